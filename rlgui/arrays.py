@@ -1,0 +1,13 @@
+"""Type names for the arrays and saved states that cross module boundaries."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Bools: TypeAlias = NDArray[np.bool_]
+
+# Nested string-keyed dicts whose leaves are arrays or JSON values: all that a checkpoint can hold.
+State: TypeAlias = dict[str, Any]

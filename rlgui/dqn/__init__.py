@@ -1,0 +1,1 @@
+"""Deep Q-learning that knows nothing of what it is learning."""

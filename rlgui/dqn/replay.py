@@ -1,0 +1,57 @@
+"""The replay memory: a ring of transitions that lives on the training device."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from rlgui.arrays import State
+
+
+class Transitions(NamedTuple):
+    """A batch of arrays or tensors, a row for each transition."""
+
+    states: Any
+    actions: Any
+    rewards: Any
+    next_states: Any
+    ended: Any
+
+
+class Replay:
+    def __init__(self, capacity: int, state_shape: tuple[int, ...], device: torch.device) -> None:
+        self._capacity = capacity
+        self._device = device
+        self._added = 0
+        self._ring = Transitions(
+            torch.zeros((capacity, *state_shape), device=device),
+            torch.zeros(capacity, dtype=torch.int64, device=device),
+            torch.zeros(capacity, device=device),
+            torch.zeros((capacity, *state_shape), device=device),
+            torch.zeros(capacity, device=device),
+        )
+
+    def __len__(self) -> int:
+        return min(self._added, self._capacity)
+
+    def add(self, batch: Transitions) -> None:
+        count = len(batch.actions)
+        rows = torch.arange(self._added, self._added + count, device=self._device) % self._capacity
+        for column, values in zip(self._ring, batch, strict=True):
+            column[rows] = torch.as_tensor(values, dtype=column.dtype, device=self._device)
+        self._added += count
+
+    def sample(self, count: int, rng: np.random.Generator) -> Transitions:
+        rows = torch.as_tensor(rng.integers(len(self), size=count), device=self._device)
+        return Transitions(*(column.index_select(0, rows) for column in self._ring))
+
+    def state(self) -> State:
+        filled = {
+            name: rows[: len(self)].cpu().numpy() for name, rows in self._ring._asdict().items()
+        }
+        return {"added": self._added, **filled}
+
+    def restore(self, state: State) -> None:
+        self._added = state["added"]
+        for name, column in self._ring._asdict().items():
+            column[: len(self)] = torch.tensor(state[name], device=self._device)

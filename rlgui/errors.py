@@ -1,0 +1,18 @@
+"""Errors whose text is written for the user and shown without a traceback."""
+
+from pathlib import Path
+
+
+class RlguiError(Exception):
+    """Something the user can put right; the message says what."""
+
+
+class InputError(RlguiError):
+    """A file that cannot be used, with the row at fault where there is one."""
+
+    def __init__(self, file: Path | str, cause: str, row: int | None = None) -> None:
+        super().__init__(f"{file}: {cause}" if row is None else f"{file}, row {row}: {cause}")
+
+
+class WorkspaceError(RlguiError):
+    """The workspace cannot be read or written."""

@@ -1,0 +1,58 @@
+"""The five edits that an answer can make to a tree: algorithm 1 of the paper."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from rlgui.arrays import Ints
+from rlgui.verify.forest import GENUINE, IMPOSTOR, Forest
+
+
+class Edit(IntEnum):
+    MAINTAIN = 0
+    INCREASE = 1
+    DECREASE = 2
+    EXPAND = 3
+    COLLAPSE = 4
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+def feasible(forest: Forest, leaves: Ints, actions: Ints, min_depth: int) -> Ints:
+    """Expanding at the bottom becomes a decrease, and collapsing at the top an increase."""
+    depths = forest.depths(leaves)
+    edits = actions.copy()
+    edits[(actions == Edit.EXPAND) & (depths >= forest.max_depth)] = Edit.DECREASE
+    edits[(actions == Edit.COLLAPSE) & (depths <= min_depth)] = Edit.INCREASE
+    return edits
+
+
+def move_terminals(forest: Forest, leaves: Ints, edits: Ints) -> None:
+    """Expand and collapse. A collapse retires the sibling's whole subtree as well."""
+    depths = forest.depths(leaves)
+    nodes = forest.ancestors(leaves, depths)
+    for tree in np.flatnonzero(edits == Edit.EXPAND):
+        forest.set_terminal_depth(tree, int(nodes[tree]), depths[tree] + 1)
+    for tree in np.flatnonzero(edits == Edit.COLLAPSE):
+        forest.set_terminal_depth(tree, int(nodes[tree]) // 2, depths[tree] - 1)
+
+
+def shift_density(forest: Forest, leaves: Ints, edits: Ints, step: float) -> None:
+    """The paper's increase and decrease: v ± β·2^h at the terminal node, never below zero."""
+    depths = forest.depths(leaves)
+    at = forest.trees, forest.ancestors(leaves, depths), GENUINE
+    sign = (edits == Edit.INCREASE).astype(float) - (edits == Edit.DECREASE)
+    forest.mass[at] = np.maximum(forest.mass[at] + sign * step * 2.0**depths, 0)
+
+
+def add_mass(forest: Forest, leaves: Ints, edits: Ints, step: float) -> None:
+    """The default increase and decrease: genuine or impostor mass along the sample's path.
+
+    The whole path gets it, so that a later expand or collapse does not forget the answer.
+    """
+    paths = forest.paths(leaves)
+    for edit, side in ((Edit.INCREASE, GENUINE), (Edit.DECREASE, IMPOSTOR)):
+        trees = np.flatnonzero(edits == edit)
+        forest.mass[trees[:, None], paths[trees], side] += step

@@ -1,0 +1,30 @@
+"""The Q-networks of the two profiles."""
+
+import torch
+from torch import nn
+
+from rlgui.verify.edits import Edit
+
+
+def summary_network(inputs: int) -> nn.Module:
+    """The default profile's: a small perceptron over a summary of one tree."""
+    return nn.Sequential(
+        nn.Linear(inputs, 64), nn.ReLU(), nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, len(Edit))
+    )
+
+
+class NodeMatrixNetwork(nn.Module):
+    """The paper's: a simple RNN down the rows of the node matrix, then two dense layers.
+
+    The output is linear, because the paper's softmax could not hold a negative Q-value.
+    """
+
+    def __init__(self, columns: int) -> None:
+        super().__init__()
+        self.recurrent = nn.RNN(columns, 32, nonlinearity="relu", batch_first=True)
+        self.dense = nn.Sequential(nn.Linear(32, 32), nn.ReLU(), nn.Linear(32, len(Edit)))
+
+    def forward(self, nodes: torch.Tensor) -> torch.Tensor:
+        _, last = self.recurrent(nodes)
+        q_values: torch.Tensor = self.dense(last[0])
+        return q_values

@@ -1,0 +1,44 @@
+"""What a verifier reports about a sample and about an answer."""
+
+from dataclasses import dataclass
+
+from rlgui.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A verdict on one claim. The score runs from 0 to 1, and higher means impostor."""
+
+    person: int
+    values: Floats
+    point: Floats  # the sample in the space that the trees split
+    leaves: Ints
+    tree_outputs: Floats
+    score: float
+    threshold: float
+    uncertainty: float
+
+    @property
+    def accepted(self) -> bool:
+        return self.score < self.threshold
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The action that each tree takes for an answer. Only the DQN has Q-values."""
+
+    actions: Ints
+    q_values: Floats | None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What one answer did, tree by tree."""
+
+    plan: Plan
+    edits: Ints  # the actions, with those that the tree's depth forbids replaced
+    nodes: Ints  # each tree's terminal node before its edit
+    rewards: Floats
+    loss: float | None
+    score_before: float
+    score_after: float

@@ -1,0 +1,190 @@
+"""The paper profile: RLTIR as published, with one-class random space trees."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from rlgui.arrays import Floats, Ints, State
+from rlgui.dqn.learner import Learner
+from rlgui.dqn.replay import Transitions
+from rlgui.verify import equations
+from rlgui.verify.edits import move_terminals, shift_density
+from rlgui.verify.equations import Welford
+from rlgui.verify.forest import GENUINE, IMPOSTOR, Forest
+from rlgui.verify.growth import grow_random_space_trees
+from rlgui.verify.memory import Memory, Shelf
+from rlgui.verify.networks import NodeMatrixNetwork
+from rlgui.verify.node_matrix import COLUMNS, ROWS, node_matrices
+from rlgui.verify.outcomes import Assessment
+from rlgui.verify.settings import Settings
+from rlgui.verify.verifier import Verifier
+
+# Other people make up a fifth of a person's training set.
+_OTHERS_PER_SAMPLE = 0.25
+_ONE_CLASS_QUANTILE = 0.9
+
+
+@dataclass
+class _Classifier:
+    """What the paper keeps for a person besides the trees."""
+
+    low: Floats
+    span: Floats
+    feedback: Floats  # (trees, nodes, 2): p and n
+    moments: Welford
+    threshold: float
+    window: Ints  # the leaves of the samples accepted since the last refresh
+    enrolled: int
+
+    def outputs(self, density: Floats) -> Floats:
+        moments = self.moments
+        return equations.tree_negative_probability(density, moments.mean, moments.deviation)
+
+
+class PaperVerifier(Verifier):
+    def __init__(self, width: int, settings: Settings, device: torch.device) -> None:
+        learner = Learner(
+            lambda: NodeMatrixNetwork(COLUMNS),
+            (ROWS, COLUMNS),
+            settings.paper_dqn,
+            device,
+            settings.seed,
+        )
+        super().__init__(settings, learner)
+        self.memory = Memory(width)
+        self.forests = {}
+        self.classifiers: dict[int, _Classifier] = {}
+        self._width = width
+
+    def enrol(self, people: dict[int, Floats]) -> Iterator[float]:
+        # No distances are taken in this profile; the memory feeds the prompt card and newcomers.
+        self.memory.enrol(people, {person: np.zeros_like(rows) for person, rows in people.items()})
+        for done, (person, samples) in enumerate(people.items(), 1):
+            self._build(person, samples, self._draw_others(person, len(samples)))
+            yield done / len(people)
+
+    def _draw_others(self, person: int, samples: int) -> Floats:
+        others = [other for other in self.memory.rows if other != person]
+        count = max(round(samples * _OTHERS_PER_SAMPLE), 2) if others else 0
+        drawn = [
+            self._rng.choice(self.memory.genuine_values(other))
+            for other in self._rng.choice(others, count)
+        ]
+        return np.reshape(drawn, (count, self._width))
+
+    def _build(self, person: int, samples: Floats, others: Floats) -> None:
+        settings = self.settings
+        forest = Forest.unsplit(settings.trees, settings.max_depth, settings.terminal_depth)
+        grow_random_space_trees(forest, self._width, self._rng)
+        low, span = samples.min(0), np.ptp(samples, axis=0)
+        span = np.where(span > 0, span, 1.0)
+        own, foreign = (forest.leaves((rows - low) / span) for rows in (samples, others))
+        forest.mass[..., GENUINE] = forest.visits(own)
+        feedback = np.stack([forest.visits(own), forest.visits(foreign)], -1)
+
+        # A training sample is left out of its own node, as a new sample would be.
+        genuine, impostor = _density(forest, own, less=1), _density(forest, foreign)
+        moments = Welford.of(np.concatenate([genuine, impostor]))
+        classifier = _Classifier(low, span, feedback, moments, 0.5, own[:0], len(samples))
+        classifier.threshold = _best_threshold(
+            equations.negative_probability(classifier.outputs(genuine)),
+            equations.negative_probability(classifier.outputs(impostor)),
+        )
+        self.forests[person], self.classifiers[person] = forest, classifier
+
+    def assess(self, person: int, values: Floats) -> Assessment:
+        forest, classifier = self.forests[person], self.classifiers[person]
+        point = (values - classifier.low) / classifier.span
+        leaves = forest.leaves(point)
+        outputs = classifier.outputs(_density(forest, leaves))
+        positive, negative = classifier.feedback[forest.trees, forest.terminals(leaves)].T
+        doubt = equations.uncertainty(equations.tree_uncertainty(outputs, positive, negative))
+        score = float(equations.negative_probability(outputs))
+        return Assessment(
+            person, values, point, leaves, outputs, score, classifier.threshold, doubt
+        )
+
+    def observe(self, assessment: Assessment) -> None:
+        if self.settings.edits_only or not assessment.accepted:
+            return
+        forest, classifier = self.forests[assessment.person], self.classifiers[assessment.person]
+        classifier.moments.add(_density(forest, assessment.leaves))
+        classifier.window = np.vstack([classifier.window, assessment.leaves])
+        if len(classifier.window) >= self.settings.refresh_window:
+            counts = forest.visits(classifier.window) * classifier.enrolled / len(classifier.window)
+            instances = forest.mass[..., GENUINE]
+            instances += self.settings.refresh_weight * (counts - instances)
+            classifier.window = classifier.window[:0]
+
+    def node_outputs(self, person: int, tree: int) -> Floats:
+        instances = self.forests[person].mass[tree, :, GENUINE]
+        depths = np.log2(np.arange(len(instances)).clip(1)).astype(np.intp)
+        moments = self.classifiers[person].moments
+        return equations.tree_negative_probability(
+            equations.density(instances, depths), moments.mean[tree], moments.deviation[tree]
+        )
+
+    def _states(self, assessment: Assessment, genuine: bool) -> Floats:
+        feedback = self._feedback_with(assessment, genuine)
+        forest = self.forests[assessment.person]
+        return node_matrices(forest, feedback, assessment.leaves, self._width)
+
+    def _feedback_with(self, assessment: Assessment, genuine: bool) -> Floats:
+        forest = self.forests[assessment.person]
+        feedback = self.classifiers[assessment.person].feedback.copy()
+        side = GENUINE if genuine else IMPOSTOR
+        feedback[forest.trees[:, None], forest.paths(assessment.leaves), side] += 1
+        return feedback
+
+    def _edit(
+        self, assessment: Assessment, genuine: bool, states: Floats, actions: Ints, edits: Ints
+    ) -> Floats:
+        forest, classifier = self.forests[assessment.person], self.classifiers[assessment.person]
+        classifier.feedback = self._feedback_with(assessment, genuine)
+        shift_density(forest, assessment.leaves, edits, self.settings.density_step)
+        move_terminals(forest, assessment.leaves, edits)
+
+        after = self.assess(assessment.person, assessment.values)
+        trees_right = (after.tree_outputs < after.threshold) == genuine
+        weight = self.settings.global_reward_weight
+        rewards = equations.reward(after.accepted == genuine, trees_right, weight)
+        next_states = node_matrices(forest, classifier.feedback, assessment.leaves, self._width)
+        never_ends = np.zeros(len(actions))
+        self.learner.replay.add(Transitions(states, actions, rewards, next_states, never_ends))
+        return rewards
+
+    def _absorb(self, assessment: Assessment, genuine: bool, prompted: bool) -> None:
+        if genuine:
+            values = assessment.values
+            self.memory.add(assessment.person, Shelf.GENUINE, values, np.zeros_like(values))
+
+    def state(self) -> State:
+        classifiers = {
+            str(person): vars(held) | {"moments": vars(held.moments)}
+            for person, held in self.classifiers.items()
+        }
+        return super().state() | {"classifiers": classifiers}
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        for person in self.forests:
+            held = state["classifiers"][str(person)]
+            self.classifiers[person] = _Classifier(**held | {"moments": Welford(**held["moments"])})
+
+
+def _density(forest: Forest, leaves: Ints, less: int = 0) -> Floats:
+    instances = forest.mass[forest.trees, forest.terminals(leaves), GENUINE]
+    return equations.density(instances - less, forest.depths(leaves))
+
+
+def _best_threshold(genuine: Floats, impostor: Floats) -> float:
+    """The cut with the least sum of both error rates on the training set."""
+    if not len(impostor):
+        return float(np.quantile(genuine, _ONE_CLASS_QUANTILE)) + 1e-9
+    scores = np.sort(np.concatenate([genuine, impostor]))
+    cuts = (scores[1:] + scores[:-1]) / 2
+    errors = np.searchsorted(np.sort(impostor), cuts) / len(impostor)
+    errors -= np.searchsorted(np.sort(genuine), cuts) / len(genuine)
+    return float(cuts[errors.argmin()])

@@ -1,0 +1,13 @@
+"""Builds the verifier that a profile names."""
+
+import torch
+
+from rlgui.verify.default import DefaultVerifier
+from rlgui.verify.paper import PaperVerifier
+from rlgui.verify.settings import Profile, Settings
+from rlgui.verify.verifier import Verifier
+
+
+def new_verifier(width: int, settings: Settings, device: torch.device) -> Verifier:
+    build = PaperVerifier if settings.profile == Profile.PAPER else DefaultVerifier
+    return build(width, settings, device)

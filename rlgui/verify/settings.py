@@ -1,0 +1,71 @@
+"""Everything that decides how a verification run behaves. It is stored with the session."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from rlgui.dqn.settings import DqnSettings
+
+MIN_ENROLMENT = 5
+
+_DEFAULT_DQN = DqnSettings()
+_PAPER_DQN = DqnSettings(
+    learning_rate=0.01,
+    optimiser="sgd",
+    batch_size=32,
+    replay_size=1000,
+    epsilon_start=0.5,
+    epsilon_end=0.05,
+)
+
+
+class Profile(StrEnum):
+    DEFAULT = "default"
+    PAPER = "paper"
+
+
+class Policy(StrEnum):
+    """Who picks each tree's edit. All but the DQN are there to compare it with."""
+
+    DQN = "dqn"
+    RULE = "rule"
+    RANDOM = "random"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class Settings:
+    profile: Profile = Profile.DEFAULT
+    policy: Policy = Policy.DQN
+    edits_only: bool = False
+    budget: float = 0.1
+    seed: int = 0
+
+    trees: int = 30  # M
+    max_depth: int = 9
+    terminal_depth: int = 6
+    min_depth: int = 1
+
+    # The default profile.
+    mass_step: float = 8.0
+    regrow_every: int = 16
+    regrow_trees: int = 3
+    default_dqn: DqnSettings = _DEFAULT_DQN
+
+    # The paper profile.
+    density_step: float = 0.02  # β
+    refresh_window: int = 20  # φ
+    refresh_weight: float = 0.2  # ρ
+    global_reward_weight: float = 0.5  # σ
+    paper_dqn: DqnSettings = _PAPER_DQN
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Settings":
+        """The inverse of `dataclasses.asdict` after a trip through JSON."""
+        typed = {
+            "profile": Profile(stored["profile"]),
+            "policy": Policy(stored["policy"]),
+            "default_dqn": DqnSettings(**stored["default_dqn"]),
+            "paper_dqn": DqnSettings(**stored["paper_dqn"]),
+        }
+        return cls(**(stored | typed))

@@ -1,0 +1,66 @@
+"""The feature space that all people share in the default profile."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+from scipy.special import ndtri
+
+from rlgui.arrays import Floats, State
+
+_NORMAL_SCORES = ndtri(np.linspace(0.02, 0.98, 25))
+_LEAST_SHRINKAGE = 0.25
+
+
+@dataclass
+class Space:
+    """Maps each feature to a normal by its quantiles, then whitens within-person variation.
+
+    Units and monotone rescalings of a feature drop out. The whitening is symmetric, so axis k
+    stays closest to feature k and can be shown under its name.
+    """
+
+    knots: Floats  # (features, quantiles)
+    scores: Floats  # (features, quantiles): the normal score at each knot
+    tail_slope: Floats  # (features,)
+    whitening: Floats  # (features, features)
+
+    @classmethod
+    def fit(cls, people: Sequence[Floats]) -> "Space":
+        pooled = np.concatenate(people)
+        width = pooled.shape[1]
+        knots = np.quantile(pooled, np.linspace(0.02, 0.98, len(_NORMAL_SCORES)), axis=0).T
+        # Tied knots share their mean score, so a constant feature maps to zero.
+        tied = knots[:, :, None] == knots[:, None, :]
+        scores = (tied * _NORMAL_SCORES).sum(-1) / tied.sum(-1)
+        span = knots[:, -1] - knots[:, 0]
+        slope = np.divide(scores[:, -1] - scores[:, 0], span, np.zeros(width), where=span > 1e-100)
+        space = cls(np.ascontiguousarray(knots), scores, slope, np.eye(width))
+
+        normal = [space.normalise(samples) for samples in people]
+        residuals = np.concatenate([samples - samples.mean(0) for samples in normal])
+        freedom = max(len(residuals) - len(people), 1)
+        within = residuals.T @ residuals / freedom
+        shrinkage = min(_LEAST_SHRINKAGE + width / (width + freedom), 1.0)
+        scale = max(np.trace(within) / width, 1e-6)
+        target = np.diag(np.diag(within) + scale) / 2
+        spread, axes = np.linalg.eigh((1 - shrinkage) * within + shrinkage * target)
+        space.whitening = np.ascontiguousarray(axes / np.sqrt(spread) @ axes.T)
+        return space
+
+    def normalise(self, values: Floats) -> Floats:
+        """Normal scores, feature by feature; beyond the outer knots they grow logarithmically."""
+        inside = np.minimum(np.maximum(values, self.knots[:, 0]), self.knots[:, -1])
+        upper = (inside[..., None] > self.knots[:, 1:]).sum(-1) + 1
+        upper += np.arange(0, self.knots.size, self.knots.shape[1])
+        lower = upper - 1
+        start, score = self.knots.take(lower), self.scores.take(lower)
+        along = (inside - start) / np.maximum(self.knots.take(upper) - start, 1e-300)
+        tail = np.arcsinh((values - inside) * self.tail_slope)
+        return np.asarray(score + along * (self.scores.take(upper) - score) + tail)
+
+    def project(self, values: Floats) -> Floats:
+        return (self.normalise(values) @ self.whitening).astype(np.float32)
+
+    def state(self) -> State:
+        return {field.name: getattr(self, field.name) for field in fields(self)}

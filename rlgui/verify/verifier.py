@@ -1,0 +1,108 @@
+"""The loop that both profiles share: score, then turn an answer into edits (algorithm 2)."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+
+import numpy as np
+
+from rlgui.arrays import Floats, Ints, State
+from rlgui.dqn.learner import Learner
+from rlgui.verify.edits import Edit, feasible
+from rlgui.verify.forest import Forest
+from rlgui.verify.memory import Memory
+from rlgui.verify.outcomes import Assessment, Lesson, Plan
+from rlgui.verify.settings import Policy, Settings
+
+
+class Verifier(ABC):
+    """People are known by number. Nothing here can be told the truth except through `learn`."""
+
+    memory: Memory
+    forests: dict[int, Forest]
+
+    def __init__(self, settings: Settings, learner: Learner) -> None:
+        self.settings = settings
+        self.learner = learner
+        self._rng = np.random.default_rng([settings.seed, 1])
+
+    @abstractmethod
+    def enrol(self, people: dict[int, Floats]) -> Iterator[float]:
+        """Add people, yielding the share done. The model is unusable until this is exhausted."""
+
+    @abstractmethod
+    def assess(self, person: int, values: Floats) -> Assessment:
+        """Score a claim. Changes nothing."""
+
+    @abstractmethod
+    def observe(self, assessment: Assessment) -> None:
+        """Learn what can be learned, without an answer, from a sample that was just scored."""
+
+    @abstractmethod
+    def node_outputs(self, person: int, tree: int) -> Floats:
+        """What each node of a tree would put out if it were terminal."""
+
+    @abstractmethod
+    def _states(self, assessment: Assessment, genuine: bool) -> Floats:
+        """Each tree's state as the DQN sees it once this answer is given. Changes nothing."""
+
+    @abstractmethod
+    def _edit(
+        self, assessment: Assessment, genuine: bool, states: Floats, actions: Ints, edits: Ints
+    ) -> Floats:
+        """Make the edits, store the transitions, and return each tree's reward."""
+
+    @abstractmethod
+    def _absorb(self, assessment: Assessment, genuine: bool, prompted: bool) -> None:
+        """Learn from an answer in every way but the edits."""
+
+    def preview(self, assessment: Assessment, genuine: bool) -> Plan:
+        """What an answer would lead to, exploration aside. Changes nothing."""
+        if self.settings.policy != Policy.DQN:
+            return Plan(self._fixed_actions(genuine), None)
+        q_values = self.learner.q_values(self._states(assessment, genuine))
+        return Plan(q_values.argmax(1), q_values)
+
+    def learn(self, person: int, values: Floats, genuine: bool, prompted: bool = True) -> Lesson:
+        """Take an answer. `prompted` is False for a row that the operator picked out unasked."""
+        before = self.assess(person, values)
+        forest = self.forests[person]
+        states = self._states(before, genuine)
+        plan = self._plan(states, genuine)
+        nodes = forest.terminals(before.leaves)
+        edits = feasible(forest, before.leaves, plan.actions, self.settings.min_depth)
+        rewards = self._edit(before, genuine, states, plan.actions, edits)
+        loss = self.learner.update() if self.settings.policy == Policy.DQN else None
+        self._absorb(before, genuine, prompted)
+        after = self.assess(person, values)
+        return Lesson(plan, edits, nodes, rewards, loss, before.score, after.score)
+
+    def _plan(self, states: Floats, genuine: bool) -> Plan:
+        if self.settings.policy == Policy.DQN:
+            q_values = self.learner.q_values(states)
+            return Plan(self.learner.explore(q_values), q_values)
+        if self.settings.policy == Policy.RANDOM:
+            return Plan(self._rng.integers(len(Edit), size=len(states)), None)
+        return Plan(self._fixed_actions(genuine), None)
+
+    def _fixed_actions(self, genuine: bool) -> Ints:
+        action = Edit.MAINTAIN
+        if self.settings.policy == Policy.RULE:
+            action = Edit.INCREASE if genuine else Edit.DECREASE
+        return np.full(self.settings.trees, action.value)
+
+    def state(self) -> State:
+        """Views of the live arrays: save or copy them before the model is used again."""
+        return {
+            "rng": dict(self._rng.bit_generator.state),
+            "learner": self.learner.state(),
+            "memory": self.memory.state(),
+            "forests": {str(person): forest.state() for person, forest in self.forests.items()},
+        }
+
+    def restore(self, state: State) -> None:
+        """Become the model that `state` came from. Call it on a model with nobody enrolled."""
+        self._rng.bit_generator.state = state["rng"]
+        self.learner.restore(state["learner"])
+        self.memory.restore(state["memory"])
+        for person in self.memory.rows:
+            self.forests[person] = Forest(**state["forests"][str(person)])
