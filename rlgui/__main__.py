@@ -1,0 +1,5 @@
+"""`python -m rlgui` is the `rlgui` command."""
+
+from rlgui.cli import main
+
+main()

@@ -1,0 +1,44 @@
+"""The `rlgui` command. Each subcommand imports its heavy libraries only when it runs."""
+
+from typing import Annotated
+
+import typer
+
+from rlgui import __version__
+from rlgui.cli import export, features, verify, window
+from rlgui.cli.options import DeviceOption, WorkspaceOption
+from rlgui.errors import RlguiError
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app.command("open")(window.open_files)
+app.command("verify")(verify.verify)
+app.add_typer(features.app, name="features")
+app.command("export")(export.export)
+
+
+@app.callback(invoke_without_command=True)
+def console(
+    context: typer.Context,
+    workspace: WorkspaceOption = None,
+    device: DeviceOption = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
+) -> None:
+    """Supervise person identification. With no command, opens the console."""
+    if version:
+        typer.echo(f"rlgui {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        window.open_console(workspace, device)
+    else:
+        # Given before the command, these mean the same as after it.
+        given = {"workspace": workspace, "device": device}
+        shared = {name: value for name, value in given.items() if value is not None}
+        context.default_map = {context.invoked_subcommand: shared}
+
+
+def main() -> None:
+    try:
+        app(prog_name="rlgui")
+    except RlguiError as error:
+        typer.echo(f"error: {error}", err=True)
+        raise SystemExit(1) from None

@@ -1,0 +1,66 @@
+"""`rlgui verify`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rlgui.cli.options import (
+    BudgetOption,
+    DeviceOption,
+    OutOption,
+    ProfileOption,
+    SeedOption,
+    WorkspaceOption,
+)
+from rlgui.cli.terminal import run_with_progress, warn
+from rlgui.dqn.settings import Device
+from rlgui.files import default_workspace, refuse_to_overwrite
+from rlgui.sources.origin import Origin
+from rlgui.verify.settings import Policy, Profile, Settings
+
+
+def verify(
+    enrol: Annotated[Path, typer.Argument(metavar="ENROL", help="Columns: subject, features.")],
+    stream: Annotated[Path, typer.Argument(metavar="STREAM", help="Columns: claimed, features.")],
+    out: OutOption,
+    simulate_operator: Annotated[
+        bool, typer.Option("--simulate-operator", help="Answer from the stream's subject column.")
+    ] = False,
+    budget: BudgetOption = None,
+    profile: ProfileOption = None,
+    policy: Annotated[Policy, typer.Option(help="What picks each tree's edit.")] = Policy.DQN,
+    edits_only: Annotated[
+        bool, typer.Option("--edits-only", help="Learn by tree edits alone, to compare policies.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+    seed: SeedOption = 0,
+    device: DeviceOption = None,
+) -> None:
+    """Check a stream of claims without a window, and write a decision for each row."""
+    from rlgui.dqn.device import choose_device
+    from rlgui.session.compute import use_one_core
+    from rlgui.session.headless import verify_stream
+    from rlgui.store.workspace import Workspace
+
+    refuse_to_overwrite(out, enrol, stream)
+    budget = Settings.budget if budget is None else budget
+    settings = Settings(profile or Profile.DEFAULT, policy, edits_only, budget, seed)
+    chosen = choose_device(device or Device.AUTO)
+    use_one_core()
+    with Workspace(workspace or default_workspace()) as opened:
+        job = verify_stream(
+            opened, Origin.of(enrol, stream), out, settings, chosen, simulate_operator
+        )
+        summary, warnings = run_with_progress(job)
+    warn(warnings)
+    tally, session = summary.tally, summary.session
+    typer.echo(
+        f"Session {session.id}{' (simulated data)' if session.simulated else ''}: "
+        f"{tally.seen:,} samples, {tally.asked:,} asked, {tally.corrected:,} corrected, "
+        f"{tally.unscored:,} not scored."
+    )
+    if summary.judged:
+        right = 1 - summary.errors / summary.judged
+        typer.echo(f"{right:.1%} were decided right before any answer, by the stream's truth.")
+    typer.echo(f"Wrote {out}")

@@ -1,0 +1,43 @@
+"""`rlgui` and `rlgui open`: the commands that show the console."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rlgui.cli.options import BudgetOption, DeviceOption, ProfileOption, SeedOption, WorkspaceOption
+from rlgui.dqn.settings import Device
+from rlgui.sources.origin import Origin
+from rlgui.ui.display import require_display
+from rlgui.ui.launch import Launch
+
+
+def open_files(
+    first: Annotated[
+        Path, typer.Argument(metavar="ENROL|TABLE", help="Columns: subject, features.")
+    ],
+    stream: Annotated[
+        Path | None, typer.Argument(metavar="[STREAM]", help="Columns: claimed, features.")
+    ] = None,
+    budget: BudgetOption = None,
+    profile: ProfileOption = None,
+    workspace: WorkspaceOption = None,
+    seed: SeedOption = 0,
+    device: DeviceOption = None,
+) -> None:
+    """Open the console on two files, or on one table: enrol on its first part, replay the rest."""
+    _show(Launch(workspace, device, Origin.of(first, stream), profile, budget, seed))
+
+
+def open_console(workspace: Path | None, device: Device | None) -> None:
+    _show(Launch(workspace, device))
+
+
+def _show(launch: Launch) -> None:
+    require_display()
+    if sys.platform == "win32":
+        import torch  # noqa: F401  # Its DLLs are reported to fail when loaded after Qt's.
+    from rlgui.ui.app import run
+
+    raise typer.Exit(run(launch))

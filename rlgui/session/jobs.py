@@ -1,0 +1,29 @@
+"""Long work is a generator that yields its progress, so that its driver can slice or drop it."""
+
+from collections.abc import Generator, Iterable
+from typing import NamedTuple, TypeAlias, TypeVar
+
+Result = TypeVar("Result")
+
+
+class Progress(NamedTuple):
+    task: str
+    share: float | None = None  # None while it cannot be told
+
+
+Job: TypeAlias = Generator[Progress, None, Result]
+
+
+def labelled(task: str, shares: Iterable[float]) -> Job[None]:
+    for share in shares:
+        yield Progress(task, share)
+
+
+def finish(job: Job[Result]) -> Result:
+    """Run a job to its end and return its result."""
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            result: Result = end.value
+            return result

@@ -1,0 +1,257 @@
+"""One verification session. The window and the headless commands both drive this object."""
+
+from dataclasses import asdict, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import torch
+
+from rlgui.arrays import Floats
+from rlgui.errors import InputError, RlguiError
+from rlgui.session.jobs import Job, Progress, labelled
+from rlgui.session.recovery import Models, Recovery
+from rlgui.sources.enrolment import MAX_PEOPLE
+from rlgui.sources.opening import open_origin, reopen_stream
+from rlgui.sources.origin import Origin
+from rlgui.sources.stream import Arrival, Stream
+from rlgui.store import people, reports
+from rlgui.store.journal import Journal
+from rlgui.store.records import Answer, Decision, EventKind, SampleRecord, SessionRecord
+from rlgui.store.samples import SampleLog
+from rlgui.store.workspace import Workspace
+from rlgui.verify.gate import Gate
+from rlgui.verify.profiles import new_verifier
+from rlgui.verify.settings import MIN_ENROLMENT, Settings
+
+_COMMIT_EVERY = 500
+_ENROL_FROM_CLAIMS = 150
+
+
+class Checked(NamedTuple):
+    sample_id: int
+    arrival: Arrival
+    decision: Decision
+    asked: bool
+
+
+class VerificationSession:
+    """Make one with `start` or `resume`. After a WorkspaceError, drop it and resume again."""
+
+    models: Models
+
+    def __init__(self, workspace: Workspace, record: SessionRecord, journal: Journal) -> None:
+        self.workspace = workspace
+        self.record = record
+        self.settings = Settings.from_dict(record.settings)
+        self.features: tuple[str, ...] = tuple(record.source["features"])
+        self.log = SampleLog(workspace, record.id)
+        self.warnings: tuple[str, ...] = ()
+        self._journal = journal
+        self._recovery = Recovery(workspace, record.id, len(self.features), self.settings)
+        self._stream: Stream | None = None
+        self._read_totals()
+
+    @classmethod
+    def start(
+        cls,
+        workspace: Workspace,
+        origin: Origin,
+        settings: Settings,
+        device: torch.device,
+        needs_truth: bool = False,
+    ) -> Job[Self]:
+        """Nothing is written unless the files can be used."""
+        yield Progress(f"Reading {origin.title}")
+        enrolment, stream = open_origin(origin, settings.seed)
+        if needs_truth and not stream.has_truth:
+            cause = "has no column 'subject', from which the simulated operator learns the truth"
+            raise InputError(stream.file, cause)
+        source = {
+            "origin": asdict(origin),
+            "digest": stream.digest,
+            "features": enrolment.features,
+            "context": stream.context_names,
+            "total": stream.total,
+            "has_truth": stream.has_truth,
+        }
+        journal = Journal(workspace)
+        simulated = enrolment.simulated or stream.simulated
+        record = journal.start(origin.title, simulated, asdict(settings), source)
+        session = cls(workspace, record, journal)
+        session._stream, session.warnings = stream, enrolment.warnings + stream.warnings
+        verifier = new_verifier(len(enrolment.features), settings, device)
+        session.models = Models(verifier, Gate(settings.budget))
+        yield from session.enrol(enrolment.people)
+        return session
+
+    @classmethod
+    def resume(cls, workspace: Workspace, session_id: int, device: torch.device) -> Job[Self]:
+        """If the stream's file has gone or changed, the prompts can still be answered."""
+        record = reports.get_session(workspace, session_id)
+        session = cls(workspace, record, Journal(workspace, session_id))
+        session.models = yield from session._recovery.rebuild(device, f"Opening {record.title}")
+        if session.tally.seen < record.source["total"]:
+            try:
+                session._reopen_stream()
+            except InputError as error:
+                session.warnings = (f"The stream cannot go on. {error}",)
+        return session
+
+    @property
+    def exhausted(self) -> bool:
+        return self._stream is None or self.tally.seen >= self._stream.total
+
+    def step(self) -> Checked:
+        """Check the stream's next row: score it, and only then learn from it."""
+        assert self._stream is not None
+        arrival = next(self._stream)
+        claimed, truth = self._person(arrival.claimed), self._person(arrival.truth)
+        verifier, assessment, asked = self.models.verifier, None, False
+        if claimed is None or arrival.values is None:
+            decision = Decision.INVALID
+        elif claimed not in verifier.forests:
+            decision = Decision.NOT_ENROLLED
+        else:
+            with self._recovery.working():
+                assessment = verifier.assess(claimed, arrival.values)
+                verifier.observe(assessment)
+            asked = self.models.gate.consider(assessment.uncertainty)
+            decision = Decision.ACCEPT if assessment.accepted else Decision.REJECT
+
+        self._count(seen=1, asked=asked, waiting=asked, unscored=assessment is None)
+        sample_id = self._journal.sample(
+            self.tally.seen, arrival, (claimed, truth), decision, assessment, asked
+        )
+        if asked:
+            self.waiting[sample_id] = None
+        if self._journal.uncommitted >= _COMMIT_EVERY:
+            self.commit()
+        return Checked(sample_id, arrival, decision, asked)
+
+    def answer(self, sample_id: int, answer: Answer, operator: str) -> Job[None]:
+        """Learn from an answer; it is on disk when this ends. An earlier one is taken back first."""
+        self._journal.commit()
+        sample = self.log.get(sample_id)
+        if not sample.answerable or sample.claimed_id is None:
+            raise RlguiError(
+                "This sample was not scored, or has been erased, so it takes no answer."
+            )
+        if sample.answer == answer:
+            return
+        if sample.answer is not None:
+            sample = yield from self._take_back(sample)
+        lesson = None
+        if answer != Answer.SKIP:
+            values, genuine = self.log.values(sample_id), answer == Answer.YES
+            with self._recovery.working():
+                lesson = self.models.verifier.learn(
+                    sample.claimed_id, values, genuine, sample.asked
+                )
+        self._journal.answer(sample, answer, operator, lesson)
+        self._journal.commit()
+        self.waiting.pop(sample_id, None)
+        self._count(waiting=-sample.waiting, corrected=replace(sample, answer=answer).corrected)
+
+    def undo(self) -> Job[SampleRecord | None]:
+        """Take back the latest answer and all that was learned from it. Returns its sample."""
+        self._journal.commit()
+        for _, sample_id in self.log.last_answered():
+            return (yield from self._take_back(self.log.get(sample_id)))
+        return None
+
+    def enrol(self, samples_by_name: dict[str, Floats]) -> Job[None]:
+        verifier = self.models.verifier
+        if known := [name for name in samples_by_name if self.is_enrolled(name)]:
+            raise RlguiError(f"'{known[0]}' is enrolled already.")
+        if len(verifier.forests) + len(samples_by_name) > MAX_PEOPLE:
+            raise RlguiError(f"A session holds at most {MAX_PEOPLE:,} people.")
+        newcomers = {self._known(name): samples for name, samples in samples_by_name.items()}
+        with self._recovery.working():
+            yield from labelled("Enrolling", verifier.enrol(newcomers))
+        self._journal.enrol(newcomers)
+        self.commit()
+
+    def enrol_from_claims(self, person: int) -> Job[None]:
+        """Enrol someone on the samples that claimed their name before they were enrolled."""
+        name, samples = self.names()[person], self.log.claimed_values(person, _ENROL_FROM_CLAIMS)
+        if len(samples) < MIN_ENROLMENT:
+            raise RlguiError(f"'{name}' needs {MIN_ENROLMENT} samples, and has {len(samples)}.")
+        yield from self.enrol({name: np.array(samples)})
+
+    def is_enrolled(self, name: str) -> bool:
+        return self._ids.get(name) in self.models.verifier.forests
+
+    def names(self) -> dict[int, str]:
+        self._journal.commit()
+        return people.names_by_id(self.workspace, self.record.id)
+
+    def rename(self, person: int, name: str) -> None:
+        if not name or self._ids.get(name, person) != person:
+            raise RlguiError(f"The name '{name}' is taken." if name else "A name cannot be empty.")
+        self._journal.commit()
+        people.rename(self.workspace, person, name)
+        self._ids = people.ids_by_name(self.workspace, self.record.id)
+
+    def erase(self, person: int) -> Job[None]:
+        self._journal.event(EventKind.ERASE, person=person)
+        self._journal.commit()
+        people.erase(self.workspace, person)
+        yield from self.rebuild("Relearning without them")
+
+    def set_budget(self, budget: float) -> None:
+        if budget != self.models.gate.budget:
+            self.models.gate.budget = budget
+            self._journal.event(EventKind.BUDGET, budget=budget)
+
+    def rebuild(self, task: str, device: torch.device | None = None) -> Job[None]:
+        self._journal.commit()
+        device = device or self.models.verifier.learner.device
+        self.models = yield from self._recovery.rebuild(device, task)
+        self._read_totals()
+
+    def commit(self) -> None:
+        """Put the log on disk, and the models too if that is due."""
+        self._journal.commit()
+        if self._recovery.due:
+            self._recovery.save(self.models)
+
+    def close(self) -> None:
+        """Not to be called with a job unfinished: the models would not match the log."""
+        self._journal.commit()
+        if self._recovery.unsaved_seconds:
+            self._recovery.save(self.models)
+
+    def _take_back(self, sample: SampleRecord) -> Job[SampleRecord]:
+        assert sample.answer_id is not None
+        self._journal.undo(sample.answer_id)
+        self._journal.commit()
+        if sample.answer == Answer.SKIP:
+            self._read_totals()
+        else:
+            yield from self.rebuild("Taking the answer back")
+        return self.log.get(sample.id)
+
+    def _reopen_stream(self) -> None:
+        origin = Origin(**self.record.source["origin"])
+        stream = reopen_stream(origin, self.settings.seed, self.features)
+        if stream.digest != self.record.source["digest"]:
+            raise InputError(stream.file, "has changed since the session began")
+        stream.skip(self.tally.seen)
+        self._stream = stream
+
+    def _read_totals(self) -> None:
+        self.tally = self.log.tally()
+        self.waiting: dict[int, None] = dict.fromkeys(self.log.waiting())  # oldest first
+        self._ids = people.ids_by_name(self.workspace, self.record.id)
+
+    def _count(self, **changes: int) -> None:
+        totals = {name: getattr(self.tally, name) + change for name, change in changes.items()}
+        self.tally = replace(self.tally, **totals)
+
+    def _person(self, name: str | None) -> int | None:
+        return self._known(name) if name else None
+
+    def _known(self, name: str) -> int:
+        if name not in self._ids:
+            self._ids[name] = self._journal.person(name)
+        return self._ids[name]

@@ -1,0 +1,67 @@
+"""Reads numbers as spreadsheets write them, with a decimal point or a decimal comma."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
+
+LARGEST = 1e30
+
+_NUMBER = {mark: re.compile(rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][-+]?\d+)?") for mark in ".,"}
+# Digit groups are accepted only beside a decimal mark, where they cannot be mistaken for one.
+_GROUPED = {
+    ".": re.compile(r"[-+]?\d{1,3}([,'’\s]\d{3})+\.\d+"),
+    ",": re.compile(r"[-+]?\d{1,3}([.'’\s]\d{3})+,\d+"),
+}
+_THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
+_MARK_NAMES = {".": "point", ",": "comma"}
+
+
+def decimal_mark(cells: Iterable[str]) -> str:
+    """The mark that most of the first fractions use. Raises ValueError where that is ambiguous."""
+    fractions = (
+        (mark, cell)
+        for cell in cells
+        for mark in ".,"
+        if mark in cell and _NUMBER[mark].fullmatch(cell)
+    )
+    seen = list(islice(fractions, 2000))
+    votes = Counter(mark for mark, _ in seen)
+    if votes[","] <= votes["."]:
+        return "."
+    commas = [cell for mark, cell in seen if mark == ","]
+    if all(_THOUSANDS_OR_DECIMAL.fullmatch(cell) for cell in commas):
+        raise ValueError(
+            f"the comma in '{commas[0]}' could mark thousands or decimals; "
+            "save the file with decimal points and no thousands separator"
+        )
+    return ","
+
+
+def parse_number(cell: str, mark: str) -> float:
+    """Raises ValueError with the rest of a sentence about the cell."""
+    text = cell.replace("−", "-")
+    if not _NUMBER[mark].fullmatch(text):
+        if not _GROUPED[mark].fullmatch(text):
+            raise ValueError(_why_not(cell, mark))
+        text = re.sub(rf"[^-\d{mark}]", "", text)
+    value = float(text.replace(",", "."))
+    if abs(value) > LARGEST:
+        raise ValueError(f"is '{cell[:40]}', beyond the limit of {LARGEST:g}")
+    return value
+
+
+def looks_numeric(cell: str) -> bool:
+    patterns = (*_NUMBER.values(), *_GROUPED.values(), _NOT_FINITE)
+    return any(pattern.fullmatch(cell.replace("−", "-")) for pattern in patterns)
+
+
+def _why_not(cell: str, mark: str) -> str:
+    if not cell:
+        return "is empty"
+    if _NOT_FINITE.fullmatch(cell):
+        return f"is '{cell}', not a finite number"
+    if looks_numeric(cell):
+        return f"is '{cell[:40]}', but this file writes numbers with a decimal {_MARK_NAMES[mark]}"
+    return f"is '{cell[:40]}', not a number"

@@ -1,0 +1,82 @@
+"""Simulated typists and walkers for the demos and the example files. No real person is in them."""
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from rlgui.arrays import Floats
+from rlgui.sources.columns import SIMULATED, SUBJECT
+from rlgui.sources.gait_features import RATE, Motion, gait_windows
+from rlgui.sources.origin import KEYSTROKE_DEMO
+
+Record = dict[str, object]
+
+_PHRASE = "lamp-choir"
+_DOORS = ("A1", "A2", "B1", "B2")
+
+
+def demo_text(name: str) -> str:
+    return as_csv(list(typists() if name == KEYSTROKE_DEMO else walkers()))
+
+
+def as_csv(records: list[Record]) -> str:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(records)
+    return text.getvalue()
+
+
+def typists(
+    people: int = 10, visits: int = 8, entries: int = 30, seed: int = 0
+) -> Iterator[Record]:
+    """Hold and flight times in seconds. Each person's rhythm wanders from visit to visit."""
+    rng = np.random.default_rng(seed)
+    holds = [f"hold {key}" for key in _PHRASE.replace("-", "␣")]
+    flights = [f"flight {a}→{b}" for a, b in pairwise(_PHRASE.replace("-", "␣"))]
+    typical = np.log([0.09] * len(holds) + [0.16] * len(flights))
+    spread = np.array([0.14] * len(holds) + [0.26] * len(flights))
+    for person in range(people):
+        rhythm = typical + rng.normal(0, 0.9 * spread)
+        for visit in range(visits):
+            for _ in range(entries):
+                seconds = np.exp(
+                    rhythm + spread * rng.standard_t(6, len(spread)) + rng.normal(0, 0.05)
+                )
+                features = dict(zip(holds + flights, seconds.tolist(), strict=True))
+                yield _record(person, visit, features, rng)
+            rhythm += rng.normal(0, 0.4 * spread)
+
+
+def walkers(people: int = 8, visits: int = 5, seconds: int = 55, seed: int = 0) -> Iterator[Record]:
+    """Windows of gait features, taken from simulated accelerometer signals."""
+    rng = np.random.default_rng(seed)
+    for person in range(people):
+        style = rng.normal(0, 1, (3, 6, 2))
+        for visit in range(visits):
+            signal = walk(style + rng.normal(0, 0.45, style.shape), seconds, rng)
+            for _, features in gait_windows(Motion(RATE, signal, has_gravity=True)):
+                yield _record(person, visit, features, rng)
+
+
+def walk(style: Floats, seconds: float, rng: np.random.Generator, rate: float = RATE) -> Floats:
+    """Acceleration in g. `style` (axes, harmonics, 2) varies each harmonic's strength and phase."""
+    harmonic = np.arange(1, style.shape[1] + 1)
+    strength = np.outer([0.5, 0.7, 1.0], np.where(harmonic % 2, 0.12, 0.5) / harmonic)
+    strides_per_second = 0.92 * np.exp(0.03 * style[0, 0, 0])
+    phase = 2 * np.pi * strides_per_second * np.arange(round(seconds * rate)) / rate
+    phase += np.cumsum(rng.normal(0, 0.12 / np.sqrt(rate), len(phase)))
+    waves = np.sin(phase[:, None, None] * harmonic + 0.4 * style[..., 1])
+    signal = (waves * strength * np.exp(0.2 * style[..., 0])).sum(-1)
+    return np.asarray(signal + rng.normal(0, 0.1, signal.shape) + np.array([0, 0, 1]))
+
+
+def _record(
+    person: int, visit: int, features: dict[str, float], rng: np.random.Generator
+) -> Record:
+    door = _DOORS[rng.integers(len(_DOORS))]
+    labels = {SUBJECT: f"sim-{person + 1:02}", SIMULATED: "yes", "session": visit + 1, "door": door}
+    return labels | {name: round(value, 4) for name, value in features.items()}

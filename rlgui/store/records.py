@@ -1,0 +1,147 @@
+"""What the log holds, as plain immutable values. Importing this does not load SQLAlchemy."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from rlgui.arrays import Floats, Ints
+
+
+class Decision(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    NOT_ENROLLED = "not_enrolled"
+    INVALID = "invalid"
+
+
+class Answer(StrEnum):
+    YES = "yes"  # it is the claimed person
+    NO = "no"
+    SKIP = "skip"
+
+
+class EventKind(StrEnum):
+    ENROL = "enrol"
+    SAMPLE = "sample"
+    ANSWER = "answer"
+    UNDO = "undo"
+    BUDGET = "budget"
+    ERASE = "erase"
+
+
+class SampleFilter(StrEnum):
+    ALL = "All samples"
+    WAITING = "Waiting"
+    REJECTED = "Rejected"
+    CORRECTED = "Corrected"
+    PROBLEMS = "Not scored"
+
+
+ERASED_NAME = "(erased)"
+
+
+def final_decision(decision: Decision, answer: Answer | None) -> Decision:
+    if answer in (None, Answer.SKIP):
+        return decision
+    return Decision.ACCEPT if answer == Answer.YES else Decision.REJECT
+
+
+@dataclass(frozen=True)
+class SessionRecord:
+    id: int
+    kind: str
+    title: str
+    started_at: str
+    version: str
+    simulated: bool
+    settings: dict[str, Any]
+    source: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class SampleRecord:
+    id: int
+    position: int
+    row: int
+    at: str
+    claimed_id: int | None
+    claimed: str
+    truth: str | None
+    decision: Decision
+    score: float | None
+    threshold: float | None
+    asked: bool
+    problem: str | None
+    context: dict[str, str]
+    answerable: bool  # scored, and not erased since
+    answer_id: int | None  # of the answer that stands
+    answer: Answer | None
+
+    @property
+    def waiting(self) -> bool:
+        return self.asked and self.answerable and self.answer is None
+
+    @property
+    def final(self) -> Decision:
+        return final_decision(self.decision, self.answer)
+
+    @property
+    def corrected(self) -> bool:
+        return self.final != self.decision
+
+
+@dataclass(frozen=True)
+class LessonRecord:
+    """What an answer did when it was given; the arrays have a row for each tree."""
+
+    answer: Answer
+    score_before: float
+    score_after: float
+    nodes: Ints
+    edits: Ints
+    rewards: Floats
+    q_values: Floats | None
+
+
+@dataclass(frozen=True)
+class Tally:
+    seen: int = 0
+    asked: int = 0
+    waiting: int = 0
+    corrected: int = 0
+    unscored: int = 0
+
+
+@dataclass(frozen=True)
+class SessionSummary:
+    session: SessionRecord
+    tally: Tally
+    judged: int  # samples whose truth is known, or else that were answered
+    errors: int
+    judged_by_truth: bool
+
+
+@dataclass(frozen=True)
+class PersonRecord:
+    id: int
+    name: str
+    enrolled: int
+    claims: int
+    rejected: int
+    answered: int
+    recent_errors: int  # among the latest answers about them
+    recent_answers: int
+
+
+@dataclass(frozen=True)
+class Trends:
+    """Rates over stretches of the stream, and the DQN's course over the answers. NaN is no data."""
+
+    positions: Floats
+    false_accepts: Floats
+    false_rejects: Floats
+    asked: Floats
+    judged_by_truth: bool
+    answers: Floats
+    loss: Floats
+    reward: Floats

@@ -1,0 +1,80 @@
+"""Summaries of sessions. Errors are judged by the stream's truth, or without it by the answers."""
+
+import numpy as np
+from sqlalchemy import ColumnElement, Float, case, cast, func, select
+
+from rlgui.errors import WorkspaceError
+from rlgui.store.records import Answer, Decision, SessionRecord, SessionSummary, Trends
+from rlgui.store.samples import STANDS, WITH_ANSWER, SampleLog
+from rlgui.store.schema import answers, samples, sessions
+from rlgui.store.workspace import Workspace
+
+_POINTS = 40
+_LEAST_STRETCH = 50
+_ACCEPTED = samples.c.decision == Decision.ACCEPT.value
+
+
+def list_sessions(workspace: Workspace) -> list[SessionRecord]:
+    rows = workspace.read(select(sessions).order_by(sessions.c.id))
+    return [SessionRecord(**row._asdict()) for row in rows]
+
+
+def get_session(workspace: Workspace, session_id: int) -> SessionRecord:
+    known = list_sessions(workspace)
+    if found := [session for session in known if session.id == session_id]:
+        return found[0]
+    held = f"sessions 1 to {known[-1].id}" if known else "no sessions"
+    raise WorkspaceError(f"There is no session {session_id}: {workspace.path} has {held}.")
+
+
+def summarise(workspace: Workspace, session: SessionRecord) -> SessionSummary:
+    genuine = _genuine(session)
+    query = (
+        select(func.count(genuine), func.count().filter(genuine != _ACCEPTED))
+        .select_from(WITH_ANSWER)
+        .where(samples.c.session_id == session.id, samples.c.score.is_not(None))
+    )
+    judged, errors = workspace.read(query)[0]
+    tally = SampleLog(workspace, session.id).tally()
+    return SessionSummary(session, tally, judged, errors, session.source["has_truth"])
+
+
+def trends(workspace: Workspace, session: SessionRecord, last: int = 2**62) -> Trends:
+    """The course of a session, or of its `last` samples."""
+    mine = samples.c.session_id == session.id
+    latest = select(samples.c.id).where(mine).order_by(samples.c.id.desc()).limit(last).subquery()
+    first, count = workspace.read(select(func.min(latest.c.id), func.count()))[0]
+
+    genuine = _genuine(session)
+    stretch = max(_LEAST_STRETCH, count // _POINTS // _LEAST_STRETCH * _LEAST_STRETCH)
+    rates = (
+        select(
+            func.max(samples.c.position),
+            func.avg(cast(_ACCEPTED, Float)).filter(~genuine),
+            func.avg(cast(~_ACCEPTED, Float)).filter(genuine),
+            func.avg(cast(samples.c.asked, Float)),
+        )
+        .select_from(WITH_ANSWER)
+        .where(mine, samples.c.id >= (first or 0), samples.c.score.is_not(None))
+        .group_by((samples.c.position - 1) // stretch)
+    )
+    positions, false_accepts, false_rejects, asked = np.reshape(
+        np.array(workspace.read(rates), float), (-1, 4)
+    ).T
+
+    taught = answers.c.session_id == session.id, answers.c.reward.is_not(None), STANDS
+    total = workspace.read(select(func.count()).select_from(answers).where(*taught))[0][0]
+    course = select(*answers.c["loss", "reward"]).where(*taught).order_by(answers.c.id.desc())
+    rows = np.array(workspace.read(course.limit(last // 10))[::-1], float).reshape(-1, 2)
+    numbered = np.c_[np.arange(total - len(rows), total) + 1, rows]
+    pieces = np.array_split(numbered, min(len(rows), 2 * _POINTS)) if len(rows) else []
+    number, loss, reward = np.reshape([piece.mean(0) for piece in pieces], (-1, 3)).T
+    by_truth = session.source["has_truth"]
+    return Trends(positions, false_accepts, false_rejects, asked, by_truth, number, loss, reward)
+
+
+def _genuine(session: SessionRecord) -> ColumnElement[bool]:
+    """NULL where it is not known."""
+    if session.source["has_truth"]:
+        return samples.c.truth_id == samples.c.claimed_id
+    return case((answers.c.answer != Answer.SKIP.value, answers.c.answer == Answer.YES.value))

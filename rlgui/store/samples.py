@@ -1,0 +1,149 @@
+"""Reads samples from the log, each with the answer that stands."""
+
+from typing import Any
+
+import numpy as np
+from sqlalchemy import ColumnElement, Row, and_, bindparam, exists, func, select, true
+
+from rlgui.arrays import Floats
+from rlgui.store.records import (
+    ERASED_NAME,
+    Answer,
+    Decision,
+    LessonRecord,
+    SampleFilter,
+    SampleRecord,
+    Tally,
+)
+from rlgui.store.schema import Q_COLUMNS, answers, edits, events, payloads, people, samples, undos
+from rlgui.store.workspace import Workspace
+from rlgui.verify.edits import Edit
+
+STANDS = ~exists().where(undos.c.answer_id == answers.c.id)
+WITH_ANSWER = samples.outerjoin(answers, and_(answers.c.sample_id == samples.c.id, STANDS))
+
+_WITH_PAYLOAD = WITH_ANSWER.outerjoin(payloads, payloads.c.event_id == samples.c.id)
+_ANSWERABLE = and_(samples.c.score.is_not(None), payloads.c.id.is_not(None))
+_FILTERS: dict[SampleFilter, ColumnElement[bool]] = {
+    SampleFilter.ALL: true(),
+    SampleFilter.WAITING: and_(samples.c.asked, _ANSWERABLE, answers.c.id.is_(None)),
+    SampleFilter.REJECTED: samples.c.decision == Decision.REJECT.value,
+    SampleFilter.CORRECTED: answers.c.model_was_right.is_(False),
+    SampleFilter.PROBLEMS: samples.c.score.is_(None),
+}
+_claimed, _truth = people.alias(), people.alias()
+_RECORDS = select(
+    *samples.c["id", "position", "row", "claimed_id", "decision", "score", "threshold"],
+    *samples.c["asked", "problem"],
+    events.c.at,
+    _claimed.c.name.label("claimed"),
+    _truth.c.name.label("truth"),
+    payloads.c.context,
+    _ANSWERABLE.label("answerable"),
+    answers.c.id.label("answer_id"),
+    answers.c.answer,
+).select_from(
+    _WITH_PAYLOAD.join(events, events.c.id == samples.c.id)
+    .outerjoin(_claimed, _claimed.c.id == samples.c.claimed_id)
+    .outerjoin(_truth, _truth.c.id == samples.c.truth_id)
+)
+# Built once: these two run for every answer.
+_ONE_RECORD = _RECORDS.where(samples.c.id == bindparam("id"))
+_ONE_PAYLOAD = select(payloads.c.features).where(payloads.c.event_id == bindparam("id"))
+
+
+def decode(features: bytes) -> Floats:
+    return np.frombuffer(features, "<f8").astype(float)
+
+
+class SampleLog:
+    """One session's samples, as far as they are committed."""
+
+    def __init__(self, workspace: Workspace, session_id: int) -> None:
+        self._workspace = workspace
+        self._session_id = session_id
+        self._mine = samples.c.session_id == session_id
+
+    def get(self, sample_id: int) -> SampleRecord:
+        return _record(self._workspace.read(_ONE_RECORD, id=sample_id)[0])
+
+    def values(self, sample_id: int) -> Floats:
+        return decode(self._workspace.read(_ONE_PAYLOAD, id=sample_id)[0].features)
+
+    def newest(
+        self, count: int, only: SampleFilter = SampleFilter.ALL, after: int = 0, before: int = 2**62
+    ) -> list[SampleRecord]:
+        between = samples.c.id > after, samples.c.id < before
+        return self._records(count, samples.c.id.desc(), self._mine, _FILTERS[only], *between)
+
+    def oldest(self, count: int, after: int) -> list[SampleRecord]:
+        return self._records(count, samples.c.id, self._mine, samples.c.id > after)
+
+    def scored_for(self, person: int, up_to: int, count: int) -> list[SampleRecord]:
+        """The person's latest scored claims, oldest first."""
+        theirs = samples.c.claimed_id == person, samples.c.score.is_not(None)
+        return self._records(count, samples.c.id.desc(), *theirs, samples.c.id <= up_to)[::-1]
+
+    def claimed_values(self, person: int, count: int) -> list[Floats]:
+        """The latest sound samples that claimed this person, oldest first."""
+        query = (
+            select(payloads.c.features)
+            .join(samples, samples.c.id == payloads.c.event_id)
+            .where(samples.c.claimed_id == person, payloads.c.features.is_not(None))
+            .order_by(samples.c.id.desc())
+        )
+        return [decode(row.features) for row in self._workspace.read(query.limit(count))][::-1]
+
+    def waiting(self) -> list[int]:
+        query = select(samples.c.id).select_from(_WITH_PAYLOAD).order_by(samples.c.id)
+        rows = self._workspace.read(query.where(self._mine, _FILTERS[SampleFilter.WAITING]))
+        return [row.id for row in rows]
+
+    def tally(self) -> Tally:
+        counted = (SampleFilter.WAITING, SampleFilter.CORRECTED, SampleFilter.PROBLEMS)
+        query = select(
+            func.count(),
+            func.count().filter(samples.c.asked),
+            *(func.count().filter(_FILTERS[only]) for only in counted),
+        )
+        return Tally(*self._workspace.read(query.select_from(_WITH_PAYLOAD).where(self._mine))[0])
+
+    def last_answered(self, count: int = 1) -> list[tuple[int, int]]:
+        """The answer and sample ids of the latest answers that stand, newest first."""
+        query = select(answers.c.id, answers.c.sample_id).order_by(answers.c.id.desc())
+        mine = answers.c.session_id == self._session_id
+        return [(a, s) for a, s in self._workspace.read(query.where(mine, STANDS).limit(count))]
+
+    def lesson(self, answer_id: int) -> LessonRecord | None:
+        """None for a skip, which edits nothing."""
+        query = select(edits, *answers.c["answer", "score_before", "score_after"]).join(answers)
+        trees = self._workspace.read(query.where(answers.c.id == answer_id).order_by(edits.c.tree))
+        if not trees:
+            return None
+        q_values = np.array([[getattr(tree, name) for name in Q_COLUMNS] for tree in trees], float)
+        return LessonRecord(
+            Answer(trees[0].answer),
+            trees[0].score_before,
+            trees[0].score_after,
+            np.array([tree.node for tree in trees]),
+            np.array([Edit[tree.edit.upper()] for tree in trees]),
+            np.array([tree.reward for tree in trees]),
+            None if np.isnan(q_values).any() else q_values,
+        )
+
+    def _records(
+        self, count: int, order: ColumnElement[Any], *where: ColumnElement[bool]
+    ) -> list[SampleRecord]:
+        query = _RECORDS.where(*where).order_by(order).limit(count)
+        return [_record(row) for row in self._workspace.read(query)]
+
+
+def _record(row: Row[*tuple[Any, ...]]) -> SampleRecord:
+    fields = row._asdict()
+    fields.update(
+        claimed=row.claimed or (ERASED_NAME if row.claimed_id else ""),
+        decision=Decision(row.decision),
+        context=row.context or {},
+        answer=row.answer and Answer(row.answer),
+    )
+    return SampleRecord(**fields)

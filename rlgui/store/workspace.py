@@ -1,0 +1,118 @@
+"""A folder with one SQLite log and the checkpoints of its sessions."""
+
+import sqlite3
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Self
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, Executable, Row, create_engine, event
+from sqlalchemy.engine import ExceptionContext
+
+from rlgui.errors import WorkspaceError
+
+LOG_NAME = "log.sqlite"
+
+
+class Workspace:
+    """One process at a time may open it for writing; any number may read meanwhile."""
+
+    def __init__(self, path: Path, writable: bool = True) -> None:
+        self.path = path.absolute()
+        self._lock = FileLock(self.path / "writer.lock", thread_local=False)
+        self.engine = create_engine(URL.create("sqlite", database=str(self.path / LOG_NAME)))
+        event.listen(self.engine, "connect", _configure)
+        event.listen(self.engine, "begin", _begin)
+        event.listen(self.engine, "handle_error", self._in_words)
+        try:
+            if writable:
+                self._claim()
+            elif not (self.path / LOG_NAME).is_file():
+                raise WorkspaceError(f"{self.path} is not a workspace: it has no {LOG_NAME}.")
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.engine.dispose()
+        self._lock.release()
+
+    def read(self, query: Executable, **parameters: Any) -> list[Row[*tuple[Any, ...]]]:
+        with self.engine.connect() as connection:
+            return list(connection.execute(query, parameters))
+
+    def models_folder(self, session_id: int) -> Path:
+        return self.path / "models" / str(session_id)
+
+    def scrub(self) -> None:
+        """Rewrite the database and empty its write-ahead log, so that deleted bytes are gone."""
+        connection = self.engine.raw_connection()
+        try:
+            connection.cursor().execute("VACUUM")
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        except sqlite3.Error as error:
+            raise self._unusable(error) from error
+        finally:
+            connection.close()
+
+    def _claim(self) -> None:
+        try:
+            self.path.mkdir(0o700, parents=True, exist_ok=True)
+            self._lock.acquire(blocking=False)
+            if not (self.path / LOG_NAME).exists():
+                (self.path / LOG_NAME).touch(0o600)
+        except Timeout:
+            raise WorkspaceError(
+                f"The workspace {self.path} is open in another rlgui. "
+                "Close that one, or choose another workspace."
+            ) from None
+        except OSError as error:
+            cause = "it is a file" if self.path.is_file() else error.strerror
+            raise WorkspaceError(
+                f"The workspace {self.path} cannot be written: {cause}. Choose another folder."
+            ) from error
+
+    def _migrate(self) -> None:
+        config = Config()
+        scripts = str(files("rlgui.store.migrations"))
+        config.set_main_option("script_location", scripts.replace("%", "%%"))
+        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+        with self.engine.begin() as connection:
+            current = MigrationContext.configure(connection).get_current_revision()
+            if current not in (None, *known):
+                raise WorkspaceError(
+                    f"The workspace {self.path} was saved by a newer rlgui. Upgrade to open it."
+                )
+            if current != known[0]:
+                config.attributes["connection"] = connection
+                command.upgrade(config, "head")
+
+    def _in_words(self, context: ExceptionContext) -> None:
+        # These two are the state of the disk or the file; their subclasses are faults of ours.
+        if type(context.original_exception) in (sqlite3.OperationalError, sqlite3.DatabaseError):
+            raise self._unusable(context.original_exception)
+
+    def _unusable(self, error: BaseException) -> WorkspaceError:
+        return WorkspaceError(f"The log in {self.path} cannot be used: {error}.")
+
+
+def _configure(connection: sqlite3.Connection, _record: object) -> None:
+    # sqlite3 would not put schema changes in a transaction, so `_begin` takes over from it.
+    connection.isolation_level = None
+    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin(connection: Connection) -> None:
+    connection.exec_driver_sql("BEGIN")

@@ -1,0 +1,111 @@
+"""Writes rows as CSV, xlsx or JSON Lines, keeping users' text as text."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from rlgui.errors import InputError
+from rlgui.files import replacing
+
+WriteRow = Callable[[Sequence[object]], object]
+Format = Callable[[Path, Sequence[str]], AbstractContextManager[WriteRow]]
+
+SHEET_ROWS = 1_048_576
+
+_FORMULA = re.compile(r"[=+\-@]")
+# A spreadsheet also turns these into numbers, dates or truth values: 007, 1e5, 3/4, MAR1, true.
+_FORMULA_OR_VALUE = re.compile(
+    r"[=+\-@'#]|[\W\d]*\d|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\W*\d",
+    re.IGNORECASE,
+)
+
+
+class Plain(str):
+    """Text of ours, such as a time, that needs no protection from a spreadsheet."""
+
+
+@contextmanager
+def _csv(at_risk: re.Pattern[str], path: Path, header: Sequence[str]) -> Iterator[WriteRow]:
+    def cell(value: object) -> object:
+        # A leading tab is invisible in the cell, and makes a spreadsheet take the rest as text.
+        if type(value) is str and at_risk.match(value):
+            return "\t" + value
+        return int(value) if isinstance(value, bool) else value
+
+    # Excel needs the byte-order mark to read UTF-8.
+    with path.open("w", newline="", encoding="utf-8-sig", errors="replace") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(cell, header))
+        yield lambda row: writer.writerow(map(cell, row))
+
+
+@contextmanager
+def _json_lines(path: Path, header: Sequence[str]) -> Iterator[WriteRow]:
+    with path.open("w", newline="\n", encoding="utf-8") as file:
+        yield lambda row: file.write(json.dumps(dict(zip(header, row, strict=True))) + "\n")
+
+
+@contextmanager
+def _xlsx(path: Path, header: Sequence[str]) -> Iterator[WriteRow]:
+    from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
+
+    # Its scratch files hold the rows, so they stay beside the export and not in a shared folder.
+    options = {"constant_memory": True, "use_zip64": True, "tmpdir": path.parent}
+    book = Workbook(path, options)
+    bold = book.add_format({"bold": True})
+
+    def new_sheet() -> Any:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        for column, name in enumerate(header):
+            sheet.set_column(column, column, 30 if name.endswith("time") else len(name) + 6)
+            sheet.write_string(0, column, name, bold)
+        return sheet
+
+    sheet, number = new_sheet(), 0
+
+    def write(row: Sequence[object]) -> None:
+        nonlocal sheet, number
+        if number == SHEET_ROWS - 1:
+            sheet, number = new_sheet(), 0
+        number += 1
+        for column, value in enumerate(row):
+            if isinstance(value, str):
+                sheet.write_string(number, column, value)
+            elif value is not None:
+                sheet.write_number(number, column, value + 0)  # type: ignore[operator]
+
+    try:
+        yield write
+    finally:
+        try:
+            book.close()
+        except FileCreateError as error:
+            raise OSError(str(error)) from error
+
+
+# For programs: a name such as 007 is written as it is, and only a formula is disarmed.
+DATA_CSV: Format = partial(_csv, _FORMULA)
+EXPORT_FORMATS: dict[str, Format] = {
+    ".csv": partial(_csv, _FORMULA_OR_VALUE),
+    ".xlsx": _xlsx,
+    ".jsonl": _json_lines,
+}
+
+
+def export_format(path: Path) -> Format:
+    if path.suffix.lower() not in EXPORT_FORMATS:
+        raise InputError(path, f"the name must end in {', '.join(EXPORT_FORMATS)}")
+    return EXPORT_FORMATS[path.suffix.lower()]
+
+
+@contextmanager
+def writing(path: Path, header: Sequence[str], form: Format) -> Iterator[WriteRow]:
+    with replacing(path) as draft, form(draft, header) as write:
+        yield write

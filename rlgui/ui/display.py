@@ -1,0 +1,46 @@
+"""Finds out whether Qt can open a window, before Qt has the chance to abort over it."""
+
+import os
+import subprocess
+import sys
+
+from rlgui.errors import RlguiError
+
+# `run` reads this line, so that the list stands once.
+DEBIAN_PACKAGES = "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts-dejavu-core libxkbcommon-x11-0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1"  # noqa: E501
+
+_HEADLESS = "These need no display: rlgui verify, rlgui features gait, rlgui export."
+# The handler leaves quietly where Qt would abort and dump core.
+_PROBE = """
+import os, sys
+from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QGuiApplication
+def report(kind, context, text):
+    print(text, file=sys.stderr, flush=True)
+    if kind == QtMsgType.QtFatalMsg:
+        os._exit(1)
+qInstallMessageHandler(report)
+application = QGuiApplication([])
+os._exit(0)
+"""
+
+
+def require_display() -> None:
+    if sys.platform in ("win32", "darwin"):
+        return
+    if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise RlguiError(f"There is no display, so the console cannot open.\n{_HEADLESS}")
+    probe = subprocess.run([sys.executable, "-c", _PROBE], capture_output=True, text=True)
+    if probe.returncode == 0:
+        return
+    if "could not connect to display" in probe.stderr:
+        cause = f"There is no display at {os.environ.get('DISPLAY')}, so the console cannot open."
+    else:
+        said = (probe.stderr.strip().splitlines() or ["no reason given"])[
+            -1 if "Traceback" in probe.stderr else 0
+        ]
+        cause = (
+            f"Qt cannot open a window: {said}\nOn Debian or Ubuntu, its libraries come with:\n"
+            f"  sudo apt-get install {DEBIAN_PACKAGES}"
+        )
+    raise RlguiError(f"{cause}\n{_HEADLESS}")

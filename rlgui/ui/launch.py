@@ -1,0 +1,20 @@
+"""What the command line asks of the window."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from rlgui.dqn.settings import Device
+from rlgui.sources.origin import Origin
+from rlgui.verify.settings import Profile
+
+
+@dataclass(frozen=True)
+class Launch:
+    """None leaves a choice to the saved preferences."""
+
+    workspace: Path | None = None
+    device: Device | None = None
+    origin: Origin | None = None
+    profile: Profile | None = None
+    budget: float | None = None
+    seed: int = 0
