@@ -1,5 +1,7 @@
 """Chooses where torch computes."""
 
+from collections.abc import Callable
+
 import torch
 
 from rlgui.dqn.settings import Device
@@ -7,7 +9,7 @@ from rlgui.errors import RlguiError
 
 
 def choose_device(wanted: Device) -> torch.device:
-    present = {
+    present: dict[Device, Callable[[], bool]] = {
         Device.CUDA: torch.cuda.is_available,
         Device.MPS: torch.backends.mps.is_available,
         Device.CPU: lambda: True,

@@ -58,7 +58,7 @@ class Learner:
         return nn.functional.mse_loss(taken, batch.rewards + self.settings.discount * future)
 
     def update(self) -> float | None:
-        """One gradient step on a random minibatch. Returns its loss, or None with nothing stored."""
+        """One gradient step on a random minibatch. Returns its loss; None if nothing is stored."""
         if not len(self.replay):
             return None
         loss = self.loss(self.replay.sample(self.settings.batch_size, self._rng))
@@ -78,10 +78,10 @@ class Learner:
             for weight, gradient in zip(self._weights, gradients, strict=True):
                 weight.sub_(gradient, alpha=self.settings.learning_rate)
             return
-        steps = [torch.tensor(float(self.updates)) for _ in self._weights]
+        steps = list(torch.full((len(self._weights),), float(self.updates), device=self.device))
         adam(
             *(self._weights, gradients, self._means, self._squares, [], steps),
-            foreach=True,
+            fused=True,
             amsgrad=False,
             beta1=0.9,
             beta2=0.999,
@@ -100,9 +100,9 @@ class Learner:
         self.target.load_state_dict(tensors)
 
     def _tensors(self) -> dict[str, torch.Tensor]:
-        groups = {
+        groups: dict[str, list[torch.Tensor]] = {
             "network": self._weights,
-            "target": list(self.target.parameters()),
+            "target": [*self.target.parameters()],
             "means": self._means,
             "squares": self._squares,
         }

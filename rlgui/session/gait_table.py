@@ -36,8 +36,9 @@ def write_gait_table(
     if not rows:
         raise RlguiError("\n".join(warnings))
 
-    columns = list(min(rows, key=len))
-    if len(columns) < len(max(rows, key=len)):
+    narrowest = min(rows, key=len)
+    columns = list(narrowest)
+    if any(len(row) > len(narrowest) for row in rows):
         warnings.append("only some recordings have a gyroscope, so its features are left out")
     if len(gravity) > 1:
         warnings.append("only some recordings include gravity, so their features do not compare")

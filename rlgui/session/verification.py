@@ -16,7 +16,7 @@ from rlgui.sources.origin import Origin
 from rlgui.sources.stream import Arrival, Stream
 from rlgui.store import people, reports
 from rlgui.store.journal import Journal
-from rlgui.store.records import Answer, Decision, EventKind, SampleRecord, SessionRecord
+from rlgui.store.records import Answer, Decision, EventKind, SampleRecord, SessionRecord, Tally
 from rlgui.store.samples import SampleLog
 from rlgui.store.workspace import Workspace
 from rlgui.verify.gate import Gate
@@ -38,6 +38,9 @@ class VerificationSession:
     """Make one with `start` or `resume`. After a WorkspaceError, drop it and resume again."""
 
     models: Models
+    tally: Tally
+    waiting: dict[int, None]  # the ids of the samples with open prompts, oldest first
+    _ids: dict[str, int]
 
     def __init__(self, workspace: Workspace, record: SessionRecord, journal: Journal) -> None:
         self.workspace = workspace
@@ -124,15 +127,16 @@ class VerificationSession:
         )
         if asked:
             self.waiting[sample_id] = None
-        if self._journal.uncommitted >= _COMMIT_EVERY:
+        if self._journal.backlog >= _COMMIT_EVERY:
             self.commit()
         return Checked(sample_id, arrival, decision, asked)
 
     def answer(self, sample_id: int, answer: Answer, operator: str) -> Job[None]:
-        """Learn from an answer; it is on disk when this ends. An earlier one is taken back first."""
-        self._journal.commit()
+        """Learn from an answer, and put it on disk. An earlier one is taken back first."""
+        self._journal.flush()
         sample = self.log.get(sample_id)
-        if not sample.answerable or sample.claimed_id is None:
+        person = sample.claimed_id
+        if not sample.answerable or person is None:
             raise RlguiError(
                 "This sample was not scored, or has been erased, so it takes no answer."
             )
@@ -144,9 +148,7 @@ class VerificationSession:
         if answer != Answer.SKIP:
             values, genuine = self.log.values(sample_id), answer == Answer.YES
             with self._recovery.working():
-                lesson = self.models.verifier.learn(
-                    sample.claimed_id, values, genuine, sample.asked
-                )
+                lesson = self.models.verifier.learn(person, values, genuine, sample.asked)
         self._journal.answer(sample, answer, operator, lesson)
         self._journal.commit()
         self.waiting.pop(sample_id, None)
@@ -154,7 +156,7 @@ class VerificationSession:
 
     def undo(self) -> Job[SampleRecord | None]:
         """Take back the latest answer and all that was learned from it. Returns its sample."""
-        self._journal.commit()
+        self._journal.flush()
         for _, sample_id in self.log.last_answered():
             return (yield from self._take_back(self.log.get(sample_id)))
         return None
@@ -182,7 +184,7 @@ class VerificationSession:
         return self._ids.get(name) in self.models.verifier.forests
 
     def names(self) -> dict[int, str]:
-        self._journal.commit()
+        self._journal.flush()
         return people.names_by_id(self.workspace, self.record.id)
 
     def rename(self, person: int, name: str) -> None:
@@ -209,10 +211,10 @@ class VerificationSession:
         self.models = yield from self._recovery.rebuild(device, task)
         self._read_totals()
 
-    def commit(self) -> None:
+    def commit(self, checkpoint: bool = True) -> None:
         """Put the log on disk, and the models too if that is due."""
         self._journal.commit()
-        if self._recovery.due:
+        if checkpoint and self._recovery.due:
             self._recovery.save(self.models)
 
     def close(self) -> None:
@@ -241,7 +243,7 @@ class VerificationSession:
 
     def _read_totals(self) -> None:
         self.tally = self.log.tally()
-        self.waiting: dict[int, None] = dict.fromkeys(self.log.waiting())  # oldest first
+        self.waiting = dict.fromkeys(self.log.waiting())
         self._ids = people.ids_by_name(self.workspace, self.record.id)
 
     def _count(self, **changes: int) -> None:

@@ -72,7 +72,7 @@ def _features(acceleration: Floats, rotation: Floats | None, has_gravity: bool) 
 
 
 def _vertical(acceleration: Floats, has_gravity: bool) -> Floats:
-    """The direction of gravity, or without it the axis of most movement, toward the heel strikes."""
+    """The direction of gravity; without it, the axis of most movement, toward the heel strikes."""
     if has_gravity:
         mean = acceleration.mean(0)
         return np.asarray(mean / (np.linalg.norm(mean) + _TINY))

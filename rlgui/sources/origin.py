@@ -9,7 +9,7 @@ KEYSTROKE_DEMO, GAIT_DEMO = "keystroke", "gait"
 
 @dataclass(frozen=True)
 class Origin:
-    """Two files, one labelled table, or a demo. `location` is the stream's path or a demo's name."""
+    """Two files, one labelled table, or a demo. `location` is the stream's path or the name."""
 
     kind: Literal["files", "table", "demo"]
     location: str

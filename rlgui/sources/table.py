@@ -22,7 +22,7 @@ MAX_COLUMNS = 2_000
 
 _SEPARATORS = ",;\t|"
 _PREAMBLE_LINES = 100
-# What spreadsheets and phones save. Among all encodings, a few accented names are too little to go by.
+# What spreadsheets and phones save. A few accented names are too little to choose among more.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251"),
@@ -86,7 +86,7 @@ class Table:
                 cells = [cell.strip() for cell in next(reader)]
                 line += reader.line_num
             except csv.Error:
-                # Give up on this line alone, so that a stray quote cannot swallow the rows after it.
+                # Give up on this line alone, so that a stray quote cannot swallow later rows.
                 cells, problem = [], "a quotation mark is not closed, or a cell is far too long"
                 line += 1
             if problem is None and (not any(cells) or cells[:width] == self._written_names):

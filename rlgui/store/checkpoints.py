@@ -14,6 +14,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from rlgui.arrays import State
+from rlgui.errors import InputError, WorkspaceError
 from rlgui.files import replacing
 
 FORMAT = "1"
@@ -45,8 +46,11 @@ class Checkpoints:
             return {"$array": name}
 
         header = {"format": FORMAT, "state": json.dumps(state, default=set_aside)}
-        with replacing(self._path(checkpoint)) as draft:
-            draft.write_bytes(save(arrays, header))
+        try:
+            with replacing(self._path(checkpoint)) as draft:
+                draft.write_bytes(save(arrays, header))
+        except InputError as error:
+            raise WorkspaceError(f"{error}.") from error
 
     def load(self, checkpoint: Checkpoint) -> State | None:
         """None if the file is damaged or in another format."""

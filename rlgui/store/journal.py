@@ -15,6 +15,7 @@ from rlgui.verify.edits import Edit
 from rlgui.verify.outcomes import Assessment, Lesson
 
 _EDIT_LABELS = [edit.label for edit in Edit]
+_INSERTS = {table: insert(table) for table in schema.metadata.sorted_tables}
 
 
 class Journal:
@@ -22,16 +23,14 @@ class Journal:
 
     def __init__(self, workspace: Workspace, session_id: int | None = None) -> None:
         self._workspace = workspace
-        self._pending: dict[Table, list[dict[str, Any]]] = {
-            table: [] for table in schema.metadata.sorted_tables
-        }
+        self._pending: dict[Table, list[dict[str, Any]]] = {table: [] for table in _INSERTS}
         self._newly_enrolled: dict[int, int] = {}
         self.session_id = session_id or self._last_id(schema.sessions) + 1
         self.last_event = self._last_id(schema.events)
         self._last_person = self._last_id(schema.people)
 
     @property
-    def uncommitted(self) -> int:
+    def backlog(self) -> int:
         return len(self._pending[schema.events])
 
     def start(
@@ -114,19 +113,20 @@ class Journal:
         )
         return self.last_event
 
-    def commit(self) -> None:
-        if not any(self._pending.values()):
-            return
-        with self._workspace.engine.begin() as connection:
-            for table, rows in self._pending.items():
-                if rows:
-                    connection.execute(insert(table), rows)
-            for person, count in self._newly_enrolled.items():
-                whom = schema.people.c.id == person
-                connection.execute(update(schema.people).where(whom).values(enrolled=count))
+    def flush(self) -> None:
+        """Let reads see what was appended."""
+        for table, rows in self._pending.items():
+            if rows:
+                self._workspace.write(_INSERTS[table], rows)
+                rows.clear()
+        for person, count in self._newly_enrolled.items():
+            whom = schema.people.c.id == person
+            self._workspace.write(update(schema.people).where(whom).values(enrolled=count))
         self._newly_enrolled.clear()
-        for rows in self._pending.values():
-            rows.clear()
+
+    def commit(self) -> None:
+        self.flush()
+        self._workspace.commit()
 
     def _edits(self, answer_id: int, lesson: Lesson) -> None:
         plan = lesson.plan

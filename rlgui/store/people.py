@@ -1,5 +1,7 @@
 """Lists, renames and erases the people in the log."""
 
+from typing import Any
+
 from sqlalchemy import delete, func, or_, select, update
 
 from rlgui.store.checkpoints import Checkpoints
@@ -38,7 +40,8 @@ def list_people(workspace: Workspace, session_id: int) -> list[PersonRecord]:
         .order_by(people.c.name)
     )
     recent = _recent_errors(workspace, session_id)
-    return [PersonRecord(*row, *recent.get(row.id, (0, 0))) for row in workspace.read(query)]
+    rows: list[Any] = [(*row, *recent.get(row.id, (0, 0))) for row in workspace.read(query)]
+    return [PersonRecord(*row) for row in rows]
 
 
 def _recent_errors(workspace: Workspace, session_id: int) -> dict[int, tuple[int, int]]:
@@ -58,8 +61,8 @@ def _recent_errors(workspace: Workspace, session_id: int) -> dict[int, tuple[int
 
 
 def rename(workspace: Workspace, person: int, name: str) -> None:
-    with workspace.engine.begin() as connection:
-        connection.execute(update(people).where(people.c.id == person).values(name=name))
+    workspace.write(update(people).where(people.c.id == person).values(name=name))
+    workspace.commit()
 
 
 def erase(workspace: Workspace, person: int) -> None:
@@ -75,9 +78,8 @@ def erase(workspace: Workspace, person: int) -> None:
     held = or_(
         payloads.c.person_id.in_(ids), payloads.c.event_id.in_(select(samples.c.id).where(theirs))
     )
-    with workspace.engine.begin() as connection:
-        connection.execute(delete(payloads).where(held))
-        connection.execute(update(samples).where(theirs).values(problem=None))
-        nobody = {"name": None, "alias": None, "enrolled": 0}
-        connection.execute(update(people).where(people.c.id.in_(ids)).values(nobody))
+    workspace.write(delete(payloads).where(held))
+    workspace.write(update(samples).where(theirs).values(problem=None))
+    nobody = {"name": None, "alias": None, "enrolled": 0}
+    workspace.write(update(people).where(people.c.id.in_(ids)).values(nobody))
     workspace.scrub()

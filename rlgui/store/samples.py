@@ -57,7 +57,7 @@ def decode(features: bytes) -> Floats:
 
 
 class SampleLog:
-    """One session's samples, as far as they are committed."""
+    """One session's samples."""
 
     def __init__(self, workspace: Workspace, session_id: int) -> None:
         self._workspace = workspace
@@ -79,10 +79,10 @@ class SampleLog:
     def oldest(self, count: int, after: int) -> list[SampleRecord]:
         return self._records(count, samples.c.id, self._mine, samples.c.id > after)
 
-    def scored_for(self, person: int, up_to: int, count: int) -> list[SampleRecord]:
+    def scored_for(self, person: int, count: int) -> list[SampleRecord]:
         """The person's latest scored claims, oldest first."""
         theirs = samples.c.claimed_id == person, samples.c.score.is_not(None)
-        return self._records(count, samples.c.id.desc(), *theirs, samples.c.id <= up_to)[::-1]
+        return self._records(count, samples.c.id.desc(), *theirs)[::-1]
 
     def claimed_values(self, person: int, count: int) -> list[Floats]:
         """The latest sound samples that claimed this person, oldest first."""
@@ -93,6 +93,9 @@ class SampleLog:
             .order_by(samples.c.id.desc())
         )
         return [decode(row.features) for row in self._workspace.read(query.limit(count))][::-1]
+
+    def last_id(self) -> int:
+        return self._workspace.read(select(func.max(samples.c.id)).where(self._mine))[0][0] or 0
 
     def waiting(self) -> list[int]:
         query = select(samples.c.id).select_from(_WITH_PAYLOAD).order_by(samples.c.id)

@@ -1,6 +1,8 @@
 """A folder with one SQLite log and the checkpoints of its sessions."""
 
 import sqlite3
+from collections.abc import Sequence
+from contextlib import ExitStack
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
@@ -9,8 +11,8 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Executable, Row, create_engine, event
+from filelock import BaseFileLock, FileLock, Timeout
+from sqlalchemy import URL, Connection, Executable, NullPool, Row, create_engine, event
 from sqlalchemy.engine import ExceptionContext
 
 from rlgui.errors import WorkspaceError
@@ -19,24 +21,27 @@ LOG_NAME = "log.sqlite"
 
 
 class Workspace:
-    """One process at a time may open it for writing; any number may read meanwhile."""
+    """One process at a time may open it for writing; any number may read meanwhile.
+
+    It has one connection, for one thread. A read sees what has been written; the disk has it only
+    after `commit`.
+    """
 
     def __init__(self, path: Path, writable: bool = True) -> None:
         self.path = path.absolute()
-        self._lock = FileLock(self.path / "writer.lock", thread_local=False)
-        self.engine = create_engine(URL.create("sqlite", database=str(self.path / LOG_NAME)))
-        event.listen(self.engine, "connect", _configure)
-        event.listen(self.engine, "begin", _begin)
-        event.listen(self.engine, "handle_error", self._in_words)
-        try:
+        with ExitStack() as opened:
             if writable:
-                self._claim()
+                opened.callback(self._claim().release)
             elif not (self.path / LOG_NAME).is_file():
                 raise WorkspaceError(f"{self.path} is not a workspace: it has no {LOG_NAME}.")
+            url = URL.create("sqlite", database=str(self.path / LOG_NAME))
+            engine = create_engine(url, poolclass=NullPool)
+            event.listen(engine, "connect", _configure)
+            event.listen(engine, "begin", _begin)
+            event.listen(engine, "handle_error", self._in_words)
+            self._connection = opened.enter_context(engine.connect())
             self._migrate()
-        except BaseException:
-            self.close()
-            raise
+            self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -45,33 +50,43 @@ class Workspace:
         self.close()
 
     def close(self) -> None:
-        self.engine.dispose()
-        self._lock.release()
+        self._opened.close()
 
-    def read(self, query: Executable, **parameters: Any) -> list[Row[*tuple[Any, ...]]]:
-        with self.engine.connect() as connection:
-            return list(connection.execute(query, parameters))
+    def read(self, query: Executable, **parameters: Any) -> Sequence[Row[*tuple[Any, ...]]]:
+        return self._connection.execute(query, parameters).all()
+
+    def write(self, statement: Executable, rows: list[dict[str, Any]] | None = None) -> None:
+        self._connection.execute(statement, rows)
+
+    def commit(self) -> None:
+        self._connection.commit()
+
+    def roll_back(self) -> None:
+        self._connection.rollback()
 
     def models_folder(self, session_id: int) -> Path:
         return self.path / "models" / str(session_id)
 
     def scrub(self) -> None:
         """Rewrite the database and empty its write-ahead log, so that deleted bytes are gone."""
-        connection = self.engine.raw_connection()
+        self.commit()
+        # Past SQLAlchemy, because these two cannot run inside a transaction.
+        cursor = self._connection.connection.cursor()
         try:
-            connection.cursor().execute("VACUUM")
-            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            cursor.execute("VACUUM")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         except sqlite3.Error as error:
             raise self._unusable(error) from error
         finally:
-            connection.close()
+            cursor.close()
 
-    def _claim(self) -> None:
+    def _claim(self) -> BaseFileLock:
+        lock = FileLock(self.path / "writer.lock", thread_local=False)
         try:
             self.path.mkdir(0o700, parents=True, exist_ok=True)
-            self._lock.acquire(blocking=False)
             if not (self.path / LOG_NAME).exists():
                 (self.path / LOG_NAME).touch(0o600)
+            lock.acquire(blocking=False)
         except Timeout:
             raise WorkspaceError(
                 f"The workspace {self.path} is open in another rlgui. "
@@ -82,21 +97,22 @@ class Workspace:
             raise WorkspaceError(
                 f"The workspace {self.path} cannot be written: {cause}. Choose another folder."
             ) from error
+        return lock
 
     def _migrate(self) -> None:
         config = Config()
         scripts = str(files("rlgui.store.migrations"))
         config.set_main_option("script_location", scripts.replace("%", "%%"))
         known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-        with self.engine.begin() as connection:
-            current = MigrationContext.configure(connection).get_current_revision()
-            if current not in (None, *known):
-                raise WorkspaceError(
-                    f"The workspace {self.path} was saved by a newer rlgui. Upgrade to open it."
-                )
-            if current != known[0]:
-                config.attributes["connection"] = connection
-                command.upgrade(config, "head")
+        current = MigrationContext.configure(self._connection).get_current_revision()
+        if current not in (None, *known):
+            raise WorkspaceError(
+                f"The workspace {self.path} was saved by a newer rlgui. Upgrade to open it."
+            )
+        if current != known[0]:
+            config.attributes["connection"] = self._connection
+            command.upgrade(config, "head")
+        self.commit()
 
     def _in_words(self, context: ExceptionContext) -> None:
         # These two are the state of the disk or the file; their subclasses are faults of ours.

@@ -112,6 +112,11 @@ class Cohort:
 
 
 def _nearest(squared_distances: Floats) -> float:
-    nearest = np.partition(squared_distances, _NEIGHBOURS)[:_NEIGHBOURS].tolist()
-    found = [distance for distance in nearest if distance < math.inf]
-    return max(math.fsum(found) / len(found), 1e-3)
+    """The mean of the few least, which it blanks out. Repeated argmin beats a partition here."""
+    found = []
+    for _ in range(_NEIGHBOURS):
+        at = squared_distances.argmin()
+        if (distance := float(squared_distances[at])) < math.inf:
+            found.append(distance)
+        squared_distances[at] = np.inf
+    return max(sum(found) / len(found), 1e-3)

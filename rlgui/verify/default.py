@@ -66,7 +66,6 @@ class DefaultVerifier(Verifier):
 
     def enrol(self, people: dict[int, Floats]) -> Iterator[float]:
         total = len(self.forests) + len(people)
-        to_plant = list(people)
         if total >= 2 * self._fitted_people and self._fitted_people < _SETTLED_PEOPLE:
             everyone = [*map(self.memory.genuine_values, self.forests), *people.values()]
             self.cohort.fit_space(everyone)
@@ -78,13 +77,13 @@ class DefaultVerifier(Verifier):
                 self.forests[person] = self.cohort.grow(person, self.settings.trees)
                 self._progress[person].regrown[:] = 1
         self.cohort.remember(people)
-        for done, person in enumerate(to_plant, 1):
+        for done, person in enumerate(people, 1):
             self.cohort.plant(person)
             none = np.zeros(0)
             recent = np.zeros((0, people[person].shape[1]))
             regrown = np.zeros(self.settings.trees)
             self._progress[person] = _Progress(recent, none, none, none.astype(int), none, regrown)
-            yield done / len(to_plant)
+            yield done / len(people)
 
     def assess(self, person: int, values: Floats) -> Assessment:
         point = self.cohort.space.project(values)
@@ -113,6 +112,9 @@ class DefaultVerifier(Verifier):
 
     def node_outputs(self, person: int, tree: int) -> Floats:
         return impostor_share(self.forests[person].mass[tree])
+
+    def tree_threshold(self, person: int) -> float:
+        return 0.5
 
     def _states(self, assessment: Assessment, genuine: bool) -> Floats:
         forest = self.forests[assessment.person]

@@ -33,9 +33,9 @@ def move_terminals(forest: Forest, leaves: Ints, edits: Ints) -> None:
     """Expand and collapse. A collapse retires the sibling's whole subtree as well."""
     depths = forest.depths(leaves)
     nodes = forest.ancestors(leaves, depths)
-    for tree in np.flatnonzero(edits == Edit.EXPAND):
+    for tree in np.flatnonzero(edits == Edit.EXPAND).tolist():
         forest.set_terminal_depth(tree, int(nodes[tree]), depths[tree] + 1)
-    for tree in np.flatnonzero(edits == Edit.COLLAPSE):
+    for tree in np.flatnonzero(edits == Edit.COLLAPSE).tolist():
         forest.set_terminal_depth(tree, int(nodes[tree]) // 2, depths[tree] - 1)
 
 

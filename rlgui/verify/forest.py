@@ -50,10 +50,12 @@ class Forest:
 
     def depths(self, leaves: Ints) -> Ints:
         """The depth of the terminal node above each leaf."""
-        return self.terminal_depth.take(leaves + self._offsets - self.leaf_count).astype(np.intp)
+        return np.asarray(
+            self.terminal_depth.take(leaves + self._offsets - self.leaf_count), np.intp
+        )
 
     def ancestors(self, leaves: Ints, depths: Ints) -> Ints:
-        return leaves >> (self.max_depth - depths)
+        return np.asarray(leaves >> (self.max_depth - depths))
 
     def terminals(self, leaves: Ints) -> Ints:
         return self.ancestors(leaves, self.depths(leaves))

@@ -32,7 +32,7 @@ class Gate:
         return ask
 
     def record(self, uncertainty: float, asked: bool) -> None:
-        """Take in a sample whose outcome is settled, as when a session is read back from its log."""
+        """Take in a sample whose outcome is settled, as when a log is read back."""
         self._recent[self._seen % WINDOW] = uncertainty
         self._seen += 1
         self._credit = min(self._credit + self.budget - asked, _MAX_CREDIT)

@@ -126,6 +126,9 @@ class PaperVerifier(Verifier):
             equations.density(instances, depths), moments.mean[tree], moments.deviation[tree]
         )
 
+    def tree_threshold(self, person: int) -> float:
+        return self.classifiers[person].threshold
+
     def _states(self, assessment: Assessment, genuine: bool) -> Floats:
         feedback = self._feedback_with(assessment, genuine)
         forest = self.forests[assessment.person]

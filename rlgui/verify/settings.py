@@ -62,7 +62,7 @@ class Settings:
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Settings":
         """The inverse of `dataclasses.asdict` after a trip through JSON."""
-        typed = {
+        typed: dict[str, Any] = {
             "profile": Profile(stored["profile"]),
             "policy": Policy(stored["policy"]),
             "default_dqn": DqnSettings(**stored["default_dqn"]),

@@ -42,6 +42,10 @@ class Verifier(ABC):
         """What each node of a tree would put out if it were terminal."""
 
     @abstractmethod
+    def tree_threshold(self, person: int) -> float:
+        """The output from which a single tree counts as rejecting."""
+
+    @abstractmethod
     def _states(self, assessment: Assessment, genuine: bool) -> Floats:
         """Each tree's state as the DQN sees it once this answer is given. Changes nothing."""
 

@@ -1,0 +1,229 @@
+"""A session as the window sees it: a paced stream, a card, and a list that follows the log."""
+
+import time
+from typing import Literal
+
+from rlgui.errors import RlguiError
+from rlgui.session import commands, events
+from rlgui.session.inspection import inspect, inspect_tree
+from rlgui.session.jobs import Job, Progress, finish
+from rlgui.session.pacing import Every, Pacer
+from rlgui.session.verification import Checked, VerificationSession
+from rlgui.sources.enrolment import read_enrolment
+from rlgui.sources.table import listed
+from rlgui.store import people, reports
+from rlgui.store.records import Answer, Decision, SampleFilter, SampleRecord
+from rlgui.verify.evidence import drift
+
+OPERATOR = "operator"
+
+_SLICE_SECONDS = 0.01
+_REFRESH_SECONDS = 0.05
+_TREND_SAMPLES = 4000
+
+
+class LiveSession:
+    def __init__(self, session: VerificationSession, emit: events.Emit, playing: bool) -> None:
+        self.session = session
+        self.playing = playing
+        self.pause_on_prompt = False
+        self.pacer = Pacer()
+        self._emit = emit
+        self._card: int | None = None
+        self._only = SampleFilter.ALL
+        self._listed_up_to = 0
+        self._newest = 0
+        self._latest_scored: int | None = None
+        self._stale_trends = True
+        self._reported: set[Decision] = set()
+        self._status: events.Status | None = None
+        self._refresh_due = Every(_REFRESH_SECONDS)
+        self._latest_due, self._trends_due = Every(0.2), Every(1.0)
+
+    def handle(self, command: commands.SessionCommand) -> Job[None]:
+        session = self.session
+        self.refresh()
+        match command:
+            case commands.Play(playing):
+                self.playing = playing
+            case commands.StepOnce():
+                self.playing = False
+                if not session.exhausted:
+                    self._step()
+            case commands.SetBudget(budget):
+                session.set_budget(budget)
+            case commands.Select(sample_id):
+                self.show_card(sample_id)
+            # An answer for a card that has gone is a stray repeat.
+            case commands.GiveAnswer(sample_id, answer) if sample_id == self._card:
+                yield from self._answer(sample_id, answer)
+            case commands.Undo():
+                yield from self._undo()
+            case commands.ListSamples(only, before):
+                self._list(only, before)
+            case commands.InspectTree(sample_id, tree):
+                if view := inspect_tree(session, sample_id, tree):
+                    self._emit(events.TreeShown(view))
+            case commands.ListPeople():
+                self._list_people()
+            case commands.EnrolFromClaims(person):
+                yield from session.enrol_from_claims(person)
+                self._list_people()
+            case commands.Rename(person, name):
+                session.rename(person, name)
+                self.show_everything()
+            case commands.Erase(person):
+                yield from session.erase(person)
+                self._card = self._latest_scored = None
+                self._emit(events.SessionChanged(session.record))
+                self.show_everything()
+        self.refresh()
+
+    def enrol_file(self, command: commands.EnrolFile) -> Job[None]:
+        """Yields only between people, so that samples and answers may go on meanwhile."""
+        session = self.session
+        yield Progress(f"Reading {command.path.name}")
+        enrolment = read_enrolment(command.path, session.features)
+        if enrolment.simulated and not session.record.simulated:
+            raise RlguiError(f"{command.path} is simulated, and this session is of real people.")
+        known = []
+        for done, (name, samples) in enumerate(enrolment.people.items()):
+            yield Progress("Enrolling", done / len(enrolment.people))
+            if session.is_enrolled(name):
+                known.append(name)
+            else:
+                finish(session.enrol({name: samples}))
+        if added := [name for name in enrolment.people if name not in known]:
+            self._emit(events.Notice(f"Enrolled {listed(added)}.", "done"))
+        if known:
+            self._emit(
+                events.Notice(f"Enrolled already, so left as is: {listed(known)}.", "warning")
+            )
+        self._list_people()
+
+    def idle_seconds(self) -> float:
+        if self._stream_state() != "playing":
+            return _REFRESH_SECONDS
+        return max(min(self.pacer.seconds_to_next(), _REFRESH_SECONDS), 0)
+
+    def advance(self) -> None:
+        """Take in the samples that are due, for one short slice."""
+        end = time.monotonic() + _SLICE_SECONDS
+        while self.idle_seconds() <= 0 and time.monotonic() < end:
+            self._step()
+            self.pacer.passed()
+        if self._refresh_due():
+            self.refresh()
+            self.session.commit()
+            self._show_progress()
+
+    def refresh(self) -> None:
+        """Commit the log, and then show what is new in it."""
+        session = self.session
+        session.commit(checkpoint=False)
+        if self._newest > self._listed_up_to:
+            new = session.log.newest(events.PAGE_SIZE, self._only, after=self._listed_up_to)
+            self._listed_up_to = self._newest
+            # A full page may leave a gap above what the list has.
+            whole = len(new) == events.PAGE_SIZE
+            self._emit(
+                events.SamplesListed(tuple(new), self._only, "instead" if whole else "above")
+            )
+        if self._card is None and session.waiting:
+            self.show_card(None)
+        learner = session.models.verifier.learner
+        status = events.Status(
+            session.tally,
+            self._stream_state(),
+            round(self.pacer.measured(), 1),
+            learner.updates,
+            learner.device.type,
+            session.models.gate.budget,
+        )
+        if status != self._status:
+            self._status = status
+            self._emit(status)
+
+    def show_everything(self) -> None:
+        self._status, self._stale_trends = None, True
+        self._list(self._only, None)
+        self.show_card(self._card)
+        self._list_people()
+        self.refresh()
+
+    def show_card(self, sample_id: int | None) -> None:
+        """With None, the oldest waiting prompt if there is one."""
+        self._card = sample_id or next(iter(self.session.waiting), None)
+        self._emit(events.CardShown(inspect(self.session, self._card) if self._card else None))
+
+    def _stream_state(self) -> Literal["playing", "paused", "held", "ended"]:
+        if self.session.exhausted:
+            return "ended"
+        if not self.playing:
+            return "paused"
+        return "held" if self.pause_on_prompt and self.session.waiting else "playing"
+
+    def _step(self) -> None:
+        checked = self.session.step()
+        self._newest, self._stale_trends = checked.sample_id, True
+        if checked.decision in (Decision.ACCEPT, Decision.REJECT):
+            self._latest_scored = checked.sample_id
+        elif checked.decision not in self._reported:
+            self._reported.add(checked.decision)
+            self._report(checked)
+
+    def _report(self, checked: Checked) -> None:
+        arrival = checked.arrival
+        cause = arrival.problem or f"'{arrival.claimed}' is not enrolled"
+        text = (
+            f"{self.session.record.title}, row {arrival.row}: {cause}. The stream goes on; "
+            f"'{SampleFilter.PROBLEMS}' above the list shows every such row."
+        )
+        self._emit(events.Notice(text, "warning"))
+
+    def _show_progress(self) -> None:
+        session = self.session
+        if self._card is None and self._latest_scored and self._latest_due():
+            self._emit(events.LatestShown(inspect(session, self._latest_scored)))
+            self._latest_scored = None
+        if self._stale_trends and self._trends_due():
+            self._stale_trends = False
+            trends = reports.trends(session.workspace, session.record, _TREND_SAMPLES)
+            self._emit(events.LiveTrends(trends))
+
+    def _answer(self, sample_id: int, answer: Answer) -> Job[None]:
+        yield from self.session.answer(sample_id, answer, OPERATOR)
+        self._show_answer(self.session.log.get(sample_id))
+        self._latest_scored = self._latest_scored or sample_id
+        self.show_card(None)
+
+    def _undo(self) -> Job[None]:
+        if sample := (yield from self.session.undo()):
+            self._show_answer(sample)
+            self.show_card(sample.id)
+        else:
+            self._emit(events.Notice("There is no answer to undo.", "done"))
+            self.show_card(self._card)
+
+    def _show_answer(self, sample: SampleRecord) -> None:
+        self._stale_trends = True
+        lesson = self.session.log.lesson(sample.answer_id) if sample.answer_id else None
+        self._emit(events.AnswerChanged(sample, lesson))
+
+    def _list(self, only: SampleFilter, before: int | None) -> None:
+        log = self.session.log
+        if before is None:
+            self._only, self._listed_up_to = only, max(self._newest, log.last_id())
+            self._emit(
+                events.SamplesListed(tuple(log.newest(events.PAGE_SIZE, only)), only, "instead")
+            )
+        else:
+            older = log.newest(events.PAGE_SIZE, only, before=before)
+            self._emit(events.SamplesListed(tuple(older), only, "below", before))
+
+    def _list_people(self) -> None:
+        session, memory = self.session, self.session.models.verifier.memory
+        session.commit(checkpoint=False)
+        records = people.list_people(session.workspace, session.record.id)
+        drifts = {person: drift(memory, person) for person in memory.rows}
+        self._emit(events.PeopleListed(tuple(records), drifts))

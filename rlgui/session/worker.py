@@ -1,0 +1,129 @@
+"""The one thread that owns the models, the torch device and the database writer."""
+
+import gc
+import logging
+import queue
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from rlgui.errors import RlguiError, WorkspaceError
+from rlgui.session.commands import Command, GiveAnswer
+from rlgui.session.events import Event, Notice, Working
+from rlgui.session.jobs import Progress
+from rlgui.session.pacing import Every
+
+if TYPE_CHECKING:
+    from rlgui.session.desk import Desk
+
+_QUEUE_SIZE = 1000
+# Work that is over sooner than this would only flash a progress bar.
+_QUIET_SECONDS = 0.15
+
+logger = logging.getLogger(__name__)
+
+
+class Worker:
+    """Commands always go ahead of the stream and of background jobs."""
+
+    _desk: "Desk"
+
+    def __init__(self) -> None:
+        self._commands: queue.Queue[Command] = queue.Queue(_QUEUE_SIZE)
+        self._events: queue.Queue[Event] = queue.Queue(_QUEUE_SIZE)
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="rlgui-worker")
+        self._progress_due = Every(0.05)
+        self._working = False
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def send(self, command: Command) -> bool:
+        """Never waits. False if the worker is too far behind to take it."""
+        with suppress(queue.Full):
+            self._commands.put_nowait(command)
+            return True
+        return False
+
+    def take_events(self) -> list[Event]:
+        return [self._events.get_nowait() for _ in range(self._events.qsize())]
+
+    def stop(self) -> None:
+        """Answers that were sent are saved; long jobs are dropped."""
+        self._stopping.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _run(self) -> None:
+        self._show(Progress("Starting"))
+        try:
+            # Imported here, so that loading torch does not delay the window.
+            from rlgui.session.desk import Desk
+        except (ImportError, OSError) as error:
+            self._show(None)
+            self._emit(Notice(f"rlgui is not installed whole: {error}. Install it again."))
+            return
+        # A full collection of all that torch defines would stall the window.
+        gc.freeze()
+        self._desk = Desk(self._emit)
+        while not self._stopping.is_set():
+            with self._reporting():
+                try:
+                    command = self._commands.get(timeout=self._desk.idle_seconds())
+                except queue.Empty:
+                    self._show(self._desk.advance())
+                else:
+                    self._carry_out(command)
+        with self._reporting():
+            while not self._commands.empty():
+                if isinstance(command := self._commands.get(), GiveAnswer):
+                    self._carry_out(command)
+        with self._reporting():
+            self._desk.close()
+
+    def _carry_out(self, command: Command) -> None:
+        start = time.monotonic()
+        with closing(self._desk.handle(command)) as job:
+            for progress in job:
+                if self._stopping.is_set() and not isinstance(command, GiveAnswer):
+                    self._desk.drop_session()
+                    return
+                if progress.share is None or time.monotonic() - start > _QUIET_SECONDS:
+                    self._show(progress)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            try:
+                yield
+            except WorkspaceError:
+                raise
+            except RlguiError as error:
+                self._emit(Notice(str(error)))
+                self._desk.carry_on()
+        except Exception as error:
+            text = str(error)
+            if not isinstance(error, RlguiError):
+                logger.exception("The worker failed")
+                text = f"Something went wrong: {type(error).__name__}: {error}."
+            if self._desk.drop_session():
+                text += " Every answer shown as taken is saved; reopen the session from Sessions."
+            self._emit(Notice(text))
+
+    def _show(self, progress: Progress | None) -> None:
+        if progress is None:
+            if self._working:
+                self._emit(Working(None))
+        elif not self._working or progress.share is None or self._progress_due():
+            self._emit(Working(progress))
+        self._working = progress is not None
+
+    def _emit(self, event: Event) -> None:
+        """Waits for a window that has fallen behind, unless it is closing."""
+        while not self._stopping.is_set():
+            with suppress(queue.Full):
+                self._events.put(event, timeout=0.05)
+                return

@@ -1,0 +1,34 @@
+"""Starts Qt and runs the console until it is closed."""
+
+import signal
+import sys
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from rlgui.ui.launch import Launch
+from rlgui.ui.theme import RESOURCES
+from rlgui.ui.window import MainWindow
+
+# Each call from Qt into Python waits this long, at most, for the worker to yield the interpreter.
+_SWITCH_SECONDS = 0.0002
+
+
+def run(launch: Launch) -> int:
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    application = QApplication(["rlgui"])
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
+    font = application.font()
+    font.setPixelSize(13)
+    application.setFont(font)
+    window = MainWindow(launch)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, application.closeAllWindows))
+    try:
+        window.show()
+        window.begin()
+        return application.exec()
+    finally:
+        window.bridge.stop()

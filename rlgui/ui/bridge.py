@@ -1,0 +1,53 @@
+"""The window's only contact with the worker thread."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, QTimer
+
+from rlgui.session.commands import Command
+from rlgui.session.events import Event, Notice, Snapshot
+from rlgui.session.worker import Worker
+
+_FRAME_MILLISECONDS = 16
+
+SomeEvent = TypeVar("SomeEvent", bound=Event)
+
+
+class Bridge(QObject):
+    """Collects the worker's events once a frame, and hands them out on the window's thread."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._worker = Worker()
+        self._listeners: dict[type[Event], list[Callable[[Any], object]]] = defaultdict(list)
+        self._timer = QTimer(self, interval=_FRAME_MILLISECONDS)
+        self._timer.timeout.connect(self._deliver)
+
+    def start(self) -> None:
+        self._worker.start()
+        self._timer.start()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self._worker.stop()
+
+    def send(self, command: Command) -> bool:
+        if not (taken := self._worker.send(command)):
+            self._announce(Notice("rlgui is busy and did not take that. Try again in a moment."))
+        return taken
+
+    def on(self, kind: type[SomeEvent], listener: Callable[[SomeEvent], object]) -> None:
+        self._listeners[kind].append(listener)
+
+    def _deliver(self) -> None:
+        events = self._worker.take_events()
+        latest = {type(event): event for event in events}
+        for event in events:
+            if not isinstance(event, Snapshot) or latest[type(event)] is event:
+                self._announce(event)
+
+    def _announce(self, event: Event) -> None:
+        for listener in self._listeners[type(event)]:
+            listener(event)

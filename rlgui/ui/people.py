@@ -1,0 +1,129 @@
+"""The People page: who is enrolled and how they fare; enrol, rename and erase."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QInputDialog, QStackedWidget
+
+from rlgui.session import commands, events
+from rlgui.store.records import PersonRecord
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.widgets import dialogs
+from rlgui.ui.widgets.basics import EmptyState, Line, button, column, holder, label, panel, row
+from rlgui.ui.widgets.table import Cell, RecordTable
+from rlgui.verify.settings import MIN_ENROLMENT
+
+_REFRESH_MILLISECONDS = 3000
+_HEADERS = {
+    "Name": "",
+    "Enrolled with": "",
+    "Claims": "Samples that claimed to be this person",
+    "Rejected": "Claims that the model rejected, rightly or not",
+    "Answered": "Claims that got a Yes or a No",
+    "Recent errors": "How many of the latest answers about them corrected the model",
+    "Drift": "How far their remembered samples lie from enrolment, in standard deviations",
+}
+
+
+class PeoplePage(QStackedWidget):
+    def __init__(self, bridge: Bridge) -> None:
+        super().__init__()
+        self._bridge = bridge
+        self._people: dict[int, PersonRecord] = {}
+        self.table = RecordTable("People", _HEADERS, wide=0)
+        self.table.itemSelectionChanged.connect(self._update_buttons)
+        self.enrol_file = button("Enrol from a file…", self._enrol_file, "primary")
+        self.enrol_claims = button(
+            "Enrol from their claims…",
+            self._enrol_claims,
+            tip=f"For someone not enrolled, once {MIN_ENROLMENT} samples have claimed their name",
+        )
+        self.rename = button("Rename…", self._rename)
+        self.erase = button("Erase…", self._erase)
+        self._summary, self._badge = Line("muted"), label("Simulated", "badge")
+        actions = self.enrol_claims, self.rename, self.erase, self.enrol_file
+        header = row(label("People", "title"), self._badge, (self._summary, 1), *actions)
+        self.addWidget(
+            EmptyState("No session is open", "People are enrolled in a session. Start one first.")
+        )
+        self.addWidget(holder(column(header, (panel(self.table), 1))))
+        self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS)
+        self._timer.timeout.connect(self._ask)
+        bridge.on(events.SessionChanged, self._session_changed)
+        bridge.on(events.PeopleListed, self._show_people)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._ask()
+        self._timer.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._timer.stop()
+
+    @property
+    def _selected(self) -> PersonRecord | None:
+        return self._people.get(self.table.selected_key or 0)
+
+    def _ask(self) -> None:
+        self._bridge.send(commands.ListPeople())
+
+    def _session_changed(self, event: events.SessionChanged) -> None:
+        self.setCurrentIndex(event.session is not None)
+        self._badge.setVisible(bool(event.session and event.session.simulated))
+
+    def _show_people(self, event: events.PeopleListed) -> None:
+        self._people = {person.id: person for person in event.people}
+        self.table.fill({p.id: _cells(p, event.drift.get(p.id)) for p in event.people})
+        enrolled = sum(person.enrolled > 0 for person in event.people)
+        others = len(event.people) - enrolled
+        self._summary.setText(
+            f"{enrolled:,} enrolled" + (f", {others:,} only claimed" if others else "")
+        )
+        self._update_buttons()
+
+    def _update_buttons(self) -> None:
+        person = self._selected
+        self.rename.setEnabled(person is not None)
+        self.erase.setEnabled(person is not None)
+        self.enrol_claims.setEnabled(
+            bool(person and not person.enrolled and person.claims >= MIN_ENROLMENT)
+        )
+
+    def _enrol_file(self) -> None:
+        if path := dialogs.choose_table(self, "People to enrol (subject, features)"):
+            self._bridge.send(commands.EnrolFile(path))
+
+    def _enrol_claims(self) -> None:
+        detail = (
+            "Nobody has checked these samples. Go on only if you know that they were this person."
+        )
+        if (person := self._selected) and dialogs.confirm(
+            self, f"Enrol {person.name} on the samples that claimed their name?", detail, "Enrol"
+        ):
+            self._bridge.send(commands.EnrolFromClaims(person.id))
+
+    def _rename(self) -> None:
+        if person := self._selected:
+            prompt = "New name (claims under the name in the files still count):"
+            name, accepted = QInputDialog.getText(self, "Rename", prompt, text=person.name)
+            if accepted:
+                self._bridge.send(commands.Rename(person.id, name.strip()))
+
+    def _erase(self) -> None:
+        detail = (
+            "Their name and samples are deleted from every session in this workspace, and the "
+            "models relearn without them. This cannot be undone. Your own files are not touched."
+        )
+        if (person := self._selected) and dialogs.confirm(
+            self, f"Erase {person.name}?", detail, "Erase"
+        ):
+            self._bridge.send(commands.Erase(person.id))
+
+
+def _cells(person: PersonRecord, drift: float | None) -> list[Cell]:
+    errors = f"{person.recent_errors} of {person.recent_answers}" if person.recent_answers else "–"
+    return [
+        person.name,
+        (f"{person.enrolled:,} samples" if person.enrolled else "⚠ not enrolled", person.enrolled),
+        *((f"{count:,}", count) for count in (person.claims, person.rejected, person.answered)),
+        (errors, person.recent_errors),
+        ("–", -1) if drift is None else (f"{drift:.2f} σ", drift),
+    ]

@@ -1,0 +1,52 @@
+"""The operator's choices, kept from one start to the next."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from platformdirs import user_config_path
+
+from rlgui.dqn.settings import Device
+from rlgui.errors import InputError
+from rlgui.files import replacing
+from rlgui.ui.theme import Theme
+from rlgui.verify.settings import Profile, Settings
+
+_RECENT_WORKSPACES = 6
+
+
+@dataclass
+class Preferences:
+    budget: float = Settings.budget
+    profile: Profile = Profile.DEFAULT
+    device: Device = Device.AUTO
+    pause_on_prompt: bool = False
+    practice: bool = False
+    theme: Theme = Theme.SYSTEM
+    workspaces: list[str] = field(default_factory=list)  # most recent first
+
+    @classmethod
+    def load(cls) -> "Preferences":
+        """A file that is missing or damaged gives the defaults."""
+        with suppress(OSError, ValueError, TypeError, AttributeError):
+            stored = json.loads(_path().read_bytes())
+            defaults = vars(cls())
+            loaded = cls(**{k: type(v)(stored.get(k, v)) for k, v in defaults.items()})
+            if 0 <= loaded.budget <= 1 and all(isinstance(w, str) for w in loaded.workspaces):
+                return loaded
+        return cls()
+
+    def save(self) -> None:
+        # Preferences that cannot be kept still hold for this run.
+        with suppress(InputError), replacing(_path()) as draft:
+            draft.write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
+
+    def remember(self, workspace: Path) -> None:
+        others = [known for known in self.workspaces if known != str(workspace)]
+        self.workspaces = [str(workspace), *others][:_RECENT_WORKSPACES]
+        self.save()
+
+
+def _path() -> Path:
+    return user_config_path("rlgui", appauthor=False) / "preferences.json"

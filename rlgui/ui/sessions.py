@@ -1,0 +1,153 @@
+"""The Sessions page: every run in the workspace, with its plots; reopen and export."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLineEdit, QStackedWidget
+
+from rlgui.session import commands, events
+from rlgui.store.records import SessionSummary
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.theme import LARGE
+from rlgui.ui.widgets.basics import (
+    STRETCH,
+    EmptyState,
+    Line,
+    button,
+    column,
+    holder,
+    label,
+    local_time,
+    panel,
+    row,
+)
+from rlgui.ui.widgets.dialogs import ExportButton
+from rlgui.ui.widgets.plots import TrendPlots
+from rlgui.ui.widgets.table import Cell, RecordTable
+
+_HEADERS = {
+    "No.": "",
+    "Started": "",
+    "Data": "",
+    "Profile": "",
+    "Samples": "",
+    "Asked": "",
+    "Waiting": "",
+    "Corrected": "Answers that went against the model's decision",
+    "Right before any answer": "Answered samples are the doubtful ones, so their figure is lower",
+}
+
+
+class SessionsPage(QStackedWidget):
+    open_session_chosen = Signal()
+
+    def __init__(self, bridge: Bridge) -> None:
+        super().__init__()
+        self._bridge = bridge
+        self._summaries: dict[int, SessionSummary] = {}
+        self._open_id: int | None = None
+        self.filter = QLineEdit(
+            placeholderText="Filter by data, date or profile", clearButtonEnabled=True
+        )
+        self.filter.setAccessibleName("Filter sessions")
+        self.filter.setFixedWidth(280)
+        self.filter.textChanged.connect(self._fill)
+        self.table = RecordTable("Sessions", _HEADERS, wide=2)
+        self.table.itemSelectionChanged.connect(self._selection_changed)
+        self.table.itemActivated.connect(self._open)
+        self.reopen = button("Open", self._open, "primary", "Resume it where it stopped")
+        self.export = ExportButton(bridge)
+        self.plots = TrendPlots()
+        self._detail = Line("heading")
+
+        plots = self.plots
+        grid = column(
+            (row((plots.errors, 1), (plots.asked, 1), spacing=LARGE), 1),
+            (row((plots.loss, 1), (plots.reward, 1), spacing=LARGE), 1),
+        )
+        header = row(label("Sessions", "title"), STRETCH, self.filter, self.export, self.reopen)
+        self.addWidget(
+            EmptyState("No sessions yet", "Every run in this workspace will be listed here.")
+        )
+        self.addWidget(
+            holder(column(header, (panel(self.table), 2), (panel(self._detail, (grid, 1)), 3)))
+        )
+        bridge.on(events.SessionsListed, self._show_sessions)
+        bridge.on(events.SessionShown, self._show_trends)
+        bridge.on(events.SessionChanged, self._session_changed)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._bridge.send(commands.ListSessions())
+
+    def _session_changed(self, event: events.SessionChanged) -> None:
+        self._open_id = event.session.id if event.session else None
+
+    def _show_sessions(self, event: events.SessionsListed) -> None:
+        self._summaries = {summary.session.id: summary for summary in reversed(event.summaries)}
+        self.setCurrentIndex(bool(self._summaries))
+        self._fill()
+
+    def _fill(self) -> None:
+        words = self.filter.text().casefold().split()
+        rows = {key: _cells(summary) for key, summary in self._summaries.items()}
+        texts = {
+            key: " ".join(str(cell) for cell in cells[1:4]).casefold()
+            for key, cells in rows.items()
+        }
+        self.table.fill(
+            {key: rows[key] for key in rows if all(word in texts[key] for word in words)}
+        )
+        if self.table.selected_key is None and self.table.rowCount():
+            self.table.selectRow(0)
+        else:
+            self._selection_changed()
+
+    def _selection_changed(self) -> None:
+        key = self.table.selected_key
+        self.reopen.setEnabled(key is not None)
+        self.export.setEnabled(key is not None)
+        self.plots.show(None)
+        if key is None:
+            self._detail.setText("No session is selected")
+            return
+        session = self._summaries[key].session
+        settings = session.settings
+        self._detail.setText(
+            f"Session {key}: {_title(self._summaries[key])}   ·   policy {settings['policy']}"
+            f"{', edits only' if settings['edits_only'] else ''}   ·   seed {settings['seed']}"
+            f"   ·   rlgui {session.version}"
+        )
+        self.export.session_id = key
+        self._bridge.send(commands.ShowSession(key))
+
+    def _show_trends(self, event: events.SessionShown) -> None:
+        if event.session_id == self.table.selected_key:
+            self.plots.show(event.trends)
+
+    def _open(self) -> None:
+        key = self.table.selected_key
+        if key is not None and key == self._open_id:
+            self.open_session_chosen.emit()
+        elif key is not None:
+            self._bridge.send(commands.ResumeSession(key))
+
+
+def _title(summary: SessionSummary) -> str:
+    return summary.session.title + (" (simulated)" if summary.session.simulated else "")
+
+
+def _cells(summary: SessionSummary) -> list[Cell]:
+    session, tally = summary.session, summary.tally
+    accuracy: Cell = ("–", -1)
+    if summary.judged:
+        right = 1 - summary.errors / summary.judged
+        basis = "by truth" if summary.judged_by_truth else f"of {summary.judged:,} answered"
+        accuracy = (f"{right:.1%} {basis}", right)
+    return [
+        (str(session.id), session.id),
+        local_time(session.started_at, "%Y-%m-%d %H:%M"),
+        _title(summary),
+        session.settings["profile"],
+        (f"{tally.seen:,} of {session.source['total']:,}", tally.seen),
+        *((f"{count:,}", count) for count in (tally.asked, tally.waiting, tally.corrected)),
+        accuracy,
+    ]

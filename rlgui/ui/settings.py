@@ -1,0 +1,72 @@
+"""The settings dialog."""
+
+from enum import StrEnum
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
+
+from rlgui.dqn.settings import Device
+from rlgui.session.commands import SetBudget, SetDevice
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.preferences import Preferences
+from rlgui.ui.theme import HUGE, LARGE, Theme
+from rlgui.ui.widgets.basics import column, label
+from rlgui.ui.widgets.budget import BudgetBox
+from rlgui.verify.settings import Profile
+
+
+class SettingsDialog(QDialog):
+    def __init__(self, bridge: Bridge, preferences: Preferences, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Settings")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._bridge, self._preferences = bridge, preferences
+        self.budget = BudgetBox()
+        self.budget.share = preferences.budget
+        self.profile = _choice(preferences.profile)
+        self.device = _choice(preferences.device)
+        self.theme = _choice(preferences.theme)
+        self.pause_on_prompt = QCheckBox("Pause the stream while a prompt waits")
+        self.pause_on_prompt.setChecked(preferences.pause_on_prompt)
+        self.practice = QCheckBox("Practice: show the truth, where the stream has it")
+        self.practice.setChecked(preferences.practice)
+
+        form = QFormLayout()
+        form.setSpacing(LARGE)
+        for name, field, hint in (
+            ("&Budget", self.budget, "The most that you are asked about, as a share of samples."),
+            ("&Profile", self.profile, "For new sessions. 'paper' is the method as published."),
+            ("&Device", self.device, "Where the DQN trains. 'auto' takes a GPU if there is one."),
+            ("&Theme", self.theme, ""),
+        ):
+            form.addRow(name, field)
+            if hint:
+                form.addRow("", label(hint, "muted"))
+        standard = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(standard.Save | standard.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        switches = self.pause_on_prompt, self.practice
+        self.setLayout(column(form, *switches, buttons, margin=HUGE, spacing=LARGE))
+
+    def accept(self) -> None:
+        preferences = self._preferences
+        self.budget.interpretText()
+        if self.budget.share != preferences.budget:
+            self._bridge.send(SetBudget(self.budget.share))
+        preferences.budget = self.budget.share
+        preferences.profile = Profile(self.profile.currentText())
+        preferences.device = Device(self.device.currentText())
+        preferences.theme = Theme(self.theme.currentText())
+        preferences.pause_on_prompt = self.pause_on_prompt.isChecked()
+        preferences.practice = self.practice.isChecked()
+        preferences.save()
+        self._bridge.send(SetDevice(preferences.device))
+        super().accept()
+
+
+def _choice(current: StrEnum) -> QComboBox:
+    box = QComboBox()
+    box.addItems([member.value for member in type(current)])
+    box.setCurrentText(current.value)
+    return box

@@ -1,0 +1,46 @@
+"""The status bar: work in progress, device, rate, DQN updates, open prompts and "saved"."""
+
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from rlgui.session import events
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.widgets.basics import Line, label
+
+_STEPS = 1000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, bridge: Bridge) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._workspace = ""
+        self._task, self.figures = Line(), label()
+        self._task.setContentsMargins(8, 0, 0, 0)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedWidth(160)
+        self._bar.setAccessibleName("Progress")
+        self.addWidget(self._bar)
+        self.addWidget(self._task, 1)
+        self.addPermanentWidget(self.figures)
+        self._bar.hide()
+        bridge.on(events.Working, self._show_work)
+        bridge.on(events.Status, self._show_status)
+        bridge.on(events.WorkspaceOpened, self._show_workspace)
+        bridge.on(events.SessionChanged, lambda _: self.figures.clear())
+
+    def _show_workspace(self, event: events.WorkspaceOpened) -> None:
+        self._workspace = f"Workspace: {event.path}"
+        self._task.setText(self._workspace)
+
+    def _show_work(self, event: events.Working) -> None:
+        progress = event.progress
+        self._bar.setVisible(progress is not None)
+        self._task.setText(f"{progress.task}…" if progress else self._workspace)
+        if progress:
+            self._bar.setMaximum(0 if progress.share is None else _STEPS)
+            self._bar.setValue(round((progress.share or 0) * _STEPS))
+
+    def _show_status(self, status: events.Status) -> None:
+        rate = f"{status.per_second:,.{0 if status.per_second >= 10 else 1}f} samples/s"
+        parts = [status.device.upper(), rate, f"{status.updates:,} DQN updates"]
+        parts += [f"{status.tally.waiting:,} open prompts", "✓ saved"]
+        self.figures.setText("   ·   ".join(parts))

@@ -1,0 +1,76 @@
+"""Colours and spacing, light and dark."""
+
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from importlib.resources import files
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+RESOURCES = files("rlgui.resources")
+SMALL, MEDIUM, LARGE, HUGE = 4, 8, 12, 24
+
+
+class Theme(StrEnum):
+    SYSTEM = "system"
+    LIGHT = "light"
+    DARK = "dark"
+
+
+@dataclass(frozen=True)
+class Colours:
+    window: str
+    panel: str
+    tint: str
+    line: str
+    control: str
+    text: str
+    muted: str
+    accent: str
+    accept: str
+    reject: str
+    ask: str
+
+
+_LIGHT = Colours(
+    *("#f3f5f8", "#ffffff", "#e6eefc", "#dde2e9", "#a9b2bf", "#1a2130", "#5a6576"),
+    *("#2459c9", "#0c7a5a", "#c0352b", "#9a5b00"),
+)
+_DARK = Colours(
+    *("#12151b", "#1b2029", "#24324d", "#2d3441", "#566173", "#e6eaf0", "#9aa5b5"),
+    *("#7aa7ff", "#45c49c", "#ff8577", "#f0b44c"),
+)
+
+
+def colours() -> Colours:
+    window = QGuiApplication.palette().color(QPalette.ColorRole.Window)
+    return _DARK if window.lightness() < 128 else _LIGHT
+
+
+def colour(name: str, alpha: float = 1.0) -> QColor:
+    result = QColor(getattr(colours(), name))
+    result.setAlphaF(alpha)
+    return result
+
+
+def apply_theme(theme: Theme) -> None:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    system_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    chosen = _DARK if theme == Theme.DARK or (theme == Theme.SYSTEM and system_dark) else _LIGHT
+    palette, role = QPalette(QColor(chosen.panel), QColor(chosen.window)), QPalette.ColorRole
+    for value, roles in {
+        chosen.text: (role.WindowText, role.Text, role.ButtonText),
+        chosen.panel: (role.Base, role.HighlightedText),
+        chosen.muted: (role.PlaceholderText,),
+        chosen.accent: (role.Highlight, role.Accent, role.Link),
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(value))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.control))
+    application.setPalette(palette)
+    sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
+    application.setStyleSheet(sheet.substitute(asdict(chosen)))

@@ -1,0 +1,102 @@
+"""The bar above the Verify page: play, step, speed, budget, totals and export."""
+
+import math
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSlider, QWidget
+
+from rlgui.session import commands, events
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.preferences import Preferences
+from rlgui.ui.theme import LARGE
+from rlgui.ui.widgets.basics import Line, button, column, label, row, shortcut
+from rlgui.ui.widgets.budget import BudgetBox
+from rlgui.ui.widgets.dialogs import ExportButton
+
+SPEEDS = (0.5, 1, 2, 5, 10, 25, 100, 250, 1000, math.inf)
+
+_FIRST_SPEED = 5
+_STATES = {"paused": "Paused", "held": "Held for your answer", "ended": "The stream has ended"}
+
+
+class Controls(QWidget):
+    done_editing = Signal()
+
+    def __init__(self, bridge: Bridge, preferences: Preferences) -> None:
+        super().__init__()
+        self._bridge, self._preferences = bridge, preferences
+        self._playing = False
+        self._total = 0
+        self._budget: float | None = None
+        self.title, self.badge = Line("title"), label("Simulated", "badge")
+        self.totals, self.state = label(), Line("muted")
+        self.play = button("Play", self._toggle, tip="Play or pause (P)")
+        self.play.setFixedWidth(96)
+        self.step = button("Step", lambda: bridge.send(commands.StepOnce()), tip="One sample (.)")
+        self.speed = QSlider(Qt.Orientation.Horizontal)
+        self.speed.setMaximum(len(SPEEDS) - 1)
+        self.speed.setPageStep(1)
+        self.speed.setAccessibleName("Speed")
+        self.speed.setFixedWidth(140)
+        self.speed.setValue(SPEEDS.index(_FIRST_SPEED))
+        self.speed.valueChanged.connect(self.send_pace)
+        self._speed_text = label(role="muted")
+        self._speed_text.setFixedWidth(64)
+        self.budget = BudgetBox()
+        self.budget.valueChanged.connect(self._send_budget)
+        # While this field has the keyboard, Y and N would be typed into it.
+        self.budget.editingFinished.connect(self._leave_budget)
+        self.export = ExportButton(bridge)
+
+        stream = row(self.play, self.step, label("Speed", "muted"), self.speed, self._speed_text)
+        budget = row(label("Budget", "muted"), self.budget)
+        self.setLayout(
+            column(
+                row((self.title, 1), self.badge, self.export),
+                row(stream, budget, (self.state, 1), self.totals, spacing=LARGE),
+            )
+        )
+        shortcut(self, "P", self.play.click)
+        shortcut(self, ".", self.step.click)
+        bridge.on(events.SessionChanged, self._session_changed)
+        bridge.on(events.Status, self._show_status)
+
+    def send_pace(self) -> None:
+        speed = SPEEDS[self.speed.value()]
+        self._speed_text.setText("fastest" if speed == math.inf else f"{speed:g}/s")
+        self._bridge.send(commands.SetPace(speed, self._preferences.pause_on_prompt))
+
+    def _toggle(self) -> None:
+        self._bridge.send(commands.Play(not self._playing))
+
+    def _send_budget(self) -> None:
+        self._preferences.budget = self.budget.share
+        self._preferences.save()
+        self._bridge.send(commands.SetBudget(self.budget.share))
+
+    def _leave_budget(self) -> None:
+        if self.budget.hasFocus():
+            self.done_editing.emit()
+
+    def _session_changed(self, event: events.SessionChanged) -> None:
+        if session := event.session:
+            profile = session.settings["profile"]
+            self.title.setText(
+                session.title + ("" if profile == "default" else f", {profile} profile")
+            )
+            self.badge.setVisible(session.simulated)
+            self.export.session_id, self._total = session.id, session.source["total"]
+
+    def _show_status(self, status: events.Status) -> None:
+        self._playing = status.stream in ("playing", "held")
+        self.play.setText("❚❚  Pause" if self._playing else "▶  Play")
+        self.play.setEnabled(status.stream != "ended")
+        self.step.setEnabled(status.stream != "ended")
+        self.state.setText(_STATES.get(status.stream, ""))
+        if status.budget != self._budget:
+            self._budget = self.budget.share = status.budget
+        tally = status.tally
+        totals = [f"{tally.seen:,} of {self._total:,} seen", f"{tally.asked:,} asked"]
+        totals += [f"{tally.waiting:,} waiting", f"{tally.corrected:,} corrected"]
+        totals += [f"⚠ {tally.unscored:,} not scored"] * bool(tally.unscored)
+        self.totals.setText("  ·  ".join(totals))

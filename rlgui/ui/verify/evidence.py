@@ -1,0 +1,114 @@
+"""The evidence on the card: the sample over the person's usual band, and what stands out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from rlgui.session.views import Reasoning
+from rlgui.ui.theme import HUGE, SMALL, colour
+from rlgui.ui.widgets.basics import Line, column, label, plain_tip, row
+from rlgui.verify.evidence import Evidence
+
+_LISTED = 3
+_REACH = 5.0  # deviations from the middle of the chart to its edge
+_UNUSUAL = 2.5
+_AXIS_WIDTH = 44
+
+
+def describe(evidence: Evidence, features: Sequence[str], index: int) -> str:
+    value, deviation = evidence.values[index], evidence.deviations[index]
+    arrow = "▲" if deviation > 0 else "▼"
+    return f"{arrow} {features[index]}  {value:.3g}, usually {evidence.usual[index]:.3g}"
+
+
+class BandChart(QWidget):
+    """A column for each feature, scaled by the person's own spread in it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMinimumHeight(70)
+        self.setMouseTracking(True)
+        self.setAccessibleName("This sample against the person's usual band")
+        self._evidence: Evidence | None = None
+        self._features: Sequence[str] = ()
+
+    def show_evidence(self, evidence: Evidence, features: Sequence[str]) -> None:
+        self._evidence, self._features = evidence, features
+        self.update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        index = int((event.position().x() - _AXIS_WIDTH) // self._column_width())
+        if self._evidence and 0 <= index < len(self._features):
+            tip = plain_tip(describe(self._evidence, self._features, index))
+            QToolTip.showText(event.globalPosition().toPoint(), tip, self)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (evidence := self._evidence) is None:
+            return
+        width = self._column_width()
+        low, high = (
+            (edge - evidence.usual) / evidence.spread for edge in (evidence.low, evidence.high)
+        )
+        with QPainter(self) as painter:
+            for level, name in ((4, "+4σ"), (0, "usual"), (-4, "−4σ")):
+                painter.setPen(colour("line"))
+                painter.drawLine(
+                    QPointF(_AXIS_WIDTH, self._y(level)), QPointF(self.width(), self._y(level))
+                )
+                painter.setPen(colour("muted"))
+                place = QRectF(0, self._y(level) - 10, _AXIS_WIDTH - SMALL, 20)
+                painter.drawText(
+                    place, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, name
+                )
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            band, usual, unusual = colour("accent", 0.2), colour("text"), colour("reject")
+            radius = min(max(width / 4, 1.5), 3.5)
+            for index, deviation in enumerate(evidence.deviations.tolist()):
+                left, top = _AXIS_WIDTH + index * width, self._y(high[index])
+                painter.fillRect(
+                    QRectF(left + width * 0.1, top, width * 0.8, self._y(low[index]) - top), band
+                )
+                odd = abs(deviation) > _UNUSUAL
+                point = QPointF(left + width / 2, self._y(deviation))
+                painter.setPen(QPen(unusual if odd else usual, 1))
+                painter.setBrush(unusual if odd else usual)
+                if odd:
+                    painter.drawLine(QPointF(point.x(), self._y(0)), point)
+                painter.drawEllipse(point, radius, radius)
+
+    def _column_width(self) -> float:
+        return (self.width() - _AXIS_WIDTH) / max(len(self._features), 1)
+
+    def _y(self, deviation: float) -> float:
+        half = self.height() / 2
+        return half - min(max(float(deviation) / _REACH, -1), 1) * (half - 5)
+
+
+class EvidenceView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart, self._caption = BandChart(), Line("muted")
+        self.differences = [Line() for _ in range(_LISTED)]
+        self.closest = [Line() for _ in range(_LISTED)]
+        differences = column(label("Differs most", "muted"), *self.differences, spacing=0)
+        closest = column(label("Closest others", "muted"), *self.closest, spacing=0)
+        lists = row((differences, 3), (closest, 2), spacing=HUGE)
+        self.setLayout(column((self.chart, 1), self._caption, lists, spacing=SMALL))
+        self._caption.setAlignment(Qt.AlignmentFlag.AlignRight)
+
+    def show_reasoning(self, reasoning: Reasoning, name: str, features: Sequence[str]) -> None:
+        evidence = reasoning.evidence
+        self.chart.show_evidence(evidence, features)
+        self._caption.setText(f"● this sample    ▮ the usual band of {name}, feature by feature")
+        order = np.argsort(-np.abs(evidence.deviations))[:_LISTED]
+        _fill(self.differences, [describe(evidence, features, int(index)) for index in order])
+        others = [f"{other}  would score {score:.2f}" for other, score in reasoning.closest]
+        _fill(self.closest, others or ["Nobody else is enrolled"])
+
+
+def _fill(lines: list[Line], texts: list[str]) -> None:
+    for index, line in enumerate(lines):
+        line.setText(texts[index] if index < len(texts) else "")

@@ -1,0 +1,127 @@
+"""The list of samples as they arrive. Selecting a row puts it on the card."""
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QComboBox,
+    QFrame,
+    QHeaderView,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from rlgui.session import commands, events
+from rlgui.store.records import SampleFilter, SampleRecord
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.theme import LARGE, SMALL, colour
+from rlgui.ui.verify.incoming_model import (
+    CLAIMED,
+    OUTCOME,
+    SCORE,
+    TIME,
+    IncomingModel,
+    Index,
+    cell_text,
+    outcome,
+)
+from rlgui.ui.widgets.basics import STRETCH, column, label, row
+from rlgui.ui.widgets.table import ROW_HEIGHT, as_list
+
+_ROWS_KEPT = 1000
+_BAR_WIDTH = 64
+
+
+class Incoming(QFrame):
+    def __init__(self, bridge: Bridge) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self._bridge = bridge
+        self._following_worker = False
+        self.model = IncomingModel()
+        self.model.setParent(self)
+        self.view = QTableView()
+        as_list(self.view, "Incoming samples")
+        self._painter = _RowPainter(self.model)
+        self.view.setModel(self.model)
+        self.view.setItemDelegate(self._painter)
+        self.view.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
+        self.view.horizontalHeader().setSectionResizeMode(CLAIMED, QHeaderView.ResizeMode.Stretch)
+        for at, width in ((TIME, 76), (SCORE, 116), (OUTCOME, 150)):
+            self.view.setColumnWidth(at, width)
+        self.filter = QComboBox()
+        self.filter.setAccessibleName("Which samples to list")
+        self.filter.addItems([only.value for only in SampleFilter])
+        heading = row(label("Incoming", "heading"), STRETCH, self.filter)
+        self.setLayout(column(heading, self.view, margin=LARGE, spacing=SMALL))
+
+        self.filter.activated.connect(lambda: self._ask(None))
+        self.model.older_wanted.connect(self._ask)
+        self.view.selectionModel().selectionChanged.connect(self._selection_changed)
+        bridge.on(events.SamplesListed, self._take)
+        bridge.on(events.AnswerChanged, lambda event: self.model.update(event.sample))
+
+    def mark(self, sample_id: int | None) -> None:
+        """Highlight the sample that is on the card."""
+        self._painter.marked = sample_id
+        if (selected := self._selected()) and selected.id != sample_id:
+            self.view.clearSelection()
+        self.view.viewport().update()
+
+    def _selected(self) -> SampleRecord | None:
+        rows = self.view.selectionModel().selectedRows()
+        return self.model.samples[rows[0].row()] if rows else None
+
+    def _ask(self, before: int | None) -> None:
+        self._bridge.send(commands.ListSamples(SampleFilter(self.filter.currentText()), before))
+
+    def _selection_changed(self) -> None:
+        # Qt moves the selection when its row is removed; that is not the operator's choice.
+        if not self._following_worker and (sample := self._selected()):
+            self._bridge.send(commands.Select(sample.id))
+
+    def _take(self, listed: events.SamplesListed) -> None:
+        scroll = self.view.verticalScrollBar()
+        top = scroll.value()
+        self._following_worker = True
+        self.model.take(listed)
+        if listed.place == "instead":
+            self.filter.setCurrentText(listed.only.value)
+        elif listed.place == "above":
+            # Someone who has scrolled down is reading: keep their rows still.
+            if top and top < 100 * _ROWS_KEPT:
+                top += len(listed.samples)
+                scroll.setMaximum(scroll.maximum() + len(listed.samples))
+                scroll.setValue(top)
+            self.model.keep(top + _ROWS_KEPT)
+        self._following_worker = False
+
+
+class _RowPainter(QAbstractItemDelegate):
+    def __init__(self, model: IncomingModel) -> None:
+        super().__init__(model)
+        self._model = model
+        self.marked: int | None = None
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        sample, at = self._model.samples[index.row()], index.column()
+        area: QRect = option.rect
+        if sample.id == self.marked:
+            painter.fillRect(area, colour("tint"))
+        area = area.adjusted(SMALL, 0, -SMALL, 0)
+        if at == SCORE and sample.score is not None and sample.threshold is not None:
+            track = QRectF(area.left(), area.center().y() - 2, _BAR_WIDTH, 6)
+            painter.fillRect(track, colour("line"))
+            filled = track.adjusted(0, 0, (sample.score - 1) * _BAR_WIDTH, 0)
+            painter.fillRect(filled, colour(sample.decision.value))
+            tick = QRectF(track.left() + sample.threshold * _BAR_WIDTH, track.top() - 3, 1, 12)
+            painter.fillRect(tick, colour("text"))
+            area.setLeft(area.left() + _BAR_WIDTH + 2 * SMALL)
+        painter.setPen(colour({TIME: "muted", OUTCOME: outcome(sample)[1]}.get(at, "text")))
+        text = painter.fontMetrics().elidedText(
+            cell_text(sample, at), Qt.TextElideMode.ElideRight, area.width()
+        )
+        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(_BAR_WIDTH, ROW_HEIGHT)

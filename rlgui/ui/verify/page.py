@@ -1,0 +1,81 @@
+"""The Verify page: lays out its parts, and shows them the worker's events."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from rlgui.session import commands, events
+from rlgui.session.views import Inspection
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.preferences import Preferences
+from rlgui.ui.theme import MEDIUM
+from rlgui.ui.verify.card import Card
+from rlgui.ui.verify.controls import Controls
+from rlgui.ui.verify.incoming import Incoming
+from rlgui.ui.verify.progress import ProgressPlots
+from rlgui.ui.verify.q_panel import QPanel
+from rlgui.ui.verify.tree_inspector import TreeInspector
+from rlgui.ui.widgets.basics import EmptyState, column, holder
+
+
+class VerifyPage(QStackedWidget):
+    def __init__(self, bridge: Bridge, preferences: Preferences) -> None:
+        super().__init__()
+        self._bridge, self._preferences = bridge, preferences
+        self.controls = Controls(bridge, preferences)
+        self.incoming = Incoming(bridge)
+        self.card = Card(bridge)
+        self.plots = ProgressPlots()
+        self.q_panel = QPanel()
+        self.inspector = TreeInspector(bridge, self)
+        self.q_panel.tree_chosen.connect(self._inspect_tree)
+        self.controls.done_editing.connect(self.incoming.view.setFocus)
+
+        left = _split(Qt.Orientation.Vertical, (self.incoming, 380), (self.plots, 250))
+        right = _split(Qt.Orientation.Vertical, (self.card, 380), (self.q_panel, 250))
+        both = _split(Qt.Orientation.Horizontal, (left, 500), (right, 700))
+        self.addWidget(
+            EmptyState("No session is open", "Start a demo or open your own files from Start.")
+        )
+        self.addWidget(holder(column(self.controls, (both, 1))))
+
+        bridge.on(events.SessionChanged, self._session_changed)
+        bridge.on(events.CardShown, self._show_card)
+        bridge.on(events.LatestShown, lambda event: self._follow(event.inspection))
+        bridge.on(events.AnswerChanged, self.q_panel.show_answer)
+        bridge.on(events.LiveTrends, lambda event: self.plots.trends.show(event.trends))
+        self.apply_preferences()
+
+    def apply_preferences(self) -> None:
+        self.controls.send_pace()
+        self.card.set_practice(self._preferences.practice)
+
+    def _session_changed(self, event: events.SessionChanged) -> None:
+        self.setCurrentIndex(event.session is not None)
+        self.q_panel.clear()
+        self.plots.clear()
+        self.inspector.hide()
+        if event.session:
+            self.card.features = event.session.source["features"]
+            self.incoming.view.setFocus()
+
+    def _show_card(self, event: events.CardShown) -> None:
+        self.card.show_inspection(event.inspection)
+        self.incoming.mark(event.inspection.sample.id if event.inspection else None)
+        if event.inspection:
+            self._follow(event.inspection)
+
+    def _follow(self, inspection: Inspection) -> None:
+        self.q_panel.show_outlook(inspection)
+        self.plots.show_person(inspection)
+
+    def _inspect_tree(self, sample_id: int, tree: int) -> None:
+        self._bridge.send(commands.InspectTree(sample_id, tree))
+
+
+def _split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=MEDIUM)
+    for index, (part, _) in enumerate(parts):
+        splitter.addWidget(part)
+        splitter.setStretchFactor(index, 1)
+    splitter.setSizes([size * 10 for _, size in parts])
+    return splitter

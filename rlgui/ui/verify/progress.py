@@ -1,0 +1,53 @@
+"""The plots on the Verify page: one person's scores, the errors, and the DQN."""
+
+import numpy as np
+from PySide6.QtWidgets import QFrame, QTabWidget
+
+from rlgui.session.views import Inspection
+from rlgui.store.records import Answer
+from rlgui.ui.theme import LARGE, SMALL
+from rlgui.ui.widgets.basics import column, holder, row
+from rlgui.ui.widgets.plots import Plot, Series, TrendPlots
+
+
+class ProgressPlots(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self.person = Plot(
+            "The claimed person's scores",
+            Series("score", "muted", "o"),
+            Series("threshold", "accent", dashed=True),
+            Series("Yes", "accept", "t", size=11),
+            Series("No", "reject", "t1", size=11),
+        )
+        self.person.canvas.setYRange(0, 1)
+        self.person.canvas.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+        self.trends = TrendPlots()
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Plots")
+        self.tabs.addTab(holder(row(self.person, margin=SMALL)), "Scores")
+        self.tabs.addTab(holder(row(self.trends.errors, margin=SMALL)), "Errors")
+        self.tabs.addTab(holder(row(self.trends.loss, self.trends.reward, margin=SMALL)), "DQN")
+        layout = column(self.tabs)
+        layout.setContentsMargins(LARGE, SMALL, LARGE, SMALL)
+        self.setLayout(layout)
+
+    def clear(self) -> None:
+        self.person.show_data("No samples yet")
+        self.trends.show(None)
+
+    def show_person(self, inspection: Inspection) -> None:
+        if inspection.reasoning is None:
+            return
+        history = inspection.reasoning.history
+        at, score, threshold = np.array(
+            [(s.position, s.score, s.threshold) for s in history], float
+        ).T
+        answered = (
+            np.array([s.answer == given for s in history]) for given in (Answer.YES, Answer.NO)
+        )
+        marks = [(at[chosen], score[chosen]) for chosen in answered]
+        self.person.show_data(
+            f"{inspection.sample.claimed} by sample", (at, score), (at, threshold), *marks
+        )

@@ -1,0 +1,98 @@
+"""The live Q-values: what each answer would lead to, and what the last one did."""
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
+
+from rlgui.session.events import AnswerChanged
+from rlgui.session.views import Inspection
+from rlgui.store.records import Answer, LessonRecord, SampleRecord
+from rlgui.ui.theme import LARGE, SMALL
+from rlgui.ui.verify.tree_strip import TreeStrip
+from rlgui.ui.widgets.basics import Line, column, row
+from rlgui.ui.widgets.q_bars import QBars
+from rlgui.verify.edits import Edit
+
+EDIT_MARKS = {
+    Edit.MAINTAIN: ("·", "muted"),
+    Edit.INCREASE: ("+", "accept"),
+    Edit.DECREASE: ("−", "reject"),
+    Edit.EXPAND: ("▾", "accent"),
+    Edit.COLLAPSE: ("▴", "ask"),
+}
+_NAMES = [f"{edit.label} {EDIT_MARKS[edit][0]}" for edit in Edit]
+
+
+class QPanel(QFrame):
+    tree_chosen = Signal(int, int)  # the sample's id, and the tree
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self._outlook_sample = self._lesson_sample = 0
+        self.outlook_title, self.lesson_title = Line("heading"), Line("heading")
+        self.if_yes = QBars("If Yes", _NAMES, "accept")
+        self.if_no = QBars("If No", _NAMES, "reject", named=False)
+        self.done = QBars("Done", _NAMES, "accent")
+        self.votes, self.edits = TreeStrip("Each tree's vote"), TreeStrip("Each tree's edit")
+        self.votes.chosen.connect(lambda tree: self.tree_chosen.emit(self._outlook_sample, tree))
+        self.edits.chosen.connect(lambda tree: self.tree_chosen.emit(self._lesson_sample, tree))
+        self._votes_caption, self.lesson_caption = Line("muted"), Line("muted")
+
+        bars = row((self.if_yes, 3), (self.if_no, 2))
+        outlook = column(
+            self.outlook_title, (bars, 1), self.votes, self._votes_caption, spacing=SMALL
+        )
+        lesson = column(
+            self.lesson_title, (self.done, 1), self.edits, self.lesson_caption, spacing=SMALL
+        )
+        self.setLayout(row((outlook, 3), (lesson, 2), margin=LARGE, spacing=2 * LARGE))
+
+    def clear(self) -> None:
+        self._clear_outlook()
+        self._show_lesson(None, None, "No answer yet")
+
+    def show_outlook(self, inspection: Inspection) -> None:
+        sample, reasoning = inspection.sample, inspection.reasoning
+        if reasoning is None:
+            self._clear_outlook()
+            return
+        self._outlook_sample = sample.id
+        self.outlook_title.setText(f"Q-values of the edits to {sample.claimed}'s trees")
+        self.if_yes.show_values(reasoning.if_yes.q_values, reasoning.if_yes.actions)
+        self.if_no.show_values(reasoning.if_no.q_values, reasoning.if_no.actions)
+        votes = reasoning.trees_accepting
+        self.votes.show_marks([("●", "accept") if vote else ("○", "reject") for vote in votes])
+        accept, reject = sum(votes), len(votes) - sum(votes)
+        self._votes_caption.setText(
+            f"● {accept} accept   ○ {reject} reject   Click a tree to open it"
+        )
+        if inspection.lesson:
+            self._show_lesson(sample, inspection.lesson)
+
+    def show_answer(self, event: AnswerChanged) -> None:
+        sample = event.sample
+        happened = "Skipped" if sample.answer == Answer.SKIP else "Undone"
+        self._show_lesson(sample, event.lesson, f"{happened}: {sample.claimed}")
+
+    def _clear_outlook(self) -> None:
+        self.outlook_title.setText("Q-values")
+        self._votes_caption.setText("")
+        self.votes.show_marks([])
+        for bars in (self.if_yes, self.if_no):
+            bars.show_values(None, np.zeros(0, int))
+
+    def _show_lesson(
+        self, sample: SampleRecord | None, lesson: LessonRecord | None, instead: str = ""
+    ) -> None:
+        if sample is None or lesson is None:
+            self.lesson_title.setText(instead)
+            self.lesson_caption.setText("")
+            self.done.show_values(None, np.zeros(0, int))
+            self.edits.show_marks([])
+            return
+        self._lesson_sample = sample.id
+        self.lesson_title.setText(f"After {lesson.answer.capitalize()} for {sample.claimed}")
+        self.lesson_caption.setText(f"Score {lesson.score_before:.2f} → {lesson.score_after:.2f}")
+        self.done.show_values(lesson.q_values, lesson.edits)
+        self.edits.show_marks([EDIT_MARKS[Edit(edit)] for edit in lesson.edits])

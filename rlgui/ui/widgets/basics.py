@@ -1,0 +1,131 @@
+"""Short ways to build the plain parts of a page. Users' text is never taken for markup."""
+
+import html
+from collections.abc import Callable
+from datetime import datetime
+from typing import TypeAlias
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QWidget,
+)
+
+from rlgui.ui.theme import LARGE, MEDIUM
+
+STRETCH = None
+Item: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+
+class Line(QLabel):
+    """One line of text that is cut short with an ellipsis, and so cannot widen the window."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def setText(self, text: str) -> None:
+        super().setText(text.replace("\n", " "))
+        self.setToolTip(plain_tip(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip guesses whether it is HTML, so it is always given escaped HTML."""
+    return text and f"<qt>{html.escape(text)}</qt>"
+
+
+def local_time(iso: str, form: str) -> str:
+    return datetime.fromisoformat(iso).astimezone().strftime(form)
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("role", role)
+    return made
+
+
+def button(text: str, action: Callable[..., object], role: str = "", tip: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setProperty("role", role)
+    made.setToolTip(tip)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: action())
+    return made
+
+
+def shortcut(owner: QWidget, keys: str, action: Callable[[], object]) -> None:
+    """Active while `owner` is visible. A held key fires once."""
+    made = QShortcut(QKeySequence(keys), owner)
+    made.setAutoRepeat(False)
+    made.activated.connect(action)
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+def row(*items: Item, margin: int = 0, spacing: int = MEDIUM) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin, spacing)
+
+
+def column(*items: Item, margin: int = 0, spacing: int = MEDIUM) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin, spacing)
+
+
+def panel(*items: Item) -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", "panel")
+    frame.setLayout(column(*items, margin=LARGE))
+    return frame
+
+
+def holder(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+class EmptyState(QWidget):
+    def __init__(self, title: str, advice: str) -> None:
+        super().__init__()
+        self._title, self._advice = label(title, "title"), label(advice, "muted", wrap=True)
+        for text in (self._title, self._advice):
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(column(STRETCH, self._title, self._advice, STRETCH))
+
+    def say(self, title: str, advice: str) -> None:
+        self._title.setText(title)
+        self._advice.setText(advice)
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: tuple[Item, ...], margin: int, spacing: int
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for item in items:
+        part, stretch = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, stretch)
+        else:
+            box.addWidget(part, stretch)
+    return box

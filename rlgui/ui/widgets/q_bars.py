@@ -1,0 +1,65 @@
+"""A bar for each action's Q-value."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from rlgui.arrays import Floats, Ints
+from rlgui.ui.theme import MEDIUM, colour
+
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+_VALUE_WIDTH, _COUNT_WIDTH = 42, 30
+
+
+class QBars(QWidget):
+    """The mean Q-value over the trees, and how many trees take each action."""
+
+    def __init__(self, title: str, actions: Sequence[str], tint: str, named: bool = True) -> None:
+        super().__init__()
+        self.values: Floats | None = None
+        self.counts = np.zeros(len(actions), int)
+        self._title, self._actions, self._tint, self._named = title, actions, tint, named
+        self.setMinimumHeight(16 * (len(actions) + 1))
+        self.setAccessibleName(f"Q-values: {title}")
+        self.setToolTip("The mean Q-value over the trees, then how many trees take that edit")
+
+    def show_values(self, q_values: Floats | None, taken: Ints) -> None:
+        """Without Q-values, as under a fixed rule, only the counts are shown."""
+        self.values = None if q_values is None else q_values.mean(0)
+        self.counts = np.bincount(taken, minlength=len(self._actions))
+        if self.values is not None:
+            pairs = zip(self._actions, self.values, strict=True)
+            self.setAccessibleDescription(", ".join(f"{name} {q:.2f}" for name, q in pairs))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        height = min(self.height() / (len(self._actions) + 1), 26)
+        names = max(map(self.fontMetrics().horizontalAdvance, self._actions)) + MEDIUM
+        left = names if self._named else 0
+        width = self.width() - left - _VALUE_WIDTH - _COUNT_WIDTH
+        values = np.zeros(len(self._actions)) if self.values is None else self.values
+        least = min(float(values.min()), 0.0)
+        scale = width / max(max(float(values.max()), 0.0) - least, 0.05)
+        with QPainter(self) as painter:
+            painter.setPen(colour(self._tint))
+            painter.drawText(QRectF(left, 0, self.width(), height), _LEFT, self._title)
+            painter.setPen(colour("muted"))
+            painter.drawText(QRectF(0, 0, self.width(), height), _RIGHT, "trees")
+            for index, (name, value) in enumerate(zip(self._actions, values.tolist(), strict=True)):
+                line = QRectF(0, (index + 1) * height, self.width(), height)
+                track = QRectF(left, line.center().y() - 5, width, 10)
+                painter.fillRect(track, colour("window"))
+                best = index == values.argmax() and self.values is not None
+                bar = QRectF(left - least * scale, track.top(), value * scale, 10).normalized()
+                painter.fillRect(bar, colour(self._tint, 1.0 if best else 0.45))
+                painter.setPen(colour("text" if best else "muted"))
+                if self._named:
+                    painter.drawText(QRectF(0, line.top(), names - MEDIUM, height), _RIGHT, name)
+                if self.values is not None:
+                    painter.drawText(line.adjusted(0, 0, -_COUNT_WIDTH, 0), _RIGHT, f"{value:.2f}")
+                if self.counts[index]:
+                    painter.drawText(line, _RIGHT, str(self.counts[index]))

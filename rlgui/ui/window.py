@@ -1,0 +1,142 @@
+"""The main window: a side bar, the pages, notices and the status bar."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QGuiApplication
+from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget, QWidget
+
+from rlgui.files import default_workspace
+from rlgui.session import commands, events
+from rlgui.sources.origin import Origin
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.launch import Launch
+from rlgui.ui.notices import Notices
+from rlgui.ui.people import PeoplePage
+from rlgui.ui.preferences import Preferences
+from rlgui.ui.sessions import SessionsPage
+from rlgui.ui.settings import SettingsDialog
+from rlgui.ui.start import StartPage
+from rlgui.ui.status_bar import StatusBar
+from rlgui.ui.theme import LARGE, MEDIUM, SMALL, apply_theme
+from rlgui.ui.verify.page import VerifyPage
+from rlgui.ui.widgets.basics import STRETCH, button, column, label, row, shortcut
+from rlgui.verify.settings import Settings
+
+_PREFERRED_SIZE = QSize(1366, 800)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, launch: Launch) -> None:
+        super().__init__()
+        self._launch = launch
+        self.preferences = Preferences.load()
+        self.preferences.device = launch.device or self.preferences.device
+        self._follow_theme()
+        self.setWindowTitle("rlgui")
+        self.resize(_PREFERRED_SIZE)
+        if self.screen().availableSize().boundedTo(_PREFERRED_SIZE * 1.1) != _PREFERRED_SIZE * 1.1:
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+
+        self.bridge = Bridge(self)
+        self.notices = Notices(self.bridge)
+        self.start = StartPage(self.bridge, self.preferences)
+        self.verify = VerifyPage(self.bridge, self.preferences)
+        self.people = PeoplePage(self.bridge)
+        self.sessions = SessionsPage(self.bridge)
+        self.status = StatusBar(self.bridge)
+        self.pages = QStackedWidget()
+        self._navigation = QButtonGroup(self)
+        self._session_id: int | None = None
+
+        body = QWidget()
+        content = column(self.notices, (self.pages, 1), margin=LARGE)
+        body.setLayout(row(self._side_bar(), (content, 1), spacing=0))
+        self.setCentralWidget(body)
+        self.setStatusBar(self.status)
+        self.show_page(self.start)
+
+        self.start.origin_chosen.connect(self._start_session)
+        self.sessions.open_session_chosen.connect(lambda: self.show_page(self.verify))
+        self.bridge.on(events.SessionChanged, self._session_changed)
+        self.bridge.on(events.WorkspaceOpened, self._workspace_opened)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
+
+    def begin(self) -> None:
+        """Start the worker, and have it open what the command line asked for."""
+        launch, bridge = self._launch, self.bridge
+        bridge.start()
+        bridge.send(commands.SetDevice(self.preferences.device))
+        last = (Path(known) for known in self.preferences.workspaces if Path(known).is_dir())
+        workspace = launch.workspace or next(last, None) or default_workspace()
+        bridge.send(commands.OpenWorkspace(workspace, resume=launch.origin is None))
+        if launch.origin:
+            settings = Settings(
+                profile=launch.profile or self.preferences.profile,
+                budget=self.preferences.budget if launch.budget is None else launch.budget,
+                seed=launch.seed,
+            )
+            bridge.send(commands.StartSession(launch.origin, settings))
+
+    def show_page(self, page: QWidget) -> None:
+        self.pages.setCurrentWidget(page)
+        self._navigation.button(self.pages.indexOf(page)).setChecked(True)
+
+    def open_settings(self) -> SettingsDialog:
+        dialog = SettingsDialog(self.bridge, self.preferences, self)
+        dialog.accepted.connect(self._follow_theme)
+        dialog.accepted.connect(self.verify.apply_preferences)
+        dialog.open()
+        return dialog
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.bridge.stop()
+        super().closeEvent(event)
+
+    def _side_bar(self) -> QFrame:
+        pages = {
+            "Start": self.start,
+            "Verify": self.verify,
+            "People": self.people,
+            "Sessions": self.sessions,
+        }
+        for index, (name, page) in enumerate(pages.items()):
+            self.pages.addWidget(page)
+            link = button(name, lambda page=page: self.show_page(page), "nav", f"Ctrl+{index + 1}")
+            link.setCheckable(True)
+            self._navigation.addButton(link, index)
+            shortcut(self, f"Ctrl+{index + 1}", link.click)
+        shortcut(self, "Ctrl+,", self.open_settings)
+        shortcut(self, "Ctrl+Q", self.close)
+        settings = button("Settings", self.open_settings, "nav", "Ctrl+,")
+        brand = label("rlgui", "title")
+        brand.setMargin(LARGE)
+        bar = QFrame()
+        bar.setProperty("role", "sidebar")
+        bar.setFixedWidth(124)
+        links = self._navigation.buttons()
+        bar.setLayout(column(brand, *links, STRETCH, settings, margin=MEDIUM, spacing=SMALL))
+        return bar
+
+    def _follow_theme(self) -> None:
+        apply_theme(self.preferences.theme)
+
+    def _start_session(self, origin: Origin) -> None:
+        self.notices.clear()
+        settings = Settings(profile=self.preferences.profile, budget=self.preferences.budget)
+        self.bridge.send(commands.StartSession(origin, settings))
+
+    def _workspace_opened(self, event: events.WorkspaceOpened) -> None:
+        self.preferences.remember(event.path)
+        self.start.show_workspaces(event.path)
+
+    def _session_changed(self, event: events.SessionChanged) -> None:
+        session = event.session
+        if session is None:
+            self.setWindowTitle("rlgui")
+        else:
+            simulated = " (simulated data)" if session.simulated else ""
+            self.setWindowTitle(f"{session.title}{simulated} – rlgui")
+            if session.id != self._session_id:
+                self.show_page(self.verify)
+        self._session_id = session.id if session else None
