@@ -1,11 +1,11 @@
 """The replay memory: a ring of transitions that lives on the training device."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
 
-from rlgui.arrays import State
+from rlgui.arrays import Floats, Ints, State
 
 
 class Transitions(NamedTuple):
@@ -16,6 +16,10 @@ class Transitions(NamedTuple):
     rewards: Any
     next_states: Any
     ended: Any
+
+    @classmethod
+    def ongoing(cls, states: Floats, actions: Ints, rewards: Floats, next_states: Floats) -> Self:
+        return cls(states, actions, rewards, next_states, np.zeros(len(actions)))
 
 
 class Replay:

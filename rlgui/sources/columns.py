@@ -16,19 +16,21 @@ _ROWS_TO_JUDGE_BY = 200
 
 
 def split_columns(table: Table) -> tuple[list[int], list[int]]:
-    """The columns that could be features, as those that hold numbers and those that do not.
+    """The columns that hold numbers, and those that seem meant to and do not. The rest is text.
 
     A third of numbers is enough, so that a damaged feature is reported and not quietly dropped.
     """
     rows = [row.cells for row in islice(table.rows(), _ROWS_TO_JUDGE_BY)]
     numeric: list[int] = []
-    other: list[int] = []
+    doubtful: list[int] = []
     for column, name in enumerate(table.names):
         if column_key(name) not in _NEVER_FEATURES:
             cells = [row[column] for row in rows if row[column]]
-            holds_numbers = cells and 3 * sum(map(looks_numeric, cells)) >= len(cells)
-            (numeric if holds_numbers else other).append(column)
-    return numeric, other
+            if cells and 3 * sum(map(looks_numeric, cells)) >= len(cells):
+                numeric.append(column)
+            elif not cells or not all(cell[0].isalpha() for cell in cells):
+                doubtful.append(column)
+    return numeric, doubtful
 
 
 def match_features(table: Table, features: tuple[str, ...]) -> list[int]:
@@ -47,8 +49,7 @@ def extra_numbers(table: Table, features: list[int]) -> list[str]:
     return [table.names[column] for column in split_columns(table)[0] if column not in features]
 
 
-def context_columns(table: Table, features: list[int]) -> dict[str, int]:
-    taken = set(features)
+def context_columns(table: Table, taken: list[int | None]) -> dict[str, int]:
     return {
         name: column
         for column, name in enumerate(table.names)

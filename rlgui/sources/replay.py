@@ -41,7 +41,8 @@ def split_table(table: Table, seed: int) -> tuple[Enrolment, Stream]:
         claims = _draw_claims(rest, people, np.random.default_rng(seed))
     if not claims:
         raise InputError(table.file, "has no samples left to replay after enrolment")
-    return enrolment, Stream(table, enrolment.features, claims, len(claims))
+    # A recording's path would give away who it is.
+    return enrolment, Stream(table, enrolment.features, claims, len(claims), withheld="source")
 
 
 def _first_part(table: Table, rows: list[Row]) -> list[Row]:

@@ -30,11 +30,17 @@ class Arrival:
 
 class Stream:
     def __init__(
-        self, table: Table, features: tuple[str, ...], claims: Iterable[tuple[Row, str]], total: int
+        self,
+        table: Table,
+        features: tuple[str, ...],
+        claims: Iterable[tuple[Row, str]],
+        total: int,
+        withheld: str = "",
     ) -> None:
+        """`withheld` names a column that is not to be shown as context."""
         self._table = table
         self._features = match_features(table, features)
-        self._context = context_columns(table, self._features)
+        self._context = context_columns(table, [*self._features, table.column(withheld)])
         self._claims = iter(claims)
         self.file = table.file
         self.digest = table.digest

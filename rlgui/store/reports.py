@@ -57,6 +57,8 @@ def trends(workspace: Workspace, session: SessionRecord, last: int = 2**62) -> T
         .select_from(WITH_ANSWER)
         .where(mine, samples.c.id >= (first or 0), samples.c.score.is_not(None))
         .group_by((samples.c.position - 1) // stretch)
+        # A stretch that has only begun would make the curve jump.
+        .having(2 * func.count() >= min(stretch, count))
     )
     positions, false_accepts, false_rejects, asked = np.reshape(
         np.array(workspace.read(rates), float), (-1, 4)

@@ -19,8 +19,10 @@ SHEET_ROWS = 1_048_576
 
 _FORMULA = re.compile(r"[=+\-@]")
 # A spreadsheet also turns these into numbers, dates or truth values: 007, 1e5, 3/4, MAR1, true.
+# A short whole number reads the same either way, and is left alone.
 _FORMULA_OR_VALUE = re.compile(
-    r"[=+\-@'#]|[\W\d]*\d|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\W*\d",
+    r"[=+\-@'#]|(?![1-9]\d{0,9}\Z)[\W\d]*\d|(true|false)$"
+    r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\W*\d",
     re.IGNORECASE,
 )
 

@@ -1,7 +1,9 @@
-"""Messages above the page. They never take the keyboard or stop the stream."""
+"""Messages that float over a corner of the page, so that no button moves under the pointer."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+import re
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtWidgets import QFrame, QWidget
 
 from rlgui.session.events import Notice
 from rlgui.ui.bridge import Bridge
@@ -9,13 +11,16 @@ from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.widgets.basics import button, column, label, row
 
 _MOST = 3
+_WIDTH = 504
 _DONE_MILLISECONDS = 6000
 _SIGNS = {"done": "✓", "warning": "⚠", "error": "✕"}
 
 
 class Notices(QWidget):
-    def __init__(self, bridge: Bridge) -> None:
-        super().__init__()
+    def __init__(self, bridge: Bridge, over: QWidget) -> None:
+        super().__init__(over)
+        self._over = over
+        over.installEventFilter(self)
         self._shown: dict[str, QFrame] = {}
         self._column = column(spacing=SMALL)
         self.setLayout(self._column)
@@ -30,18 +35,19 @@ class Notices(QWidget):
         self._remove(notice.text)
         if len(self._shown) >= _MOST:
             self._remove(self.texts[0])
-        text = label(notice.text, wrap=True)
-        text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        # A long path may break after any slash.
+        text = label(re.sub(r"([/\\])", "\\1\u200b", notice.text), wrap=True)
+        text.setMinimumWidth(1)
         dismiss = button("Dismiss", lambda: self._remove(notice.text), "nav")
         frame = self._shown[notice.text] = QFrame()
         frame.setProperty("role", notice.level)
         frame.setAccessibleName(f"{notice.level}: {notice.text}")
         layout = row(label(_SIGNS[notice.level], "heading"), (text, 1), dismiss)
-        layout.setContentsMargins(LARGE, 0, SMALL, 0)
+        layout.setContentsMargins(LARGE, SMALL, SMALL, SMALL)
         frame.setLayout(layout)
         self._column.addWidget(frame)
-        self.show()
+        frame.show()
+        self._place()
         if notice.level == "done":
             QTimer.singleShot(_DONE_MILLISECONDS, frame, lambda: self._remove(notice.text))
 
@@ -53,4 +59,16 @@ class Notices(QWidget):
         if frame := self._shown.pop(text, None):
             frame.hide()
             frame.deleteLater()
+        self._place()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        width = min(_WIDTH, self._over.width())
+        height = self._column.totalHeightForWidth(width) if self._shown else 0
+        self.setGeometry(0, self._over.height() - height, width, height)
         self.setVisible(bool(self._shown))
+        self.raise_()

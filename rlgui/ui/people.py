@@ -1,6 +1,6 @@
 """The People page: who is enrolled and how they fare; enrol, rename and erase."""
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QInputDialog, QStackedWidget
 
@@ -30,6 +30,7 @@ class PeoplePage(QStackedWidget):
         self._bridge = bridge
         self._people: dict[int, PersonRecord] = {}
         self.table = RecordTable("People", _HEADERS, wide=0)
+        self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         self.table.itemSelectionChanged.connect(self._update_buttons)
         self.enrol_file = button("Enrol from a file…", self._enrol_file, "primary")
         self.enrol_claims = button(

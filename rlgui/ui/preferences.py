@@ -22,7 +22,6 @@ class Preferences:
     profile: Profile = Profile.DEFAULT
     device: Device = Device.AUTO
     pause_on_prompt: bool = False
-    practice: bool = False
     theme: Theme = Theme.SYSTEM
     workspaces: list[str] = field(default_factory=list)  # most recent first
 

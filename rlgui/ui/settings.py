@@ -28,8 +28,6 @@ class SettingsDialog(QDialog):
         self.theme = _choice(preferences.theme)
         self.pause_on_prompt = QCheckBox("Pause the stream while a prompt waits")
         self.pause_on_prompt.setChecked(preferences.pause_on_prompt)
-        self.practice = QCheckBox("Practice: show the truth, where the stream has it")
-        self.practice.setChecked(preferences.practice)
 
         form = QFormLayout()
         form.setSpacing(LARGE)
@@ -46,8 +44,7 @@ class SettingsDialog(QDialog):
         buttons = QDialogButtonBox(standard.Save | standard.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        switches = self.pause_on_prompt, self.practice
-        self.setLayout(column(form, *switches, buttons, margin=HUGE, spacing=LARGE))
+        self.setLayout(column(form, self.pause_on_prompt, buttons, margin=HUGE, spacing=LARGE))
 
     def accept(self) -> None:
         preferences = self._preferences
@@ -59,7 +56,6 @@ class SettingsDialog(QDialog):
         preferences.device = Device(self.device.currentText())
         preferences.theme = Theme(self.theme.currentText())
         preferences.pause_on_prompt = self.pause_on_prompt.isChecked()
-        preferences.practice = self.practice.isChecked()
         preferences.save()
         self._bridge.send(SetDevice(preferences.device))
         super().accept()

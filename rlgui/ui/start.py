@@ -51,7 +51,7 @@ class StartPage(QWidget):
             ),
             _offer(
                 "One labelled table",
-                "Enrols on each person's first part, and replays the rest with some false claims.",
+                "Enrols on each person's first part, and replays the rest, 30% with a false claim.",
                 self.one_table,
             ),
             spacing=LARGE,

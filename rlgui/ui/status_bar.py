@@ -41,6 +41,6 @@ class StatusBar(QStatusBar):
 
     def _show_status(self, status: events.Status) -> None:
         rate = f"{status.per_second:,.{0 if status.per_second >= 10 else 1}f} samples/s"
-        parts = [status.device.upper(), rate, f"{status.updates:,} DQN updates"]
-        parts += [f"{status.tally.waiting:,} open prompts", "✓ saved"]
+        parts = [status.device.upper(), rate, f"DQN updates: {status.updates:,}"]
+        parts += [f"open prompts: {status.tally.waiting:,}", "✓ saved"]
         self.figures.setText("   ·   ".join(parts))

@@ -39,7 +39,6 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
 
         self.bridge = Bridge(self)
-        self.notices = Notices(self.bridge)
         self.start = StartPage(self.bridge, self.preferences)
         self.verify = VerifyPage(self.bridge, self.preferences)
         self.people = PeoplePage(self.bridge)
@@ -50,9 +49,10 @@ class MainWindow(QMainWindow):
         self._session_id: int | None = None
 
         body = QWidget()
-        content = column(self.notices, (self.pages, 1), margin=LARGE)
+        content = column(self.pages, margin=LARGE)
         body.setLayout(row(self._side_bar(), (content, 1), spacing=0))
         self.setCentralWidget(body)
+        self.notices = Notices(self.bridge, self.pages)
         self.setStatusBar(self.status)
         self.show_page(self.start)
 
@@ -80,12 +80,13 @@ class MainWindow(QMainWindow):
 
     def show_page(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)
+        self.notices.raise_()
         self._navigation.button(self.pages.indexOf(page)).setChecked(True)
 
     def open_settings(self) -> SettingsDialog:
         dialog = SettingsDialog(self.bridge, self.preferences, self)
         dialog.accepted.connect(self._follow_theme)
-        dialog.accepted.connect(self.verify.apply_preferences)
+        dialog.accepted.connect(self.verify.controls.send_pace)
         dialog.open()
         return dialog
 

@@ -34,14 +34,10 @@ _SETTLED_PEOPLE = 16
 
 @dataclass
 class _Progress:
-    """One person's place in the refresh cycle, recent answers, and edits awaiting a next state."""
+    """One person's latest answers, newest first, and their place in the refresh cycle."""
 
     recent_values: Floats
     recent_genuine: Floats
-    states: Floats
-    actions: Ints
-    rewards: Floats
-    regrown: Floats
     new_samples: int = 0
     oldest_tree: int = 0
 
@@ -75,14 +71,10 @@ class DefaultVerifier(Verifier):
                 self.threshold.answers = 0
             for person in self.forests:
                 self.forests[person] = self.cohort.grow(person, self.settings.trees)
-                self._progress[person].regrown[:] = 1
         self.cohort.remember(people)
         for done, person in enumerate(people, 1):
             self.cohort.plant(person)
-            none = np.zeros(0)
-            recent = np.zeros((0, people[person].shape[1]))
-            regrown = np.zeros(self.settings.trees)
-            self._progress[person] = _Progress(recent, none, none, none.astype(int), none, regrown)
+            self._progress[person] = _Progress(people[person][:0], np.zeros(0))
             yield done / len(people)
 
     def assess(self, person: int, values: Floats) -> Assessment:
@@ -130,16 +122,9 @@ class DefaultVerifier(Verifier):
         add_mass(forest, assessment.leaves, edits, self.settings.mass_step)
         move_terminals(forest, assessment.leaves, edits)
         rewards = loss_before - default_agent.losses(forest, recent)
+        next_states = default_agent.states(forest, recent, self.settings)
+        self.learner.replay.add(Transitions.ongoing(states, actions, rewards, next_states))
 
-        # A tree's episode runs from one answer about its person to the next, until it is regrown.
-        if len(progress.actions):
-            self.learner.replay.add(
-                Transitions(
-                    progress.states, progress.actions, progress.rewards, states, progress.regrown
-                )
-            )
-        progress.states, progress.actions, progress.rewards = states, actions, rewards
-        progress.regrown = np.zeros_like(progress.regrown)
         keep = default_agent.RECENT_ANSWERS
         progress.recent_values = np.vstack([assessment.values, progress.recent_values])[:keep]
         progress.recent_genuine = recent.genuine[:keep]
@@ -170,7 +155,6 @@ class DefaultVerifier(Verifier):
             count = min(settings.regrow_trees, settings.trees)
             trees = (progress.oldest_tree + np.arange(count)) % settings.trees
             self.forests[person].replace(trees, self.cohort.grow(person, count))
-            progress.regrown[trees] = 1
             progress.oldest_tree += count
 
     def state(self) -> State:

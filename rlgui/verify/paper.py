@@ -18,7 +18,7 @@ from rlgui.verify.memory import Memory, Shelf
 from rlgui.verify.networks import NodeMatrixNetwork
 from rlgui.verify.node_matrix import COLUMNS, ROWS, node_matrices
 from rlgui.verify.outcomes import Assessment
-from rlgui.verify.settings import Settings
+from rlgui.verify.settings import Policy, Settings
 from rlgui.verify.verifier import Verifier
 
 # Other people make up a fifth of a person's training set.
@@ -36,11 +36,19 @@ class _Classifier:
     moments: Welford
     threshold: float
     window: Ints  # the leaves of the samples accepted since the last refresh
-    enrolled: int
+    own: Ints  # the leaves of the training samples: the person's,
+    foreign: Ints  # and other people's
 
     def outputs(self, density: Floats) -> Floats:
         moments = self.moments
         return equations.tree_negative_probability(density, moments.mean, moments.deviation)
+
+    def set_threshold(self, forest: Forest) -> None:
+        genuine, impostor = (
+            equations.negative_probability(self.outputs(density))
+            for density in _training_densities(forest, self.own, self.foreign)
+        )
+        self.threshold = _best_threshold(genuine, impostor)
 
 
 class PaperVerifier(Verifier):
@@ -76,7 +84,7 @@ class PaperVerifier(Verifier):
 
     def _build(self, person: int, samples: Floats, others: Floats) -> None:
         settings = self.settings
-        forest = Forest.unsplit(settings.trees, settings.max_depth, settings.terminal_depth)
+        forest = Forest.unsplit(settings.trees, settings.max_depth, settings.paper_terminal_depth)
         grow_random_space_trees(forest, self._width, self._rng)
         low, span = samples.min(0), np.ptp(samples, axis=0)
         span = np.where(span > 0, span, 1.0)
@@ -84,14 +92,9 @@ class PaperVerifier(Verifier):
         forest.mass[..., GENUINE] = forest.visits(own)
         feedback = np.stack([forest.visits(own), forest.visits(foreign)], -1)
 
-        # A training sample is left out of its own node, as a new sample would be.
-        genuine, impostor = _density(forest, own, less=1), _density(forest, foreign)
-        moments = Welford.of(np.concatenate([genuine, impostor]))
-        classifier = _Classifier(low, span, feedback, moments, 0.5, own[:0], len(samples))
-        classifier.threshold = _best_threshold(
-            equations.negative_probability(classifier.outputs(genuine)),
-            equations.negative_probability(classifier.outputs(impostor)),
-        )
+        moments = Welford.of(np.concatenate(_training_densities(forest, own, foreign)))
+        classifier = _Classifier(low, span, feedback, moments, 0.5, own[:0], own, foreign)
+        classifier.set_threshold(forest)
         self.forests[person], self.classifiers[person] = forest, classifier
 
     def assess(self, person: int, values: Floats) -> Assessment:
@@ -113,7 +116,7 @@ class PaperVerifier(Verifier):
         classifier.moments.add(_density(forest, assessment.leaves))
         classifier.window = np.vstack([classifier.window, assessment.leaves])
         if len(classifier.window) >= self.settings.refresh_window:
-            counts = forest.visits(classifier.window) * classifier.enrolled / len(classifier.window)
+            counts = forest.visits(classifier.window) * len(classifier.own) / len(classifier.window)
             instances = forest.mass[..., GENUINE]
             instances += self.settings.refresh_weight * (counts - instances)
             classifier.window = classifier.window[:0]
@@ -154,11 +157,13 @@ class PaperVerifier(Verifier):
         weight = self.settings.global_reward_weight
         rewards = equations.reward(after.accepted == genuine, trees_right, weight)
         next_states = node_matrices(forest, classifier.feedback, assessment.leaves, self._width)
-        never_ends = np.zeros(len(actions))
-        self.learner.replay.add(Transitions(states, actions, rewards, next_states, never_ends))
+        self.learner.replay.add(Transitions.ongoing(states, actions, rewards, next_states))
         return rewards
 
     def _absorb(self, assessment: Assessment, genuine: bool, prompted: bool) -> None:
+        # Edits shift every score; a threshold left behind would soon accept half the impostors.
+        if self.settings.policy != Policy.NONE:
+            self.classifiers[assessment.person].set_threshold(self.forests[assessment.person])
         if genuine:
             values = assessment.values
             self.memory.add(assessment.person, Shelf.GENUINE, values, np.zeros_like(values))
@@ -179,7 +184,12 @@ class PaperVerifier(Verifier):
 
 def _density(forest: Forest, leaves: Ints, less: int = 0) -> Floats:
     instances = forest.mass[forest.trees, forest.terminals(leaves), GENUINE]
-    return equations.density(instances - less, forest.depths(leaves))
+    return equations.density(np.maximum(instances - less, 0), forest.depths(leaves))
+
+
+def _training_densities(forest: Forest, own: Ints, foreign: Ints) -> tuple[Floats, Floats]:
+    """A person's own sample is left out of its node's count, as a new sample would be."""
+    return _density(forest, own, less=1), _density(forest, foreign)
 
 
 def _best_threshold(genuine: Floats, impostor: Floats) -> float:

@@ -11,7 +11,6 @@ import torch
 
 from rlgui.arrays import Floats
 from rlgui.dqn.learner import Learner
-from rlgui.dqn.settings import DqnSettings
 from rlgui.verify.default import PRETRAINED, DefaultVerifier
 from rlgui.verify.gate import Gate
 from rlgui.verify.settings import Settings
@@ -22,7 +21,8 @@ _UPDATES_PER_ANSWER = 3
 
 def pretrain(streams: int = 24, claims: int = 1500, seed: int = 0) -> Learner:
     rng = np.random.default_rng(seed)
-    dqn = DqnSettings(
+    dqn = replace(
+        Settings.default_dqn,
         learning_rate=5e-4,
         batch_size=256,
         replay_size=100_000,

@@ -10,11 +10,11 @@ MIN_ENROLMENT = 5
 
 _DEFAULT_DQN = DqnSettings()
 _PAPER_DQN = DqnSettings(
-    learning_rate=0.01,
+    learning_rate=0.05,
     optimiser="sgd",
     batch_size=32,
     replay_size=1000,
-    epsilon_start=0.5,
+    epsilon_start=0.2,
     epsilon_end=0.05,
 )
 
@@ -43,16 +43,17 @@ class Settings:
 
     trees: int = 30  # M
     max_depth: int = 9
-    terminal_depth: int = 6
     min_depth: int = 1
 
     # The default profile.
+    terminal_depth: int = 6
     mass_step: float = 8.0
     regrow_every: int = 16
     regrow_trees: int = 3
     default_dqn: DqnSettings = _DEFAULT_DQN
 
     # The paper profile.
+    paper_terminal_depth: int = 8
     density_step: float = 0.02  # β
     refresh_window: int = 20  # φ
     refresh_weight: float = 0.2  # ρ

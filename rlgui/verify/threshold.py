@@ -14,6 +14,7 @@ _TRIAL_PEOPLE = 8
 _TRIAL_TREES = 15
 _TRIAL_SAMPLES = 30
 _GENERATED_OFFSET = 1.2
+_IMPOSTOR_SPREADS = 2.2
 _MAX_MOVE = 0.4
 
 
@@ -74,4 +75,6 @@ def calibrate(people: list[Floats], settings: Settings, rng: np.random.Generator
     # As many spreads from the one mean as from the other; steadier than counting a few errors.
     genuine_spread, impostor_spread = np.std(genuine) + 0.5, np.std(impostor) + 0.5
     between = np.mean(genuine) * impostor_spread + np.mean(impostor) * genuine_spread
-    return float(between / (genuine_spread + impostor_spread))
+    # People drift after enrolment and impostors do not, so a wide gap goes to the genuine side.
+    lenient = np.mean(impostor) - _IMPOSTOR_SPREADS * np.std(impostor)
+    return float(max(between / (genuine_spread + impostor_spread), lenient))

@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
 from rlgui.session import commands, events
 from rlgui.ui.bridge import Bridge
@@ -46,13 +46,15 @@ class Controls(QWidget):
         self.budget.valueChanged.connect(self._send_budget)
         # While this field has the keyboard, Y and N would be typed into it.
         self.budget.editingFinished.connect(self._leave_budget)
+        self.practice = QCheckBox("Practice: show who it really is")
+        self.practice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.export = ExportButton(bridge)
 
         stream = row(self.play, self.step, label("Speed", "muted"), self.speed, self._speed_text)
         budget = row(label("Budget", "muted"), self.budget)
         self.setLayout(
             column(
-                row((self.title, 1), self.badge, self.export),
+                row((self.title, 1), self.practice, self.badge, self.export, spacing=LARGE),
                 row(stream, budget, (self.state, 1), self.totals, spacing=LARGE),
             )
         )
@@ -84,6 +86,7 @@ class Controls(QWidget):
             self.title.setText(
                 session.title + ("" if profile == "default" else f", {profile} profile")
             )
+            self.practice.setVisible(session.source["has_truth"])
             self.badge.setVisible(session.simulated)
             self.export.session_id, self._total = session.id, session.source["total"]
 

@@ -84,7 +84,7 @@ class BandChart(QWidget):
 
     def _y(self, deviation: float) -> float:
         half = self.height() / 2
-        return half - min(max(float(deviation) / _REACH, -1), 1) * (half - 5)
+        return half - min(max(float(deviation) / _REACH, -1), 1) * (half - 8)
 
 
 class EvidenceView(QWidget):

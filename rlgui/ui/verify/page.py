@@ -20,7 +20,7 @@ from rlgui.ui.widgets.basics import EmptyState, column, holder
 class VerifyPage(QStackedWidget):
     def __init__(self, bridge: Bridge, preferences: Preferences) -> None:
         super().__init__()
-        self._bridge, self._preferences = bridge, preferences
+        self._bridge = bridge
         self.controls = Controls(bridge, preferences)
         self.incoming = Incoming(bridge)
         self.card = Card(bridge)
@@ -28,6 +28,7 @@ class VerifyPage(QStackedWidget):
         self.q_panel = QPanel()
         self.inspector = TreeInspector(bridge, self)
         self.q_panel.tree_chosen.connect(self._inspect_tree)
+        self.controls.practice.toggled.connect(self.card.set_practice)
         self.controls.done_editing.connect(self.incoming.view.setFocus)
 
         left = _split(Qt.Orientation.Vertical, (self.incoming, 380), (self.plots, 250))
@@ -43,11 +44,7 @@ class VerifyPage(QStackedWidget):
         bridge.on(events.LatestShown, lambda event: self._follow(event.inspection))
         bridge.on(events.AnswerChanged, self.q_panel.show_answer)
         bridge.on(events.LiveTrends, lambda event: self.plots.trends.show(event.trends))
-        self.apply_preferences()
-
-    def apply_preferences(self) -> None:
         self.controls.send_pace()
-        self.card.set_practice(self._preferences.practice)
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         self.setCurrentIndex(event.session is not None)

@@ -16,7 +16,7 @@ from rlgui.verify.edits import Edit
 EDIT_MARKS = {
     Edit.MAINTAIN: ("·", "muted"),
     Edit.INCREASE: ("+", "accept"),
-    Edit.DECREASE: ("−", "reject"),
+    Edit.DECREASE: ("-", "reject"),
     Edit.EXPAND: ("▾", "accent"),
     Edit.COLLAPSE: ("▴", "ask"),
 }
@@ -39,14 +39,14 @@ class QPanel(QFrame):
         self.edits.chosen.connect(lambda tree: self.tree_chosen.emit(self._lesson_sample, tree))
         self._votes_caption, self.lesson_caption = Line("muted"), Line("muted")
 
-        bars = row((self.if_yes, 3), (self.if_no, 2))
+        bars = row((self.if_yes, 3), (self.if_no, 2), spacing=2 * LARGE)
         outlook = column(
             self.outlook_title, (bars, 1), self.votes, self._votes_caption, spacing=SMALL
         )
         lesson = column(
             self.lesson_title, (self.done, 1), self.edits, self.lesson_caption, spacing=SMALL
         )
-        self.setLayout(row((outlook, 3), (lesson, 2), margin=LARGE, spacing=2 * LARGE))
+        self.setLayout(row((outlook, 5), (lesson, 3), margin=LARGE, spacing=2 * LARGE))
 
     def clear(self) -> None:
         self._clear_outlook()

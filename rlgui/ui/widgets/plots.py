@@ -42,6 +42,8 @@ class Plot(QWidget):
             self.canvas.getAxis(side).setStyle(maxTickLevel=0, tickLength=3)
             self.canvas.getAxis(side).enableAutoSIPrefix(False)
         self.canvas.getAxis("left").setWidth(40)
+        self.canvas.getPlotItem().layout.setContentsMargins(0, 2 * SMALL, 2 * SMALL, 0)
+        self.canvas.setLimits(xMin=0, minXRange=20)
         self._series = series
         self.curves = [self.canvas.plot(connect="finite", antialias=True) for _ in series]
         self._data: Sequence[tuple[Floats, Floats]] | None = None
@@ -111,7 +113,7 @@ class TrendPlots:
         self.loss = Plot("DQN loss", Series("loss", "accent"))
         self.reward = Plot("DQN reward", Series("reward", "accept"))
         for plot in (self.errors, self.asked, self.loss):
-            plot.canvas.setLimits(yMin=0)
+            plot.canvas.setLimits(yMin=0, minYRange=0.01 if plot is self.loss else 5)
 
     def show(self, trends: Trends | None) -> None:
         if trends is None:

@@ -1,5 +1,6 @@
 """Tables of read-only rows."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -29,6 +30,11 @@ def as_list(view: QTableView, name: str) -> None:
     view.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
     view.horizontalHeader().setHighlightSections(False)
     view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+
+
+def _natural(text: str) -> str:
+    """Sorts sub_9 before sub_10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), text.casefold())
 
 
 class _Item(QTableWidgetItem):
@@ -69,7 +75,7 @@ class RecordTable(QTableWidget):
         self.setRowCount(len(rows))
         for index, (key, cells) in enumerate(rows.items()):
             for at, cell in enumerate(cells):
-                text, order = cell if isinstance(cell, tuple) else (cell, cell.casefold())
+                text, order = cell if isinstance(cell, tuple) else (cell, _natural(cell))
                 item = _Item(text)
                 item.setData(_KEY, key)
                 item.setData(_ORDER, order)

@@ -1,0 +1,44 @@
+import os
+import threading
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from rlgui.session.compute import use_one_core
+from rlgui.store.workspace import Workspace
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    max_examples=40,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+use_one_core()
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    """No test may touch the real preferences or the real default workspace."""
+    for name in ("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    monkeypatch.setattr("rlgui.files.user_data_path", lambda *_, **__: tmp_path / "home/rlgui")
+    monkeypatch.setattr(
+        "rlgui.ui.preferences.user_config_path", lambda *_, **__: tmp_path / "home/rlgui"
+    )
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_worker():
+    yield
+    assert not [thread for thread in threading.enumerate() if thread.name == "rlgui-worker"]
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    with Workspace(tmp_path / "workspace") as opened:
+        yield opened

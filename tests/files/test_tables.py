@@ -1,0 +1,169 @@
+"""Files as users save them give the clean file's numbers, or a message naming the cause."""
+
+import numpy as np
+import pytest
+from helpers import CMU, needs_real_data
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rlgui.errors import InputError
+from rlgui.sources.enrolment import read_enrolment
+from rlgui.sources.numbers import parse_number
+from rlgui.sources.opening import open_origin
+from rlgui.sources.origin import Origin
+
+CLEAN = "subject,hold,flight\n" + "".join(
+    f"{name},0.{i}25,-{i}.5\n" for name in ("José Müller", "007") for i in range(1, 6)
+)
+EXPECTED = [[float(f"0.{i}25"), -i - 0.5] for i in range(1, 6)]
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def save(tmp_path):
+    def saved(text, encoding="utf-8", name="enrol.csv"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return saved
+
+
+FORMS = {
+    "clean": (CLEAN, "utf-8"),
+    "byte-order mark": (CLEAN.replace("\n", "\r\n"), "utf-8-sig"),
+    "old Mac line ends": (CLEAN.replace("\n", "\r"), "utf-8"),
+    "decimal commas": (GERMAN, "cp1252"),
+    "UTF-16 with tabs": (CLEAN.replace(",", "\t"), "utf-16"),
+    "quoted decimal commas": ('"' + GERMAN.replace(";", '","').replace("\n", '"\n"')[:-1], "utf-8"),
+    "title": ("Subject, timings\n\n" + CLEAN, "utf-8"),
+    "Excel's hint": ("sep=;\n" + GERMAN, "utf-8"),
+    "empty rows": (CLEAN.replace("\n", "\n,,\n\n"), "utf-8"),
+    "case and spaces": (CLEAN.replace("subject", " SUBJECT ").replace(",", ", "), "utf-8"),
+    "trailing separator": (CLEAN.replace("\n", ",\n"), "utf-8"),
+    "repeated header": (CLEAN.replace("007", "subject,hold,flight\n007", 1), "utf-8"),
+    "decomposed accents": (CLEAN.replace("é", "e\u0301", 2), "utf-8"),
+    "typographic minus": (CLEAN.replace("-", "−"), "utf-8"),
+    "index column": (
+        "".join(f"{i or ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())),
+        "utf-8",
+    ),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_reads_as_the_clean_file(save, form):
+    enrolment = read_enrolment(save(*FORMS[form]))
+    assert enrolment.features == ("hold", "flight")
+    assert {name: rows.tolist() for name, rows in enrolment.people.items()} == {
+        "José Müller": EXPECTED,
+        "007": EXPECTED,
+    }
+    assert not enrolment.warnings
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", r"enrol.csv: is empty"),
+        ("subject,hold\n", "a header but no samples"),
+        (
+            CLEAN.replace("subject", "who"),
+            "row 1: there is no column 'subject'; the header has 'who'",
+        ),
+        (CLEAN.replace("0.325", "slow", 1), "row 4: 'hold' is 'slow', not a number"),
+        (CLEAN.replace("0.325", "NaN", 1), "row 4: 'hold' is 'NaN', not a finite number"),
+        (CLEAN.replace("0.325", "1e999", 1), "row 4: 'hold' is '1e999', beyond the limit"),
+        (CLEAN.replace("0.325", "", 1), "row 4: 'hold' is empty"),
+        (CLEAN.replace("0.325", "0,325", 1), "row 4: there are 4 cells, but the header has 3"),
+        (CLEAN.replace("0.325", '"0.325', 1), "row 4: a quotation mark is not closed"),
+        (GERMAN.replace("0,325", "1.325", 1), "row 4: .* writes numbers with a decimal comma"),
+        ("subject;ms\n" + "a;1,250\na;987\n" * 3, "'1,250' could mark thousands or decimals"),
+        (CLEAN.replace("007", "", 1), "row 7: 'subject' is empty"),
+        (
+            CLEAN.replace("007", "008", 1),
+            "row 7: '008' needs at least 5 samples to enrol, and has 1",
+        ),
+        ("subject,door\n" + "a,B2\n" * 5, "no column of numbers"),
+        ("subject,hold\n" + "a,1\n" * 5, "every sample is the same"),
+        ("subject," + ",".join(f"f{i}" for i in range(2000)), "limit of 2,000 columns"),
+        ("subject,a\n" + "".join(f"p{i},1\n" for i in range(2001)), "limit of 2,000 people"),
+        ("PK\x03\x04" + "\0\1\2\3" * 50, "not a text file"),
+    ],
+    ids=lambda value: value[-25:].encode("ascii", "ignore").decode().replace("\0", ""),
+)
+def test_bad_enrolment_names_file_row_and_cause(save, text, message):
+    with pytest.raises(InputError, match=message) as raised:
+        read_enrolment(save(text))
+    assert "enrol.csv" in str(raised.value)
+
+
+def test_missing_and_oversized_files(tmp_path, save, monkeypatch):
+    with pytest.raises(InputError, match="cannot be read"):
+        read_enrolment(tmp_path / "absent.csv")
+    monkeypatch.setattr("rlgui.sources.table.MAX_BYTES", 10)
+    with pytest.raises(InputError, match="larger than the limit"):
+        read_enrolment(save(CLEAN))
+
+
+def test_a_constant_feature_and_one_with_units_only_warn(save):
+    text = CLEAN.replace("flight\n", "flight,same,speed\n").replace("5\n", "5,1,3 m/s\n")
+    enrolment = read_enrolment(save(text))
+    assert enrolment.features == ("hold", "flight", "same")
+    assert "'speed'" in enrolment.warnings[0]
+    assert "constant, so of no help: 'same'" in enrolment.warnings[1]
+
+
+def test_repeated_column_names_stay_apart(save):
+    assert read_enrolment(save(CLEAN.replace("flight", "hold"))).features == ("hold", "hold (2)")
+
+
+def test_a_stream_may_order_its_columns_freely_and_goes_on_past_bad_rows(save):
+    text = 'Flight,door,Claimed,hold\n2,B2,007,1\nx,B2,007,1\n"2,B2,007,1\n2,,,1\n4,,007,3\n'
+    _, stream = open_origin(Origin.of(save(CLEAN), save(text, name="stream.csv")), 0)
+    first, *bad, last = stream
+    assert (first.values.tolist(), first.context, last.values.tolist()) == (
+        [1, 2],
+        {"door": "B2"},
+        [3, 4],
+    )
+    assert [(arrival.row, arrival.values) for arrival in bad] == [(3, None), (4, None), (5, None)]
+    assert bad[0].problem == "'Flight' is 'x', not a number"
+
+
+def test_stream_columns_must_match_the_enrolment(save):
+    stream = save("claimed,hold,latency\n007,1,2\n", name="stream.csv")
+    with pytest.raises(InputError, match="stream.csv: .* lacks 'flight'; it has 'latency' instead"):
+        open_origin(Origin.of(save(CLEAN), stream), 0)
+
+
+@given(st.floats(-1e30, 1e30), st.sampled_from(".,"))
+def test_numbers_are_read_exactly(value, mark):
+    assert parse_number(repr(value).replace(".", mark), mark) == value
+
+
+@pytest.mark.parametrize(("cell", "mark"), [("1,234.5", "."), ("1.234,5", ","), ("1 234,5", ",")])
+def test_digit_groups(cell, mark):
+    assert parse_number(cell, mark) == 1234.5
+
+
+def test_a_table_with_claims_keeps_them_and_its_order(save):
+    rows = [("a", "a")] * 6 + [("b", "a"), ("a", "a")]
+    text = "subject,claimed,hold\n" + "".join(f"{s},{c},{i}\n" for i, (s, c) in enumerate(rows))
+    enrolment, stream = open_origin(Origin.of(save(text)), 0)
+    assert {name: len(samples) for name, samples in enrolment.people.items()} == {"a": 5}
+    assert [(a.row, a.truth, a.claimed) for a in stream] == [
+        (7, "a", "a"),
+        (8, "b", "a"),
+        (9, "a", "a"),
+    ]
+
+
+@needs_real_data
+def test_the_cmu_file_opens_as_it_is():
+    enrolment, stream = open_origin(Origin.of(CMU), 0)
+    assert len(enrolment.features) == 31
+    assert [len(samples) for samples in enrolment.people.values()] == [50] * 51
+    arrivals = list(stream)
+    assert len({arrival.row for arrival in arrivals}) == 51 * 350
+    assert (np.diff([int(arrival.context["sessionIndex"]) for arrival in arrivals]) >= 0).all()
+    assert np.mean([a.claimed != a.truth for a in arrivals]) == pytest.approx(0.3, abs=0.02)

@@ -1,0 +1,86 @@
+import csv
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+from rlgui.session.jobs import finish
+from rlgui.session.verification import VerificationSession
+from rlgui.sources.origin import Origin
+from rlgui.verify.profiles import new_verifier
+from rlgui.verify.settings import Settings
+
+ROOT = Path(__file__).parent.parent
+ENROL, STREAM = ROOT / "data/simulated-enrol.csv", ROOT / "data/simulated-stream.csv"
+REAL = ROOT.parent / "shared/data"
+CMU = REAL / "cmu/DSL-StrongPasswordData.csv"
+CPU = torch.device("cpu")
+
+needs_real_data = pytest.mark.skipif(not REAL.is_dir(), reason="../shared/data is absent")
+
+
+def read_rows(path):
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def write_rows(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
+
+
+def renamed(source, path, names):
+    """A copy of an example file with some people under other names."""
+    rows = read_rows(source)
+    return write_rows(path, [{key: names.get(cell, cell) for key, cell in r.items()} for r in rows])
+
+
+def fingerprint(verifier):
+    """Equal only for models whose every array, counter and generator is equal."""
+
+    def digest(array):
+        return [array.shape, hashlib.sha256(array.tobytes()).hexdigest()]
+
+    state = json.dumps(verifier.state(), default=digest, sort_keys=True)
+    return hashlib.sha256(state.encode()).hexdigest()
+
+
+def start(workspace, enrol=ENROL, stream=STREAM, **settings):
+    origin = Origin.of(enrol, stream)
+    return finish(VerificationSession.start(workspace, origin, Settings(**settings), CPU))
+
+
+def resume(workspace, session_id=1):
+    return finish(VerificationSession.resume(workspace, session_id, CPU))
+
+
+class Crowd:
+    """Simulated people as clouds that drift."""
+
+    def __init__(self, people=8, width=12, drift=1.0, seed=0):
+        self.rng = np.random.default_rng(seed)
+        self.width = width
+        self.centres = self.rng.normal(0, 1.3, (people, width))
+        self.drift = self.rng.normal(0, drift, (people, width))
+
+    def samples(self, person, count, time=0.0):
+        noise = self.rng.normal(size=(count, self.width))
+        return self.centres[person] + time * self.drift[person] + noise
+
+    def verifier(self, enrolled, device=CPU, **settings):
+        verifier = new_verifier(self.width, Settings(**settings), device)
+        list(verifier.enrol({person: self.samples(person, 40) for person in range(enrolled)}))
+        return verifier
+
+    def claims(self, enrolled, count, false_share=0.5):
+        for index in range(count):
+            claimed = actual = int(self.rng.integers(enrolled))
+            if self.rng.random() < false_share:
+                actual = (claimed + self.rng.integers(1, len(self.centres))) % len(self.centres)
+            yield claimed, self.samples(actual, 1, index / count)[0], actual == claimed

@@ -1,0 +1,195 @@
+"""That both profiles verify and learn, on simulated people."""
+
+import math
+
+import numpy as np
+import pytest
+from helpers import CPU, Crowd, fingerprint
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from rlgui.verify.default import DefaultVerifier
+from rlgui.verify.edits import Edit
+from rlgui.verify.forest import GENUINE
+from rlgui.verify.gate import Gate
+from rlgui.verify.memory import Shelf
+from rlgui.verify.pretraining import pretrain
+from rlgui.verify.profiles import new_verifier
+from rlgui.verify.settings import Settings
+
+both_profiles = pytest.mark.parametrize("profile", ["default", "paper"])
+
+
+def error_rates(verifier, claims, budget=0.1):
+    """False rejects and false accepts, of the decisions made before any answer."""
+    gate, wrong = Gate(budget), {True: [], False: []}
+    for person, values, genuine in claims:
+        assessment = verifier.assess(person, values)
+        verifier.observe(assessment)
+        wrong[genuine].append(assessment.accepted != genuine)
+        if gate.consider(assessment.uncertainty):
+            verifier.learn(person, values, genuine)
+    return np.mean(wrong[True]), np.mean(wrong[False])
+
+
+def drift_error(count=2000, budget=0.1, **settings):
+    crowd = Crowd(drift=1.5)
+    return np.mean(error_rates(crowd.verifier(5, **settings), crowd.claims(5, count), budget))
+
+
+def test_the_dqns_edits_beat_none_and_random_ones():
+    errors = {p: drift_error(edits_only=True, policy=p) for p in ("none", "random", "rule", "dqn")}
+    assert errors["dqn"] < 0.7 * min(errors["none"], errors["random"])
+    assert errors["dqn"] < errors["rule"] + 0.02
+
+
+def test_refresh_and_fusion_beat_edits_alone():
+    assert drift_error() < 0.7 * drift_error(edits_only=True)
+
+
+def test_answers_help_the_paper_profile():
+    common = {"count": 1000, "budget": 0.3, "profile": "paper", "edits_only": True}
+    assert drift_error(**common) < drift_error(**common, policy="none") - 0.03
+
+
+def favourite(verifier, crowd, genuine):
+    """The edit with the best mean Q-value, for samples on which the forest is wrong."""
+    samples = crowd.samples(1 if genuine else 0, 10)
+    plans = [verifier.preview(verifier.assess(0, values), genuine) for values in samples]
+    return Edit(np.mean([plan.q_values.mean(0) for plan in plans], axis=0).argmax())
+
+
+def test_the_shipped_dqn_is_useful_from_the_first_answer():
+    crowd = Crowd()
+    verifier = crowd.verifier(5)
+    assert favourite(verifier, crowd, genuine=True) == Edit.INCREASE
+    assert favourite(verifier, crowd, genuine=False) == Edit.DECREASE
+
+
+def test_an_untrained_dqn_learns_which_edit_pays():
+    def reward(weights):
+        crowd = Crowd()
+        verifier = DefaultVerifier(crowd.width, Settings(edits_only=True), CPU, pretrained=False)
+        if weights:
+            verifier.learner.load_weights(weights)
+        list(verifier.enrol({person: crowd.samples(person, 40) for person in range(5)}))
+        return np.mean([verifier.learn(*claim).rewards.mean() for claim in crowd.claims(5, 20)])
+
+    assert reward(pretrain(streams=2, claims=1000).weights()) > max(2 * reward(None), 0.05)
+
+
+@pytest.mark.parametrize(("profile", "limit"), [("default", 0.1), ("paper", 0.3)])
+@pytest.mark.parametrize("enrolled", [1, 2])
+def test_one_or_two_people_are_enough(profile, limit, enrolled):
+    crowd = Crowd(drift=0.3)
+    rates = error_rates(crowd.verifier(enrolled, profile=profile), crowd.claims(enrolled, 400))
+    assert np.mean(rates) < limit
+
+
+def test_rare_impostors_are_still_caught():
+    crowd = Crowd(people=12)
+    assert max(error_rates(crowd.verifier(8), crowd.claims(8, 3000, false_share=0.05))) < 0.1
+
+
+@pytest.mark.parametrize("enrolled", [1, 5])
+def test_a_stranger_who_was_turned_away_can_be_enrolled(enrolled):
+    crowd = Crowd(drift=0)
+    verifier = crowd.verifier(enrolled)
+    error_rates(verifier, crowd.claims(enrolled, 600))
+    list(verifier.enrol({7: crowd.samples(7, 30)}))
+    assert np.mean([verifier.assess(7, values).accepted for values in crowd.samples(7, 50)]) > 0.8
+    assert np.mean([verifier.assess(7, values).accepted for values in crowd.samples(0, 50)]) < 0.1
+
+
+def test_a_persistent_impostor_is_not_learned():
+    crowd = Crowd(drift=0)
+    verifier, accepted = crowd.verifier(5), []
+    for values in crowd.samples(6, 400):
+        assessment = verifier.assess(0, values)
+        verifier.observe(assessment)
+        accepted.append(assessment.accepted)
+    assert np.mean(accepted[200:]) < 0.1
+
+
+def test_a_no_takes_a_self_accepted_sample_out_of_memory():
+    crowd = Crowd()
+    verifier, values = crowd.verifier(5), crowd.centres[0]
+    memory = verifier.memory
+    verifier.observe(verifier.assess(0, values))
+    assert len(memory.genuine_values(0)) == 41
+    verifier.learn(0, values, genuine=False, prompted=False)
+    assert len(memory.genuine_values(0)) == 40
+    assert np.array_equal(memory.shelf(memory.values, 0, Shelf.IMPOSTORS), [values])
+
+
+@both_profiles
+def test_looking_changes_nothing(profile):
+    crowd = Crowd()
+    verifier = crowd.verifier(3, profile=profile)
+    before = fingerprint(verifier)
+    assessment = verifier.assess(0, crowd.centres[1])
+    yes, no = (verifier.preview(assessment, genuine) for genuine in (True, False))
+    assert not np.array_equal(yes.q_values, no.q_values)
+    assert fingerprint(verifier) == before
+
+
+@both_profiles
+def test_an_answer_trains_the_dqn_on_a_transition_from_each_tree(profile):
+    crowd = Crowd()
+    verifier = crowd.verifier(3, profile=profile)
+    preview = verifier.preview(verifier.assess(0, crowd.centres[1]), genuine=True)
+    lesson = verifier.learn(0, crowd.centres[1], genuine=True)
+    assert np.array_equal(lesson.plan.q_values, preview.q_values)
+    assert (len(verifier.learner.replay), verifier.learner.updates) == (30, 1)
+    assert lesson.score_after == verifier.assess(0, crowd.centres[1]).score != lesson.score_before
+
+
+def test_the_paper_score_is_equations_1_to_4_walked_node_by_node():
+    crowd = Crowd()
+    verifier = crowd.verifier(2, profile="paper")
+    forest, held, values = verifier.forests[0], verifier.classifiers[0], crowd.samples(0, 1)[0]
+    point, total = (values - held.low) / held.span, 0
+    for tree in range(30):
+        node = 1
+        for _ in range(8):
+            node = 2 * node + int(point[forest.feature[tree, node]] > forest.split[tree, node])
+        gap = held.moments.mean[tree] - forest.mass[tree, node, GENUINE] * 2**8
+        total += 1 - 1 / (1 + math.exp(3**0.5 * gap / (math.pi * held.moments.deviation[tree])))
+    assert verifier.assess(0, values).score == pytest.approx(total / 30)
+
+
+def test_the_paper_refresh_blends_a_window_of_accepted_samples():
+    crowd = Crowd()
+    verifier = crowd.verifier(2, profile="paper", refresh_window=2, refresh_weight=0.25)
+    forest, assessment = verifier.forests[0], verifier.assess(0, crowd.centres[0])
+    before = forest.mass[0, :, GENUINE].copy()
+    verifier.observe(assessment)
+    assert np.array_equal(forest.mass[0, :, GENUINE], before)
+    verifier.observe(assessment)
+    expected = 0.75 * before
+    expected[forest.paths(assessment.leaves)[0]] += 0.25 * 40
+    assert forest.mass[0, :, GENUINE] == pytest.approx(expected)
+
+
+def test_units_do_not_matter():
+    scores = []
+    for scale in (1, np.geomspace(2.0**-10, 2.0**12, 12)):
+        crowd, verifier = Crowd(), new_verifier(12, Settings(), CPU)
+        list(verifier.enrol({person: crowd.samples(person, 30) * scale for person in range(5)}))
+        scores.append([verifier.assess(0, values * scale).score for values in crowd.samples(0, 20)])
+    assert scores[0] == pytest.approx(scores[1], abs=1e-3)
+
+
+numbers = st.floats(-1e30, 1e30) | st.sampled_from([0.0, 1.0])
+
+
+@both_profiles
+@given(arrays(float, (2, 5, 3), elements=numbers), arrays(float, 3, elements=numbers))
+def test_any_finite_numbers_give_a_finite_score(profile, people, values):
+    verifier = new_verifier(3, Settings(profile=profile, trees=3), CPU)
+    list(verifier.enrol(dict(enumerate(people))))
+    lesson = verifier.learn(0, values, genuine=True)
+    assert 0 <= lesson.score_before <= 1
+    assert 0 <= lesson.score_after <= 1
+    assert math.isfinite(lesson.loss)

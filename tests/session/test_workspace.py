@@ -1,0 +1,64 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+from sqlalchemy import create_engine, text
+
+from rlgui.errors import InputError, WorkspaceError
+from rlgui.files import replacing
+from rlgui.store.schema import metadata
+from rlgui.store.workspace import Workspace
+
+
+def test_the_migrations_build_the_schema(workspace):
+    engine = create_engine(f"sqlite:///{workspace.path}/log.sqlite")
+    with engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+    engine.dispose()
+
+
+def test_the_log_is_durable_and_checks_its_keys(workspace):
+    names = ("journal_mode", "synchronous", "foreign_keys")
+    assert [workspace.read(text(f"PRAGMA {name}"))[0][0] for name in names] == ["wal", 2, 1]
+
+
+def test_one_writer_at_a_time(tmp_path):
+    path = tmp_path / "100% ü?#"
+    with Workspace(path):
+        with pytest.raises(WorkspaceError, match="open in another rlgui"):
+            Workspace(path)
+        Workspace(path, writable=False).close()
+    Workspace(path).close()
+
+
+def test_a_workspace_that_cannot_be_written(tmp_path):
+    (tmp_path / "file").write_text("mine")
+    for path in (tmp_path / "file", tmp_path / "file/inside"):
+        with pytest.raises(WorkspaceError, match="cannot be written"):
+            Workspace(path)
+    assert (tmp_path / "file").read_text() == "mine"
+
+
+def test_a_damaged_log_is_left_as_it_is(tmp_path):
+    (tmp_path / "log.sqlite").write_bytes(b"not a database" * 100)
+    with pytest.raises(WorkspaceError, match="not a database"):
+        Workspace(tmp_path)
+    assert (tmp_path / "log.sqlite").read_bytes() == b"not a database" * 100
+
+
+def test_a_newer_workspace_is_refused(tmp_path):
+    Workspace(tmp_path).close()
+    with closing(sqlite3.connect(tmp_path / "log.sqlite")) as database, database:
+        database.execute("update alembic_version set version_num = '9999'")
+    with pytest.raises(WorkspaceError, match="newer rlgui"):
+        Workspace(tmp_path)
+
+
+def test_a_failed_save_leaves_the_old_file(tmp_path):
+    (tmp_path / "out").write_text("old")
+    with pytest.raises(InputError, match="No space"), replacing(tmp_path / "out") as draft:
+        draft.write_text("half")
+        raise OSError(28, "No space left on device")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

@@ -1,0 +1,101 @@
+import gc
+import sqlite3
+from contextlib import closing
+
+import pytest
+from helpers import ENROL, STREAM
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtTest import QTest
+
+from rlgui.dqn.settings import Device
+from rlgui.session import events
+from rlgui.sources.origin import Origin
+from rlgui.ui.launch import Launch
+from rlgui.ui.window import MainWindow
+
+EXAMPLE = Origin.of(ENROL, STREAM)
+
+
+class Console:
+    """The real window with the real worker, used as an operator would."""
+
+    def __init__(self, qtbot, workspace, origin, **launch):
+        self.qtbot, self.workspace = qtbot, workspace
+        self.window = MainWindow(Launch(workspace, Device.CPU, origin, **launch))
+        self.page, self.card = self.window.verify, self.window.verify.card
+        self.status = None
+        self.window.bridge.on(events.Status, lambda status: setattr(self, "status", status))
+        self.window.show()
+        self.window.activateWindow()
+        qtbot.waitUntil(self.window.isActiveWindow)
+        self.window.begin()
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+
+    def press(self, key, modifier=Qt.KeyboardModifier.NoModifier):
+        QTest.keyClick(self.window.windowHandle(), key, modifier)
+
+    def click(self, widget):
+        self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+    def pause_at(self, waiting=0, seen=0):
+        """Run until there are this many prompts and samples, and stop the stream."""
+        self.page.controls.speed.setValue(5)
+        self.until(
+            lambda: (
+                self.status
+                and self.status.tally.waiting >= waiting
+                and self.status.tally.seen >= seen
+            )
+        )
+        self.press("p")
+        self.until(lambda: self.status.stream in ("paused", "ended"))
+        self.settle()
+
+    def settle(self):
+        """Wait until the worker has dealt with all that was sent, and the window has shown it."""
+        listed = []
+        self.window.bridge.on(events.SessionsListed, listed.append)
+        self.window.sessions.showEvent(None)
+        self.until(lambda: listed)
+
+    def answer(self, key):
+        self.until(lambda: self.card.ready)
+        sample = self.card.inspection.sample
+        self.press(key)
+        self.settle()
+        return sample
+
+    def log(self, query):
+        with closing(sqlite3.connect(self.workspace / "log.sqlite")) as database:
+            return database.execute(query).fetchall()
+
+    def close(self):
+        if self.window:
+            self.window.close()
+            self.window.deleteLater()
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            self.window = None
+
+
+@pytest.fixture
+def open_console(qtbot, tmp_path):
+    opened = []
+
+    def open_one(origin=EXAMPLE, workspace=tmp_path / "workspace", **launch):
+        opened.append(Console(qtbot, workspace, origin, **launch))
+        return opened[-1]
+
+    yield open_one
+    for console in opened:
+        console.close()
+    gc.collect()
+
+
+@pytest.fixture
+def console(open_console):
+    """Paused, with a few prompts waiting."""
+    console = open_console(budget=0.5)
+    console.pause_at(waiting=4, seen=15)
+    return console
