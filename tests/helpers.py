@@ -41,13 +41,19 @@ def renamed(source, path, names):
     return write_rows(path, [{key: names.get(cell, cell) for key, cell in r.items()} for r in rows])
 
 
-def fingerprint(verifier):
+def fingerprint(model):
     """Equal only for models whose every array, counter and generator is equal."""
 
     def digest(array):
         return [array.shape, hashlib.sha256(array.tobytes()).hexdigest()]
 
-    state = json.dumps(verifier.state(), default=digest, sort_keys=True)
+    def without_ids(node):
+        """People are numbered through the whole workspace, so two sessions never share ids."""
+        if not isinstance(node, dict):
+            return node
+        return [without_ids(value) for key, value in node.items() if key != "people"]
+
+    state = json.dumps(without_ids(model.state()), default=digest)
     return hashlib.sha256(state.encode()).hexdigest()
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from rlgui.cli.options import OutOption, a_number
+from rlgui.cli.options import OutOption
 from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.files import refuse_to_overwrite
 from rlgui.sources.choices import SubjectFrom, Units
@@ -21,9 +21,7 @@ def gait(
     out: OutOption,
     rate: Annotated[
         float | None,
-        typer.Option(
-            min=10, max=10_000, callback=a_number, metavar="HZ", help="Readings a second."
-        ),
+        typer.Option(min=10, max=10_000, metavar="HZ", help="Readings a second."),
     ] = None,
     subject_from: Annotated[
         SubjectFrom | None, typer.Option(help="Name the person after each file, or its folder.")

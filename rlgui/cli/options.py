@@ -1,6 +1,5 @@
 """Options that several commands share."""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
@@ -8,14 +7,6 @@ import typer
 
 from rlgui.dqn.settings import Device
 from rlgui.verify.settings import Profile
-
-
-def a_number(value: float | None) -> float | None:
-    """A range check lets NaN through."""
-    if value is not None and math.isnan(value):
-        raise typer.BadParameter("nan is not a number.")
-    return value
-
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -37,7 +28,6 @@ BudgetOption = Annotated[
     typer.Option(
         min=0,
         max=1,
-        callback=a_number,
         metavar="SHARE",
         help="The largest share of samples to ask about. [default: 0.1]",
     ),

@@ -26,9 +26,10 @@ class Enrolment:
 
 
 def person_name(table: Table, row: Row, column_name: str) -> str:
-    """The name in a row, or an empty text. The same letters are the same name, however composed."""
+    """The name in a row, or an empty text. Names that look the same are the same."""
     column = table.column(column_name)
-    return "" if column is None else unicodedata.normalize("NFC", row.cells[column])
+    cell = "" if column is None else row.cells[column]
+    return " ".join(unicodedata.normalize("NFC", cell).split())
 
 
 def read_enrolment(path: Path, features: tuple[str, ...] | None = None) -> Enrolment:

@@ -129,7 +129,8 @@ class Table:
             if any(header <= keys for header in wanted):
                 return candidate
         # A header with one unnamed column has a cell fewer than the rows below it.
-        index, _, names = min(c for c in candidates if len(c[2]) >= len(candidates[0][2]) - 1)
+        full = (each for each in candidates if len(each[2]) >= len(candidates[0][2]) - 1)
+        index, _, names = min(full, key=lambda candidate: candidate[0])
         present = {column_key(name) for name in names}
         missing = min(([n for n in h if column_key(n) not in present] for h in headers), key=len)
         cause = f"there is no column {listed(missing)}; the header has {listed(names)}"

@@ -15,12 +15,13 @@ from rlgui.verify.space import Space
 FULL_COHORT = 4
 
 _BACKGROUND_SIZE = 300
-_BACKGROUND_SPREAD = 1.5
+_BACKGROUND_SPREAD = 2.2
 _COHORT_SIZE = 400
 _SPLIT_CANDIDATES = 4
 _NEIGHBOURS = 3
 _SMOOTHING = 0.1
 _DISTANCE_WEIGHT = 2.5
+_MIGHT_ACCEPT = 0.6  # a forest's output
 
 
 def impostor_share(mass: Floats) -> Floats:
@@ -64,7 +65,7 @@ class Cohort:
         strangers[:, SLOTS[Shelf.GENUINE]] = False
         rows, slots = np.nonzero(strangers)
         outputs = tree_outputs(forest, forest.leaves(self.memory.points[rows, slots]))
-        alike = outputs.mean(1) < 0.5
+        alike = outputs.mean(1) < _MIGHT_ACCEPT
         self.memory.norms[rows[alike], slots[alike]] = np.inf
 
     def grow(self, person: int, trees: int, strangers: bool = True) -> Forest:
@@ -102,7 +103,7 @@ class Cohort:
         distances = self.memory.squared_distances(point)[:, SLOTS[Shelf.GENUINE]]
         nearest = list(self.memory.rows)[int(distances.min(1).argmin())]
         forest = self.forests[nearest]
-        return bool(tree_outputs(forest, forest.leaves(point)).mean() < 0.6)
+        return bool(tree_outputs(forest, forest.leaves(point)).mean() < _MIGHT_ACCEPT)
 
     def state(self) -> State:
         return {"space": self.space.state(), "background": self._background}

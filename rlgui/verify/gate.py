@@ -5,6 +5,7 @@ import numpy as np
 from rlgui.arrays import State
 
 WINDOW = 300
+_EAGER_SAMPLES = 60
 _MAX_CREDIT = 12.0
 _RESERVE = 4.0
 
@@ -23,7 +24,8 @@ class Gate:
 
     def consider(self, uncertainty: float) -> bool:
         recent = self._recent[: self._seen]
-        rank = np.count_nonzero(recent > uncertainty) / (len(recent) + 1)
+        # Eager at first, when there is little to rank against and an answer is worth most.
+        rank = np.count_nonzero(recent > uncertainty) / max(len(recent) + 1, _EAGER_SAMPLES)
         credit = self._credit + self.budget
         # Pickier when poor, so that a reserve is there when doubtful samples come in a run.
         share = self.budget * (1 + (1 - self.budget) * (credit - _RESERVE) / _MAX_CREDIT)

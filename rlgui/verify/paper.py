@@ -37,7 +37,7 @@ class _Classifier:
     threshold: float
     window: Ints  # the leaves of the samples accepted since the last refresh
     own: Ints  # the leaves of the training samples: the person's,
-    foreign: Ints  # and other people's
+    foreign: Ints  # and other people's, confirmed impostors included
 
     def outputs(self, density: Floats) -> Floats:
         moments = self.moments
@@ -161,9 +161,13 @@ class PaperVerifier(Verifier):
         return rewards
 
     def _absorb(self, assessment: Assessment, genuine: bool, prompted: bool) -> None:
-        # Edits shift every score; a threshold left behind would soon accept half the impostors.
+        classifier = self.classifiers[assessment.person]
         if self.settings.policy != Policy.NONE:
-            self.classifiers[assessment.person].set_threshold(self.forests[assessment.person])
+            if not genuine:
+                latest = np.vstack([classifier.foreign, assessment.leaves])
+                classifier.foreign = latest[-len(classifier.own) :]
+            # Edits shift every score; a threshold left behind would soon accept half the impostors.
+            classifier.set_threshold(self.forests[assessment.person])
         if genuine:
             values = assessment.values
             self.memory.add(assessment.person, Shelf.GENUINE, values, np.zeros_like(values))

@@ -91,8 +91,8 @@ def test_decisions_keep_ids_and_disarm_formulas(rlgui, tmp_path):
         ((ENROL, "out.csv"), "is also an input"),
         ((ENROL, STREAM, "--workspace", "out.csv/inside"), "cannot be written"),
         ((ENROL, "blind.csv", "--simulate-operator"), "no column 'subject'"),
-        ((ENROL, STREAM, "--budget", "nan"), "not a number"),
-        ((ENROL, STREAM, "--budget", "10"), "not in the range"),
+        ((ENROL, STREAM, "--budget", "nan"), "Invalid value for '--budget'"),
+        ((ENROL, STREAM, "--budget", "10"), "Invalid value for '--budget'"),
     ],
 )
 def test_a_refusal_is_a_message_and_keeps_the_old_output(rlgui, tmp_path, arguments, message):

@@ -42,6 +42,7 @@ FORMS = {
     "trailing separator": (CLEAN.replace("\n", ",\n"), "utf-8"),
     "repeated header": (CLEAN.replace("007", "subject,hold,flight\n007", 1), "utf-8"),
     "decomposed accents": (CLEAN.replace("é", "e\u0301", 2), "utf-8"),
+    "no-break space": (CLEAN.replace(" ", "\xa0", 2), "utf-8"),
     "typographic minus": (CLEAN.replace("-", "−"), "utf-8"),
     "index column": (
         "".join(f"{i or ''},{line}\n" for i, line in enumerate(CLEAN.splitlines())),
@@ -65,6 +66,7 @@ def test_every_form_reads_as_the_clean_file(save, form):
     ("text", "message"),
     [
         ("", r"enrol.csv: is empty"),
+        ("hold,flight\n1,2\n", "the header has 'hold', 'flight'"),
         ("subject,hold\n", "a header but no samples"),
         (
             CLEAN.replace("subject", "who"),

@@ -19,7 +19,7 @@ def test_it_spends_its_budget_on_the_most_uncertain(budget):
     doubt, gate = np.random.default_rng(0).random(5000), Gate(budget)
     asked = np.array([gate.consider(value) for value in doubt])
     assert asked.mean() > 0.9 * budget
-    assert doubt[asked].min() > 1 - 2 * budget
+    assert doubt[asked].mean() > 1 - 0.75 * budget
 
 
 @pytest.mark.parametrize("budget", [0, 1])

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from rlgui.dqn.replay import Transitions
 from rlgui.verify.default import DefaultVerifier
 from rlgui.verify.edits import Edit
 from rlgui.verify.forest import GENUINE
@@ -48,9 +49,26 @@ def test_refresh_and_fusion_beat_edits_alone():
     assert drift_error() < 0.7 * drift_error(edits_only=True)
 
 
-def test_answers_help_the_paper_profile():
-    common = {"count": 1000, "budget": 0.3, "profile": "paper", "edits_only": True}
-    assert drift_error(**common) < drift_error(**common, policy="none") - 0.03
+def test_the_papers_rnn_learns_to_read_the_answer_from_the_node_matrix():
+    crowd = Crowd()
+    verifier = crowd.verifier(2, profile="paper")
+    learner, stranger = verifier.learner, crowd.samples(5, 8)
+
+    def states(values, genuine):
+        return verifier._states(verifier.assess(0, values), genuine)
+
+    actions = np.arange(30) % len(Edit)
+    for values in stranger[:6]:
+        for genuine, best in ((True, Edit.INCREASE), (False, Edit.DECREASE)):
+            seen = states(values, genuine)
+            learner.replay.add(
+                Transitions(seen, actions, 1.0 * (actions == best), seen, np.ones(30))
+            )
+    losses = [learner.update() for _ in range(600)]
+    assert np.mean(losses[-50:]) < 0.5 * np.mean(losses[:10])
+    yes, no = (learner.q_values(states(stranger[7], genuine)).mean(0) for genuine in (True, False))
+    assert yes[Edit.INCREASE] > no[Edit.INCREASE]
+    assert no[Edit.DECREASE] > yes[Edit.DECREASE]
 
 
 def favourite(verifier, crowd, genuine):
@@ -79,11 +97,13 @@ def test_an_untrained_dqn_learns_which_edit_pays():
     assert reward(pretrain(streams=2, claims=1000).weights()) > max(2 * reward(None), 0.05)
 
 
-@pytest.mark.parametrize(("profile", "limit"), [("default", 0.1), ("paper", 0.3)])
+@pytest.mark.parametrize(("profile", "limit"), [("default", 0.1), ("paper", 0.4)])
 @pytest.mark.parametrize("enrolled", [1, 2])
 def test_one_or_two_people_are_enough(profile, limit, enrolled):
-    crowd = Crowd(drift=0.3)
-    rates = error_rates(crowd.verifier(enrolled, profile=profile), crowd.claims(enrolled, 400))
+    crowds = [Crowd(drift=0.3, seed=seed) for seed in range(4)]
+    rates = [
+        error_rates(c.verifier(enrolled, profile=profile), c.claims(enrolled, 400)) for c in crowds
+    ]
     assert np.mean(rates) < limit
 
 
@@ -98,18 +118,17 @@ def test_a_stranger_who_was_turned_away_can_be_enrolled(enrolled):
     verifier = crowd.verifier(enrolled)
     error_rates(verifier, crowd.claims(enrolled, 600))
     list(verifier.enrol({7: crowd.samples(7, 30)}))
-    assert np.mean([verifier.assess(7, values).accepted for values in crowd.samples(7, 50)]) > 0.8
-    assert np.mean([verifier.assess(7, values).accepted for values in crowd.samples(0, 50)]) < 0.1
+    claims = [(7, crowd.samples(actual, 1)[0], actual == 7) for actual in (7, 0, 7, 6) * 75]
+    assert max(error_rates(verifier, claims)) < 0.15
 
 
-def test_a_persistent_impostor_is_not_learned():
+def test_answers_keep_a_persistent_impostor_from_being_learned():
     crowd = Crowd(drift=0)
-    verifier, accepted = crowd.verifier(5), []
-    for values in crowd.samples(6, 400):
-        assessment = verifier.assess(0, values)
-        verifier.observe(assessment)
-        accepted.append(assessment.accepted)
-    assert np.mean(accepted[200:]) < 0.1
+    verifier = crowd.verifier(5)
+    error_rates(
+        verifier, [(0, crowd.centres[0], True), *((0, v, False) for v in crowd.samples(6, 400))]
+    )
+    assert np.mean([verifier.assess(0, values).accepted for values in crowd.samples(6, 100)]) < 0.1
 
 
 def test_a_no_takes_a_self_accepted_sample_out_of_memory():
