@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 
-from rlgui.session.jobs import finish
+from rlgui.jobs import finish
 from rlgui.session.verification import VerificationSession
 from rlgui.sources.origin import Origin
 from rlgui.verify.profiles import new_verifier

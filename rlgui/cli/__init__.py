@@ -5,13 +5,14 @@ from typing import Annotated
 import typer
 
 from rlgui import __version__
-from rlgui.cli import export, features, verify, window
+from rlgui.cli import export, features, reid, verify, window
 from rlgui.cli.options import DeviceOption, WorkspaceOption
 from rlgui.errors import RlguiError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("open")(window.open_files)
 app.command("verify")(verify.verify)
+app.add_typer(reid.app, name="reid")
 app.add_typer(features.app, name="features")
 app.command("export")(export.export)
 
@@ -33,7 +34,8 @@ def console(
         # Given before the command, these mean the same as after it.
         given = {"workspace": workspace, "device": device}
         shared = {name: value for name, value in given.items() if value is not None}
-        context.default_map = {context.invoked_subcommand: shared}
+        nested = dict.fromkeys(("match", "train", "open"), shared)
+        context.default_map = {context.invoked_subcommand: shared, "reid": nested}
 
 
 def main() -> None:

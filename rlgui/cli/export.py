@@ -7,13 +7,15 @@ import typer
 from rlgui.cli.options import OutOption, WorkspaceOption
 from rlgui.cli.terminal import run_with_progress
 from rlgui.files import default_workspace
-from rlgui.session.jobs import labelled
+from rlgui.jobs import labelled
 from rlgui.store.choices import LogTable
 
 
 def export(
     out: OutOption,
-    table: Annotated[LogTable, typer.Option(help="What a row stands for.")] = LogTable.SAMPLES,
+    table: Annotated[
+        LogTable | None, typer.Option(help="What a row stands for. [default: samples or matches]")
+    ] = None,
     session: Annotated[
         int | None, typer.Option(metavar="N", help="One session's number. [default: all]")
     ] = None,

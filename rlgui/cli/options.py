@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from rlgui.dqn.settings import Device
-from rlgui.verify.settings import Profile
+from rlgui.profile import Profile
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -15,7 +15,7 @@ WorkspaceOption = Annotated[
     ),
 ]
 DeviceOption = Annotated[
-    Device | None, typer.Option(help="Where the DQN trains; auto takes a GPU if there is one.")
+    Device | None, typer.Option(help="Where torch computes; auto takes a GPU if there is one.")
 ]
 SeedOption = Annotated[
     int,
@@ -29,7 +29,7 @@ BudgetOption = Annotated[
         min=0,
         max=1,
         metavar="SHARE",
-        help="The largest share of samples to ask about. [default: 0.1]",
+        help="The largest share of samples or queries to ask about. [default: 0.1]",
     ),
 ]
 ProfileOption = Annotated[

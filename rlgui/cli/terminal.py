@@ -5,7 +5,7 @@ from contextlib import closing
 
 import typer
 
-from rlgui.session.jobs import Job, Result
+from rlgui.jobs import Job, Result
 
 
 def run_with_progress(job: Job[Result]) -> Result:

@@ -14,10 +14,10 @@ from rlgui.cli.options import (
     WorkspaceOption,
 )
 from rlgui.cli.terminal import run_with_progress, warn
-from rlgui.dqn.settings import Device
 from rlgui.files import default_workspace, refuse_to_overwrite
+from rlgui.profile import Profile
 from rlgui.sources.origin import Origin
-from rlgui.verify.settings import Policy, Profile, Settings
+from rlgui.verify.settings import Policy, Settings
 
 
 def verify(
@@ -38,16 +38,14 @@ def verify(
     device: DeviceOption = None,
 ) -> None:
     """Check a stream of claims without a window, and write a decision for each row."""
-    from rlgui.dqn.device import choose_device
-    from rlgui.session.compute import use_one_core
+    from rlgui.session.compute import headless_device
     from rlgui.session.headless import verify_stream
     from rlgui.store.workspace import Workspace
 
     refuse_to_overwrite(out, enrol, stream)
     budget = Settings.budget if budget is None else budget
     settings = Settings(profile or Profile.DEFAULT, policy, edits_only, budget, seed)
-    chosen = choose_device(device or Device.AUTO)
-    use_one_core()
+    chosen = headless_device(device)
     with Workspace(workspace or default_workspace()) as opened:
         job = verify_stream(
             opened, Origin.of(enrol, stream), out, settings, chosen, simulate_operator

@@ -27,14 +27,14 @@ def open_files(
     device: DeviceOption = None,
 ) -> None:
     """Open the console on two files, or on one table: enrol on its first part, replay the rest."""
-    _show(Launch(workspace, device, Origin.of(first, stream), profile, budget, seed))
+    show(Launch(workspace, device, Origin.of(first, stream), profile, budget, seed))
 
 
 def open_console(workspace: Path | None, device: Device | None) -> None:
-    _show(Launch(workspace, device))
+    show(Launch(workspace, device))
 
 
-def _show(launch: Launch) -> None:
+def show(launch: Launch) -> None:
     require_display()
     if sys.platform == "win32":
         import torch  # noqa: F401  # Its DLLs are reported to fail when loaded after Qt's.

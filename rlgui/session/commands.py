@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rlgui.dqn.settings import Device
+from rlgui.reid.settings import ReidSettings
 from rlgui.sources.origin import Origin
+from rlgui.sources.tracklet import Cameras
 from rlgui.store.choices import LogTable
 from rlgui.store.records import Answer, SampleFilter
 from rlgui.verify.settings import Settings
@@ -12,6 +14,10 @@ from rlgui.verify.settings import Settings
 
 class Command:
     pass
+
+
+class Lookup(Command):
+    """Only reads the log."""
 
 
 class SessionCommand(Command):
@@ -31,6 +37,25 @@ class StartSession(Command):
 
 
 @dataclass(frozen=True)
+class StartReview(Command):
+    source: Cameras
+    settings: ReidSettings
+
+
+@dataclass(frozen=True)
+class TrainModel(Command):
+    tracklets: Path
+    out: Path
+    encoder: str | None
+    settings: ReidSettings
+
+
+@dataclass(frozen=True)
+class Cancel(Command):
+    """The background job that is running."""
+
+
+@dataclass(frozen=True)
 class ResumeSession(Command):
     session_id: int
 
@@ -47,13 +72,25 @@ class SetPace(Command):
 
 
 @dataclass(frozen=True)
-class ListSessions(Command):
+class ListSessions(Lookup):
     pass
 
 
 @dataclass(frozen=True)
-class ShowSession(Command):
+class ShowSession(Lookup):
     session_id: int
+
+
+@dataclass(frozen=True)
+class ListEpisodes(Lookup):
+    session_id: int
+    ranking_id: int
+
+
+@dataclass(frozen=True)
+class Replay(Lookup):
+    session_id: int
+    episode_id: int
 
 
 @dataclass(frozen=True)
@@ -85,8 +122,12 @@ class Select(SessionCommand):
     sample_id: int | None
 
 
+class Answering(SessionCommand):
+    """Carried out even while the window closes."""
+
+
 @dataclass(frozen=True)
-class GiveAnswer(SessionCommand):
+class GiveAnswer(Answering):
     sample_id: int
     answer: Answer
 
@@ -132,3 +173,32 @@ class Rename(SessionCommand):
 @dataclass(frozen=True)
 class Erase(SessionCommand):
     person: int
+
+
+@dataclass(frozen=True)
+class ShowMatch(SessionCommand):
+    """Put a query on the card, or with None the next prompt. None for `rank` picks a candidate."""
+
+    query: int | None
+    rank: int | None = None
+
+
+@dataclass(frozen=True)
+class Review(Answering):
+    episode_id: int
+    answer: Answer
+
+
+@dataclass(frozen=True)
+class MoreFrames(SessionCommand):
+    episode_id: int
+
+
+@dataclass(frozen=True)
+class SetEffort(SessionCommand):
+    effort: float
+
+
+@dataclass(frozen=True)
+class MatchAgain(SessionCommand):
+    """Every query that has no confirmed match."""

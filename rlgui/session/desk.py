@@ -1,22 +1,29 @@
 """Everything that the worker owns: the workspace, the open session, and jobs in the background."""
 
-from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
 from rlgui.dqn.device import choose_device
 from rlgui.dqn.settings import Device
 from rlgui.errors import RlguiError, WorkspaceError
+from rlgui.jobs import Job, finish, labelled
 from rlgui.session import commands, events
+from rlgui.session.archive import look_up
+from rlgui.session.background import Background
 from rlgui.session.compute import use_one_core
-from rlgui.session.jobs import Job, Progress, labelled
 from rlgui.session.live import LiveSession
+from rlgui.session.reid.live import LiveReview
+from rlgui.session.reid.preparation import prepare
+from rlgui.session.reid.review import ReviewSession
+from rlgui.session.reid.training import train_model
 from rlgui.session.verification import VerificationSession
 from rlgui.store import reports
+from rlgui.store.choices import SessionKind
 from rlgui.store.export import export_log
 from rlgui.store.workspace import Workspace
 
 _IDLE_SECONDS = 0.1
+_WARNINGS_SHOWN = 5
 
 
 class Desk:
@@ -26,8 +33,8 @@ class Desk:
         self._device = choose_device(Device.CPU)
         self._pace = commands.SetPace(4.0, pause_on_prompt=False)
         self._workspace: Workspace | None = None
-        self._live: LiveSession | None = None
-        self._background: deque[Job[None]] = deque()
+        self._live: LiveSession | LiveReview | None = None
+        self._exports, self._preparing, self._training = Background(), Background(), Background()
 
     @property
     def workspace(self) -> Workspace:
@@ -38,16 +45,20 @@ class Desk:
     def handle(self, command: commands.Command) -> Job[None]:
         """No other command may be handled until the job has ended."""
         match command:
-            case commands.EnrolFile() if self._live:
-                self._background.append(self._live.enrol_file(command))
             case commands.SessionCommand() if self._live:
                 yield from self._live.handle(command)
+            case commands.Lookup() if self._workspace:
+                self._emit(look_up(self._workspace, command))
             case commands.OpenWorkspace(path, resume):
                 yield from self._open_workspace(path, resume)
             case commands.StartSession(origin, settings):
+                self._preparing.clear()
                 yield from self._put_aside()
                 start = VerificationSession.start(self.workspace, origin, settings, self._device)
-                self._take_up((yield from start), playing=True)
+                self._take_up(LiveSession((yield from start), self._emit, playing=True))
+            case commands.StartReview():
+                self._preparing.clear()
+                self._preparing.start(self._start_review(command))
             case commands.ResumeSession(session_id):
                 yield from self._resume(session_id)
             case commands.SetDevice(device):
@@ -55,29 +66,25 @@ class Desk:
             case commands.SetPace():
                 self._pace = command
                 self._apply_pace()
-            case commands.ListSessions() if self._workspace:
-                self._list_sessions()
-            case commands.ShowSession(session_id):
-                session = reports.get_session(self.workspace, session_id)
-                self._emit(events.SessionShown(session_id, reports.trends(self.workspace, session)))
             case commands.Export():
-                self._background.append(self._export(command))
+                self._exports.start(self._export(command))
+            case commands.TrainModel():
+                self._training.start(self._train(command))
+            case commands.Cancel() if self._foremost:
+                self._foremost.cancel()
+                self._emit(events.Notice("Cancelled. Nothing was saved.", "done"))
 
     def idle_seconds(self) -> float:
-        if self._background:
+        if self._foremost:
             return 0
         return self._live.idle_seconds() if self._live else _IDLE_SECONDS
 
-    def advance(self) -> Progress | None:
-        """A slice of the stream and a slice of the oldest background job, with its progress."""
-        if self._live:
-            self._live.advance()
-        if not self._background:
-            return None
-        job = self._background.popleft()
-        if progress := next(job, None):
-            self._background.appendleft(job)
-        return progress
+    def advance(self) -> events.Working:
+        """A slice of the open session's work, and a slice of one background job."""
+        own = self._live.advance() if self._live else None
+        if progress := self._foremost.advance():
+            return events.Working(progress, cancellable=True)
+        return events.Working(own)
 
     def carry_on(self) -> None:
         """After a refusal, which left the models as they were."""
@@ -86,8 +93,8 @@ class Desk:
 
     def drop_session(self) -> bool:
         """After a failure or an unfinished job, when only the log can be trusted."""
-        while self._background:
-            self._background.pop().close()
+        self._exports.clear()
+        self._preparing.clear()
         if self._workspace:
             with suppress(WorkspaceError):
                 self._workspace.roll_back()
@@ -99,15 +106,20 @@ class Desk:
     def close(self) -> None:
         try:
             if self._live:
-                self._live.session.close()
+                self._live.close()
         finally:
             self.drop_session()
             if self._workspace:
                 self._workspace.close()
                 self._workspace = None
 
+    @property
+    def _foremost(self) -> Background:
+        return self._exports or self._preparing or self._training
+
     def _open_workspace(self, path: Path, resume: bool) -> Job[None]:
         if self._workspace is None or self._workspace.path.resolve() != path.resolve():
+            yield from self._exports.finish()
             yield from self._put_aside()
             try:
                 opened = Workspace(path)
@@ -121,42 +133,64 @@ class Desk:
             yield from self._resume(sessions[-1].id)
 
     def _resume(self, session_id: int) -> Job[None]:
+        self._preparing.clear()
         yield from self._put_aside()
-        resume = VerificationSession.resume(self.workspace, session_id, self._device)
-        self._take_up((yield from resume), playing=False)
+        if reports.get_session(self.workspace, session_id).kind == SessionKind.REID:
+            review = ReviewSession.resume(self.workspace, session_id, self._device)
+            self._take_up(LiveReview(review, self._emit, playing=False))
+        else:
+            resume = VerificationSession.resume(self.workspace, session_id, self._device)
+            self._take_up(LiveSession((yield from resume), self._emit, playing=False))
+
+    def _start_review(self, command: commands.StartReview) -> Job[None]:
+        """The open session goes on until the new one is ready."""
+        prepared = yield from prepare(
+            self.workspace, command.source, command.settings, self._device
+        )
+        # Without a yield, so that no command reaches the old session once it is saved.
+        finish(self._put_aside())
+        review = ReviewSession.start(self.workspace, prepared, self._device)
+        self._take_up(LiveReview(review, self._emit, playing=True))
 
     def _put_aside(self) -> Job[None]:
         """Save the open session. It stays open, in case the next one cannot be."""
-        while self._background:
-            yield from self._background.popleft()
         if self._live:
-            self._live.session.close()
+            yield from self._live.put_aside()
 
-    def _take_up(self, session: VerificationSession, playing: bool) -> None:
-        self._live = LiveSession(session, self._emit, playing)
+    def _take_up(self, live: LiveSession | LiveReview) -> None:
+        self._live = live
         self._apply_pace()
-        self._emit(events.SessionChanged(session.record))
-        for warning in session.warnings:
-            self._emit(events.Notice(warning, "warning"))
-        self._live.show_everything()
+        self._emit(events.SessionChanged(live.session.record))
+        self._warn(live.warnings)
+        live.show_everything()
 
     def _move_to(self, wanted: Device) -> Job[None]:
         device = choose_device(wanted)
         if device != self._device and self._live:
-            yield from self._live.session.rebuild(f"Moving to {device.type}", device)
+            yield from self._live.move_to(device)
         self._device = device
 
     def _apply_pace(self) -> None:
-        if self._live:
+        if isinstance(self._live, LiveSession):
             self._live.pacer.per_second = self._pace.per_second
             self._live.pause_on_prompt = self._pace.pause_on_prompt
-
-    def _list_sessions(self) -> None:
-        sessions = reports.list_sessions(self.workspace)
-        summaries = tuple(reports.summarise(self.workspace, session) for session in sessions)
-        self._emit(events.SessionsListed(summaries))
 
     def _export(self, command: commands.Export) -> Job[None]:
         shares = export_log(self.workspace, command.path, command.table, command.session_id)
         yield from labelled("Exporting", shares)
         self._emit(events.Notice(f"Exported the {command.table} to {command.path}", "done"))
+
+    def _train(self, command: commands.TrainModel) -> Job[None]:
+        made, warnings = yield from train_model(
+            command.tracklets, command.out, command.encoder, command.settings, self._device
+        )
+        self._warn(warnings)
+        self._emit(events.Notice(f"Trained on {made.people:,} people: {command.out}", "done"))
+        self._emit(events.ModelTrained(command.out))
+
+    def _warn(self, warnings: list[str]) -> None:
+        lines = warnings[:_WARNINGS_SHOWN]
+        if more := len(warnings) - len(lines):
+            lines.append(f"… and {more:,} more.")
+        if lines:
+            self._emit(events.Notice("\n".join(lines), "warning"))

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from rlgui.session.jobs import Progress
+from rlgui.jobs import Progress
+from rlgui.session.reid.views import EpisodeView, IdentityView, MatchView
 from rlgui.session.views import Inspection, TreeView
+from rlgui.store.choices import SessionKind
 from rlgui.store.records import (
     LessonRecord,
     PersonRecord,
@@ -17,6 +19,7 @@ from rlgui.store.records import (
     Tally,
     Trends,
 )
+from rlgui.store.reid.records import EpisodeRecord, QueryRecord
 
 PAGE_SIZE = 200
 
@@ -41,6 +44,7 @@ class Notice(Event):
 @dataclass(frozen=True)
 class Working(Snapshot):
     progress: Progress | None  # None when the work is over
+    cancellable: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,9 @@ class WorkspaceOpened(Event):
 @dataclass(frozen=True)
 class SessionChanged(Event):
     session: SessionRecord | None
+
+    def of(self, kind: SessionKind) -> SessionRecord | None:
+        return self.session if self.session and self.session.kind == kind else None
 
 
 @dataclass(frozen=True)
@@ -118,3 +125,54 @@ class SessionsListed(Snapshot):
 class SessionShown(Snapshot):
     session_id: int
     trends: Trends
+
+
+@dataclass(frozen=True)
+class ReviewStatus(Snapshot):
+    """Everything that it counts is on disk."""
+
+    tally: Tally
+    matching: Literal["playing", "paused", "ended"]
+    images_per_pair: float
+    encoded: int
+    updates: int
+    device: str
+    budget: float
+    effort: float
+
+
+@dataclass(frozen=True)
+class QueriesChanged(Event):
+    queries: tuple[QueryRecord, ...]
+
+
+@dataclass(frozen=True)
+class MatchShown(Event):
+    match: MatchView | None
+
+
+@dataclass(frozen=True)
+class IdentitiesListed(Snapshot):
+    identities: tuple[IdentityView, ...]
+
+
+@dataclass(frozen=True)
+class RankingsListed(Snapshot):
+    session_id: int
+    bests: tuple[EpisodeRecord, ...]
+
+
+@dataclass(frozen=True)
+class EpisodesListed(Snapshot):
+    ranking_id: int
+    episodes: tuple[EpisodeRecord, ...]
+
+
+@dataclass(frozen=True)
+class ReplayShown(Event):
+    view: EpisodeView
+
+
+@dataclass(frozen=True)
+class ModelTrained(Event):
+    path: Path

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rlgui.errors import RlguiError
-from rlgui.session.jobs import Job, Progress
+from rlgui.jobs import Job, Progress
 from rlgui.sources.choices import SubjectFrom, Units
 from rlgui.sources.columns import SUBJECT
 from rlgui.sources.gait_features import WINDOW_SECONDS, gait_windows

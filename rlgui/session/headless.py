@@ -6,17 +6,16 @@ from pathlib import Path
 
 import torch
 
-from rlgui.session.jobs import Job, Progress
+from rlgui.jobs import Job, Progress
 from rlgui.session.verification import Checked, VerificationSession
 from rlgui.sources.origin import Origin
-from rlgui.store.export import DECISION_COLUMNS, decision_rows
-from rlgui.store.records import Answer, Decision, SessionSummary
+from rlgui.store.records import SIMULATED_OPERATOR, Answer, Decision, SessionSummary
 from rlgui.store.reports import summarise
+from rlgui.store.verification_export import DECISION_COLUMNS, decision_rows
 from rlgui.store.workspace import Workspace
 from rlgui.store.writers import DATA_CSV, writing
 from rlgui.verify.settings import Settings
 
-SIMULATED_OPERATOR = "simulated"
 _BAD_ROWS_SHOWN = 10
 
 

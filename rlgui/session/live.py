@@ -3,19 +3,20 @@
 import time
 from typing import Literal
 
+import torch
+
 from rlgui.errors import RlguiError
+from rlgui.jobs import Job, Progress, finish
+from rlgui.names import listed
 from rlgui.session import commands, events
+from rlgui.session.background import Background
 from rlgui.session.inspection import inspect, inspect_tree
-from rlgui.session.jobs import Job, Progress, finish
 from rlgui.session.pacing import Every, Pacer
 from rlgui.session.verification import Checked, VerificationSession
 from rlgui.sources.enrolment import read_enrolment
-from rlgui.sources.table import listed
 from rlgui.store import people, reports
-from rlgui.store.records import Answer, Decision, SampleFilter, SampleRecord
+from rlgui.store.records import OPERATOR, Answer, Decision, SampleFilter, SampleRecord
 from rlgui.verify.evidence import drift
-
-OPERATOR = "operator"
 
 _SLICE_SECONDS = 0.01
 _REFRESH_SECONDS = 0.05
@@ -28,7 +29,9 @@ class LiveSession:
         self.playing = playing
         self.pause_on_prompt = False
         self.pacer = Pacer()
+        self.warnings = list(session.warnings)
         self._emit = emit
+        self._enrolling = Background()
         self._card: int | None = None
         self._only = SampleFilter.ALL
         self._listed_up_to = 0
@@ -66,6 +69,8 @@ class LiveSession:
                     self._emit(events.TreeShown(view))
             case commands.ListPeople():
                 self._list_people()
+            case commands.EnrolFile():
+                self._enrolling.start(self._enrol_file(command))
             case commands.EnrolFromClaims(person):
                 yield from session.enrol_from_claims(person)
                 self._list_people()
@@ -79,7 +84,7 @@ class LiveSession:
                 self.show_everything()
         self.refresh()
 
-    def enrol_file(self, command: commands.EnrolFile) -> Job[None]:
+    def _enrol_file(self, command: commands.EnrolFile) -> Job[None]:
         """Yields only between people, so that samples and answers may go on meanwhile."""
         session = self.session
         yield Progress(f"Reading {command.path.name}")
@@ -101,21 +106,36 @@ class LiveSession:
             )
         self._list_people()
 
+    def put_aside(self) -> Job[None]:
+        yield from self._enrolling.finish()
+        self.session.close()
+
+    def close(self) -> None:
+        self._enrolling.clear()
+        self.session.close()
+
+    def move_to(self, device: torch.device) -> Job[None]:
+        yield from self.session.rebuild(f"Moving to {device.type}", device)
+
     def idle_seconds(self) -> float:
+        return 0 if self._enrolling else self._seconds_to_sample()
+
+    def _seconds_to_sample(self) -> float:
         if self._stream_state() != "playing":
             return _REFRESH_SECONDS
         return max(min(self.pacer.seconds_to_next(), _REFRESH_SECONDS), 0)
 
-    def advance(self) -> None:
+    def advance(self) -> Progress | None:
         """Take in the samples that are due, for one short slice."""
         end = time.monotonic() + _SLICE_SECONDS
-        while self.idle_seconds() <= 0 and time.monotonic() < end:
+        while self._seconds_to_sample() <= 0 and time.monotonic() < end:
             self._step()
             self.pacer.passed()
         if self._refresh_due():
             self.refresh()
             self.session.commit()
             self._show_progress()
+        return self._enrolling.advance()
 
     def refresh(self) -> None:
         """Commit the log, and then show what is new in it."""

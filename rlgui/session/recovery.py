@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import torch
 
-from rlgui.session.jobs import Job, Progress
+from rlgui.jobs import Job, Progress
 from rlgui.store.checkpoints import Checkpoint, Checkpoints
 from rlgui.store.history import Answered, BudgetSet, Enrolled, History, Scored, Step
 from rlgui.store.samples import SampleLog

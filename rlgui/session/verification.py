@@ -8,16 +8,16 @@ import torch
 
 from rlgui.arrays import Floats
 from rlgui.errors import InputError, RlguiError
-from rlgui.session.jobs import Job, Progress, labelled
+from rlgui.jobs import Job, Progress, labelled
 from rlgui.session.recovery import Models, Recovery
 from rlgui.sources.enrolment import MAX_PEOPLE
 from rlgui.sources.opening import open_origin, reopen_stream
 from rlgui.sources.origin import Origin
 from rlgui.sources.stream import Arrival, Stream
 from rlgui.store import people, reports
-from rlgui.store.journal import Journal
 from rlgui.store.records import Answer, Decision, EventKind, SampleRecord, SessionRecord, Tally
 from rlgui.store.samples import SampleLog
+from rlgui.store.verification_journal import VerificationJournal
 from rlgui.store.workspace import Workspace
 from rlgui.verify.gate import Gate
 from rlgui.verify.profiles import new_verifier
@@ -42,7 +42,9 @@ class VerificationSession:
     waiting: dict[int, None]  # the ids of the samples with open prompts, oldest first
     _ids: dict[str, int]
 
-    def __init__(self, workspace: Workspace, record: SessionRecord, journal: Journal) -> None:
+    def __init__(
+        self, workspace: Workspace, record: SessionRecord, journal: VerificationJournal
+    ) -> None:
         self.workspace = workspace
         self.record = record
         self.settings = Settings.from_dict(record.settings)
@@ -77,7 +79,7 @@ class VerificationSession:
             "total": stream.total,
             "has_truth": stream.has_truth,
         }
-        journal = Journal(workspace)
+        journal = VerificationJournal(workspace)
         simulated = enrolment.simulated or stream.simulated
         record = journal.start(origin.title, simulated, asdict(settings), source)
         session = cls(workspace, record, journal)
@@ -91,7 +93,7 @@ class VerificationSession:
     def resume(cls, workspace: Workspace, session_id: int, device: torch.device) -> Job[Self]:
         """If the stream's file has gone or changed, the prompts can still be answered."""
         record = reports.get_session(workspace, session_id)
-        session = cls(workspace, record, Journal(workspace, session_id))
+        session = cls(workspace, record, VerificationJournal(workspace, session_id))
         session.models = yield from session._recovery.rebuild(device, f"Opening {record.title}")
         if session.tally.seen < record.source["total"]:
             try:

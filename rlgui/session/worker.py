@@ -10,9 +10,9 @@ from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from rlgui.errors import RlguiError, WorkspaceError
-from rlgui.session.commands import Command, GiveAnswer
+from rlgui.jobs import Progress
+from rlgui.session.commands import Answering, Command
 from rlgui.session.events import Event, Notice, Working
-from rlgui.session.jobs import Progress
 from rlgui.session.pacing import Every
 
 if TYPE_CHECKING:
@@ -74,12 +74,13 @@ class Worker:
                 try:
                     command = self._commands.get(timeout=self._desk.idle_seconds())
                 except queue.Empty:
-                    self._show(self._desk.advance())
+                    working = self._desk.advance()
+                    self._show(working.progress, working.cancellable)
                 else:
                     self._carry_out(command)
         with self._reporting():
             while not self._commands.empty():
-                if isinstance(command := self._commands.get(), GiveAnswer):
+                if isinstance(command := self._commands.get(), Answering):
                     self._carry_out(command)
         with self._reporting():
             self._desk.close()
@@ -88,7 +89,7 @@ class Worker:
         start = time.monotonic()
         with closing(self._desk.handle(command)) as job:
             for progress in job:
-                if self._stopping.is_set() and not isinstance(command, GiveAnswer):
+                if self._stopping.is_set() and not isinstance(command, Answering):
                     self._desk.drop_session()
                     return
                 if progress.share is None or time.monotonic() - start > _QUIET_SECONDS:
@@ -113,12 +114,12 @@ class Worker:
                 text += " Every answer shown as taken is saved; reopen the session from Sessions."
             self._emit(Notice(text))
 
-    def _show(self, progress: Progress | None) -> None:
+    def _show(self, progress: Progress | None, cancellable: bool = False) -> None:
         if progress is None:
             if self._working:
                 self._emit(Working(None))
         elif not self._working or progress.share is None or self._progress_due():
-            self._emit(Working(progress))
+            self._emit(Working(progress, cancellable))
         self._working = progress is not None
 
     def _emit(self, event: Event) -> None:

@@ -3,8 +3,9 @@
 from itertools import islice
 
 from rlgui.errors import InputError
+from rlgui.names import listed
 from rlgui.sources.numbers import looks_numeric
-from rlgui.sources.table import Table, column_key, listed
+from rlgui.sources.table import Table, column_key
 
 SUBJECT, CLAIMED, SIMULATED = "subject", "claimed", "simulated"
 VISITS = ("sessionIndex", "session", "source")

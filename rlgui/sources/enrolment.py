@@ -10,8 +10,9 @@ import numpy as np
 
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
+from rlgui.names import listed
 from rlgui.sources.columns import SUBJECT, is_simulated, match_features, split_columns
-from rlgui.sources.table import Row, Table, listed
+from rlgui.sources.table import Row, Table
 from rlgui.verify.settings import MIN_ENROLMENT
 
 MAX_PEOPLE = 2_000

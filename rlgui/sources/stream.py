@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from rlgui.arrays import Floats
+from rlgui.names import listed
 from rlgui.sources.columns import (
     SUBJECT,
     context_columns,
@@ -13,7 +14,7 @@ from rlgui.sources.columns import (
     match_features,
 )
 from rlgui.sources.enrolment import person_name
-from rlgui.sources.table import Row, Table, listed
+from rlgui.sources.table import Row, Table
 
 
 @dataclass(frozen=True)

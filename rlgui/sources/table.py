@@ -15,6 +15,7 @@ import numpy as np
 
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
+from rlgui.names import listed
 from rlgui.sources.numbers import decimal_mark, parse_number
 
 MAX_BYTES = 500_000_000
@@ -135,11 +136,6 @@ class Table:
         missing = min(([n for n in h if column_key(n) not in present] for h in headers), key=len)
         cause = f"there is no column {listed(missing)}; the header has {listed(names)}"
         raise InputError(self.file, cause, index + 1)
-
-
-def listed(names: Sequence[str], most: int = 6) -> str:
-    shown = ", ".join(f"'{name[:40]}'" for name in names[:most])
-    return shown + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
 def _header_cells(line: str, separator: str) -> list[str]:

@@ -1,21 +1,17 @@
-"""Snapshots of a session's models: one safetensors file each, with JSON in its header.
+"""Snapshots of a session's models: one safetensors file each.
 
 They only save time. Any of them can be deleted, and the log rebuilds what it held.
 """
 
-import json
 import re
 import shutil
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
+from typing import NamedTuple
 
 from rlgui.arrays import State
 from rlgui.errors import InputError, WorkspaceError
 from rlgui.files import replacing
+from rlgui.store.packing import pack, unpack
 
 FORMAT = "1"
 
@@ -38,35 +34,19 @@ class Checkpoints:
         )
 
     def save(self, checkpoint: Checkpoint, state: State) -> None:
-        arrays: dict[str, Any] = {}
-
-        def set_aside(array: np.ndarray[Any, Any]) -> dict[str, str]:
-            name = str(len(arrays))
-            arrays[name] = np.ascontiguousarray(array)
-            return {"$array": name}
-
-        header = {"format": FORMAT, "state": json.dumps(state, default=set_aside)}
         try:
             with replacing(self._path(checkpoint)) as draft:
-                draft.write_bytes(save(arrays, header))
+                draft.write_bytes(pack({"format": FORMAT, "state": state}))
         except InputError as error:
             raise WorkspaceError(f"{error}.") from error
 
     def load(self, checkpoint: Checkpoint) -> State | None:
         """None if the file is damaged or in another format."""
         try:
-            with safe_open(self._path(checkpoint), "numpy") as file:
-
-                def take_back(node: State) -> Any:
-                    return np.array(file.get_tensor(node["$array"])) if "$array" in node else node
-
-                header = file.metadata() or {}
-                if header.get("format") != FORMAT:
-                    return None
-                state: State = json.loads(header["state"], object_hook=take_back)
-                return state
-        except (OSError, SafetensorError, ValueError, KeyError):
+            saved = unpack(self._path(checkpoint).read_bytes())
+        except (OSError, ValueError):
             return None
+        return saved["state"] if saved.get("format") == FORMAT else None
 
     def delete(self, checkpoint: Checkpoint) -> None:
         self._path(checkpoint).unlink(missing_ok=True)

@@ -3,7 +3,23 @@
 from enum import StrEnum
 
 
+class SessionKind(StrEnum):
+    VERIFY = "verify"
+    REID = "reid"
+
+
 class LogTable(StrEnum):
     SAMPLES = "samples"
     ANSWERS = "answers"
     EDITS = "edits"
+    MATCHES = "matches"
+    EPISODES = "episodes"
+    REVIEWS = "reviews"
+    IDENTITIES = "identities"
+
+
+# The first of each is the default.
+TABLES_OF = {
+    SessionKind.VERIFY: (LogTable.SAMPLES, LogTable.ANSWERS, LogTable.EDITS),
+    SessionKind.REID: (LogTable.MATCHES, LogTable.EPISODES, LogTable.REVIEWS, LogTable.IDENTITIES),
+}

@@ -1,128 +1,42 @@
-"""Exports the log as a table of samples, of answers or of edits."""
+"""Exports one table of the log."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from sqlalchemy import func, select
-
-from rlgui.errors import WorkspaceError
-from rlgui.store.choices import LogTable
-from rlgui.store.records import ERASED_NAME, Answer, SampleRecord, SessionRecord
+from rlgui.errors import RlguiError, WorkspaceError
+from rlgui.store import verification_export
+from rlgui.store.choices import TABLES_OF, LogTable
+from rlgui.store.reid import export as reid_export
 from rlgui.store.reports import get_session, list_sessions
-from rlgui.store.samples import SampleLog
-from rlgui.store.schema import Q_COLUMNS, answers, edits, events, people, samples, undos
 from rlgui.store.workspace import Workspace
-from rlgui.store.writers import Plain, export_format, writing
-
-DECISION_COLUMNS = ("claimed", "score", "decision", "asked", "answer", "final", "row", "note")
-
-_SESSION = ("session", "simulated")
-_SAMPLE = ("sample", "time", *DECISION_COLUMNS, "threshold", "model_was_right", "truth")
-_ANSWER = ("answer_id", "sample", "time", "claimed", "answer", "operator", "undone_time")
-_OUTCOME = ("model_was_right", "score_before", "score_after", "reward", "loss")
-_EDIT = ("tree", "node", "action", "edit", "reward", *Q_COLUMNS)
-_PAGE = 200
-
-Page = list[Sequence[object]]
+from rlgui.store.writers import export_format, writing
 
 
 def export_log(
-    workspace: Workspace, path: Path, table: LogTable, session_id: int | None = None
+    workspace: Workspace, path: Path, table: LogTable | None, session_id: int | None = None
 ) -> Iterator[float]:
-    """Write one session or all, yielding the share done. Left unfinished, it writes nothing."""
+    """Write one session or all, yielding the share done. Left unfinished, it writes nothing.
+
+    Without a table, it takes the usual one for the latest session.
+    """
     form = export_format(path)
-    sessions = (
-        list_sessions(workspace) if session_id is None else [get_session(workspace, session_id)]
-    )
-    if not sessions:
+    held = list_sessions(workspace) if session_id is None else [get_session(workspace, session_id)]
+    if not held:
         raise WorkspaceError(f"There is nothing to export: {workspace.path} has no sessions.")
-    context = list(
-        dict.fromkeys(name for session in sessions for name in session.source["context"])
-    )
-    columns = {
-        LogTable.SAMPLES: (*_SAMPLE, *(f"context.{name}" for name in context)),
-        LogTable.ANSWERS: (*_ANSWER, *_OUTCOME),
-        LogTable.EDITS: (*_ANSWER, *_EDIT),
-    }[table]
-    total, done = sum(_count(workspace, session, table) for session in sessions), 0
-    with writing(path, (*_SESSION, *columns), form) as write:
-        for session in sessions:
-            if table == LogTable.SAMPLES:
-                pages = _sample_pages(SampleLog(workspace, session.id), context)
+    offered = TABLES_OF[held[-1].kind]
+    table = table or offered[0]
+    sessions = [session for session in held if table in TABLES_OF[session.kind]]
+    if not sessions:
+        raise RlguiError(f"Session {held[-1].id} has no {table}. It has {', '.join(offered)}.")
+
+    columns = reid_export.COLUMNS.get(table) or verification_export.columns(table, sessions)
+    with writing(path, ("session", "simulated", *columns), form) as write:
+        for index, session in enumerate(sessions):
+            if table in reid_export.PAGES:
+                pages = reid_export.PAGES[table](workspace, session)
             else:
-                pages = _answer_pages(workspace, session, table)
-            for page in pages:
-                for row in page:
+                pages = verification_export.pages(workspace, session, table, sessions)
+            for rows, done in pages:
+                for row in rows:
                     write((session.id, session.simulated, *row))
-                done += len(page)
-                yield done / max(total, done)
-
-
-def decision_rows(log: SampleLog) -> Iterator[Sequence[object]]:
-    for records in _record_pages(log):
-        yield from map(_decision_row, records)
-
-
-def _decision_row(sample: SampleRecord) -> Sequence[object]:
-    return (
-        *(sample.claimed, sample.score, sample.decision.value, sample.asked),
-        *(sample.answer and sample.answer.value, sample.final.value, sample.row, sample.problem),
-    )
-
-
-def _record_pages(log: SampleLog) -> Iterator[list[SampleRecord]]:
-    after = 0
-    while records := log.oldest(_PAGE, after):
-        yield records
-        after = records[-1].id
-
-
-def _sample_pages(log: SampleLog, context: list[str]) -> Iterator[Page]:
-    for records in _record_pages(log):
-        yield [
-            (
-                *(sample.position, Plain(sample.at), *_decision_row(sample), sample.threshold),
-                not sample.corrected if sample.answer in (Answer.YES, Answer.NO) else None,
-                sample.truth,
-                *map(sample.context.get, context),
-            )
-            for sample in records
-        ]
-
-
-def _answer_pages(workspace: Workspace, session: SessionRecord, table: LogTable) -> Iterator[Page]:
-    undone = events.alias()
-    query = (
-        select(answers.c.id, samples.c.position, events.c.at)
-        .add_columns(func.coalesce(people.c.name, ERASED_NAME), *answers.c["answer", "operator"])
-        .add_columns(undone.c.at)
-        .select_from(
-            answers.join(events, events.c.id == answers.c.id)
-            .join(samples, samples.c.id == answers.c.sample_id)
-            .join(people, people.c.id == samples.c.claimed_id)
-            .outerjoin(undos, undos.c.answer_id == answers.c.id)
-            .outerjoin(undone, undone.c.id == undos.c.id)
-        )
-        .order_by(answers.c.id)
-    )
-    if table == LogTable.EDITS:
-        query = query.join(edits, edits.c.answer_id == answers.c.id).order_by(edits.c.tree)
-        query, per_page = query.add_columns(*edits.c[_EDIT]), _PAGE // 20
-    else:
-        query, per_page = query.add_columns(*answers.c[_OUTCOME]), _PAGE
-    mine = select(answers.c.id).where(answers.c.session_id == session.id).order_by(answers.c.id)
-    after = 0
-    while ids := [
-        row.id for row in workspace.read(mine.where(answers.c.id > after).limit(per_page))
-    ]:
-        after = ids[-1]
-        if rows := workspace.read(query.where(answers.c.id.in_(ids))):
-            yield [(*r[:2], Plain(r[2]), *r[3:6], r[6] and Plain(r[6]), *r[7:]) for r in rows]
-
-
-def _count(workspace: Workspace, session: SessionRecord, table: LogTable) -> int:
-    counted = samples if table == LogTable.SAMPLES else answers
-    count: int = workspace.read(select(func.count()).where(counted.c.session_id == session.id))[0][
-        0
-    ]
-    return count * (session.settings["trees"] if table == LogTable.EDITS else 1)
+                yield (index + done) / len(sessions)

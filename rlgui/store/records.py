@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from rlgui.arrays import Floats, Ints
+from rlgui.store.choices import SessionKind
 
 
 class Decision(StrEnum):
@@ -15,8 +16,9 @@ class Decision(StrEnum):
 
 
 class Answer(StrEnum):
-    YES = "yes"  # it is the claimed person
+    YES = "yes"  # it is the claimed person, or the two tracklets are one
     NO = "no"
+    NONE = "none"  # of the candidates shown
     SKIP = "skip"
 
 
@@ -27,6 +29,10 @@ class EventKind(StrEnum):
     UNDO = "undo"
     BUDGET = "budget"
     ERASE = "erase"
+    RANKING = "ranking"
+    MORE_FRAMES = "more_frames"
+    PROMPT = "prompt"
+    EFFORT = "effort"
 
 
 class SampleFilter(StrEnum):
@@ -38,6 +44,7 @@ class SampleFilter(StrEnum):
 
 
 ERASED_NAME = "(erased)"
+OPERATOR, SIMULATED_OPERATOR = "operator", "simulated"
 
 
 def final_decision(decision: Decision, answer: Answer | None) -> Decision:
@@ -49,7 +56,7 @@ def final_decision(decision: Decision, answer: Answer | None) -> Decision:
 @dataclass(frozen=True)
 class SessionRecord:
     id: int
-    kind: str
+    kind: SessionKind
     title: str
     started_at: str
     version: str

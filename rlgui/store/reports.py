@@ -4,7 +4,9 @@ import numpy as np
 from sqlalchemy import ColumnElement, Float, case, cast, func, select
 
 from rlgui.errors import WorkspaceError
+from rlgui.store.choices import SessionKind
 from rlgui.store.records import Answer, Decision, SessionRecord, SessionSummary, Trends
+from rlgui.store.reid.log import ReidLog, review_tally
 from rlgui.store.samples import STANDS, WITH_ANSWER, SampleLog
 from rlgui.store.schema import answers, samples, sessions
 from rlgui.store.workspace import Workspace
@@ -16,7 +18,7 @@ _ACCEPTED = samples.c.decision == Decision.ACCEPT.value
 
 def list_sessions(workspace: Workspace) -> list[SessionRecord]:
     rows = workspace.read(select(sessions).order_by(sessions.c.id))
-    return [SessionRecord(**row._asdict()) for row in rows]
+    return [SessionRecord(row.id, SessionKind(row.kind), *row[2:]) for row in rows]
 
 
 def get_session(workspace: Workspace, session_id: int) -> SessionRecord:
@@ -28,6 +30,10 @@ def get_session(workspace: Workspace, session_id: int) -> SessionRecord:
 
 
 def summarise(workspace: Workspace, session: SessionRecord) -> SessionSummary:
+    if session.kind == SessionKind.REID:
+        queries = ReidLog(workspace, session.id).queries().values()
+        totals, answered = review_tally(queries), sum(bool(query.verdicts) for query in queries)
+        return SessionSummary(session, totals, answered, totals.corrected, judged_by_truth=False)
     genuine = _genuine(session)
     query = (
         select(func.count(genuine), func.count().filter(genuine != _ACCEPTED))

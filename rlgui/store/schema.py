@@ -1,7 +1,7 @@
 """The tables of the log. `events` gives the order; the tables keyed by it give the details.
 
-Biometric values are in `payloads` alone, and names in `people` alone, so that a person can be
-erased without breaking the log.
+Verification keeps biometric values in `payloads` alone, and names in `people` alone, so that a
+person can be erased without breaking the log.
 """
 
 from sqlalchemy import (
@@ -90,7 +90,8 @@ answers = Table(
     metadata,
     Column("id", ForeignKey("events.id"), primary_key=True),
     Column("session_id", ForeignKey("sessions.id"), nullable=False, index=True),
-    Column("sample_id", ForeignKey("samples.id"), nullable=False, index=True),
+    Column("sample_id", ForeignKey("samples.id"), index=True),  # one of these two
+    Column("episode_id", ForeignKey("episodes.id"), index=True),
     Column("answer", Text, nullable=False),
     Column("operator", Text, nullable=False),
     Column("model_was_right", Boolean),
@@ -117,4 +118,74 @@ edits = Table(
     Column("edit", Text, nullable=False),
     Column("reward", Double, nullable=False),
     *(Column(name, Double) for name in Q_COLUMNS),
+)
+
+tracklets = Table(
+    "tracklets",
+    metadata,
+    Column("session_id", ForeignKey("sessions.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),  # from 0: the queries, then the gallery
+    Column("camera", Integer, nullable=False),
+    Column("folder", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("length", Integer, nullable=False),
+    Column("content", JSON, nullable=False),  # the names and digests of its files
+)
+
+features = Table(
+    "features",
+    metadata,
+    Column("encoder", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),  # of the frame's file
+    Column("vector", LargeBinary, nullable=False),  # little-endian halves
+)
+
+calibrations = Table(
+    "calibrations",
+    metadata,
+    Column("session_id", ForeignKey("sessions.id"), primary_key=True),
+    Column("state", LargeBinary, nullable=False),
+)
+
+rankings = Table(
+    "rankings",
+    metadata,
+    Column("id", ForeignKey("events.id"), primary_key=True),
+    Column("session_id", ForeignKey("sessions.id"), nullable=False),
+    Column("query", Integer, nullable=False),
+    Column("images", Double, nullable=False),  # the mean over its episodes
+    Column("doubt", Double, nullable=False),
+    Column("reason", Text, nullable=False),
+    Index("ix_rankings_query", "session_id", "query"),
+)
+
+episodes = Table(
+    "episodes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("ranking_id", ForeignKey("rankings.id"), nullable=False),
+    Column("event_id", ForeignKey("events.id"), nullable=False),  # not the ranking if prolonged
+    Column("gallery", Integer, nullable=False),
+    Column("rank", Integer, nullable=False),  # from 1, as first ranked
+    Column("score", Double, nullable=False),
+    Column("decision", Text, nullable=False),
+    Column("images", Integer, nullable=False),
+    Column("steps", LargeBinary, nullable=False),  # rlgui.reid.episode.STEP
+    Index("ix_episodes_rank", "ranking_id", "rank"),
+)
+
+prompts = Table(
+    "prompts",
+    metadata,
+    Column("id", ForeignKey("events.id"), primary_key=True),
+    Column("session_id", ForeignKey("sessions.id"), nullable=False, index=True),
+    Column("query", Integer, nullable=False),
+)
+
+verdicts = Table(
+    "verdicts",
+    metadata,
+    Column("answer_id", ForeignKey("answers.id"), primary_key=True),
+    Column("gallery", Integer, primary_key=True),
+    Column("same", Boolean, nullable=False),
 )

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rlgui.errors import InputError
 from rlgui.files import replacing
@@ -25,6 +25,11 @@ _FORMULA_OR_VALUE = re.compile(
     r"|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\W*\d",
     re.IGNORECASE,
 )
+
+
+class Page(NamedTuple):
+    rows: list[Sequence[object]]
+    done: float  # the share of its session, with these rows
 
 
 class Plain(str):

@@ -35,7 +35,7 @@ class Bridge(QObject):
 
     def send(self, command: Command) -> bool:
         if not (taken := self._worker.send(command)):
-            self._announce(Notice("rlgui is busy and did not take that. Try again in a moment."))
+            self.announce(Notice("rlgui is busy and did not take that. Try again in a moment."))
         return taken
 
     def on(self, kind: type[SomeEvent], listener: Callable[[SomeEvent], object]) -> None:
@@ -46,8 +46,8 @@ class Bridge(QObject):
         latest = {type(event): event for event in events}
         for event in events:
             if not isinstance(event, Snapshot) or latest[type(event)] is event:
-                self._announce(event)
+                self.announce(event)
 
-    def _announce(self, event: Event) -> None:
+    def announce(self, event: Event) -> None:
         for listener in self._listeners[type(event)]:
             listener(event)

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rlgui.dqn.settings import Device
+from rlgui.profile import Profile
+from rlgui.reid.settings import ReidSettings
 from rlgui.sources.origin import Origin
-from rlgui.verify.settings import Profile
+from rlgui.sources.tracklet import Cameras
 
 
 @dataclass(frozen=True)
@@ -14,7 +16,8 @@ class Launch:
 
     workspace: Path | None = None
     device: Device | None = None
-    origin: Origin | None = None
+    origin: Origin | Cameras | None = None
     profile: Profile | None = None
     budget: float | None = None
     seed: int = 0
+    effort: float = ReidSettings.effort

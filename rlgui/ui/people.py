@@ -5,8 +5,10 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QInputDialog, QStackedWidget
 
 from rlgui.session import commands, events
+from rlgui.store.choices import SessionKind
 from rlgui.store.records import PersonRecord
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.reid.identities import IdentityList
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import EmptyState, Line, button, column, holder, label, panel, row
 from rlgui.ui.widgets.table import Cell, RecordTable
@@ -47,6 +49,8 @@ class PeoplePage(QStackedWidget):
             EmptyState("No session is open", "People are enrolled in a session. Start one first.")
         )
         self.addWidget(holder(column(header, (panel(self.table), 1))))
+        self.identities = IdentityList(bridge)
+        self.addWidget(self.identities)
         self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS)
         self._timer.timeout.connect(self._ask)
         bridge.on(events.SessionChanged, self._session_changed)
@@ -68,7 +72,10 @@ class PeoplePage(QStackedWidget):
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         self.setCurrentIndex(event.session is not None)
-        self._badge.setVisible(bool(event.session and event.session.simulated))
+        if event.of(SessionKind.REID):
+            self.setCurrentWidget(self.identities)
+        for badge in (self._badge, self.identities.badge):
+            badge.setVisible(bool(event.session and event.session.simulated))
 
     def _show_people(self, event: events.PeopleListed) -> None:
         self._people = {person.id: person for person in event.people}

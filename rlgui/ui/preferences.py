@@ -10,8 +10,9 @@ from platformdirs import user_config_path
 from rlgui.dqn.settings import Device
 from rlgui.errors import InputError
 from rlgui.files import replacing
+from rlgui.profile import Profile
 from rlgui.ui.theme import Theme
-from rlgui.verify.settings import Profile, Settings
+from rlgui.verify.settings import Settings
 
 _RECENT_WORKSPACES = 6
 

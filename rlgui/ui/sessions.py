@@ -1,12 +1,16 @@
 """The Sessions page: every run in the workspace, with its plots; reopen and export."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from rlgui.session import commands, events
-from rlgui.store.records import SessionSummary
+from rlgui.store.choices import SessionKind
+from rlgui.store.records import SessionRecord, SessionSummary
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.reid.replays import Replays
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import (
     STRETCH,
@@ -29,7 +33,7 @@ _HEADERS = {
     "Started": "",
     "Data": "",
     "Profile": "",
-    "Samples": "",
+    "Done": "Samples checked, or queries ranked",
     "Asked": "",
     "Waiting": "",
     "Corrected": "Answers that went against the model's decision",
@@ -64,12 +68,18 @@ class SessionsPage(QStackedWidget):
             (row((plots.errors, 1), (plots.asked, 1), spacing=LARGE), 1),
             (row((plots.loss, 1), (plots.reward, 1), spacing=LARGE), 1),
         )
+        self.replays = Replays(bridge)
+        self._course = QStackedWidget()
+        self._course.addWidget(holder(grid))
+        self._course.addWidget(self.replays)
         header = row(label("Sessions", "title"), STRETCH, self.filter, self.export, self.reopen)
         self.addWidget(
             EmptyState("No sessions yet", "Every run in this workspace will be listed here.")
         )
         self.addWidget(
-            holder(column(header, (panel(self.table), 2), (panel(self._detail, (grid, 1)), 3)))
+            holder(
+                column(header, (panel(self.table), 2), (panel(self._detail, (self._course, 1)), 3))
+            )
         )
         bridge.on(events.SessionsListed, self._show_sessions)
         bridge.on(events.SessionShown, self._show_trends)
@@ -106,17 +116,16 @@ class SessionsPage(QStackedWidget):
         self.reopen.setEnabled(key is not None)
         self.export.setEnabled(key is not None)
         self.plots.show(None)
+        self.replays.await_session(key or 0)
         if key is None:
             self._detail.setText("No session is selected")
             return
         session = self._summaries[key].session
-        settings = session.settings
-        self._detail.setText(
-            f"Session {key}: {_title(self._summaries[key])}   ·   policy {settings['policy']}"
-            f"{', edits only' if settings['edits_only'] else ''}   ·   seed {settings['seed']}"
-            f"   ·   rlgui {session.version}"
-        )
-        self.export.session_id = key
+        parts = [f"Session {key}: {_title(self._summaries[key])}", _method(session)]
+        parts += [f"seed {session.settings['seed']}", f"rlgui {session.version}"]
+        self._detail.setText("   ·   ".join(parts))
+        self._course.setCurrentIndex(session.kind == SessionKind.REID)
+        self.export.set_session(session)
         self._bridge.send(commands.ShowSession(key))
 
     def _show_trends(self, event: events.SessionShown) -> None:
@@ -129,6 +138,14 @@ class SessionsPage(QStackedWidget):
             self.open_session_chosen.emit()
         elif key is not None:
             self._bridge.send(commands.ResumeSession(key))
+
+
+def _method(session: SessionRecord) -> str:
+    settings, source = session.settings, session.source
+    if session.kind == SessionKind.VERIFY:
+        return f"policy {settings['policy']}{', edits only' * settings['edits_only']}"
+    model = f"model {Path(source['model']).name}" if source["model"] else "no model"
+    return f"{source['encoder'][1]}, {model}{', all frames' * settings['all_frames']}"
 
 
 def _title(summary: SessionSummary) -> str:

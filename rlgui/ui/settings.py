@@ -6,13 +6,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
 
 from rlgui.dqn.settings import Device
+from rlgui.profile import Profile
 from rlgui.session.commands import SetBudget, SetDevice
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import HUGE, LARGE, Theme
 from rlgui.ui.widgets.basics import column, label
 from rlgui.ui.widgets.budget import BudgetBox
-from rlgui.verify.settings import Profile
 
 
 class SettingsDialog(QDialog):
@@ -32,9 +32,9 @@ class SettingsDialog(QDialog):
         form = QFormLayout()
         form.setSpacing(LARGE)
         for name, field, hint in (
-            ("&Budget", self.budget, "The most that you are asked about, as a share of samples."),
-            ("&Profile", self.profile, "For new sessions. 'paper' is the method as published."),
-            ("&Device", self.device, "Where the DQN trains. 'auto' takes a GPU if there is one."),
+            ("&Budget", self.budget, "The most that you are asked about, as a share of all."),
+            ("&Profile", self.profile, "For new sessions and models. 'paper' is as published."),
+            ("&Device", self.device, "Where torch computes. 'auto' takes a GPU if there is one."),
             ("&Theme", self.theme, ""),
         ):
             form.addRow(name, field)

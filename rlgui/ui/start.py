@@ -5,10 +5,13 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QPushButton, QWidget
 
+from rlgui.reid.settings import ReidSettings
 from rlgui.session import commands, events
 from rlgui.sources.origin import GAIT_DEMO, KEYSTROKE_DEMO, Origin
+from rlgui.sources.tracklet import Cameras
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
+from rlgui.ui.reid.forms import MatchForm, TrainForm, path_in
 from rlgui.ui.theme import HUGE, LARGE
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, Line, button, column, label, panel, row
@@ -26,7 +29,14 @@ class StartPage(QWidget):
         self.gait_demo = button("Start gait demo", lambda: self._demo(GAIT_DEMO), "primary")
         self.two_files = button("Choose two files…", self._choose_two_files)
         self.one_table = button("Choose a table…", self._choose_table)
-        self._starters = (self.keystroke_demo, self.gait_demo, self.two_files, self.one_table)
+        self.match_form, self.train_form = MatchForm(self), TrainForm(self)
+        self.match_form.accepted.connect(lambda: self._begin(self.match_form.cameras))
+        self.train_form.accepted.connect(self._train)
+        self.camera_demo = button("Start camera demo", lambda: self._begin(Cameras()), "primary")
+        self.cameras = button("Match cameras…", self.match_form.open)
+        self.train = button("Train a model…", self.train_form.open)
+        self._starters = [self.keystroke_demo, self.gait_demo, self.camera_demo]
+        self._starters += [self.two_files, self.one_table, self.cameras]
         self._current = Line("muted")
         self.recent = QListWidget()
         self.recent.setAccessibleName("Recent workspaces")
@@ -38,9 +48,12 @@ class StartPage(QWidget):
                 "Keystrokes",
                 "Ten typists whose rhythm drifts from day to day.",
                 self.keystroke_demo,
-                True,
+                simulated=True,
             ),
-            _offer("Gait", "Eight walkers, each carrying a phone.", self.gait_demo, True),
+            _offer("Gait", "Eight walkers, each carrying a phone.", self.gait_demo, simulated=True),
+            _offer(
+                "Cameras", "Forty walkers, seen by two cameras.", self.camera_demo, simulated=True
+            ),
             spacing=LARGE,
         )
         own = row(
@@ -54,6 +67,12 @@ class StartPage(QWidget):
                 "Enrols on each person's first part, and replays the rest, 30% with a false claim.",
                 self.one_table,
             ),
+            _offer(
+                "Camera tracklets",
+                "Two folders of tracklets. No labels are needed; with some, train a model first.",
+                self.cameras,
+                self.train,
+            ),
             spacing=LARGE,
         )
         heading = row(label("Workspaces", "heading"), (self._current, 1), spacing=LARGE)
@@ -61,8 +80,8 @@ class StartPage(QWidget):
         content = column(
             label("Supervise person identification", "title"),
             label(
-                "Samples are checked against the person they claim to be. You settle the doubtful "
-                "ones, and the model learns from each answer.",
+                "Samples are checked against the person they claim to be, and tracklets are matched "
+                "across cameras. You settle the doubtful ones, and the model learns from each answer.",
                 "muted",
                 wrap=True,
             ),
@@ -77,6 +96,7 @@ class StartPage(QWidget):
         )
         self.setLayout(content)
         bridge.on(events.SessionChanged, lambda _: self._allow(True))
+        bridge.on(events.ModelTrained, lambda event: self.match_form.model.setText(str(event.path)))
         bridge.on(events.Notice, lambda _: self._allow(True))
 
     def show_workspaces(self, current: Path) -> None:
@@ -88,10 +108,17 @@ class StartPage(QWidget):
         for starter in self._starters:
             starter.setEnabled(allowed)
 
-    def _begin(self, origin: Origin) -> None:
+    def _begin(self, origin: Origin | Cameras) -> None:
         # One click, one session, however long it takes to open.
         self._allow(False)
         self.origin_chosen.emit(origin)
+
+    def _train(self) -> None:
+        form, settings = self.train_form, ReidSettings(self._preferences.profile)
+        encoder = form.encoder.text().strip() or None
+        self._bridge.send(
+            commands.TrainModel(path_in(form.tracklets), path_in(form.out), encoder, settings)
+        )
 
     def _demo(self, name: str) -> None:
         self._begin(Origin("demo", name))
@@ -117,8 +144,8 @@ class StartPage(QWidget):
 
 
 def _offer(
-    title: str, text: str, action: QPushButton, simulated: bool = False
+    title: str, text: str, *actions: QPushButton, simulated: bool = False
 ) -> tuple[QFrame, int]:
     badge = [label("Simulated", "badge")] if simulated else []
     heading = row(label(title, "heading"), STRETCH, *badge)
-    return panel(heading, label(text, "muted", wrap=True), row(action, STRETCH)), 1
+    return panel(heading, label(text, "muted", wrap=True), row(*actions, STRETCH)), 1

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from rlgui.session import events
+from rlgui.session import commands, events
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.widgets.basics import Line, label
+from rlgui.ui.widgets.basics import Line, button, label
 
 _STEPS = 1000
 
@@ -18,12 +18,16 @@ class StatusBar(QStatusBar):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
         self._bar.setAccessibleName("Progress")
+        self.cancel = button("Cancel", lambda: bridge.send(commands.Cancel()), "small")
         self.addWidget(self._bar)
+        self.addWidget(self.cancel)
         self.addWidget(self._task, 1)
         self.addPermanentWidget(self.figures)
         self._bar.hide()
+        self.cancel.hide()
         bridge.on(events.Working, self._show_work)
         bridge.on(events.Status, self._show_status)
+        bridge.on(events.ReviewStatus, self._show_status)
         bridge.on(events.WorkspaceOpened, self._show_workspace)
         bridge.on(events.SessionChanged, lambda _: self.figures.clear())
 
@@ -34,13 +38,17 @@ class StatusBar(QStatusBar):
     def _show_work(self, event: events.Working) -> None:
         progress = event.progress
         self._bar.setVisible(progress is not None)
+        self.cancel.setVisible(event.cancellable)
         self._task.setText(f"{progress.task}…" if progress else self._workspace)
         if progress:
             self._bar.setMaximum(0 if progress.share is None else _STEPS)
             self._bar.setValue(round((progress.share or 0) * _STEPS))
 
-    def _show_status(self, status: events.Status) -> None:
-        rate = f"{status.per_second:,.{0 if status.per_second >= 10 else 1}f} samples/s"
-        parts = [status.device.upper(), rate, f"DQN updates: {status.updates:,}"]
+    def _show_status(self, status: events.Status | events.ReviewStatus) -> None:
+        if isinstance(status, events.Status):
+            work = f"{status.per_second:,.{0 if status.per_second >= 10 else 1}f} samples/s"
+        else:
+            work = f"frames encoded: {status.encoded:,}"
+        parts = [status.device.upper(), work, f"DQN updates: {status.updates:,}"]
         parts += [f"open prompts: {status.tally.waiting:,}", "✓ saved"]
         self.figures.setText("   ·   ".join(parts))

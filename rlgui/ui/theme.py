@@ -34,7 +34,7 @@ class Colours:
     ask: str
 
 
-_LIGHT = Colours(
+LIGHT = Colours(
     *("#f3f5f8", "#ffffff", "#e6eefc", "#dde2e9", "#a9b2bf", "#1a2130", "#5a6576"),
     *("#2459c9", "#0c7a5a", "#c0352b", "#9a5b00"),
 )
@@ -46,11 +46,11 @@ _DARK = Colours(
 
 def colours() -> Colours:
     window = QGuiApplication.palette().color(QPalette.ColorRole.Window)
-    return _DARK if window.lightness() < 128 else _LIGHT
+    return _DARK if window.lightness() < 128 else LIGHT
 
 
-def colour(name: str, alpha: float = 1.0) -> QColor:
-    result = QColor(getattr(colours(), name))
+def colour(name: str, alpha: float = 1.0, among: Colours | None = None) -> QColor:
+    result = QColor(getattr(among or colours(), name))
     result.setAlphaF(alpha)
     return result
 
@@ -59,7 +59,7 @@ def apply_theme(theme: Theme) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     system_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    chosen = _DARK if theme == Theme.DARK or (theme == Theme.SYSTEM and system_dark) else _LIGHT
+    chosen = _DARK if theme == Theme.DARK or (theme == Theme.SYSTEM and system_dark) else LIGHT
     palette, role = QPalette(QColor(chosen.panel), QColor(chosen.window)), QPalette.ColorRole
     for value, roles in {
         chosen.text: (role.WindowText, role.Text, role.ButtonText),

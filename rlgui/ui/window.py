@@ -7,13 +7,16 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget, QWidget
 
 from rlgui.files import default_workspace
+from rlgui.reid.settings import ReidSettings
 from rlgui.session import commands, events
-from rlgui.sources.origin import Origin
+from rlgui.sources.tracklet import Cameras
+from rlgui.store.choices import SessionKind
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.launch import Launch
 from rlgui.ui.notices import Notices
 from rlgui.ui.people import PeoplePage
 from rlgui.ui.preferences import Preferences
+from rlgui.ui.reid.page import ReidPage
 from rlgui.ui.sessions import SessionsPage
 from rlgui.ui.settings import SettingsDialog
 from rlgui.ui.start import StartPage
@@ -41,12 +44,14 @@ class MainWindow(QMainWindow):
         self.bridge = Bridge(self)
         self.start = StartPage(self.bridge, self.preferences)
         self.verify = VerifyPage(self.bridge, self.preferences)
+        self.reid = ReidPage(self.bridge, self.preferences)
         self.people = PeoplePage(self.bridge)
         self.sessions = SessionsPage(self.bridge)
         self.status = StatusBar(self.bridge)
         self.pages = QStackedWidget()
         self._navigation = QButtonGroup(self)
         self._session_id: int | None = None
+        self._session_page: QWidget = self.verify
 
         body = QWidget()
         content = column(self.pages, margin=LARGE)
@@ -56,8 +61,9 @@ class MainWindow(QMainWindow):
         self.setStatusBar(self.status)
         self.show_page(self.start)
 
-        self.start.origin_chosen.connect(self._start_session)
-        self.sessions.open_session_chosen.connect(lambda: self.show_page(self.verify))
+        self.start.origin_chosen.connect(self.notices.clear)
+        self.start.origin_chosen.connect(lambda origin: self._start_session(Launch(origin=origin)))
+        self.sessions.open_session_chosen.connect(lambda: self.show_page(self._session_page))
         self.bridge.on(events.SessionChanged, self._session_changed)
         self.bridge.on(events.WorkspaceOpened, self._workspace_opened)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
@@ -70,13 +76,7 @@ class MainWindow(QMainWindow):
         last = (Path(known) for known in self.preferences.workspaces if Path(known).is_dir())
         workspace = launch.workspace or next(last, None) or default_workspace()
         bridge.send(commands.OpenWorkspace(workspace, resume=launch.origin is None))
-        if launch.origin:
-            settings = Settings(
-                profile=launch.profile or self.preferences.profile,
-                budget=self.preferences.budget if launch.budget is None else launch.budget,
-                seed=launch.seed,
-            )
-            bridge.send(commands.StartSession(launch.origin, settings))
+        self._start_session(launch)
 
     def show_page(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)
@@ -98,6 +98,7 @@ class MainWindow(QMainWindow):
         pages = {
             "Start": self.start,
             "Verify": self.verify,
+            "Re-identify": self.reid,
             "People": self.people,
             "Sessions": self.sessions,
         }
@@ -122,10 +123,15 @@ class MainWindow(QMainWindow):
     def _follow_theme(self) -> None:
         apply_theme(self.preferences.theme)
 
-    def _start_session(self, origin: Origin) -> None:
-        self.notices.clear()
-        settings = Settings(profile=self.preferences.profile, budget=self.preferences.budget)
-        self.bridge.send(commands.StartSession(origin, settings))
+    def _start_session(self, launch: Launch) -> None:
+        budget = self.preferences.budget if launch.budget is None else launch.budget
+        if isinstance(launch.origin, Cameras):
+            matching = ReidSettings(budget=budget, seed=launch.seed, effort=launch.effort)
+            self.bridge.send(commands.StartReview(launch.origin, matching))
+        elif launch.origin:
+            profile = launch.profile or self.preferences.profile
+            settings = Settings(profile=profile, budget=budget, seed=launch.seed)
+            self.bridge.send(commands.StartSession(launch.origin, settings))
 
     def _workspace_opened(self, event: events.WorkspaceOpened) -> None:
         self.preferences.remember(event.path)
@@ -138,6 +144,7 @@ class MainWindow(QMainWindow):
         else:
             simulated = " (simulated data)" if session.simulated else ""
             self.setWindowTitle(f"{session.title}{simulated} – rlgui")
+            self._session_page = self.reid if event.of(SessionKind.REID) else self.verify
             if session.id != self._session_id:
-                self.show_page(self.verify)
+                self.show_page(self._session_page)
         self._session_id = session.id if session else None

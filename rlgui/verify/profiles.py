@@ -2,9 +2,10 @@
 
 import torch
 
+from rlgui.profile import Profile
 from rlgui.verify.default import DefaultVerifier
 from rlgui.verify.paper import PaperVerifier
-from rlgui.verify.settings import Profile, Settings
+from rlgui.verify.settings import Settings
 from rlgui.verify.verifier import Verifier
 
 

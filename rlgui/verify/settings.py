@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from rlgui.dqn.settings import DqnSettings
+from rlgui.profile import Profile
 
 MIN_ENROLMENT = 5
 
@@ -17,11 +18,6 @@ _PAPER_DQN = DqnSettings(
     epsilon_start=0.2,
     epsilon_end=0.05,
 )
-
-
-class Profile(StrEnum):
-    DEFAULT = "default"
-    PAPER = "paper"
 
 
 class Policy(StrEnum):

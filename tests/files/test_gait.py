@@ -4,8 +4,8 @@ from helpers import CPU, REAL, needs_real_data, read_rows
 from scipy.spatial.transform import Rotation
 
 from rlgui.errors import InputError, RlguiError
+from rlgui.jobs import finish
 from rlgui.session.gait_table import write_gait_table
-from rlgui.session.jobs import finish
 from rlgui.sources.choices import SubjectFrom, Units
 from rlgui.sources.gait_features import Motion, gait_windows
 from rlgui.sources.motion import read_motion

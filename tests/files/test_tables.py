@@ -134,7 +134,9 @@ def test_a_stream_may_order_its_columns_freely_and_goes_on_past_bad_rows(save):
 
 def test_stream_columns_must_match_the_enrolment(save):
     stream = save("claimed,hold,latency\n007,1,2\n", name="stream.csv")
-    with pytest.raises(InputError, match=r"stream\.csv: .* lacks 'flight'; it has 'latency' instead"):
+    with pytest.raises(
+        InputError, match=r"stream\.csv: .* lacks 'flight'; it has 'latency' instead"
+    ):
         open_origin(Origin.of(save(CLEAN), stream), 0)
 
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import ENROL, STREAM, read_rows, renamed, start
 
 from rlgui.errors import RlguiError
-from rlgui.session.jobs import finish
+from rlgui.jobs import finish
 from rlgui.store.choices import LogTable
 from rlgui.store.export import export_log
 from rlgui.store.records import Answer

@@ -13,9 +13,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rlgui.errors import InputError, RlguiError
+from rlgui.jobs import finish
 from rlgui.session import recovery
 from rlgui.session.headless import simulated_answer
-from rlgui.session.jobs import finish
 from rlgui.sources.enrolment import read_enrolment
 from rlgui.store.people import list_people
 from rlgui.store.records import Answer, Decision

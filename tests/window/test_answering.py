@@ -11,6 +11,7 @@ from rlgui.dqn.learner import Learner
 from rlgui.errors import WorkspaceError
 from rlgui.store.journal import Journal
 from rlgui.store.records import Answer
+from rlgui.store.verification_journal import VerificationJournal
 from rlgui.store.workspace import Workspace
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -113,7 +114,7 @@ def test_a_double_click_answers_one_prompt(console, pace):
 
 def test_a_press_meant_for_the_previous_card_is_ignored(console, monkeypatch):
     console.answer("y")
-    monkeypatch.setattr("rlgui.ui.verify.card.READING_SECONDS", 1000)
+    monkeypatch.setattr("rlgui.ui.widgets.answering.READING_SECONDS", 1000)
     console.press("n")
     console.settle()
     assert console.log("select answer from answers") == [("yes",)]
@@ -178,11 +179,11 @@ def test_an_answer_that_cannot_be_saved_is_not_shown_as_taken(console, monkeypat
     def full_disk(*_):
         raise WorkspaceError("The disk is full.")
 
-    monkeypatch.setattr(Journal, "answer", full_disk)
+    monkeypatch.setattr(VerificationJournal, "answer", full_disk)
     console.answer("y")
     assert "The disk is full." in console.window.notices.texts[0]
     assert not console.page.q_panel.edits.marks
-    console.press("4", CONTROL)
+    console.press("5", CONTROL)
     console.settle()
     console.click(console.window.sessions.reopen)
     console.settle()

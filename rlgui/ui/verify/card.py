@@ -1,10 +1,8 @@
 """The prompt card: the question, the evidence, and Yes, No and Skip."""
 
-import time
+from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QApplication, QFrame, QPushButton, QStackedWidget
+from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
 
 from rlgui.session import commands, events
 from rlgui.session.views import Inspection
@@ -12,6 +10,7 @@ from rlgui.store.records import Answer, Decision, SampleRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.verify.evidence import EvidenceView
+from rlgui.ui.widgets.answering import Answering
 from rlgui.ui.widgets.basics import (
     EmptyState,
     Line,
@@ -24,22 +23,7 @@ from rlgui.ui.widgets.basics import (
     shortcut,
 )
 
-# Nobody reads a card this fast, so a press that comes sooner was meant for the one before.
-READING_SECONDS = 0.25
-
 _NOTHING_WAITS = "Nothing needs your answer", "Select any row to inspect it, or to correct it."
-
-
-class _AnswerButton(QPushButton):
-    def __init__(self, text: str, key: str, role: str) -> None:
-        super().__init__(f"{text}   {key}")
-        self.setProperty("role", role)
-        self.setAccessibleName(text)
-        self.setMinimumWidth(96)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Qt would count the second half of a double click as another press."""
 
 
 class Card(QFrame):
@@ -50,10 +34,8 @@ class Card(QFrame):
         self.setProperty("role", "panel")
         self.features: list[str] = []
         self.inspection: Inspection | None = None
-        self._bridge = bridge
+        self._answering = Answering(bridge, self)
         self._practice = False
-        self._sent = False
-        self._shown_at = 0.0
         self._waiting = 0
 
         self.question, self.verdict, self.context = Line("title"), Line(), Line("heading")
@@ -66,17 +48,17 @@ class Card(QFrame):
         for state in (self._empty, self._unscored, self._scored):
             self._body.addWidget(state)
 
-        self.buttons: dict[Answer, QPushButton] = {}
-        for answer, key in ((Answer.YES, "Y"), (Answer.NO, "N"), (Answer.SKIP, "S")):
-            made = self.buttons[answer] = _AnswerButton(answer.capitalize(), key, answer.value)
-            made.clicked.connect(lambda _=False, answer=answer: self._answer(answer))
-            shortcut(self, key, made.click)
+        self.buttons = {
+            answer: self._answering.button(
+                answer.capitalize(), key, answer.value, partial(self._answer, answer)
+            )
+            for answer, key in ((Answer.YES, "Y"), (Answer.NO, "N"), (Answer.SKIP, "S"))
+        }
         self.back = button(
             "Close", lambda: bridge.send(commands.Select(None)), tip="Back to the prompts (Esc)"
         )
-        self.undo = button("Undo", self._undo, tip="Take back the last answer (Ctrl+Z)")
+        self.undo = self._answering.undo
         shortcut(self, "Esc", self.back.click)
-        shortcut(self, "Ctrl+Z", self.undo.click)
         actions = row((self.context, 1), self.back, *self.buttons.values(), self.undo)
         self.setLayout(column((self._body, 1), actions, margin=LARGE))
         self.show_inspection(None)
@@ -86,9 +68,7 @@ class Card(QFrame):
     def ready(self) -> bool:
         """Whether an answer would be taken now."""
         answerable = self.inspection is not None and self.inspection.reasoning is not None
-        return (
-            answerable and not self._sent and time.monotonic() - self._shown_at >= READING_SECONDS
-        )
+        return answerable and self._answering.ready
 
     def set_practice(self, practice: bool) -> None:
         self._practice = practice
@@ -96,7 +76,8 @@ class Card(QFrame):
 
     def show_inspection(self, inspection: Inspection | None) -> None:
         was_empty = self.inspection is None
-        self.inspection, self._sent, self._shown_at = inspection, False, time.monotonic()
+        self.inspection = inspection
+        self._answering.card_shown()
         asking = inspection is not None and inspection.sample.waiting
         set_role(self, "asking" if asking else "panel")
         self._update_buttons()
@@ -117,15 +98,9 @@ class Card(QFrame):
         if asking and was_empty:
             QApplication.alert(self.window())
 
-    def _answer(self, answer: Answer) -> None:
-        if self.ready and self.inspection:
-            self._sent = self._bridge.send(commands.GiveAnswer(self.inspection.sample.id, answer))
-            self._update_buttons()
-
-    def _undo(self) -> None:
-        # The card is about to change, so an answer given meanwhile would be for the wrong sample.
-        self._sent = self._bridge.send(commands.Undo())
-        self._update_buttons()
+    def _answer(self, answer: Answer) -> commands.Command:
+        assert self.inspection is not None
+        return commands.GiveAnswer(self.inspection.sample.id, answer)
 
     def _update_buttons(self) -> None:
         inspection = self.inspection

@@ -2,15 +2,16 @@
 
 import math
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
 from rlgui.session import commands, events
+from rlgui.store.choices import SessionKind
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import Line, button, column, label, row, shortcut
-from rlgui.ui.widgets.budget import BudgetBox
+from rlgui.ui.widgets.budget import LiveBudget
 from rlgui.ui.widgets.dialogs import ExportButton
 
 SPEEDS = (0.5, 1, 2, 5, 10, 25, 100, 250, 1000, math.inf)
@@ -20,14 +21,11 @@ _STATES = {"paused": "Paused", "held": "Held for your answer", "ended": "The str
 
 
 class Controls(QWidget):
-    done_editing = Signal()
-
     def __init__(self, bridge: Bridge, preferences: Preferences) -> None:
         super().__init__()
         self._bridge, self._preferences = bridge, preferences
         self._playing = False
         self._total = 0
-        self._budget: float | None = None
         self.title, self.badge = Line("title"), label("Simulated", "badge")
         self.totals, self.state = label(), Line("muted")
         self.play = button("Play", self._toggle, tip="Play or pause (P)")
@@ -42,10 +40,7 @@ class Controls(QWidget):
         self.speed.valueChanged.connect(self.send_pace)
         self._speed_text = label(role="muted")
         self._speed_text.setFixedWidth(64)
-        self.budget = BudgetBox()
-        self.budget.valueChanged.connect(self._send_budget)
-        # While this field has the keyboard, Y and N would be typed into it.
-        self.budget.editingFinished.connect(self._leave_budget)
+        self.budget = LiveBudget(bridge, preferences)
         self.practice = QCheckBox("Practice: show who it really is")
         self.practice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.export = ExportButton(bridge)
@@ -71,24 +66,16 @@ class Controls(QWidget):
     def _toggle(self) -> None:
         self._bridge.send(commands.Play(not self._playing))
 
-    def _send_budget(self) -> None:
-        self._preferences.budget = self.budget.share
-        self._preferences.save()
-        self._bridge.send(commands.SetBudget(self.budget.share))
-
-    def _leave_budget(self) -> None:
-        if self.budget.hasFocus():
-            self.done_editing.emit()
-
     def _session_changed(self, event: events.SessionChanged) -> None:
-        if session := event.session:
+        if session := event.of(SessionKind.VERIFY):
             profile = session.settings["profile"]
             self.title.setText(
                 session.title + ("" if profile == "default" else f", {profile} profile")
             )
             self.practice.setVisible(session.source["has_truth"])
             self.badge.setVisible(session.simulated)
-            self.export.session_id, self._total = session.id, session.source["total"]
+            self.export.set_session(session)
+            self._total = session.source["total"]
 
     def _show_status(self, status: events.Status) -> None:
         self._playing = status.stream in ("playing", "held")
@@ -96,8 +83,7 @@ class Controls(QWidget):
         self.play.setEnabled(status.stream != "ended")
         self.step.setEnabled(status.stream != "ended")
         self.state.setText(_STATES.get(status.stream, ""))
-        if status.budget != self._budget:
-            self._budget = self.budget.share = status.budget
+        self.budget.follow(status.budget)
         tally = status.tally
         totals = [f"{tally.seen:,} of {self._total:,} seen", f"{tally.asked:,} asked"]
         totals += [f"{tally.waiting:,} waiting", f"{tally.corrected:,} corrected"]

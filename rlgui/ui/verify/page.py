@@ -1,20 +1,20 @@
 """The Verify page: lays out its parts, and shows them the worker's events."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget
 
 from rlgui.session import commands, events
 from rlgui.session.views import Inspection
+from rlgui.store.choices import SessionKind
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
-from rlgui.ui.theme import MEDIUM
 from rlgui.ui.verify.card import Card
 from rlgui.ui.verify.controls import Controls
 from rlgui.ui.verify.incoming import Incoming
 from rlgui.ui.verify.progress import ProgressPlots
 from rlgui.ui.verify.q_panel import QPanel
 from rlgui.ui.verify.tree_inspector import TreeInspector
-from rlgui.ui.widgets.basics import EmptyState, column, holder
+from rlgui.ui.widgets.basics import EmptyState, column, holder, split
 
 
 class VerifyPage(QStackedWidget):
@@ -29,13 +29,13 @@ class VerifyPage(QStackedWidget):
         self.inspector = TreeInspector(bridge, self)
         self.q_panel.tree_chosen.connect(self._inspect_tree)
         self.controls.practice.toggled.connect(self.card.set_practice)
-        self.controls.done_editing.connect(self.incoming.view.setFocus)
+        self.controls.budget.done_editing.connect(self.incoming.view.setFocus)
 
-        left = _split(Qt.Orientation.Vertical, (self.incoming, 380), (self.plots, 250))
-        right = _split(Qt.Orientation.Vertical, (self.card, 380), (self.q_panel, 250))
-        both = _split(Qt.Orientation.Horizontal, (left, 500), (right, 700))
+        left = split(Qt.Orientation.Vertical, (self.incoming, 380), (self.plots, 250))
+        right = split(Qt.Orientation.Vertical, (self.card, 380), (self.q_panel, 250))
+        both = split(Qt.Orientation.Horizontal, (left, 500), (right, 700))
         self.addWidget(
-            EmptyState("No session is open", "Start a demo or open your own files from Start.")
+            EmptyState("No verification is open", "Start a demo or open your own files from Start.")
         )
         self.addWidget(holder(column(self.controls, (both, 1))))
 
@@ -47,12 +47,13 @@ class VerifyPage(QStackedWidget):
         self.controls.send_pace()
 
     def _session_changed(self, event: events.SessionChanged) -> None:
-        self.setCurrentIndex(event.session is not None)
+        session = event.of(SessionKind.VERIFY)
+        self.setCurrentIndex(session is not None)
         self.q_panel.clear()
         self.plots.clear()
         self.inspector.hide()
-        if event.session:
-            self.card.features = event.session.source["features"]
+        if session:
+            self.card.features = session.source["features"]
             self.incoming.view.setFocus()
 
     def _show_card(self, event: events.CardShown) -> None:
@@ -67,12 +68,3 @@ class VerifyPage(QStackedWidget):
 
     def _inspect_tree(self, sample_id: int, tree: int) -> None:
         self._bridge.send(commands.InspectTree(sample_id, tree))
-
-
-def _split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=MEDIUM)
-    for index, (part, _) in enumerate(parts):
-        splitter.addWidget(part)
-        splitter.setStretchFactor(index, 1)
-    splitter.setSizes([size * 10 for _, size in parts])
-    return splitter

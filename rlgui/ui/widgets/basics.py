@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSizePolicy,
+    QSplitter,
     QWidget,
 )
 
@@ -66,10 +67,12 @@ def button(text: str, action: Callable[..., object], role: str = "", tip: str = 
     return made
 
 
-def shortcut(owner: QWidget, keys: str, action: Callable[[], object]) -> None:
-    """Active while `owner` is visible. A held key fires once."""
+def shortcut(
+    owner: QWidget, keys: str, action: Callable[[], object], repeats: bool = False
+) -> None:
+    """Active while `owner` is visible. A held key fires once, unless it `repeats`."""
     made = QShortcut(QKeySequence(keys), owner)
-    made.setAutoRepeat(False)
+    made.setAutoRepeat(repeats)
     made.activated.connect(action)
 
 
@@ -99,6 +102,15 @@ def holder(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=MEDIUM)
+    for index, (part, _) in enumerate(parts):
+        splitter.addWidget(part)
+        splitter.setStretchFactor(index, 1)
+    splitter.setSizes([size * 10 for _, size in parts])
+    return splitter
 
 
 class EmptyState(QWidget):

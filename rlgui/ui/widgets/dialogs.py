@@ -3,11 +3,22 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QMenu,
+    QMessageBox,
+    QPlainTextEdit,
+    QPushButton,
+    QWidget,
+)
 
 from rlgui.session.commands import Export
-from rlgui.store.choices import LogTable
+from rlgui.store.choices import TABLES_OF, LogTable
+from rlgui.store.records import SessionRecord
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.theme import LARGE
+from rlgui.ui.widgets.basics import STRETCH, button, column, row
 
 _TABLES = "Tables (*.csv *.tsv *.txt);;All files (*)"
 _EXPORTS = {
@@ -19,6 +30,10 @@ _ROWS = {
     LogTable.SAMPLES: "Samples, with decisions and answers…",
     LogTable.ANSWERS: "Answers, undone ones included…",
     LogTable.EDITS: "Tree edits, with Q-values…",
+    LogTable.MATCHES: "Matches, with ranks and answers…",
+    LogTable.EPISODES: "Episodes step by step, with Q-values…",
+    LogTable.REVIEWS: "Answers, undone ones included…",
+    LogTable.IDENTITIES: "Identities…",
 }
 
 
@@ -29,11 +44,11 @@ def choose_table(parent: QWidget, title: str, beside: Path | None = None) -> Pat
     return Path(name) if name else None
 
 
-def choose_export_path(parent: QWidget, name: str) -> Path | None:
-    dialog = QFileDialog(parent, "Export the log", name, ";;".join(_EXPORTS))
+def choose_export_path(parent: QWidget, name: str, forms: dict[str, str] = _EXPORTS) -> Path | None:
+    dialog = QFileDialog(parent, "Export", name, ";;".join(forms))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix("csv")
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_EXPORTS[chosen]))
+    dialog.setDefaultSuffix(next(iter(forms.values())))
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(forms[chosen]))
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     return path
@@ -49,6 +64,16 @@ def confirm(parent: QWidget, question: str, detail: str, action: str) -> bool:
     return box.clickedButton() is go_ahead
 
 
+def show_lines(parent: QWidget, title: str, lines: list[str]) -> None:
+    dialog, text = QDialog(parent), QPlainTextEdit(readOnly=True)
+    text.setPlainText("\n".join(lines))
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setLayout(column(text, row(STRETCH, button("Close", dialog.close)), margin=LARGE))
+    dialog.resize(760, 360)
+    dialog.open()
+
+
 class ExportButton(QPushButton):
     def __init__(self, bridge: Bridge) -> None:
         super().__init__("Export  ▾")
@@ -56,10 +81,15 @@ class ExportButton(QPushButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.session_id = 0
         self._bridge = bridge
-        menu = QMenu(self)
-        for table, text in _ROWS.items():
-            menu.addAction(text).triggered.connect(lambda _=False, table=table: self.export(table))
-        self.setMenu(menu)
+        self._menu = QMenu(self)
+        self.setMenu(self._menu)
+
+    def set_session(self, session: SessionRecord) -> None:
+        self.session_id = session.id
+        self._menu.clear()
+        for table in TABLES_OF[session.kind]:
+            action = self._menu.addAction(_ROWS[table])
+            action.triggered.connect(lambda _=False, table=table: self.export(table))
 
     def export(self, table: LogTable) -> None:
         session_id = self.session_id

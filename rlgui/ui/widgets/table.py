@@ -1,12 +1,12 @@
 """Tables of read-only rows."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableView, QTableWidget, QTableWidgetItem
 
+from rlgui.names import natural
 from rlgui.ui.widgets.basics import plain_tip
 
 ROW_HEIGHT = 26
@@ -30,11 +30,6 @@ def as_list(view: QTableView, name: str) -> None:
     view.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
     view.horizontalHeader().setHighlightSections(False)
     view.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-
-
-def _natural(text: str) -> str:
-    """Sorts sub_9 before sub_10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), text.casefold())
 
 
 class _Item(QTableWidgetItem):
@@ -75,7 +70,7 @@ class RecordTable(QTableWidget):
         self.setRowCount(len(rows))
         for index, (key, cells) in enumerate(rows.items()):
             for at, cell in enumerate(cells):
-                text, order = cell if isinstance(cell, tuple) else (cell, _natural(cell))
+                text, order = cell if isinstance(cell, tuple) else (cell, natural(cell))
                 item = _Item(text)
                 item.setData(_KEY, key)
                 item.setData(_ORDER, order)

@@ -19,6 +19,18 @@ def labelled(task: str, shares: Iterable[float]) -> Job[None]:
         yield Progress(task, share)
 
 
+def reported_as(progress: Progress, job: Job[Result]) -> Job[Result]:
+    """Run a small part of some work under the progress of the whole."""
+    yield progress
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+        yield progress
+
+
 def finish(job: Job[Result]) -> Result:
     """Run a job to its end and return its result."""
     while True:

@@ -1,0 +1,125 @@
+"""`rlgui reid`"""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rlgui.cli.options import (
+    BudgetOption,
+    DeviceOption,
+    OutOption,
+    ProfileOption,
+    SeedOption,
+    WorkspaceOption,
+)
+from rlgui.cli.terminal import run_with_progress, warn
+from rlgui.cli.window import show
+from rlgui.files import default_workspace
+from rlgui.profile import Profile
+from rlgui.reid.settings import DEFAULT_ENCODER, ReidSettings
+from rlgui.sources.tracklet import Cameras
+from rlgui.ui.launch import Launch
+
+app = typer.Typer(help="Match tracklets across cameras.", no_args_is_help=True)
+
+_CAMERA = "One camera's folder: <tracklet>/<frames>."
+Query = Annotated[Path, typer.Argument(metavar="QUERY", help=_CAMERA)]
+Gallery = Annotated[Path, typer.Argument(metavar="GALLERY", help="The other camera's.")]
+ModelOption = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="From 'reid train'. [default: calibrate on the footage]"),
+]
+EncoderOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help=f"A timm name or folder, colour, or arrays. [default: the model's; {DEFAULT_ENCODER}]",
+    ),
+]
+EffortOption = Annotated[
+    float, typer.Option(min=0, max=1, metavar="0..1", help="More frames, for more accuracy.")
+]
+
+
+@app.command()
+def match(
+    query: Query,
+    gallery: Gallery,
+    out: OutOption,
+    model: ModelOption = None,
+    encoder: EncoderOption = None,
+    effort: EffortOption = ReidSettings.effort,
+    all_frames: Annotated[
+        bool, typer.Option("--all-frames", help="Read every frame of every pair: the baseline.")
+    ] = False,
+    budget: BudgetOption = None,
+    profile: ProfileOption = None,
+    workspace: WorkspaceOption = None,
+    seed: SeedOption = 0,
+    device: DeviceOption = None,
+) -> None:
+    """Rank the gallery for each query without a window, and write a row for each pair."""
+    began = time.monotonic()
+    from rlgui.session.compute import headless_device
+    from rlgui.session.reid.headless import match_cameras
+    from rlgui.store.workspace import Workspace
+
+    budget = ReidSettings.budget if budget is None else budget
+    settings = ReidSettings(profile or Profile.DEFAULT, budget, seed, effort, all_frames)
+    source, chosen = Cameras(query, gallery, model, encoder), headless_device(device)
+    with Workspace(workspace or default_workspace()) as opened:
+        session = run_with_progress(match_cameras(opened, source, out, settings, chosen))
+    record, features = session.record, session.features
+    warn(record.source["warnings"])
+    if profile not in (None, session.settings.profile):
+        warn([f"{model}: is of the {session.settings.profile} profile, so that was used"])
+    typer.echo(
+        f"Session {record.id}{' (simulated data)' if record.simulated else ''}: "
+        f"{record.source['total']:,} queries, {record.source['gallery']:,} gallery tracklets, "
+        f"{session.images_per_pair:.1f} images a pair, "
+        f"{len(session.waiting):,} for review.\n"
+        f"Encoded {features.encoded:,} of {sum(each.length for each in features.tracklets):,} "
+        f"frames. Took {time.monotonic() - began:.0f} s.\nWrote {out}"
+    )
+
+
+@app.command()
+def train(
+    tracklets: Annotated[
+        Path, typer.Argument(metavar="TRACKLETS", help="A folder: <person>/<tracklet>/<frames>.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The model's folder.")],
+    encoder: EncoderOption = None,
+    profile: ProfileOption = None,
+    seed: SeedOption = 0,
+    device: DeviceOption = None,
+) -> None:
+    """Learn a metric and an agent from labelled tracklets."""
+    from rlgui.session.compute import headless_device
+    from rlgui.session.reid.training import train_model
+
+    settings = ReidSettings(profile or Profile.DEFAULT, seed=seed)
+    job = train_model(tracklets, out, encoder, settings, headless_device(device))
+    made, warnings = run_with_progress(job)
+    warn(warnings)
+    people = f"{made.people:,} {'simulated ' * made.simulated}people"
+    typer.echo(f"Trained on {made.tracklets:,} tracklets of {people}.\nWrote {out}")
+
+
+@app.command("open")
+def open_cameras(
+    query: Query,
+    gallery: Gallery,
+    model: ModelOption = None,
+    encoder: EncoderOption = None,
+    effort: EffortOption = ReidSettings.effort,
+    budget: BudgetOption = None,
+    workspace: WorkspaceOption = None,
+    seed: SeedOption = 0,
+    device: DeviceOption = None,
+) -> None:
+    """Open the console on two cameras."""
+    source = Cameras(query, gallery, model, encoder)
+    show(Launch(workspace, device, source, None, budget, seed, effort))

@@ -1,0 +1,14 @@
+"""Orders and lists users' names for people, files and columns."""
+
+import re
+from collections.abc import Sequence
+
+
+def natural(text: str) -> str:
+    """A key that sorts frame9 before frame10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(24), text.casefold())
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    shown = ", ".join(f"'{name[:40]}'" for name in names[:most])
+    return shown + (f" and {len(names) - most} more" if len(names) > most else "")

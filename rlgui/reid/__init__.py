@@ -1,0 +1,1 @@
+"""Matches tracklets across cameras, one pair of frames at a time."""

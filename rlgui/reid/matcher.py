@@ -1,0 +1,119 @@
+"""Plays a query's episodes across the gallery in batches, and ranks the candidates."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlgui.arrays import Floats, Ints
+from rlgui.jobs import Job, Progress
+from rlgui.profile import Profile
+from rlgui.reid.agent import Agent
+from rlgui.reid.bank import Bank
+from rlgui.reid.calibration import FRAMES, calibration_tracklets
+from rlgui.reid.episode import STEP, Action, Pairs, Steps, dot, unit
+from rlgui.reid.scale import Scale, measure_scale
+from rlgui.reid.settings import GALLERY
+
+_FRAMES_AT_ONCE = 20_000
+_LEAST_CONTENDERS = 3
+# Only the operator, or `all_frames`, takes an episode past this.
+_LONGEST = 64
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One query's episodes, best candidate first."""
+
+    query: int
+    gallery: Ints
+    episodes: list[Steps]
+
+
+@dataclass(frozen=True)
+class Matcher:
+    bank: Bank
+    whitening: Floats
+    scale: Scale
+    agent: Agent
+
+    @classmethod
+    def of(cls, bank: Bank, whitening: Floats, agent: Agent) -> Job["Matcher"]:
+        sides = []
+        for tracklets in calibration_tracklets(bank.cameras):
+            sides.append((yield from bank.read(tracklets, FRAMES, whitening)))
+        return cls(bank, whitening, measure_scale(*sides), agent)
+
+    def rank(self, query: int, effort: float) -> Job[Ranking]:
+        settings = self.agent.settings
+        gallery = np.flatnonzero(self.bank.cameras == GALLERY)
+        lengths = np.maximum(self.bank.lengths[query], self.bank.lengths[gallery])
+        at_least = lengths if settings.all_frames else np.ones_like(lengths)
+        episodes = yield from self.play(query, gallery, at_least, effort)
+        scores = np.array([steps["score"][-1] for steps in episodes])
+        used = np.array([len(steps) for steps in episodes])
+        while settings.profile == Profile.DEFAULT:
+            chosen = self._contenders(scores, used, lengths.clip(max=_LONGEST), effort)
+            if not len(chosen):
+                break
+            longer = yield from self.play(query, gallery[chosen], 2 * used[chosen], effort)
+            for index, steps in zip(chosen, longer, strict=True):
+                episodes[index], scores[index], used[index] = steps, steps["score"][-1], len(steps)
+        order = np.argsort(-scores, kind="stable")
+        return Ranking(query, gallery[order], [episodes[index] for index in order])
+
+    def play(self, query: int, gallery: Ints, at_least: Ints, effort: float) -> Job[list[Steps]]:
+        """Each episode runs this many steps, and on until the agent decides or times out."""
+        lengths = np.maximum(self.bank.lengths[query], self.bank.lengths[gallery])
+        limits = lengths.clip(max=self.agent.settings.max_steps)
+        due = np.minimum(at_least, lengths)
+        running = np.ones(len(gallery), bool)
+        episodes: dict[int, Steps] = {}
+        while running.any():
+            steps = int(due[running].min())
+            batch = np.flatnonzero(running & (due == steps))[: _FRAMES_AT_ONCE // steps + 1]
+            records = yield from self._record(query, gallery[batch], steps, effort)
+            waits = (records["action"][:, -1] == Action.UNSURE) & (steps < limits[batch])
+            due[batch] += waits
+            running[batch] = waits
+            episodes.update(zip(batch[~waits].tolist(), records[~waits], strict=True))
+            if len(batch) * steps >= _FRAMES_AT_ONCE // 2:
+                yield Progress("Matching")
+        return [episodes[index] for index in range(len(gallery))]
+
+    def _record(self, query: int, gallery: Ints, steps: int, effort: float) -> Job[Steps]:
+        queries = np.array([query])
+        pairs = Pairs(
+            (yield from self.bank.read(queries, steps, self.whitening)),
+            (yield from self.bank.read(gallery, steps, self.whitening)),
+        )
+        course = self.agent.unroll(pairs, self.scale)
+        records = np.zeros((len(gallery), steps), STEP)
+        records["query_frame"] = self.bank.frames(queries, steps)
+        records["gallery_frame"] = self.bank.frames(gallery, steps)
+        records["q"], records["weight"] = course.q_values, course.weights
+        records["action"] = self.agent.choose(course.q_values, effort)
+        averaged = self.agent.settings.all_frames and self.agent.settings.profile == Profile.PAPER
+        records["score"] = _averaged(pairs) if averaged else course.scores
+        return records
+
+    def _contenders(self, scores: Floats, used: Ints, lengths: Ints, effort: float) -> Ints:
+        """The unfinished episodes that their unread frames could still bring to the top."""
+        unread = np.sqrt((1 / used - 1 / lengths).clip(0))
+        reach = (0.5 + 4 * effort) * self.scale.noise * self.scale.spread * unread
+        leader = scores.argmax()
+        close = scores + reach >= scores[leader] - reach[leader] / 2
+        if close.sum() < 2:
+            return np.zeros(0, np.intp)
+        # A longer episode must be nearer the top, which bounds the frames that a query can take.
+        places = np.argsort(np.argsort(-scores, kind="stable"))
+        room = np.maximum(len(scores) * (0.1 + effort**2) / used, _LEAST_CONTENDERS)
+        return np.flatnonzero(close & (used < lengths) & (places < room))
+
+
+def _averaged(pairs: Pairs) -> Floats:
+    """Equation 1, the paper's baseline, over the frames read so far."""
+    means = [
+        (unit(side.points) * side.fresh[..., None]).cumsum(1) / side.fresh.cumsum(1)[..., None]
+        for side in pairs
+    ]
+    return dot(*means)

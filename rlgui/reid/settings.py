@@ -1,0 +1,36 @@
+"""Everything that decides how tracklets are matched. It is stored with the session."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rlgui.profile import Profile
+
+DEFAULT_ENCODER = "resnet18.a1_in1k"
+COLOUR_ENCODER = "colour"
+FRAME_HEIGHT, FRAME_WIDTH = 128, 64
+STRIPES = 8
+
+QUERY, GALLERY = 0, 1
+
+
+@dataclass(frozen=True)
+class ReidSettings:
+    profile: Profile = Profile.DEFAULT
+    budget: float = 0.1
+    seed: int = 0
+    effort: float = 0.5  # from 0, fewest frames, to 1, most accurate
+    all_frames: bool = False
+
+    max_steps: int = 8  # t_max
+    default_unsure_reward: float = -0.05  # r_p
+    paper_unsure_reward: float = 0.2
+
+    @property
+    def unsure_reward(self) -> float:
+        paper = self.profile == Profile.PAPER
+        return self.paper_unsure_reward if paper else self.default_unsure_reward
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "ReidSettings":
+        typed: dict[str, Any] = {"profile": Profile(stored["profile"])}
+        return cls(**(stored | typed))

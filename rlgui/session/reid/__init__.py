@@ -1,0 +1,1 @@
+"""Re-identification sessions, for the window and for the headless commands."""

@@ -1,0 +1,166 @@
+"""A re-identification session as the window sees it: a list of queries, and a card."""
+
+from collections import deque
+from typing import Literal
+
+import torch
+
+from rlgui.jobs import Job, Progress, reported_as
+from rlgui.reid.feedback import TASK as LEARNING
+from rlgui.session import commands, events
+from rlgui.session.background import Background
+from rlgui.session.pacing import Every
+from rlgui.session.reid.contradictions import identity_views, objections
+from rlgui.session.reid.inspection import view_match
+from rlgui.session.reid.review import ReviewSession
+from rlgui.session.reid.views import MatchView
+from rlgui.store.records import OPERATOR, Answer
+from rlgui.store.reid.identities import read_identities
+from rlgui.store.reid.log import review_tally
+from rlgui.store.reid.records import QueryRecord
+
+_IDLE_SECONDS = 0.1
+
+
+class LiveReview:
+    def __init__(self, session: ReviewSession, emit: events.Emit, playing: bool) -> None:
+        self.session = session
+        self.warnings = [] if session.queries else session.record.source["warnings"]
+        self._emit = emit
+        self._to_match = deque(session.unmatched)
+        self._matching, self._learning = Background(), Background()
+        self._card: MatchView | None = None
+        self._listed: dict[int, QueryRecord] = {}
+        self._status: events.ReviewStatus | None = None
+        self._refresh_due = Every(0.1)
+        self._play(playing)
+
+    def handle(self, command: commands.SessionCommand) -> Job[None]:
+        session, card = self.session, self._card
+        shown = card and card.view.episode
+        match command:
+            case commands.Play(playing):
+                self._play(playing)
+            case commands.MatchAgain():
+                unconfirmed = [n for n, query in session.queries.items() if not query.confirmed]
+                self._to_match = deque(sorted(unconfirmed + session.unmatched))
+                self._play(True)
+            case commands.SetBudget(budget):
+                session.set_budget(budget)
+            case commands.SetEffort(effort):
+                session.set_effort(effort)
+            case commands.ShowMatch(query, rank):
+                self._show(query, rank)
+            # An answer for a card that has gone is a stray repeat.
+            case commands.Review(episode_id, answer) if card and episode_id == card.view.episode.id:
+                self._answer(card, answer)
+            case commands.MoreFrames(episode_id) if shown and episode_id == shown.id:
+                yield from session.more_frames(shown)
+                self._show(shown.query, shown.rank)
+            case commands.Undo():
+                self._undo()
+            case commands.ListPeople():
+                identities = read_identities(session.workspace, session.record.simulated)
+                self._emit(events.IdentitiesListed(identity_views(identities)))
+        self.refresh()
+
+    def idle_seconds(self) -> float:
+        return 0 if self._learning or self._matching else _IDLE_SECONDS
+
+    def advance(self) -> Progress | None:
+        progress = (self._learning or self._matching).advance()
+        if progress is None or self._refresh_due():
+            self.refresh()
+        return progress
+
+    def put_aside(self) -> Job[None]:
+        """All is on disk already."""
+        yield from ()
+
+    def close(self) -> None:
+        self._matching.clear()
+        self._learning.clear()
+
+    def move_to(self, device: torch.device) -> Job[None]:
+        self._learning.clear()
+        self.session.move_to(device)
+        self._play(bool(self._matching))
+        yield from ()
+
+    def show_everything(self) -> None:
+        self._status = None
+        shown = self._card and self._card.view.episode
+        self._show(*((shown.query, shown.rank) if shown else (None,)))
+        self.refresh()
+
+    def refresh(self) -> None:
+        session, card = self.session, self._card
+        if changed := [q for n, q in session.queries.items() if self._listed.get(n) is not q]:
+            self._listed = dict(session.queries)
+            self._emit(events.QueriesChanged(tuple(changed)))
+            if card is None and session.waiting:
+                self._show(None)
+        if card and not self._matching and card.query is not session.queries[card.query.best.query]:
+            # Matching again has outdated the card, or the gate has asked about it since.
+            again = card.query.best != session.queries[card.query.best.query].best
+            self._show(card.query.best.query, None if again else card.view.episode.rank)
+        matching: Literal["playing", "paused", "ended"] = "playing" if self._matching else "paused"
+        status = events.ReviewStatus(
+            review_tally(session.queries.values()),
+            matching if self._to_match else "ended",
+            session.images_per_pair,
+            session.features.encoded,
+            session.updates,
+            session.device.type,
+            session.budget,
+            session.effort,
+        )
+        if status != self._status:
+            self._status = status
+            self._emit(status)
+
+    def _play(self, playing: bool) -> None:
+        self._matching.clear()
+        if playing and self._to_match:
+            self._matching.start(self._match())
+
+    def _match(self) -> Job[None]:
+        total = len(self._to_match)
+        while self._to_match:
+            progress = Progress("Matching", 1 - len(self._to_match) / total)
+            yield from reported_as(progress, self.session.match(self._to_match[0]))
+            self._to_match.popleft()
+
+    def _learn(self) -> None:
+        def job() -> Job[None]:
+            yield from reported_as(Progress(LEARNING, 0.5), self.session.matcher())
+
+        self._learning.clear()
+        self._learning.start(job())
+
+    def _show(self, query: int | None, rank: int | None = None) -> None:
+        """With None, the most doubtful waiting prompt if there is one."""
+        query = next(iter(self.session.waiting), None) if query is None else query
+        self._card = None if query is None else view_match(self.session, query, rank)
+        self._emit(events.MatchShown(self._card))
+
+    def _answer(self, card: MatchView, answer: Answer) -> None:
+        session, episode = self.session, card.view.episode
+        before = read_identities(session.workspace, session.record.simulated)
+        session.answer(episode, answer, OPERATOR, [c.episode.gallery for c in card.candidates])
+        after = read_identities(session.workspace, session.record.simulated)
+        for objection in objections(before, after)[:1]:
+            self._emit(events.Notice(f"{objection} Undo takes this answer back.", "warning"))
+        self._learn()
+        settled = session.queries[episode.query].outcome is not None
+        self._show(None if settled and session.waiting else episode.query)
+
+    def _undo(self) -> None:
+        if answer := self.session.undo():
+            gallery = self.session.log.episode(answer.episode_id).gallery
+            ranking = self.session.queries[answer.query].best.ranking_id
+            self._learn()
+            self._show(answer.query, self.session.log.ranks(ranking, [gallery])[gallery])
+        else:
+            self._emit(events.Notice("There is no answer to undo.", "done"))
+            self.show_everything()

@@ -1,0 +1,102 @@
+"""Reads and checks two cameras' folders, and calibrates on them. It adds nothing to the log."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from rlgui.arrays import Ints
+from rlgui.errors import InputError, RlguiError
+from rlgui.jobs import Job, labelled
+from rlgui.profile import Profile
+from rlgui.reid.calibration import Calibration, calibrate, reading_orders
+from rlgui.reid.settings import COLOUR_ENCODER, GALLERY, QUERY, ReidSettings
+from rlgui.reid.space import FEW_TRACKLETS
+from rlgui.session.reid.features import ARRAYS, Features
+from rlgui.sources.folders import Scan
+from rlgui.sources.simulated_cameras import CAMERAS, draw_cameras
+from rlgui.sources.tracklet import Cameras, Tracklet
+from rlgui.store.reid.model_files import load_model
+from rlgui.store.workspace import Workspace
+
+MAX_PAIRS = 5_000_000
+LEAST_TRACKLETS = 4
+
+
+@dataclass(frozen=True)
+class Prepared:
+    title: str
+    simulated: bool
+    model: Path | None
+    settings: ReidSettings
+    features: Features
+    cameras: Ints
+    calibration: Calibration
+    warnings: list[str]
+
+
+def prepare(
+    workspace: Workspace, source: Cameras, settings: ReidSettings, device: torch.device
+) -> Job[Prepared]:
+    """With a model, the profile is the model's."""
+    model, made = load_model(source.model) if source.model else (None, None)
+    if model:
+        chosen = {name: getattr(settings, name) for name in ("budget", "seed", "effort")}
+        settings = replace(model.settings, all_frames=settings.all_frames, **chosen)
+    elif settings.profile == Profile.PAPER:
+        raise RlguiError("The paper profile needs a model: 'rlgui reid train --profile paper'.")
+
+    if source.query and source.gallery:
+        folders, name = (source.query, source.gallery), source.encoder
+        title = " → ".join(folder.resolve().name for folder in folders)
+    else:
+        demo = workspace.path / "demo"
+        yield from labelled("Drawing the demo", draw_cameras(demo))
+        folders, name, title = (demo / CAMERAS[0], demo / CAMERAS[1]), COLOUR_ENCODER, "Camera demo"
+    scan = Scan()
+    queries, gallery = (yield from scan.camera(folders[0])), (yield from scan.camera(folders[1]))
+    warnings = [*_check(folders, (queries, gallery), model is not None), *scan.warnings()]
+
+    tracklets = queries + gallery
+    # A model of arrays names no encoder, and one of images is best told that arrays will not do.
+    if made and made.encoder != ARRAYS and all(each.files for each in tracklets):
+        name = name or made.encoder
+    features = yield from Features.open(tracklets, name, device, workspace)
+    if made and source.model and features.identity != made.encoder_identity:
+        cause = (
+            f"was made with the encoder {made.encoder_identity}, and these features are from "
+            f"{features.identity}. Use '{made.encoder}', or train a model with this encoder."
+        )
+        raise InputError(source.model, cause)
+
+    cameras = np.repeat([QUERY, GALLERY], [len(queries), len(gallery)])
+    orders = reading_orders([each.length for each in tracklets], settings)
+    calibration = yield from calibrate(orders, cameras, features.fetch, settings, model)
+    if made and made.simulated and not scan.simulated:
+        warnings.append(f"{source.model}: was trained on simulated people")
+    return Prepared(
+        title, scan.simulated, source.model, settings, features, cameras, calibration, warnings
+    )
+
+
+def _check(
+    folders: tuple[Path, Path], seen: tuple[list[Tracklet], list[Tracklet]], has_model: bool
+) -> list[str]:
+    if folders[0].samefile(folders[1]):
+        raise InputError(folders[0], "is both the query and the gallery; give two cameras")
+    counts = [len(tracklets) for tracklets in seen]
+    if counts[0] * counts[1] > MAX_PAIRS:
+        pairs = f"{counts[0]:,} queries and {counts[1]:,} gallery tracklets"
+        raise InputError(folders[0], f"{pairs} are over the limit of {MAX_PAIRS:,} pairs")
+    if sum(counts) < LEAST_TRACKLETS and not has_model:
+        raise RlguiError(
+            f"{folders[0]} and {folders[1]} hold {sum(counts)} tracklets. Calibrating on the "
+            f"footage needs {LEAST_TRACKLETS}; with fewer, give a trained model."
+        )
+    return [
+        f"{folder}: with under {FEW_TRACKLETS} tracklets, this camera's look cannot be told from "
+        f"its people's, so expect more errors{'' if has_model else '; a trained model helps'}"
+        for folder, count in zip(folders, counts, strict=True)
+        if count < FEW_TRACKLETS
+    ]

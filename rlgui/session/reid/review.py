@@ -1,0 +1,193 @@
+"""One re-identification session. The window and the headless commands both drive this object."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Self
+
+import numpy as np
+import torch
+
+from rlgui.errors import RlguiError
+from rlgui.jobs import Job
+from rlgui.profile import Profile
+from rlgui.reid import feedback
+from rlgui.reid.bank import Bank
+from rlgui.reid.calibration import Calibration, reading_orders
+from rlgui.reid.doubt import doubt
+from rlgui.reid.matcher import Matcher
+from rlgui.reid.model import new_agent
+from rlgui.reid.settings import GALLERY, QUERY, ReidSettings
+from rlgui.session.reid.features import Features
+from rlgui.session.reid.preparation import Prepared
+from rlgui.store import reports
+from rlgui.store.records import Answer, EventKind, SessionRecord
+from rlgui.store.reid.journal import ReidJournal
+from rlgui.store.reid.log import ReidLog
+from rlgui.store.reid.records import AnswerRecord, EpisodeRecord
+from rlgui.store.workspace import Workspace
+
+# Prompts are chosen among this many queries at a time, so that a long run has some early.
+_ASK_EVERY = 50
+_PAPER_SCORE_SPREAD = 0.25
+_LEAST_MORE_STEPS = 2
+
+
+class ReviewSession:
+    """Make one with `start` or `resume`. Its jobs may be interleaved, and dropped at any yield."""
+
+    def __init__(
+        self, workspace: Workspace, record: SessionRecord, features: Features, device: torch.device
+    ) -> None:
+        self.workspace = workspace
+        self.record = record
+        self.settings = ReidSettings.from_dict(record.settings)
+        self.features = features
+        self.device = device
+        self.log = ReidLog(workspace, record.id)
+        self.queries = self.log.queries()
+        self.budget = self.log.latest(EventKind.BUDGET, self.settings.budget)
+        self.effort = self.log.latest(EventKind.EFFORT, self.settings.effort)
+        self.updates = 0
+        self._journal = ReidJournal(workspace, record.id)
+        self._first: Matcher | None = None
+        self._taught: tuple[dict[tuple[int, int], bool], Matcher] | None = None
+
+    @classmethod
+    def start(cls, workspace: Workspace, prepared: Prepared, device: torch.device) -> Self:
+        features = prepared.features
+        source = {
+            "total": int(np.sum(prepared.cameras == QUERY)),
+            "gallery": int(np.sum(prepared.cameras == GALLERY)),
+            "encoder": [features.name, features.identity],
+            "model": prepared.model and str(prepared.model.absolute()),
+            "warnings": prepared.warnings,
+        }
+        journal = ReidJournal(workspace)
+        settings = asdict(prepared.settings)
+        record = journal.start(prepared.title, prepared.simulated, settings, source)
+        journal.footage(features.tracklets, prepared.cameras, prepared.calibration.state())
+        journal.commit()
+        return cls(workspace, record, features, device)
+
+    @classmethod
+    def resume(cls, workspace: Workspace, session_id: int, device: torch.device) -> Self:
+        """It needs no frames, encoder or model until something is matched or learned."""
+        record = reports.get_session(workspace, session_id)
+        tracklets = ReidLog(workspace, session_id).tracklets()
+        features = Features(tracklets, tuple(record.source["encoder"]), device, workspace)
+        return cls(workspace, record, features, device)
+
+    @property
+    def unmatched(self) -> list[int]:
+        return [query for query in range(self.record.source["total"]) if query not in self.queries]
+
+    @property
+    def waiting(self) -> list[int]:
+        """The most doubtful first."""
+        prompts = [number for number, query in self.queries.items() if query.waiting]
+        return sorted(prompts, key=lambda number: -self.queries[number].doubt)
+
+    @property
+    def images_per_pair(self) -> float:
+        return sum(query.images for query in self.queries.values()) / max(len(self.queries), 1)
+
+    @property
+    def verdicts(self) -> dict[tuple[int, int], bool]:
+        return {
+            (number, gallery): same
+            for number, query in sorted(self.queries.items())
+            for gallery, same in sorted(query.verdicts.items())
+        }
+
+    def matcher(self) -> Job[Matcher]:
+        """The metric and the agent, having learned from the answers that stand."""
+        if self._first is None:
+            self._first = yield from self._calibrated()
+        verdicts = self.verdicts
+        if self._taught is None or self._taught[0] != verdicts:
+            matcher = yield from feedback.learn(self._first, verdicts)
+            self._taught = verdicts, matcher
+            self.updates += matcher.agent.learner.updates
+        return self._taught[1]
+
+    def match(self, query: int) -> Job[None]:
+        """Rank the gallery for a query, and put that on disk."""
+        matcher = yield from self.matcher()
+        ranking = yield from matcher.rank(query, self.effort)
+        paper = self.settings.profile == Profile.PAPER and not self.settings.all_frames
+        spread = _PAPER_SCORE_SPREAD if paper else matcher.scale.spread
+        self._journal.ranking(ranking, *doubt(ranking.episodes, spread))
+        self._commit([query])
+        if len(self.queries) % _ASK_EVERY == 0 or len(self.queries) == self.record.source["total"]:
+            self._ask()
+
+    def more_frames(self, episode: EpisodeRecord) -> Job[int]:
+        """Play an episode again, for twice as long. Returns the new episode's id."""
+        steps = len(self.log.steps(episode.id))
+        lengths = [self.features.tracklets[at].length for at in (episode.query, episode.gallery)]
+        if steps >= max(lengths):
+            raise RlguiError("This episode has read every frame of both tracklets.")
+        matcher = yield from self.matcher()
+        wanted = np.array([steps + max(steps, _LEAST_MORE_STEPS)])
+        longer = yield from matcher.play(
+            episode.query, np.array([episode.gallery]), wanted, self.effort
+        )
+        episode_id = self._journal.more_frames(episode, longer[0])
+        self._journal.commit()
+        return episode_id
+
+    def answer(
+        self, episode: EpisodeRecord, answer: Answer, operator: str, shown: Iterable[int] = ()
+    ) -> None:
+        """Put an answer on disk. `shown` are the gallery tracklets that None of these rules out."""
+        verdicts = {} if answer == Answer.SKIP else {episode.gallery: answer == Answer.YES}
+        if answer == Answer.NONE:
+            verdicts |= dict.fromkeys(shown, False)
+        self._journal.answer(episode, answer, verdicts, operator)
+        self._commit([episode.query])
+
+    def undo(self) -> AnswerRecord | None:
+        for answer in self.log.answers()[-1:]:
+            self._journal.undo(answer.id)
+            self._commit([answer.query])
+            return answer
+        return None
+
+    def set_budget(self, budget: float) -> None:
+        """A larger one asks about more at once. Prompts that are open stay open."""
+        self.budget = budget
+        self._journal.event(EventKind.BUDGET, budget=budget)
+        self._ask()
+
+    def set_effort(self, effort: float) -> None:
+        self.effort = effort
+        self._journal.event(EventKind.EFFORT, effort=effort)
+        self._journal.commit()
+
+    def move_to(self, device: torch.device) -> None:
+        self.device, self._first, self._taught = device, None, None
+        self.features.move_to(device)
+
+    def _calibrated(self) -> Job[Matcher]:
+        calibration = Calibration.from_state(self.log.calibration())
+        space, source = calibration.space, self.record.source
+        orders = reading_orders([each.length for each in self.features.tracklets], self.settings)
+        cameras = np.repeat([QUERY, GALLERY], [source["total"], source["gallery"]])
+        bank = Bank(orders, cameras, space, self.features.fetch)
+        agent = new_agent(self.settings, len(space.within), calibration.weights, self.device)
+        return (yield from Matcher.of(bank, space.whitening(), agent))
+
+    def _ask(self) -> None:
+        """The gate: the most doubtful of the unsettled queries, as far as the budget goes."""
+        queries = self.queries
+        room = int(self.budget * len(queries) + 1e-9) - sum(q.asked for q in queries.values())
+        unasked = [number for number, q in queries.items() if not q.asked and q.outcome is None]
+        chosen = sorted(unasked, key=lambda number: -queries[number].doubt)[: max(room, 0)]
+        for number in chosen:
+            self._journal.prompt(number)
+        self._commit(chosen)
+
+    def _commit(self, changed: list[int]) -> None:
+        self._journal.commit()
+        for query in changed:
+            self.queries |= self.log.queries(query)

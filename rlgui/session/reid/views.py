@@ -1,0 +1,59 @@
+"""What the operator is shown about an episode and its query."""
+
+from dataclasses import dataclass
+
+from rlgui.arrays import Pixels
+from rlgui.reid.episode import Steps
+from rlgui.store.reid.records import EpisodeRecord, QueryRecord
+
+CANDIDATES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Film:
+    """One tracklet's frames: those that the episode read, in that order, and then the others."""
+
+    name: str
+    frames: tuple[int, ...]
+    files: tuple[str, ...]  # by frame
+    images: dict[int, Pixels]  # by frame; some may be absent
+    problem: str | None  # why
+
+
+@dataclass(frozen=True)
+class EpisodeView:
+    episode: EpisodeRecord
+    steps: Steps
+    films: tuple[Film, Film]
+    simulated: bool
+
+    @property
+    def available(self) -> int:
+        return sum(len(film.frames) for film in self.films)
+
+    @property
+    def exhausted(self) -> bool:
+        return self.episode.images >= self.available
+
+
+@dataclass(frozen=True)
+class Candidate:
+    episode: EpisodeRecord
+    image: Pixels | None
+    verdict: bool | None
+
+
+@dataclass(frozen=True)
+class MatchView:
+    view: EpisodeView
+    query: QueryRecord
+    candidates: tuple[Candidate, ...]  # the page that holds the episode
+    gallery_size: int
+    is_next_prompt: bool
+
+
+@dataclass(frozen=True)
+class IdentityView:
+    number: int
+    members: tuple[str, ...]
+    contradiction: str | None

@@ -1,0 +1,1 @@
+"""The log of re-identification sessions, the cache of features, and trained models."""

@@ -1,0 +1,111 @@
+"""The rows of the tables that a re-identification session exports."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from sqlalchemy import select
+
+from rlgui.reid.episode import Action
+from rlgui.store.choices import LogTable
+from rlgui.store.records import Answer, SessionRecord
+from rlgui.store.reid.identities import read_identities
+from rlgui.store.reid.log import CANDIDATES, QUERIES, ReidLog, numbered
+from rlgui.store.reid.records import EpisodeRecord
+from rlgui.store.schema import answers, episodes, events, rankings, undos, verdicts
+from rlgui.store.workspace import Workspace
+from rlgui.store.writers import Page, Plain
+
+MATCH_COLUMNS = ("query", "gallery", "rank", "score", "decision", "images")
+COLUMNS = {
+    LogTable.MATCHES: (*MATCH_COLUMNS, "answer", "episode", "time"),
+    LogTable.EPISODES: (
+        *("episode", "time", "query", "gallery", "rank", "more_frames", "step"),
+        *("query_frame", "gallery_frame", *(f"q_{action.label}" for action in Action)),
+        *("action", "weight", "score"),
+    ),
+    LogTable.REVIEWS: (
+        *("answer_id", "time", "undone_time", "query", "gallery", "answer", "operator", "episode"),
+    ),
+    LogTable.IDENTITIES: ("identity", "camera", "tracklet", "contradicted", "path"),
+}
+
+
+def match_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page]:
+    """Each query's latest ranking, as the agent made it."""
+    log = ReidLog(workspace, session.id)
+    queries = log.queries().values()
+    for done, query in enumerate(queries, 1):
+        said = {g: (Answer.YES if same else Answer.NO).value for g, same in query.verdicts.items()}
+        rows: list[Sequence[object]] = [
+            (*_match(episode), said.get(episode.gallery), episode.id, Plain(episode.at))
+            for episode in log.episodes(query.best.ranking_id)
+            if not episode.prolonged
+        ]
+        yield Page(rows, done / len(queries))
+
+
+def episode_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page]:
+    log = ReidLog(workspace, session.id)
+    # A frame is named by its file, or in an array by its row.
+    frames = [each.files or range(1, each.length + 1) for each in log.tracklets()]
+    ranked = log.rankings()
+    for done, best in enumerate(ranked, 1):
+        records = log.episodes(best.ranking_id)
+        steps = log.steps_between(best.id, best.id + records[-1].rank - 1)
+        rows: list[Sequence[object]] = []
+        for each in records:
+            about = each.id, Plain(each.at), *_match(each)[:3], each.prolonged
+            course = log.steps(each.id) if each.prolonged else steps[each.id]
+            for number, (query, gallery, q, action, *rest) in enumerate(course.tolist(), 1):
+                seen = frames[each.query][query], frames[each.gallery][gallery]
+                rows.append((*about, number, *seen, *q.tolist(), Action(action).label, *rest))
+        yield Page(rows, done / len(ranked))
+
+
+def review_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page]:
+    undone = events.alias()
+    query = (
+        select(answers.c.id, events.c.at, undone.c.at, QUERIES.c.name, CANDIDATES.c.name)
+        .add_columns(*answers.c["answer", "operator", "episode_id"])
+        .select_from(
+            answers.join(episodes)
+            .join(rankings)
+            .join(events, events.c.id == answers.c.id)
+            .join(QUERIES, numbered(QUERIES, rankings.c.query))
+            .outerjoin(verdicts, verdicts.c.answer_id == answers.c.id)
+            .outerjoin(CANDIDATES, numbered(CANDIDATES, verdicts.c.gallery))
+            .outerjoin(undos, undos.c.answer_id == answers.c.id)
+            .outerjoin(undone, undone.c.id == undos.c.id)
+        )
+        .where(answers.c.session_id == session.id)
+        .order_by(answers.c.id, verdicts.c.gallery)
+    )
+    rows = workspace.read(query)
+    yield Page([(row[0], Plain(row[1]), row[2] and Plain(row[2]), *row[3:]) for row in rows], 1)
+
+
+def identity_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page]:
+    """Every identity that holds one of the session's tracklets, with all its members."""
+    identities = read_identities(workspace, session.simulated)
+    mine = {str(tracklet.path) for tracklet in ReidLog(workspace, session.id).tracklets()}
+    disputed = {identities.group_of[chain[0]] for chain in identities.contradictions()}
+    rows: list[Sequence[object]] = [
+        (number + 1, Path(path).parent.name, Path(path).name, number in disputed, path)
+        for number, members in enumerate(identities.groups)
+        if mine.intersection(members)
+        for path in members
+    ]
+    yield Page(rows, 1)
+
+
+PAGES = {
+    LogTable.MATCHES: match_pages,
+    LogTable.EPISODES: episode_pages,
+    LogTable.REVIEWS: review_pages,
+    LogTable.IDENTITIES: identity_pages,
+}
+
+
+def _match(episode: EpisodeRecord) -> Sequence[object]:
+    names = episode.query_name, episode.gallery_name
+    return (*names, episode.rank, episode.score, episode.decision.label, episode.images)

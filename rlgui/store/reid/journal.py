@@ -1,0 +1,84 @@
+"""Appends a re-identification session's tracklets, episodes and answers to the log."""
+
+from dataclasses import asdict
+
+from rlgui.arrays import Ints, State
+from rlgui.reid.doubt import Reason
+from rlgui.reid.episode import Action, Steps, images_read
+from rlgui.reid.matcher import Ranking
+from rlgui.sources.tracklet import Tracklet
+from rlgui.store import schema
+from rlgui.store.choices import SessionKind
+from rlgui.store.journal import Journal
+from rlgui.store.packing import pack
+from rlgui.store.records import Answer, EventKind
+from rlgui.store.reid.records import EpisodeRecord
+from rlgui.store.workspace import Workspace
+
+
+class ReidJournal(Journal):
+    kind = SessionKind.REID
+
+    def __init__(self, workspace: Workspace, session_id: int | None = None) -> None:
+        super().__init__(workspace, session_id)
+        self._last_episode = self._last_id(schema.episodes)
+
+    def footage(self, tracklets: list[Tracklet], cameras: Ints, calibration: State) -> None:
+        for number, (tracklet, camera) in enumerate(zip(tracklets, cameras.tolist(), strict=True)):
+            content = asdict(tracklet)
+            columns = {name: content.pop(name) for name in ("folder", "name", "length")}
+            self._add(schema.tracklets, number=number, camera=camera, content=content, **columns)
+        self._add(schema.calibrations, state=pack(calibration))
+
+    def ranking(self, ranking: Ranking, doubt: float, reason: Reason) -> None:
+        event = self.event(EventKind.RANKING)
+        candidates = zip(ranking.gallery.tolist(), ranking.episodes, strict=True)
+        for rank, (gallery, steps) in enumerate(candidates, 1):
+            self._episode(event, event, gallery, rank, steps)
+        rows = self._pending[schema.episodes][-len(ranking.episodes) :]
+        images = sum(row["images"] for row in rows) / len(rows)
+        about = {"query": ranking.query, "doubt": doubt, "reason": reason.value}
+        self._add(schema.rankings, id=event, images=images, **about)
+
+    def more_frames(self, earlier: EpisodeRecord, steps: Steps) -> int:
+        """The earlier episode stays, so that it can still be replayed."""
+        event = self.event(EventKind.MORE_FRAMES)
+        return self._episode(earlier.ranking_id, event, earlier.gallery, earlier.rank, steps)
+
+    def prompt(self, query: int) -> None:
+        self._add(schema.prompts, id=self.event(EventKind.PROMPT), query=query)
+
+    def answer(
+        self, episode: EpisodeRecord, answer: Answer, verdicts: dict[int, bool], operator: str
+    ) -> None:
+        event, same = self.event(EventKind.ANSWER), verdicts.get(episode.gallery)
+        right = None if same is None else episode.decision == (Action.DIFFERENT, Action.SAME)[same]
+        self._add(
+            schema.answers,
+            id=event,
+            episode_id=episode.id,
+            answer=answer.value,
+            operator=operator,
+            model_was_right=right,
+        )
+        self._pending[schema.verdicts] += [
+            {"answer_id": event, "gallery": gallery, "same": same}
+            for gallery, same in verdicts.items()
+        ]
+
+    def _episode(self, ranking: int, event: int, gallery: int, rank: int, steps: Steps) -> int:
+        self._last_episode += 1
+        self._pending[schema.episodes].append(
+            {
+                "id": self._last_episode,
+                "ranking_id": ranking,
+                "event_id": event,
+                "gallery": gallery,
+                "rank": rank,
+                "score": float(steps["score"][-1]),
+                "decision": Action(steps["action"][-1]).label,
+                "images": images_read(steps),
+                "steps": steps.tobytes(),
+            }
+        )
+        return self._last_episode

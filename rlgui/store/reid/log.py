@@ -1,0 +1,192 @@
+"""Reads a re-identification session back from the log."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from sqlalchemy import ColumnElement, and_, exists, select, true
+
+from rlgui.arrays import State
+from rlgui.errors import WorkspaceError
+from rlgui.reid.doubt import Reason
+from rlgui.reid.episode import STEP, Action, Steps
+from rlgui.reid.settings import GALLERY
+from rlgui.sources.tracklet import Tracklet
+from rlgui.store.packing import unpack
+from rlgui.store.records import Answer, EventKind, Tally
+from rlgui.store.reid.records import AnswerRecord, EpisodeRecord, QueryRecord
+from rlgui.store.samples import STANDS
+from rlgui.store.schema import (
+    answers,
+    calibrations,
+    episodes,
+    events,
+    prompts,
+    rankings,
+    tracklets,
+    verdicts,
+)
+from rlgui.store.workspace import Workspace
+
+QUERIES, CANDIDATES = tracklets.alias(), tracklets.alias()
+AS_RANKED = episodes.c.event_id == episodes.c.ranking_id
+
+
+def numbered(side: Any, number: ColumnElement[int]) -> ColumnElement[bool]:
+    """Joins a ranking to one of its session's tracklets."""
+    return and_(side.c.session_id == rankings.c.session_id, side.c.number == number)
+
+
+_EPISODES = select(
+    *episodes.c["id", "ranking_id", "gallery", "rank", "score", "decision", "images"],
+    events.c.at,
+    rankings.c.query,
+    QUERIES.c.name.label("query_name"),
+    CANDIDATES.c.name.label("gallery_name"),
+    (~AS_RANKED).label("prolonged"),
+).select_from(
+    rankings.join(episodes, episodes.c.ranking_id == rankings.c.id)
+    .join(events, events.c.id == episodes.c.event_id)
+    .join(QUERIES, numbered(QUERIES, rankings.c.query))
+    .join(CANDIDATES, numbered(CANDIDATES, episodes.c.gallery))
+)
+_later = rankings.alias()
+_LATEST = ~exists().where(
+    _later.c.session_id == rankings.c.session_id,
+    _later.c.query == rankings.c.query,
+    _later.c.id > rankings.c.id,
+)
+
+
+class ReidLog:
+    def __init__(self, workspace: Workspace, session_id: int) -> None:
+        self._workspace = workspace
+        self._session_id = session_id
+        self._mine = rankings.c.session_id == session_id
+
+    def tracklets(self, number: int | None = None) -> list[Tracklet]:
+        which = true() if number is None else tracklets.c.number == number
+        query = select(tracklets).where(tracklets.c.session_id == self._session_id, which)
+        found = []
+        for row in self._workspace.read(query.order_by(tracklets.c.number)):
+            lists = {name: tuple(row.content[name]) for name in ("files", "digests")}
+            found.append(Tracklet(row.folder, row.name, row.length, **row.content | lists))
+        return found
+
+    def calibration(self) -> State:
+        query = select(calibrations.c.state).where(calibrations.c.session_id == self._session_id)
+        try:
+            return unpack(self._workspace.read(query)[0].state)
+        except ValueError as error:
+            raise WorkspaceError(f"Session {self._session_id}'s metric is damaged.") from error
+
+    def latest(self, kind: EventKind, otherwise: float) -> float:
+        """The budget or the effort, as last set."""
+        which = events.c.session_id == self._session_id, events.c.kind == kind.value
+        query = select(events.c.detail).where(*which).order_by(events.c.id.desc()).limit(1)
+        return float(next((row.detail[kind] for row in self._workspace.read(query)), otherwise))
+
+    def episode(self, episode_id: int) -> EpisodeRecord:
+        return self._episodes(episodes.c.id == episode_id)[0]
+
+    def steps(self, episode_id: int) -> Steps:
+        return self.steps_between(episode_id, episode_id)[episode_id]
+
+    def steps_between(self, first: int, last: int) -> dict[int, Steps]:
+        query = select(*episodes.c["id", "steps"]).where(episodes.c.id.between(first, last))
+        return {row.id: np.frombuffer(row.steps, STEP) for row in self._workspace.read(query)}
+
+    def episodes(self, ranking_id: int, first: int = 1, last: int = 2**62) -> list[EpisodeRecord]:
+        """Those of these ranks, each before its prolongations."""
+        return self._episodes(rankings.c.id == ranking_id, episodes.c.rank.between(first, last))
+
+    def candidates(self, ranking_id: int, first: int, last: int) -> list[EpisodeRecord]:
+        """The newest episode of each of these ranks."""
+        return list({each.rank: each for each in self.episodes(ranking_id, first, last)}.values())
+
+    def ranks(self, ranking_id: int, gallery: list[int]) -> dict[int, int]:
+        which = episodes.c.ranking_id == ranking_id, episodes.c.gallery.in_(gallery)
+        rows = self._workspace.read(select(*episodes.c["gallery", "rank"]).where(*which))
+        return {row.gallery: row.rank for row in rows}
+
+    def rankings(self) -> list[EpisodeRecord]:
+        """Each ranking's best candidate, oldest first."""
+        return self._episodes(episodes.c.rank == 1, AS_RANKED)
+
+    def answers(self, query: int | None = None) -> list[AnswerRecord]:
+        """Those that stand, oldest first."""
+        statement = (
+            select(*answers.c["id", "episode_id", "answer"], rankings.c.query)
+            .add_columns(*verdicts.c["gallery", "same"])
+            .select_from(answers.join(episodes).join(rankings).outerjoin(verdicts))
+            .where(answers.c.session_id == self._session_id, STANDS, _only(query))
+        )
+        found: dict[int, AnswerRecord] = {}
+        for row in self._workspace.read(statement.order_by(answers.c.id, verdicts.c.gallery)):
+            blank = AnswerRecord(row.id, row.episode_id, row.query, Answer(row.answer), {})
+            record = found.setdefault(row.id, blank)
+            if row.gallery is not None:
+                record.verdicts[row.gallery] = row.same
+        return list(found.values())
+
+    def queries(self, query: int | None = None) -> dict[int, QueryRecord]:
+        """Those that have been ranked, by number: all of them, or one."""
+        given = defaultdict(list)
+        for answer in self.answers(query):
+            given[answer.query].append(answer)
+        names = self._gallery_names() if given else {}
+        asked = exists().where(
+            prompts.c.session_id == self._session_id, prompts.c.query == rankings.c.query
+        )
+        statement = select(*rankings.c["query", "images", "doubt", "reason"], asked.label("asked"))
+        rows = self._workspace.read(statement.where(self._mine, _LATEST, _only(query)))
+        bests = self._episodes(episodes.c.rank == 1, AS_RANKED, _LATEST, _only(query))
+        best = {episode.query: episode for episode in bests}
+        return {
+            row.query: QueryRecord(
+                best[row.query],
+                row.images,
+                row.doubt,
+                Reason(row.reason),
+                row.asked,
+                *_settle(given[row.query], names),
+            )
+            for row in sorted(rows)
+        }
+
+    def _gallery_names(self) -> dict[int, str]:
+        which = tracklets.c.session_id == self._session_id, tracklets.c.camera == GALLERY
+        rows = self._workspace.read(select(*tracklets.c["number", "name"]).where(*which))
+        return {row.number: row.name for row in rows}
+
+    def _episodes(self, *where: ColumnElement[bool]) -> list[EpisodeRecord]:
+        order = rankings.c.id, episodes.c.rank, episodes.c.id
+        rows = self._workspace.read(_EPISODES.where(self._mine, *where).order_by(*order))
+        fields: list[State] = [
+            row._asdict() | {"decision": Action[row.decision.upper()]} for row in rows
+        ]
+        return [EpisodeRecord(**each) for each in fields]
+
+
+def review_tally(queries: Iterable[QueryRecord]) -> Tally:
+    counts = [(1, query.asked, query.waiting, query.corrected) for query in queries]
+    return Tally(*map(sum, zip(*counts, strict=True)))
+
+
+def _only(query: int | None) -> ColumnElement[bool]:
+    return true() if query is None else rankings.c.query == query
+
+
+def _settle(
+    given: list[AnswerRecord], names: dict[int, str]
+) -> tuple[dict[int, bool], tuple[str, ...], Answer | None]:
+    """A later verdict on a pair replaces an earlier one. A No alone leaves the query open."""
+    said = {gallery: same for answer in given for gallery, same in answer.verdicts.items()}
+    confirmed = tuple(names[gallery] for gallery, same in said.items() if same)
+    kinds = {answer.answer for answer in given}
+    if confirmed:
+        return said, confirmed, Answer.YES
+    if Answer.NONE in kinds or (said and len(said) == len(names)):
+        return said, confirmed, Answer.NONE
+    return said, confirmed, Answer.SKIP if Answer.SKIP in kinds else None

@@ -1,0 +1,1 @@
+"""The Re-identify page, and the episode viewer that Sessions also uses."""

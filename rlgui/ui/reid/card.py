@@ -1,0 +1,133 @@
+"""The review card: the question, the episode, and the answers."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
+
+from rlgui.reid.doubt import Reason
+from rlgui.session import commands, events
+from rlgui.session.reid.views import MatchView
+from rlgui.store.records import Answer
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.reid.viewer import Viewer
+from rlgui.ui.theme import LARGE, SMALL
+from rlgui.ui.widgets.answering import Answering
+from rlgui.ui.widgets.basics import (
+    STRETCH,
+    EmptyState,
+    Line,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    set_role,
+    shortcut,
+)
+
+_ANSWERS = {
+    Answer.YES: ("Yes", "Y", "These two are one person"),
+    Answer.NO: ("No", "N", "Not this candidate; show the next"),
+    Answer.NONE: ("None of these", "X", "Rule out all the candidates shown"),
+    Answer.SKIP: ("Skip", "S", "Close the prompt and teach nothing"),
+}
+_REASONS = {
+    Reason.TIMEOUT: "the agent ran out of steps",
+    Reason.MARGIN: "the agent is among its least sure of this best candidate",
+    Reason.CLOSE: "the two best candidates are among the closest",
+}
+_OUTCOMES = {Answer.NONE: "You found no match.", Answer.SKIP: "You skipped this query."}
+
+
+class ReviewCard(QFrame):
+    def __init__(self, bridge: Bridge) -> None:
+        super().__init__()
+        self.match: MatchView | None = None
+        self._answering = Answering(bridge, self)
+        self._waiting = 0
+        self.question, self.reason, self._place = Line("title"), Line("muted"), label(role="muted")
+        self.viewer = Viewer(bridge.announce)
+        self._empty = EmptyState("", "")
+        heading = row((self.question, 1), self._place)
+        self._body = QStackedWidget()
+        self._body.addWidget(self._empty)
+        self._body.addWidget(holder(column(heading, self.reason, (self.viewer, 1), spacing=SMALL)))
+
+        self.buttons = {}
+        for answer, (text, key, tip) in _ANSWERS.items():
+            review = partial(self._review, answer)
+            self.buttons[answer] = self._answering.button(text, key, answer.value, review)
+            self.buttons[answer].setToolTip(tip)
+        self.more = self._answering.button("More frames", "M", "", self._more)
+        self.more.setToolTip("Have the agent read twice as many pairs")
+        self.back = button(
+            "Close", lambda: bridge.send(commands.ShowMatch(None)), tip="Back to the prompts (Esc)"
+        )
+        shortcut(self, "Esc", self.back.click)
+        *verdicts, skip = self.buttons.values()
+        actions = row(
+            *verdicts, self.more, skip, STRETCH, self.back, self._answering.undo, spacing=6
+        )
+        self.setLayout(column((self._body, 1), actions, margin=LARGE))
+        self.show_match(None)
+        bridge.on(events.MatchShown, lambda event: self.show_match(event.match))
+        bridge.on(events.ReviewStatus, self._show_status)
+
+    @property
+    def ready(self) -> bool:
+        """Whether an answer would be taken now."""
+        return self.match is not None and self._answering.ready
+
+    def show_match(self, match: MatchView | None) -> None:
+        was_empty, self.match = self.match is None, match
+        self._answering.card_shown()
+        asking = match is not None and match.query.waiting
+        set_role(self, "asking" if asking else "panel")
+        self._body.setCurrentIndex(match is not None)
+        for made in self.buttons.values():
+            made.setEnabled(match is not None)
+        self.buttons[Answer.SKIP].setEnabled(asking)
+        self.more.setEnabled(match is not None and not match.view.exhausted)
+        picked = match is not None and not match.is_next_prompt
+        self.back.setVisible(picked)
+        self.back.setEnabled(picked)
+        if match:
+            episode = match.view.episode
+            self.question.setText(
+                f"Is {episode.query_name} the same person as {episode.gallery_name}?"
+            )
+            self.reason.setText(_reason(match))
+            self.viewer.show_episode(match.view)
+        self._show_place()
+        if asking and was_empty:
+            QApplication.alert(self.window())
+
+    def _review(self, answer: Answer) -> commands.Command:
+        assert self.match is not None
+        return commands.Review(self.match.view.episode.id, answer)
+
+    def _more(self) -> commands.Command:
+        assert self.match is not None
+        return commands.MoreFrames(self.match.view.episode.id)
+
+    def _show_status(self, status: events.ReviewStatus) -> None:
+        self._waiting = status.tally.waiting
+        title = "Matching…" if status.matching == "playing" else "Nothing needs your answer"
+        self._empty.say(title, "Select any query to step through its episodes, or to confirm it.")
+        self._show_place()
+
+    def _show_place(self) -> None:
+        if self.match and self.match.is_next_prompt:
+            self._place.setText(f"1 of {max(self._waiting, 1):,}")
+        else:
+            self._place.setText(f"{self._waiting:,} waiting" if self._waiting else "Nothing waits")
+
+
+def _reason(match: MatchView) -> str:
+    query, episode = match.query, match.view.episode
+    said = f"Candidate {episode.rank}: the agent says {episode.decision.label}."
+    if query.confirmed:
+        return f"{said} You confirmed {', '.join(query.confirmed)}."
+    if query.waiting:
+        return f"{said} You are asked because {_REASONS[query.reason]}."
+    return f"{said} {_OUTCOMES[query.outcome]}" if query.outcome else said

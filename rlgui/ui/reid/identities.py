@@ -1,0 +1,35 @@
+"""What the People page shows while cameras are open: the confirmed identities."""
+
+from PySide6.QtWidgets import QWidget
+
+from rlgui.session import events
+from rlgui.session.reid.views import IdentityView
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.widgets.basics import Line, column, label, panel, row
+from rlgui.ui.widgets.long_list import LongList, Text
+
+
+class IdentityList(QWidget):
+    def __init__(self, bridge: Bridge) -> None:
+        super().__init__()
+        self.badge, self._summary = label("Simulated", "badge"), Line("muted")
+        self.view: LongList[IdentityView] = LongList(
+            "Identities", {"Identity": 80, "Tracklets": 0, "Contradiction": 0}, _cells
+        )
+        header = row(label("Identities", "title"), self.badge, (self._summary, 1))
+        self.setLayout(column(header, (panel(self.view), 1)))
+        bridge.on(events.IdentitiesListed, self._show)
+
+    def _show(self, event: events.IdentitiesListed) -> None:
+        if event.identities != self.view.records:
+            self.view.show_records(event.identities)
+        self._summary.setText(
+            f"{len(event.identities):,} from the matches confirmed in this workspace"
+            if event.identities
+            else "None yet. Each Yes in Re-identify joins two tracklets."
+        )
+
+
+def _cells(identity: IdentityView) -> list[Text]:
+    clash = f"⚠ {identity.contradiction}" if identity.contradiction else ""
+    return [str(identity.number), ", ".join(identity.members), (clash, "reject")]

@@ -1,0 +1,37 @@
+"""The sign and colour of each action, and frames as Qt draws them."""
+
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from rlgui.arrays import Pixels
+from rlgui.reid.episode import Action
+
+TINTS = {Action.SAME: "accept", Action.DIFFERENT: "reject", Action.UNSURE: "ask"}
+SIGNS = {Action.SAME: "=", Action.DIFFERENT: "≠", Action.UNSURE: "?"}
+
+LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
+RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+def decision_mark(action: Action) -> tuple[str, str]:
+    return f"{SIGNS[action]} {action.label}", TINTS[action]
+
+
+def fitted(image: Pixels, area: QRectF) -> QRectF:
+    size = QSizeF(image.shape[1], image.shape[0])
+    placed = QRectF(area.topLeft(), size.scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    placed.moveCenter(area.center())
+    return placed
+
+
+def draw_frame(painter: QPainter, image: Pixels, place: QRectF) -> None:
+    height, width = image.shape[:2]
+    content = image.tobytes()
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(place, QImage(content, width, height, 3 * width, QImage.Format.Format_RGB888))
+
+
+def draw_line_of_text(painter: QPainter, area: QRectF, flags: Qt.AlignmentFlag, text: str) -> None:
+    metrics, mode = painter.fontMetrics(), Qt.TextElideMode.ElideMiddle
+    painter.drawText(area, flags, metrics.elidedText(text, mode, int(area.width())))

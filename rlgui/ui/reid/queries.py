@@ -1,0 +1,80 @@
+"""The list of queries, each with its best candidate. Selecting one puts it on the card."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QComboBox, QFrame
+
+from rlgui.reid.episode import Action
+from rlgui.session import commands, events
+from rlgui.store.records import Answer
+from rlgui.store.reid.records import QueryRecord
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.reid.marks import decision_mark
+from rlgui.ui.theme import MEDIUM, SMALL
+from rlgui.ui.widgets.basics import STRETCH, column, label, row
+from rlgui.ui.widgets.long_list import LongList, Text
+
+_FILTERS: dict[str, Callable[[QueryRecord], bool]] = {
+    "All": lambda query: True,
+    "Waiting": lambda query: query.waiting,
+    "Not confirmed": lambda query: not query.confirmed,
+    "No match found": lambda query: query.best.decision != Action.SAME and not query.confirmed,
+    "Corrected": lambda query: query.corrected,
+}
+
+
+class Queries(QFrame):
+    def __init__(self, bridge: Bridge) -> None:
+        super().__init__()
+        self.setProperty("role", "panel")
+        self._queries: dict[int, QueryRecord] = {}
+        self._on_card: int | None = None
+        self.view: LongList[QueryRecord] = LongList(
+            "Queries",
+            {"Query": 0, "Match": 0, "Result": 92},
+            _cells,
+            lambda query: bridge.send(commands.ShowMatch(query.best.query)),
+        )
+        self.view.setMinimumWidth(200)
+        self.filter = QComboBox()
+        self.filter.setAccessibleName("Which queries to list")
+        self.filter.addItems(list(_FILTERS))
+        self.filter.currentTextChanged.connect(self._fill)
+        self.filter.activated.connect(lambda: self.view.setFocus())
+        heading = row(label("Queries", "heading"), STRETCH, self.filter)
+        self.setLayout(column(heading, self.view, margin=MEDIUM, spacing=SMALL))
+        bridge.on(events.QueriesChanged, self._take)
+        bridge.on(events.MatchShown, self._follow)
+
+    def clear(self) -> None:
+        self._queries.clear()
+        self._fill()
+
+    def _take(self, event: events.QueriesChanged) -> None:
+        self._queries |= {query.best.query: query for query in event.queries}
+        self._fill()
+
+    def _follow(self, event: events.MatchShown) -> None:
+        self._on_card = event.match.query.best.query if event.match else None
+        self._mark(scroll=True)
+
+    def _fill(self) -> None:
+        wanted = _FILTERS[self.filter.currentText()]
+        self.view.show_records(list(filter(wanted, self._queries.values())))
+        self._mark(scroll=False)
+
+    def _mark(self, scroll: bool) -> None:
+        self.view.mark(lambda query: query.best.query == self._on_card, scroll)
+
+
+def _cells(query: QueryRecord) -> list[Text]:
+    best = query.best
+    if query.confirmed:
+        return [best.query_name, ", ".join(query.confirmed), ("✓ confirmed", "accent")]
+    if query.outcome == Answer.NONE:
+        return [best.query_name, "", ("✕ none", "accent")]
+    if query.waiting:
+        return [best.query_name, best.gallery_name, ("● waiting", "ask")]
+    if best.gallery in query.verdicts:
+        return [best.query_name, best.gallery_name, ("✕ ruled out", "accent")]
+    return [best.query_name, best.gallery_name, decision_mark(best.decision)]

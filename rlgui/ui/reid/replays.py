@@ -1,0 +1,94 @@
+"""The Sessions page's list of a session's logged episodes, and the window that replays one."""
+
+from PySide6.QtWidgets import QDialog, QWidget
+
+from rlgui.session import commands, events
+from rlgui.store.reid.records import EpisodeRecord
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.reid.marks import decision_mark
+from rlgui.ui.reid.viewer import Viewer
+from rlgui.ui.theme import LARGE
+from rlgui.ui.widgets.basics import STRETCH, Line, button, column, label, local_time, row
+from rlgui.ui.widgets.long_list import LongList, Text
+
+
+class ReplayWindow(QDialog):
+    def __init__(self, bridge: Bridge, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Replay")
+        self.resize(860, 620)
+        self._title, self._when, self._badge = (
+            Line("title"),
+            Line("muted"),
+            label("Simulated", "badge"),
+        )
+        self.viewer = Viewer(bridge.announce)
+        heading = row((self._title, 1), self._badge)
+        self.setLayout(column(heading, self._when, (self.viewer, 1), margin=LARGE))
+        bridge.on(events.ReplayShown, self._replay)
+
+    def _replay(self, event: events.ReplayShown) -> None:
+        episode = event.view.episode
+        self._title.setText(f"{episode.query_name} and {episode.gallery_name}")
+        self._when.setText(
+            f"Episode {episode.id}, rank {episode.rank}: {episode.decision.label}, "
+            f"as logged on {local_time(episode.at, '%Y-%m-%d at %H:%M:%S')}"
+        )
+        self._badge.setVisible(event.view.simulated)
+        self.viewer.show_episode(event.view)
+        self.viewer.go_to(0)
+        self.show()
+        self.activateWindow()
+
+
+class Replays(QWidget):
+    def __init__(self, bridge: Bridge) -> None:
+        super().__init__()
+        self._bridge = bridge
+        self._session_id = 0
+        self.rankings: LongList[EpisodeRecord] = LongList(
+            "Rankings", {"Ranked at": 160, "Query": 0, "Best": 0}, _ranking_cells, self._list
+        )
+        headers = {"Rank": 56, "Candidate": 0, "Decision": 100, "Score": 64, "Images": 160}
+        self.episodes: LongList[EpisodeRecord] = LongList("Episodes", headers, _episode_cells)
+        self.episodes.activated.connect(self._replay)
+        self.replay = button("Replay episode", self._replay, tip="With its Q-values at the time")
+        self.replay_window = ReplayWindow(bridge, self)
+        lists = row((self.rankings, 2), (self.episodes, 3), spacing=2 * LARGE)
+        self.setLayout(column((lists, 1), row(STRETCH, self.replay)))
+        bridge.on(events.RankingsListed, self._show_rankings)
+        bridge.on(events.EpisodesListed, self._show_episodes)
+
+    def await_session(self, session_id: int) -> None:
+        self._session_id = session_id
+        self.rankings.show_records(())
+        self.episodes.show_records(())
+        self.replay.setEnabled(False)
+
+    def _show_rankings(self, event: events.RankingsListed) -> None:
+        if event.session_id == self._session_id:
+            self.rankings.show_records(event.bests)
+            self.rankings.selectRow(0)
+
+    def _list(self, best: EpisodeRecord) -> None:
+        self._bridge.send(commands.ListEpisodes(self._session_id, best.ranking_id))
+
+    def _show_episodes(self, event: events.EpisodesListed) -> None:
+        if self.rankings.selected and self.rankings.selected.ranking_id == event.ranking_id:
+            self.episodes.show_records(event.episodes)
+            self.episodes.selectRow(0)
+            self.replay.setEnabled(True)
+
+    def _replay(self) -> None:
+        if episode := self.episodes.selected:
+            self._bridge.send(commands.Replay(self._session_id, episode.id))
+
+
+def _ranking_cells(best: EpisodeRecord) -> list[Text]:
+    return [local_time(best.at, "%Y-%m-%d %H:%M:%S"), best.query_name, best.gallery_name]
+
+
+def _episode_cells(episode: EpisodeRecord) -> list[Text]:
+    images = f"{episode.images}{', with More frames' * episode.prolonged}"
+    decision = decision_mark(episode.decision)
+    return [str(episode.rank), episode.gallery_name, decision, f"{episode.score:.2f}", images]

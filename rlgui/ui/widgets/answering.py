@@ -1,0 +1,51 @@
+"""Makes one press give one answer, to the card that the operator was reading."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from rlgui.session.commands import Command, Undo
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.widgets.basics import button, shortcut
+
+# Nobody reads a card this fast, so a press that comes sooner was meant for the one before.
+READING_SECONDS = 0.25
+
+
+class _AnswerButton(QPushButton):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Qt would count the second half of a double click as another press."""
+
+
+class Answering:
+    def __init__(self, bridge: Bridge, card: QWidget) -> None:
+        self._bridge, self._card = bridge, card
+        self._sent = False
+        self._shown_at = 0.0
+        # The card is about to change, so an answer given meanwhile would be for the wrong one.
+        self.undo = button("Undo", lambda: self.send(Undo()), tip="The last answer (Ctrl+Z)")
+        shortcut(card, "Ctrl+Z", self.undo.click)
+
+    @property
+    def ready(self) -> bool:
+        return not self._sent and time.monotonic() - self._shown_at >= READING_SECONDS
+
+    def card_shown(self) -> None:
+        self._sent, self._shown_at = False, time.monotonic()
+
+    def send(self, command: Command) -> None:
+        """Answers are then ignored until the worker has shown a card."""
+        self._sent = self._bridge.send(command)
+
+    def button(self, text: str, key: str, role: str, command: Callable[[], Command]) -> QPushButton:
+        made = _AnswerButton(f"{text}   {key}")
+        made.setProperty("role", role)
+        made.setAccessibleName(text)
+        made.setMinimumWidth(88)
+        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        made.clicked.connect(lambda: self.ready and self.send(command()))
+        shortcut(self._card, key, made.click)
+        return made
