@@ -80,8 +80,8 @@ class StartPage(QWidget):
         content = column(
             label("Supervise person identification", "title"),
             label(
-                "Samples are checked against the person they claim to be, and tracklets are matched "
-                "across cameras. You settle the doubtful ones, and the model learns from each answer.",
+                "Samples are checked against the person they claim to be, and tracklets are "
+                "matched across cameras. You settle the doubtful ones, and the model learns.",
                 "muted",
                 wrap=True,
             ),

@@ -87,7 +87,7 @@ class PaperVerifier(Verifier):
         forest = Forest.unsplit(settings.trees, settings.max_depth, settings.paper_terminal_depth)
         grow_random_space_trees(forest, self._width, self._rng)
         low, span = samples.min(0), np.ptp(samples, axis=0)
-        span = np.where(span > 0, span, 1.0)
+        span = np.where(span > 1e-100, span, 1.0)
         own, foreign = (forest.leaves((rows - low) / span) for rows in (samples, others))
         forest.mass[..., GENUINE] = forest.visits(own)
         feedback = np.stack([forest.visits(own), forest.visits(foreign)], -1)

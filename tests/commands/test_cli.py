@@ -6,22 +6,6 @@ import sys
 import pytest
 from helpers import ENROL, ROOT, STREAM, read_rows, renamed, write_rows
 
-from rlgui.cli import main
-
-
-@pytest.fixture
-def rlgui(monkeypatch, capsys, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["rlgui", *map(str, arguments)])
-        with pytest.raises(SystemExit) as leaving:
-            main()
-        printed = capsys.readouterr()
-        return leaving.value.code, printed.out + printed.err
-
-    return run
-
 
 def verify(rlgui, tmp_path, *options, enrol=ENROL, stream=STREAM):
     code, printed = rlgui("verify", enrol, stream, "--out", "out.csv", "--device", "cpu", *options)

@@ -33,8 +33,8 @@ _ANSWERS = {
 }
 _REASONS = {
     Reason.TIMEOUT: "the agent ran out of steps",
-    Reason.MARGIN: "the agent is among its least sure of this best candidate",
-    Reason.CLOSE: "the two best candidates are among the closest",
+    Reason.MARGIN: "the agent is not sure of its best candidate",
+    Reason.CLOSE: "the second candidate is a close rival",
 }
 _OUTCOMES = {Answer.NONE: "You found no match.", Answer.SKIP: "You skipped this query."}
 

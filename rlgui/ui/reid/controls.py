@@ -35,7 +35,9 @@ class ReviewControls(QWidget):
             tip="Ranks the unconfirmed queries anew, with this effort and what your answers taught",
         )
         self.run.setFixedWidth(112)
-        self.effort = QSlider(Qt.Orientation.Horizontal, maximum=_NOTCHES, pageStep=2)
+        self.effort = QSlider(Qt.Orientation.Horizontal)
+        self.effort.setMaximum(_NOTCHES)
+        self.effort.setPageStep(2)
         self.effort.setTracking(False)
         self.effort.setAccessibleName("Effort")
         self.effort.setToolTip("More frames, for more accuracy. It applies from the next query")

@@ -52,8 +52,6 @@ class FilmStrip(QWidget):
         super().__init__()
         self.setAccessibleName(name)
         self.setToolTip("Click a frame to see it large; the wheel scrolls")
-        self.setMinimumHeight(52)
-        self.setMaximumHeight(132)
         self.film: Film | None = None
         self.used = self._current = self._first = 0
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from rlgui.errors import RlguiError
@@ -57,7 +58,7 @@ class Viewer(QWidget):
         transport = row(first, self.back, self.play, self.forward, last, spacing=SMALL)
         self.setLayout(
             column(
-                *((strip, 2) for strip in self.strips),
+                *self.strips,
                 self.problem,
                 (row((self.pair, 4), (thinking, 5), spacing=LARGE), 8),
                 row(transport, (self.position, 1), self.picture, spacing=LARGE),
@@ -75,6 +76,11 @@ class Viewer(QWidget):
         self.problem.setText("\n".join(f"⚠ {problem}" for problem in problems))
         self.problem.setVisible(bool(problems))
         self.go_to(self.step if same else len(view.steps) - 1)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # Fixed, because a layout may differ by a pixel, and then the strips do not line up.
+        for strip in self.strips:
+            strip.setFixedHeight(min(max(self.height() // 6, 52), 132))
 
     def go_to(self, step: int) -> None:
         self._set_playing(False)

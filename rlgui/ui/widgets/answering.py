@@ -46,6 +46,6 @@ class Answering:
         made.setAccessibleName(text)
         made.setMinimumWidth(88)
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        made.clicked.connect(lambda: self.ready and self.send(command()))
+        made.clicked.connect(lambda: self.send(command()) if self.ready else None)
         shortcut(self._card, key, made.click)
         return made

@@ -38,7 +38,7 @@ class LiveBudget(BudgetBox):
         self._bridge, self._preferences = bridge, preferences
         self._reported: float | None = None
         self.valueChanged.connect(self._send)
-        self.editingFinished.connect(lambda: self.hasFocus() and self.done_editing.emit())
+        self.editingFinished.connect(lambda: self.done_editing.emit() if self.hasFocus() else None)
 
     def follow(self, budget: float) -> None:
         if budget != self._reported:

@@ -1,0 +1,86 @@
+"""The re-identification paper's equations, on cases small enough to work out by hand."""
+
+import math
+
+import numpy as np
+import pytest
+from helpers import CPU
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rlgui.profile import Profile
+from rlgui.reid.bank import reading_order
+from rlgui.reid.doubt import Reason, doubt
+from rlgui.reid.episode import STEP, Action, Pairs, Side, rewards, running_statistics
+from rlgui.reid.identities import Identities, Link
+from rlgui.reid.paper_agent import PaperAgent, pair_weight
+from rlgui.reid.settings import ReidSettings
+
+
+@pytest.mark.parametrize(
+    ("action", "same", "last", "reward"),
+    [
+        (Action.SAME, True, False, 1),
+        (Action.SAME, False, False, -1),
+        (Action.DIFFERENT, False, True, 1),
+        (Action.DIFFERENT, True, True, -1),
+        (Action.UNSURE, True, False, 0.2),
+        (Action.UNSURE, False, True, -1),
+    ],
+)
+def test_rewards(action, same, last, reward):
+    assert rewards(np.array([action]), np.array([same]), np.array([last]), 0.2) == [reward]
+
+
+def test_a_pair_weighs_less_the_more_unsure_the_agent_is():
+    assert pair_weight(np.log([[1, 1, 2], [3, 6, 1]])) == pytest.approx([0.5, 0.9])
+
+
+def test_distance_statistics_cover_every_pair_so_far():
+    most, least, mean = running_statistics(np.array([[[2.0, 7], [1, 4]]]), 3)
+    assert (most.tolist(), least.tolist()) == ([[2, 7, 7]], [[2, 1, 1]])
+    assert mean.tolist() == [[2, 3.5, 3.5]]
+
+
+def test_the_papers_state_and_ranking():
+    agent = PaperAgent(ReidSettings(Profile.PAPER), 2, CPU)
+    told = iter(np.log([[[1, 1, 2]], [[3, 6, 1]], [[8, 2, 1]]]))
+    agent.learner.q_values = lambda _: next(told)
+    query, gallery = [[1.0, 0], [1, 0], [0, 1]], [[0, 1], [0.6, 0.8], [0, 1]]
+    pairs = Pairs(*(Side(np.array([side]), np.array([3])) for side in (query, gallery)))
+    course = agent.unroll(pairs, None)
+    history = (0.5 * np.array([1, 1]) + 0.9 * np.array([0.4, 0.8])) / 1.4
+    distances = [2, 0.8, 2, 2, 0.8, 2, 0, 0.4, 0]
+    assert course.states[0, 0] == pytest.approx([1, 1, 1, 1, 2, 2, 2])
+    assert course.states[0, 2] == pytest.approx([0, 0, *history, 2, 0, np.mean(distances)])
+    assert course.scores[0, 2] == pytest.approx(math.log(4))
+
+
+@given(st.integers(1, 500))
+def test_the_reading_order_reads_each_frame_once_from_the_middle(length):
+    order = reading_order(length)
+    assert sorted(order) == list(range(length))
+    assert order[0] == length // 2
+
+
+def ending(q_same, score, action=Action.SAME):
+    steps = np.zeros(1, STEP)
+    steps["q"], steps["score"], steps["action"] = (q_same, -q_same, 0), score, action
+    return steps
+
+
+def test_the_gate_doubts_timeouts_small_margins_and_close_rivals():
+    stranger = ending(-1, 0.0, Action.DIFFERENT)
+    plain = doubt([ending(1, 0.9), stranger], 0.1)
+    timeout = doubt([ending(0.3, 0.5, Action.UNSURE), stranger], 0.1)
+    margin = doubt([ending(0.1, 0.5), stranger], 0.1)
+    close = doubt([ending(1, 0.9), ending(1, 0.89)], 0.1)
+    assert [each[1] for each in (timeout, margin, close)] == list(Reason)
+    assert plain[0] < 0.01 < 0.8 < min(margin[0], close[0]) < 1 < timeout[0]
+
+
+def test_confirmed_matches_join_and_a_denial_among_them_is_a_contradiction():
+    links = [Link("a", "b", True), Link("b", "c", True), Link("d", "a", False)]
+    assert (Identities(links).groups, Identities(links).contradictions()) == ([[*"abc"]], [])
+    assert Identities([*links, Link("a", "c", False)]).contradictions() == [("a", "b", "c")]
+    assert Identities([*links, Link("c", "b", False)]).groups == [["a", "b"]]

@@ -1,0 +1,103 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+from footage import Footage, draw, matched
+from helpers import CPU, read_rows
+
+from rlgui.jobs import finish
+from rlgui.session.reid.contradictions import objections
+from rlgui.session.reid.inspection import view_match
+from rlgui.session.reid.review import ReviewSession
+from rlgui.store.choices import LogTable
+from rlgui.store.export import export_log
+from rlgui.store.records import OPERATOR, Answer
+from rlgui.store.reid.identities import read_identities
+
+
+@pytest.fixture
+def session(workspace, tmp_path):
+    return matched(workspace, Footage(20, noise=2).save(tmp_path), budget=0.2)
+
+
+def learned(session):
+    matcher = finish(session.matcher())
+    return [
+        array.tobytes() for array in (matcher.whitening, *matcher.agent.learner.weights().values())
+    ]
+
+
+def test_the_gate_asks_about_the_most_doubtful_within_the_budget(session):
+    by_doubt = sorted(session.queries, key=lambda number: -session.queries[number].doubt)
+    assert session.waiting == by_doubt[:4]
+    session.set_budget(0.3)
+    assert session.waiting == by_doubt[:6]
+
+
+def test_undo_and_resume_give_exactly_the_same_models(session, workspace):
+    states = []
+    for number in session.waiting[:2]:
+        states.append(learned(session))
+        session.answer(session.queries[number].best, Answer.YES, OPERATOR)
+    again = ReviewSession.resume(workspace, 1, CPU)
+    assert (again.queries, learned(again)) == (session.queries, learned(session))
+    assert all(a != b for a, b in zip(learned(session), states[1], strict=True))
+    while states:
+        session.undo()
+        assert learned(session) == states.pop()
+    assert len(session.waiting) == 4
+
+
+def test_no_shows_the_next_candidate_and_none_rules_out_the_page(session):
+    number = session.waiting[0]
+    session.answer(session.queries[number].best, Answer.NO, OPERATOR)
+    card = view_match(session, number, None)
+    assert (card.view.episode.rank, card.query.waiting) == (2, True)
+    shown = [candidate.episode.gallery for candidate in card.candidates]
+    session.answer(card.view.episode, Answer.NONE, OPERATOR, shown)
+    assert session.queries[number].verdicts == dict.fromkeys(shown, False)
+    assert number not in session.waiting
+
+
+def test_an_answer_that_contradicts_other_sessions_is_pointed_out(workspace, tmp_path):
+    source = draw(tmp_path, cameras="abc")
+    for query, gallery, answer in (("a", "b", "yes"), ("b", "c", "yes"), ("a", "c", "no")):
+        cameras = replace(source, query=tmp_path / query, gallery=tmp_path / gallery)
+        session, before = matched(workspace, cameras), read_identities(workspace, False)
+        session.answer(session.queries[0].best, Answer(answer), OPERATOR)
+        said = objections(before, read_identities(workspace, False))
+        assert bool(said) == (answer == "no")
+    assert said == ["This contradicts earlier answers: a/p0 = b/p0 = c/p0, but a/p0 ≠ c/p0."]
+
+
+def test_moved_images_are_named_and_the_episode_still_replays(workspace, tmp_path):
+    before = view_match(matched(workspace, draw(tmp_path)), 0, None).view
+    shutil.move(tmp_path / "a", tmp_path / "elsewhere")
+    after = view_match(ReviewSession.resume(workspace, 1, CPU), 0, None).view
+    assert after.steps.tobytes() == before.steps.tobytes()
+    assert "frame7.png: has been moved or deleted since it was logged" in after.films[0].problem
+    assert after.films[1].problem is None
+
+
+def test_every_table_exports(workspace, tmp_path):
+    session = matched(workspace, draw(tmp_path, names="=1+{}"))
+    best = session.queries[0].best
+    longer = finish(session.more_frames(best))
+    session.answer(best, Answer.YES, OPERATOR)
+    session.answer(session.queries[1].best, Answer.NO, OPERATOR)
+    session.undo()
+
+    def exported(table):
+        list(export_log(workspace, tmp_path / "out.csv", table))
+        return read_rows(tmp_path / "out.csv")
+
+    matches = exported(LogTable.MATCHES)
+    assert len(matches) == 64
+    assert [(r["query"], r["gallery"]) for r in matches if r["answer"]] == [("\t=1+0", "\t=1+0")]
+    steps = [row for row in exported(LogTable.EPISODES) if row["episode"] == str(longer)]
+    assert [float(row["q_same"]) for row in steps] == session.log.steps(longer)["q"][:, 0].tolist()
+    assert (steps[0]["query_frame"], steps[0]["more_frames"]) == ("frame7.png", "1")
+    reviews = [(row["answer"], bool(row["undone_time"])) for row in exported(LogTable.REVIEWS)]
+    assert reviews == [("yes", False), ("no", True)]
+    members = [(row["identity"], row["camera"]) for row in exported(LogTable.IDENTITIES)]
+    assert members == [("1", "a"), ("1", "b")]
