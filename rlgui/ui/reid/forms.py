@@ -43,6 +43,8 @@ class _Form(QDialog):
         title.setBuddy(field)
         field.setAccessibleName(name.replace("&", ""))
         field.textChanged.connect(self._check)
+        if not self._form.rowCount():
+            field.setFocus()
         self._required += [] if otherwise else [field]
 
         def browse() -> None:
