@@ -1,6 +1,7 @@
 """Where files go, and saving one so that a failure leaves the old one whole."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,8 +12,12 @@ from platformdirs import user_data_path
 from rlgui.errors import InputError
 
 
+def data_folder() -> Path:
+    return user_data_path("rlgui", appauthor=False)
+
+
 def default_workspace() -> Path:
-    return user_data_path("rlgui", appauthor=False) / "workspace"
+    return data_folder() / "workspace"
 
 
 @contextmanager
@@ -35,6 +40,27 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         if draft:
             draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a hidden draft that becomes the folder `path` on success. Nothing is overwritten."""
+    draft = None
+    try:
+        if path.exists() and (path.is_file() or any(path.iterdir())):
+            raise InputError(path, "is there already; choose a new or empty folder")
+        path = path.resolve()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = Path(tempfile.mkdtemp(".draft", f".{path.name[:40]}.", path.parent))
+        yield draft
+        if path.exists():
+            path.rmdir()
+        draft.rename(path)
+    except OSError as error:
+        raise InputError(path, f"cannot be written: {error.strerror or error}") from error
+    finally:
+        if draft:
+            shutil.rmtree(draft, ignore_errors=True)
 
 
 def refuse_to_overwrite(out: Path, *inputs: Path) -> None:

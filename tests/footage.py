@@ -80,6 +80,30 @@ def draw(folder, people=8, frames=12, names="p{}", cameras="ab"):
     return Cameras(folder / cameras[0], folder / cameras[1], encoder="colour")
 
 
+def film(path, frames=12):
+    """Six people of plain colours who drift to the right, and their tracks."""
+    colours = [
+        (200, 40, 40),
+        (40, 200, 40),
+        (40, 40, 200),
+        (200, 200, 40),
+        (40, 200, 200),
+        (200, 40, 200),
+    ]
+    writer, rows = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 25, (320, 128)), []
+    for frame in range(1, frames + 1):
+        image = np.random.default_rng(frame).integers(90, 110, (128, 320, 3), np.uint8)
+        image[-16:, -16:] = 255 * (frame % 2 == 0)
+        for person, colour in enumerate(colours):
+            left = 48 * person + frame % 16
+            image[16:80, left : left + 32] = colour[::-1]
+            rows.append(f"{frame},{person + 1},{left + 1},17,32,64,1,-1,-1,-1\n")
+        writer.write(image)
+    writer.release()
+    path.with_suffix(".txt").write_text("".join(rows))
+    return path, path.with_suffix(".txt")
+
+
 def matched(workspace, source, **settings):
     prepared = finish(prepare(workspace, source, ReidSettings(**settings), CPU))
     session = ReviewSession.start(workspace, prepared, CPU)

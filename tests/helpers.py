@@ -9,6 +9,7 @@ import torch
 
 from rlgui.jobs import finish
 from rlgui.session.verification import VerificationSession
+from rlgui.sources import enrolment, opening
 from rlgui.sources.origin import Origin
 from rlgui.verify.profiles import new_verifier
 from rlgui.verify.settings import Settings
@@ -55,6 +56,14 @@ def fingerprint(model):
 
     state = json.dumps(without_ids(model.state()), default=digest)
     return hashlib.sha256(state.encode()).hexdigest()
+
+
+def read_enrolment(path, **roles):
+    return finish(enrolment.read_enrolment(opening.read_layout(path, roles)[0]))
+
+
+def open_origin(origin, seed=0):
+    return finish(opening.open_origin(origin, seed))
 
 
 def start(workspace, enrol=ENROL, stream=STREAM, **settings):

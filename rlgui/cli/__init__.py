@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from rlgui import __version__
-from rlgui.cli import export, features, reid, verify, window
+from rlgui.cli import check, data, export, features, reid, tracklets, verify, window
 from rlgui.cli.options import DeviceOption, WorkspaceOption
 from rlgui.errors import RlguiError
 
@@ -14,6 +14,9 @@ app.command("open")(window.open_files)
 app.command("verify")(verify.verify)
 app.add_typer(reid.app, name="reid")
 app.add_typer(features.app, name="features")
+app.add_typer(tracklets.app, name="tracklets")
+app.add_typer(data.app, name="data")
+app.command("check")(check.check)
 app.command("export")(export.export)
 
 

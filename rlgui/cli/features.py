@@ -1,7 +1,7 @@
 """`rlgui features`"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -9,29 +9,70 @@ from rlgui.cli.options import OutOption
 from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.files import refuse_to_overwrite
 from rlgui.sources.choices import SubjectFrom, Units
+from rlgui.sources.origin import Walk
+
+if TYPE_CHECKING:
+    from rlgui.sources.derived import Derived
 
 app = typer.Typer(help="Turn raw recordings into a table of features.", no_args_is_help=True)
+
+
+SubjectOption = Annotated[
+    SubjectFrom | None, typer.Option(help="Name the person after each file, or its folder.")
+]
 
 
 @app.command()
 def gait(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="MotionSense's columns, or x, y and z.")
+        list[str],
+        typer.Argument(metavar="FILE...", help="A phone app's export, or a table of x, y and z."),
     ],
     out: OutOption,
     rate: Annotated[
         float | None,
-        typer.Option(min=10, max=10_000, metavar="HZ", help="Readings a second."),
+        typer.Option(
+            min=10, max=10_000, metavar="HZ", help="Readings a second, for files with no times."
+        ),
     ] = None,
-    subject_from: Annotated[
-        SubjectFrom | None, typer.Option(help="Name the person after each file, or its folder.")
-    ] = None,
-    units: Annotated[Units, typer.Option(help="The units of x, y and z.")] = Units.AUTO,
+    subject_from: SubjectOption = None,
+    units: Annotated[Units, typer.Option(help="For files whose header gives none.")] = Units.AUTO,
 ) -> None:
     """Cut motion recordings into windows, and write a row of gait features for each."""
-    from rlgui.session.gait_table import write_gait_table
+    from rlgui.sources.signals import save_signals
+    from rlgui.sources.walks import gait_table
 
     refuse_to_overwrite(out, *map(Path, files))
-    count, warnings = run_with_progress(write_gait_table(files, out, rate, units, subject_from))
-    warn(warnings)
-    typer.echo(f"Wrote {count:,} windows to {out}")
+    walks = [Walk(f, subject_from.name_of(Path(f)) if subject_from else "") for f in files]
+    table = run_with_progress(gait_table(walks, rate, units))
+    _write(table, out, "windows")
+    save_signals(out, table.signals)
+
+
+@app.command()
+def keys(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="A row for each key, or for each event.")
+    ],
+    out: OutOption,
+    phrase: Annotated[
+        str | None, typer.Option(help="What was to be typed. [default: the commonest entry]")
+    ] = None,
+    subject_from: SubjectOption = None,
+) -> None:
+    """Cut key logs into entries, and write a row of hold and flight times for each clean one."""
+    from rlgui.sources.key_logs import key_table
+    from rlgui.sources.text import read_text
+
+    refuse_to_overwrite(out, *files)
+    _write(key_table(list(map(read_text, files)), phrase, subject_from), out, "entries")
+
+
+def _write(table: "Derived", out: Path, what: str) -> None:
+    from rlgui.store.writers import DATA_CSV, writing
+
+    warn(*table.warnings)
+    with writing(out, table.columns, DATA_CSV) as write:
+        for record in table.records:
+            write(list(record.values()))
+    typer.echo(f"Wrote {len(table.records):,} {what} to {out}")

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from rlgui.dqn.settings import Device
 from rlgui.profile import Profile
+from rlgui.sources.choices import Role
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -36,3 +38,27 @@ ProfileOption = Annotated[
     Profile | None, typer.Option(help="default is for operators; paper is the published method.")
 ]
 OutOption = Annotated[Path, typer.Option(metavar="FILE", help="The file to write or replace.")]
+FolderOption = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")]
+FollowOption = Annotated[
+    bool,
+    typer.Option("--follow", help="Wait for more, and after a restart go on where it stopped."),
+]
+FreshOption = Annotated[bool, typer.Option("--fresh", help="With --follow, start a new session.")]
+
+_COLUMN = partial(typer.Option, metavar="COLUMN")
+PersonOption = Annotated[list[str] | None, _COLUMN(help="Names who each sample really is.")]
+ClaimOption = Annotated[list[str] | None, _COLUMN(help="Names who each sample claims to be.")]
+TimeOption = Annotated[list[str] | None, _COLUMN(help="Holds each sample's time.")]
+FeatureOption = Annotated[list[str] | None, _COLUMN(help="Is a feature. Repeat it, or use *.")]
+ContextOption = Annotated[list[str] | None, _COLUMN(help="Is only shown to the operator.")]
+IgnoreOption = Annotated[list[str] | None, _COLUMN(help="Is not used at all.")]
+
+
+def chosen_roles(*columns: list[str] | None) -> dict[str, str]:
+    """From the six options above, in their order."""
+    roles: dict[str, str] = {}
+    for role, names in zip(Role, columns, strict=True):
+        for name in names or ():
+            if roles.setdefault(name, role.value) != role:
+                raise typer.BadParameter(f"'{name}' is given as both {roles[name]} and {role}")
+    return roles

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from rlgui.cli import options
 from rlgui.cli.options import (
     BudgetOption,
     DeviceOption,
@@ -14,7 +15,7 @@ from rlgui.cli.options import (
     SeedOption,
     WorkspaceOption,
 )
-from rlgui.cli.terminal import run_with_progress, warn
+from rlgui.cli.terminal import run_with_progress, stoppable, warn
 from rlgui.cli.window import show
 from rlgui.files import default_workspace
 from rlgui.profile import Profile
@@ -54,6 +55,8 @@ def match(
     all_frames: Annotated[
         bool, typer.Option("--all-frames", help="Read every frame of every pair: the baseline.")
     ] = False,
+    follow: options.FollowOption = False,
+    fresh: options.FreshOption = False,
     budget: BudgetOption = None,
     profile: ProfileOption = None,
     workspace: WorkspaceOption = None,
@@ -63,25 +66,27 @@ def match(
     """Rank the gallery for each query without a window, and write a row for each pair."""
     began = time.monotonic()
     from rlgui.session.compute import headless_device
+    from rlgui.session.headless import Run
     from rlgui.session.reid.headless import match_cameras
     from rlgui.store.workspace import Workspace
 
     budget = ReidSettings.budget if budget is None else budget
     settings = ReidSettings(profile or Profile.DEFAULT, budget, seed, effort, all_frames)
-    source, chosen = Cameras(query, gallery, model, encoder), headless_device(device)
-    with Workspace(workspace or default_workspace()) as opened:
-        session = run_with_progress(match_cameras(opened, source, out, settings, chosen))
+    source = Cameras(query, gallery, model, encoder, follow)
+    with Workspace(workspace or default_workspace()) as opened, stoppable(follow) as stop:
+        run = Run(out, headless_device(device), warn, stop, fresh)
+        session = run_with_progress(match_cameras(opened, source, settings, run))
     record, features = session.record, session.features
-    warn(record.source["warnings"])
     if profile not in (None, session.settings.profile):
-        warn([f"{model}: is of the {session.settings.profile} profile, so that was used"])
+        warn(f"{model}: is of the {session.settings.profile} profile, so that was used")
     typer.echo(
         f"Session {record.id}{' (simulated data)' if record.simulated else ''}: "
         f"{record.source['total']:,} queries, {record.source['gallery']:,} gallery tracklets, "
         f"{session.images_per_pair:.1f} images a pair, "
         f"{len(session.waiting):,} for review.\n"
         f"Encoded {features.encoded:,} of {sum(each.length for each in features.tracklets):,} "
-        f"frames. Took {time.monotonic() - began:.0f} s.\nWrote {out}"
+        f"frames. Took {time.monotonic() - began:.0f} s.\nWrote {out}",
+        err=str(out) == "-",
     )
 
 
@@ -103,7 +108,7 @@ def train(
     settings = ReidSettings(profile or Profile.DEFAULT, seed=seed)
     job = train_model(tracklets, out, encoder, settings, headless_device(device))
     made, warnings = run_with_progress(job)
-    warn(warnings)
+    warn(*warnings)
     people = f"{made.people:,} {'simulated ' * made.simulated}people"
     typer.echo(f"Trained on {made.tracklets:,} tracklets of {people}.\nWrote {out}")
 
@@ -115,11 +120,30 @@ def open_cameras(
     model: ModelOption = None,
     encoder: EncoderOption = None,
     effort: EffortOption = ReidSettings.effort,
+    follow: options.FollowOption = False,
+    fresh: options.FreshOption = False,
     budget: BudgetOption = None,
     workspace: WorkspaceOption = None,
     seed: SeedOption = 0,
     device: DeviceOption = None,
 ) -> None:
     """Open the console on two cameras."""
-    source = Cameras(query, gallery, model, encoder)
-    show(Launch(workspace, device, source, None, budget, seed, effort))
+    source = Cameras(query, gallery, model, encoder, follow)
+    show(Launch(workspace, device, source, None, budget, seed, effort, fresh))
+
+
+@app.command()
+def score(
+    matches: Annotated[Path, typer.Argument(metavar="MATCHES", help="From 'reid match'.")],
+    truth: Annotated[
+        Path, typer.Argument(metavar="TRUTH", help="Columns: tracklet, person, camera.")
+    ],
+) -> None:
+    """Give CMC and mAP. A query's own person in its own camera is passed over."""
+    from rlgui.session.reid.scoring import score_matches
+
+    result = score_matches(matches, truth)
+    if result.without_match:
+        warn(f"queries with no match in the gallery, and so left out: {result.without_match:,}")
+    ranks = ", ".join(f"rank-{rank} {share:.3f}" for rank, share in result.cmc.items())
+    typer.echo(f"{result.queries:,} queries: {ranks}, mAP {result.mean_average_precision:.3f}")

@@ -1,7 +1,9 @@
 """Progress and warnings on standard error."""
 
-from collections.abc import Iterable
-from contextlib import closing
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 
 import typer
 
@@ -17,7 +19,9 @@ def run_with_progress(job: Job[Result]) -> Result:
     console = Console(stderr=True)
     with (
         closing(job),
-        Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
+        Progress(
+            console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal
+        ) as bar,
     ):
         name, task = "Starting", bar.add_task("Starting", total=None)
         while True:
@@ -33,6 +37,25 @@ def run_with_progress(job: Job[Result]) -> Result:
                 bar.update(task, total=1, completed=progress.share)
 
 
-def warn(warnings: Iterable[str]) -> None:
+def warn(*warnings: str) -> None:
     for warning in warnings:
         typer.echo(f"warning: {warning}", err=True)
+
+
+@contextmanager
+def stoppable(live: bool) -> Iterator[threading.Event]:
+    """A live run has no other end, so Ctrl+C asks it to stop. A second one breaks it off."""
+    stop = threading.Event()
+
+    def ask_to_stop(*_: object) -> None:
+        if stop.is_set():
+            raise KeyboardInterrupt
+        stop.set()
+
+    numbers = (signal.SIGINT, signal.SIGTERM) if live else ()
+    before = {number: signal.signal(number, ask_to_stop) for number in numbers}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

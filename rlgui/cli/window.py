@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from rlgui.cli import options
 from rlgui.cli.options import BudgetOption, DeviceOption, ProfileOption, SeedOption, WorkspaceOption
 from rlgui.dqn.settings import Device
 from rlgui.sources.origin import Origin
@@ -22,12 +23,24 @@ def open_files(
     ] = None,
     budget: BudgetOption = None,
     profile: ProfileOption = None,
+    follow: options.FollowOption = False,
+    fresh: options.FreshOption = False,
+    person: options.PersonOption = None,
+    claim: options.ClaimOption = None,
+    time: options.TimeOption = None,
+    feature: options.FeatureOption = None,
+    context: options.ContextOption = None,
+    ignore: options.IgnoreOption = None,
     workspace: WorkspaceOption = None,
     seed: SeedOption = 0,
     device: DeviceOption = None,
 ) -> None:
     """Open the console on two files, or on one table: enrol on its first part, replay the rest."""
-    show(Launch(workspace, device, Origin.of(first, stream), profile, budget, seed))
+    if follow and stream is None:
+        raise typer.BadParameter("--follow needs an enrolment and a stream")
+    roles = options.chosen_roles(person, claim, time, feature, context, ignore)
+    origin = Origin.of(first, stream, roles, follow)
+    show(Launch(workspace, device, origin, profile, budget, seed, fresh=fresh))
 
 
 def open_console(workspace: Path | None, device: Device | None) -> None:

@@ -38,6 +38,12 @@ class Bank:
         self._points = np.zeros((len(self._frames), space.basis.shape[1]), np.float32)
         self._known = np.zeros(len(self._frames), bool)
 
+    def extend(self, orders: list[Ints], cameras: Ints) -> None:
+        new = Bank(orders, cameras, self.space, self._fetch)
+        new._starts += len(self._frames)
+        for name in ("cameras", "lengths", "_starts", "_frames", "_points", "_known"):
+            setattr(self, name, np.concatenate([getattr(self, name), getattr(new, name)]))
+
     def frames(self, tracklets: Ints, steps: int) -> Ints:
         """(tracklets, steps): the frame that each step reads. A short tracklet repeats."""
         return self._frames[self._rows(tracklets, steps)]

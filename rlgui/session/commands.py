@@ -6,7 +6,7 @@ from pathlib import Path
 from rlgui.dqn.settings import Device
 from rlgui.reid.settings import ReidSettings
 from rlgui.sources.origin import Origin
-from rlgui.sources.tracklet import Cameras
+from rlgui.sources.tracklet import Benchmark, Cameras
 from rlgui.store.choices import LogTable
 from rlgui.store.records import Answer, SampleFilter
 from rlgui.verify.settings import Settings
@@ -18,6 +18,10 @@ class Command:
 
 class Lookup(Command):
     """Only reads the log."""
+
+
+class Errand(Command):
+    """Works on the user's files, and needs no workspace."""
 
 
 class SessionCommand(Command):
@@ -34,12 +38,14 @@ class OpenWorkspace(Command):
 class StartSession(Command):
     origin: Origin
     settings: Settings
+    fresh: bool = False  # even where a followed session could go on
 
 
 @dataclass(frozen=True)
 class StartReview(Command):
-    source: Cameras
+    source: Cameras | Benchmark
     settings: ReidSettings
+    fresh: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,35 @@ class TrainModel(Command):
 @dataclass(frozen=True)
 class Cancel(Command):
     """The background job that is running."""
+
+
+@dataclass(frozen=True)
+class Recognise(Errand):
+    paths: tuple[Path, ...]
+    walks: bool = False  # known to be recordings
+
+
+@dataclass(frozen=True)
+class CheckOrigin(Errand):
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class CutVideo(Errand):
+    video: Path
+    tracks: Path
+    out: Path
+
+
+@dataclass(frozen=True)
+class FetchSet(Errand):
+    name: str
+    copy: str | None = None
+
+
+@dataclass(frozen=True)
+class ShowScene(Errand):
+    crop: Path
 
 
 @dataclass(frozen=True)
@@ -157,6 +192,18 @@ class ListPeople(SessionCommand):
 @dataclass(frozen=True)
 class EnrolFile(SessionCommand):
     path: Path
+
+
+@dataclass(frozen=True)
+class EnrolTyped(SessionCommand):
+    name: str
+    entries: tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class ClaimTyped(SessionCommand):
+    name: str
+    entry: tuple[float, ...]
 
 
 @dataclass(frozen=True)

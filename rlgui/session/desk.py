@@ -11,12 +11,14 @@ from rlgui.session import commands, events
 from rlgui.session.archive import look_up
 from rlgui.session.background import Background
 from rlgui.session.compute import use_one_core
+from rlgui.session.errands import run_errand
 from rlgui.session.live import LiveSession
 from rlgui.session.reid.live import LiveReview
-from rlgui.session.reid.preparation import prepare
+from rlgui.session.reid.preparation import first_split, prepare
 from rlgui.session.reid.review import ReviewSession
 from rlgui.session.reid.training import train_model
 from rlgui.session.verification import VerificationSession
+from rlgui.sources.tracklet import Benchmark
 from rlgui.store import reports
 from rlgui.store.choices import SessionKind
 from rlgui.store.export import export_log
@@ -35,6 +37,7 @@ class Desk:
         self._workspace: Workspace | None = None
         self._live: LiveSession | LiveReview | None = None
         self._exports, self._preparing, self._training = Background(), Background(), Background()
+        self._errands, self._checking = Background(), Background()
 
     @property
     def workspace(self) -> Workspace:
@@ -51,11 +54,13 @@ class Desk:
                 self._emit(look_up(self._workspace, command))
             case commands.OpenWorkspace(path, resume):
                 yield from self._open_workspace(path, resume)
-            case commands.StartSession(origin, settings):
-                self._preparing.clear()
-                yield from self._put_aside()
-                start = VerificationSession.start(self.workspace, origin, settings, self._device)
-                self._take_up(LiveSession((yield from start), self._emit, playing=True))
+            case commands.CheckOrigin():
+                self._checking.clear()
+                self._checking.start(run_errand(command, self._emit))
+            case commands.Errand():
+                self._errands.start(run_errand(command, self._emit))
+            case commands.StartSession():
+                yield from self._start_session(command)
             case commands.StartReview():
                 self._preparing.clear()
                 self._preparing.start(self._start_review(command))
@@ -115,7 +120,7 @@ class Desk:
 
     @property
     def _foremost(self) -> Background:
-        return self._exports or self._preparing or self._training
+        return self._checking or self._exports or self._errands or self._preparing or self._training
 
     def _open_workspace(self, path: Path, resume: bool) -> Job[None]:
         if self._workspace is None or self._workspace.path.resolve() != path.resolve():
@@ -140,13 +145,31 @@ class Desk:
             self._take_up(LiveReview(review, self._emit, playing=False))
         else:
             resume = VerificationSession.resume(self.workspace, session_id, self._device)
-            self._take_up(LiveSession((yield from resume), self._emit, playing=False))
+            session = yield from resume
+            self._take_up(LiveSession(session, self._emit, playing=session.origin.kind == "typing"))
+
+    def _start_session(self, command: commands.StartSession) -> Job[None]:
+        self._preparing.clear()
+        yield from self._put_aside()
+        workspace, origin = self.workspace, command.origin
+        if not command.fresh and (earlier := VerificationSession.earlier(workspace, origin)):
+            job = VerificationSession.resume(workspace, earlier, self._device, reads_input=True)
+            self._emit(events.Notice(f"Going on with session {earlier}.", "done"))
+        else:
+            job = VerificationSession.start(workspace, origin, command.settings, self._device)
+        self._take_up(LiveSession((yield from job), self._emit, playing=True))
 
     def _start_review(self, command: commands.StartReview) -> Job[None]:
         """The open session goes on until the new one is ready."""
-        prepared = yield from prepare(
-            self.workspace, command.source, command.settings, self._device
-        )
+        source = command.source
+        if isinstance(source, Benchmark):
+            source = yield from first_split(self.workspace, source)
+        if not command.fresh and (earlier := ReviewSession.earlier(self.workspace, source)):
+            finish(self._put_aside())
+            review = ReviewSession.resume(self.workspace, earlier, self._device)
+            self._take_up(LiveReview(review, self._emit, playing=True))
+            return
+        prepared = yield from prepare(self.workspace, source, command.settings, self._device)
         # Without a yield, so that no command reaches the old session once it is saved.
         finish(self._put_aside())
         review = ReviewSession.start(self.workspace, prepared, self._device)

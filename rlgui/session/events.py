@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from rlgui.arrays import Pixels
 from rlgui.jobs import Progress
 from rlgui.session.reid.views import EpisodeView, IdentityView, MatchView
 from rlgui.session.views import Inspection, TreeView
+from rlgui.sources.origin import Origin, Preview
+from rlgui.sources.tracklet import Benchmark, Cameras, Footage
 from rlgui.store.choices import SessionKind
 from rlgui.store.records import (
     LessonRecord,
@@ -132,7 +135,8 @@ class ReviewStatus(Snapshot):
     """Everything that it counts is on disk."""
 
     tally: Tally
-    matching: Literal["playing", "paused", "ended"]
+    matching: Literal["playing", "paused", "watching", "ended"]
+    queries: int
     images_per_pair: float
     encoded: int
     updates: int
@@ -176,3 +180,33 @@ class ReplayShown(Event):
 @dataclass(frozen=True)
 class ModelTrained(Event):
     path: Path
+
+
+@dataclass(frozen=True)
+class Recognised(Event):
+    """Files for the operator to confirm in the dialog that fits them."""
+
+    source: Origin | Cameras | Footage | Benchmark
+
+
+@dataclass(frozen=True)
+class OriginChecked(Event):
+    preview: Preview
+
+
+@dataclass(frozen=True)
+class VideoCut(Event):
+    camera: Path
+
+
+@dataclass(frozen=True)
+class SetFetched(Event):
+    source: Origin | Benchmark
+
+
+@dataclass(frozen=True)
+class SceneShown(Event):
+    crop: Path
+    image: Pixels
+    box: tuple[float, float, float, float]  # left, top, width and height
+    caption: str

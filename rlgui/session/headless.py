@@ -1,49 +1,62 @@
 """Runs a whole stream without a window."""
 
+import threading
+import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import torch
 
+from rlgui.errors import InputError
 from rlgui.jobs import Job, Progress
+from rlgui.session.pacing import Every
 from rlgui.session.verification import Checked, VerificationSession
 from rlgui.sources.origin import Origin
 from rlgui.store.records import SIMULATED_OPERATOR, Answer, Decision, SessionSummary
 from rlgui.store.reports import summarise
 from rlgui.store.verification_export import DECISION_COLUMNS, decision_rows
 from rlgui.store.workspace import Workspace
-from rlgui.store.writers import DATA_CSV, writing
+from rlgui.store.writers import WriteRow, writing_data
 from rlgui.verify.settings import Settings
 
+_IDLE_SECONDS = 0.01
 _BAD_ROWS_SHOWN = 10
 
 
 @dataclass
+class Run:
+    """What a headless run is told besides its data, and how it answers back."""
+
+    out: Path
+    device: torch.device
+    warn: Callable[[str], object]
+    stop: threading.Event = field(default_factory=threading.Event)
+    fresh: bool = False  # a new session, even where a followed one could go on
+
+
+@dataclass
 class _Problems:
-    bad_rows: list[str] = field(default_factory=list)
-    bad_count: int = 0
+    warn: Callable[[str], object]
+    bad_rows: int = 0
     strangers: Counter[str] = field(default_factory=Counter)
 
-    def note(self, file: str, checked: Checked) -> None:
+    def note(self, checked: Checked) -> None:
         arrival = checked.arrival
         if checked.decision == Decision.NOT_ENROLLED:
             self.strangers[arrival.claimed] += 1
         elif checked.decision == Decision.INVALID:
-            self.bad_count += 1
-            if self.bad_count <= _BAD_ROWS_SHOWN:
-                self.bad_rows.append(f"{file}, row {arrival.row}: {arrival.problem}; not scored")
+            self.bad_rows += 1
+            if self.bad_rows <= _BAD_ROWS_SHOWN:
+                self.warn(f"{arrival.file}, row {arrival.row}: {arrival.problem}; not scored")
 
-    def warnings(self) -> list[str]:
-        warnings = list(self.bad_rows)
-        if (more := self.bad_count - len(self.bad_rows)) > 0:
-            warnings.append(f"{more:,} more bad rows; the 'note' column gives each cause")
+    def sum_up(self) -> None:
+        if (more := self.bad_rows - _BAD_ROWS_SHOWN) > 0:
+            self.warn(f"{more:,} more bad rows; the 'note' column gives each cause")
         if self.strangers:
-            names = ", ".join(
-                f"'{name}' ({count})" for name, count in self.strangers.most_common(6)
-            )
-            warnings.append(f"claims for people who are not enrolled were not scored: {names}")
-        return warnings
+            names = ", ".join(f"'{name}' ({n})" for name, n in self.strangers.most_common(6))
+            self.warn(f"claims for people who are not enrolled were not scored: {names}")
 
 
 def simulated_answer(checked: Checked) -> Answer | None:
@@ -55,28 +68,64 @@ def simulated_answer(checked: Checked) -> Answer | None:
 
 
 def verify_stream(
-    workspace: Workspace,
-    origin: Origin,
-    out: Path,
-    settings: Settings,
-    device: torch.device,
-    simulate_operator: bool,
-) -> Job[tuple[SessionSummary, list[str]]]:
-    """Returns the session's summary, and warnings about its files."""
-    problems = _Problems()
-    # Opened first, so that an output that cannot be written costs no run.
-    with writing(out, DECISION_COLUMNS, DATA_CSV) as write:
-        session = yield from VerificationSession.start(
-            workspace, origin, settings, device, needs_truth=simulate_operator
+    workspace: Workspace, origin: Origin, settings: Settings, run: Run, simulate_operator: bool
+) -> Job[SessionSummary]:
+    live = origin.kind == "feed"
+    if live and Path(origin.location).resolve() == run.out.resolve().parent:
+        raise InputError(run.out, "is in the stream's folder; choose another place for --out")
+    opening = _open(workspace, origin, settings, run, simulate_operator)
+    # A live output is replaced at once, so it waits for the session. Any other is opened first,
+    # so that one that cannot be written costs no run.
+    opened = (yield from opening) if live else None
+    with writing_data(run.out, DECISION_COLUMNS, live) as write:
+        session = opened or (yield from opening)
+        yield from _check_all(session, run, write, simulate_operator)
+    return summarise(workspace, session.record)
+
+
+def _open(
+    workspace: Workspace, origin: Origin, settings: Settings, run: Run, needs_truth: bool
+) -> Job[VerificationSession]:
+    if run.fresh or not (earlier := VerificationSession.earlier(workspace, origin)):
+        return (
+            yield from VerificationSession.start(
+                workspace, origin, settings, run.device, needs_truth
+            )
         )
-        while not session.exhausted:
-            checked = session.step()
-            problems.note(origin.location, checked)
+    session = yield from VerificationSession.resume(workspace, earlier, run.device, True)
+    session.set_budget(settings.budget)
+    run.warn(
+        f"going on with session {earlier} after its {session.tally.seen:,} samples, with its "
+        "enrolment and method; --fresh starts a new one"
+    )
+    return session
+
+
+def _check_all(
+    session: VerificationSession, run: Run, write: WriteRow, simulate_operator: bool
+) -> Job[None]:
+    problems, total = _Problems(run.warn), session.record.source["total"]
+    written, unwritten, due = 0, True, Every(0.2)
+    while True:
+        checked = None if run.stop.is_set() else session.step()
+        for warning in session.take_warnings():
+            run.warn(warning)
+        if checked:
+            unwritten = True
+            problems.note(checked)
             if checked.asked and simulate_operator and (answer := simulated_answer(checked)):
                 yield from session.answer(checked.sample_id, answer, SIMULATED_OPERATOR)
                 session.commit()
-            yield Progress("Verifying", session.tally.seen / session.record.source["total"])
-        session.close()
-        for row in decision_rows(session.log):
-            write(row)
-    return summarise(workspace, session.record), [*session.warnings, *problems.warnings()]
+        # A decision is given out only once the log has it.
+        if unwritten and (not checked or (not total and due())):
+            session.commit()
+            for row in decision_rows(session.log, written):
+                write(row)
+            written, unwritten = session.log.last_id(), False
+        if not checked:
+            if session.exhausted or run.stop.is_set():
+                break
+            time.sleep(_IDLE_SECONDS)
+        yield Progress("Verifying", total and session.tally.seen / total)
+    session.close()
+    problems.sum_up()

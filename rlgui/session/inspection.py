@@ -2,7 +2,7 @@
 
 from rlgui.session.verification import VerificationSession
 from rlgui.session.views import Inspection, PathStep, Reasoning, TreeView
-from rlgui.store.records import SampleRecord
+from rlgui.store.records import Decision, SampleRecord
 from rlgui.verify.evidence import compare, lookalikes
 
 _HISTORY = 120
@@ -45,7 +45,9 @@ def _reasoning(session: VerificationSession, sample: SampleRecord) -> Reasoning 
     verifier, values = session.models.verifier, session.log.values(sample.id)
     assessment = verifier.assess(person, values)
     evidence = compare(verifier.memory, person, values)
-    names = session.names()
+    names, history = session.names(), session.log.scored_for(person, _HISTORY)
+    signal = session.log.signal(sample.id)
+    accepted = [s.id for s in history if s.final == Decision.ACCEPT and s.id < sample.id]
     others = [
         (names[other], verifier.assess(other, values).score)
         for other in lookalikes(verifier.memory, person, evidence, _SHORTLIST)
@@ -58,5 +60,7 @@ def _reasoning(session: VerificationSession, sample: SampleRecord) -> Reasoning 
         tuple((assessment.tree_outputs < verifier.tree_threshold(person)).tolist()),
         verifier.preview(assessment, genuine=True),
         verifier.preview(assessment, genuine=False),
-        tuple(session.log.scored_for(person, _HISTORY)),
+        tuple(history),
+        signal,
+        session.log.signal(accepted[-1]) if accepted and signal is not None else None,
     )

@@ -1,8 +1,10 @@
 """A session as the window sees it: a paced stream, a card, and a list that follows the log."""
 
 import time
+from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import torch
 
 from rlgui.errors import RlguiError
@@ -13,13 +15,17 @@ from rlgui.session.background import Background
 from rlgui.session.inspection import inspect, inspect_tree
 from rlgui.session.pacing import Every, Pacer
 from rlgui.session.verification import Checked, VerificationSession
+from rlgui.sources.columns import tidy_name
 from rlgui.sources.enrolment import read_enrolment
+from rlgui.sources.opening import read_layout
+from rlgui.sources.stream import Arrival
 from rlgui.store import people, reports
 from rlgui.store.records import OPERATOR, Answer, Decision, SampleFilter, SampleRecord
 from rlgui.verify.evidence import drift
 
 _SLICE_SECONDS = 0.01
 _REFRESH_SECONDS = 0.05
+_POLL_SECONDS = 0.01
 _TREND_SAMPLES = 4000
 
 
@@ -29,7 +35,9 @@ class LiveSession:
         self.playing = playing
         self.pause_on_prompt = False
         self.pacer = Pacer()
-        self.warnings = list(session.warnings)
+        self.warnings = session.take_warnings()
+        self._record = session.record
+        self._starved = False
         self._emit = emit
         self._enrolling = Background()
         self._card: int | None = None
@@ -51,8 +59,7 @@ class LiveSession:
                 self.playing = playing
             case commands.StepOnce():
                 self.playing = False
-                if not session.exhausted:
-                    self._step()
+                self._step()
             case commands.SetBudget(budget):
                 session.set_budget(budget)
             case commands.Select(sample_id):
@@ -71,6 +78,14 @@ class LiveSession:
                 self._list_people()
             case commands.EnrolFile():
                 self._enrolling.start(self._enrol_file(command))
+            case commands.EnrolTyped(name, entries):
+                yield from session.enrol({tidy_name(name): np.array(entries)})
+                self._list_people()
+            case commands.ClaimTyped(name, entry):
+                arrival = Arrival(session.tally.seen + 1, tidy_name(name), np.array(entry), {})
+                self._note(checked := session.check(arrival))
+                self.refresh()
+                self.show_card(checked.sample_id)
             case commands.EnrolFromClaims(person):
                 yield from session.enrol_from_claims(person)
                 self._list_people()
@@ -88,7 +103,8 @@ class LiveSession:
         """Yields only between people, so that samples and answers may go on meanwhile."""
         session = self.session
         yield Progress(f"Reading {command.path.name}")
-        enrolment = read_enrolment(command.path, session.features)
+        layout, _ = read_layout(command.path, session.origin.roles)
+        enrolment = yield from read_enrolment(layout, features=session.features)
         if enrolment.simulated and not session.record.simulated:
             raise RlguiError(f"{command.path} is simulated, and this session is of real people.")
         known = []
@@ -123,14 +139,17 @@ class LiveSession:
     def _seconds_to_sample(self) -> float:
         if self._stream_state() != "playing":
             return _REFRESH_SECONDS
+        if self.session.record.source["total"] is None:
+            # A live source sets its own pace.
+            return _POLL_SECONDS if self._starved else 0
         return max(min(self.pacer.seconds_to_next(), _REFRESH_SECONDS), 0)
 
     def advance(self) -> Progress | None:
         """Take in the samples that are due, for one short slice."""
         end = time.monotonic() + _SLICE_SECONDS
+        self._starved = False
         while self._seconds_to_sample() <= 0 and time.monotonic() < end:
             self._step()
-            self.pacer.passed()
         if self._refresh_due():
             self.refresh()
             self.session.commit()
@@ -141,6 +160,11 @@ class LiveSession:
         """Commit the log, and then show what is new in it."""
         session = self.session
         session.commit(checkpoint=False)
+        if session.record is not self._record:
+            self._record = session.record
+            self._emit(events.SessionChanged(session.record))
+        for warning in session.take_warnings():
+            self._emit(events.Notice(warning, "warning"))
         if self._newest > self._listed_up_to:
             new = session.log.newest(events.PAGE_SIZE, self._only, after=self._listed_up_to)
             self._listed_up_to = self._newest
@@ -184,7 +208,12 @@ class LiveSession:
         return "held" if self.pause_on_prompt and self.session.waiting else "playing"
 
     def _step(self) -> None:
-        checked = self.session.step()
+        self._starved = (checked := self.session.step()) is None
+        if checked:
+            self._note(checked)
+            self.pacer.passed()
+
+    def _note(self, checked: Checked) -> None:
         self._newest, self._stale_trends = checked.sample_id, True
         if checked.decision in (Decision.ACCEPT, Decision.REJECT):
             self._latest_scored = checked.sample_id
@@ -196,7 +225,7 @@ class LiveSession:
         arrival = checked.arrival
         cause = arrival.problem or f"'{arrival.claimed}' is not enrolled"
         text = (
-            f"{self.session.record.title}, row {arrival.row}: {cause}. The stream goes on; "
+            f"{Path(arrival.file).name}, row {arrival.row}: {cause}. The stream goes on; "
             f"'{SampleFilter.PROBLEMS}' above the list shows every such row."
         )
         self._emit(events.Notice(text, "warning"))

@@ -6,15 +6,16 @@ from typing import NamedTuple, Self
 import numpy as np
 import torch
 
-from rlgui.arrays import Floats
+from rlgui.arrays import Floats, State
 from rlgui.errors import InputError, RlguiError
-from rlgui.jobs import Job, Progress, labelled
+from rlgui.jobs import Job, labelled
 from rlgui.session.recovery import Models, Recovery
 from rlgui.sources.enrolment import MAX_PEOPLE
 from rlgui.sources.opening import open_origin, reopen_stream
-from rlgui.sources.origin import Origin
+from rlgui.sources.origin import STANDARD_INPUT, Origin
 from rlgui.sources.stream import Arrival, Stream
 from rlgui.store import people, reports
+from rlgui.store.choices import SessionKind
 from rlgui.store.records import Answer, Decision, EventKind, SampleRecord, SessionRecord, Tally
 from rlgui.store.samples import SampleLog
 from rlgui.store.verification_journal import VerificationJournal
@@ -49,11 +50,11 @@ class VerificationSession:
         self.record = record
         self.settings = Settings.from_dict(record.settings)
         self.features: tuple[str, ...] = tuple(record.source["features"])
+        self.origin = Origin.from_dict(record.source["origin"])
         self.log = SampleLog(workspace, record.id)
-        self.warnings: tuple[str, ...] = ()
         self._journal = journal
         self._recovery = Recovery(workspace, record.id, len(self.features), self.settings)
-        self._stream: Stream | None = None
+        self._stream = Stream()
         self._read_totals()
 
     @classmethod
@@ -66,50 +67,81 @@ class VerificationSession:
         needs_truth: bool = False,
     ) -> Job[Self]:
         """Nothing is written unless the files can be used."""
-        yield Progress(f"Reading {origin.title}")
-        enrolment, stream = open_origin(origin, settings.seed)
-        if needs_truth and not stream.has_truth:
+        enrolment, stream = yield from open_origin(origin, settings.seed)
+        if needs_truth and not stream.has_truth and stream.total:
             cause = "has no column 'subject', from which the simulated operator learns the truth"
             raise InputError(stream.file, cause)
-        source = {
-            "origin": asdict(origin),
-            "digest": stream.digest,
-            "features": enrolment.features,
-            "context": stream.context_names,
-            "total": stream.total,
-            "has_truth": stream.has_truth,
-        }
+        source: State = {"origin": asdict(origin), "digest": stream.digest, "total": stream.total}
+        source |= {"features": enrolment.features, "context": stream.context_names}
+        source |= {"has_truth": stream.has_truth}
         journal = VerificationJournal(workspace)
         simulated = enrolment.simulated or stream.simulated
         record = journal.start(origin.title, simulated, asdict(settings), source)
         session = cls(workspace, record, journal)
-        session._stream, session.warnings = stream, enrolment.warnings + stream.warnings
+        session._stream = stream
         verifier = new_verifier(len(enrolment.features), settings, device)
         session.models = Models(verifier, Gate(settings.budget))
-        yield from session.enrol(enrolment.people)
+        if enrolment.people:
+            yield from session.enrol(enrolment.people)
+        session.commit()
         return session
 
     @classmethod
-    def resume(cls, workspace: Workspace, session_id: int, device: torch.device) -> Job[Self]:
-        """If the stream's file has gone or changed, the prompts can still be answered."""
+    def resume(
+        cls, workspace: Workspace, session_id: int, device: torch.device, reads_input: bool = False
+    ) -> Job[Self]:
+        """If the stream's file has gone or changed, the prompts can still be answered.
+
+        Standard input goes on only if this process `reads_input`.
+        """
         record = reports.get_session(workspace, session_id)
         session = cls(workspace, record, VerificationJournal(workspace, session_id))
         session.models = yield from session._recovery.rebuild(device, f"Opening {record.title}")
-        if session.tally.seen < record.source["total"]:
-            try:
-                session._reopen_stream()
-            except InputError as error:
-                session.warnings = (f"The stream cannot go on. {error}",)
+        try:
+            if (
+                reads_input
+                or session.origin.location != STANDARD_INPUT
+                or session.origin.kind != "feed"
+            ):
+                yield from session._reopen_stream()
+            else:
+                session._stream.ended = True
+        except InputError as error:
+            session._stream.ended = True
+            session._stream.warnings.append(f"The stream cannot go on. {error}")
         return session
+
+    @classmethod
+    def earlier(cls, workspace: Workspace, origin: Origin) -> int | None:
+        """The latest session on this origin, if it is one that a restart should go on with."""
+        if not origin.follow and origin.kind not in ("program", "typing"):
+            return None
+        for record in reversed(reports.list_sessions(workspace)):
+            if (
+                record.kind == SessionKind.VERIFY
+                and Origin.from_dict(record.source["origin"]) == origin
+            ):
+                return record.id
+        return None
 
     @property
     def exhausted(self) -> bool:
-        return self._stream is None or self.tally.seen >= self._stream.total
+        return self._stream.ended
 
-    def step(self) -> Checked:
-        """Check the stream's next row: score it, and only then learn from it."""
-        assert self._stream is not None
-        arrival = next(self._stream)
+    def take_warnings(self) -> list[str]:
+        warnings, self._stream.warnings = self._stream.warnings, []
+        return warnings
+
+    def step(self) -> Checked | None:
+        """Check the stream's next row, if it has one ready."""
+        if (arrival := self._stream.poll()) is None:
+            return None
+        if arrival.cursor:
+            self._describe_feed()
+        return self.check(arrival)
+
+    def check(self, arrival: Arrival) -> Checked:
+        """Score a sample, and only then learn from it."""
         claimed, truth = self._person(arrival.claimed), self._person(arrival.truth)
         verifier, assessment, asked = self.models.verifier, None, False
         if claimed is None or arrival.values is None:
@@ -235,13 +267,27 @@ class VerificationSession:
             yield from self.rebuild("Taking the answer back")
         return self.log.get(sample.id)
 
-    def _reopen_stream(self) -> None:
-        origin = Origin(**self.record.source["origin"])
-        stream = reopen_stream(origin, self.settings.seed, self.features)
+    def _reopen_stream(self) -> Job[None]:
+        if self.tally.seen == self.record.source["total"]:
+            self._stream.ended = True
+            return
+        stream = yield from reopen_stream(self.origin, self.settings.seed, self.features)
         if stream.digest != self.record.source["digest"]:
             raise InputError(stream.file, "has changed since the session began")
-        stream.skip(self.tally.seen)
+        stream.resume(self.tally.seen, self.log.cursors())
         self._stream = stream
+
+    def _describe_feed(self) -> None:
+        record, stream = self.record, self._stream
+        source = record.source | {
+            "context": list(dict.fromkeys([*record.source["context"], *stream.context_names])),
+            "has_truth": record.source["has_truth"] or stream.has_truth,
+        }
+        if source != record.source or stream.simulated > record.simulated:
+            self.record = replace(
+                record, source=source, simulated=record.simulated or stream.simulated
+            )
+            self._journal.revise(self.record)
 
     def _read_totals(self) -> None:
         self.tally = self.log.tally()

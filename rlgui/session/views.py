@@ -20,6 +20,8 @@ class Reasoning:
     if_yes: Plan
     if_no: Plan
     history: tuple[SampleRecord, ...]  # the claimed person's latest claims, oldest first
+    signal: Floats | None  # what a gait sample's features were taken from
+    usual_signal: Floats | None  # that of the person's last accepted claim
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""Where samples come from: tables, motion recordings and simulators."""
+"""Where samples come from: tables, feeds, recordings, footage, public data and simulators."""

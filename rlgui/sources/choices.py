@@ -1,6 +1,7 @@
-"""What a user can choose about recordings. Free of NumPy, so that `--help` is quick."""
+"""What a user can choose about their files. Free of NumPy, so that `--help` is quick."""
 
 from enum import StrEnum
+from pathlib import Path
 
 
 class Units(StrEnum):
@@ -12,3 +13,15 @@ class Units(StrEnum):
 class SubjectFrom(StrEnum):
     FILE = "file"
     FOLDER = "folder"
+
+    def name_of(self, path: Path) -> str:
+        return path.stem if self == SubjectFrom.FILE else path.resolve().parent.name
+
+
+class Role(StrEnum):
+    PERSON = "person"  # who it really is
+    CLAIM = "claim"
+    TIME = "time"
+    FEATURE = "feature"
+    CONTEXT = "context"
+    IGNORE = "ignore"

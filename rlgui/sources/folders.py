@@ -60,14 +60,14 @@ class Scan:
                 self.left_out.append(f"{entry}: is not in a tracklet's folder")
         tracklets = []
         for done, name in enumerate(sorted(names, key=natural)):
-            job = self._tracklet(folder.resolve(), name, Progress(task, done / len(names)))
+            job = self.tracklet(folder.resolve(), name, Progress(task, done / len(names)))
             try:
                 tracklets.append((yield from job))
             except _Unusable as error:
                 self.left_out.append(str(error))
         return tracklets
 
-    def _tracklet(self, folder: Path, name: str, progress: Progress) -> Job[Tracklet]:
+    def tracklet(self, folder: Path, name: str, progress: Progress) -> Job[Tracklet]:
         yield progress
         named = Tracklet(str(folder), name, 0)
         if str(named.path).encode(errors="replace").decode() != str(named.path):

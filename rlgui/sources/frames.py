@@ -1,15 +1,19 @@
 """Reads one frame's file, or one tracklet's array of features."""
 
 import hashlib
+import io
+import warnings
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from rlgui.arrays import Floats, Pixels
 from rlgui.errors import InputError
 
 MAX_IMAGE_BYTES = 50_000_000
+MAX_PIXELS = 50_000_000
 MAX_FEATURES = 16_384
 
 _LARGEST = 1e12
@@ -33,6 +37,8 @@ def read_frame(path: Path, expected: str | None = None) -> tuple[Pixels, str]:
     except OSError as error:
         raise _unreadable(path, error, logged=expected is not None) from error
     digest = _checked(path, content, expected)
+    if expected is None and _too_large(content):
+        raise InputError(path, f"is over the limit of {MAX_PIXELS // 10**6} megapixels a frame")
     try:
         image = _decode(content)
     except cv2.error:
@@ -64,6 +70,17 @@ def read_array(path: Path, expected: str | None = None) -> tuple[Floats, str]:
         raise InputError(path, f"has NaN, or a number beyond ±{_LARGEST:g}", int(bad[0]) + 1)
     features = np.array(array, np.float32, order="C")
     return features, _checked(path, features.tobytes(), expected)
+
+
+def _too_large(content: bytes) -> bool:
+    """Pillow reads the size from the header, where OpenCV would first decode it all."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(content)) as image:
+            return image.width * image.height > MAX_PIXELS
+    except Image.DecompressionBombError:
+        return True
+    except (OSError, ValueError, SyntaxError):
+        return False
 
 
 def _decode(content: bytes) -> Pixels | None:

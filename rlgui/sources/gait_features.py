@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from rlgui.arrays import Floats
 RATE = 50
 WINDOW_SECONDS = 5.0
 HOP_SECONDS = 2.5
-STILL_BELOW_G = 0.02
+STILL_BELOW_G = 0.03
 
 _HARMONICS = 8
 _STRIDE_SECONDS = (0.75, 1.65)
@@ -26,18 +27,31 @@ class Motion:
     acceleration: Floats  # in g
     has_gravity: bool
     rotation: Floats | None = None  # in rad/s
+    start: float = 0.0  # seconds into the recording
 
 
-def gait_windows(motion: Motion) -> Iterator[tuple[float, dict[str, float]]]:
-    """The start in seconds and the features of each window in which the phone moves."""
+class Window(NamedTuple):
+    start: float  # seconds
+    features: dict[str, float]
+    signal: Floats  # the vertical acceleration
+
+
+def gait_windows(motion: Motion) -> Iterator[Window]:
+    """Those in which the phone moves during every second."""
+    if len(motion.acceleration) < (WINDOW_SECONDS - 1) * motion.rate:
+        return
     acceleration = _resampled(motion.acceleration, motion.rate)
     rotation = None if motion.rotation is None else _resampled(motion.rotation, motion.rate)
     length = round(WINDOW_SECONDS * RATE)
     for start in range(0, len(acceleration) - length + 1, round(HOP_SECONDS * RATE)):
-        window = slice(start, start + length)
-        if np.sqrt(acceleration[window].var(0).sum()) >= STILL_BELOW_G:
-            turning = None if rotation is None else rotation[window]
-            yield start / RATE, _features(acceleration[window], turning, motion.has_gravity)
+        readings = acceleration[start : start + length]
+        if np.sqrt(readings.reshape(-1, RATE, 3).var(1).sum(1)).min() >= STILL_BELOW_G:
+            turning = None if rotation is None else rotation[start : start + length]
+            yield Window(
+                round(motion.start + start / RATE, 3),
+                _features(readings, turning, motion.has_gravity),
+                (readings - readings.mean(0)) @ _vertical(readings, motion.has_gravity),
+            )
 
 
 def _resampled(readings: Floats, rate: float) -> Floats:

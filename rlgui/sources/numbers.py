@@ -18,8 +18,8 @@ _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
-def decimal_mark(cells: Iterable[str]) -> str:
-    """The mark that most of the first fractions use. Raises ValueError where that is ambiguous."""
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that most of the first fractions use, if any. Raises ValueError if ambiguous."""
     fractions = (
         (mark, cell)
         for cell in cells
@@ -29,7 +29,7 @@ def decimal_mark(cells: Iterable[str]) -> str:
     seen = list(islice(fractions, 2000))
     votes = Counter(mark for mark, _ in seen)
     if votes[","] <= votes["."]:
-        return "."
+        return "." if seen else None
     commas = [cell for mark, cell in seen if mark == ","]
     if all(_THOUSANDS_OR_DECIMAL.fullmatch(cell) for cell in commas):
         raise ValueError(

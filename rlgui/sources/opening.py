@@ -3,37 +3,84 @@
 from pathlib import Path
 
 from rlgui.errors import InputError
-from rlgui.sources.columns import CLAIMED, SUBJECT
-from rlgui.sources.enrolment import Enrolment, person_name, read_enrolment
+from rlgui.jobs import Job, Progress
+from rlgui.sources.columns import Chosen, Layout, check_all_used
+from rlgui.sources.enrolment import Enrolment, read_enrolment
+from rlgui.sources.feed import Feed
+from rlgui.sources.key_logs import is_key_log, key_table
+from rlgui.sources.keystrokes import phrase_features
 from rlgui.sources.origin import Origin
 from rlgui.sources.replay import split_table
-from rlgui.sources.simulated import demo_text
-from rlgui.sources.stream import Stream
-from rlgui.sources.table import Table
+from rlgui.sources.signals import Signals, signals_in
+from rlgui.sources.simulated import demo_table
+from rlgui.sources.stream import ClaimReader, Stream, TableStream
+from rlgui.sources.text import read_text
+from rlgui.sources.walks import walk_tables
 
 
-def open_origin(origin: Origin, seed: int) -> tuple[Enrolment, Stream]:
-    if origin.enrolment is not None:
-        enrolment = read_enrolment(Path(origin.enrolment))
-        return enrolment, _read_stream(Path(origin.location), enrolment.features)
-    if origin.kind == "demo":
-        table = Table(origin.title, demo_text(origin.location), [SUBJECT])
+def read_layout(path: Path, roles: Chosen) -> tuple[Layout, list[str]]:
+    """A table of samples, or a key log turned into one, with the warnings about that."""
+    text = read_text(path)
+    if is_key_log(text):
+        keys = key_table([text])
+        return Layout(keys.as_text(text.file), roles), keys.warnings
+    return Layout(text, roles), []
+
+
+def open_origin(origin: Origin, seed: int) -> Job[tuple[Enrolment, Stream]]:
+    yield Progress(f"Reading {origin.title}")
+    if origin.kind in ("typing", "program"):
+        return Enrolment(origin.features or phrase_features(origin.location), {}), Stream()
+    layouts, signals, warnings = yield from _tables(origin)
+    if origin.kind == "feed":
+        enrolment = yield from read_enrolment(layouts[0])
+        stream: Stream = Feed(origin, enrolment.features)
     else:
-        table = Table.read(Path(origin.location), [SUBJECT])
-    return split_table(table, seed)
+        check_all_used(origin.roles, (layout.table for layout in layouts))
+        if len(layouts) == 1:
+            enrolment, stream = yield from split_table(layouts[0], signals, seed)
+        else:
+            enrolment = yield from read_enrolment(layouts[0])
+            stream = yield from _whole(ClaimReader(layouts[1], enrolment.features, signals))
+    stream.warnings[:0] = [*warnings, *enrolment.warnings]
+    return enrolment, stream
 
 
-def reopen_stream(origin: Origin, seed: int, features: tuple[str, ...]) -> Stream:
+def reopen_stream(origin: Origin, seed: int, features: tuple[str, ...]) -> Job[Stream]:
     """The stream alone: the enrolment is in the log by now, and its file may be gone."""
+    if origin.kind == "feed":
+        return Feed(origin, features)
     if origin.kind == "files":
-        return _read_stream(Path(origin.location), features)
-    return open_origin(origin, seed)[1]
+        path = Path(origin.location)
+        layout, _ = read_layout(path, origin.roles)
+        return (yield from _whole(ClaimReader(layout, features, signals_in(path.parent))))
+    return (yield from open_origin(origin, seed))[1]
 
 
-def _read_stream(path: Path, features: tuple[str, ...]) -> Stream:
-    table = Table.read(path, [CLAIMED])
-    total = sum(1 for _ in table.rows())
+def table_paths(origin: Origin) -> list[Path]:
+    """The enrolment's, then the stream's unless that is a feed."""
+    names = origin.enrolment, origin.location if origin.kind in ("files", "table") else None
+    return [Path(name) for name in names if name]
+
+
+def _tables(origin: Origin) -> Job[tuple[list[Layout], Signals, list[str]]]:
+    if origin.kind == "demo":
+        text, signals = demo_table(origin.location, origin.title)
+        return [Layout(text, {})], signals, []
+    if origin.kind == "walks":
+        texts, signals, warnings = yield from walk_tables(origin)
+        return [Layout(text, {}) for text in texts], signals, warnings
+    paths = table_paths(origin)
+    read = [read_layout(path, origin.roles) for path in paths]
+    warnings = [warning for _, each in read for warning in each]
+    return [layout for layout, _ in read], signals_in(paths[-1].parent), warnings
+
+
+def _whole(reader: ClaimReader) -> Job[Stream]:
+    table, total = reader.layout.table, 0
+    for total, row in enumerate(table.rows(), 1):
+        if total % 2000 == 0:
+            yield Progress("Reading the stream", min(row.number / (table.text.length + 1), 1))
     if not total:
-        raise InputError(path, "has a header but no samples")
-    claims = ((row, person_name(table, row, CLAIMED)) for row in table.rows())
-    return Stream(table, features, claims, total)
+        raise InputError(table.file, "has a header but no samples")
+    return TableStream(reader, ((row, None) for row in table.rows()), total)

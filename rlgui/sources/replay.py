@@ -1,48 +1,64 @@
 """Turns one labelled table into an enrolment and a stream of claims."""
 
 from collections import defaultdict
+from contextlib import suppress
 
 import numpy as np
 
 from rlgui.errors import InputError
-from rlgui.sources.columns import CLAIMED, SUBJECT, VISITS
-from rlgui.sources.enrolment import Enrolment, enrolment_of, person_name
-from rlgui.sources.stream import Stream
+from rlgui.jobs import Job
+from rlgui.sources.columns import VISITS, Layout
+from rlgui.sources.enrolment import Enrolment, person_column, read_enrolment
+from rlgui.sources.signals import Signals
+from rlgui.sources.stream import ClaimReader, Stream, TableStream
 from rlgui.sources.table import Row, Table
+from rlgui.sources.times import TimeColumn
 from rlgui.verify.settings import MIN_ENROLMENT
 
 ENROL_SHARE = 0.3
 FALSE_CLAIM_SHARE = 0.3
+_LEAST_DATE = 5e8
 
 
-def split_table(table: Table, seed: int) -> tuple[Enrolment, Stream]:
+def split_table(layout: Layout, signals: Signals, seed: int) -> Job[tuple[Enrolment, Stream]]:
     """Enrol each person on their first part, and replay the rest.
 
     A table with claims of its own keeps them and its order. Otherwise people take turns, each in
     their own order, and some rows are given a false claim so that there is something to catch.
     """
+    table, person = layout.table, person_column(layout)
+    has_claims = layout.claim not in (None, person)
+    in_order = _in_time_order(layout)
     by_person: dict[str, list[Row]] = defaultdict(list)
-    for row in table.rows():
-        by_person[person_name(table, row, SUBJECT)].append(row)
-    has_claims = table.column(CLAIMED) is not None
+    for row in in_order:
+        by_person[layout.name_in(row, person)].append(row)
+    claimed = {layout.name_in(row, layout.claim) for row in in_order} if has_claims else by_person
+    people = [name for name in by_person if name and name in claimed]
+    first_parts = [row for name in people for row in _first_part(table, by_person[name])]
+    enrolment = yield from read_enrolment(layout, first_parts)
+    used = {row.number for row in first_parts}
     if has_claims:
-        claimed = {person_name(table, row, CLAIMED) for row in table.rows()}
-        people = [name for name in by_person if name and name in claimed]
+        claims = [(r, layout.name_in(r, layout.claim)) for r in in_order if r.number not in used]
     else:
-        people = [name for name in by_person if name]
-    first_parts = {name: _first_part(table, by_person[name]) for name in people}
-    enrolment = enrolment_of(table, (row for part in first_parts.values() for row in part))
-
-    rest = {name: rows[len(first_parts.get(name, ())) :] for name, rows in by_person.items()}
-    if has_claims:
-        in_order = sorted(row for rows in rest.values() for row in rows)
-        claims = [(row, person_name(table, row, CLAIMED)) for row in in_order]
-    else:
+        rest = {name: [r for r in rows if r.number not in used] for name, rows in by_person.items()}
         claims = _draw_claims(rest, people, np.random.default_rng(seed))
     if not claims:
         raise InputError(table.file, "has no samples left to replay after enrolment")
-    # A recording's path would give away who it is.
-    return enrolment, Stream(table, enrolment.features, claims, len(claims), withheld="source")
+    layout.person = person
+    reader = ClaimReader(layout, enrolment.features, signals, replayed=True)
+    return enrolment, TableStream(reader, claims, len(claims))
+
+
+def _in_time_order(layout: Layout) -> list[Row]:
+    """As in the file, unless every row has a date or a count of seconds since 1970."""
+    rows = list(layout.table.rows())
+    if layout.time is not None:
+        with suppress(InputError):
+            times = np.array(list(map(TimeColumn(layout.table, layout.time), rows)))
+            # A smaller number may be a duration, or start again with each visit.
+            if (times > _LEAST_DATE).all():
+                return [rows[at] for at in times.argsort(kind="stable")]
+    return rows
 
 
 def _first_part(table: Table, rows: list[Row]) -> list[Row]:

@@ -1,33 +1,25 @@
 """Simulated typists and walkers for the demos and the example files. No real person is in them."""
 
-import csv
-import io
 from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
 from rlgui.arrays import Floats
-from rlgui.sources.columns import SIMULATED, SUBJECT
+from rlgui.sources.columns import SIMULATED, SOURCE, START, SUBJECT
+from rlgui.sources.derived import Derived, Record
 from rlgui.sources.gait_features import RATE, Motion, gait_windows
 from rlgui.sources.origin import KEYSTROKE_DEMO
-
-Record = dict[str, object]
+from rlgui.sources.signals import Signals, signal_key
+from rlgui.sources.text import Text
 
 _PHRASE = "lamp-choir"
 _DOORS = ("A1", "A2", "B1", "B2")
 
 
-def demo_text(name: str) -> str:
-    return as_csv(list(typists() if name == KEYSTROKE_DEMO else walkers()))
-
-
-def as_csv(records: list[Record]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(records)
-    return text.getvalue()
+def demo_table(name: str, title: str) -> tuple[Text, Signals]:
+    table = Derived(list(typists())) if name == KEYSTROKE_DEMO else walkers()
+    return table.as_text(title), table.signals
 
 
 def typists(
@@ -51,15 +43,19 @@ def typists(
             rhythm += rng.normal(0, 0.4 * spread)
 
 
-def walkers(people: int = 8, visits: int = 5, seconds: int = 55, seed: int = 0) -> Iterator[Record]:
+def walkers(people: int = 8, visits: int = 5, seconds: int = 55, seed: int = 0) -> Derived:
     """Windows of gait features, taken from simulated accelerometer signals."""
-    rng = np.random.default_rng(seed)
+    rng, table = np.random.default_rng(seed), Derived([])
     for person in range(people):
         style = rng.normal(0, 1, (3, 6, 2))
         for visit in range(visits):
-            signal = walk(style + rng.normal(0, 0.45, style.shape), seconds, rng)
-            for _, features in gait_windows(Motion(RATE, signal, has_gravity=True)):
-                yield _record(person, visit, features, rng)
+            readings = walk(style + rng.normal(0, 0.45, style.shape), seconds, rng)
+            for start, features, signal in gait_windows(Motion(RATE, readings, has_gravity=True)):
+                source = f"walk {person}.{visit}"
+                record = _record(person, visit, features, rng)
+                table.records.append({SOURCE: source, START: start} | record)
+                table.signals[signal_key(source, start)] = signal
+    return table
 
 
 def walk(style: Floats, seconds: float, rng: np.random.Generator, rate: float = RATE) -> Floats:

@@ -1,33 +1,30 @@
-"""Reads a delimited text file as users save it: any common separator, encoding and preamble."""
+"""Reads a table as users save it: any common separator and decimal mark, under any preamble."""
 
 import csv
-import hashlib
-import io
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from itertools import chain, islice
+from typing import NamedTuple, TypeAlias
 
-import chardet
 import numpy as np
 
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
 from rlgui.names import listed
-from rlgui.sources.numbers import decimal_mark, parse_number
+from rlgui.sources.numbers import LARGEST, decimal_mark, parse_number
+from rlgui.sources.text import Text
 
-MAX_BYTES = 500_000_000
 MAX_COLUMNS = 2_000
+PREAMBLE_LINES = 100
+SEPARATORS = ",;\t|"
+_LINES_IN_A_ROW = 50
+_ROWS_FOR_THE_MARK = 2_000
 
-_SEPARATORS = ",;\t|"
-_PREAMBLE_LINES = 100
-# What spreadsheets and phones save. A few accented names are too little to choose among more.
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251"),
-)
+IsHeader: TypeAlias = Callable[[list[str]], bool]
 
 
 class Row(NamedTuple):
@@ -36,74 +33,99 @@ class Row(NamedTuple):
     problem: str | None
 
 
+class Header(NamedTuple):
+    line: int  # from 1
+    separator: str
+    names: list[str]
+
+
+@lru_cache(maxsize=4 * MAX_COLUMNS)
 def column_key(name: str) -> str:
     """What is left of a column's name once case and spacing are set aside."""
     return re.sub(r"[\s_\-\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def name_and_unit(name: str) -> tuple[str, str]:
+    """The keys of both parts of a name such as 'Time (s)'."""
+    parts = re.fullmatch(r"(.*?)[(\[](.*)[)\]]", column_key(name))
+    return (parts[1], parts[2]) if parts else (column_key(name), "")
+
+
+def find_header(text: Text, is_header: IsHeader) -> Header:
+    """If no line is one, the first full line, so that the caller can say what it lacks."""
+    candidates = [
+        Header(number, separator, split_line(line, separator))
+        for number, line in enumerate(islice(text.lines(), PREAMBLE_LINES), 1)
+        for separator in SEPARATORS
+    ]
+    # A title may mention a column's name, but it has fewer cells than the header.
+    candidates.sort(key=lambda candidate: -sum(map(bool, candidate.names)))
+    if not candidates or not candidates[0].names:
+        raise InputError(text.file, "is empty")
+    # A header with one unnamed column has a cell fewer than the rows below it.
+    full = (each for each in candidates if len(each.names) >= max(len(candidates[0].names) - 1, 1))
+    named = (each for each in candidates if is_header(each.names))
+    return next(named, None) or min(full, key=lambda candidate: candidate.line)
+
+
 class Table:
-    def __init__(self, file: str, text: str, *headers: Sequence[str]) -> None:
-        """The header is the line that holds all the columns of any one of `headers`."""
-        self.file = file
-        self.digest = hashlib.sha256(text.encode()).hexdigest()
-        self._lines = io.StringIO(text, newline="").readlines()
-        self._header_line, self._separator, self._written_names = self._find_header(headers)
-        if len(self._written_names) > MAX_COLUMNS:
-            raise InputError(file, f"has more than the limit of {MAX_COLUMNS:,} columns")
-        self.names = _numbered_twins(self._written_names)
+    def __init__(self, text: Text, header: Header) -> None:
+        self.file, self.text, self._header = text.file, text, header
+        if len(header.names) > MAX_COLUMNS:
+            raise InputError(self.file, f"has more than the limit of {MAX_COLUMNS:,} columns")
+        self.names = _numbered_twins(header.names)
         self._columns = {column_key(name): index for index, name in enumerate(self.names)}
+        first_rows = islice(self.rows(), _ROWS_FOR_THE_MARK)
         try:
-            self._mark = decimal_mark(cell for row in self.rows() for cell in row.cells)
+            self._mark = decimal_mark(cell for row in first_rows for cell in row.cells)
         except ValueError as error:
-            raise InputError(file, str(error)) from error
+            raise InputError(self.file, str(error)) from error
 
     @classmethod
-    def read(cls, path: Path, *headers: Sequence[str]) -> "Table":
-        try:
-            if path.stat().st_size > MAX_BYTES:
-                raise InputError(path, f"is larger than the limit of {MAX_BYTES // 10**6} MB")
-            data = path.read_bytes()
-            found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-            if found["encoding"] is None:
-                raise InputError(path, "is not a text file; save it as CSV")
-            text = data.decode(found["encoding"])
-        except OSError as error:
-            raise InputError(path, f"cannot be read: {error.strerror}") from error
-        except UnicodeError as error:
-            raise InputError(path, "has an unknown text encoding; save it as UTF-8") from error
-        return cls(str(path), text, *headers)
+    def of(cls, text: Text, is_header: IsHeader) -> "Table":
+        return cls(text, find_header(text, is_header))
 
     def column(self, name: str) -> int | None:
         return self._columns.get(column_key(name))
 
+    def lacking(self, what: str, advice: str = "") -> InputError:
+        cause = f"there is no {what}; the header has {listed(self.names)}{advice}"
+        return InputError(self.file, cause, self._header.line)
+
     def rows(self) -> Iterator[Row]:
         """Every row that is neither empty nor a repeat of the header."""
-        line, width = self._header_line + 1, len(self.names)
-        while line < len(self._lines):
-            rest = map(self._lines.__getitem__, range(line, len(self._lines)))
-            reader = csv.reader(rest, delimiter=self._separator, skipinitialspace=True, strict=True)
-            number, problem = line + 1, None
-            try:
-                cells = [cell.strip() for cell in next(reader)]
-                line += reader.line_num
-            except csv.Error:
-                # Give up on this line alone, so that a stray quote cannot swallow later rows.
-                cells, problem = [], "a quotation mark is not closed, or a cell is far too long"
-                line += 1
-            if problem is None and (not any(cells) or cells[:width] == self._written_names):
-                continue
-            if any(cells[width:]):
-                problem = f"there are {len(cells)} cells, but the header has {width}"
-            yield Row(number, cells[:width] + [""] * (width - len(cells)), problem)
+        lines = islice(self.text.lines(), self._header.line, None)
+        ahead = deque(islice(lines, _LINES_IN_A_ROW))
+        number = self._header.line + 1
+        while ahead:
+            cells, used = self._split(ahead)
+            if row := self._row(number, cells):
+                yield row
+            for _ in range(used):
+                ahead.popleft()
+            ahead.extend(islice(lines, used))
+            number += used
+
+    def row_from(self, number: int, line: str) -> Row | None:
+        """For a line that came after the table was read."""
+        return self._row(number, self._split([line])[0]) if number > self._header.line else None
 
     def numbers(self, row: Row, columns: Sequence[int]) -> Floats:
         """Raises ValueError with the cause, for a caller that goes on past a bad row."""
         if row.problem:
             raise ValueError(row.problem)
+        cells = [row.cells[column] for column in columns]
+        self._mark = self._mark or decimal_mark(cells)
+        # Most rows are plain numbers, which need no pattern.
+        if self._mark != "," and "_" not in "".join(cells):
+            with suppress(ValueError):
+                plain = list(map(float, cells))
+                if sum(map(abs, plain)) <= LARGEST:
+                    return np.array(plain)
         values = []
-        for column in columns:
+        for column, cell in zip(columns, cells, strict=True):
             try:
-                values.append(parse_number(row.cells[column], self._mark))
+                values.append(parse_number(cell, self._mark or "."))
             except ValueError as error:
                 raise ValueError(f"'{self.names[column]}' {error}") from None
         return np.array(values)
@@ -114,31 +136,35 @@ class Table:
         except ValueError as error:
             raise InputError(self.file, str(error), row.number) from None
 
-    def _find_header(self, headers: Sequence[Sequence[str]]) -> tuple[int, str, list[str]]:
-        candidates = [
-            (index, separator, _header_cells(line, separator))
-            for index, line in enumerate(self._lines[:_PREAMBLE_LINES])
-            for separator in _SEPARATORS
-        ]
-        # A title may mention a column's name, but it has fewer cells than the header.
-        candidates.sort(key=lambda candidate: -sum(map(bool, candidate[2])))
-        if not candidates or not candidates[0][2]:
-            raise InputError(self.file, "is empty")
-        wanted = [{column_key(name) for name in header} for header in headers]
-        for candidate in candidates:
-            keys = {column_key(name) for name in candidate[2]}
-            if any(header <= keys for header in wanted):
-                return candidate
-        # A header with one unnamed column has a cell fewer than the rows below it.
-        full = (each for each in candidates if len(each[2]) >= len(candidates[0][2]) - 1)
-        index, _, names = min(full, key=lambda candidate: candidate[0])
-        present = {column_key(name) for name in names}
-        missing = min(([n for n in h if column_key(n) not in present] for h in headers), key=len)
-        cause = f"there is no column {listed(missing)}; the header has {listed(names)}"
-        raise InputError(self.file, cause, index + 1)
+    def _split(self, lines: Iterable[str]) -> tuple[list[str] | None, int]:
+        """The first row's cells, and how many lines it takes."""
+        rest = iter(lines)
+        if '"' not in (line := next(rest)) and self._header.separator != " ":
+            return list(map(str.strip, line.split(self._header.separator))), 1
+        reader = csv.reader(
+            chain([line], rest),
+            delimiter=self._header.separator,
+            skipinitialspace=True,
+            strict=True,
+        )
+        try:
+            return list(map(str.strip, next(reader))), reader.line_num
+        except csv.Error:
+            # Give up on this line alone, so that a stray quote cannot swallow later rows.
+            return None, 1
+
+    def _row(self, number: int, cells: list[str] | None) -> Row | None:
+        width, problem = len(self.names), None
+        if cells is None:
+            cells, problem = [], "a quotation mark is not closed, or a cell is far too long"
+        elif not any(cells) or cells[:width] == self._header.names:
+            return None
+        elif any(cells[width:]):
+            problem = f"there are {len(cells)} cells, but the header has {width}"
+        return Row(number, cells[:width] + [""] * (width - len(cells)), problem)
 
 
-def _header_cells(line: str, separator: str) -> list[str]:
+def split_line(line: str, separator: str) -> list[str]:
     reader = csv.reader(
         [line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True
     )

@@ -42,3 +42,20 @@ class Cameras:
     gallery: Path | None = None
     model: Path | None = None
     encoder: str | None = None
+    follow: bool = False  # whether to take in tracklets as they are added
+    title: str | None = None  # if not the folders' names
+
+
+@dataclass(frozen=True)
+class Footage:
+    """A video, and its tracker's boxes."""
+
+    video: Path
+    tracks: Path | None
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """A folder that holds one of the public camera data sets."""
+
+    folder: Path

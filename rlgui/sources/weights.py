@@ -3,9 +3,8 @@
 import io
 import json
 import logging
-import threading
-from concurrent.futures import Future, wait
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from huggingface_hub.errors import RepositoryNotFoundError as NoRepository
 from tqdm import tqdm
 
 from rlgui.errors import InputError, RlguiError
-from rlgui.jobs import Job, Progress
+from rlgui.jobs import Job, Progress, in_thread
 from rlgui.reid.settings import DEFAULT_ENCODER
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
@@ -62,8 +61,6 @@ def _from_hub(name: str, file: str) -> Job[Path]:
 
 
 def _download(repository: str, file: str) -> Job[Path]:
-    """The client blocks, so it has a thread of its own, which does not keep the program open."""
-    result: Future[str] = Future()
     bars: list[Any] = []
 
     class Meter(tqdm):  # type: ignore[misc]
@@ -71,14 +68,9 @@ def _download(repository: str, file: str) -> Job[Path]:
             super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": False})
             bars.append(self)
 
-    def fetch() -> None:
-        try:
-            result.set_result(hf_hub_download(repository, file, tqdm_class=Meter))
-        except Exception as error:
-            result.set_exception(error)
-
-    threading.Thread(target=fetch, name="rlgui-download", daemon=True).start()
-    while not wait([result], 0.02).done:
+    def progress() -> Progress:
         share = bars[-1].n / bars[-1].total if bars and bars[-1].total else 0
-        yield Progress(f"Downloading {repository}", share)
-    return Path(result.result())
+        return Progress(f"Downloading {repository}", share)
+
+    fetch = partial(hf_hub_download, repository, file, tqdm_class=Meter)
+    return Path(str((yield from in_thread(fetch, progress))))

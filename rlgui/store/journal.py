@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Table, func, insert, select
+from sqlalchemy import Table, func, insert, select, update
 
 from rlgui import __version__
 from rlgui.store import schema
@@ -37,6 +37,12 @@ class Journal:
         )
         self._pending[schema.sessions].append(vars(record))
         return record
+
+    def revise(self, record: SessionRecord) -> None:
+        """A live session learns what its source holds as that comes."""
+        self.flush()
+        mine = update(schema.sessions).where(schema.sessions.c.id == record.id)
+        self._workspace.write(mine.values(simulated=record.simulated, source=record.source))
 
     def undo(self, answer_id: int) -> None:
         self._pending[schema.undos].append(

@@ -6,6 +6,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Row, and_, bindparam, exists, func, select, true
 
 from rlgui.arrays import Floats
+from rlgui.sources.stream import Cursor
 from rlgui.store.records import (
     ERASED_NAME,
     Answer,
@@ -15,7 +16,17 @@ from rlgui.store.records import (
     SampleRecord,
     Tally,
 )
-from rlgui.store.schema import Q_COLUMNS, answers, edits, events, payloads, people, samples, undos
+from rlgui.store.schema import (
+    Q_COLUMNS,
+    answers,
+    cursors,
+    edits,
+    events,
+    payloads,
+    people,
+    samples,
+    undos,
+)
 from rlgui.store.workspace import Workspace
 from rlgui.verify.edits import Edit
 
@@ -67,8 +78,22 @@ class SampleLog:
     def get(self, sample_id: int) -> SampleRecord:
         return _record(self._workspace.read(_ONE_RECORD, id=sample_id)[0])
 
+    def has(self, sample_id: int) -> bool:
+        return bool(
+            self._workspace.read(select(samples.c.id).where(self._mine, samples.c.id == sample_id))
+        )
+
     def values(self, sample_id: int) -> Floats:
         return decode(self._workspace.read(_ONE_PAYLOAD, id=sample_id)[0].features)
+
+    def signal(self, sample_id: int) -> Floats | None:
+        query = select(payloads.c.signal).where(payloads.c.event_id == sample_id)
+        held = self._workspace.read(query)[0].signal
+        return np.frombuffer(held, "<f2").astype(float) if held else None
+
+    def cursors(self) -> list[Cursor]:
+        query = select(*cursors.c[Cursor._fields]).where(cursors.c.session_id == self._session_id)
+        return [Cursor(*row) for row in self._workspace.read(query)]
 
     def newest(
         self, count: int, only: SampleFilter = SampleFilter.ALL, after: int = 0, before: int = 2**62

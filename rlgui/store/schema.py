@@ -65,6 +65,7 @@ payloads = Table(
     Column("person_id", ForeignKey("people.id"), index=True),
     Column("features", LargeBinary),  # little-endian doubles, a sample after another
     Column("context", JSON(none_as_null=True)),
+    Column("signal", LargeBinary),  # little-endian halves
 )
 
 samples = Table(
@@ -83,6 +84,15 @@ samples = Table(
     Column("asked", Boolean, nullable=False),
     Column("problem", Text),
     Index("ix_samples_asked", "session_id", "asked"),
+)
+
+cursors = Table(
+    "cursors",
+    metadata,
+    Column("session_id", ForeignKey("sessions.id"), primary_key=True),
+    Column("key", Text, primary_key=True),  # see rlgui.sources.stream.Cursor
+    Column("row", Integer, nullable=False),
+    Column("digest", Text, nullable=False),
 )
 
 answers = Table(
@@ -124,7 +134,7 @@ tracklets = Table(
     "tracklets",
     metadata,
     Column("session_id", ForeignKey("sessions.id"), primary_key=True),
-    Column("number", Integer, primary_key=True),  # from 0: the queries, then the gallery
+    Column("number", Integer, primary_key=True),  # from 0, in the order they came
     Column("camera", Integer, nullable=False),
     Column("folder", Text, nullable=False),
     Column("name", Text, nullable=False),

@@ -47,8 +47,8 @@ def _context(sessions: list[SessionRecord]) -> list[str]:
     return list(dict.fromkeys(name for session in sessions for name in session.source["context"]))
 
 
-def decision_rows(log: SampleLog) -> Iterator[Sequence[object]]:
-    for records in _record_pages(log):
+def decision_rows(log: SampleLog, after: int) -> Iterator[Sequence[object]]:
+    for records in _record_pages(log, after):
         yield from map(_decision_row, records)
 
 
@@ -59,8 +59,7 @@ def _decision_row(sample: SampleRecord) -> Sequence[object]:
     )
 
 
-def _record_pages(log: SampleLog) -> Iterator[list[SampleRecord]]:
-    after = 0
+def _record_pages(log: SampleLog, after: int = 0) -> Iterator[list[SampleRecord]]:
     while records := log.oldest(_PAGE, after):
         yield records
         after = records[-1].id

@@ -1,9 +1,9 @@
 """Appends a verification session's people, samples and answers to the log."""
 
-from sqlalchemy import update
+from sqlalchemy import insert, update
 
 from rlgui.arrays import Floats
-from rlgui.sources.stream import Arrival
+from rlgui.sources.stream import Arrival, Cursor
 from rlgui.store import schema
 from rlgui.store.choices import SessionKind
 from rlgui.store.journal import Journal
@@ -21,6 +21,7 @@ class VerificationJournal(Journal):
     def __init__(self, workspace: Workspace, session_id: int | None = None) -> None:
         super().__init__(workspace, session_id)
         self._newly_enrolled: dict[int, int] = {}
+        self._cursors: dict[str, Cursor] = {}
         self._last_person = self._last_id(schema.people)
 
     def person(self, name: str) -> int:
@@ -31,7 +32,7 @@ class VerificationJournal(Journal):
     def enrol(self, people: dict[int, Floats]) -> None:
         event = self.event(EventKind.ENROL)
         for person, samples in people.items():
-            self._payload(event, person, samples, None)
+            self._payload(event, person, samples)
             self._newly_enrolled[person] = len(samples)
 
     def sample(
@@ -59,7 +60,9 @@ class VerificationJournal(Journal):
             asked=asked,
             problem=arrival.problem,
         )
-        self._payload(event, people[0], arrival.values, arrival.context or None)
+        self._payload(event, people[0], arrival.values, arrival.context or None, arrival.signal)
+        if arrival.cursor:
+            self._cursors[arrival.cursor.key] = arrival.cursor
         return event
 
     def answer(
@@ -88,6 +91,11 @@ class VerificationJournal(Journal):
             whom = schema.people.c.id == person
             self._workspace.write(update(schema.people).where(whom).values(enrolled=count))
         self._newly_enrolled.clear()
+        # In the samples' own transaction, so that a crash can neither repeat nor skip one.
+        if self._cursors:
+            rows = [{"session_id": self.session_id, **c._asdict()} for c in self._cursors.values()]
+            self._workspace.write(insert(schema.cursors).prefix_with("OR REPLACE"), rows)
+            self._cursors.clear()
 
     def _edits(self, answer_id: int, lesson: Lesson) -> None:
         plan = lesson.plan
@@ -109,9 +117,20 @@ class VerificationJournal(Journal):
         ]
 
     def _payload(
-        self, event: int, person: int | None, values: Floats | None, context: dict[str, str] | None
+        self,
+        event: int,
+        person: int | None,
+        values: Floats | None,
+        context: dict[str, str] | None = None,
+        signal: Floats | None = None,
     ) -> None:
         features = None if values is None else values.astype("<f8").tobytes()
         self._pending[schema.payloads].append(
-            {"event_id": event, "person_id": person, "features": features, "context": context}
+            {
+                "event_id": event,
+                "person_id": person,
+                "features": features,
+                "context": context,
+                "signal": None if signal is None else signal.astype("<f2").tobytes(),
+            }
         )

@@ -2,12 +2,14 @@
 
 import csv
 import json
+import os
 import re
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from rlgui.errors import InputError
 from rlgui.files import replacing
@@ -15,6 +17,7 @@ from rlgui.files import replacing
 WriteRow = Callable[[Sequence[object]], object]
 Format = Callable[[Path, Sequence[str]], AbstractContextManager[WriteRow]]
 
+STANDARD_OUTPUT = Path("-")
 SHEET_ROWS = 1_048_576
 
 _FORMULA = re.compile(r"[=+\-@]")
@@ -36,19 +39,23 @@ class Plain(str):
     """Text of ours, such as a time, that needs no protection from a spreadsheet."""
 
 
-@contextmanager
-def _csv(at_risk: re.Pattern[str], path: Path, header: Sequence[str]) -> Iterator[WriteRow]:
+def _csv_rows(at_risk: re.Pattern[str], file: TextIO, header: Sequence[str]) -> WriteRow:
     def cell(value: object) -> object:
         # A leading tab is invisible in the cell, and makes a spreadsheet take the rest as text.
         if type(value) is str and at_risk.match(value):
             return "\t" + value
         return int(value) if isinstance(value, bool) else value
 
+    writer = csv.writer(file)
+    writer.writerow(map(cell, header))
+    return lambda row: writer.writerow(map(cell, row))
+
+
+@contextmanager
+def _csv(at_risk: re.Pattern[str], path: Path, header: Sequence[str]) -> Iterator[WriteRow]:
     # Excel needs the byte-order mark to read UTF-8.
     with path.open("w", newline="", encoding="utf-8-sig", errors="replace") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(cell, header))
-        yield lambda row: writer.writerow(map(cell, row))
+        yield _csv_rows(at_risk, file, header)
 
 
 @contextmanager
@@ -116,3 +123,23 @@ def export_format(path: Path) -> Format:
 def writing(path: Path, header: Sequence[str], form: Format) -> Iterator[WriteRow]:
     with replacing(path) as draft, form(draft, header) as write:
         yield write
+
+
+@contextmanager
+def writing_data(path: Path, header: Sequence[str], live: bool = False) -> Iterator[WriteRow]:
+    """CSV for programs. When `live`, each row is there at once, so a log must hold them too."""
+    if not live and path != STANDARD_OUTPUT:
+        with writing(path, header, DATA_CSV) as write:
+            yield write
+        return
+    try:
+        if path == STANDARD_OUTPUT:
+            target, encoding = os.dup(sys.stdout.fileno()), "utf-8"
+        else:
+            with replacing(path):
+                pass
+            target, encoding = os.open(path, os.O_WRONLY), "utf-8-sig"
+        with os.fdopen(target, "w", 1, encoding, "replace", newline="") as file:
+            yield _csv_rows(_FORMULA, file, header)
+    except OSError as error:
+        raise InputError(path, f"cannot be written: {error.strerror}") from error

@@ -11,7 +11,7 @@ DEBIAN_PACKAGES = "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts-
 
 _HEADLESS = (
     "These need no display: rlgui verify, rlgui reid match, rlgui reid train, "
-    "rlgui features gait, rlgui export."
+    "rlgui features, rlgui tracklets, rlgui data, rlgui check, rlgui export."
 )
 # The handler leaves quietly where Qt would abort and dump core.
 _PROBE = """

@@ -7,7 +7,7 @@ from rlgui.dqn.settings import Device
 from rlgui.profile import Profile
 from rlgui.reid.settings import ReidSettings
 from rlgui.sources.origin import Origin
-from rlgui.sources.tracklet import Cameras
+from rlgui.sources.tracklet import Benchmark, Cameras
 
 
 @dataclass(frozen=True)
@@ -16,8 +16,9 @@ class Launch:
 
     workspace: Path | None = None
     device: Device | None = None
-    origin: Origin | Cameras | None = None
+    origin: Origin | Cameras | Benchmark | None = None
     profile: Profile | None = None
     budget: float | None = None
     seed: int = 0
     effort: float = ReidSettings.effort
+    fresh: bool = False

@@ -22,6 +22,7 @@ from rlgui.ui.widgets.basics import (
     label,
     local_time,
     panel,
+    progress_text,
     row,
 )
 from rlgui.ui.widgets.dialogs import ExportButton
@@ -164,7 +165,7 @@ def _cells(summary: SessionSummary) -> list[Cell]:
         local_time(session.started_at, "%Y-%m-%d %H:%M"),
         _title(summary),
         session.settings["profile"],
-        (f"{tally.seen:,} of {session.source['total']:,}", tally.seen),
+        (progress_text(tally.seen, session.source["total"]), tally.seen),
         *((f"{count:,}", count) for count in (tally.asked, tally.waiting, tally.corrected)),
         accuracy,
     ]

@@ -1,79 +1,74 @@
-"""The start page: demos, the user's own files, and recent workspaces."""
+"""The start page: the user's own data, demos, public data sets, and recent workspaces."""
 
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QPushButton, QWidget
 
-from rlgui.reid.settings import ReidSettings
 from rlgui.session import commands, events
+from rlgui.sources.catalogue import CATALOGUE
 from rlgui.sources.origin import GAIT_DEMO, KEYSTROKE_DEMO, Origin
-from rlgui.sources.tracklet import Cameras
+from rlgui.sources.tracklet import Benchmark, Cameras
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.intake.dialogs import Intake
 from rlgui.ui.preferences import Preferences
-from rlgui.ui.reid.forms import MatchForm, TrainForm, path_in
-from rlgui.ui.theme import HUGE, LARGE
-from rlgui.ui.widgets import dialogs
+from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import STRETCH, Line, button, column, label, panel, row
 
 
 class StartPage(QWidget):
     origin_chosen = Signal(object)
 
-    def __init__(self, bridge: Bridge, preferences: Preferences) -> None:
+    def __init__(self, bridge: Bridge, preferences: Preferences, intake: Intake) -> None:
         super().__init__()
         self._bridge, self._preferences = bridge, preferences
-        self.keystroke_demo = button(
-            "Start keystroke demo", lambda: self._demo(KEYSTROKE_DEMO), "primary"
-        )
-        self.gait_demo = button("Start gait demo", lambda: self._demo(GAIT_DEMO), "primary")
-        self.two_files = button("Choose two files…", self._choose_two_files)
-        self.one_table = button("Choose a table…", self._choose_table)
-        self.match_form, self.train_form = MatchForm(self), TrainForm(self)
-        self.match_form.accepted.connect(lambda: self._begin(self.match_form.cameras))
-        self.train_form.accepted.connect(self._train)
-        self.camera_demo = button("Start camera demo", lambda: self._begin(Cameras()), "primary")
-        self.cameras = button("Match cameras…", self.match_form.open)
-        self.train = button("Train a model…", self.train_form.open)
-        self._starters = [self.keystroke_demo, self.gait_demo, self.camera_demo]
-        self._starters += [self.two_files, self.one_table, self.cameras]
+        intake.source_chosen.connect(self._begin)
+        self.keystroke_demo = button("Keystrokes", lambda: self._demo(KEYSTROKE_DEMO), "primary")
+        self.gait_demo = button("Gait", lambda: self._demo(GAIT_DEMO), "primary")
+        self.camera_demo = button("Cameras", lambda: self._begin(Cameras()), "primary")
+        self.typing = button("Type a phrase…", intake.phrase.open)
+        self.walks = button("Import recordings…", intake.walks.open)
+        self.tables = button("Import tables…", intake.tables.open)
+        self.cameras = button("Match cameras…", intake.match.open)
+        self.video = button("Cut a video…", intake.video.open)
+        self.train = button("Train a model…", intake.train.open)
+        self.public = [
+            button(f"{CATALOGUE[name].title}…", form.open) for name, form in intake.public.items()
+        ]
+        demos = self.keystroke_demo, self.gait_demo, self.camera_demo
+        self._starters = [*demos, self.typing, self.walks, self.tables, self.cameras, *self.public]
         self._current = Line("muted")
         self.recent = QListWidget()
         self.recent.setAccessibleName("Recent workspaces")
         self.recent.itemActivated.connect(lambda item: self._open_workspace(item.text()))
         self.recent.addItems(preferences.workspaces)
 
-        demos = row(
+        offers = (
             _offer(
-                "Keystrokes",
-                "Ten typists whose rhythm drifts from day to day.",
-                self.keystroke_demo,
+                "Try a demo",
+                "Typists, walkers or two cameras. Nothing is downloaded.",
+                *demos,
                 simulated=True,
             ),
-            _offer("Gait", "Eight walkers, each carrying a phone.", self.gait_demo, simulated=True),
+            _offer("Public data", "Real people, fetched from their publishers.", *self.public),
             _offer(
-                "Cameras", "Forty walkers, seen by two cameras.", self.camera_demo, simulated=True
-            ),
-            spacing=LARGE,
-        )
-        own = row(
-            _offer(
-                "An enrolment and a stream",
-                "Two tables of features: one with a 'subject' column, one with 'claimed'.",
-                self.two_files,
+                "Your keyboard", "Enrol by typing a phrase, then type it as a claim.", self.typing
             ),
             _offer(
-                "One labelled table",
-                "Enrols on each person's first part, and replays the rest, 30% with a false claim.",
-                self.one_table,
+                "Your phone",
+                "Walks recorded with phyphox, Sensor Logger or a like app.",
+                self.walks,
             ),
             _offer(
-                "Camera tracklets",
-                "Two folders of tracklets. No labels are needed; with some, train a model first.",
+                "Your tables", "Features or key logs, saved or still being written.", self.tables
+            ),
+            _offer(
+                "Your cameras",
+                "Folders of tracklets, or videos with a tracker's boxes.",
                 self.cameras,
+                self.video,
                 self.train,
             ),
-            spacing=LARGE,
         )
         heading = row(label("Workspaces", "heading"), (self._current, 1), spacing=LARGE)
         other = button("Open or create a workspace…", self._choose_workspace)
@@ -81,22 +76,19 @@ class StartPage(QWidget):
             label("Supervise person identification", "title"),
             label(
                 "Samples are checked against the person they claim to be, and tracklets are "
-                "matched across cameras. You settle the doubtful ones, and the model learns.",
+                "matched across cameras. You settle the doubtful ones, and the model learns. "
+                "Files and folders can be dropped on this window.",
                 "muted",
                 wrap=True,
             ),
-            label("Try a demo", "heading"),
-            demos,
-            label("Use your own data", "heading"),
-            own,
+            *(row(*offers[at : at + 2], spacing=LARGE) for at in range(0, len(offers), 2)),
             heading,
             (panel((self.recent, 1), row(other, STRETCH)), 1),
-            margin=HUGE // 2,
+            margin=LARGE,
             spacing=LARGE,
         )
         self.setLayout(content)
         bridge.on(events.SessionChanged, lambda _: self._allow(True))
-        bridge.on(events.ModelTrained, lambda event: self.match_form.model.setText(str(event.path)))
         bridge.on(events.Notice, lambda _: self._allow(True))
 
     def show_workspaces(self, current: Path) -> None:
@@ -108,32 +100,13 @@ class StartPage(QWidget):
         for starter in self._starters:
             starter.setEnabled(allowed)
 
-    def _begin(self, origin: Origin | Cameras) -> None:
+    def _begin(self, origin: Origin | Cameras | Benchmark) -> None:
         # One click, one session, however long it takes to open.
         self._allow(False)
         self.origin_chosen.emit(origin)
 
-    def _train(self) -> None:
-        form, settings = self.train_form, ReidSettings(self._preferences.profile)
-        encoder = form.encoder.text().strip() or None
-        self._bridge.send(
-            commands.TrainModel(path_in(form.tracklets), path_in(form.out), encoder, settings)
-        )
-
     def _demo(self, name: str) -> None:
         self._begin(Origin("demo", name))
-
-    def _choose_two_files(self) -> None:
-        enrolment = dialogs.choose_table(self, "1 of 2: the enrolment (subject, features)")
-        stream = enrolment and dialogs.choose_table(
-            self, "2 of 2: the stream (claimed, features)", enrolment
-        )
-        if enrolment and stream:
-            self._begin(Origin.of(enrolment, stream))
-
-    def _choose_table(self) -> None:
-        if table := dialogs.choose_table(self, "A labelled table (subject, features)"):
-            self._begin(Origin.of(table))
 
     def _choose_workspace(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "A workspace, or a new folder for one"):

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget,
 from rlgui.files import default_workspace
 from rlgui.reid.settings import ReidSettings
 from rlgui.session import commands, events
-from rlgui.sources.tracklet import Cameras
+from rlgui.sources.tracklet import Benchmark, Cameras
 from rlgui.store.choices import SessionKind
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.intake.dialogs import Intake
 from rlgui.ui.launch import Launch
 from rlgui.ui.notices import Notices
 from rlgui.ui.people import PeoplePage
@@ -42,7 +43,8 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
 
         self.bridge = Bridge(self)
-        self.start = StartPage(self.bridge, self.preferences)
+        self.intake = Intake(self.bridge, self.preferences, self)
+        self.start = StartPage(self.bridge, self.preferences, self.intake)
         self.verify = VerifyPage(self.bridge, self.preferences)
         self.reid = ReidPage(self.bridge, self.preferences)
         self.people = PeoplePage(self.bridge)
@@ -125,13 +127,15 @@ class MainWindow(QMainWindow):
 
     def _start_session(self, launch: Launch) -> None:
         budget = self.preferences.budget if launch.budget is None else launch.budget
-        if isinstance(launch.origin, Cameras):
+        if isinstance(launch.origin, Cameras | Benchmark):
             matching = ReidSettings(budget=budget, seed=launch.seed, effort=launch.effort)
-            self.bridge.send(commands.StartReview(launch.origin, matching))
+            self.bridge.send(commands.StartReview(launch.origin, matching, launch.fresh))
         elif launch.origin:
+            # Whoever types is at the desk, and can answer for every claim.
+            budget = 1.0 if launch.origin.kind == "typing" else budget
             profile = launch.profile or self.preferences.profile
             settings = Settings(profile=profile, budget=budget, seed=launch.seed)
-            self.bridge.send(commands.StartSession(launch.origin, settings))
+            self.bridge.send(commands.StartSession(launch.origin, settings, launch.fresh))
 
     def _workspace_opened(self, event: events.WorkspaceOpened) -> None:
         self.preferences.remember(event.path)
@@ -145,6 +149,6 @@ class MainWindow(QMainWindow):
             simulated = " (simulated data)" if session.simulated else ""
             self.setWindowTitle(f"{session.title}{simulated} – rlgui")
             self._session_page = self.reid if event.of(SessionKind.REID) else self.verify
-            if session.id != self._session_id:
+            if session.id != self._session_id or self.pages.currentWidget() is self.start:
                 self.show_page(self._session_page)
         self._session_id = session.id if session else None

@@ -1,15 +1,14 @@
 """Files as users save them give the clean file's numbers, or a message naming the cause."""
 
 import numpy as np
+import openpyxl
 import pytest
-from helpers import CMU, needs_real_data
+from helpers import CMU, needs_real_data, open_origin, read_enrolment
 from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgui.errors import InputError
-from rlgui.sources.enrolment import read_enrolment
 from rlgui.sources.numbers import parse_number
-from rlgui.sources.opening import open_origin
 from rlgui.sources.origin import Origin
 
 CLEAN = "subject,hold,flight\n" + "".join(
@@ -102,7 +101,7 @@ def test_bad_enrolment_names_file_row_and_cause(save, text, message):
 def test_missing_and_oversized_files(tmp_path, save, monkeypatch):
     with pytest.raises(InputError, match="cannot be read"):
         read_enrolment(tmp_path / "absent.csv")
-    monkeypatch.setattr("rlgui.sources.table.MAX_BYTES", 10)
+    monkeypatch.setattr("rlgui.sources.text.MAX_BYTES", 10)
     with pytest.raises(InputError, match="larger than the limit"):
         read_enrolment(save(CLEAN))
 
@@ -171,3 +170,53 @@ def test_the_cmu_file_opens_as_it_is():
     assert len({arrival.row for arrival in arrivals}) == 51 * 350
     assert (np.diff([int(arrival.context["sessionIndex"]) for arrival in arrivals]) >= 0).all()
     assert np.mean([a.claimed != a.truth for a in arrivals]) == pytest.approx(0.3, abs=0.02)
+
+
+def test_a_large_file_streams_and_reads_as_a_small_one(save, monkeypatch):
+    text = CLEAN.replace("007", '"0\n07"')
+    small = read_enrolment(save(text))
+    monkeypatch.setattr("rlgui.sources.text.HELD_BYTES", 64)
+    large = read_enrolment(save(text))
+    assert large.people["0 07"].tolist() == small.people["0 07"].tolist() == EXPECTED
+    monkeypatch.setattr("rlgui.sources.text.MAX_LINES", 5)
+    with pytest.raises(InputError, match="limit of 5 rows"):
+        read_enrolment(save(text))
+
+
+def test_a_workbook_keeps_ids_as_shown_and_rows_as_numbered(tmp_path, save):
+    book = openpyxl.Workbook()
+    for row in (["Timings"], [], ["User", "hold"], *([7, 0.1 * n] for n in range(1, 6))):
+        book.active.append(row)
+    for cell in book.active["A"][3:]:
+        cell.number_format = "000"
+    book.save(tmp_path / "a.xlsx")
+    assert list(read_enrolment(tmp_path / "a.xlsx").people) == ["007"]
+    book.active["B6"] = "slow"
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="row 6: 'hold' is 'slow'"):
+        read_enrolment(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="is damaged"):
+        read_enrolment(save(CLEAN, name="b.xlsx"))
+
+
+def test_chosen_roles_go_before_guesses(save):
+    path = save(CLEAN.replace("subject", "badge").replace("hold", "rep"))
+    enrolment = read_enrolment(path, badge="person", rep="feature", **{"fl*": "ignore"})
+    assert (list(enrolment.people), enrolment.features) == (["José Müller", "007"], ("rep",))
+    with pytest.raises(InputError, match="no column 'typo' to take as ignore"):
+        open_origin(Origin.of(path, roles={"badge": "person", "typo": "ignore"}))
+    with pytest.raises(InputError, match="only one column can be the person"):
+        read_enrolment(path, badge="person", flight="person")
+
+
+def test_a_label_beside_a_claim_is_not_taken_for_the_truth(save):
+    stream = save("claimed,label,hold,flight\n007,1,1,2\n", name="stream.csv")
+    (arrival,) = open_origin(Origin.of(save(CLEAN), stream))[1]
+    assert (arrival.truth, arrival.context) == (None, {"label": "1"})
+
+
+def test_one_table_is_replayed_in_the_order_of_its_dates(save):
+    rows = "".join(f"a,2026-03-{day:02} 09:00,{day}\n" for day in range(7, 0, -1))
+    enrolment, stream = open_origin(Origin.of(save("user,Date,hold\n" + rows)))
+    assert enrolment.people["a"].ravel().tolist() == [1, 2, 3, 4, 5]
+    assert [arrival.values[0] for arrival in stream] == [6, 7]

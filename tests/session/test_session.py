@@ -224,7 +224,7 @@ def test_prompts_outlive_the_streams_file(workspace, tmp_path, fate, message):
         write_rows(stream, read_rows(STREAM)[1:])
     session = resume(workspace)
     assert session.exhausted
-    assert message in session.warnings[0]
+    assert message in session.take_warnings()[0]
     finish(session.answer(next(iter(session.waiting)), Answer.YES, "test"))
     assert session.tally.waiting == 2
 

@@ -107,12 +107,11 @@ def test_a_bad_row_is_shown_and_the_stream_goes_on(open_console, tmp_path):
     assert not any(button.isEnabled() for button in console.card.buttons.values())
 
 
-def test_a_bad_file_is_reported_and_the_open_session_stays(console, monkeypatch):
-    monkeypatch.setattr(dialogs, "choose_table", lambda *_: ENROL)
-    console.window.start.two_files.click()
+def test_a_bad_file_is_reported_and_the_open_session_stays(console):
+    console.window.intake.source_chosen.emit(Origin.of(ENROL, ENROL))
     console.settle()
     assert "there is no column 'claimed'" in console.window.notices.texts[0]
-    assert console.window.start.two_files.isEnabled()
+    assert console.window.start.tables.isEnabled()
     console.answer("y")
     assert console.log("select session_id from answers") == [(1,)]
 

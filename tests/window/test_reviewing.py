@@ -149,7 +149,7 @@ def test_the_camera_demo_is_labelled_simulated(open_console):
 def test_training_runs_beside_answers_and_can_be_cancelled(review, tmp_path, monkeypatch):
     for tracklet in tmp_path.glob("[ab]/*"):
         shutil.copytree(tracklet, tmp_path / "people" / tracklet.name / tracklet.parent.name)
-    form, training, update = review.window.start.train_form, threading.Event(), Learner.update
+    form, training, update = review.window.intake.train, threading.Event(), Learner.update
     form.tracklets.setText(str(tmp_path / "people"))
     form.out.setText(str(tmp_path / "model"))
     form.encoder.setText("colour")
@@ -164,5 +164,5 @@ def test_training_runs_beside_answers_and_can_be_cancelled(review, tmp_path, mon
         review.settle()
     assert not (tmp_path / "model").exists()
     form.accept()
-    review.until(lambda: review.window.start.match_form.model.text())
+    review.until(lambda: review.window.intake.match.model.text())
     assert (tmp_path / "model/model.json").exists()

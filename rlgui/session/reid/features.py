@@ -59,6 +59,17 @@ class Features:
         features._encoder = encoder
         return features
 
+    def refusal(self, tracklet: Tracklet) -> str | None:
+        """Why a newcomer cannot have features like the others'."""
+        if self.name != ARRAYS:
+            return None if tracklet.files else f"{tracklet.array_path}: has no frames beside it"
+        width = self.tracklets[0].array_width
+        return (
+            None
+            if tracklet.array_width == width
+            else f"{tracklet.array_path}: needs {width:,} features"
+        )
+
     def move_to(self, device: torch.device) -> None:
         self._device, self._encoder = device, None
 

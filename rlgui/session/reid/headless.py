@@ -1,31 +1,60 @@
 """Matches two cameras without a window."""
 
-from pathlib import Path
+import time
+from collections.abc import Iterable
 
-import torch
-
-from rlgui.jobs import Job, Progress, reported_as
+from rlgui.jobs import Job, Progress, reported_as, unless
 from rlgui.reid.settings import ReidSettings
+from rlgui.session.headless import Run
 from rlgui.session.reid.preparation import prepare
 from rlgui.session.reid.review import ReviewSession
+from rlgui.session.reid.watching import Watcher
 from rlgui.sources.tracklet import Cameras
-from rlgui.store.reid.export import MATCH_COLUMNS, match_pages
+from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
 from rlgui.store.workspace import Workspace
-from rlgui.store.writers import DATA_CSV, writing
+from rlgui.store.writers import WriteRow, writing_data
 
 
 def match_cameras(
-    workspace: Workspace, source: Cameras, out: Path, settings: ReidSettings, device: torch.device
+    workspace: Workspace, source: Cameras, settings: ReidSettings, run: Run
 ) -> Job[ReviewSession]:
-    # Opened first, so that an output that cannot be written costs no run.
-    with writing(out, MATCH_COLUMNS, DATA_CSV) as write:
-        prepared = yield from prepare(workspace, source, settings, device)
-        session = ReviewSession.start(workspace, prepared, device)
-        for query in session.unmatched:
-            progress = Progress("Matching", query / session.record.source["total"])
-            yield from reported_as(progress, session.match(query))
-        for rows, done in match_pages(workspace, session.record):
-            for row in rows:
-                write(row[: len(MATCH_COLUMNS)])
-            yield Progress("Writing", done)
+    opening = _open(workspace, source, settings, run)
+    # As in `verify_stream`, only a live output waits for the session.
+    opened = (yield from opening) if source.follow else None
+    with writing_data(run.out, MATCH_COLUMNS, source.follow) as write:
+        session = opened or (yield from opening)
+        watcher = Watcher(session, run.warn)
+        _write(session, session.queries, write)
+        while not run.stop.is_set():
+            if waiting := session.unmatched:
+                progress = Progress(
+                    "Matching", len(session.queries) / session.record.source["total"]
+                )
+                yield from reported_as(progress, session.match(waiting[0]))
+                _write(session, waiting[:1], write)
+            elif not watcher:
+                break
+            elif watcher.due():
+                yield from watcher.take_in()
+            else:
+                yield Progress("Watching")
+                time.sleep(0.05)
     return session
+
+
+def _open(
+    workspace: Workspace, source: Cameras, settings: ReidSettings, run: Run
+) -> Job[ReviewSession]:
+    if not run.fresh and (earlier := ReviewSession.earlier(workspace, source)):
+        run.warn(f"going on with session {earlier} and its method; --fresh starts a new one")
+        return ReviewSession.resume(workspace, earlier, run.device)
+    prepared = yield from unless(run.stop, prepare(workspace, source, settings, run.device))
+    for warning in prepared.warnings:
+        run.warn(warning)
+    return ReviewSession.start(workspace, prepared, run.device)
+
+
+def _write(session: ReviewSession, queries: Iterable[int], write: WriteRow) -> None:
+    for query in queries:
+        for row in match_rows(session.log, session.queries[query]):
+            write(row[: len(MATCH_COLUMNS)])

@@ -9,6 +9,7 @@ from rlgui.session.reid.review import ReviewSession
 from rlgui.session.reid.views import CANDIDATES_SHOWN, Candidate, EpisodeView, Film, MatchView
 from rlgui.sources.frames import read_frame, resized
 from rlgui.sources.tracklet import Tracklet
+from rlgui.sources.video import SCENE_FILE
 from rlgui.store.reid.log import ReidLog
 from rlgui.store.reid.records import EpisodeRecord
 
@@ -28,8 +29,8 @@ def view_episode(log: ReidLog, episode: EpisodeRecord, simulated: bool) -> Episo
 
 def view_match(session: ReviewSession, number: int, rank: int | None) -> MatchView:
     """Without a rank: the confirmed match, or else the best candidate not yet ruled out."""
-    query, log, size = session.queries[number], session.log, session.record.source["gallery"]
-    ranking = query.best.ranking_id
+    query, log = session.queries[number], session.log
+    ranking, size = query.best.ranking_id, log.size(query.best.ranking_id)
     if rank is None:
         ranks = log.ranks(ranking, list(query.verdicts))
         confirmed = [ranks[gallery] for gallery, same in query.verdicts.items() if same]
@@ -64,7 +65,8 @@ def _film(tracklet: Tracklet, read: Ints) -> Film:
     more = f" (and {len(problems) - 1} more frames)" if len(problems) > 1 else ""
     problem = problems[0] + more if problems else None
     files = tracklet.files or tuple(f"row {row + 1}" for row in range(tracklet.length))
-    return Film(tracklet.label, (*used, *unused), files, images, problem)
+    scenes = tracklet.path if (tracklet.path / SCENE_FILE).is_file() else None
+    return Film(tracklet.label, (*used, *unused), files, images, problem, scenes)
 
 
 def _portrait(tracklet: Tracklet) -> Pixels | None:

@@ -5,6 +5,7 @@ from typing import Literal
 
 import torch
 
+from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress, reported_as
 from rlgui.reid.feedback import TASK as LEARNING
 from rlgui.session import commands, events
@@ -14,6 +15,7 @@ from rlgui.session.reid.contradictions import identity_views, objections
 from rlgui.session.reid.inspection import view_match
 from rlgui.session.reid.review import ReviewSession
 from rlgui.session.reid.views import MatchView
+from rlgui.session.reid.watching import Watcher
 from rlgui.store.records import OPERATOR, Answer
 from rlgui.store.reid.identities import read_identities
 from rlgui.store.reid.log import review_tally
@@ -33,6 +35,8 @@ class LiveReview:
         self._listed: dict[int, QueryRecord] = {}
         self._status: events.ReviewStatus | None = None
         self._refresh_due = Every(0.1)
+        self._watcher = Watcher(session, lambda text: emit(events.Notice(text, "warning")))
+        self._playing = False
         self._play(playing)
 
     def handle(self, command: commands.SessionCommand) -> Job[None]:
@@ -68,7 +72,13 @@ class LiveReview:
         return 0 if self._learning or self._matching else _IDLE_SECONDS
 
     def advance(self) -> Progress | None:
-        progress = (self._learning or self._matching).advance()
+        if self._playing and self._watcher and not self._matching and self._watcher.due():
+            self._matching.start(self._take_in())
+        try:
+            progress = (self._learning or self._matching).advance()
+        except RlguiError:
+            self._playing = False
+            raise
         if progress is None or self._refresh_due():
             self.refresh()
         return progress
@@ -84,7 +94,7 @@ class LiveReview:
     def move_to(self, device: torch.device) -> Job[None]:
         self._learning.clear()
         self.session.move_to(device)
-        self._play(bool(self._matching))
+        self._play(self._playing)
         yield from ()
 
     def show_everything(self) -> None:
@@ -104,10 +114,10 @@ class LiveReview:
             # Matching again has outdated the card, or the gate has asked about it since.
             again = card.query.best != session.queries[card.query.best.query].best
             self._show(card.query.best.query, None if again else card.view.episode.rank)
-        matching: Literal["playing", "paused", "ended"] = "playing" if self._matching else "paused"
         status = events.ReviewStatus(
             review_tally(session.queries.values()),
-            matching if self._to_match else "ended",
+            self._state(),
+            session.record.source["total"],
             session.images_per_pair,
             session.features.encoded,
             session.updates,
@@ -119,7 +129,20 @@ class LiveReview:
             self._status = status
             self._emit(status)
 
+    def _state(self) -> Literal["playing", "paused", "watching", "ended"]:
+        if self._to_match:
+            return "playing" if self._matching else "paused"
+        if self._watcher:
+            return "watching" if self._playing else "paused"
+        return "ended"
+
+    def _take_in(self) -> Job[None]:
+        yield from self._watcher.take_in()
+        self._to_match.extend(self.session.unmatched)
+        yield from self._match()
+
     def _play(self, playing: bool) -> None:
+        self._playing = playing
         self._matching.clear()
         if playing and self._to_match:
             self._matching.start(self._match())

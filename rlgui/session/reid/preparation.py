@@ -1,5 +1,6 @@
 """Reads and checks two cameras' folders, and calibrates on them. It adds nothing to the log."""
 
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,19 +9,25 @@ import torch
 
 from rlgui.arrays import Ints
 from rlgui.errors import InputError, RlguiError
-from rlgui.jobs import Job, labelled
+from rlgui.jobs import Job, Progress, labelled
 from rlgui.profile import Profile
 from rlgui.reid.calibration import Calibration, calibrate, reading_orders
 from rlgui.reid.settings import COLOUR_ENCODER, GALLERY, QUERY, ReidSettings
 from rlgui.reid.space import FEW_TRACKLETS
+from rlgui.session.pacing import Every
 from rlgui.session.reid.features import ARRAYS, Features
+from rlgui.sources import split_folder
+from rlgui.sources.camera_sets import read_camera_set
 from rlgui.sources.folders import Scan
+from rlgui.sources.frames import digest_of
+from rlgui.sources.settling import Settling
 from rlgui.sources.simulated_cameras import CAMERAS, draw_cameras
-from rlgui.sources.tracklet import Cameras, Tracklet
+from rlgui.sources.tracklet import Benchmark, Cameras, Tracklet
+from rlgui.sources.watched_camera import WatchedCamera
 from rlgui.store.reid.model_files import load_model
 from rlgui.store.workspace import Workspace
 
-MAX_PAIRS = 5_000_000
+MAX_PAIRS = 100_000_000
 LEAST_TRACKLETS = 4
 
 
@@ -34,6 +41,7 @@ class Prepared:
     cameras: Ints
     calibration: Calibration
     warnings: list[str]
+    watched: list[str]  # both folders, or none
 
 
 def prepare(
@@ -49,14 +57,21 @@ def prepare(
 
     if source.query and source.gallery:
         folders, name = (source.query, source.gallery), source.encoder
-        title = " → ".join(folder.resolve().name for folder in folders)
+        title = source.title or " → ".join(folder.resolve().name for folder in folders)
     else:
         demo = workspace.path / "demo"
         yield from labelled("Drawing the demo", draw_cameras(demo))
         folders, name, title = (demo / CAMERAS[0], demo / CAMERAS[1]), COLOUR_ENCODER, "Camera demo"
     scan = Scan()
-    queries, gallery = (yield from scan.camera(folders[0])), (yield from scan.camera(folders[1]))
-    warnings = [*_check(folders, (queries, gallery), model is not None), *scan.warnings()]
+    if source.follow:
+        queries, gallery, warnings = yield from _first_tracklets(folders, scan)
+    else:
+        queries, gallery = (
+            (yield from scan.camera(folders[0])),
+            (yield from scan.camera(folders[1])),
+        )
+        warnings = scan.warnings()
+    warnings[:0] = _check(folders, (queries, gallery), model is not None)
 
     tracklets = queries + gallery
     # A model of arrays names no encoder, and one of images is best told that arrays will not do.
@@ -76,8 +91,47 @@ def prepare(
     if made and made.simulated and not scan.simulated:
         warnings.append(f"{source.model}: was trained on simulated people")
     return Prepared(
-        title, scan.simulated, source.model, settings, features, cameras, calibration, warnings
+        title,
+        scan.simulated,
+        source.model,
+        settings,
+        features,
+        cameras,
+        calibration,
+        warnings,
+        watched_folders(source),
     )
+
+
+def watched_folders(source: Cameras) -> list[str]:
+    return [str(f.resolve()) for f in (source.query, source.gallery) if f and source.follow]
+
+
+def first_split(workspace: Workspace, benchmark: Benchmark) -> Job[Cameras]:
+    """The test people of a public data set, laid out in the workspace."""
+    yield Progress(f"Reading {benchmark.folder.name}")
+    held = read_camera_set(benchmark.folder)
+    out = workspace.path / "sets" / f"{held.name}-{digest_of(bytes(held.folder.resolve()))[:6]}"
+    if not out.is_dir():
+        yield from split_folder.lay_out(held.split(), out)
+    return Cameras(out / split_folder.QUERY, out / split_folder.GALLERY, title=held.name)
+
+
+def _first_tracklets(
+    folders: tuple[Path, Path], scan: Scan
+) -> Job[tuple[list[Tracklet], list[Tracklet], list[str]]]:
+    """Waits until there are enough to calibrate on."""
+    cameras = [WatchedCamera(folder) for folder in folders]
+    seen: list[list[Tracklet]] = [[], []]
+    due, began = Every(0.25), Settling()
+    # What is there at the start settles together, and is all worth waiting for.
+    while not (all(seen) and sum(map(len, seen)) >= LEAST_TRACKLETS and began.settled(1.2)):
+        yield Progress(f"Waiting for {LEAST_TRACKLETS} whole tracklets", 0)
+        time.sleep(0.005)
+        for camera, tracklets in zip(cameras, seen, strict=True) if due() else ():
+            tracklets += yield from camera.look()
+    scan.simulated = any(camera.simulated for camera in cameras)
+    return seen[0], seen[1], [warning for camera in cameras for warning in camera.warnings]
 
 
 def _check(

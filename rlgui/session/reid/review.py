@@ -1,12 +1,13 @@
 """One re-identification session. The window and the headless commands both drive this object."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Self
 
 import numpy as np
 import torch
 
+from rlgui.arrays import Ints
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job
 from rlgui.profile import Profile
@@ -18,7 +19,8 @@ from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.settings import GALLERY, QUERY, ReidSettings
 from rlgui.session.reid.features import Features
-from rlgui.session.reid.preparation import Prepared
+from rlgui.session.reid.preparation import Prepared, watched_folders
+from rlgui.sources.tracklet import Cameras, Tracklet
 from rlgui.store import reports
 from rlgui.store.records import Answer, EventKind, SessionRecord
 from rlgui.store.reid.journal import ReidJournal
@@ -44,6 +46,7 @@ class ReviewSession:
         self.features = features
         self.device = device
         self.log = ReidLog(workspace, record.id)
+        self.cameras = self.log.cameras()
         self.queries = self.log.queries()
         self.budget = self.log.latest(EventKind.BUDGET, self.settings.budget)
         self.effort = self.log.latest(EventKind.EFFORT, self.settings.effort)
@@ -61,11 +64,13 @@ class ReviewSession:
             "encoder": [features.name, features.identity],
             "model": prepared.model and str(prepared.model.absolute()),
             "warnings": prepared.warnings,
+            "watched": prepared.watched,
         }
         journal = ReidJournal(workspace)
         settings = asdict(prepared.settings)
         record = journal.start(prepared.title, prepared.simulated, settings, source)
-        journal.footage(features.tracklets, prepared.cameras, prepared.calibration.state())
+        journal.tracklets(features.tracklets, prepared.cameras)
+        journal.calibration(prepared.calibration.state())
         journal.commit()
         return cls(workspace, record, features, device)
 
@@ -77,9 +82,17 @@ class ReviewSession:
         features = Features(tracklets, tuple(record.source["encoder"]), device, workspace)
         return cls(workspace, record, features, device)
 
+    @classmethod
+    def earlier(cls, workspace: Workspace, source: Cameras) -> int | None:
+        """The latest session that watched these folders."""
+        sessions, wanted = reports.list_sessions(workspace), watched_folders(source)
+        same = [each.id for each in sessions if wanted and each.source.get("watched") == wanted]
+        return max(same, default=None)
+
     @property
     def unmatched(self) -> list[int]:
-        return [query for query in range(self.record.source["total"]) if query not in self.queries]
+        queries = np.flatnonzero(self.cameras == QUERY).tolist()
+        return [query for query in queries if query not in self.queries]
 
     @property
     def waiting(self) -> list[int]:
@@ -101,11 +114,14 @@ class ReviewSession:
 
     def matcher(self) -> Job[Matcher]:
         """The metric and the agent, having learned from the answers that stand."""
-        if self._first is None:
-            self._first = yield from self._calibrated()
+        if (first := self._first) is None:
+            self._first = first = yield from self._calibrated()
+            self._taught = None
+        if (known := len(first.bank.cameras)) < len(self.cameras):
+            first.bank.extend(self.orders()[known:], self.cameras[known:])
         verdicts = self.verdicts
         if self._taught is None or self._taught[0] != verdicts:
-            matcher = yield from feedback.learn(self._first, verdicts)
+            matcher = yield from feedback.learn(first, verdicts)
             self._taught = verdicts, matcher
             self.updates += matcher.agent.learner.updates
         return self._taught[1]
@@ -120,6 +136,25 @@ class ReviewSession:
         self._commit([query])
         if len(self.queries) % _ASK_EVERY == 0 or len(self.queries) == self.record.source["total"]:
             self._ask()
+
+    def add(self, tracklets: list[Tracklet], camera: int) -> None:
+        """Take in tracklets that a watched folder has gained."""
+        cameras, side = np.full(len(tracklets), camera), "total" if camera == QUERY else "gallery"
+        self._journal.tracklets(tracklets, cameras, len(self.cameras))
+        source = self.record.source | {side: self.record.source[side] + len(tracklets)}
+        self.record = replace(self.record, source=source)
+        self._journal.revise(self.record)
+        self._journal.commit()
+        self.cameras = np.concatenate([self.cameras, cameras])
+        self.features.tracklets += tracklets
+
+    def recalibrate(self, calibration: Calibration) -> None:
+        self._journal.calibration(calibration.state())
+        self._journal.commit()
+        self._first = self._taught = None
+
+    def orders(self) -> list[Ints]:
+        return reading_orders([each.length for each in self.features.tracklets], self.settings)
 
     def more_frames(self, episode: EpisodeRecord) -> Job[int]:
         """Play an episode again, for twice as long. Returns the new episode's id."""
@@ -170,10 +205,8 @@ class ReviewSession:
 
     def _calibrated(self) -> Job[Matcher]:
         calibration = Calibration.from_state(self.log.calibration())
-        space, source = calibration.space, self.record.source
-        orders = reading_orders([each.length for each in self.features.tracklets], self.settings)
-        cameras = np.repeat([QUERY, GALLERY], [source["total"], source["gallery"]])
-        bank = Bank(orders, cameras, space, self.features.fetch)
+        space = calibration.space
+        bank = Bank(self.orders(), self.cameras, space, self.features.fetch)
         agent = new_agent(self.settings, len(space.within), calibration.weights, self.device)
         return (yield from Matcher.of(bank, space.whitening(), agent))
 

@@ -1,6 +1,7 @@
 """What the operator is shown about an episode and its query."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from rlgui.arrays import Pixels
 from rlgui.reid.episode import Steps
@@ -18,6 +19,7 @@ class Film:
     files: tuple[str, ...]  # by frame
     images: dict[int, Pixels]  # by frame; some may be absent
     problem: str | None  # why
+    cut_into: Path | None  # its folder, if the frames are crops of a video
 
 
 @dataclass(frozen=True)

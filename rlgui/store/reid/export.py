@@ -10,7 +10,7 @@ from rlgui.store.choices import LogTable
 from rlgui.store.records import Answer, SessionRecord
 from rlgui.store.reid.identities import read_identities
 from rlgui.store.reid.log import CANDIDATES, QUERIES, ReidLog, numbered
-from rlgui.store.reid.records import EpisodeRecord
+from rlgui.store.reid.records import EpisodeRecord, QueryRecord
 from rlgui.store.schema import answers, episodes, events, rankings, undos, verdicts
 from rlgui.store.workspace import Workspace
 from rlgui.store.writers import Page, Plain
@@ -30,18 +30,21 @@ COLUMNS = {
 }
 
 
+def match_rows(log: ReidLog, query: QueryRecord) -> list[Sequence[object]]:
+    """The query's latest ranking, as the agent made it."""
+    said = {g: (Answer.YES if same else Answer.NO).value for g, same in query.verdicts.items()}
+    return [
+        (*_match(episode), said.get(episode.gallery), episode.id, Plain(episode.at))
+        for episode in log.episodes(query.best.ranking_id)
+        if not episode.prolonged
+    ]
+
+
 def match_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page]:
-    """Each query's latest ranking, as the agent made it."""
     log = ReidLog(workspace, session.id)
     queries = log.queries().values()
     for done, query in enumerate(queries, 1):
-        said = {g: (Answer.YES if same else Answer.NO).value for g, same in query.verdicts.items()}
-        rows: list[Sequence[object]] = [
-            (*_match(episode), said.get(episode.gallery), episode.id, Plain(episode.at))
-            for episode in log.episodes(query.best.ranking_id)
-            if not episode.prolonged
-        ]
-        yield Page(rows, done / len(queries))
+        yield Page(match_rows(log, query), done / len(queries))
 
 
 def episode_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page]:

@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from sqlalchemy import insert
+
 from rlgui.arrays import Ints, State
 from rlgui.reid.doubt import Reason
 from rlgui.reid.episode import Action, Steps, images_read
@@ -23,12 +25,18 @@ class ReidJournal(Journal):
         super().__init__(workspace, session_id)
         self._last_episode = self._last_id(schema.episodes)
 
-    def footage(self, tracklets: list[Tracklet], cameras: Ints, calibration: State) -> None:
-        for number, (tracklet, camera) in enumerate(zip(tracklets, cameras.tolist(), strict=True)):
+    def tracklets(self, tracklets: list[Tracklet], cameras: Ints, first: int = 0) -> None:
+        seen = zip(tracklets, cameras.tolist(), strict=True)
+        for number, (tracklet, camera) in enumerate(seen, first):
             content = asdict(tracklet)
             columns = {name: content.pop(name) for name in ("folder", "name", "length")}
             self._add(schema.tracklets, number=number, camera=camera, content=content, **columns)
-        self._add(schema.calibrations, state=pack(calibration))
+
+    def calibration(self, state: State) -> None:
+        """It replaces an earlier one."""
+        self.flush()
+        row = {"session_id": self.session_id, "state": pack(state)}
+        self._workspace.write(insert(schema.calibrations).prefix_with("OR REPLACE"), [row])
 
     def ranking(self, ranking: Ranking, doubt: float, reason: Reason) -> None:
         event = self.event(EventKind.RANKING)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, and_, exists, select, true
+from sqlalchemy import ColumnElement, and_, exists, func, select, true
 
-from rlgui.arrays import State
+from rlgui.arrays import Ints, State
 from rlgui.errors import WorkspaceError
 from rlgui.reid.doubt import Reason
 from rlgui.reid.episode import STEP, Action, Steps
@@ -73,6 +73,17 @@ class ReidLog:
             lists = {name: tuple(row.content[name]) for name in ("files", "digests")}
             found.append(Tracklet(row.folder, row.name, row.length, **row.content | lists))
         return found
+
+    def cameras(self) -> Ints:
+        query = select(tracklets.c.camera).where(tracklets.c.session_id == self._session_id)
+        return np.array(
+            [row.camera for row in self._workspace.read(query.order_by(tracklets.c.number))]
+        )
+
+    def size(self, ranking_id: int) -> int:
+        """That of the gallery at the time."""
+        query = select(func.max(episodes.c.rank)).where(episodes.c.ranking_id == ranking_id)
+        return int(self._workspace.read(query)[0][0])
 
     def calibration(self) -> State:
         query = select(calibrations.c.state).where(calibrations.c.session_id == self._session_id)

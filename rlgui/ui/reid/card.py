@@ -46,7 +46,7 @@ class ReviewCard(QFrame):
         self._answering = Answering(bridge, self)
         self._waiting = 0
         self.question, self.reason, self._place = Line("title"), Line("muted"), label(role="muted")
-        self.viewer = Viewer(bridge.announce)
+        self.viewer = Viewer(bridge)
         self._empty = EmptyState("", "")
         heading = row((self.question, 1), self._place)
         self._body = QStackedWidget()

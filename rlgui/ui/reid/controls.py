@@ -15,6 +15,7 @@ from rlgui.ui.widgets.budget import LiveBudget
 _NOTCHES = 20
 _RUN: dict[str, tuple[str, commands.Command]] = {
     "playing": ("Pause", commands.Play(False)),
+    "watching": ("Pause", commands.Play(False)),
     "paused": ("Continue", commands.Play(True)),
     "ended": ("Match again", commands.MatchAgain()),
 }
@@ -24,7 +25,6 @@ class ReviewControls(QWidget):
     def __init__(self, bridge: Bridge, preferences: Preferences) -> None:
         super().__init__()
         self._matching = "ended"
-        self._total = 0
         self._effort: float | None = None
         self._warnings: list[str] = []
         self.title, self.badge, self.totals = Line("title"), label("Simulated", "badge"), Line()
@@ -35,6 +35,9 @@ class ReviewControls(QWidget):
             tip="Ranks the unconfirmed queries anew, with this effort and what your answers taught",
         )
         self.run.setFixedWidth(112)
+        self.again = button(
+            "Match again", lambda: bridge.send(commands.MatchAgain()), tip=self.run.toolTip()
+        )
         self.effort = QSlider(Qt.Orientation.Horizontal)
         self.effort.setMaximum(_NOTCHES)
         self.effort.setPageStep(2)
@@ -52,7 +55,7 @@ class ReviewControls(QWidget):
         self.setLayout(
             column(
                 row((self.title, 1), self.warnings, self.badge, self.export, spacing=LARGE),
-                row(self.run, effort, budget, (self.totals, 1), spacing=LARGE),
+                row(self.run, self.again, effort, budget, (self.totals, 1), spacing=LARGE),
             )
         )
         bridge.on(events.ReviewStatus, self._show_status)
@@ -60,18 +63,20 @@ class ReviewControls(QWidget):
     def show_session(self, session: SessionRecord) -> None:
         settings = session.settings
         notes = [f"{settings['profile']} profile"] * (settings["profile"] != "default")
+        notes += ["watched"] * bool(session.source["watched"])
         self.title.setText(
             ", ".join([session.title, *notes, *["all frames"] * settings["all_frames"]])
         )
         self.badge.setVisible(session.simulated)
         self.export.set_session(session)
-        self._total, self._warnings = session.source["total"], session.source["warnings"]
+        self._warnings = session.source["warnings"]
         self.warnings.setText(f"⚠ Warnings: {len(self._warnings):,}")
         self.warnings.setVisible(bool(self._warnings))
 
     def _show_status(self, status: events.ReviewStatus) -> None:
         self._matching = status.matching
         self.run.setText(_RUN[status.matching][0])
+        self.again.setVisible(status.matching == "watching")
         self.budget.follow(status.budget)
         if status.effort != self._effort:
             self._effort = status.effort
@@ -81,7 +86,7 @@ class ReviewControls(QWidget):
             self.effort.blockSignals(False)
         tally = status.tally
         self.totals.setText(
-            f"{tally.seen:,} of {self._total:,} ranked  ·  {status.images_per_pair:.1f} images a "
-            f"pair  ·  {tally.asked:,} asked  ·  {tally.waiting:,} waiting  ·  "
-            f"{tally.corrected:,} corrected"
+            f"{tally.seen:,} of {status.queries:,} ranked  ·  "
+            f"{status.images_per_pair:.1f} images a pair  ·  {tally.asked:,} asked  ·  "
+            f"{tally.waiting:,} waiting  ·  {tally.corrected:,} corrected"
         )

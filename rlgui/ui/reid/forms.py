@@ -1,92 +1,92 @@
-"""The two dialogs that start work on the user's own tracklets: matching, and training."""
+"""The dialogs that start work on the user's own footage: matching, training and cutting."""
 
-import os
 from pathlib import Path
 
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFileDialog,
-    QFormLayout,
-    QLineEdit,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from rlgui.reid.settings import DEFAULT_ENCODER
-from rlgui.sources.tracklet import Cameras
-from rlgui.ui.theme import HUGE, LARGE
-from rlgui.ui.widgets.basics import button, column, label, row
+from rlgui.session.commands import CutVideo
+from rlgui.sources.tracklet import Cameras, Footage
+from rlgui.ui.widgets.dialogs import TABLES
+from rlgui.ui.widgets.form import Form, path_in
 
 _ENCODER_HINT = "A timm name or its folder. The first use of a name downloads it."
 
 
-class _Form(QDialog):
-    """It keeps what was typed, so that a refused folder is quick to put right."""
-
-    def __init__(self, parent: QWidget, title: str, action: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setMinimumWidth(640)
-        self._form = QFormLayout()
-        self._required: list[QLineEdit] = []
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.go = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.go.setDefault(True)
-        self.go.setEnabled(False)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.setLayout(column(self._form, buttons, margin=HUGE, spacing=LARGE))
-
-    def _folder(self, name: str, hint: str, otherwise: str = "") -> QLineEdit:
-        """It must be filled in, unless something is done `otherwise`."""
-        field, title = QLineEdit(placeholderText=otherwise), label(name)
-        title.setBuddy(field)
-        field.setAccessibleName(name.replace("&", ""))
-        field.textChanged.connect(self._check)
-        if not self._form.rowCount():
-            field.setFocus()
-        self._required += [] if otherwise else [field]
-
-        def browse() -> None:
-            field.setText(
-                QFileDialog.getExistingDirectory(self, hint, field.text()) or field.text()
-            )
-
-        chooser = button("Choose…", browse)
-        chooser.setAutoDefault(False)
-        self._form.addRow(title, row((field, 1), chooser))
-        self._form.addRow("", label(hint, "muted"))
-        return field
-
-    def _check(self) -> None:
-        self.go.setEnabled(all(field.text().strip() for field in self._required))
-
-
-def path_in(field: QLineEdit) -> Path:
-    # Unlike Path.expanduser, it leaves a name such as ~draft alone.
-    return Path(os.path.expanduser(field.text().strip()))  # noqa: PTH111
-
-
-class MatchForm(_Form):
+class MatchForm(Form):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Match two cameras", "Match")
-        self.query = self._folder("&Query", "One camera: a folder of frames for each tracklet.")
-        self.gallery = self._folder("&Gallery", "The other camera, laid out the same way.")
-        self.model = self._folder("&Model", "From training.", "None: calibrate on the footage")
-        self.encoder = self._folder("&Encoder", _ENCODER_HINT, f"The model's, or {DEFAULT_ENCODER}")
+        self.query = self.field(
+            "&Query", "One camera: a folder of frames for each tracklet.", folder=True
+        )
+        self.gallery = self.field(
+            "&Gallery", "The other camera, laid out the same way.", folder=True
+        )
+        self.model = self.field(
+            "&Model", "From training.", "None: calibrate on the footage", folder=True
+        )
+        self.encoder = self.field(
+            "&Encoder", _ENCODER_HINT, f"The model's, or {DEFAULT_ENCODER}", folder=True
+        )
+        self.follow = QCheckBox("&Watch both folders for new tracklets")
+        self.fields.addRow("", self.follow)
 
     @property
     def cameras(self) -> Cameras:
         model = path_in(self.model) if self.model.text().strip() else None
-        encoder = self.encoder.text().strip() or None
-        return Cameras(path_in(self.query), path_in(self.gallery), model, encoder)
+        encoder, follow = self.encoder.text().strip() or None, self.follow.isChecked()
+        return Cameras(path_in(self.query), path_in(self.gallery), model, encoder, follow)
+
+    def add_camera(self, folder: Path) -> bool:
+        """As the query, or if that is there as the gallery. True once both are."""
+        if self.gallery.text() or not self.query.text():
+            self.gallery.clear()
+            self.query.setText(str(folder))
+            return False
+        self.gallery.setText(str(folder))
+        return True
 
 
-class TrainForm(_Form):
+class TrainForm(Form):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Train a model", "Train")
-        self.tracklets = self._folder(
-            "&Tracklets", "Laid out as person, then tracklet, then frames."
+        self.tracklets = self.field(
+            "&Tracklets", "Laid out as person, then tracklet, then frames.", folder=True
         )
-        self.out = self._folder("&Save as", "The model's folder. The profile is that of Settings.")
-        self.encoder = self._folder("&Encoder", _ENCODER_HINT, DEFAULT_ENCODER)
+        self.out = self.field(
+            "&Save as", "The model's folder. The profile is that of Settings.", folder=True
+        )
+        self.encoder = self.field("&Encoder", _ENCODER_HINT, DEFAULT_ENCODER, folder=True)
+
+
+class VideoForm(Form):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Cut tracklets from a video", "Cut")
+        self.video = self.field(
+            "&Video",
+            "One camera's video, or a folder of its frames.",
+            files="All files (*)",
+            folder=True,
+        )
+        self.tracks = self.field(
+            "&Tracks", "A tracker's boxes: frame, id, left, top, width, height.", files=TABLES
+        )
+        self.out = self.field(
+            "&Save as", "A new folder for this camera's tracklets.", "Beside the video", folder=True
+        )
+
+    def show_footage(self, footage: Footage) -> None:
+        self.video.setText(str(footage.video))
+        self.tracks.setText(str(footage.tracks or ""))
+        self.out.clear()
+        self.open()
+
+    @property
+    def command(self) -> CutVideo:
+        video = path_in(self.video)
+        out = (
+            path_in(self.out)
+            if self.out.text().strip()
+            else video.parent / f"{video.stem} tracklets"
+        )
+        return CutVideo(video, path_in(self.tracks), out)

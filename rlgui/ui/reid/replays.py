@@ -22,7 +22,7 @@ class ReplayWindow(QDialog):
             Line("muted"),
             label("Simulated", "badge"),
         )
-        self.viewer = Viewer(bridge.announce)
+        self.viewer = Viewer(bridge)
         heading = row((self._title, 1), self._badge)
         self.setLayout(column(heading, self._when, (self.viewer, 1), margin=LARGE))
         bridge.on(events.ReplayShown, self._replay)

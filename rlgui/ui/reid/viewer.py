@@ -11,10 +11,12 @@ from rlgui.errors import RlguiError
 from rlgui.reid.episode import FRAME_FIELDS, Action, images_read
 from rlgui.session.events import Notice
 from rlgui.session.reid.views import EpisodeView
+from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.film_strip import FilmStrip
 from rlgui.ui.reid.marks import TINTS
 from rlgui.ui.reid.pair_view import PairView
 from rlgui.ui.reid.picture import save_picture
+from rlgui.ui.reid.scenes import Scenes
 from rlgui.ui.reid.step_chart import StepChart
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.widgets import dialogs
@@ -25,11 +27,11 @@ STEP_MILLISECONDS = 600
 
 
 class Viewer(QWidget):
-    def __init__(self, tell: Callable[[Notice], object]) -> None:
+    def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self.view: EpisodeView | None = None
         self.step = 0
-        self._tell = tell
+        self._tell = bridge.announce
         self._places = [0, 0]
         self._timer = QTimer(self, interval=STEP_MILLISECONDS)
         self._timer.timeout.connect(self._tick)
@@ -48,6 +50,11 @@ class Viewer(QWidget):
         first = self._control("|‹", "First step", "Home", lambda: self.go_to(0))
         last = self._control("›|", "Last step", "End", lambda: self.go_to(2**31))
         self.picture = button("Picture…", self._export, tip="Save this episode as a picture")
+        self.scenes = Scenes(bridge, self)
+        self.full_frame = button(
+            "Full frame", self._open_scenes, tip="Where they were cut from (F)"
+        )
+        shortcut(self, "F", self.full_frame.click)
         for keys, factor in (("+", 1.5), ("=", 1.5), ("-", 1 / 1.5), ("0", 0.0)):
             shortcut(self, keys, partial(self.pair.magnify, factor))
         for side, strip in enumerate(self.strips):
@@ -61,7 +68,7 @@ class Viewer(QWidget):
                 *self.strips,
                 self.problem,
                 (row((self.pair, 4), (thinking, 5), spacing=LARGE), 8),
-                row(transport, (self.position, 1), self.picture, spacing=LARGE),
+                row(transport, (self.position, 1), self.full_frame, self.picture, spacing=LARGE),
                 spacing=SMALL,
             )
         )
@@ -72,6 +79,8 @@ class Viewer(QWidget):
         if not same:
             self.pair.magnify(0)
         self.view = view
+        self.full_frame.setEnabled(any(film.cut_into for film in view.films))
+        self.full_frame.setVisible(self.full_frame.isEnabled())
         problems = [film.problem for film in view.films if film.problem]
         self.problem.setText("\n".join(f"⚠ {problem}" for problem in problems))
         self.problem.setVisible(bool(problems))
@@ -135,6 +144,14 @@ class Viewer(QWidget):
             unread = " (unread)" if place >= len(view.steps) else ""
             shown.append((film.images.get(frame), f"{film.name}/{film.files[frame]}{unread}"))
         self.pair.show_frames(shown)
+        if self.scenes.isVisible():
+            self._open_scenes()
+
+    def _open_scenes(self) -> None:
+        films = zip(self.view.films, self._places, strict=True) if self.view else ()
+        crops = [f.cut_into / f.files[f.frames[place]] for f, place in films if f.cut_into]
+        self.scenes.show_crops(crops)
+        self.scenes.setVisible(bool(crops))
 
     def _choose_frame(self, side: int, place: int) -> None:
         """A frame that was read has its step; any other is only shown."""

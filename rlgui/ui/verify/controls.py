@@ -10,7 +10,16 @@ from rlgui.store.choices import SessionKind
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
-from rlgui.ui.widgets.basics import Line, button, column, label, row, shortcut
+from rlgui.ui.widgets.basics import (
+    Line,
+    button,
+    column,
+    holder,
+    label,
+    progress_text,
+    row,
+    shortcut,
+)
 from rlgui.ui.widgets.budget import LiveBudget
 from rlgui.ui.widgets.dialogs import ExportButton
 
@@ -24,8 +33,8 @@ class Controls(QWidget):
     def __init__(self, bridge: Bridge, preferences: Preferences) -> None:
         super().__init__()
         self._bridge, self._preferences = bridge, preferences
-        self._playing = False
-        self._total = 0
+        self._playing = self._handed_in = False
+        self._total: int | None = None
         self.title, self.badge = Line("title"), label("Simulated", "badge")
         self.totals, self.state = label(), Line("muted")
         self.play = button("Play", self._toggle, tip="Play or pause (P)")
@@ -45,7 +54,8 @@ class Controls(QWidget):
         self.practice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.export = ExportButton(bridge)
 
-        stream = row(self.play, self.step, label("Speed", "muted"), self.speed, self._speed_text)
+        self._pace = holder(row(label("Speed", "muted"), self.speed, self._speed_text))
+        stream = row(self.play, self.step, self._pace)
         budget = row(label("Budget", "muted"), self.budget)
         self.setLayout(
             column(
@@ -76,16 +86,21 @@ class Controls(QWidget):
             self.badge.setVisible(session.simulated)
             self.export.set_session(session)
             self._total = session.source["total"]
+            self._handed_in = session.source["origin"]["kind"] in ("typing", "program")
+            self._pace.setVisible(self._total is not None)
+            for control in (self.play, self.step):
+                control.setVisible(not self._handed_in)
 
     def _show_status(self, status: events.Status) -> None:
         self._playing = status.stream in ("playing", "held")
         self.play.setText("❚❚  Pause" if self._playing else "▶  Play")
         self.play.setEnabled(status.stream != "ended")
         self.step.setEnabled(status.stream != "ended")
-        self.state.setText(_STATES.get(status.stream, ""))
+        live = "● Live" if self._total is None else ""
+        self.state.setText("" if self._handed_in else _STATES.get(status.stream, live))
         self.budget.follow(status.budget)
         tally = status.tally
-        totals = [f"{tally.seen:,} of {self._total:,} seen", f"{tally.asked:,} asked"]
+        totals = [f"{progress_text(tally.seen, self._total)} seen", f"{tally.asked:,} asked"]
         totals += [f"{tally.waiting:,} waiting", f"{tally.corrected:,} corrected"]
         totals += [f"⚠ {tally.unscored:,} not scored"] * bool(tally.unscored)
         self.totals.setText("  ·  ".join(totals))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from rlgui.session.views import Reasoning
 from rlgui.ui.theme import HUGE, SMALL, colour
+from rlgui.ui.verify.signal_chart import SignalChart
 from rlgui.ui.widgets.basics import Line, column, label, plain_tip, row
 from rlgui.verify.evidence import Evidence
 
@@ -29,7 +30,7 @@ class BandChart(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setMinimumHeight(70)
+        self.setMinimumHeight(56)
         self.setMouseTracking(True)
         self.setAccessibleName("This sample against the person's usual band")
         self._evidence: Evidence | None = None
@@ -91,17 +92,21 @@ class EvidenceView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.chart, self._caption = BandChart(), Line("muted")
+        self.signal = SignalChart()
         self.differences = [Line() for _ in range(_LISTED)]
         self.closest = [Line() for _ in range(_LISTED)]
         differences = column(label("Differs most", "muted"), *self.differences, spacing=0)
         closest = column(label("Closest others", "muted"), *self.closest, spacing=0)
         lists = row((differences, 3), (closest, 2), spacing=HUGE)
-        self.setLayout(column((self.chart, 1), self._caption, lists, spacing=SMALL))
+        self.setLayout(
+            column((self.signal, 1), (self.chart, 1), self._caption, lists, spacing=SMALL)
+        )
         self._caption.setAlignment(Qt.AlignmentFlag.AlignRight)
 
     def show_reasoning(self, reasoning: Reasoning, name: str, features: Sequence[str]) -> None:
         evidence = reasoning.evidence
         self.chart.show_evidence(evidence, features)
+        self.signal.show_signal(reasoning.signal, reasoning.usual_signal)
         self._caption.setText(f"● this sample    ▮ the usual band of {name}, feature by feature")
         order = np.argsort(-np.abs(evidence.deviations))[:_LISTED]
         _fill(self.differences, [describe(evidence, features, int(index)) for index in order])

@@ -14,6 +14,7 @@ from rlgui.ui.verify.incoming import Incoming
 from rlgui.ui.verify.progress import ProgressPlots
 from rlgui.ui.verify.q_panel import QPanel
 from rlgui.ui.verify.tree_inspector import TreeInspector
+from rlgui.ui.verify.typing_panel import TypingPanel
 from rlgui.ui.widgets.basics import EmptyState, column, holder, split
 
 
@@ -23,6 +24,7 @@ class VerifyPage(QStackedWidget):
         self._bridge = bridge
         self.controls = Controls(bridge, preferences)
         self.incoming = Incoming(bridge)
+        self.typing = TypingPanel(bridge)
         self.card = Card(bridge)
         self.plots = ProgressPlots()
         self.q_panel = QPanel()
@@ -31,7 +33,11 @@ class VerifyPage(QStackedWidget):
         self.controls.practice.toggled.connect(self.card.set_practice)
         self.controls.budget.done_editing.connect(self.incoming.view.setFocus)
 
-        left = split(Qt.Orientation.Vertical, (self.incoming, 380), (self.plots, 250))
+        left = split(
+            Qt.Orientation.Vertical,
+            (holder(column(self.typing, (self.incoming, 1))), 380),
+            (self.plots, 250),
+        )
         right = split(Qt.Orientation.Vertical, (self.card, 380), (self.q_panel, 250))
         both = split(Qt.Orientation.Horizontal, (left, 500), (right, 700))
         self.addWidget(
@@ -55,6 +61,7 @@ class VerifyPage(QStackedWidget):
         if session:
             self.card.features = session.source["features"]
             self.incoming.view.setFocus()
+        self.typing.show_session(session)
 
     def _show_card(self, event: events.CardShown) -> None:
         self.card.show_inspection(event.inspection)

@@ -47,5 +47,7 @@ class Answering:
         made.setMinimumWidth(88)
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         made.clicked.connect(lambda: self.send(command()) if self.ready else None)
-        shortcut(self._card, key, made.click)
+        # The second form works while a field has the keyboard.
+        for keys in (key, f"Alt+{key}"):
+            shortcut(self._card, keys, made.click)
         return made

@@ -1,14 +1,15 @@
 """Short ways to build the plain parts of a page. Users' text is never taken for markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TypeAlias
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QFrame,
     QLabel,
     QLayout,
@@ -43,6 +44,19 @@ class Line(QLabel):
             painter.drawText(area, self.alignment(), text)
 
 
+class Choice(QComboBox):
+    """For a table's cell: the wheel scrolls the table, and never changes the choice."""
+
+    def __init__(self, name: str, options: Sequence[str]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.addItems(options)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
 def plain_tip(text: str) -> str:
     """A tooltip guesses whether it is HTML, so it is always given escaped HTML."""
     return text and f"<qt>{html.escape(text)}</qt>"
@@ -50,6 +64,10 @@ def plain_tip(text: str) -> str:
 
 def local_time(iso: str, form: str) -> str:
     return datetime.fromisoformat(iso).astimezone().strftime(form)
+
+
+def progress_text(done: int, total: int | None) -> str:
+    return f"{done:,}" if total is None else f"{done:,} of {total:,}"
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:

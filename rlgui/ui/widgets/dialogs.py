@@ -20,7 +20,7 @@ from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import STRETCH, button, column, row
 
-_TABLES = "Tables (*.csv *.tsv *.txt);;All files (*)"
+TABLES = "Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)"
 _EXPORTS = {
     "CSV (*.csv)": "csv",
     "Excel workbook (*.xlsx)": "xlsx",
@@ -37,10 +37,8 @@ _ROWS = {
 }
 
 
-def choose_table(parent: QWidget, title: str, beside: Path | None = None) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(
-        parent, title, str(beside.parent) if beside else "", _TABLES
-    )
+def choose_table(parent: QWidget, title: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, "", TABLES)
     return Path(name) if name else None
 
 

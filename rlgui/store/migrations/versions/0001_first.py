@@ -87,6 +87,7 @@ def upgrade() -> None:
         sa.Column("person_id", sa.Integer()),
         sa.Column("features", sa.LargeBinary()),
         sa.Column("context", sa.JSON(none_as_null=True)),
+        sa.Column("signal", sa.LargeBinary()),
         sa.ForeignKeyConstraint(
             ["event_id"],
             ["events.id"],
@@ -99,6 +100,13 @@ def upgrade() -> None:
     )
     op.create_index("ix_payloads_event_id", "payloads", ["event_id"])
     op.create_index("ix_payloads_person_id", "payloads", ["person_id"])
+    op.create_table(
+        "cursors",
+        sa.Column("session_id", sa.Integer(), sa.ForeignKey("sessions.id"), primary_key=True),
+        sa.Column("key", sa.Text(), primary_key=True),
+        sa.Column("row", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+    )
     op.create_table(
         "prompts",
         sa.Column("id", sa.Integer(), nullable=False),

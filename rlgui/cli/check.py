@@ -1,0 +1,37 @@
+"""`rlgui check`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rlgui.cli import options
+from rlgui.cli.terminal import run_with_progress, warn
+from rlgui.errors import RlguiError
+from rlgui.names import listed
+from rlgui.sources.choices import Role
+from rlgui.sources.origin import Origin
+
+
+def check(
+    first: Annotated[Path, typer.Argument(metavar="ENROL|TABLE")],
+    stream: Annotated[Path | None, typer.Argument(metavar="[STREAM]")] = None,
+    person: options.PersonOption = None,
+    claim: options.ClaimOption = None,
+    time: options.TimeOption = None,
+    feature: options.FeatureOption = None,
+    context: options.ContextOption = None,
+    ignore: options.IgnoreOption = None,
+) -> None:
+    """Show each column's role and any problems, without starting a session."""
+    from rlgui.sources.preview import preview
+
+    roles = options.chosen_roles(person, claim, time, feature, context, ignore)
+    found = run_with_progress(preview(Origin.of(first, stream, roles)))
+    for role in Role:
+        if names := [column.name for column in found.columns if column.role == role]:
+            typer.echo(f"{role}: {listed(names, 40)}")
+    warn(*found.warnings)
+    if found.error:
+        raise RlguiError(found.error)
+    typer.echo(found.summary)

@@ -1,0 +1,110 @@
+"""Owns the dialogs that bring data in, and passes on what the operator confirms in them."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QWidget
+
+from rlgui.reid.settings import ReidSettings
+from rlgui.session import commands, events
+from rlgui.sources.catalogue import CATALOGUE
+from rlgui.sources.keystrokes import PHRASE_LENGTHS
+from rlgui.sources.origin import Origin
+from rlgui.sources.tracklet import Cameras, Footage
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.intake.public_set import PublicSetForm
+from rlgui.ui.intake.tables import TablesDialog
+from rlgui.ui.intake.walks import WalksDialog
+from rlgui.ui.preferences import Preferences
+from rlgui.ui.reid.forms import MatchForm, TrainForm, VideoForm
+from rlgui.ui.widgets.form import Form, path_in
+
+
+class PhraseForm(Form):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Live typing", "Start")
+        hint = (
+            "Ten characters or more work best. It is shown and saved as it is, so use no real "
+            "password.\nA phrase that this workspace has had before goes on with its people."
+        )
+        self.phrase = self.field("&Phrase", hint)
+        self.phrase.setMaxLength(PHRASE_LENGTHS[1])
+        self.phrase.setText("quiet harbour")
+
+    def changed(self) -> None:
+        self.go.setEnabled(len(self.phrase.text().strip()) >= PHRASE_LENGTHS[0])
+
+
+class Intake(QObject):
+    source_chosen = Signal(object)
+
+    def __init__(self, bridge: Bridge, preferences: Preferences, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._bridge, self._preferences = bridge, preferences
+        self.phrase = PhraseForm(parent)
+        self.tables, self.walks = TablesDialog(bridge, parent), WalksDialog(bridge, parent)
+        self.match, self.train, self.video = MatchForm(parent), TrainForm(parent), VideoForm(parent)
+        self.public = {name: PublicSetForm(parent, each) for name, each in CATALOGUE.items()}
+        choose = self.source_chosen.emit
+        self.phrase.accepted.connect(
+            lambda: choose(Origin("typing", self.phrase.phrase.text().strip()))
+        )
+        self.tables.accepted.connect(lambda: choose(self.tables.origin()))
+        self.walks.accepted.connect(lambda: choose(self.walks.origin()))
+        self.match.accepted.connect(lambda: choose(self.match.cameras))
+        self.train.accepted.connect(self._train)
+        self.video.accepted.connect(partial(self._send, self.video))
+        for form in self.public.values():
+            form.accepted.connect(partial(self._send, form))
+        for target in (parent, self.tables, self.walks):
+            target.setAcceptDrops(True)
+            target.installEventFilter(self)
+        bridge.on(events.Recognised, self._confirm)
+        bridge.on(events.SetFetched, lambda event: choose(event.source))
+        bridge.on(events.VideoCut, self._video_cut)
+        bridge.on(events.ModelTrained, lambda event: self.match.model.setText(str(event.path)))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() not in (QEvent.Type.DragEnter, QEvent.Type.Drop):
+            return False
+        assert isinstance(event, QDropEvent)
+        urls = event.mimeData().urls()
+        if paths := tuple(Path(url.toLocalFile()) for url in urls if url.isLocalFile()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            if event.type() == QEvent.Type.Drop:
+                self._bridge.send(commands.Recognise(paths))
+        return True
+
+    def _send(self, form: VideoForm | PublicSetForm) -> None:
+        self._bridge.send(form.command)
+
+    def _confirm(self, event: events.Recognised) -> None:
+        source = event.source
+        if isinstance(source, Origin):
+            (self.walks if source.walks else self.tables).show_origin(source)
+        elif isinstance(source, Footage):
+            self.video.show_footage(source)
+        elif isinstance(source, Cameras):
+            if source.gallery:
+                self.match.query.clear()
+            for folder in filter(None, (source.query, source.gallery)):
+                self.match.add_camera(folder)
+            self.match.open()
+        else:
+            self.source_chosen.emit(source)
+
+    def _video_cut(self, event: events.VideoCut) -> None:
+        if self.match.add_camera(event.camera):
+            self.match.open()
+        else:
+            self._bridge.announce(events.Notice("Next, cut the other camera's video.", "done"))
+
+    def _train(self) -> None:
+        form, settings = self.train, ReidSettings(self._preferences.profile)
+        encoder = form.encoder.text().strip() or None
+        self._bridge.send(
+            commands.TrainModel(path_in(form.tracklets), path_in(form.out), encoder, settings)
+        )

@@ -1,0 +1,93 @@
+"""The import dialog: one or two tables, and the role of each of their columns."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QTableView, QWidget
+
+from rlgui.sources.choices import Role
+from rlgui.sources.origin import Column, Origin, Preview
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.intake.checked import CheckedForm
+from rlgui.ui.widgets.basics import Choice
+from rlgui.ui.widgets.dialogs import TABLES
+from rlgui.ui.widgets.form import path_in
+from rlgui.ui.widgets.table import RecordTable
+
+_HEADERS = {
+    "Column": "",
+    "Role": "person: who it really is. claim: who it says it is. context: only shown to you",
+    "First values": "",
+}
+_SINGLE = (Role.PERSON, Role.CLAIM, Role.TIME)
+
+
+class TablesDialog(CheckedForm):
+    def __init__(self, bridge: Bridge, parent: QWidget) -> None:
+        super().__init__(bridge, parent, "Import tables", "Choose a table: CSV, TSV or xlsx.")
+        self.columns: tuple[Column, ...] = ()
+        self.choices: list[Choice] = []
+        self._roles: dict[str, str] = {}
+        self.follow = QCheckBox("&Keep reading the stream as it grows")
+        self.first = self.field(
+            "&Enrolment", "Samples of known people: features, or a key log.", files=TABLES
+        )
+        self.stream = self.field(
+            "&Stream",
+            "The claims to check: a table, or a folder of them.",
+            "None: enrol on each person's first part, and replay the rest with 30% false claims",
+            files=TABLES,
+            folder=True,
+        )
+        self.fields.addRow("", self.follow)
+        self.follow.toggled.connect(self.changed)
+        self.table = RecordTable("Columns", _HEADERS, wide=2)
+        self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
+        self.table.setToolTip("Select several rows to give them one role")
+        self.add_table(self.table)
+
+    def show_origin(self, origin: Origin) -> None:
+        self.first.setText(origin.enrolment or origin.location)
+        self.stream.setText(origin.location if origin.enrolment else "")
+        self.follow.setChecked(origin.kind == "feed")
+        self.open()
+
+    def origin(self) -> Origin | None:
+        if not self.first.text().strip():
+            return None
+        stream = path_in(self.stream) if self.stream.text().strip() else None
+        return Origin.of(path_in(self.first), stream, dict(self._roles), self.follow.isChecked())
+
+    def changed(self) -> None:
+        self.follow.setEnabled(bool(self.stream.text().strip()))
+        super().changed()
+
+    def show_preview(self, preview: Preview) -> None:
+        names = [column.name for column in preview.columns]
+        if names and (gone := set(self._roles) - set(names)):
+            # They were chosen for another file.
+            self._roles = {name: role for name, role in self._roles.items() if name not in gone}
+            self.changed()
+        if [(c.name, c.examples) for c in self.columns] != [
+            (c.name, c.examples) for c in preview.columns
+        ]:
+            self._fill(preview.columns)
+        self.columns = preview.columns
+        for choice, column in zip(self.choices, self.columns, strict=True):
+            choice.setCurrentText(column.role)
+
+    def _fill(self, columns: tuple[Column, ...]) -> None:
+        rows = {at: [c.name[:40], "", "   ".join(c.examples)] for at, c in enumerate(columns)}
+        self.table.fill(rows, sortable=False)
+        self.table.setColumnWidth(1, 120)
+        self.choices = [Choice(f"Role of {column.name}", list(Role)) for column in columns]
+        for at, choice in enumerate(self.choices):
+            choice.textActivated.connect(partial(self._choose, at))
+            self.table.setCellWidget(at, 1, choice)
+
+    def _choose(self, at: int, role: str) -> None:
+        selected = {index.row() for index in self.table.selectionModel().selectedRows()}
+        if role in _SINGLE:
+            self._roles = {name: its for name, its in self._roles.items() if its != role}
+        for each in selected if at in selected and role not in _SINGLE else [at]:
+            self._roles[self.columns[each].name] = role
+        self.changed()

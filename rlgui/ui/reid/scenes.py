@@ -1,0 +1,54 @@
+"""The current pair of crops, each boxed in the full frame that it was cut from."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QDialog, QWidget
+
+from rlgui.session import commands, events
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.reid.marks import CENTRE, draw_frame, draw_line_of_text, fitted
+from rlgui.ui.theme import LARGE, colour
+
+_CAPTION = 24
+
+
+class Scenes(QDialog):
+    def __init__(self, bridge: Bridge, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Full frames")
+        self.resize(1200, 480)
+        self.scenes: dict[Path, events.SceneShown | None] = {}
+        self._bridge = bridge
+        bridge.on(events.SceneShown, self._take)
+
+    def show_crops(self, crops: list[Path]) -> None:
+        self.scenes = {crop: self.scenes.get(crop) for crop in crops}
+        for crop in crops:
+            if self.scenes[crop] is None:
+                self._bridge.send(commands.ShowScene(crop))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        width = (self.width() - LARGE) / max(len(self.scenes), 1)
+        with QPainter(self) as painter:
+            for at, scene in enumerate(self.scenes.values()):
+                area = QRectF(
+                    LARGE + at * width, LARGE, width - LARGE, self.height() - LARGE - _CAPTION
+                )
+                painter.setPen(colour("muted"))
+                below = QRectF(area.left(), area.bottom(), area.width(), _CAPTION)
+                draw_line_of_text(painter, below, CENTRE, scene.caption if scene else "No frame")
+                if scene:
+                    place = fitted(scene.image, area)
+                    draw_frame(painter, scene.image, place)
+                    scale = place.width() / scene.image.shape[1]
+                    box = QRectF(*(side * scale for side in scene.box)).translated(place.topLeft())
+                    for tint, thickness in (("panel", 5), ("accent", 3)):
+                        painter.setPen(QPen(colour(tint), thickness))
+                        painter.drawRect(box & place)
+
+    def _take(self, scene: events.SceneShown) -> None:
+        if scene.crop in self.scenes:
+            self.scenes[scene.crop] = scene
+            self.update()

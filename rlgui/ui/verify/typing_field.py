@@ -1,0 +1,108 @@
+"""The one field in which keys are timed."""
+
+import time
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QLineEdit
+
+from rlgui.sources.keystrokes import Stroke, key_name, timings
+
+_LONGEST_PAUSE_MS = 5000
+_RESTARTS = (Qt.Key.Key_Backspace, Qt.Key.Key_Delete, Qt.Key.Key_Escape)
+_ENTERS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_Modifier = Qt.KeyboardModifier
+
+
+class TypingField(QLineEdit):
+    """An entry ends when its last key comes up. Only one typed straight through is kept."""
+
+    typed = Signal(object)  # the timings
+    spoiled = Signal(str)  # why
+
+    def __init__(self) -> None:
+        # Read-only, so that only keys put text in: no paste, drop or input method.
+        super().__init__(readOnly=True)
+        self.setAccessibleName("Type the phrase here")
+        self.setProperty("role", "typing")
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.phrase = ""
+        self._strokes: list[Stroke] = []
+        self._held: dict[int, Stroke] = {}
+
+    def restart(self, why: str = "") -> None:
+        if why and self.text():
+            self.spoiled.emit(why)
+        self._strokes, self._held = [], {}
+        self.clear()
+
+    def event(self, event: QEvent) -> bool:
+        # Y, N and P belong to the phrase here, and are not the page's shortcuts.
+        if event.type() == QEvent.Type.ShortcutOverride:
+            assert isinstance(event, QKeyEvent)
+            event.setAccepted(_is_character(event) or event.key() in _RESTARTS)
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.isAutoRepeat():
+            return
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.restart()
+            self.spoiled.emit("Pasted text has no rhythm. Type it.")
+        elif event.key() in _RESTARTS:
+            self.restart("Cleared: a corrected entry has another rhythm. Start again.")
+        elif event.key() in _ENTERS and self.text() != self.phrase:
+            self.restart("That was not the phrase. Start again.")
+        elif _is_character(event):
+            self._press(event)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.isAutoRepeat() or not (stroke := self._held.pop(_identity(event), None)):
+            return
+        stroke.up = _milliseconds(event)
+        if stroke.up < stroke.down:
+            self.restart("The keyboard's clock jumped. Start again.")
+        elif self.text() == self.phrase and not self._held:
+            entry = tuple(timings(self._strokes, 1e-3))
+            self.restart()
+            self.typed.emit(entry)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.restart("The field lost the keyboard in the middle of an entry. Start again.")
+        super().focusOutEvent(event)
+
+    def _press(self, event: QKeyEvent) -> None:
+        stroke = Stroke(key_name(event.text()), _milliseconds(event))
+        # Some systems repeat a held key without saying so.
+        if _identity(event) in self._held:
+            return
+        if self._strokes and not 0 <= stroke.down - self._strokes[-1].down <= _LONGEST_PAUSE_MS:
+            self.restart("That pause was too long. Start again.")
+        self._strokes.append(stroke)
+        self._held[_identity(event)] = stroke
+        self.setText(self.text() + event.text())
+        if not self.phrase.startswith(self.text()):
+            self.spoiled.emit("A typo. Press Backspace, and start again.")
+
+
+def _is_character(event: QKeyEvent) -> bool:
+    held = event.modifiers()
+    # Windows reports AltGr as Ctrl with Alt, and on macOS Alt types characters of its own.
+    control, alt = bool(held & _Modifier.ControlModifier), bool(held & _Modifier.AltModifier)
+    command = control != alt and (control or (event.text().isascii() and event.text().isalpha()))
+    return len(event.text()) == 1 and event.text().isprintable() and not command
+
+
+def _identity(event: QKeyEvent) -> int:
+    """The physical key: with Shift let go first, ! comes up as 1."""
+    return (
+        event.nativeScanCode()
+        if event.nativeScanCode() > 1
+        else event.nativeVirtualKey() or event.key()
+    )
+
+
+def _milliseconds(event: QKeyEvent) -> float:
+    """The system's stamp, which a busy window does not delay. A synthetic event has none."""
+    return event.timestamp() or 1000 * time.monotonic()

@@ -1,0 +1,128 @@
+"""Files get from a drop on the window to a session."""
+
+import numpy as np
+import pytest
+from footage import film
+from helpers import ENROL, REAL, ROOT, STREAM, needs_real_data, read_rows, write_rows
+from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication
+
+from rlgui.sources.origin import Origin
+from rlgui.sources.simulated import walk
+
+
+@pytest.fixture
+def empty(open_console):
+    return open_console(None)
+
+
+def drop(console, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    for kind in (QDragEnterEvent, QDropEvent):
+        QApplication.sendEvent(console.window, kind(QPoint(300, 300), *how))
+
+
+def test_a_drop_shows_roles_and_problems_before_the_run(empty, tmp_path):
+    rows = [
+        {"says" if k == "claimed" else k: v for k, v in row.items()} for row in read_rows(STREAM)
+    ]
+    rows[1]["hold a"] = "slow"
+    drop(empty, ENROL, write_rows(tmp_path / "stream.csv", rows))
+    dialog = empty.window.intake.tables
+    empty.until(lambda: "there is no column 'claimed'" in dialog.report.toPlainText())
+    roles = {column.name: column.role for column in dialog.columns}
+    assert [roles[name] for name in ("subject", "door", "hold a")] == [
+        "person",
+        "context",
+        "feature",
+    ]
+    assert dialog.isVisible() and not dialog.go.isEnabled()
+    for name, role in (("says", "claim"), ("hold l", "ignore")):
+        dialog.choices[list(roles).index(name)].textActivated.emit(role)
+    empty.until(dialog.go.isEnabled)
+    assert "Features: 18" in dialog.report.toPlainText()
+    assert "row 3: 'hold a' is 'slow'" in dialog.report.toPlainText()
+    assert empty.log("select count(*) from sessions") == [(0,)]
+    dialog.go.click()
+    empty.until(lambda: empty.status and empty.status.tally.seen)
+    assert len(empty.card.features) == 18
+
+
+def test_dropped_recordings_put_their_signal_on_the_card(empty, tmp_path):
+    rng, paths = np.random.default_rng(0), []
+    for name, style in zip("ab", rng.normal(size=(2, 3, 6, 2)), strict=True):
+        (tmp_path / name).mkdir()
+        for day in ("mon", "tue"):
+            paths.append(tmp_path / name / f"{name}-{day}.csv")
+            np.savetxt(paths[-1], walk(style, 30, rng), delimiter=",", header="x,y,z", comments="")
+    drop(empty, tmp_path / "a", tmp_path / "b")
+    dialog = empty.window.intake.walks
+    empty.until(lambda: "give its rate" in dialog.report.toPlainText())
+    assert [person.text() for person, _ in dialog.rows.values()] == list("aabb")
+    dialog.rate.setValue(50)
+    person, use = dialog.rows[str(paths[3])]
+    person.setText("a")
+    use.setCurrentIndex(1)
+    empty.until(dialog.go.isEnabled)
+    dialog.go.click()
+    empty.until(lambda: empty.card.inspection)
+    assert (empty.card.inspection.sample.claimed, empty.card.inspection.sample.decision) == (
+        "a",
+        "reject",
+    )
+    chart = empty.card.evidence.signal
+    assert (chart.isVisible(), len(chart.signal)) == (True, 250)
+    assert not chart.grab().isNull()
+
+
+def test_a_growing_file_is_shown_live(open_console, tmp_path):
+    header, *lines = STREAM.read_bytes().splitlines(keepends=True)
+    feed = tmp_path / "feed.csv"
+    for count in (5, 12):
+        console = open_console(Origin.of(ENROL, feed, follow=True))
+        console.until(lambda console=console: console.status)
+        feed.write_bytes(b"".join([header, *lines[:count], lines[count][:30]]))
+        console.until(lambda console=console, count=count: console.status.tally.seen == count)
+        assert console.page.controls.state.text() == "● Live"
+        assert console.page.controls.badge.isVisible()
+        console.close()
+    assert console.log("select row from samples") == [(row,) for row in range(2, 14)]
+
+
+def test_two_videos_lead_to_a_review_with_full_frames(empty, tmp_path):
+    intake = empty.window.intake
+    for name in "ab":
+        drop(empty, *film(tmp_path / f"{name}.avi"))
+        empty.until(intake.video.isVisible)
+        intake.video.go.click()
+        empty.until(lambda name=name: (tmp_path / f"{name} tracklets").exists())
+    empty.until(intake.match.isVisible)
+    intake.match.encoder.setText("colour")
+    intake.match.go.click()
+    page = empty.window.reid
+    empty.until(lambda: len(page.queries.view.records) == 6)
+    page.queries.view.selectRow(2)
+    empty.until(lambda: page.card.match)
+    page.card.viewer.full_frame.click()
+    scenes = page.card.viewer.scenes
+    empty.until(lambda: scenes.scenes and all(scenes.scenes.values()))
+    first, second = scenes.scenes.values()
+    assert (first.caption, second.caption) == ("a.avi, frame 7", "b.avi, frame 7")
+    assert (first.image.shape, first.box) == ((128, 320, 3), (103, 16, 32, 64))
+    assert not scenes.grab().isNull()
+
+
+@needs_real_data
+def test_a_public_set_opens_from_a_copy(empty):
+    empty.window.start.public[0].click()
+    form = empty.window.intake.public["cmu"]
+    form.copy.setText(str(ROOT / "data"))
+    form.go.click()
+    empty.until(lambda: empty.window.notices.texts)
+    assert "has 0 of the 1 files" in empty.window.notices.texts[0]
+    form.copy.setText(str(REAL / "cmu"))
+    form.go.click()
+    empty.until(lambda: len(empty.card.features) == 31)
