@@ -3,6 +3,8 @@
 The result depends only on the calibration and the verdicts that stand, so an undo is exact.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from rlgui.arrays import Bools, Ints
@@ -34,7 +36,9 @@ def learn(start: Matcher, verdicts: dict[tuple[int, int], bool]) -> Job[Matcher]
         means.append(pooled(side) / side.fresh.sum(1, keepdims=True))
     whitening = start.bank.space.whitening(means[0] - means[1])
     agent = yield from _retrained(start, judged, same)
-    return (yield from Matcher.of(start.bank, whitening, agent))
+    taught = yield from Matcher.of(start.bank, whitening, agent)
+    # The metric is fitted to the confirmed pairs, so they would overstate what a match looks like.
+    return replace(taught, scale=replace(taught.scale, match=start.scale.match))
 
 
 def _retrained(start: Matcher, judged: Ints, same: Bools) -> Job[Agent]:
@@ -50,8 +54,8 @@ def _retrained(start: Matcher, judged: Ints, same: Bools) -> Job[Agent]:
     believed[rows[0], rows[1]] = same
     if believed.all() or not believed.any():
         return start.agent
-    # A No is drawn as often as all of one query's other strangers together.
-    denied = np.repeat(np.transpose(rows)[~same], believed.shape[1], 0)
+    # A No is drawn as often as a quarter of one query's other strangers together.
+    denied = np.repeat(np.transpose(rows)[~same], believed.shape[1] // 4 + 1, 0)
     alike = np.vstack([np.argwhere(believed), np.transpose(rows)[same]])
     world = World(
         sides[0], sides[1], start.scale, alike, np.vstack([np.argwhere(~believed), denied])

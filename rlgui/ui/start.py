@@ -76,8 +76,8 @@ class StartPage(QWidget):
             label("Supervise person identification", "title"),
             label(
                 "Samples are checked against the person they claim to be, and tracklets are "
-                "matched across cameras. You settle the doubtful ones, and the model learns. "
-                "Files and folders can be dropped on this window.",
+                "matched across cameras. You settle the doubtful ones, and the model learns.\n"
+                "Choose below, or drop your files and folders on this window.",
                 "muted",
                 wrap=True,
             ),

@@ -14,6 +14,8 @@ _TRIAL_PEOPLE = 8
 _TRIAL_TREES = 15
 _TRIAL_SAMPLES = 30
 _GENERATED_OFFSET = 1.2
+# Generated impostors lie nearer than real ones. In log odds, this makes up for it.
+_GENERATED_LENIENCE = 0.5
 _IMPOSTOR_SPREADS = 2.2
 _MAX_MOVE = 0.4
 
@@ -77,4 +79,5 @@ def calibrate(people: list[Floats], settings: Settings, rng: np.random.Generator
     between = np.mean(genuine) * impostor_spread + np.mean(impostor) * genuine_spread
     # People drift after enrolment and impostors do not, so a wide gap goes to the genuine side.
     lenient = np.mean(impostor) - _IMPOSTOR_SPREADS * np.std(impostor)
-    return float(max(between / (genuine_spread + impostor_spread), lenient))
+    cut = float(max(between / (genuine_spread + impostor_spread), lenient))
+    return cut if strangers else cut + _GENERATED_LENIENCE

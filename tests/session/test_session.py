@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ENROL, STREAM, fingerprint, read_rows, resume, start, write_rows
+from helpers import ENROL, STREAM, fingerprint, read_enrolment, read_rows, resume, start, write_rows
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,7 +16,6 @@ from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import finish
 from rlgui.session import recovery
 from rlgui.session.headless import simulated_answer
-from rlgui.sources.enrolment import read_enrolment
 from rlgui.store.people import list_people
 from rlgui.store.records import Answer, Decision
 from rlgui.store.reports import list_sessions, summarise, trends

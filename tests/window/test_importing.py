@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from footage import film
 from helpers import ENROL, REAL, ROOT, STREAM, needs_real_data, read_rows, write_rows
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
@@ -22,7 +22,7 @@ def drop(console, *paths):
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(console.window, kind(QPoint(300, 300), *how))
+        QApplication.sendEvent(console.window, kind(QPointF(300, 300), *how))
 
 
 def test_a_drop_shows_roles_and_problems_before_the_run(empty, tmp_path):
@@ -52,6 +52,7 @@ def test_a_drop_shows_roles_and_problems_before_the_run(empty, tmp_path):
 
 
 def test_dropped_recordings_put_their_signal_on_the_card(empty, tmp_path):
+    empty.window.preferences.budget = 1
     rng, paths = np.random.default_rng(0), []
     for name, style in zip("ab", rng.normal(size=(2, 3, 6, 2)), strict=True):
         (tmp_path / name).mkdir()

@@ -33,7 +33,11 @@ def type_phrase(field, holds, flights, rng):
 
 
 def test_one_rhythm_is_enrolled_and_accepted_and_another_is_not(open_console):
-    console, rng = open_console(Origin("typing", PHRASE)), np.random.default_rng(0)
+    console, rng = open_console(None), np.random.default_rng(0)
+    console.window.start.typing.click()
+    console.window.intake.phrase.phrase.setText(PHRASE)
+    QTest.keyClick(console.window.intake.phrase.phrase, Key.Key_Return)
+    console.window.activateWindow()
     panel = console.page.typing
     console.until(lambda: console.status)
     own, other = ((rng.uniform(60, 130, 10), rng.uniform(20, 220, 10)) for _ in range(2))

@@ -30,7 +30,8 @@ class Form(QDialog):
         self._first: QLineEdit | None = None
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.go = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
-        self.go.setDefault(True)
+        self.go.setProperty("role", "primary")
+        buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
         self.go.setEnabled(False)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
@@ -39,6 +40,7 @@ class Form(QDialog):
 
     def open(self) -> None:
         super().open()
+        self.go.setDefault(True)
         if self._first:
             self._first.setFocus()
 
