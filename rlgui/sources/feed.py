@@ -27,6 +27,12 @@ _OVERLAP = 256
 _FILE = "file"
 
 
+def tables_in(folder: Path) -> list[Path]:
+    names = [entry.name for entry in os.scandir(folder) if entry.is_file()]
+    tables = (name for name in names if name[0] not in ".~" and name.lower().endswith(TABLES))
+    return [folder / name for name in sorted(tables, key=natural)]
+
+
 @dataclass
 class _Tail:
     """One file. It is opened anew for each read, so that its writer may move or replace it."""
@@ -104,12 +110,10 @@ class Feed(Stream):
             return [self._path]
         self._is_folder = True
         try:
-            names = [entry.name for entry in os.scandir(self._path) if entry.is_file()]
+            return tables_in(self._path)
         except OSError as error:
             self._warn(str(unreadable(self.file, error)))
             return []
-        tables = (name for name in names if name[0] not in ".~" and name.lower().endswith(TABLES))
-        return [self._path / name for name in sorted(tables, key=natural)]
 
     def _read_on(self, path: Path, tail: _Tail) -> Iterator[Arrival | None]:
         status = path.stat()

@@ -1,48 +1,73 @@
 """What a session would make of some files, found out before it starts."""
 
+import re
 from collections import Counter
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
-from rlgui.errors import RlguiError
+from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job
 from rlgui.names import listed
 from rlgui.sources.choices import Role
+from rlgui.sources.columns import Layout
 from rlgui.sources.enrolment import Enrolment
+from rlgui.sources.feed import tables_in
 from rlgui.sources.opening import open_origin, read_layout, table_paths
 from rlgui.sources.origin import STANDARD_INPUT, Column, Origin, Preview
-from rlgui.sources.stream import Stream
+from rlgui.sources.stream import ClaimReader, Stream
 from rlgui.sources.table import column_key
+from rlgui.sources.text import read_text
 
 ROWS_CHECKED = 5_000
+_NUMBERS = re.compile(r"[-+\d.,eE ]*")
 _EXAMPLES, _BAD_ROWS_SHOWN = 6, 5
 
 
 def preview(origin: Origin) -> Job[Preview]:
-    columns: dict[str, Column] = {}
+    columns: tuple[Column, ...] = ()
     try:
-        for path in table_paths(origin):
-            layout, _ = read_layout(path, origin.roles)
-            rows = list(islice(layout.table.rows(), _EXAMPLES))
-            for at, (name, role) in enumerate(zip(layout.table.names, layout.roles, strict=True)):
-                # The enrolment alone decides what is a feature.
-                role = (
-                    Role.CONTEXT
-                    if role == Role.FEATURE and path != table_paths(origin)[0]
-                    else role
-                )
-                cells = tuple(row.cells[at] for row in rows)
-                columns.setdefault(column_key(name), Column(name, role, cells))
+        layouts = [read_layout(path, origin.roles)[0] for path in table_paths(origin)]
+        fed = _first_of_feed(origin)
+        columns = _columns(layouts + fed)
         enrolment, stream = yield from open_origin(origin, seed=0)
+        for layout in fed:
+            ClaimReader(layout, enrolment.features, {})
         problems = [] if origin.location == STANDARD_INPUT else _problems(enrolment, stream)
     except RlguiError as error:
-        return Preview(origin, tuple(columns.values()), str(error))
+        return Preview(origin, columns, str(error))
     samples = sum(map(len, enrolment.people.values()))
     checked = "as they come" if stream.total is None else f"{stream.total:,}"
     summary = (
         f"People: {len(enrolment.people):,}. Features: {len(enrolment.features):,}. "
         f"Samples to enrol on: {samples:,}. Claims to check: {checked}."
     )
-    return Preview(origin, tuple(columns.values()), None, summary, (*stream.warnings, *problems))
+    return Preview(origin, columns, None, summary, (*stream.warnings, *problems))
+
+
+def _first_of_feed(origin: Origin) -> list[Layout]:
+    """Nothing while no table of it can be read: a feed may begin later."""
+    if origin.kind == "feed" and origin.location != STANDARD_INPUT:
+        path = Path(origin.location)
+        with suppress(OSError, InputError):
+            paths = tables_in(path)[:1] if path.is_dir() else [path]
+            return [Layout(read_text(each), origin.roles) for each in paths]
+    return []
+
+
+def _columns(layouts: list[Layout]) -> tuple[Column, ...]:
+    """Those of text come first, because they are the ones to be given a role."""
+    columns: dict[str, Column] = {}
+    for layout in layouts:
+        rows = list(islice(layout.table.rows(), _EXAMPLES))
+        for at, (name, role) in enumerate(zip(layout.table.names, layout.roles, strict=True)):
+            # The enrolment alone decides what is a feature.
+            role = Role.CONTEXT if role == Role.FEATURE and layout is not layouts[0] else role
+            cells = tuple(row.cells[at] for row in rows)
+            columns.setdefault(column_key(name), Column(name, role, cells))
+    return tuple(
+        sorted(columns.values(), key=lambda c: bool(_NUMBERS.fullmatch("".join(c.examples))))
+    )
 
 
 def _problems(enrolment: Enrolment, stream: Stream) -> list[str]:

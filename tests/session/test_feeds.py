@@ -18,6 +18,7 @@ from rlgui.session.reid.watching import Watcher
 from rlgui.session.verification import VerificationSession
 from rlgui.sources.feed import Feed
 from rlgui.sources.origin import Origin
+from rlgui.sources.preview import preview
 from rlgui.sources.tracklet import Cameras
 from rlgui.verify.settings import Settings
 
@@ -172,3 +173,16 @@ def test_watched_cameras_take_in_whole_tracklets_once(workspace, tmp_path, settl
     names = [(query.best.query_name, query.best.gallery_name) for query in session.queries.values()]
     assert (sorted(names), warnings) == ([(f"p{n}",) * 2 for n in range(10)], [])
     assert session.features.tracklets[-1].length == 12
+
+
+@pytest.mark.parametrize("followed", ["door.csv", ""])
+def test_a_feeds_own_columns_are_previewed_and_can_be_given_roles(tmp_path, followed):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/door.csv").write_text(STREAM.read_text().replace("claimed", "says", 1))
+
+    def previewed(**roles):
+        return finish(preview(Origin.of(ENROL, tmp_path / "in" / followed, roles, follow=True)))
+
+    assert "no column 'claimed'" in previewed().error
+    assert "says" in [column.name for column in previewed().columns[:5]]
+    assert previewed(says="claim").error is None
