@@ -30,6 +30,7 @@ from rlgui.sources.table import MAX_COLUMNS
 from rlgui.sources.tracklet import Cameras
 from rlgui.store.records import OPERATOR, Answer
 from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
+from rlgui.store.retention import open_workspace
 from rlgui.store.workspace import Workspace
 from rlgui.verify.settings import MIN_ENROLMENT, Settings
 
@@ -112,7 +113,7 @@ class Verifier:
     @property
     def people(self) -> list[str]:
         """Those who are enrolled."""
-        return list(filter(self._session.is_enrolled, self._session.names().values()))
+        return self._session.enrolled_names()
 
     @property
     def waiting(self) -> list[Result]:
@@ -136,13 +137,15 @@ class Verifier:
         self._session.commit()
         return self._result(checked.sample_id)
 
-    def answer(self, result: Result, genuine: bool) -> None:
+    def answer(self, result: Result, genuine: bool, operator: str = OPERATOR) -> None:
         """Whether it was the claimed person, asked or not. A second answer replaces the first."""
         if genuine not in (True, False):
             raise RlguiError(f"genuine must be True or False, not {genuine!r}.")
         if not self._session.log.has(result.id) or self._result(result.id).score != result.score:
             raise RlguiError("That result is from another Verifier.")
-        finish(self._session.answer(result.id, Answer.YES if genuine else Answer.NO, OPERATOR))
+        finish(
+            self._session.answer(result.id, Answer.YES if genuine else Answer.NO, _name(operator))
+        )
 
     def _result(self, sample_id: int) -> Result:
         sample = self._session.log.get(sample_id)
@@ -194,7 +197,7 @@ def match(
 
 def _open_workspace(path: _Path | None, opened: ExitStack) -> Workspace:
     folder = path or opened.enter_context(tempfile.TemporaryDirectory(prefix="rlgui-"))
-    return opened.enter_context(Workspace(Path(folder)))
+    return opened.enter_context(open_workspace(Path(folder)))
 
 
 def _name(given: str) -> str:

@@ -16,3 +16,13 @@ class InputError(RlguiError):
 
 class WorkspaceError(RlguiError):
     """The workspace cannot be read or written."""
+
+
+def in_words(error: BaseException) -> str | None:
+    """None for a fault of ours. It goes by name, so that torch need not be loaded."""
+    if type(error).__name__ == "OutOfMemoryError" or "MPS backend out of memory" in str(error):
+        return (
+            "The GPU ran out of memory. Close other programs that use it, or choose the device cpu "
+            "in Settings or with --device."
+        )
+    return str(error) if isinstance(error, RlguiError) else None

@@ -11,6 +11,7 @@ from rlgui.jobs import finish
 from rlgui.session.verification import VerificationSession
 from rlgui.sources import enrolment, opening
 from rlgui.sources.origin import Origin
+from rlgui.store.records import Answer
 from rlgui.verify.profiles import new_verifier
 from rlgui.verify.settings import Settings
 
@@ -69,6 +70,10 @@ def open_origin(origin, seed=0):
 def start(workspace, enrol=ENROL, stream=STREAM, **settings):
     origin = Origin.of(enrol, stream)
     return finish(VerificationSession.start(workspace, origin, Settings(**settings), CPU))
+
+
+def true_answer(checked):
+    return Answer.YES if checked.arrival.truth == checked.arrival.claimed else Answer.NO
 
 
 def resume(workspace, session_id=1):

@@ -5,19 +5,34 @@ from typing import Annotated
 import typer
 
 from rlgui import __version__
-from rlgui.cli import check, data, export, features, reid, tracklets, verify, window
+from rlgui.cli import (
+    benchmark,
+    check,
+    data,
+    export,
+    features,
+    privacy,
+    reid,
+    tracklets,
+    verify,
+    window,
+)
 from rlgui.cli.options import DeviceOption, WorkspaceOption
-from rlgui.errors import RlguiError
+from rlgui.errors import in_words
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command("open")(window.open_files)
 app.command("verify")(verify.verify)
+app.command("identify")(verify.identify)
 app.add_typer(reid.app, name="reid")
 app.add_typer(features.app, name="features")
 app.add_typer(tracklets.app, name="tracklets")
 app.add_typer(data.app, name="data")
 app.command("check")(check.check)
 app.command("export")(export.export)
+app.command("erase")(privacy.erase)
+app.command("retention")(privacy.retention)
+app.command("benchmark")(benchmark.benchmark)
 
 
 @app.callback(invoke_without_command=True)
@@ -44,6 +59,8 @@ def console(
 def main() -> None:
     try:
         app(prog_name="rlgui")
-    except RlguiError as error:
-        typer.echo(f"error: {error}", err=True)
+    except Exception as error:
+        if (text := in_words(error)) is None:
+            raise
+        typer.echo(f"error: {text}", err=True)
         raise SystemExit(1) from None

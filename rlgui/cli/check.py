@@ -16,6 +16,7 @@ from rlgui.sources.origin import Origin
 def check(
     first: Annotated[Path, typer.Argument(metavar="ENROL|TABLE")],
     stream: Annotated[Path | None, typer.Argument(metavar="[STREAM]")] = None,
+    identify: options.IdentifyOption = False,
     person: options.PersonOption = None,
     claim: options.ClaimOption = None,
     time: options.TimeOption = None,
@@ -27,7 +28,7 @@ def check(
     from rlgui.sources.preview import preview
 
     roles = options.chosen_roles(person, claim, time, feature, context, ignore)
-    found = run_with_progress(preview(Origin.of(first, stream, roles)))
+    found = run_with_progress(preview(Origin.of(first, stream, roles, identify=identify)))
     for role in Role:
         if names := [column.name for column in found.columns if column.role == role]:
             typer.echo(f"{role}: {listed(names, 40)}")

@@ -1,5 +1,7 @@
 """`rlgui export`"""
 
+from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -8,7 +10,9 @@ from rlgui.cli.options import OutOption, WorkspaceOption
 from rlgui.cli.terminal import run_with_progress
 from rlgui.files import default_workspace
 from rlgui.jobs import labelled
-from rlgui.store.choices import LogTable
+from rlgui.store.choices import LogTable, Outcome, Selection
+
+_TIME = partial(typer.Option, metavar="ISO-8601", parser=datetime.fromisoformat)
 
 
 def export(
@@ -19,12 +23,22 @@ def export(
     session: Annotated[
         int | None, typer.Option(metavar="N", help="One session's number. [default: all]")
     ] = None,
+    since: Annotated[datetime | None, _TIME(help="Rows from this time on.")] = None,
+    until: Annotated[datetime | None, _TIME(help="Rows before this time.")] = None,
+    person: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Rows about one person or tracklet.")
+    ] = None,
+    outcome: Annotated[Outcome | None, typer.Option(help="Rows with this outcome.")] = None,
+    pseudonymise: Annotated[
+        bool, typer.Option("--pseudonymise", help="Codes for names, and no free text.")
+    ] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
-    """Export the log as .csv, .xlsx or .jsonl, by the name of --out."""
+    """Export the log as .csv, .xlsx or .jsonl, or a report as .html, by the name of --out."""
     from rlgui.store.export import export_log
     from rlgui.store.workspace import Workspace
 
     with Workspace(workspace or default_workspace(), writable=False) as opened:
-        run_with_progress(labelled("Exporting", export_log(opened, out, table, session)))
+        selection = Selection(since, until, person, outcome, pseudonymise)
+        run_with_progress(labelled("Exporting", export_log(opened, out, table, session, selection)))
     typer.echo(f"Wrote {out}")

@@ -43,6 +43,9 @@ FollowOption = Annotated[
     bool,
     typer.Option("--follow", help="Wait for more, and after a restart go on where it stopped."),
 ]
+IdentifyOption = Annotated[
+    bool, typer.Option("--identify", help="The samples make no claim: say who each one is.")
+]
 FreshOption = Annotated[bool, typer.Option("--fresh", help="With --follow, start a new session.")]
 
 _COLUMN = partial(typer.Option, metavar="COLUMN")

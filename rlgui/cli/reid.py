@@ -68,12 +68,12 @@ def match(
     from rlgui.session.compute import headless_device
     from rlgui.session.headless import Run
     from rlgui.session.reid.headless import match_cameras
-    from rlgui.store.workspace import Workspace
+    from rlgui.store.retention import open_workspace
 
     budget = ReidSettings.budget if budget is None else budget
     settings = ReidSettings(profile or Profile.DEFAULT, budget, seed, effort, all_frames)
     source = Cameras(query, gallery, model, encoder, follow)
-    with Workspace(workspace or default_workspace()) as opened, stoppable(follow) as stop:
+    with open_workspace(workspace or default_workspace()) as opened, stoppable(follow) as stop:
         run = Run(out, headless_device(device), warn, stop, fresh)
         session = run_with_progress(match_cameras(opened, source, settings, run))
     record, features = session.record, session.features
@@ -98,15 +98,25 @@ def train(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The model's folder.")],
     encoder: EncoderOption = None,
     profile: ProfileOption = None,
+    fine_tune: Annotated[
+        int, typer.Option(min=0, metavar="STEPS", help="First tune the encoder on the frames.")
+    ] = 0,
+    end_to_end: Annotated[
+        int,
+        typer.Option(min=0, metavar="STEPS", help="Then train it with the paper profile's agent."),
+    ] = 0,
     seed: SeedOption = 0,
     device: DeviceOption = None,
 ) -> None:
     """Learn a metric and an agent from labelled tracklets."""
+    if end_to_end and profile != Profile.PAPER:
+        raise typer.BadParameter("--end-to-end needs --profile paper")
     from rlgui.session.compute import headless_device
-    from rlgui.session.reid.training import train_model
+    from rlgui.session.reid.training import Tuning, train_model
 
     settings = ReidSettings(profile or Profile.DEFAULT, seed=seed)
-    job = train_model(tracklets, out, encoder, settings, headless_device(device))
+    tuning = Tuning(fine_tune, end_to_end) if fine_tune or end_to_end else None
+    job = train_model(tracklets, out, encoder, settings, headless_device(device), tuning)
     made, warnings = run_with_progress(job)
     warn(*warnings)
     people = f"{made.people:,} {'simulated ' * made.simulated}people"

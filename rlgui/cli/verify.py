@@ -1,8 +1,9 @@
-"""`rlgui verify`"""
+"""`rlgui verify` and `rlgui identify`"""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -21,54 +22,79 @@ from rlgui.profile import Profile
 from rlgui.sources.origin import Origin
 from rlgui.verify.settings import Policy, Settings
 
+if TYPE_CHECKING:
+    from rlgui.store.records import SessionSummary
 
-def verify(
-    enrol: Annotated[Path, typer.Argument(metavar="ENROL", help="Columns: subject, features.")],
-    stream: Annotated[
-        Path,
-        typer.Argument(
-            metavar="STREAM",
-            help="Columns: claimed, features. A file, a folder, or - for standard input.",
-        ),
-    ],
-    out: OutOption,
-    simulate_operator: Annotated[
-        bool, typer.Option("--simulate-operator", help="Answer from the stream's subject column.")
-    ] = False,
-    budget: BudgetOption = None,
-    profile: ProfileOption = None,
-    policy: Annotated[Policy, typer.Option(help="What picks each tree's edit.")] = Policy.DQN,
-    edits_only: Annotated[
-        bool, typer.Option("--edits-only", help="Learn by tree edits alone, to compare policies.")
-    ] = False,
-    follow: options.FollowOption = False,
-    fresh: options.FreshOption = False,
-    person: options.PersonOption = None,
-    claim: options.ClaimOption = None,
-    time: options.TimeOption = None,
-    feature: options.FeatureOption = None,
-    context: options.ContextOption = None,
-    ignore: options.IgnoreOption = None,
-    workspace: WorkspaceOption = None,
-    seed: SeedOption = 0,
-    device: DeviceOption = None,
-) -> None:
-    """Check a stream of claims without a window, and write a decision for each row."""
-    from rlgui.session.compute import headless_device
-    from rlgui.session.headless import Run, verify_stream
-    from rlgui.store.workspace import Workspace
 
-    refuse_to_overwrite(out, enrol, stream)
-    budget = Settings.budget if budget is None else budget
-    settings = Settings(profile or Profile.DEFAULT, policy, edits_only, budget, seed)
-    roles = options.chosen_roles(person, claim, time, feature, context, ignore)
-    origin = Origin.of(enrol, stream, roles, follow)
-    with (
-        Workspace(workspace or default_workspace()) as opened,
-        stoppable(origin.kind == "feed") as stop,
-    ):
-        run = Run(out, headless_device(device), warn, stop, fresh)
-        summary = run_with_progress(verify_stream(opened, origin, settings, run, simulate_operator))
+def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
+    """The two commands take the same options."""
+
+    def command(
+        enrol: Annotated[Path, typer.Argument(metavar="ENROL", help="Columns: subject, features.")],
+        stream: Annotated[
+            Path,
+            typer.Argument(
+                metavar="STREAM",
+                help=f"Columns: {columns}. A file, a folder, or - for standard input.",
+            ),
+        ],
+        out: OutOption,
+        simulate_operator: Annotated[
+            bool, typer.Option("--simulate-operator", help="Answer from the subject column.")
+        ] = False,
+        operator_error: Annotated[
+            float, typer.Option(min=0, max=1, metavar="P", help="How often that operator errs.")
+        ] = 0.0,
+        budget: BudgetOption = None,
+        strictness: Annotated[
+            float,
+            typer.Option(min=-4, max=4, metavar="-4..4", help="Higher means fewer false accepts."),
+        ] = 0.0,
+        profile: ProfileOption = None,
+        policy: Annotated[Policy, typer.Option(help="What picks each tree's edit.")] = Policy.DQN,
+        edits_only: Annotated[
+            bool, typer.Option("--edits-only", help="Learn by tree edits alone.")
+        ] = False,
+        follow: options.FollowOption = False,
+        fresh: options.FreshOption = False,
+        person: options.PersonOption = None,
+        claim: options.ClaimOption = None,
+        time: options.TimeOption = None,
+        feature: options.FeatureOption = None,
+        context: options.ContextOption = None,
+        ignore: options.IgnoreOption = None,
+        workspace: WorkspaceOption = None,
+        seed: SeedOption = 0,
+        device: DeviceOption = None,
+    ) -> None:
+        if operator_error and not simulate_operator:
+            raise typer.BadParameter("--operator-error needs --simulate-operator")
+        if strictness and (edits_only or profile == Profile.PAPER):
+            raise typer.BadParameter("--strictness needs the whole default profile")
+        from rlgui.session.compute import headless_device
+        from rlgui.session.headless import Run, verify_stream
+        from rlgui.session.simulated_operator import SimulatedOperator
+        from rlgui.store.retention import open_workspace
+
+        refuse_to_overwrite(out, enrol, stream)
+        budget = Settings.budget if budget is None else budget
+        method = profile or Profile.DEFAULT, policy, edits_only
+        settings = Settings(*method, budget, seed, strictness)
+        roles = options.chosen_roles(person, claim, time, feature, context, ignore)
+        origin = Origin.of(enrol, stream, roles, follow, identify)
+        operator = SimulatedOperator[str](operator_error, seed) if simulate_operator else None
+        with (
+            open_workspace(workspace or default_workspace()) as opened,
+            stoppable(origin.kind == "feed") as stop,
+        ):
+            run = Run(out, headless_device(device), warn, stop, fresh)
+            _sum_up(run_with_progress(verify_stream(opened, origin, settings, run, operator)), out)
+
+    command.__doc__ = about
+    return command
+
+
+def _sum_up(summary: "SessionSummary", out: Path) -> None:
     say = partial(typer.echo, err=str(out) == "-")
     tally, session = summary.tally, summary.session
     say(
@@ -76,7 +102,17 @@ def verify(
         f"{tally.seen:,} samples, {tally.asked:,} asked, {tally.corrected:,} corrected, "
         f"{tally.unscored:,} not scored."
     )
-    if summary.judged:
+    if summary.judged and not session.settings["identify"]:
         right = 1 - summary.errors / summary.judged
         say(f"{right:.1%} were decided right before any answer, by the stream's truth.")
     say(f"Wrote {out}")
+
+
+verify = _command(
+    False,
+    "claimed, features",
+    "Check a stream of claims without a window, and write a decision for each row.",
+)
+identify = _command(
+    True, "features", "Name the person in each row of a stream, or nobody, without a window."
+)

@@ -21,6 +21,7 @@ def open_files(
     stream: Annotated[
         Path | None, typer.Argument(metavar="[STREAM]", help="Columns: claimed, features.")
     ] = None,
+    identify: options.IdentifyOption = False,
     budget: BudgetOption = None,
     profile: ProfileOption = None,
     follow: options.FollowOption = False,
@@ -39,7 +40,7 @@ def open_files(
     if follow and stream is None:
         raise typer.BadParameter("--follow needs an enrolment and a stream")
     roles = options.chosen_roles(person, claim, time, feature, context, ignore)
-    origin = Origin.of(first, stream, roles, follow)
+    origin = Origin.of(first, stream, roles, follow, identify)
     show(Launch(workspace, device, origin, profile, budget, seed, fresh=fresh))
 
 

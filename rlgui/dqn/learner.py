@@ -6,13 +6,13 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from torch import nn
-from torch.optim.adam import adam
 
 from rlgui.arrays import Floats, Ints, State
 from rlgui.dqn.replay import Replay, Transitions
 from rlgui.dqn.settings import DqnSettings
 
 _MAX_GRADIENT_NORM = 10.0
+_MEAN_DECAY, _SQUARE_DECAY = 0.9, 0.999
 
 
 class Learner:
@@ -35,9 +35,10 @@ class Learner:
         self.network = network.to(device)
         self.replay = Replay(settings.replay_size, state_shape, device)
         self._weights: list[torch.Tensor] = list(self.network.parameters())
-        # Adam's moments are kept here as plain tensors, so that a checkpoint needs no pickle.
-        self._means = [torch.zeros_like(weight) for weight in self._weights]
-        self._squares = [torch.zeros_like(weight) for weight in self._weights]
+        # The networks are small, so a call costs more than its arithmetic. As one vector each,
+        # a step is a handful of calls, and a checkpoint needs no pickle.
+        self._vector, self._target_vector = _as_vector(self.network), _as_vector(self.target)
+        self._means, self._squares = torch.zeros_like(self._vector), torch.zeros_like(self._vector)
 
     def q_values(self, states: Floats) -> Floats:
         with torch.no_grad():
@@ -57,39 +58,36 @@ class Learner:
         taken = self.network(batch.states).gather(1, batch.actions[:, None])[:, 0]
         return nn.functional.mse_loss(taken, batch.rewards + self.settings.discount * future)
 
+    def update_if_due(self) -> float | None:
+        """After the first addition to the replay memory, and then after every few."""
+        return None if (self.replay.additions - 1) % self.settings.update_every else self.update()
+
     def update(self) -> float | None:
         """One gradient step on a random minibatch. Returns its loss; None if nothing is stored."""
         if not len(self.replay):
             return None
         loss = self.loss(self.replay.sample(self.settings.batch_size, self._rng))
-        gradients = list(torch.autograd.grad(loss, self._weights))
-        with torch.no_grad():
-            self._descend(gradients)
+        gradients = torch.autograd.grad(loss, self._weights)
         self.updates += 1
+        self._descend(torch.cat([gradient.reshape(-1) for gradient in gradients]))
         if self.updates % self.settings.target_every == 0:
-            self.target.load_state_dict(self.network.state_dict())
+            self.replace_target()
         return loss.item()
 
-    def _descend(self, gradients: list[torch.Tensor]) -> None:
-        norm = nn.utils.get_total_norm(gradients)
-        scale = (_MAX_GRADIENT_NORM / norm).clamp(max=1.0)
-        gradients = [gradient * scale for gradient in gradients]
+    def replace_target(self) -> None:
+        self._target_vector.copy_(self._vector)
+
+    def _descend(self, gradient: torch.Tensor) -> None:
+        gradient *= (_MAX_GRADIENT_NORM / gradient.norm()).clamp_(max=1.0)
+        rate = self.settings.learning_rate
         if self.settings.optimiser == "sgd":
-            for weight, gradient in zip(self._weights, gradients, strict=True):
-                weight.sub_(gradient, alpha=self.settings.learning_rate)
+            self._vector.sub_(gradient, alpha=rate)
             return
-        steps = list(torch.full((len(self._weights),), float(self.updates), device=self.device))
-        adam(
-            *(self._weights, gradients, self._means, self._squares, [], steps),
-            fused=True,
-            amsgrad=False,
-            beta1=0.9,
-            beta2=0.999,
-            lr=self.settings.learning_rate,
-            weight_decay=0.0,
-            eps=1e-8,
-            maximize=False,
-        )
+        # Adam. torch's own would first import its compiler, which takes seconds.
+        self._means.lerp_(gradient, 1 - _MEAN_DECAY)
+        self._squares.lerp_(gradient * gradient, 1 - _SQUARE_DECAY)
+        spread = (self._squares / (1 - _SQUARE_DECAY**self.updates)).sqrt_().add_(1e-8)
+        self._vector.addcdiv_(self._means, spread, value=-rate / (1 - _MEAN_DECAY**self.updates))
 
     def weights(self) -> dict[str, Floats]:
         return {name: value.cpu().numpy() for name, value in self.network.state_dict().items()}
@@ -100,13 +98,12 @@ class Learner:
         self.target.load_state_dict(tensors)
 
     def _tensors(self) -> dict[str, torch.Tensor]:
-        groups: dict[str, list[torch.Tensor]] = {
-            "network": self._weights,
-            "target": [*self.target.parameters()],
+        return {
+            "network": self._vector,
+            "target": self._target_vector,
             "means": self._means,
             "squares": self._squares,
         }
-        return {f"{name}{i}": t.detach() for name, ts in groups.items() for i, t in enumerate(ts)}
 
     def state(self) -> State:
         return {
@@ -122,3 +119,10 @@ class Learner:
         self.replay.restore(state["replay"])
         self.updates = state["updates"]
         self._rng.bit_generator.state = state["rng"]
+
+
+def _as_vector(network: nn.Module) -> torch.Tensor:
+    """Makes every weight of the network a view of one vector."""
+    vector = nn.utils.parameters_to_vector(network.parameters()).detach()
+    nn.utils.vector_to_parameters(vector, network.parameters())
+    return vector

@@ -26,7 +26,7 @@ class Replay:
     def __init__(self, capacity: int, state_shape: tuple[int, ...], device: torch.device) -> None:
         self._capacity = capacity
         self._device = device
-        self._added = 0
+        self._added = self.additions = 0
         self._ring = Transitions(
             torch.zeros((capacity, *state_shape), device=device),
             torch.zeros(capacity, dtype=torch.int64, device=device),
@@ -40,10 +40,14 @@ class Replay:
 
     def add(self, batch: Transitions) -> None:
         count = len(batch.actions)
-        rows = torch.arange(self._added, self._added + count, device=self._device) % self._capacity
+        first = self._added % self._capacity
+        rows: Any = slice(first, first + count)
+        if first + count > self._capacity:
+            rows = torch.arange(first, first + count, device=self._device) % self._capacity
         for column, values in zip(self._ring, batch, strict=True):
             column[rows] = torch.as_tensor(values, dtype=column.dtype, device=self._device)
         self._added += count
+        self.additions += 1
 
     def sample(self, count: int, rng: np.random.Generator) -> Transitions:
         rows = torch.as_tensor(rng.integers(len(self), size=count), device=self._device)
@@ -53,9 +57,9 @@ class Replay:
         filled = {
             name: rows[: len(self)].cpu().numpy() for name, rows in self._ring._asdict().items()
         }
-        return {"added": self._added, **filled}
+        return {"added": self._added, "additions": self.additions, **filled}
 
     def restore(self, state: State) -> None:
-        self._added = state["added"]
+        self._added, self.additions = state["added"], state["additions"]
         for name, column in self._ring._asdict().items():
             column[: len(self)] = torch.tensor(state[name], device=self._device)

@@ -18,6 +18,8 @@ class DqnSettings:
     learning_rate: float = 3e-4  # α
     optimiser: Literal["adam", "sgd"] = "adam"
     batch_size: int = 128
+    update_every: int = 1  # additions to the replay memory
+    hidden: int = 64  # units in a layer of the verification networks
     replay_size: int = 10_000
     target_every: int = 50  # C
     epsilon_start: float = 0.05

@@ -1,21 +1,20 @@
-"""Turns frames into features: horizontal stripes, each of unit length."""
+"""Turns frames into features: horizontal stripes, or a pooled vector, of unit length."""
 
 import hashlib
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 import torch
+from torch import nn
 
 from rlgui.arrays import Floats, Pixels
-from rlgui.errors import InputError
 from rlgui.reid.episode import unit
+from rlgui.reid.networks import POOLED, as_input, load_network, mixed_precision
 from rlgui.reid.settings import COLOUR_ENCODER, STRIPES
 
-# Early stages see colour and texture; the last sees only what kind of object it is.
-_REDUCTIONS = range(4, 17)
-_STAGES = 3
 _LEVELS = 4
 
 
@@ -47,54 +46,42 @@ class NetworkEncoder:
         with weights.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
         self.identity = f"{config['architecture']}@{digest[:12]}"
-        self.batch_size = 16 if device.type == "cpu" else 256
+        self.batch_size = 32 if device.type == "cpu" else 256
         self._config, self._weights, self._device = config, weights, device
 
     def encode(self, frames: Pixels) -> Floats:
         network = self._network
-        recipe = network.pretrained_cfg
         with torch.inference_mode():
-            mean, deviation = torch.tensor([recipe["mean"], recipe["std"]], device=self._device)
-            pixels = torch.tensor(frames, device=self._device) / 255
-            batch = ((pixels - mean) / deviation).permute(0, 3, 1, 2)
-            if recipe.get("fixed_input_size"):
-                size = tuple(recipe["input_size"][1:])
-                batch = torch.nn.functional.interpolate(batch, size, mode="bilinear")
-            stages = [self._stripes(stage) for stage in network(batch)]
-        return np.hstack(stages)
-
-    def _stripes(self, stage: torch.Tensor) -> Floats:
-        if getattr(self._network, "output_fmt", None) == "NHWC":
-            stage = stage.permute(0, 3, 1, 2)
-        pooled = torch.nn.functional.adaptive_avg_pool1d(stage.mean(3), STRIPES).transpose(1, 2)
-        rooted = (pooled.sign() * pooled.abs().sqrt()).cpu().numpy()
-        return unit(rooted).reshape(len(stage), -1)
+            batch = as_input(frames, network.pretrained_cfg, self._device)
+            with mixed_precision(self._device):
+                output = network(batch)
+            if self._config.get(POOLED):
+                return unit(output.float().cpu().numpy())
+            if getattr(network, "output_fmt", None) == "NHWC":
+                output = [stage.permute(0, 3, 1, 2) for stage in output]
+            return np.hstack([stripes(stage) for stage in output])
 
     @cached_property
     def _network(self) -> Any:
-        import timm
+        network = load_network(self._config, self._weights, self._device)
+        _fold_batch_norms(network, self._device)
+        return network
 
-        name = self._config["architecture"]
-        recipe = self._config.get("pretrained_cfg", {}) | {"file": str(self._weights)}
-        options = {"features_only": True, **self._config.get("model_args", {})}
-        try:
-            if not timm.is_model(name):
-                raise ValueError(f"timm has no architecture '{name}'")
-            outline: Any = timm.create_model(name, **options)
-            stages = [
-                at
-                for at, stage in enumerate(outline.feature_info.info)
-                if stage["reduction"] in _REDUCTIONS
-            ]
-            network = timm.create_model(
-                name,
-                pretrained=True,
-                pretrained_cfg_overlay=recipe | {"custom_load": False},
-                out_indices=stages[:: -max(len(stages) // _STAGES, 1)][:_STAGES][::-1],
-                **options,
-            )
-        # timm and safetensors raise many kinds of error for weights that do not fit.
-        except Exception as error:
-            cause = f"cannot be loaded as an encoder: {str(error).splitlines()[0][:200]}"
-            raise InputError(self._weights, cause) from error
-        return network.eval().to(self._device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+def stripes(stage: torch.Tensor) -> Floats:
+    rows = stage.mean(3, dtype=torch.float32)
+    pooled = nn.functional.adaptive_avg_pool1d(rows, STRIPES).transpose(1, 2)
+    rooted = (pooled.sign() * pooled.abs().sqrt()).cpu().numpy()
+    return unit(rooted).reshape(len(stage), -1)
+
+
+def _fold_batch_norms(network: Any, device: torch.device) -> None:
+    """Fold each into the convolution before it, which saves a pass over every activation."""
+    for parent in list(network.modules()):
+        for (first, conv), (second, norm) in pairwise(list(parent.named_children())):
+            # timm's blocks name a convolution and its own norm alike: conv1 and bn1.
+            paired = isinstance(parent, nn.Sequential) or second == first.replace("conv", "bn")
+            if paired and type(conv) is nn.Conv2d and type(norm) is nn.BatchNorm2d:
+                setattr(parent, first, nn.utils.fuse_conv_bn_eval(conv, norm))
+                setattr(parent, second, nn.Identity())
+    network.to(device, memory_format=torch.channels_last)

@@ -1,5 +1,7 @@
 """The paper profile's agent: the state, network and ranking of Zhang, Wang and Zhang."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from scipy.special import softmax
@@ -15,14 +17,14 @@ from rlgui.reid.settings import ReidSettings
 
 WIDTH = 128
 
-_DQN = DqnSettings(
+DQN = DqnSettings(
     discount=0.9,
-    learning_rate=1e-3,
-    batch_size=64,
-    replay_size=8 * EPISODES_PER_ROUND,
+    learning_rate=2e-3,
+    batch_size=128,
+    target_every=25,
     epsilon_start=1.0,
     epsilon_end=0.1,
-    epsilon_updates=3000,
+    epsilon_updates=750,
 )
 
 
@@ -39,19 +41,22 @@ def _network(inputs: int) -> nn.Module:
 class PaperAgent(Agent):
     def __init__(self, settings: ReidSettings, width: int, device: torch.device) -> None:
         size = 2 * width + 3
-        learner = Learner(lambda: _network(size), (size,), _DQN, device, settings.seed)
+        dqn = replace(DQN, replay_size=settings.max_steps * EPISODES_PER_ROUND)
+        learner = Learner(lambda: _network(size), (size,), dqn, device, settings.seed)
         super().__init__(settings, learner)
 
     def patience(self, effort: float) -> float:
         return 2 * effort - 1
 
-    def unroll(self, pairs: Pairs, scale: Scale) -> Course:
+    def observe(self, pairs: Pairs) -> tuple[Floats, Floats]:
+        """Each step's oₜ, and its three statistics of the distances so far."""
         most = self.settings.max_steps
         query, gallery = unit(pairs.query.points), unit(pairs.gallery.points)
-        observations = np.abs(query - gallery)
         distances = 2 - 2 * query[:, :most] @ gallery[:, :most].transpose(0, 2, 1)
-        statistics = np.stack(running_statistics(distances, query.shape[1]), -1)
+        return np.abs(query - gallery), np.stack(running_statistics(distances, query.shape[1]), -1)
 
+    def unroll(self, pairs: Pairs, scale: Scale | None = None) -> Course:
+        observations, statistics = self.observe(pairs)
         states, q_values, weights = [], [], []
         weighted, total = np.zeros_like(observations[:, 0]), np.zeros((len(observations), 1))
         for step, observation in enumerate(observations.transpose(1, 0, 2)):

@@ -7,9 +7,10 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.dqn.replay import Transitions
+from rlgui.profile import Profile
 from rlgui.reid.agent import EPISODES_PER_ROUND, Agent
 from rlgui.reid.calibration import FRAMES
-from rlgui.reid.episode import Action, Pairs, Side, rewards
+from rlgui.reid.episode import Action, Course, Pairs, Side, rewards
 from rlgui.reid.scale import Scale, measure_scale
 from rlgui.reid.settings import GALLERY, QUERY
 from rlgui.reid.space import Space
@@ -52,19 +53,21 @@ def practise(agent: Agent, worlds: Sequence[World], rounds: int, seed: int) -> I
     """Yields the share done after every few updates."""
     rng, learner = np.random.default_rng(seed), agent.learner
     steps = learner.settings.replay_size // EPISODES_PER_ROUND
+    draws = _WORLDS_PER_ROUND // (1 if agent.settings.profile == Profile.DEFAULT else 4)
     for done in range(rounds):
-        for index in rng.integers(len(worlds), size=_WORLDS_PER_ROUND):
-            pairs, same = worlds[index].draw(EPISODES_PER_ROUND // _WORLDS_PER_ROUND, steps, rng)
-            learner.replay.add(_transitions(agent, pairs, same, worlds[index].scale))
+        for index in rng.integers(len(worlds), size=draws):
+            pairs, same = worlds[index].draw(EPISODES_PER_ROUND // draws, steps, rng)
+            course = agent.unroll(pairs, worlds[index].scale)
+            learner.replay.add(transitions(agent, pairs, same, course))
             yield done / rounds
         for update in range(UPDATES_PER_ROUND):
             learner.update()
             yield (done + update / UPDATES_PER_ROUND) / rounds
 
 
-def _transitions(agent: Agent, pairs: Pairs, same: Bools, scale: Scale) -> Transitions:
+def transitions(agent: Agent, pairs: Pairs, same: Bools, course: Course) -> Transitions:
     """An ε-greedy action at every step, so that late steps are practised as often as the first."""
-    states, q_values, _, _ = agent.unroll(pairs, scale)
+    states, q_values, _, _ = course
     step = np.arange(states.shape[1]) + 1
     last = step >= pairs.limits(agent.settings.max_steps)[:, None]
     actions = agent.learner.explore(q_values.reshape(-1, len(Action))).reshape(last.shape)

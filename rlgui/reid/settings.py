@@ -10,7 +10,7 @@ COLOUR_ENCODER = "colour"
 FRAME_HEIGHT, FRAME_WIDTH = 128, 64
 STRIPES = 8
 
-QUERY, GALLERY = 0, 1
+QUERY, GALLERY, ERASED = 0, 1, -1
 
 
 @dataclass(frozen=True)

@@ -14,20 +14,35 @@ from rlgui.reid.space import Scatter, fit_scatter
 
 LEAST_PEOPLE = 4
 
-_ROUNDS = {Profile.DEFAULT: 20, Profile.PAPER: 120}
+ROUNDS = {Profile.DEFAULT: 20, Profile.PAPER: 30}
 _WORLD_PEOPLE = 256
+
+
+def cameras_of(people: Ints) -> Ints:
+    """Each person's n-th tracklet is taken to be from camera n; little is lost if it is not."""
+    return np.array([np.sum(people[:index] == person) for index, person in enumerate(people)])
 
 
 def train(
     tracklets: list[Floats], people: Ints, settings: ReidSettings, device: torch.device
 ) -> Job[Model]:
-    """Each person's n-th tracklet is taken to be from camera n; little is lost if it is not."""
-    cameras = np.array([np.sum(people[:index] == person) for index, person in enumerate(people)])
+    scatter, worlds = yield from learn_metric(tracklets, people, settings)
+    start = None if settings.profile == Profile.PAPER else pretrained_weights()
+    agent = new_agent(settings, worlds[0].query.points.shape[-1], start, device)
+    shares = practise(agent, worlds, ROUNDS[settings.profile], settings.seed)
+    yield from labelled("Training the agent", shares)
+    return Model(settings, scatter, agent.learner.weights())
+
+
+def learn_metric(
+    tracklets: list[Floats], people: Ints, settings: ReidSettings
+) -> Job[tuple[Scatter, list[World]]]:
+    """The metric, and the footage under it for an agent to practise on."""
+    cameras = cameras_of(people)
     yield Progress("Learning the metric", 0)
     scatter = fit_scatter(tracklets, cameras, people)
     paper = settings.profile == Profile.PAPER
     paired = np.random.default_rng(settings.seed).permutation(people[cameras == 1])
-
     worlds: list[World] = []
     folds = [paired] if paper else np.array_split(paired, 2)
     for done, fold in enumerate(folds):
@@ -39,12 +54,7 @@ def train(
         for pair in _camera_pairs(people, cameras, fold[:_WORLD_PEOPLE]):
             yield Progress("Learning the metric", (done + 0.5) / len(folds))
             worlds.append(_world(tracklets, people, pair, settings.profile, taught))
-
-    width = worlds[0].query.points.shape[-1]
-    agent = new_agent(settings, width, None if paper else pretrained_weights(), device)
-    shares = practise(agent, worlds, _ROUNDS[settings.profile], settings.seed)
-    yield from labelled("Training the agent", shares)
-    return Model(settings, scatter, agent.learner.weights())
+    return scatter, worlds
 
 
 def _camera_pairs(people: Ints, cameras: Ints, chosen: Ints) -> list[tuple[Ints, Ints]]:

@@ -7,7 +7,7 @@ from rlgui.dqn.settings import Device
 from rlgui.reid.settings import ReidSettings
 from rlgui.sources.origin import Origin
 from rlgui.sources.tracklet import Benchmark, Cameras
-from rlgui.store.choices import LogTable
+from rlgui.store.choices import LogTable, Selection
 from rlgui.store.records import Answer, SampleFilter
 from rlgui.verify.settings import Settings
 
@@ -131,8 +131,26 @@ class Replay(Lookup):
 @dataclass(frozen=True)
 class Export(Command):
     path: Path
-    table: LogTable
+    table: LogTable | None  # None for a report
     session_id: int
+    selection: Selection | None = None
+
+
+@dataclass(frozen=True)
+class SetOperator(Command):
+    name: str
+
+
+@dataclass(frozen=True)
+class SetRetention(Command):
+    days: int
+
+
+@dataclass(frozen=True)
+class EraseTracklet(Command):
+    """With all that are confirmed to match it."""
+
+    name: str
 
 
 @dataclass(frozen=True)
@@ -165,6 +183,17 @@ class Answering(SessionCommand):
 class GiveAnswer(Answering):
     sample_id: int
     answer: Answer
+    named: str | None = None  # with a No, who it was instead
+
+
+@dataclass(frozen=True)
+class SetStrictness(SessionCommand):
+    strictness: float
+
+
+@dataclass(frozen=True)
+class ShowTradeOff(SessionCommand):
+    pass
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Sets up the numerical libraries for a session."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -20,6 +21,8 @@ def use_one_core() -> None:
 
 def headless_device(wanted: Device | None) -> torch.device:
     use_one_core()
+    # Each full collection would otherwise walk all that torch defines.
+    gc.freeze()
     return choose_device(wanted or Device.AUTO)
 
 

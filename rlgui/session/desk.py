@@ -1,12 +1,13 @@
 """Everything that the worker owns: the workspace, the open session, and jobs in the background."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from rlgui.dqn.device import choose_device
 from rlgui.dqn.settings import Device
 from rlgui.errors import RlguiError, WorkspaceError
-from rlgui.jobs import Job, finish, labelled
+from rlgui.jobs import Job, Progress, finish, labelled
 from rlgui.session import commands, events
 from rlgui.session.archive import look_up
 from rlgui.session.background import Background
@@ -21,7 +22,10 @@ from rlgui.session.verification import VerificationSession
 from rlgui.sources.tracklet import Benchmark
 from rlgui.store import reports
 from rlgui.store.choices import SessionKind
+from rlgui.store.erasure import erase
 from rlgui.store.export import export_log
+from rlgui.store.records import OPERATOR
+from rlgui.store.retention import open_workspace, retention_days, set_retention
 from rlgui.store.workspace import Workspace
 
 _IDLE_SECONDS = 0.1
@@ -34,6 +38,7 @@ class Desk:
         self._emit = emit
         self._device = choose_device(Device.CPU)
         self._pace = commands.SetPace(4.0, pause_on_prompt=False)
+        self._operator = OPERATOR
         self._workspace: Workspace | None = None
         self._live: LiveSession | LiveReview | None = None
         self._exports, self._preparing, self._training = Background(), Background(), Background()
@@ -70,7 +75,15 @@ class Desk:
                 yield from self._move_to(device)
             case commands.SetPace():
                 self._pace = command
-                self._apply_pace()
+                self._apply_choices()
+            case commands.SetOperator(name):
+                self._operator = name
+                self._apply_choices()
+            case commands.SetRetention(days):
+                yield from self._deleting(lambda: set_retention(self.workspace, days))
+                self._announce_workspace()
+            case commands.EraseTracklet(name):
+                yield from self._deleting(lambda: self._erase(name))
             case commands.Export():
                 self._exports.start(self._export(command))
             case commands.TrainModel():
@@ -127,15 +140,33 @@ class Desk:
             yield from self._exports.finish()
             yield from self._put_aside()
             try:
-                opened = Workspace(path)
+                opened = open_workspace(path)
             except WorkspaceError as error:
                 # The workspace that is open, if any, is none the worse.
                 raise RlguiError(str(error)) from error
             self.close()
             self._workspace = opened
-        self._emit(events.WorkspaceOpened(self.workspace.path))
+        self._announce_workspace()
         if resume and (sessions := reports.list_sessions(self.workspace)):
             yield from self._resume(sessions[-1].id)
+
+    def _announce_workspace(self) -> None:
+        self._emit(events.WorkspaceOpened(self.workspace.path, retention_days(self.workspace)))
+
+    def _deleting(self, delete: Callable[[], bool]) -> Job[None]:
+        """If anything went, the open session is taken up again from what the log has left."""
+        yield from self._exports.finish()
+        yield from self._put_aside()
+        yield Progress("Deleting")
+        if delete() and (live := self._live):
+            self.drop_session()
+            yield from self._resume(live.session.record.id)
+
+    def _erase(self, name: str) -> bool:
+        if not any(erased := erase(self.workspace, name)):
+            raise RlguiError(f"This workspace has no tracklet '{name}'.")
+        self._emit(events.Notice(f"Erased. Tracklets: {erased.tracklets:,}.", "done"))
+        return True
 
     def _resume(self, session_id: int) -> Job[None]:
         self._preparing.clear()
@@ -182,7 +213,7 @@ class Desk:
 
     def _take_up(self, live: LiveSession | LiveReview) -> None:
         self._live = live
-        self._apply_pace()
+        self._apply_choices()
         self._emit(events.SessionChanged(live.session.record))
         self._warn(live.warnings)
         live.show_everything()
@@ -193,15 +224,19 @@ class Desk:
             yield from self._live.move_to(device)
         self._device = device
 
-    def _apply_pace(self) -> None:
+    def _apply_choices(self) -> None:
+        if self._live:
+            self._live.operator = self._operator
         if isinstance(self._live, LiveSession):
             self._live.pacer.per_second = self._pace.per_second
             self._live.pause_on_prompt = self._pace.pause_on_prompt
 
     def _export(self, command: commands.Export) -> Job[None]:
-        shares = export_log(self.workspace, command.path, command.table, command.session_id)
+        shares = export_log(self.workspace, **vars(command))
         yield from labelled("Exporting", shares)
-        self._emit(events.Notice(f"Exported the {command.table} to {command.path}", "done"))
+        self._emit(
+            events.Notice(f"Exported the {command.table or 'report'} to {command.path}", "done")
+        )
 
     def _train(self, command: commands.TrainModel) -> Job[None]:
         made, warnings = yield from train_model(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from rlgui.arrays import Pixels
+from rlgui.arrays import Floats, Pixels
 from rlgui.jobs import Progress
 from rlgui.session.reid.views import EpisodeView, IdentityView, MatchView
 from rlgui.session.views import Inspection, TreeView
@@ -14,6 +14,7 @@ from rlgui.sources.tracklet import Benchmark, Cameras, Footage
 from rlgui.store.choices import SessionKind
 from rlgui.store.records import (
     LessonRecord,
+    OperatorRecord,
     PersonRecord,
     SampleFilter,
     SampleRecord,
@@ -53,6 +54,7 @@ class Working(Snapshot):
 @dataclass(frozen=True)
 class WorkspaceOpened(Event):
     path: Path
+    retention_days: int
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ class Status(Snapshot):
     updates: int
     device: str
     budget: float
+    strictness: float
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,16 @@ class TreeShown(Event):
 class PeopleListed(Snapshot):
     people: tuple[PersonRecord, ...]
     drift: dict[int, float]
+    alarms: frozenset[int]
+    operators: tuple[OperatorRecord, ...]
+    error_rates: dict[str, float]  # of the operators, as estimated
+
+
+@dataclass(frozen=True)
+class TradeOffShown(Snapshot):
+    strictness: float
+    choices: Floats
+    rates: Floats | None  # for each choice: a row of false accepts, and one of false rejects
 
 
 @dataclass(frozen=True)

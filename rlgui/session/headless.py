@@ -12,11 +12,12 @@ import torch
 from rlgui.errors import InputError
 from rlgui.jobs import Job, Progress
 from rlgui.session.pacing import Every
+from rlgui.session.simulated_operator import SimulatedOperator
 from rlgui.session.verification import Checked, VerificationSession
 from rlgui.sources.origin import Origin
 from rlgui.store.records import SIMULATED_OPERATOR, Answer, Decision, SessionSummary
 from rlgui.store.reports import summarise
-from rlgui.store.verification_export import DECISION_COLUMNS, decision_rows
+from rlgui.store.verification_export import DECISION_COLUMNS, NAME_COLUMNS, decision_rows
 from rlgui.store.workspace import Workspace
 from rlgui.store.writers import WriteRow, writing_data
 from rlgui.verify.settings import Settings
@@ -59,27 +60,40 @@ class _Problems:
             self.warn(f"claims for people who are not enrolled were not scored: {names}")
 
 
-def simulated_answer(checked: Checked) -> Answer | None:
-    """What an operator who knows the truth would say. This is truth's only way toward a model."""
+def _answer(
+    session: VerificationSession, checked: Checked, operator: SimulatedOperator[str]
+) -> None:
     arrival = checked.arrival
-    if arrival.truth is None:
-        return None
-    return Answer.YES if arrival.truth == arrival.claimed else Answer.NO
+    if arrival.truth is None or checked.person is None:
+        return
+    if session.settings.identify:
+        proposed = session.roster.names[checked.person]
+        named = operator.names(proposed, arrival.truth, session.enrolled_names)
+        session.answer_at_once(checked, Answer.NO, SIMULATED_OPERATOR, named)
+    else:
+        answer = Answer.YES if operator.confirms(arrival.claimed, arrival.truth) else Answer.NO
+        session.answer_at_once(checked, answer, SIMULATED_OPERATOR)
 
 
 def verify_stream(
-    workspace: Workspace, origin: Origin, settings: Settings, run: Run, simulate_operator: bool
+    workspace: Workspace,
+    origin: Origin,
+    settings: Settings,
+    run: Run,
+    operator: SimulatedOperator[str] | None,
 ) -> Job[SessionSummary]:
     live = origin.kind == "feed"
     if live and Path(origin.location).resolve() == run.out.resolve().parent:
         raise InputError(run.out, "is in the stream's folder; choose another place for --out")
-    opening = _open(workspace, origin, settings, run, simulate_operator)
+    opening = _open(workspace, origin, settings, run, operator is not None)
     # A live output is replaced at once, so it waits for the session. Any other is opened first,
     # so that one that cannot be written costs no run.
     opened = (yield from opening) if live else None
-    with writing_data(run.out, DECISION_COLUMNS, live) as write:
+    with writing_data(
+        run.out, NAME_COLUMNS if origin.identify else DECISION_COLUMNS, live
+    ) as write:
         session = opened or (yield from opening)
-        yield from _check_all(session, run, write, simulate_operator)
+        yield from _check_all(session, run, write, operator)
     return summarise(workspace, session.record)
 
 
@@ -94,6 +108,7 @@ def _open(
         )
     session = yield from VerificationSession.resume(workspace, earlier, run.device, True)
     session.set_budget(settings.budget)
+    session.set_strictness(settings.strictness)
     run.warn(
         f"going on with session {earlier} after its {session.tally.seen:,} samples, with its "
         "enrolment and method; --fresh starts a new one"
@@ -102,10 +117,11 @@ def _open(
 
 
 def _check_all(
-    session: VerificationSession, run: Run, write: WriteRow, simulate_operator: bool
+    session: VerificationSession, run: Run, write: WriteRow, operator: SimulatedOperator[str] | None
 ) -> Job[None]:
     problems, total = _Problems(run.warn), session.record.source["total"]
-    written, unwritten, due = 0, True, Every(0.2)
+    written, unwritten, due, shown = 0, True, Every(0.2), Every(0.05)
+    session.expect_no_undo()
     while True:
         checked = None if run.stop.is_set() else session.step()
         for warning in session.take_warnings():
@@ -113,19 +129,19 @@ def _check_all(
         if checked:
             unwritten = True
             problems.note(checked)
-            if checked.asked and simulate_operator and (answer := simulated_answer(checked)):
-                yield from session.answer(checked.sample_id, answer, SIMULATED_OPERATOR)
-                session.commit()
+            if checked.asked and operator:
+                _answer(session, checked, operator)
         # A decision is given out only once the log has it.
         if unwritten and (not checked or (not total and due())):
             session.commit()
-            for row in decision_rows(session.log, written):
+            for row in decision_rows(session.log, written, session.settings.identify):
                 write(row)
             written, unwritten = session.log.last_id(), False
         if not checked:
             if session.exhausted or run.stop.is_set():
                 break
             time.sleep(_IDLE_SECONDS)
-        yield Progress("Verifying", total and session.tally.seen / total)
+        if not checked or shown():
+            yield Progress("Verifying", total and session.tally.seen / total)
     session.close()
     problems.sum_up()

@@ -1,11 +1,17 @@
-"""Gathers what the operator is shown about a sample. Nothing here changes a model."""
+"""Gathers what the operator is shown about samples and people. Nothing here changes a model."""
 
+import numpy as np
+
+from rlgui.session import events
 from rlgui.session.verification import VerificationSession
 from rlgui.session.views import Inspection, PathStep, Reasoning, TreeView
+from rlgui.store import people
 from rlgui.store.records import Decision, SampleRecord
-from rlgui.verify.evidence import compare, lookalikes
+from rlgui.verify.evidence import compare, drift, lookalikes
 
 _HISTORY = 120
+_RECENT_SCORES = 2000
+_STRICTNESSES = np.arange(-16, 17) / 4
 _SHORTLIST, _CLOSEST = 6, 3
 
 
@@ -38,20 +44,39 @@ def inspect_tree(session: VerificationSession, sample_id: int, tree: int) -> Tre
     return TreeView(inspection, tree, outputs, depths, int(assessment.leaves[tree]), tuple(path))
 
 
+def list_people(session: VerificationSession) -> events.PeopleListed:
+    verifier, log = session.models.verifier, (session.workspace, session.record.id)
+    return events.PeopleListed(
+        tuple(people.list_people(*log)),
+        {person: drift(verifier.memory, person) for person in verifier.memory.people},
+        frozenset(() if session.settings.identify else verifier.alarms()),
+        tuple(people.operators(*log)),
+        verifier.reliability.error_rates(),
+    )
+
+
+def trade_off(session: VerificationSession) -> events.TradeOffShown:
+    verifier, scores = session.models.verifier, np.array(session.log.recent_scores(_RECENT_SCORES))
+    rates = verifier.expected_errors(scores, _STRICTNESSES)
+    return events.TradeOffShown(verifier.strictness, _STRICTNESSES, rates)
+
+
 def _reasoning(session: VerificationSession, sample: SampleRecord) -> Reasoning | None:
     person = sample.claimed_id
-    if not sample.answerable or person is None:
+    if not sample.answerable or person is None or person not in session.models.verifier.forests:
         return None
     verifier, values = session.models.verifier, session.log.values(sample.id)
     assessment = verifier.assess(person, values)
     evidence = compare(verifier.memory, person, values)
-    names, history = session.names(), session.log.scored_for(person, _HISTORY)
+    names, history = session.roster.names, session.log.scored_for(person, _HISTORY)
     signal = session.log.signal(sample.id)
     accepted = [s.id for s in history if s.final == Decision.ACCEPT and s.id < sample.id]
-    others = [
-        (names[other], verifier.assess(other, values).score)
-        for other in lookalikes(verifier.memory, person, evidence, _SHORTLIST)
-    ]
+    if session.settings.identify:
+        rivals = [each for each in verifier.identify(values, _CLOSEST + 1) if each.person != person]
+    else:
+        alike = lookalikes(verifier.memory, person, evidence, _SHORTLIST)
+        rivals = [verifier.assess(other, values) for other in alike]
+    others = [(names[each.person], each.score) for each in rivals]
     return Reasoning(
         assessment.score,
         assessment.threshold,

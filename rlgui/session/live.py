@@ -12,16 +12,15 @@ from rlgui.jobs import Job, Progress, finish
 from rlgui.names import listed
 from rlgui.session import commands, events
 from rlgui.session.background import Background
-from rlgui.session.inspection import inspect, inspect_tree
+from rlgui.session.inspection import inspect, inspect_tree, list_people, trade_off
 from rlgui.session.pacing import Every, Pacer
 from rlgui.session.verification import Checked, VerificationSession
 from rlgui.sources.columns import tidy_name
 from rlgui.sources.enrolment import read_enrolment
 from rlgui.sources.opening import read_layout
 from rlgui.sources.stream import Arrival
-from rlgui.store import people, reports
+from rlgui.store import reports
 from rlgui.store.records import OPERATOR, Answer, Decision, SampleFilter, SampleRecord
-from rlgui.verify.evidence import drift
 
 _SLICE_SECONDS = 0.01
 _REFRESH_SECONDS = 0.05
@@ -34,6 +33,7 @@ class LiveSession:
         self.session = session
         self.playing = playing
         self.pause_on_prompt = False
+        self.operator = OPERATOR
         self.pacer = Pacer()
         self.warnings = session.take_warnings()
         self._record = session.record
@@ -62,11 +62,15 @@ class LiveSession:
                 self._step()
             case commands.SetBudget(budget):
                 session.set_budget(budget)
+            case commands.SetStrictness(strictness):
+                session.set_strictness(strictness)
+            case commands.ShowTradeOff():
+                self._emit(trade_off(session))
             case commands.Select(sample_id):
                 self.show_card(sample_id)
             # An answer for a card that has gone is a stray repeat.
-            case commands.GiveAnswer(sample_id, answer) if sample_id == self._card:
-                yield from self._answer(sample_id, answer)
+            case commands.GiveAnswer(sample_id, answer, named) if sample_id == self._card:
+                yield from self._answer(sample_id, answer, named and tidy_name(named))
             case commands.Undo():
                 yield from self._undo()
             case commands.ListSamples(only, before):
@@ -90,7 +94,7 @@ class LiveSession:
                 yield from session.enrol_from_claims(person)
                 self._list_people()
             case commands.Rename(person, name):
-                session.rename(person, name)
+                session.roster.rename(person, name)
                 self.show_everything()
             case commands.Erase(person):
                 yield from session.erase(person)
@@ -183,6 +187,7 @@ class LiveSession:
             learner.updates,
             learner.device.type,
             session.models.gate.budget,
+            session.models.verifier.strictness,
         )
         if status != self._status:
             self._status = status
@@ -223,7 +228,8 @@ class LiveSession:
 
     def _report(self, checked: Checked) -> None:
         arrival = checked.arrival
-        cause = arrival.problem or f"'{arrival.claimed}' is not enrolled"
+        whom = f"'{arrival.claimed}' is not" if arrival.claimed else "nobody is"
+        cause = arrival.problem or f"{whom} enrolled"
         text = (
             f"{Path(arrival.file).name}, row {arrival.row}: {cause}. The stream goes on; "
             f"'{SampleFilter.PROBLEMS}' above the list shows every such row."
@@ -240,8 +246,8 @@ class LiveSession:
             trends = reports.trends(session.workspace, session.record, _TREND_SAMPLES)
             self._emit(events.LiveTrends(trends))
 
-    def _answer(self, sample_id: int, answer: Answer) -> Job[None]:
-        yield from self.session.answer(sample_id, answer, OPERATOR)
+    def _answer(self, sample_id: int, answer: Answer, named: str | None) -> Job[None]:
+        yield from self.session.answer(sample_id, answer, self.operator, named)
         self._show_answer(self.session.log.get(sample_id))
         self._latest_scored = self._latest_scored or sample_id
         self.show_card(None)
@@ -271,8 +277,5 @@ class LiveSession:
             self._emit(events.SamplesListed(tuple(older), only, "below", before))
 
     def _list_people(self) -> None:
-        session, memory = self.session, self.session.models.verifier.memory
-        session.commit(checkpoint=False)
-        records = people.list_people(session.workspace, session.record.id)
-        drifts = {person: drift(memory, person) for person in memory.rows}
-        self._emit(events.PeopleListed(tuple(records), drifts))
+        self.session.commit(checkpoint=False)
+        self._emit(list_people(self.session))

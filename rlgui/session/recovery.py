@@ -6,19 +6,16 @@ Resuming, undoing, erasing and recovering from a crash are all this one mechanis
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import torch
 
 from rlgui.jobs import Job, Progress
-from rlgui.store.checkpoints import Checkpoint, Checkpoints
-from rlgui.store.history import Answered, BudgetSet, Enrolled, History, Scored, Step
+from rlgui.session.models import Models
+from rlgui.store.checkpoints import Checkpoints
+from rlgui.store.history import Answered, BudgetSet, Enrolled, History, Scored, Step, StrictnessSet
 from rlgui.store.samples import SampleLog
 from rlgui.store.workspace import Workspace
-from rlgui.verify.gate import Gate
-from rlgui.verify.profiles import new_verifier
 from rlgui.verify.settings import Settings
-from rlgui.verify.verifier import Verifier
 
 # Undo reaches any answer; this many are a short replay away.
 QUICK_UNDOS = 20
@@ -29,23 +26,19 @@ _REDO_SECONDS = 0.3
 _REDO_TO_SAVE_RATIO = 15
 
 
-@dataclass
-class Models:
-    verifier: Verifier
-    gate: Gate
-
-
 class Recovery:
     def __init__(
         self, workspace: Workspace, session_id: int, width: int, settings: Settings
     ) -> None:
         self._checkpoints = Checkpoints(workspace.models_folder(session_id))
+        self.warnings = self._checkpoints.warnings
         self._history = History(workspace, session_id, width)
         self._log = SampleLog(workspace, session_id)
         self._width = width
         self._settings = settings
         self._save_seconds = 0.0
         self.unsaved_seconds = 0.0
+        self.redo_seconds = _REDO_SECONDS
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -56,23 +49,23 @@ class Recovery:
 
     @property
     def due(self) -> bool:
-        return self.unsaved_seconds > max(_REDO_SECONDS, _REDO_TO_SAVE_RATIO * self._save_seconds)
+        return self.unsaved_seconds > max(
+            self.redo_seconds, _REDO_TO_SAVE_RATIO * self._save_seconds
+        )
 
     def save(self, models: Models, position: int | None = None) -> None:
         """The log must be committed. Without `position`, the models have taken in all of it."""
         start = time.perf_counter()
         last = self._history.span()[1]
         state = {"verifier": models.verifier.state(), "gate": models.gate.state()}
-        self._checkpoints.save(Checkpoint(position or last, last), state)
+        self._checkpoints.save(position or last, last, state)
         self._prune()
         self._save_seconds, self.unsaved_seconds = time.perf_counter() - start, 0.0
 
     def rebuild(self, device: torch.device, task: str) -> Job[Models]:
         yield Progress(task)
         first, last = self._history.span()
-        models = Models(
-            new_verifier(self._width, self._settings, device), Gate(self._settings.budget)
-        )
+        models = Models.new(self._width, self._settings, device)
         start, self.unsaved_seconds = first - 1, 0.0
         for checkpoint in self._checkpoints.newest_first():
             # One from beyond the log's end belongs to another copy of the log.
@@ -112,11 +105,14 @@ def _redo(models: Models, step: Step) -> Iterator[object]:
         case Enrolled(people):
             yield from verifier.enrol(people)
         case Scored(person, values, uncertainty, asked):
-            if values is not None:
+            # Someone whom an answer enrolled is gone once that answer is undone.
+            if values is not None and person in verifier.forests:
                 verifier.observe(verifier.assess(person, values))
             models.gate.record(uncertainty, asked)
-        case Answered(person, values, genuine, prompted):
-            verifier.learn(person, values, genuine, prompted)
+        case Answered() if step.person in verifier.forests:
+            models.learn(step)
+        case StrictnessSet(strictness):
+            verifier.strictness = strictness
         case BudgetSet(budget):
             models.gate.budget = budget
     yield None

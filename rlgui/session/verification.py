@@ -1,6 +1,7 @@
 """One verification session. The window and the headless commands both drive this object."""
 
 from dataclasses import asdict, replace
+from operator import add
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,22 +10,34 @@ import torch
 from rlgui.arrays import Floats, State
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job, labelled
-from rlgui.session.recovery import Models, Recovery
+from rlgui.session.models import Models
+from rlgui.session.recovery import Recovery
+from rlgui.session.roster import Roster
 from rlgui.sources.enrolment import MAX_PEOPLE
 from rlgui.sources.opening import open_origin, reopen_stream
 from rlgui.sources.origin import STANDARD_INPUT, Origin
 from rlgui.sources.stream import Arrival, Stream
-from rlgui.store import people, reports
+from rlgui.store import erasure, reports
 from rlgui.store.choices import SessionKind
-from rlgui.store.records import Answer, Decision, EventKind, SampleRecord, SessionRecord, Tally
+from rlgui.store.history import Answered
+from rlgui.store.records import (
+    Answer,
+    Decision,
+    EventKind,
+    Given,
+    SampleRecord,
+    SessionRecord,
+    Tally,
+    final_decision,
+)
 from rlgui.store.samples import SampleLog
 from rlgui.store.verification_journal import VerificationJournal
 from rlgui.store.workspace import Workspace
-from rlgui.verify.gate import Gate
-from rlgui.verify.profiles import new_verifier
 from rlgui.verify.settings import MIN_ENROLMENT, Settings
 
 _COMMIT_EVERY = 500
+_ALERT_EVERY = 2000  # samples, at most, for one person
+_UNATTENDED_REDO_SECONDS = 15.0
 _ENROL_FROM_CLAIMS = 150
 
 
@@ -33,6 +46,7 @@ class Checked(NamedTuple):
     arrival: Arrival
     decision: Decision
     asked: bool
+    person: int | None  # the claimed one, or with no claim the likeliest
 
 
 class VerificationSession:
@@ -41,7 +55,7 @@ class VerificationSession:
     models: Models
     tally: Tally
     waiting: dict[int, None]  # the ids of the samples with open prompts, oldest first
-    _ids: dict[str, int]
+    roster: Roster
 
     def __init__(
         self, workspace: Workspace, record: SessionRecord, journal: VerificationJournal
@@ -55,6 +69,7 @@ class VerificationSession:
         self._journal = journal
         self._recovery = Recovery(workspace, record.id, len(self.features), self.settings)
         self._stream = Stream()
+        self._quiet_until: dict[int, int] = {}
         self._read_totals()
 
     @classmethod
@@ -67,6 +82,7 @@ class VerificationSession:
         needs_truth: bool = False,
     ) -> Job[Self]:
         """Nothing is written unless the files can be used."""
+        settings = replace(settings, identify=origin.identify)
         enrolment, stream = yield from open_origin(origin, settings.seed)
         if needs_truth and not stream.has_truth and stream.total:
             cause = "has no column 'subject', from which the simulated operator learns the truth"
@@ -79,8 +95,7 @@ class VerificationSession:
         record = journal.start(origin.title, simulated, asdict(settings), source)
         session = cls(workspace, record, journal)
         session._stream = stream
-        verifier = new_verifier(len(enrolment.features), settings, device)
-        session.models = Models(verifier, Gate(settings.budget))
+        session.models = Models.new(len(enrolment.features), settings, device)
         if enrolment.people:
             yield from session.enrol(enrolment.people)
         session.commit()
@@ -128,8 +143,14 @@ class VerificationSession:
     def exhausted(self) -> bool:
         return self._stream.ended
 
+    def expect_no_undo(self) -> None:
+        """Checkpoints then serve only a restart, and can be rare."""
+        self._recovery.redo_seconds = _UNATTENDED_REDO_SECONDS
+
     def take_warnings(self) -> list[str]:
-        warnings, self._stream.warnings = self._stream.warnings, []
+        warnings = [*self._recovery.warnings, *self._stream.warnings]
+        self._recovery.warnings.clear()
+        self._stream.warnings = []
         return warnings
 
     def step(self) -> Checked | None:
@@ -143,19 +164,19 @@ class VerificationSession:
     def check(self, arrival: Arrival) -> Checked:
         """Score a sample, and only then learn from it."""
         claimed, truth = self._person(arrival.claimed), self._person(arrival.truth)
-        verifier, assessment, asked = self.models.verifier, None, False
-        if claimed is None or arrival.values is None:
+        forests, assessment, asked = self.models.verifier.forests, None, False
+        if arrival.values is None:
             decision = Decision.INVALID
-        elif claimed not in verifier.forests:
+        elif not (forests if claimed is None else claimed in forests):
             decision = Decision.NOT_ENROLLED
         else:
             with self._recovery.working():
-                assessment = verifier.assess(claimed, arrival.values)
-                verifier.observe(assessment)
-            asked = self.models.gate.consider(assessment.uncertainty)
+                assessment, asked = self.models.check(claimed, arrival.values)
             decision = Decision.ACCEPT if assessment.accepted else Decision.REJECT
-
-        self._count(seen=1, asked=asked, waiting=asked, unscored=assessment is None)
+            if claimed is not None and assessment.persistent:
+                self._alert(claimed)
+            claimed = assessment.person
+        self._count(Tally(seen=1, asked=asked, waiting=asked, unscored=assessment is None))
         sample_id = self._journal.sample(
             self.tally.seen, arrival, (claimed, truth), decision, assessment, asked
         )
@@ -163,30 +184,64 @@ class VerificationSession:
             self.waiting[sample_id] = None
         if self._journal.backlog >= _COMMIT_EVERY:
             self.commit()
-        return Checked(sample_id, arrival, decision, asked)
+        return Checked(sample_id, arrival, decision, asked, claimed)
 
-    def answer(self, sample_id: int, answer: Answer, operator: str) -> Job[None]:
-        """Learn from an answer, and put it on disk. An earlier one is taken back first."""
+    def answer(
+        self, sample_id: int, answer: Answer, operator: str, named: str | None = None
+    ) -> Job[None]:
+        """Learn from an answer, and put it on disk. An earlier one is taken back first.
+
+        With a No, `named` is who it was instead. If they are new, the sample enrols them.
+        """
         self._journal.flush()
         sample = self.log.get(sample_id)
         person = sample.claimed_id
-        if not sample.answerable or person is None:
+        if not sample.answerable or person is None or person not in self.models.verifier.forests:
             raise RlguiError(
                 "This sample was not scored, or has been erased, so it takes no answer."
             )
-        if sample.answer == answer:
+        given = self._given(person, answer, operator, named)
+        if (sample.answer, sample.named) == (answer, named) and not sample.suspicious:
             return
         if sample.answer is not None:
+            given = given._replace(second_look=sample.answer != Answer.SKIP)
+            self._journal.flush()
             sample = yield from self._take_back(sample)
-        lesson = None
-        if answer != Answer.SKIP:
-            values, genuine = self.log.values(sample_id), answer == Answer.YES
-            with self._recovery.working():
-                lesson = self.models.verifier.learn(person, values, genuine, sample.asked)
-        self._journal.answer(sample, answer, operator, lesson)
+        values = self.log.values(sample_id)
+        self._learn(
+            sample_id, sample.decision, Answered.of(person, values, sample.asked, given), given
+        )
         self._journal.commit()
+
+    def answer_at_once(
+        self, checked: Checked, answer: Answer, operator: str, named: str | None = None
+    ) -> None:
+        """For the prompt just made, in a replay. It is on disk with the next commit."""
+        person, values = checked.person, checked.arrival.values
+        assert person is not None and values is not None
+        given = self._given(person, answer, operator, named)
+        self._learn(
+            checked.sample_id, checked.decision, Answered.of(person, values, True, given), given
+        )
+
+    def _given(self, person: int, answer: Answer, operator: str, named: str | None) -> Given:
+        if named is None:
+            return Given(answer, operator)
+        if not named:
+            raise RlguiError("A name cannot be empty.")
+        self._make_room_for(not self.is_enrolled(named))
+        other = self.roster.id_of(named)
+        return Given(Answer.YES, operator) if other == person else Given(Answer.NO, operator, other)
+
+    def _learn(self, sample_id: int, decision: Decision, answered: Answered, given: Given) -> None:
+        lesson = None
+        if given.answer != Answer.SKIP:
+            with self._recovery.working():
+                lesson = self.models.learn(answered)
+        self._journal.answer(sample_id, decision, given, lesson)
         self.waiting.pop(sample_id, None)
-        self._count(waiting=-sample.waiting, corrected=replace(sample, answer=answer).corrected)
+        corrected = final_decision(decision, given.answer) != decision
+        self._count(Tally(waiting=-answered.prompted, corrected=corrected))
 
     def undo(self) -> Job[SampleRecord | None]:
         """Take back the latest answer and all that was learned from it. Returns its sample."""
@@ -199,9 +254,8 @@ class VerificationSession:
         verifier = self.models.verifier
         if known := [name for name in samples_by_name if self.is_enrolled(name)]:
             raise RlguiError(f"'{known[0]}' is enrolled already.")
-        if len(verifier.forests) + len(samples_by_name) > MAX_PEOPLE:
-            raise RlguiError(f"A session holds at most {MAX_PEOPLE:,} people.")
-        newcomers = {self._known(name): samples for name, samples in samples_by_name.items()}
+        self._make_room_for(len(samples_by_name))
+        newcomers = {self.roster.id_of(name): rows for name, rows in samples_by_name.items()}
         with self._recovery.working():
             yield from labelled("Enrolling", verifier.enrol(newcomers))
         self._journal.enrol(newcomers)
@@ -209,30 +263,30 @@ class VerificationSession:
 
     def enrol_from_claims(self, person: int) -> Job[None]:
         """Enrol someone on the samples that claimed their name before they were enrolled."""
-        name, samples = self.names()[person], self.log.claimed_values(person, _ENROL_FROM_CLAIMS)
+        name, samples = (
+            self.roster.names[person],
+            self.log.claimed_values(person, _ENROL_FROM_CLAIMS),
+        )
         if len(samples) < MIN_ENROLMENT:
             raise RlguiError(f"'{name}' needs {MIN_ENROLMENT} samples, and has {len(samples)}.")
         yield from self.enrol({name: np.array(samples)})
 
     def is_enrolled(self, name: str) -> bool:
-        return self._ids.get(name) in self.models.verifier.forests
+        return self.roster.find(name) in self.models.verifier.forests
 
-    def names(self) -> dict[int, str]:
-        self._journal.flush()
-        return people.names_by_id(self.workspace, self.record.id)
-
-    def rename(self, person: int, name: str) -> None:
-        if not name or self._ids.get(name, person) != person:
-            raise RlguiError(f"The name '{name}' is taken." if name else "A name cannot be empty.")
-        self._journal.commit()
-        people.rename(self.workspace, person, name)
-        self._ids = people.ids_by_name(self.workspace, self.record.id)
+    def enrolled_names(self) -> list[str]:
+        return [self.roster.names[person] for person in self.models.verifier.forests]
 
     def erase(self, person: int) -> Job[None]:
         self._journal.event(EventKind.ERASE, person=person)
         self._journal.commit()
-        people.erase(self.workspace, person)
+        erasure.erase(self.workspace, self.roster.names[person])
         yield from self.rebuild("Relearning without them")
+
+    def set_strictness(self, strictness: float) -> None:
+        if strictness != self.models.verifier.strictness:
+            self.models.verifier.strictness = strictness
+            self._journal.event(EventKind.STRICTNESS, strictness=strictness)
 
     def set_budget(self, budget: float) -> None:
         if budget != self.models.gate.budget:
@@ -292,16 +346,23 @@ class VerificationSession:
     def _read_totals(self) -> None:
         self.tally = self.log.tally()
         self.waiting = dict.fromkeys(self.log.waiting())
-        self._ids = people.ids_by_name(self.workspace, self.record.id)
+        self.roster = Roster(self.workspace, self._journal)
 
-    def _count(self, **changes: int) -> None:
-        totals = {name: getattr(self.tally, name) + change for name, change in changes.items()}
-        self.tally = replace(self.tally, **totals)
+    def _count(self, changes: Tally) -> None:
+        self.tally = Tally._make(map(add, self.tally, changes))
 
     def _person(self, name: str | None) -> int | None:
-        return self._known(name) if name else None
+        return self.roster.id_of(name) if name else None
 
-    def _known(self, name: str) -> int:
-        if name not in self._ids:
-            self._ids[name] = self._journal.person(name)
-        return self._ids[name]
+    def _make_room_for(self, newcomers: int) -> None:
+        if len(self.models.verifier.forests) + newcomers > MAX_PEOPLE:
+            raise RlguiError(f"A session holds at most {MAX_PEOPLE:,} people.")
+
+    def _alert(self, person: int) -> None:
+        if self.tally.seen >= self._quiet_until.get(person, 0):
+            self._quiet_until[person] = self.tally.seen + _ALERT_EVERY
+            self._journal.event(EventKind.ALERT, person=person)
+            self._stream.warnings.append(
+                f"One source keeps failing as '{self.roster.names[person]}': an impostor, or a "
+                "change of habit. Such claims are not learned without a Yes."
+            )

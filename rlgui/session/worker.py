@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from rlgui.errors import RlguiError, WorkspaceError
+from rlgui.errors import RlguiError, WorkspaceError, in_words
 from rlgui.jobs import Progress
 from rlgui.session.commands import Answering, Command
 from rlgui.session.events import Event, Notice, Working
@@ -106,8 +106,7 @@ class Worker:
                 self._emit(Notice(str(error)))
                 self._desk.carry_on()
         except Exception as error:
-            text = str(error)
-            if not isinstance(error, RlguiError):
+            if (text := in_words(error)) is None:
                 logger.exception("The worker failed")
                 text = f"Something went wrong: {type(error).__name__}: {error}."
             if self._desk.drop_session():

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rlgui.errors import InputError
@@ -47,6 +47,7 @@ class _Tail:
 class Feed(Stream):
     def __init__(self, origin: Origin, features: tuple[str, ...]) -> None:
         super().__init__()
+        self._identify = origin.identify
         self.file, self._path = origin.location, Path(origin.location)
         self._origin, self._features = origin, features
         self._is_folder = self.file != STANDARD_INPUT and self._path.is_dir()
@@ -85,7 +86,7 @@ class Feed(Stream):
                 context = {_FILE: path.name} if self._is_folder else {}
                 try:
                     for arrival in self._read_on(path, tail):
-                        yield arrival and replace(arrival, context=context | arrival.context)
+                        yield arrival and arrival._replace(context=context | arrival.context)
                 except FileNotFoundError:
                     continue
                 except (OSError, InputError) as error:
@@ -184,7 +185,7 @@ class Feed(Stream):
         layout = Layout(text, self._origin.roles)
         has_signals = layout.table.column("start") is not None
         signals = signals_in(Path(text.file).parent) if has_signals else {}
-        reader = ClaimReader(layout, self._features, signals)
+        reader = ClaimReader(layout, self._features, signals, self._identify)
         self._describe(reader)
         return reader
 

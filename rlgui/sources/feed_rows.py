@@ -4,7 +4,6 @@ import codecs
 import hashlib
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from rlgui.errors import InputError
@@ -94,7 +93,7 @@ class FeedRows:
             cursor, passed = Cursor(self._key, row.number, digest), self._cursors.get(self._key)
             if passed is None or row.number > passed.row:
                 self._cursors[self._key] = cursor
-                yield replace(self._reader.arrival(row), cursor=cursor)
+                yield self._reader.arrival(row)._replace(cursor=cursor)
             elif row.number == passed.row and cursor != passed:
                 self._warn(
                     f"{self._file}: rows that were read have changed since; going on after row "

@@ -38,10 +38,12 @@ def open_origin(origin: Origin, seed: int) -> Job[tuple[Enrolment, Stream]]:
     else:
         check_all_used(origin.roles, (layout.table for layout in layouts))
         if len(layouts) == 1:
-            enrolment, stream = yield from split_table(layouts[0], signals, seed)
+            enrolment, stream = yield from split_table(layouts[0], signals, seed, origin.identify)
         else:
             enrolment = yield from read_enrolment(layouts[0])
-            stream = yield from _whole(ClaimReader(layouts[1], enrolment.features, signals))
+            stream = yield from _whole(
+                ClaimReader(layouts[1], enrolment.features, signals, origin.identify)
+            )
     stream.warnings[:0] = [*warnings, *enrolment.warnings]
     return enrolment, stream
 
@@ -53,7 +55,8 @@ def reopen_stream(origin: Origin, seed: int, features: tuple[str, ...]) -> Job[S
     if origin.kind == "files":
         path = Path(origin.location)
         layout, _ = read_layout(path, origin.roles)
-        return (yield from _whole(ClaimReader(layout, features, signals_in(path.parent))))
+        reader = ClaimReader(layout, features, signals_in(path.parent), origin.identify)
+        return (yield from _whole(reader))
     return (yield from open_origin(origin, seed))[1]
 
 

@@ -1,6 +1,7 @@
 """Names where a session's samples come from, so that it can be opened again."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -28,6 +29,7 @@ class Origin:
     walks: tuple[Walk, ...] = ()
     rate: float | None = None  # of walks that have no times
     features: tuple[str, ...] = ()  # of a program's samples
+    identify: bool = False  # the samples make no claim
 
     @classmethod
     def of(
@@ -36,14 +38,16 @@ class Origin:
         stream: Path | None = None,
         roles: dict[str, str] | None = None,
         follow: bool = False,
+        identify: bool = False,
     ) -> "Origin":
+        made = partial(cls, roles=roles or {}, identify=identify)
         if stream is None:
-            return cls("table", str(first.absolute()), roles=roles or {})
+            return made("table", str(first.absolute()))
         piped = str(stream) == STANDARD_INPUT
         location = STANDARD_INPUT if piped else str(stream.absolute())
         if piped or follow or stream.is_dir():
-            return cls("feed", location, str(first.absolute()), roles or {}, follow)
-        return cls("files", location, str(first.absolute()), roles or {})
+            return made("feed", location, str(first.absolute()), follow=follow)
+        return made("files", location, str(first.absolute()))
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Origin":

@@ -32,15 +32,16 @@ def preview(origin: Origin) -> Job[Preview]:
         columns = _columns(layouts + fed)
         enrolment, stream = yield from open_origin(origin, seed=0)
         for layout in fed:
-            ClaimReader(layout, enrolment.features, {})
+            ClaimReader(layout, enrolment.features, {}, origin.identify)
         problems = [] if origin.location == STANDARD_INPUT else _problems(enrolment, stream)
     except RlguiError as error:
         return Preview(origin, columns, str(error))
     samples = sum(map(len, enrolment.people.values()))
     checked = "as they come" if stream.total is None else f"{stream.total:,}"
+    task = "Samples to name" if origin.identify else "Claims to check"
     summary = (
         f"People: {len(enrolment.people):,}. Features: {len(enrolment.features):,}. "
-        f"Samples to enrol on: {samples:,}. Claims to check: {checked}."
+        f"Samples to enrol on: {samples:,}. {task}: {checked}."
     )
     return Preview(origin, columns, None, summary, (*stream.warnings, *problems))
 
@@ -78,7 +79,9 @@ def _problems(enrolment: Enrolment, stream: Stream) -> list[str]:
     problems = bad[:_BAD_ROWS_SHOWN]
     if more := len(bad) - len(problems):
         problems.append(f"{more:,} more of the first {len(arrivals):,} rows are bad")
-    claimed = Counter(arrival.claimed for arrival in arrivals if not arrival.problem)
+    claimed = Counter(
+        arrival.claimed for arrival in arrivals if arrival.claimed and not arrival.problem
+    )
     if strangers := [name for name, _ in claimed.most_common() if name not in enrolment.people]:
         problems.append(f"claimed but not enrolled, so not scored: {listed(strangers)}")
     return problems

@@ -17,23 +17,29 @@ from rlgui.verify.settings import MIN_ENROLMENT
 
 ENROL_SHARE = 0.3
 FALSE_CLAIM_SHARE = 0.3
+_ENOUGH_FOR_STRANGERS = 6
 _LEAST_DATE = 5e8
 
 
-def split_table(layout: Layout, signals: Signals, seed: int) -> Job[tuple[Enrolment, Stream]]:
+def split_table(
+    layout: Layout, signals: Signals, seed: int, identify: bool
+) -> Job[tuple[Enrolment, Stream]]:
     """Enrol each person on their first part, and replay the rest.
 
     A table with claims of its own keeps them and its order. Otherwise people take turns, each in
     their own order, and some rows are given a false claim so that there is something to catch.
+    To `identify`, every third person is left a stranger instead.
     """
     table, person = layout.table, person_column(layout)
     has_claims = layout.claim not in (None, person)
-    in_order = _in_time_order(layout)
+    in_order = in_time_order(layout)
     by_person: dict[str, list[Row]] = defaultdict(list)
     for row in in_order:
         by_person[layout.name_in(row, person)].append(row)
     claimed = {layout.name_in(row, layout.claim) for row in in_order} if has_claims else by_person
     people = [name for name in by_person if name and name in claimed]
+    if identify and len(people) >= _ENOUGH_FOR_STRANGERS:
+        people = [name for at, name in enumerate(people, 1) if at % 3]
     first_parts = [row for name in people for row in _first_part(table, by_person[name])]
     enrolment = yield from read_enrolment(layout, first_parts)
     used = {row.number for row in first_parts}
@@ -45,11 +51,11 @@ def split_table(layout: Layout, signals: Signals, seed: int) -> Job[tuple[Enrolm
     if not claims:
         raise InputError(table.file, "has no samples left to replay after enrolment")
     layout.person = person
-    reader = ClaimReader(layout, enrolment.features, signals, replayed=True)
+    reader = ClaimReader(layout, enrolment.features, signals, identify, replayed=True)
     return enrolment, TableStream(reader, claims, len(claims))
 
 
-def _in_time_order(layout: Layout) -> list[Row]:
+def in_time_order(layout: Layout) -> list[Row]:
     """As in the file, unless every row has a date or a count of seconds since 1970."""
     rows = list(layout.table.rows())
     if layout.time is not None:
@@ -61,10 +67,13 @@ def _in_time_order(layout: Layout) -> list[Row]:
     return rows
 
 
+def visit_column(table: Table) -> int | None:
+    return next((at for name in VISITS if (at := table.column(name)) is not None), None)
+
+
 def _first_part(table: Table, rows: list[Row]) -> list[Row]:
     """The first visit, where the table has visits and that one is long enough."""
-    column = next((at for name in VISITS if (at := table.column(name)) is not None), None)
-    if column is not None:
+    if (column := visit_column(table)) is not None:
         visit = rows[0].cells[column]
         length = next((i for i, row in enumerate(rows) if row.cells[column] != visit), 0)
         if length >= MIN_ENROLMENT:

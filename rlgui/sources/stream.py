@@ -1,7 +1,6 @@
 """The claims that are to be checked."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +12,8 @@ from rlgui.sources.columns import CLAIMED, SOURCE, START, Layout
 from rlgui.sources.signals import Signals, signal_key
 from rlgui.sources.table import Row
 
+_NO_CLAIMS = ". Choose the column of claims (--claim), or identify the samples without any"
+
 
 class Cursor(NamedTuple):
     """How far one file of a feed has been read."""
@@ -22,8 +23,7 @@ class Cursor(NamedTuple):
     digest: str  # of the rows up to there
 
 
-@dataclass(frozen=True)
-class Arrival:
+class Arrival(NamedTuple):
     """One row of a stream. A bad one has a `problem` and no `values`."""
 
     row: int
@@ -41,12 +41,17 @@ class ClaimReader:
     """Turns the rows of one table into arrivals."""
 
     def __init__(
-        self, layout: Layout, features: tuple[str, ...], signals: Signals, replayed: bool = False
+        self,
+        layout: Layout,
+        features: tuple[str, ...],
+        signals: Signals,
+        identify: bool,
+        replayed: bool = False,
     ) -> None:
         table = layout.table
-        if layout.claim is None and not replayed:
-            raise table.lacking(f"column '{CLAIMED}'", ". Choose the column of claims (--claim)")
-        self.layout, self._signals = layout, signals
+        if layout.claim is None and not (replayed or identify):
+            raise table.lacking(f"column '{CLAIMED}'", _NO_CLAIMS)
+        self.layout, self._signals, self._identify = layout, signals, identify
         self._features = layout.match(features)
         self._recording = table.column(SOURCE), table.column(START)
         # In a replay, a recording's path would give away who it is.
@@ -62,11 +67,12 @@ class ClaimReader:
     def arrival(self, row: Row, claimed: str | None = None) -> Arrival:
         layout, file = self.layout, self.layout.table.file
         claimed = layout.name_in(row, layout.claim) if claimed is None else claimed
+        claimed = "" if self._identify else claimed
         context = {name: row.cells[at] for name, at in self.context.items() if row.cells[at]}
         truth = layout.name_in(row, layout.person) or None
         try:
             values = layout.table.numbers(row, self._features)
-            if not claimed:
+            if not claimed and not self._identify:
                 raise ValueError("the row names nobody")
         except ValueError as error:
             return Arrival(row.number, claimed, None, context, str(error), truth, file=file)

@@ -5,6 +5,8 @@ They only save time. Any of them can be deleted, and the log rebuilds what it he
 
 import re
 import shutil
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,17 +17,20 @@ from rlgui.store.packing import pack, unpack
 
 FORMAT = "1"
 
-_NAME = re.compile(r"(\d+)-(\d+)\.safetensors")
+WAY_ON = "Make room on the disk, or mend its permissions, and open the workspace again."
+_NAME = re.compile(r"(\d+)-(\d+)-(\d+)\.safetensors")
 
 
 class Checkpoint(NamedTuple):
     position: int  # the last event that the models have taken in
     written: int  # the last event in the log at the time; later than `position` during a rebuild
+    checksum: int
 
 
 class Checkpoints:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self.warnings: list[str] = []
 
     def newest_first(self) -> list[Checkpoint]:
         names = (_NAME.fullmatch(path.name) for path in self._folder.glob("*.safetensors"))
@@ -33,20 +38,25 @@ class Checkpoints:
             (Checkpoint(*map(int, name.groups())) for name in names if name), reverse=True
         )
 
-    def save(self, checkpoint: Checkpoint, state: State) -> None:
+    def save(self, position: int, written: int, state: State) -> None:
+        content = pack({"format": FORMAT, "state": state})
         try:
-            with replacing(self._path(checkpoint)) as draft:
-                draft.write_bytes(pack({"format": FORMAT, "state": state}))
+            with replacing(self._path(Checkpoint(position, written, zlib.crc32(content)))) as draft:
+                draft.write_bytes(content)
         except InputError as error:
-            raise WorkspaceError(f"{error}.") from error
+            raise WorkspaceError(f"{error}. {WAY_ON}") from error
 
     def load(self, checkpoint: Checkpoint) -> State | None:
-        """None if the file is damaged or in another format."""
-        try:
-            saved = unpack(self._path(checkpoint).read_bytes())
-        except (OSError, ValueError):
-            return None
-        return saved["state"] if saved.get("format") == FORMAT else None
+        """None if it is in another format. A damaged one is set aside, with a warning."""
+        path = self._path(checkpoint)
+        with suppress(OSError, ValueError):
+            if zlib.crc32(content := path.read_bytes()) == checkpoint.checksum:
+                saved = unpack(content)
+                return saved["state"] if saved.get("format") == FORMAT else None
+        with suppress(OSError):
+            path = path.rename(path.with_suffix(".damaged"))
+        self.warnings.append(f"{path} is damaged, so the models were rebuilt from the log")
+        return None
 
     def delete(self, checkpoint: Checkpoint) -> None:
         self._path(checkpoint).unlink(missing_ok=True)
@@ -56,4 +66,4 @@ class Checkpoints:
             shutil.rmtree(self._folder)
 
     def _path(self, checkpoint: Checkpoint) -> Path:
-        return self._folder / f"{checkpoint.position}-{checkpoint.written}.safetensors"
+        return self._folder / f"{'-'.join(map(str, checkpoint))}.safetensors"

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Row, func, select
 
 from rlgui.arrays import Floats
-from rlgui.store.records import Answer, EventKind
+from rlgui.store.records import Answer, EventKind, Given
 from rlgui.store.samples import STANDS, decode
 from rlgui.store.schema import answers, events, payloads, samples, undos
 from rlgui.store.workspace import Workspace
@@ -28,12 +28,18 @@ class Scored:
     asked: bool
 
 
-@dataclass(frozen=True)
-class Answered:
+class Answered(NamedTuple):
     person: int
     values: Floats
     genuine: bool
     prompted: bool
+    operator: str | None  # None for an answer that is taken as certain
+    named: int | None = None  # who it was instead
+
+    @classmethod
+    def of(cls, person: int, values: Floats, prompted: bool, given: Given) -> "Answered":
+        operator = None if given.second_look else given.operator
+        return cls(person, values, given.answer == Answer.YES, prompted, operator, given.named)
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,12 @@ class BudgetSet:
     budget: float
 
 
-Step = Enrolled | Scored | Answered | BudgetSet
+@dataclass(frozen=True)
+class StrictnessSet:
+    strictness: float
+
+
+Step = Enrolled | Scored | Answered | BudgetSet | StrictnessSet
 
 
 class History:
@@ -75,6 +86,7 @@ class History:
         query = (
             select(*events.c["id", "kind", "detail"], answers.c.answer, payloads.c.features)
             .add_columns(*samples.c["claimed_id", "uncertainty", "asked"])
+            .add_columns(*answers.c["operator", "named_id", "second_look"])
             .select_from(
                 events.outerjoin(answers, (answers.c.id == events.c.id) & STANDS)
                 .outerjoin(samples, samples.c.id == about)
@@ -96,9 +108,12 @@ class History:
             case EventKind.SAMPLE if row.uncertainty is not None:
                 return Scored(row.claimed_id, values, row.uncertainty, row.asked)
             case EventKind.ANSWER if row.answer in (Answer.YES, Answer.NO) and values is not None:
-                return Answered(row.claimed_id, values, row.answer == Answer.YES, row.asked)
+                given = Given(Answer(row.answer), row.operator, row.named_id, row.second_look)
+                return Answered.of(row.claimed_id, values, row.asked, given)
             case EventKind.BUDGET:
                 return BudgetSet(row.detail["budget"])
+            case EventKind.STRICTNESS:
+                return StrictnessSet(row.detail["strictness"])
             case EventKind.ENROL:
                 query = (
                     select(payloads).where(payloads.c.event_id == row.id).order_by(payloads.c.id)

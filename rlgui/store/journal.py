@@ -3,15 +3,13 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Table, func, insert, select, update
+from sqlalchemy import Table, func, select, update
 
 from rlgui import __version__
 from rlgui.store import schema
 from rlgui.store.choices import SessionKind
 from rlgui.store.records import EventKind, SessionRecord
 from rlgui.store.workspace import Workspace
-
-_INSERTS = {table: insert(table) for table in schema.metadata.sorted_tables}
 
 
 class Journal:
@@ -21,7 +19,9 @@ class Journal:
 
     def __init__(self, workspace: Workspace, session_id: int | None = None) -> None:
         self._workspace = workspace
-        self._pending: dict[Table, list[dict[str, Any]]] = {table: [] for table in _INSERTS}
+        self._pending: dict[Table, list[dict[str, Any]]] = {
+            table: [] for table in schema.metadata.sorted_tables
+        }
         self.session_id = session_id or self._last_id(schema.sessions) + 1
         self.last_event = self._last_id(schema.events)
 
@@ -60,7 +60,7 @@ class Journal:
         """Let reads see what was appended."""
         for table, rows in self._pending.items():
             if rows:
-                self._workspace.write(_INSERTS[table], rows)
+                self._workspace.append(table, rows)
                 rows.clear()
 
     def commit(self) -> None:

@@ -1,16 +1,14 @@
-"""Lists, renames and erases the people in the log."""
+"""Lists the people and the operators in the log."""
 
-from typing import Any
+from sqlalchemy import func, select, update
 
-from sqlalchemy import delete, func, or_, select, update
-
-from rlgui.store.checkpoints import Checkpoints
-from rlgui.store.records import Decision, PersonRecord
-from rlgui.store.samples import STANDS, WITH_ANSWER
-from rlgui.store.schema import answers, payloads, people, samples
+from rlgui.store.records import ERASED_NAME, Decision, EventKind, OperatorRecord, PersonRecord
+from rlgui.store.samples import STANDS
+from rlgui.store.schema import answers, events, people, samples
 from rlgui.store.workspace import Workspace
 
 RECENT_ANSWERS = 20
+_COUNTED = Decision.INVALID, Decision.REJECT
 
 
 def ids_by_name(workspace: Workspace, session_id: int) -> dict[str, int]:
@@ -26,25 +24,50 @@ def names_by_id(workspace: Workspace, session_id: int) -> dict[int, str]:
 
 def list_people(workspace: Workspace, session_id: int) -> list[PersonRecord]:
     """Everyone who is enrolled or has been claimed."""
-    query = (
-        select(
-            *people.c["id", "name", "enrolled"],
-            func.count().filter(samples.c.decision != Decision.INVALID.value),
-            func.count().filter(samples.c.decision == Decision.REJECT.value),
-            func.count(answers.c.model_was_right),
-        )
-        .select_from(people.outerjoin(WITH_ANSWER, samples.c.claimed_id == people.c.id))
-        .where(people.c.session_id == session_id, people.c.name.is_not(None))
-        .group_by(people.c.id)
-        .having(or_(people.c.enrolled > 0, func.count(samples.c.id) > 0))
-        .order_by(people.c.name)
+    theirs = samples.c.claimed_id == people.c.id
+    claims, invalid, rejected = (
+        select(func.count()).where(theirs, *which).scalar_subquery()
+        for which in ([], *([samples.c.decision == each.value] for each in _COUNTED))
     )
-    recent = _recent_errors(workspace, session_id)
-    rows: list[Any] = [(*row, *recent.get(row.id, (0, 0))) for row in workspace.read(query)]
-    return [PersonRecord(*row) for row in rows]
+    query = select(*people.c["id", "name", "enrolled"], claims, invalid, rejected).where(
+        people.c.session_id == session_id, people.c.name.is_not(None)
+    )
+    named = select(answers.c.named_id).where(answers.c.session_id == session_id, STANDS).distinct()
+    by_answer, answered = (
+        {row[0] for row in workspace.read(named)},
+        _answered(workspace, session_id),
+    )
+    return [
+        PersonRecord(
+            *(person, name, enrolled or int(person in by_answer), count - bad, failed),
+            *answered.get(person, (0, 0, 0)),
+        )
+        for person, name, enrolled, count, bad, failed in workspace.read(query.order_by("name"))
+        if enrolled or count or person in by_answer
+    ]
 
 
-def _recent_errors(workspace: Workspace, session_id: int) -> dict[int, tuple[int, int]]:
+def operators(workspace: Workspace, session_id: int) -> list[OperatorRecord]:
+    query = (
+        select(answers.c.operator, func.count())
+        .add_columns(func.count().filter(answers.c.model_was_right.is_(False)))
+        .add_columns(func.count().filter(answers.c.suspicious))
+        .where(answers.c.session_id == session_id, STANDS)
+        .group_by(answers.c.operator)
+    )
+    return [OperatorRecord(*row) for row in workspace.read(query)]
+
+
+def alerts(workspace: Workspace, session_id: int) -> list[tuple[str, str]]:
+    """When each was raised, and about whom."""
+    which = events.c.session_id == session_id, events.c.kind == EventKind.ALERT.value
+    rows = workspace.read(select(*events.c["at", "detail"]).where(*which).order_by(events.c.id))
+    names = names_by_id(workspace, session_id)
+    return [(at, names.get(detail["person"], ERASED_NAME)) for at, detail in rows]
+
+
+def _answered(workspace: Workspace, session_id: int) -> dict[int, tuple[int, ...]]:
+    """For each person: all answers, and the errors and answers among the latest."""
     age = func.row_number().over(partition_by=samples.c.claimed_id, order_by=answers.c.id.desc())
     judged = (
         select(samples.c.claimed_id, answers.c.model_was_right, age.label("age"))
@@ -52,34 +75,12 @@ def _recent_errors(workspace: Workspace, session_id: int) -> dict[int, tuple[int
         .where(answers.c.session_id == session_id, answers.c.model_was_right.is_not(None), STANDS)
         .subquery()
     )
-    query = (
-        select(judged.c.claimed_id, func.count().filter(~judged.c.model_was_right), func.count())
-        .where(judged.c.age <= RECENT_ANSWERS)
-        .group_by(judged.c.claimed_id)
-    )
-    return {person: (errors, count) for person, errors, count in workspace.read(query)}
+    recent = judged.c.age <= RECENT_ANSWERS
+    counts = func.count().filter(recent, ~judged.c.model_was_right), func.count().filter(recent)
+    query = select(judged.c.claimed_id, func.count(), *counts).group_by(judged.c.claimed_id)
+    return {row[0]: tuple(row[1:]) for row in workspace.read(query)}
 
 
 def rename(workspace: Workspace, person: int, name: str) -> None:
     workspace.write(update(people).where(people.c.id == person).values(name=name))
     workspace.commit()
-
-
-def erase(workspace: Workspace, person: int) -> None:
-    """Delete the name and samples of this person, and of their namesakes in every other session."""
-    names = workspace.read(select(*people.c["name", "alias"]).where(people.c.id == person))[0]
-    named = or_(people.c.name.in_(list(names)), people.c.alias.in_(list(names)))
-    found = workspace.read(select(*people.c["id", "session_id"]).where(named))
-    # Checkpoints go first: after a crash in between, they could bring the person back.
-    for row in found:
-        Checkpoints(workspace.models_folder(row.session_id)).delete_all()
-    ids = [row.id for row in found]
-    theirs = or_(samples.c.claimed_id.in_(ids), samples.c.truth_id.in_(ids))
-    held = or_(
-        payloads.c.person_id.in_(ids), payloads.c.event_id.in_(select(samples.c.id).where(theirs))
-    )
-    workspace.write(delete(payloads).where(held))
-    workspace.write(update(samples).where(theirs).values(problem=None))
-    nobody = {"name": None, "alias": None, "enrolled": 0}
-    workspace.write(update(people).where(people.c.id.in_(ids)).values(nobody))
-    workspace.scrub()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from rlgui.arrays import Floats, Ints
 from rlgui.store.choices import SessionKind
@@ -33,6 +33,8 @@ class EventKind(StrEnum):
     MORE_FRAMES = "more_frames"
     PROMPT = "prompt"
     EFFORT = "effort"
+    STRICTNESS = "strictness"
+    ALERT = "alert"
 
 
 class SampleFilter(StrEnum):
@@ -40,6 +42,7 @@ class SampleFilter(StrEnum):
     WAITING = "Waiting"
     REJECTED = "Rejected"
     CORRECTED = "Corrected"
+    SUSPICIOUS = "For a second look"
     PROBLEMS = "Not scored"
 
 
@@ -65,8 +68,16 @@ class SessionRecord:
     source: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class SampleRecord:
+class Given(NamedTuple):
+    """An answer about a sample."""
+
+    answer: Answer
+    operator: str
+    named: int | None = None  # with a No, who it was instead
+    second_look: bool = False
+
+
+class SampleRecord(NamedTuple):
     id: int
     position: int
     row: int
@@ -83,6 +94,8 @@ class SampleRecord:
     answerable: bool  # scored, and not erased since
     answer_id: int | None  # of the answer that stands
     answer: Answer | None
+    named: str | None  # who the answer said it was instead
+    suspicious: bool | None
 
     @property
     def waiting(self) -> bool:
@@ -110,8 +123,7 @@ class LessonRecord:
     q_values: Floats | None
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(NamedTuple):
     seen: int = 0
     asked: int = 0
     waiting: int = 0
@@ -138,6 +150,13 @@ class PersonRecord:
     answered: int
     recent_errors: int  # among the latest answers about them
     recent_answers: int
+
+
+class OperatorRecord(NamedTuple):
+    name: str
+    answers: int
+    corrections: int
+    suspicious: int
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from rlgui.store.choices import SessionKind
 from rlgui.store.records import Answer, Decision, SessionRecord, SessionSummary, Trends
 from rlgui.store.reid.log import ReidLog, review_tally
 from rlgui.store.samples import STANDS, WITH_ANSWER, SampleLog
-from rlgui.store.schema import answers, samples, sessions
+from rlgui.store.schema import answers, people, samples, sessions
 from rlgui.store.workspace import Workspace
 
 _POINTS = 40
@@ -35,11 +35,15 @@ def summarise(workspace: Workspace, session: SessionRecord) -> SessionSummary:
         totals, answered = review_tally(queries), sum(bool(query.verdicts) for query in queries)
         return SessionSummary(session, totals, answered, totals.corrected, judged_by_truth=False)
     genuine = _genuine(session)
-    query = (
-        select(func.count(genuine), func.count().filter(genuine != _ACCEPTED))
-        .select_from(WITH_ANSWER)
-        .where(samples.c.session_id == session.id, samples.c.score.is_not(None))
-    )
+    query = select(func.count(genuine), func.count().filter(genuine != _ACCEPTED))
+    if session.source["has_truth"]:
+        # By way of its people, so that one index holds all that is read.
+        ours = select(people.c.id).where(people.c.session_id == session.id)
+        scored = samples.c.decision.in_([Decision.ACCEPT.value, Decision.REJECT.value])
+        query = query.where(samples.c.claimed_id.in_(ours), scored)
+    else:
+        query = query.select_from(answers.join(samples))
+        query = query.where(answers.c.session_id == session.id, STANDS)
     judged, errors = workspace.read(query)[0]
     tally = SampleLog(workspace, session.id).tally()
     return SessionSummary(session, tally, judged, errors, session.source["has_truth"])
@@ -71,12 +75,15 @@ def trends(workspace: Workspace, session: SessionRecord, last: int = 2**62) -> T
     ).T
 
     taught = answers.c.session_id == session.id, answers.c.reward.is_not(None), STANDS
-    total = workspace.read(select(func.count()).select_from(answers).where(*taught))[0][0]
+    # Counted from the index alone, and so with skips: the numbers only label an axis.
+    total = workspace.read(select(func.count()).where(taught[0]))[0][0]
     course = select(*answers.c["loss", "reward"]).where(*taught).order_by(answers.c.id.desc())
     rows = np.array(workspace.read(course.limit(last // 10))[::-1], float).reshape(-1, 2)
     numbered = np.c_[np.arange(total - len(rows), total) + 1, rows]
     pieces = np.array_split(numbered, min(len(rows), 2 * _POINTS)) if len(rows) else []
-    number, loss, reward = np.reshape([piece.mean(0) for piece in pieces], (-1, 3)).T
+    # Not every answer brings an update, and so a loss.
+    means = [np.ma.masked_invalid(piece).mean(0).filled(np.nan) for piece in pieces]
+    number, loss, reward = np.reshape(means, (-1, 3)).T
     by_truth = session.source["has_truth"]
     return Trends(positions, false_accepts, false_rejects, asked, by_truth, number, loss, reward)
 

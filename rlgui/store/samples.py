@@ -35,28 +35,48 @@ WITH_ANSWER = samples.outerjoin(answers, and_(answers.c.sample_id == samples.c.i
 
 _WITH_PAYLOAD = WITH_ANSWER.outerjoin(payloads, payloads.c.event_id == samples.c.id)
 _ANSWERABLE = and_(samples.c.score.is_not(None), payloads.c.id.is_not(None))
+_CORRECTS = answers.c.model_was_right.is_(False)
+_UNSCORED = Decision.INVALID.value, Decision.NOT_ENROLLED.value
+_any = samples.alias()
+
+
+def with_answer(which: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Put this way, SQLite starts from the few answers and not from all the samples."""
+    return samples.c.id.in_(select(answers.c.sample_id).where(which, STANDS).correlate(None))
+
+
 _FILTERS: dict[SampleFilter, ColumnElement[bool]] = {
     SampleFilter.ALL: true(),
-    SampleFilter.WAITING: and_(samples.c.asked, _ANSWERABLE, answers.c.id.is_(None)),
+    SampleFilter.WAITING: and_(samples.c.asked == true(), _ANSWERABLE, answers.c.id.is_(None)),
     SampleFilter.REJECTED: samples.c.decision == Decision.REJECT.value,
-    SampleFilter.CORRECTED: answers.c.model_was_right.is_(False),
-    SampleFilter.PROBLEMS: samples.c.score.is_(None),
+    SampleFilter.CORRECTED: with_answer(_CORRECTS),
+    SampleFilter.SUSPICIOUS: with_answer(answers.c.suspicious.is_(True)),
+    SampleFilter.PROBLEMS: samples.c.id.in_(
+        select(_any.c.id).where(
+            _any.c.session_id == bindparam("session"), _any.c.decision.in_(_UNSCORED)
+        )
+    ),
 }
-_claimed, _truth = people.alias(), people.alias()
+_DECISIONS = {decision.value: decision for decision in Decision}
+_claimed, _truth, _named = people.alias(), people.alias(), people.alias()
 _RECORDS = select(
-    *samples.c["id", "position", "row", "claimed_id", "decision", "score", "threshold"],
-    *samples.c["asked", "problem"],
+    *samples.c["id", "position", "row"],
     events.c.at,
+    samples.c.claimed_id,
     _claimed.c.name.label("claimed"),
     _truth.c.name.label("truth"),
+    *samples.c["decision", "score", "threshold", "asked", "problem"],
     payloads.c.context,
     _ANSWERABLE.label("answerable"),
     answers.c.id.label("answer_id"),
     answers.c.answer,
+    _named.c.name.label("named"),
+    answers.c.suspicious,
 ).select_from(
     _WITH_PAYLOAD.join(events, events.c.id == samples.c.id)
     .outerjoin(_claimed, _claimed.c.id == samples.c.claimed_id)
     .outerjoin(_truth, _truth.c.id == samples.c.truth_id)
+    .outerjoin(_named, _named.c.id == answers.c.named_id)
 )
 # Built once: these two run for every answer.
 _ONE_RECORD = _RECORDS.where(samples.c.id == bindparam("id"))
@@ -101,8 +121,14 @@ class SampleLog:
         between = samples.c.id > after, samples.c.id < before
         return self._records(count, samples.c.id.desc(), self._mine, _FILTERS[only], *between)
 
-    def oldest(self, count: int, after: int) -> list[SampleRecord]:
-        return self._records(count, samples.c.id, self._mine, samples.c.id > after)
+    def oldest(self, count: int, after: int, *where: ColumnElement[bool]) -> list[SampleRecord]:
+        return self._records(count, samples.c.id, self._mine, samples.c.id > after, *where)
+
+    def recent_scores(self, count: int) -> list[float]:
+        query = select(samples.c.score).where(self._mine, samples.c.score.is_not(None))
+        return [
+            row[0] for row in self._workspace.read(query.order_by(samples.c.id.desc()).limit(count))
+        ]
 
     def scored_for(self, person: int, count: int) -> list[SampleRecord]:
         """The person's latest scored claims, oldest first."""
@@ -128,13 +154,17 @@ class SampleLog:
         return [row.id for row in rows]
 
     def tally(self) -> Tally:
-        counted = (SampleFilter.WAITING, SampleFilter.CORRECTED, SampleFilter.PROBLEMS)
-        query = select(
-            func.count(),
-            func.count().filter(samples.c.asked),
-            *(func.count().filter(_FILTERS[only]) for only in counted),
+        def count(*where: ColumnElement[bool]) -> int:
+            return int(self._workspace.read(select(func.count()).where(*where))[0][0])
+
+        # Each from an index of its own: one pass over a long log would take seconds.
+        return Tally(
+            count(self._mine),
+            count(self._mine, samples.c.asked == true()),
+            len(self.waiting()),
+            count(answers.c.session_id == self._session_id, _CORRECTS, STANDS),
+            count(self._mine, samples.c.decision.in_(_UNSCORED)),
         )
-        return Tally(*self._workspace.read(query.select_from(_WITH_PAYLOAD).where(self._mine))[0])
 
     def last_answered(self, count: int = 1) -> list[tuple[int, int]]:
         """The answer and sample ids of the latest answers that stand, newest first."""
@@ -163,15 +193,13 @@ class SampleLog:
         self, count: int, order: ColumnElement[Any], *where: ColumnElement[bool]
     ) -> list[SampleRecord]:
         query = _RECORDS.where(*where).order_by(order).limit(count)
-        return [_record(row) for row in self._workspace.read(query)]
+        return [_record(row) for row in self._workspace.read(query, session=self._session_id)]
 
 
 def _record(row: Row[*tuple[Any, ...]]) -> SampleRecord:
-    fields = row._asdict()
-    fields.update(
-        claimed=row.claimed or (ERASED_NAME if row.claimed_id else ""),
-        decision=Decision(row.decision),
-        context=row.context or {},
-        answer=row.answer and Answer(row.answer),
-    )
-    return SampleRecord(**fields)
+    """Its columns are in the order of the record's fields."""
+    fields = list(row)
+    fields[5] = fields[5] or (ERASED_NAME if fields[4] else "")
+    fields[7], fields[12] = _DECISIONS[fields[7]], fields[12] or {}
+    fields[15] = fields[15] and Answer(fields[15])
+    return SampleRecord._make(fields)

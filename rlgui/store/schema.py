@@ -24,6 +24,13 @@ metadata = MetaData()
 
 Q_COLUMNS = tuple(f"q_{edit.label}" for edit in Edit)
 
+properties = Table(
+    "properties",  # of the whole workspace
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
 sessions = Table(
     "sessions",
     metadata,
@@ -75,7 +82,7 @@ samples = Table(
     Column("session_id", ForeignKey("sessions.id"), nullable=False, index=True),
     Column("position", Integer, nullable=False),  # in the stream, from 1
     Column("row", Integer, nullable=False),  # in the file, from 1
-    Column("claimed_id", ForeignKey("people.id"), index=True),
+    Column("claimed_id", ForeignKey("people.id"), index=True),  # or the likeliest person
     Column("truth_id", ForeignKey("people.id")),
     Column("decision", Text, nullable=False),
     Column("score", Double),
@@ -84,6 +91,8 @@ samples = Table(
     Column("asked", Boolean, nullable=False),
     Column("problem", Text),
     Index("ix_samples_asked", "session_id", "asked"),
+    Index("ix_samples_decision", "session_id", "decision"),
+    Index("ix_samples_outcome", "claimed_id", "decision", "truth_id"),
 )
 
 cursors = Table(
@@ -109,6 +118,10 @@ answers = Table(
     Column("score_after", Double),
     Column("reward", Double),
     Column("loss", Double),
+    Column("named_id", ForeignKey("people.id")),  # who it was instead, with a No
+    Column("second_look", Boolean),  # it replaced an earlier answer, and is taken as certain
+    Column("weight", Double),
+    Column("suspicious", Boolean),
 )
 
 undos = Table(

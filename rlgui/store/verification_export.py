@@ -2,20 +2,38 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 
-from rlgui.store.choices import LogTable
-from rlgui.store.records import ERASED_NAME, Answer, SampleRecord, SessionRecord
-from rlgui.store.samples import SampleLog
+from rlgui.store.choices import LogTable, Outcome, Selection, log_time
+from rlgui.store.records import ERASED_NAME, Answer, Decision, SampleRecord, SessionRecord
+from rlgui.store.samples import SampleLog, with_answer
 from rlgui.store.schema import Q_COLUMNS, answers, edits, events, people, samples, undos
 from rlgui.store.workspace import Workspace
 from rlgui.store.writers import Page, Plain
 
 DECISION_COLUMNS = ("claimed", "score", "decision", "asked", "answer", "final", "row", "note")
 
-_SAMPLE = ("sample", "time", *DECISION_COLUMNS, "threshold", "model_was_right", "truth")
+NAME_COLUMNS = ("predicted", "score", "asked", "answer", "final", "row", "note")
+_SAMPLE = (
+    "sample",
+    "time",
+    *DECISION_COLUMNS,
+    "threshold",
+    "model_was_right",
+    "truth",
+    "named",
+    "suspicious",
+)
 _ANSWER = ("answer_id", "sample", "time", "claimed", "answer", "operator", "undone_time")
-_OUTCOME = ("model_was_right", "score_before", "score_after", "reward", "loss")
+_OUTCOME = (
+    "model_was_right",
+    "score_before",
+    "score_after",
+    "reward",
+    "loss",
+    "weight",
+    "suspicious",
+)
 _EDIT = ("tree", "node", "action", "edit", "reward", *Q_COLUMNS)
 _PAGE = 200
 
@@ -31,10 +49,14 @@ def columns(table: LogTable, sessions: list[SessionRecord]) -> tuple[str, ...]:
 
 
 def pages(
-    workspace: Workspace, session: SessionRecord, table: LogTable, among: list[SessionRecord]
+    workspace: Workspace,
+    session: SessionRecord,
+    table: LogTable,
+    among: list[SessionRecord],
+    selection: Selection,
 ) -> Iterator[Page]:
     if table == LogTable.SAMPLES:
-        batches = _sample_pages(SampleLog(workspace, session.id), _context(among))
+        batches = _sample_pages(SampleLog(workspace, session.id), _context(among), selection)
     else:
         batches = _answer_pages(workspace, session, table)
     total, done = _count(workspace, session, table), 0
@@ -47,9 +69,16 @@ def _context(sessions: list[SessionRecord]) -> list[str]:
     return list(dict.fromkeys(name for session in sessions for name in session.source["context"]))
 
 
-def decision_rows(log: SampleLog, after: int) -> Iterator[Sequence[object]]:
+def decision_rows(log: SampleLog, after: int, identify: bool) -> Iterator[Sequence[object]]:
     for records in _record_pages(log, after):
-        yield from map(_decision_row, records)
+        yield from map(_name_row if identify else _decision_row, records)
+
+
+def _name_row(sample: SampleRecord) -> Sequence[object]:
+    predicted = sample.claimed if sample.decision == Decision.ACCEPT else None
+    final = sample.claimed if sample.final == Decision.ACCEPT else sample.named
+    said = final if sample.answer in (Answer.YES, Answer.NO) else None
+    return predicted, sample.score, sample.asked, said, final, sample.row, sample.problem
 
 
 def _decision_row(sample: SampleRecord) -> Sequence[object]:
@@ -59,23 +88,39 @@ def _decision_row(sample: SampleRecord) -> Sequence[object]:
     )
 
 
-def _record_pages(log: SampleLog, after: int = 0) -> Iterator[list[SampleRecord]]:
-    while records := log.oldest(_PAGE, after):
+def _record_pages(
+    log: SampleLog, after: int, *where: ColumnElement[bool]
+) -> Iterator[list[SampleRecord]]:
+    while records := log.oldest(_PAGE, after, *where):
         yield records
         after = records[-1].id
 
 
-def _sample_pages(log: SampleLog, context: list[str]) -> Iterator[_Rows]:
-    for records in _record_pages(log):
+def _sample_pages(log: SampleLog, context: list[str], selection: Selection) -> Iterator[_Rows]:
+    for records in _record_pages(log, 0, *_narrowed(selection)):
         yield [
             (
                 *(sample.position, Plain(sample.at), *_decision_row(sample), sample.threshold),
                 not sample.corrected if sample.answer in (Answer.YES, Answer.NO) else None,
-                sample.truth,
+                *(sample.truth, sample.named, sample.suspicious),
                 *map(sample.context.get, context),
             )
             for sample in records
         ]
+
+
+def _narrowed(selection: Selection) -> Iterator[ColumnElement[bool]]:
+    """Spares a long log most of the rows that the selection would drop anyway."""
+    if selection.since:
+        yield events.c.at >= log_time(selection.since)
+    if selection.until:
+        yield events.c.at < log_time(selection.until)
+    if selection.person:
+        ids = select(people.c.id).where(people.c.name == selection.person)
+        named = with_answer(answers.c.named_id.in_(ids))
+        yield samples.c.claimed_id.in_(ids) | samples.c.truth_id.in_(ids) | named
+    if selection.outcome == Outcome.CORRECTED:
+        yield with_answer(answers.c.model_was_right.is_(False))
 
 
 def _answer_pages(workspace: Workspace, session: SessionRecord, table: LogTable) -> Iterator[_Rows]:
@@ -110,7 +155,6 @@ def _answer_pages(workspace: Workspace, session: SessionRecord, table: LogTable)
 
 def _count(workspace: Workspace, session: SessionRecord, table: LogTable) -> int:
     counted = samples if table == LogTable.SAMPLES else answers
-    count: int = workspace.read(select(func.count()).where(counted.c.session_id == session.id))[0][
-        0
-    ]
-    return count * (session.settings["trees"] if table == LogTable.EDITS else 1)
+    query = select(func.count()).where(counted.c.session_id == session.id)
+    per_answer = session.settings["trees"] if table == LogTable.EDITS else 1
+    return int(workspace.read(query)[0][0] * per_answer)

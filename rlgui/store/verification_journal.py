@@ -7,7 +7,7 @@ from rlgui.sources.stream import Arrival, Cursor
 from rlgui.store import schema
 from rlgui.store.choices import SessionKind
 from rlgui.store.journal import Journal
-from rlgui.store.records import Answer, Decision, EventKind, SampleRecord
+from rlgui.store.records import Answer, Decision, EventKind, Given
 from rlgui.store.workspace import Workspace
 from rlgui.verify.edits import Edit
 from rlgui.verify.outcomes import Assessment, Lesson
@@ -66,16 +66,24 @@ class VerificationJournal(Journal):
         return event
 
     def answer(
-        self, sample: SampleRecord, answer: Answer, operator: str, lesson: Lesson | None
+        self,
+        sample_id: int,
+        decision: Decision,
+        given: Given,
+        lesson: Lesson | None,
     ) -> None:
-        event = self.event(EventKind.ANSWER)
-        agrees = (answer == Answer.YES) == (sample.decision == Decision.ACCEPT)
+        event, answer = self.event(EventKind.ANSWER), given.answer
+        agrees = (answer == Answer.YES) == (decision == Decision.ACCEPT)
         self._add(
             schema.answers,
             id=event,
-            sample_id=sample.id,
+            sample_id=sample_id,
             answer=answer.value,
-            operator=operator,
+            operator=given.operator,
+            named_id=given.named,
+            second_look=given.second_look,
+            weight=lesson and lesson.belief.weight,
+            suspicious=lesson and lesson.belief.suspicious,
             model_was_right=lesson and agrees,
             score_before=lesson and lesson.score_before,
             score_after=lesson and lesson.score_after,

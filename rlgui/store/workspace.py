@@ -3,7 +3,9 @@
 import sqlite3
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import cache
 from importlib.resources import files
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,12 +14,34 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from filelock import BaseFileLock, FileLock, Timeout
-from sqlalchemy import URL, Connection, Executable, NullPool, Row, create_engine, event
+from sqlalchemy import (
+    JSON,
+    URL,
+    Boolean,
+    Connection,
+    Executable,
+    NullPool,
+    Row,
+    Table,
+    create_engine,
+    event,
+    insert,
+    select,
+)
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.engine import ExceptionContext
 
 from rlgui.errors import WorkspaceError
+from rlgui.store.checkpoints import WAY_ON
+from rlgui.store.schema import properties
 
 LOG_NAME = "log.sqlite"
+OWN_FOLDERS = "models", "sets"
+_SAVED = "models/*/*-*-*.safetensors"
+_DAMAGED = (
+    "It is damaged, and was left as it is. Put back a copy of the folder, salvage it with the "
+    "sqlite3 program's .recover, or choose another workspace."
+)
 
 
 class Workspace:
@@ -58,11 +82,27 @@ class Workspace:
     def write(self, statement: Executable, rows: list[dict[str, Any]] | None = None) -> None:
         self._connection.execute(statement, rows)
 
+    def append(self, table: Table, rows: list[dict[str, Any]]) -> None:
+        """A bulk insert of rows with like keys, at twice the speed of `write`."""
+        statement, names, converters = _insertion(table, tuple(rows[0]))
+        columns: list[Any] = list(zip(*map(itemgetter(*names), rows), strict=True))
+        for at, convert in converters:
+            columns[at] = map(convert, columns[at])
+        self._connection.exec_driver_sql(statement, list(zip(*columns, strict=True)))
+
     def commit(self) -> None:
         self._connection.commit()
 
     def roll_back(self) -> None:
         self._connection.rollback()
+
+    def get(self, key: str) -> str | None:
+        found = self.read(select(properties.c.value).where(properties.c.key == key))
+        return found[0].value if found else None
+
+    def set(self, key: str, value: str) -> None:
+        self.write(insert(properties).prefix_with("OR REPLACE"), [{"key": key, "value": value}])
+        self.commit()
 
     def models_folder(self, session_id: int) -> Path:
         return self.path / "models" / str(session_id)
@@ -81,11 +121,14 @@ class Workspace:
             cursor.close()
 
     def _claim(self) -> BaseFileLock:
-        lock = FileLock(self.path / "writer.lock", thread_local=False)
+        lock = FileLock(self.path / "writer.lock", mode=0o600, thread_local=False)
         try:
             self.path.mkdir(0o700, parents=True, exist_ok=True)
             if not (self.path / LOG_NAME).exists():
                 (self.path / LOG_NAME).touch(0o600)
+            # A folder that the user made beforehand is open to others; what goes in it is not.
+            for name in OWN_FOLDERS:
+                (self.path / name).mkdir(0o700, exist_ok=True)
             lock.acquire(blocking=False)
         except Timeout:
             raise WorkspaceError(
@@ -109,6 +152,8 @@ class Workspace:
             raise WorkspaceError(
                 f"The workspace {self.path} was saved by a newer rlgui. Upgrade to open it."
             )
+        if current is None and any(self.path.glob(_SAVED)):
+            raise WorkspaceError(f"The log in {self.path} is empty, beside its models. {_DAMAGED}")
         if current != known[0]:
             config.attributes["connection"] = self._connection
             command.upgrade(config, "head")
@@ -120,7 +165,20 @@ class Workspace:
             raise self._unusable(context.original_exception)
 
     def _unusable(self, error: BaseException) -> WorkspaceError:
-        return WorkspaceError(f"The log in {self.path} cannot be used: {error}.")
+        damaged = type(error) is sqlite3.DatabaseError
+        way_on = _DAMAGED if damaged else WAY_ON
+        return WorkspaceError(f"The log in {self.path} cannot be used: {error}. {way_on}")
+
+
+@cache
+def _insertion(table: Table, keys: tuple[str, ...]) -> tuple[str, list[str], list[tuple[int, Any]]]:
+    """The SQL, the order of its values, and the columns whose values the driver cannot take."""
+    dialect = sqlite.dialect()
+    compiled = insert(table).compile(dialect=dialect, column_keys=list(keys))
+    names = list(compiled.positiontup or ())
+    types = enumerate(table.c[name].type for name in names)
+    typed: list[Any] = [(at, kind) for at, kind in types if isinstance(kind, JSON | Boolean)]
+    return str(compiled), names, [(at, kind.bind_processor(dialect)) for at, kind in typed]
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

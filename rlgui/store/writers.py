@@ -18,6 +18,7 @@ WriteRow = Callable[[Sequence[object]], object]
 Format = Callable[[Path, Sequence[str]], AbstractContextManager[WriteRow]]
 
 STANDARD_OUTPUT = Path("-")
+REPORT_SUFFIX = ".html"
 SHEET_ROWS = 1_048_576
 
 _FORMULA = re.compile(r"[=+\-@]")
@@ -115,7 +116,9 @@ EXPORT_FORMATS: dict[str, Format] = {
 
 def export_format(path: Path) -> Format:
     if path.suffix.lower() not in EXPORT_FORMATS:
-        raise InputError(path, f"the name must end in {', '.join(EXPORT_FORMATS)}")
+        raise InputError(
+            path, f"the name must end in {', '.join(EXPORT_FORMATS)} or {REPORT_SUFFIX}"
+        )
     return EXPORT_FORMATS[path.suffix.lower()]
 
 

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
@@ -15,7 +16,7 @@ from rlgui.ui.window import MainWindow
 _SWITCH_SECONDS = 0.0002
 
 
-def run(launch: Launch) -> int:
+def run(launch: Launch, prepare: Callable[[MainWindow], object] = id) -> int:
     sys.setswitchinterval(_SWITCH_SECONDS)
     application = QApplication(["rlgui"])
     application.setStyle("Fusion")
@@ -24,6 +25,7 @@ def run(launch: Launch) -> int:
     font.setPixelSize(13)
     application.setFont(font)
     window = MainWindow(launch)
+    prepare(window)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, application.closeAllWindows))
     try:

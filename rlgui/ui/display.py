@@ -10,8 +10,8 @@ from rlgui.errors import RlguiError
 DEBIAN_PACKAGES = "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts-dejavu-core libxkbcommon-x11-0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1"  # noqa: E501
 
 _HEADLESS = (
-    "These need no display: rlgui verify, rlgui reid match, rlgui reid train, "
-    "rlgui features, rlgui tracklets, rlgui data, rlgui check, rlgui export."
+    "These need no display: rlgui verify, rlgui identify, rlgui reid match, rlgui reid train, "
+    "rlgui features, rlgui tracklets, rlgui data, rlgui check, rlgui export, rlgui benchmark."
 )
 # The handler leaves quietly where Qt would abort and dump core.
 _PROBE = """

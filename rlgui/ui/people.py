@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QInputDialog, QStackedWidget
 
 from rlgui.session import commands, events
 from rlgui.store.choices import SessionKind
-from rlgui.store.records import PersonRecord
+from rlgui.store.records import OperatorRecord, PersonRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.identities import IdentityList
 from rlgui.ui.widgets import dialogs
@@ -23,6 +23,14 @@ _HEADERS = {
     "Answered": "Claims that got a Yes or a No",
     "Recent errors": "How many of the latest answers about them corrected the model",
     "Drift": "How far their remembered samples lie from enrolment, in standard deviations",
+    "Alert": "An impostor who persists, or a change of habit",
+}
+_OPERATOR_HEADERS = {
+    "Operator": "Set your name in Settings",
+    "Answers": "",
+    "Corrections": "Answers that went against the model",
+    "For a second look": "Answers that are likelier wrong than right. Verify's filter lists them",
+    "Estimated errors": "In steps of 5%. Their answers are weighed by it",
 }
 
 
@@ -34,6 +42,7 @@ class PeoplePage(QStackedWidget):
         self.table = RecordTable("People", _HEADERS, wide=0)
         self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
         self.table.itemSelectionChanged.connect(self._update_buttons)
+        self.operators = RecordTable("Operators", _OPERATOR_HEADERS, wide=0)
         self.enrol_file = button("Enrol from a file…", self._enrol_file, "primary")
         self.enrol_claims = button(
             "Enrol from their claims…",
@@ -48,7 +57,7 @@ class PeoplePage(QStackedWidget):
         self.addWidget(
             EmptyState("No session is open", "People are enrolled in a session. Start one first.")
         )
-        self.addWidget(holder(column(header, (panel(self.table), 1))))
+        self.addWidget(holder(column(header, (panel(self.table), 3), (panel(self.operators), 1))))
         self.identities = IdentityList(bridge)
         self.addWidget(self.identities)
         self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS)
@@ -79,7 +88,16 @@ class PeoplePage(QStackedWidget):
 
     def _show_people(self, event: events.PeopleListed) -> None:
         self._people = {person.id: person for person in event.people}
-        self.table.fill({p.id: _cells(p, event.drift.get(p.id)) for p in event.people})
+        alerts = dict.fromkeys(event.alarms, "⚠ one source keeps failing")
+        self.table.fill(
+            {p.id: [*_cells(p, event.drift.get(p.id)), alerts.get(p.id, "")] for p in event.people}
+        )
+        self.operators.fill(
+            {
+                at: _operator_cells(each, event.error_rates.get(each.name))
+                for at, each in enumerate(event.operators)
+            }
+        )
         enrolled = sum(person.enrolled > 0 for person in event.people)
         others = len(event.people) - enrolled
         self._summary.setText(
@@ -130,8 +148,19 @@ def _cells(person: PersonRecord, drift: float | None) -> list[Cell]:
     errors = f"{person.recent_errors} of {person.recent_answers}" if person.recent_answers else "–"
     return [
         person.name,
-        (f"{person.enrolled:,} samples" if person.enrolled else "⚠ not enrolled", person.enrolled),
+        (
+            f"{person.enrolled:,} sample{'s' * (person.enrolled > 1)}"
+            if person.enrolled
+            else "⚠ not enrolled",
+            person.enrolled,
+        ),
         *((f"{count:,}", count) for count in (person.claims, person.rejected, person.answered)),
         (errors, person.recent_errors),
         ("–", -1) if drift is None else (f"{drift:.2f} σ", drift),
     ]
+
+
+def _operator_cells(operator: OperatorRecord, error_rate: float | None) -> list[Cell]:
+    estimate = "–" if error_rate is None else f"{error_rate:.0%}" if error_rate else "few or none"
+    counts = ((f"{count:,}", count) for count in operator[1:])
+    return [operator.name, *counts, (estimate, error_rate or 0)]

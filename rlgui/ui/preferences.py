@@ -1,6 +1,7 @@
 """The operator's choices, kept from one start to the next."""
 
 import json
+import time
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -11,6 +12,7 @@ from rlgui.dqn.settings import Device
 from rlgui.errors import InputError
 from rlgui.files import replacing
 from rlgui.profile import Profile
+from rlgui.store.records import OPERATOR
 from rlgui.ui.theme import Theme
 from rlgui.verify.settings import Settings
 
@@ -25,17 +27,24 @@ class Preferences:
     pause_on_prompt: bool = False
     theme: Theme = Theme.SYSTEM
     workspaces: list[str] = field(default_factory=list)  # most recent first
+    operator: str = OPERATOR
+    keys: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def load(cls) -> "Preferences":
-        """A file that is missing or damaged gives the defaults."""
+    def load(cls) -> tuple["Preferences", str | None]:
+        """A damaged file is set aside, and gives the defaults with a warning."""
+        if not (path := _path()).exists():
+            return cls(), None
         with suppress(OSError, ValueError, TypeError, AttributeError):
-            stored = json.loads(_path().read_bytes())
+            stored = json.loads(path.read_bytes())
             defaults = vars(cls())
             loaded = cls(**{k: type(v)(stored.get(k, v)) for k, v in defaults.items()})
-            if 0 <= loaded.budget <= 1 and all(isinstance(w, str) for w in loaded.workspaces):
-                return loaded
-        return cls()
+            texts = *loaded.workspaces, *loaded.keys.values()
+            if 0 <= loaded.budget <= 1 and all(isinstance(text, str) for text in texts):
+                return loaded, None
+        with suppress(OSError):
+            path = path.rename(path.with_suffix(f".damaged-{time.time():.0f}.json"))
+        return cls(), f"The settings could not be read, so the defaults apply. They are in {path}."
 
     def save(self) -> None:
         # Preferences that cannot be kept still hold for this run.

@@ -25,7 +25,7 @@ from rlgui.ui.widgets.basics import (
     progress_text,
     row,
 )
-from rlgui.ui.widgets.dialogs import ExportButton
+from rlgui.ui.widgets.exporting import ExportButton
 from rlgui.ui.widgets.plots import TrendPlots
 from rlgui.ui.widgets.table import Cell, RecordTable
 

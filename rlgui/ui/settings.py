@@ -3,24 +3,45 @@
 from enum import StrEnum
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
 
 from rlgui.dqn.settings import Device
 from rlgui.profile import Profile
-from rlgui.session.commands import SetBudget, SetDevice
+from rlgui.session.commands import SetBudget, SetDevice, SetOperator, SetRetention
+from rlgui.store.records import OPERATOR
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.keys import ACTIONS, clash, key_field
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import HUGE, LARGE, Theme
-from rlgui.ui.widgets.basics import column, label
+from rlgui.ui.widgets import dialogs
+from rlgui.ui.widgets.basics import column, label, row
 from rlgui.ui.widgets.budget import BudgetBox
 
 
 class SettingsDialog(QDialog):
-    def __init__(self, bridge: Bridge, preferences: Preferences, parent: QWidget) -> None:
+    def __init__(
+        self, bridge: Bridge, preferences: Preferences, retention_days: int, parent: QWidget
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Settings")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._bridge, self._preferences = bridge, preferences
+        self._bridge, self._preferences, self._window = bridge, preferences, parent
+        self._retention_days = retention_days
+        self.operator = QLineEdit(preferences.operator, maxLength=80)
+        self.retention = QSpinBox(suffix=" days", maximum=36_500)
+        self.retention.setSpecialValueText("Until erased")
+        self.retention.setValue(retention_days)
+        self.keys = {usual: key_field(usual, preferences.keys) for usual in ACTIONS}
+        self.problem = label(role="heading")
         self.budget = BudgetBox()
         self.budget.share = preferences.budget
         self.profile = _choice(preferences.profile)
@@ -29,12 +50,19 @@ class SettingsDialog(QDialog):
         self.pause_on_prompt = QCheckBox("Pause the stream while a prompt waits")
         self.pause_on_prompt.setChecked(preferences.pause_on_prompt)
 
-        form = QFormLayout()
-        form.setSpacing(LARGE)
+        form, keys = QFormLayout(), QFormLayout()
+        for usual, key in self.keys.items():
+            keys.addRow(ACTIONS[usual], key)
         for name, field, hint in (
+            ("&Operator", self.operator, "Your name, which is logged with each answer."),
             ("&Budget", self.budget, "The most that you are asked about, as a share of all."),
             ("&Profile", self.profile, "For new sessions and models. 'paper' is as published."),
             ("&Device", self.device, "Where torch computes. 'auto' takes a GPU if there is one."),
+            (
+                "&Keep data",
+                self.retention,
+                "In this workspace. Older samples and frames are deleted.",
+            ),
             ("&Theme", self.theme, ""),
         ):
             form.addRow(name, field)
@@ -44,10 +72,22 @@ class SettingsDialog(QDialog):
         buttons = QDialogButtonBox(standard.Save | standard.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.setLayout(column(form, self.pause_on_prompt, buttons, margin=HUGE, spacing=LARGE))
+        form.addRow("", self.pause_on_prompt)
+        both = row(form, column(label("Keys", "heading"), keys), spacing=2 * HUGE)
+        self.setLayout(column(both, row((self.problem, 1), buttons), margin=HUGE, spacing=LARGE))
 
     def accept(self) -> None:
         preferences = self._preferences
+        chosen = {usual: field.keySequence().toString() for usual, field in self.keys.items()}
+        keys = {usual: key for usual, key in chosen.items() if key not in ("", usual)}
+        if shared := clash(self._window, keys):
+            self.problem.setText(f"⚠ {shared} is the key of two actions.")
+            return
+        if not self._keep_data_as_chosen():
+            return
+        preferences.keys = keys
+        preferences.operator = " ".join(self.operator.text().split()) or OPERATOR
+        self._bridge.send(SetOperator(preferences.operator))
         self.budget.interpretText()
         if self.budget.share != preferences.budget:
             self._bridge.send(SetBudget(self.budget.share))
@@ -59,6 +99,17 @@ class SettingsDialog(QDialog):
         preferences.save()
         self._bridge.send(SetDevice(preferences.device))
         super().accept()
+
+    def _keep_data_as_chosen(self) -> bool:
+        self.retention.interpretText()
+        if (days := self.retention.value()) == self._retention_days:
+            return True
+        question = f"Delete this workspace's biometric data once it is {days:,} days old?"
+        if days and not dialogs.confirm(
+            self, question, "What is older goes now, for good.", "Delete"
+        ):
+            return False
+        return self._bridge.send(SetRetention(days))
 
 
 def _choice(current: StrEnum) -> QComboBox:

@@ -26,6 +26,11 @@ class StartPage(QWidget):
         self.keystroke_demo = button("Keystrokes", lambda: self._demo(KEYSTROKE_DEMO), "primary")
         self.gait_demo = button("Gait", lambda: self._demo(GAIT_DEMO), "primary")
         self.camera_demo = button("Cameras", lambda: self._begin(Cameras()), "primary")
+        self.identify_demo = button(
+            "Who is it?",
+            lambda: self._begin(Origin("demo", KEYSTROKE_DEMO, identify=True)),
+            "primary",
+        )
         self.typing = button("Type a phrase…", intake.phrase.open)
         self.walks = button("Import recordings…", intake.walks.open)
         self.tables = button("Import tables…", intake.tables.open)
@@ -35,7 +40,7 @@ class StartPage(QWidget):
         self.public = [
             button(f"{CATALOGUE[name].title}…", form.open) for name, form in intake.public.items()
         ]
-        demos = self.keystroke_demo, self.gait_demo, self.camera_demo
+        demos = self.keystroke_demo, self.gait_demo, self.camera_demo, self.identify_demo
         self._starters = [*demos, self.typing, self.walks, self.tables, self.cameras, *self.public]
         self._current = Line("muted")
         self.recent = QListWidget()

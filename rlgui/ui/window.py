@@ -13,6 +13,7 @@ from rlgui.sources.tracklet import Benchmark, Cameras
 from rlgui.store.choices import SessionKind
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.dialogs import Intake
+from rlgui.ui.keys import apply_keys
 from rlgui.ui.launch import Launch
 from rlgui.ui.notices import Notices
 from rlgui.ui.people import PeoplePage
@@ -34,7 +35,8 @@ class MainWindow(QMainWindow):
     def __init__(self, launch: Launch) -> None:
         super().__init__()
         self._launch = launch
-        self.preferences = Preferences.load()
+        self.preferences, warning = Preferences.load()
+        self._retention_days = 0
         self.preferences.device = launch.device or self.preferences.device
         self._follow_theme()
         self.setWindowTitle("rlgui")
@@ -62,6 +64,9 @@ class MainWindow(QMainWindow):
         self.notices = Notices(self.bridge, self.pages)
         self.setStatusBar(self.status)
         self.show_page(self.start)
+        self._follow_keys()
+        if warning:
+            self.notices.add(events.Notice(warning, "warning"))
 
         self.start.origin_chosen.connect(self.notices.clear)
         self.start.origin_chosen.connect(lambda origin: self._start_session(Launch(origin=origin)))
@@ -75,6 +80,7 @@ class MainWindow(QMainWindow):
         launch, bridge = self._launch, self.bridge
         bridge.start()
         bridge.send(commands.SetDevice(self.preferences.device))
+        bridge.send(commands.SetOperator(self.preferences.operator))
         last = (Path(known) for known in self.preferences.workspaces if Path(known).is_dir())
         workspace = launch.workspace or next(last, None) or default_workspace()
         bridge.send(commands.OpenWorkspace(workspace, resume=launch.origin is None))
@@ -86,7 +92,8 @@ class MainWindow(QMainWindow):
         self._navigation.button(self.pages.indexOf(page)).setChecked(True)
 
     def open_settings(self) -> SettingsDialog:
-        dialog = SettingsDialog(self.bridge, self.preferences, self)
+        dialog = SettingsDialog(self.bridge, self.preferences, self._retention_days, self)
+        dialog.accepted.connect(self._follow_keys)
         dialog.accepted.connect(self._follow_theme)
         dialog.accepted.connect(self.verify.controls.send_pace)
         dialog.open()
@@ -125,6 +132,9 @@ class MainWindow(QMainWindow):
     def _follow_theme(self) -> None:
         apply_theme(self.preferences.theme)
 
+    def _follow_keys(self) -> None:
+        apply_keys(self, self.preferences.keys)
+
     def _start_session(self, launch: Launch) -> None:
         budget = self.preferences.budget if launch.budget is None else launch.budget
         if isinstance(launch.origin, Cameras | Benchmark):
@@ -138,6 +148,7 @@ class MainWindow(QMainWindow):
             self.bridge.send(commands.StartSession(launch.origin, settings, launch.fresh))
 
     def _workspace_opened(self, event: events.WorkspaceOpened) -> None:
+        self._retention_days = event.retention_days
         self.preferences.remember(event.path)
         self.start.show_workspaces(event.path)
 

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from rlgui.arrays import Floats, Ints, State
-from rlgui.verify.forest import IMPOSTOR, Forest
+from rlgui.verify.forest import GENUINE, IMPOSTOR, Forest
 from rlgui.verify.growth import grow_cohort_trees
-from rlgui.verify.memory import SLOTS, Memory, Shelf
-from rlgui.verify.settings import Settings
+from rlgui.verify.memory import SEARCHED_PEOPLE, SLOTS, Memory, Shelf
+from rlgui.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.verify.space import Space
 
 # With fewer people than this, a generated background stands in for the missing cohort.
@@ -19,18 +19,21 @@ _BACKGROUND_SPREAD = 2.2
 _COHORT_SIZE = 400
 _SPLIT_CANDIDATES = 4
 _NEIGHBOURS = 3
-_SMOOTHING = 0.1
+_LEAST_MASS = 20
+_SMOOTHING = np.array(0.1, np.float32)
 _DISTANCE_WEIGHT = 2.5
 _MIGHT_ACCEPT = 0.6  # a forest's output
 
 
 def impostor_share(mass: Floats) -> Floats:
     """A node's output, from its genuine and impostor mass on the last axis."""
-    return np.asarray((mass[..., IMPOSTOR] + _SMOOTHING) / (mass.sum(-1) + 2 * _SMOOTHING))
+    mass = mass + _SMOOTHING
+    impostor = mass[..., IMPOSTOR]
+    return np.asarray(impostor / (impostor + mass[..., GENUINE]))
 
 
 def tree_outputs(forest: Forest, leaves: Ints) -> Floats:
-    return impostor_share(forest.mass[forest.trees, forest.terminals(leaves)])
+    return impostor_share(forest.mass_at(forest.terminals(leaves)))
 
 
 class Cohort:
@@ -39,17 +42,35 @@ class Cohort:
         self.forests: dict[int, Forest] = {}
         self.space = Space.fit([np.zeros((1, width))])
         self._background = np.zeros((0, width), np.float32)
+        self.spread = 1.0  # one person's mean squared distance from their centre
         self._settings = settings
         self._rng = rng
+        self._leaf_outputs: dict[int, Floats] = {}
+
+    def vote(self, person: int, point: Floats) -> tuple[Ints, Floats, float]:
+        """The point's leaf and output in each of a person's trees, and the forest's output."""
+        forest = self.forests[person]
+        if (by_leaf := self._leaf_outputs.get(person)) is None:
+            every_leaf = np.arange(forest.leaf_count, 2 * forest.leaf_count)[:, None]
+            by_leaf = self._leaf_outputs[person] = tree_outputs(forest, every_leaf).T.ravel()
+        leaves = forest.leaves(point)
+        outputs = by_leaf.take(leaves + forest.leaf_offsets)
+        # Rounding can carry the output of a very heavy node to exactly 0 or 1.
+        return leaves, outputs, min(max(sum(outputs.tolist()) / len(outputs), 1e-6), 1 - 1e-6)
+
+    def changed(self, person: int) -> None:
+        """To be called after any change to a person's forest."""
+        self._leaf_outputs.pop(person, None)
 
     def fit_space(self, people: list[Floats]) -> None:
         """Fit the space anew and move what is remembered into it. Forests must then be regrown."""
         self.space = Space.fit(people)
         memory = self.memory
-        for row, filled in enumerate(memory.filled):
-            memory.points[row] = self.space.project(memory.values[row])
-            memory.norms[row, filled] = (memory.points[row, filled] ** 2).sum(1)
-        centres = np.array([self.space.project(samples).mean(0) for samples in people])
+        for person, row in memory.rows.items():
+            memory.move(person, self.space.project(memory.values[row]))
+        points = [self.space.project(samples) for samples in people]
+        centres = np.array([own.mean(0) for own in points])
+        self.spread = float(np.mean([own.var(0).sum() for own in points]))
         count = _BACKGROUND_SIZE if len(people) < FULL_COHORT else 0
         offsets = self._rng.normal(0, _BACKGROUND_SPREAD, (count, centres.shape[1]))
         self._background = (self._rng.choice(centres, count) + offsets).astype(np.float32)
@@ -70,46 +91,54 @@ class Cohort:
 
     def grow(self, person: int, trees: int, strangers: bool = True) -> Forest:
         memory, settings = self.memory, self._settings
-        eligible = memory.filled
-        eligible[memory.rows[person]] = False
+        rows = np.delete(np.arange(len(memory.rows)), memory.rows[person])
+        if len(rows) > SEARCHED_PEOPLE:
+            rows = self._rng.choice(rows, SEARCHED_PEOPLE, replace=False)
+        eligible = np.isfinite(memory.norms[rows])
         if not strangers:
             eligible[:, SLOTS[Shelf.GENUINE].stop :] = False
         slots = np.flatnonzero(eligible)
         drawn = self._rng.choice(slots, min(len(slots), _COHORT_SIZE), replace=False)
         impostors = memory.shelf(memory.points, person, Shelf.IMPOSTORS)
-        others = memory.points.reshape(memory.norms.size, -1)[drawn]
+        others = memory.points[rows[drawn // eligible.shape[1]], drawn % eligible.shape[1]]
         # Confirmed impostors count twice: they are the few that lie close to this person.
         cohort = np.concatenate([others, self._background, impostors, impostors])
         genuine = memory.shelf(memory.points, person, Shelf.GENUINE)
+        if len(genuine) < MIN_ENROLMENT:
+            # With so little mass, every node would put out about a half.
+            genuine = genuine.repeat(_LEAST_MASS // len(genuine), 0)
         forest = Forest.unsplit(trees, settings.max_depth, settings.terminal_depth)
         grow_cohort_trees(forest, genuine, cohort, _SPLIT_CANDIDATES, self._rng)
         return forest
 
-    def fused_log_odds(self, person: int, point: Floats, forest_output: float) -> float:
-        """The forest's log odds of an impostor, plus the log ratio of near-neighbour distances."""
-        distances = self.memory.squared_distances(point)
-        mine = distances[self.memory.rows[person]]
+    def fused_log_odds(self, person: int, point: Floats, output: float) -> tuple[float, int]:
+        """The forest's log odds of an impostor, plus the log ratio of near-neighbour distances.
+
+        With it comes the person whose genuine sample lies nearest.
+        """
+        memory = self.memory
+        rows, distances = memory.search(point, person)
+        genuine = distances[:, SLOTS[Shelf.GENUINE]]
+        neighbour = memory.people[rows[int(genuine.argmin()) // genuine.shape[1]]]
+        mine = distances[rows.index(memory.rows[person])]
         own = _nearest(mine[SLOTS[Shelf.GENUINE]])
         # A person's own suspects never count against them: a change of habit would lock them out.
         mine[SLOTS[Shelf.GENUINE]] = mine[SLOTS[Shelf.SUSPECTS]] = np.inf
         others = distances.ravel()
         if len(self._background):
             others = np.concatenate([others, ((self._background - point) ** 2).sum(1)])
-        log_odds = math.log(forest_output / (1 - forest_output))
-        return log_odds + _DISTANCE_WEIGHT * math.log(own / _nearest(others))
+        log_odds = math.log(output / (1 - output))
+        return log_odds + _DISTANCE_WEIGHT * math.log(own / _nearest(others)), neighbour
 
-    def resembles_someone(self, point: Floats) -> bool:
-        """Whether the forest of the nearest enrolled person might accept this point."""
-        distances = self.memory.squared_distances(point)[:, SLOTS[Shelf.GENUINE]]
-        nearest = list(self.memory.rows)[int(distances.min(1).argmin())]
-        forest = self.forests[nearest]
-        return bool(tree_outputs(forest, forest.leaves(point)).mean() < _MIGHT_ACCEPT)
+    def might_be(self, person: int | None, point: Floats) -> bool:
+        return person is not None and self.vote(person, point)[2] < _MIGHT_ACCEPT
 
     def state(self) -> State:
-        return {"space": self.space.state(), "background": self._background}
+        return {"space": self.space.state(), "background": self._background, "spread": self.spread}
 
     def restore(self, state: State) -> None:
         self.space, self._background = Space(**state["space"]), state["background"]
+        self.spread = state["spread"]
 
 
 def _nearest(squared_distances: Floats) -> float:

@@ -1,31 +1,40 @@
 """The default profile: cohort forests, one DQN for all trees, refresh and fusion."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from importlib.resources import files
 
 import numpy as np
 import torch
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from rlgui.arrays import Floats, Ints, State
 from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
 from rlgui.verify import default_agent
-from rlgui.verify.cohort import Cohort, impostor_share, tree_outputs
+from rlgui.verify.cohort import Cohort, impostor_share
 from rlgui.verify.edits import add_mass, move_terminals
 from rlgui.verify.memory import Shelf
 from rlgui.verify.networks import summary_network
-from rlgui.verify.outcomes import Assessment
-from rlgui.verify.settings import Settings
+from rlgui.verify.outcomes import Assessment, Told
+from rlgui.verify.reliability import Belief
+from rlgui.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.verify.threshold import Threshold, calibrate
 from rlgui.verify.verifier import Verifier
+from rlgui.verify.watch import Watch
 
 PRETRAINED = files("rlgui.verify") / "pretrained.npz"
 
 # Margins from the threshold, in log odds, past which a sample is trusted without an answer.
 _SURELY_GENUINE = 1.0
+# With no claim to bear it out, or while an impostor may be at work, it takes more.
+_SURELY_NAMED, _SURELY_DESPITE_ALARM = 2.2, 3.0
+# With no claims, the threshold takes this share of the proposals to be wrong.
+_WRONG_PROPOSALS = 0.4
 _SURELY_IMPOSTOR = 1.5
+_WORTH_REMEMBERING = 0.6  # an answer's weight
+_LEAST_SCORES = 100
 # Scores are squashed log odds; this keeps them from crowding at 0 and 1.
 _TEMPERATURE = 2.0
 # A space fitted on fewer people than this is refitted whenever their number has doubled.
@@ -36,7 +45,7 @@ _SETTLED_PEOPLE = 16
 class _Progress:
     """One person's latest answers, newest first, and their place in the refresh cycle."""
 
-    recent_values: Floats
+    recent_points: Floats
     recent_genuine: Floats
     new_samples: int = 0
     oldest_tree: int = 0
@@ -48,7 +57,11 @@ class DefaultVerifier(Verifier):
     ) -> None:
         size = default_agent.STATE_SIZE
         learner = Learner(
-            lambda: summary_network(size), (size,), settings.default_dqn, device, settings.seed
+            lambda: summary_network(size, settings.default_dqn.hidden),
+            (size,),
+            settings.default_dqn,
+            device,
+            settings.seed,
         )
         if pretrained:
             with PRETRAINED.open("rb") as file:
@@ -58,12 +71,15 @@ class DefaultVerifier(Verifier):
         self.memory, self.forests = self.cohort.memory, self.cohort.forests
         self.threshold = Threshold()
         self._progress: dict[int, _Progress] = {}
+        self._watches: dict[int, Watch] = {}
+        self._recent_leaves: dict[int, Ints] = {}
         self._fitted_people = 0
 
     def enrol(self, people: dict[int, Floats]) -> Iterator[float]:
         total = len(self.forests) + len(people)
         if total >= 2 * self._fitted_people and self._fitted_people < _SETTLED_PEOPLE:
             everyone = [*map(self.memory.genuine_values, self.forests), *people.values()]
+            everyone = [own for own in everyone if len(own) >= MIN_ENROLMENT]
             self.cohort.fit_space(everyone)
             self._fitted_people = total
             if not self.settings.edits_only:
@@ -71,36 +87,74 @@ class DefaultVerifier(Verifier):
                 self.threshold.answers = 0
             for person in self.forests:
                 self.forests[person] = self.cohort.grow(person, self.settings.trees)
+                self._start_over(person)
+                self._regrown(person)
         self.cohort.remember(people)
         for done, person in enumerate(people, 1):
             self.cohort.plant(person)
-            self._progress[person] = _Progress(people[person][:0], np.zeros(0))
+            self._start_over(person)
             yield done / len(people)
 
     def assess(self, person: int, values: Floats) -> Assessment:
         point = self.cohort.space.project(values)
-        leaves = self.forests[person].leaves(point)
-        outputs = tree_outputs(self.forests[person], leaves)
-        # Rounding can carry the output of a very heavy node to exactly 0 or 1.
-        score = min(max(float(outputs.mean()), 1e-6), 1 - 1e-6)
+        leaves, outputs, score = self.cohort.vote(person, point)
         if self.settings.edits_only:
             return Assessment(person, values, point, leaves, outputs, score, 0.5, -abs(score - 0.5))
-        log_odds = self.cohort.fused_log_odds(person, point, score)
-        score = float(expit(log_odds / _TEMPERATURE))
-        threshold = float(expit(self.threshold.log_odds / _TEMPERATURE))
-        uncertainty = -abs(log_odds - self.threshold.log_odds)
-        return Assessment(person, values, point, leaves, outputs, score, threshold, uncertainty)
+        log_odds, neighbour = self.cohort.fused_log_odds(person, point, score)
+        score = _squashed(log_odds)
+        threshold = _squashed(self.threshold.log_odds - self.strictness)
+        margin, watch = log_odds - self.threshold.log_odds, self._watches[person]
+        centre = self.memory.centres[self.memory.rows[person]]
+        persistent = watch.from_source(point, centre, self.cohort.spread)
+        # However sure the model is, now and then such a source is put to the operator.
+        uncertainty = 0.0 if persistent and watch.wants_answer else -abs(margin)
+        verdict = score, threshold, uncertainty, neighbour, margin, persistent
+        return Assessment(person, values, point, leaves, outputs, *verdict)
 
     def observe(self, assessment: Assessment) -> None:
         if self.settings.edits_only:
             return
-        self.threshold.observe(not assessment.accepted)
-        margin = -assessment.uncertainty
-        if assessment.accepted:
-            if margin > _SURELY_GENUINE:
-                self._remember(assessment, Shelf.GENUINE)
-        elif margin > _SURELY_IMPOSTOR and not self.cohort.resembles_someone(assessment.point):
-            self.memory.add(assessment.person, Shelf.SUSPECTS, assessment.values, assessment.point)
+        person, point, rejected = assessment.person, assessment.point, assessment.margin >= 0
+        watch, sure = self._watches[person], _SURELY_GENUINE
+        watch.observe(point, rejected, assessment.persistent, self.cohort.spread)
+        if self.settings.identify:
+            self.threshold.impostor_share, sure = _WRONG_PROPOSALS, _SURELY_NAMED
+        else:
+            self.threshold.observe(rejected)
+            sure = _SURELY_DESPITE_ALARM if watch.alarm else sure
+        if assessment.margin < -sure and not assessment.persistent:
+            self._remember(assessment, Shelf.GENUINE)
+        elif assessment.margin > _SURELY_IMPOSTOR and not self.cohort.might_be(
+            assessment.neighbour, point
+        ):
+            self.memory.add(person, Shelf.SUSPECTS, assessment.values, point)
+
+    def _shortlist(self, values: Floats, count: int) -> list[int]:
+        return self.memory.nearest_people(self.cohort.space.project(values), count)
+
+    def expected_errors(self, scores: Floats, strictnesses: Floats) -> Floats | None:
+        if self.settings.edits_only or len(scores) < _LEAST_SCORES:
+            return None
+        return self.threshold.expected_errors(logit(scores) * _TEMPERATURE, strictnesses)
+
+    def alarms(self) -> list[int]:
+        return [person for person, watch in self._watches.items() if watch.alarm]
+
+    def _set_aside(self, person: int, values: Floats) -> None:
+        # Left in memory, it would be its own nearest neighbour, and the model would seem sure.
+        if not self.settings.edits_only:
+            self.memory.discard(person, values)
+
+    def _weigh(
+        self, assessment: Assessment, genuine: bool, prompted: bool, operator: str
+    ) -> Belief:
+        # A row that was picked out, or that keeps failing, is one that the model may have wrong.
+        if self.settings.edits_only or assessment.persistent or not prompted:
+            return self.reliability.weigh(operator, 0.0)
+        agreement = -assessment.margin if genuine else assessment.margin
+        belief = self.reliability.weigh(operator, agreement)
+        self.reliability.observe(operator, agreement)
+        return belief
 
     def node_outputs(self, person: int, tree: int) -> Floats:
         return impostor_share(self.forests[person].mass[tree])
@@ -113,37 +167,44 @@ class DefaultVerifier(Verifier):
         recent = self._recent(assessment, genuine)
         return default_agent.states(forest, recent, self.settings)
 
-    def _edit(
-        self, assessment: Assessment, genuine: bool, states: Floats, actions: Ints, edits: Ints
-    ) -> Floats:
+    def _edit(self, told: Told, states: Floats, actions: Ints, edits: Ints) -> Floats:
+        assessment, genuine = told[:2]
         forest, progress = self.forests[assessment.person], self._progress[assessment.person]
         recent = self._recent(assessment, genuine)
         loss_before = default_agent.losses(forest, recent)
-        add_mass(forest, assessment.leaves, edits, self.settings.mass_step)
+        add_mass(forest, assessment.leaves, edits, self.settings.mass_step * told.belief.weight**2)
         move_terminals(forest, assessment.leaves, edits)
+        self.cohort.changed(assessment.person)
         rewards = loss_before - default_agent.losses(forest, recent)
         next_states = default_agent.states(forest, recent, self.settings)
         self.learner.replay.add(Transitions.ongoing(states, actions, rewards, next_states))
 
         keep = default_agent.RECENT_ANSWERS
-        progress.recent_values = np.vstack([assessment.values, progress.recent_values])[:keep]
+        points = np.concatenate([assessment.point[None], progress.recent_points])
+        progress.recent_points = points[:keep]
+        self._recent_leaves[assessment.person] = recent.leaves[:keep]
         progress.recent_genuine = recent.genuine[:keep]
         return rewards
 
     def _recent(self, assessment: Assessment, genuine: bool) -> default_agent.Answers:
-        progress = self._progress[assessment.person]
-        points = self.cohort.space.project(progress.recent_values)
-        leaves = np.vstack([assessment.leaves, self.forests[assessment.person].leaves(points)])
-        return default_agent.Answers(leaves, np.append(float(genuine), progress.recent_genuine))
+        person, progress = assessment.person, self._progress[assessment.person]
+        if person not in self._recent_leaves:
+            self._recent_leaves[person] = self.forests[person].leaves(progress.recent_points)
+        leaves = np.concatenate([assessment.leaves[None], self._recent_leaves[person]])
+        return default_agent.Answers(leaves, np.concatenate([[genuine], progress.recent_genuine]))
 
-    def _absorb(self, assessment: Assessment, genuine: bool, prompted: bool) -> None:
+    def _absorb(self, told: Told) -> None:
+        assessment, genuine = told[:2]
         if self.settings.edits_only:
             return
         # Rows that the operator picks out are mostly errors, and would drag the threshold.
-        if prompted:
-            self.threshold.follow(float(logit(assessment.score)) * _TEMPERATURE, genuine)
-        self.memory.discard(assessment.person, assessment.values)
-        self._remember(assessment, Shelf.GENUINE if genuine else Shelf.IMPOSTORS)
+        if told.prompted and not assessment.persistent:
+            log_odds = self.threshold.log_odds + assessment.margin
+            self.threshold.follow(log_odds, genuine, 1 - 2 * told.belief.error_rate)
+        if told.belief.weight > _WORTH_REMEMBERING:
+            self._remember(assessment, Shelf.GENUINE if genuine else Shelf.IMPOSTORS)
+        if genuine and assessment.persistent and told.belief.weight == 1:
+            self._watches[assessment.person].clear()
 
     def _remember(self, assessment: Assessment, shelf: Shelf) -> None:
         """Shelve a sample, and every so often regrow the person's oldest trees from memory."""
@@ -155,13 +216,24 @@ class DefaultVerifier(Verifier):
             count = min(settings.regrow_trees, settings.trees)
             trees = (progress.oldest_tree + np.arange(count)) % settings.trees
             self.forests[person].replace(trees, self.cohort.grow(person, count))
+            self._regrown(person)
             progress.oldest_tree += count
+
+    def _regrown(self, person: int) -> None:
+        self.cohort.changed(person)
+        self._recent_leaves.pop(person, None)
+
+    def _start_over(self, person: int) -> None:
+        width = self.memory.values.shape[-1]
+        self._progress[person] = _Progress(np.zeros((0, width), np.float32), np.zeros(0))
+        self._watches[person] = Watch.new(width)
 
     def state(self) -> State:
         return super().state() | {
             "cohort": self.cohort.state(),
             "threshold": asdict(self.threshold),
             "progress": {str(person): vars(held) for person, held in self._progress.items()},
+            "watches": [vars(self._watches[person]) for person in self.forests],
             "fitted_people": self._fitted_people,
         }
 
@@ -172,4 +244,10 @@ class DefaultVerifier(Verifier):
         self._progress = {
             person: _Progress(**state["progress"][str(person)]) for person in self.forests
         }
+        watches = zip(self.forests, state["watches"], strict=True)
+        self._watches = {person: Watch(**held) for person, held in watches}
         self._fitted_people = state["fitted_people"]
+
+
+def _squashed(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds / _TEMPERATURE))

@@ -12,8 +12,8 @@ from rlgui.verify.settings import Settings
 RECENT_ANSWERS = 16
 STATE_SIZE = 15
 
-_EARLIER_WEIGHT = 0.3
-_FADING = 0.9
+_WEIGHTS = np.append(1.0, 0.3 * 0.9 ** np.arange(RECENT_ANSWERS))
+_SELF_PARENT_CHILD = np.array([[0], [-1], [1]])
 
 
 class Answers(NamedTuple):
@@ -24,7 +24,7 @@ class Answers(NamedTuple):
 
     @property
     def weights(self) -> Floats:
-        return np.append(1.0, _EARLIER_WEIGHT * _FADING ** np.arange(len(self.genuine) - 1))
+        return _WEIGHTS[: len(self.genuine)]
 
 
 def losses(forest: Forest, answers: Answers) -> Floats:
@@ -37,24 +37,18 @@ def states(forest: Forest, answers: Answers, settings: Settings) -> Floats:
     """(trees, STATE_SIZE): the answer, and the terminal node with its parent and child."""
     leaves, genuine = answers.leaves[0], answers.genuine[0]
     depths = forest.depths(leaves)
-    levels = np.clip(depths + np.array([[0], [-1], [1]]), 0, forest.max_depth)
-    nodes = forest.ancestors(leaves, levels)
-    mass = forest.mass[forest.trees, nodes]
+    levels = np.minimum(np.maximum(depths + _SELF_PARENT_CHILD, 0), forest.max_depth)
+    nodes = forest.ancestors(answers.leaves[:, None], levels)
+    mass = forest.mass_at(nodes[0])
     # Signed by the answer, so that Yes and No share what is learned about being wrong.
     errors = np.abs(impostor_share(mass) - (1 - genuine))
-    pliability = settings.mass_step / (mass.sum(-1) + settings.mass_step)
+    pliability = settings.mass_step / (mass[..., 0] + mass[..., 1] + settings.mass_step)
     agreement = answers.weights[1:] * np.where(answers.genuine[1:] == genuine, 1, -1)
-    together = forest.ancestors(answers.leaves[1:, None], levels) == nodes
-    support = np.tanh(np.tensordot(agreement, together, 1))
-    columns = [
-        np.full(len(depths), 2 * genuine - 1),
-        np.full(len(depths), errors[0].mean()),
-        *errors,
-        *pliability,
-        *support,
-        errors[0] * pliability[0],
-        depths / forest.max_depth,
-        depths >= forest.max_depth,
-        depths <= settings.min_depth,
-    ]
-    return np.stack(columns, 1, dtype=np.float32)
+    together = (nodes[1:] == nodes[0]).reshape(-1, levels.size)
+    state = np.empty((STATE_SIZE, len(depths)), np.float32)
+    state[0], state[1] = 2 * genuine - 1, errors[0].sum() / len(depths)
+    state[2:5], state[5:8] = errors, pliability
+    state[8:11] = np.tanh(agreement @ together).reshape(levels.shape)
+    state[11], state[12] = errors[0] * pliability[0], depths / forest.max_depth
+    state[13], state[14] = depths >= forest.max_depth, depths <= settings.min_depth
+    return state.T

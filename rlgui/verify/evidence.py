@@ -40,7 +40,7 @@ def lookalikes(memory: Memory, person: int, evidence: Evidence, count: int) -> l
     totals = (filled[:, None] @ memory.values[:, SLOTS[Shelf.GENUINE]])[:, 0]
     means = totals / filled.sum(1, keepdims=True)
     distances = (np.abs(means - evidence.values) / evidence.spread).sum(1)
-    people = list(memory.rows)
+    people = memory.people
     return [people[row] for row in distances.argsort() if people[row] != person][:count]
 
 

@@ -1,10 +1,12 @@
 """One person's trees, held in arrays. Both profiles use it."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
 from rlgui.arrays import Floats, Ints, State
+from rlgui.verify.descent import Descent
 
 GENUINE, IMPOSTOR = 0, 1
 
@@ -36,29 +38,44 @@ class Forest:
         self.max_depth = self.leaf_count.bit_length() - 1
         self.trees = np.arange(count)
         self._offsets = self.trees * self.leaf_count
+        self._bottom = np.full(count, self.max_depth)
+        self.leaf_offsets = self._offsets - self.leaf_count
+        self._mass_offsets = 2 * self._offsets
 
     def leaves(self, points: Floats) -> Ints:
         """The leaf that a point (features,) or each of (points, features) reaches in each tree."""
-        rows = np.arange(len(points))[:, None] * points.shape[1] if points.ndim == 2 else None
-        node = np.ones((*points.shape[:-1], len(self.trees)), np.intp)
+        if points.ndim == 1:
+            return self._descent.leaves(points)
+        rows = np.arange(len(points))[:, None] * points.shape[1]
+        # A place is a node's index in the flat arrays, which saves a sum at each level.
+        place = np.tile(self._offsets + 1, (len(points), 1))
         for _ in range(self.max_depth):
-            at = node + self._offsets
-            column = self.feature.take(at)
-            value = points.take(column if rows is None else column + rows)
-            node += node + (value > self.split.take(at))
-        return node
+            # Wrapping, which never happens, is quicker than a check of the bounds.
+            values = points.take(self.feature.take(place, mode="wrap") + rows, mode="wrap")
+            right = values > self.split.take(place, mode="wrap")
+            place += place
+            place += right
+            place -= self._offsets
+        return np.asarray(place - self._offsets)
+
+    @cached_property
+    def _descent(self) -> Descent:
+        """Made on first use, by when the splits are grown."""
+        return Descent(self.feature, self.split)
 
     def depths(self, leaves: Ints) -> Ints:
         """The depth of the terminal node above each leaf."""
-        return np.asarray(
-            self.terminal_depth.take(leaves + self._offsets - self.leaf_count), np.intp
-        )
+        return np.asarray(self.terminal_depth.take(leaves + self.leaf_offsets), np.intp)
 
     def ancestors(self, leaves: Ints, depths: Ints) -> Ints:
-        return np.asarray(leaves >> (self.max_depth - depths))
+        return np.asarray(leaves >> (self._bottom - depths))
 
     def terminals(self, leaves: Ints) -> Ints:
         return self.ancestors(leaves, self.depths(leaves))
+
+    def mass_at(self, nodes: Ints) -> Floats:
+        """For nodes (…, trees), their genuine and impostor mass on a new last axis."""
+        return np.asarray(self.mass.reshape(-1, 2).take(nodes + self._mass_offsets, 0))
 
     def paths(self, leaves: Ints) -> Ints:
         """The nodes from the root down to each leaf, along a new last axis."""
@@ -80,6 +97,7 @@ class Forest:
     def replace(self, trees: Ints, new: "Forest") -> None:
         for field in fields(self):
             getattr(self, field.name)[trees] = getattr(new, field.name)
+        vars(self).pop("_descent", None)
 
     def state(self) -> State:
         return {field.name: getattr(self, field.name) for field in fields(self)}

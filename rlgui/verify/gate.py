@@ -8,6 +8,9 @@ WINDOW = 300
 _EAGER_SAMPLES = 60
 _MAX_CREDIT = 12.0
 _RESERVE = 4.0
+# One prompt in so many is a spot check: a sample so plain that a wrong answer is the operator's.
+_EARLY_CHECKS, _LATER_CHECKS, _EARLY = 4, 20, 80
+_SURE_RANK = 0.5
 
 
 class Gate:
@@ -16,11 +19,12 @@ class Gate:
     Each sample earns `budget` of a prompt and a prompt costs one, so the cap holds at every moment.
     """
 
-    def __init__(self, budget: float) -> None:
+    def __init__(self, budget: float, spot_checks: bool = False) -> None:
         self.budget = budget
         self._credit = 0.0
         self._recent = np.zeros(WINDOW)
-        self._seen = 0
+        self._seen = self._asked = 0
+        self._spot_checks = spot_checks
 
     def consider(self, uncertainty: float) -> bool:
         recent = self._recent[: self._seen]
@@ -29,14 +33,20 @@ class Gate:
         credit = self._credit + self.budget
         # Pickier when poor, so that a reserve is there when doubtful samples come in a run.
         share = self.budget * (1 + (1 - self.budget) * (credit - _RESERVE) / _MAX_CREDIT)
-        ask = bool(credit >= 1 and rank < share)
+        spot_check = self._spot_checks and rank > _SURE_RANK and self._check_due
+        ask = bool(credit >= 1 and (rank < share or spot_check))
         self.record(uncertainty, ask)
         return ask
+
+    @property
+    def _check_due(self) -> bool:
+        return (self._asked + 1) % (_EARLY_CHECKS if self._asked < _EARLY else _LATER_CHECKS) == 0
 
     def record(self, uncertainty: float, asked: bool) -> None:
         """Take in a sample whose outcome is settled, as when a log is read back."""
         self._recent[self._seen % WINDOW] = uncertainty
         self._seen += 1
+        self._asked += asked
         self._credit = min(self._credit + self.budget - asked, _MAX_CREDIT)
 
     def state(self) -> State:
@@ -45,8 +55,10 @@ class Gate:
             "credit": self._credit,
             "recent": self._recent,
             "seen": self._seen,
+            "asked": self._asked,
         }
 
     def restore(self, state: State) -> None:
         self.budget, self._credit = state["budget"], state["credit"]
         self._recent, self._seen = state["recent"], state["seen"]
+        self._asked = state["asked"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rlgui.arrays import Floats, Ints
-from rlgui.verify.forest import GENUINE, IMPOSTOR, Forest
+from rlgui.verify.forest import Forest
 
 
 def grow_cohort_trees(
@@ -15,47 +15,47 @@ def grow_cohort_trees(
     trees = forest.trees[:, None]
     side = (np.arange(count) >= len(genuine)).astype(np.intp)
     # Both classes get the same total mass, that of the person's samples.
-    weight = np.array([1.0, len(genuine) / len(cohort)], np.float32)
-    row_starts = (np.arange(count) * width)[:, None]
-    node = np.zeros((len(trees), count), np.intp)  # position within the level
-
+    weight = np.float32(len(genuine) / len(cohort))
+    by_feature, own = np.ascontiguousarray(points.T), np.arange(count)
+    order = (rng.permuted(np.tile(own, (len(trees), 1)), axis=1) + trees * count).ravel()
+    everyone, tries = np.arange(order.size), np.arange(candidates)[:, None]
+    own, side = np.tile(own, len(trees)), np.tile(side, len(trees))
+    cell = np.repeat(forest.trees, count)  # numbered through all trees, within the level
     for depth in range(forest.max_depth):
         level = 1 << depth
-        cell = node + trees * level
-        cells = len(trees) * level
-        feature = rng.integers(width, size=(cells, candidates))
-        first, second = _two_members(cell, side, cells, rng)
-        low, high = points[first[:, None], feature], points[second[:, None], feature]
+        cells, kind = len(trees) * level, 2 * cell + side
+        feature = rng.integers(width, size=(candidates, cells))
+        members = own[_two_members(kind, np.roll(order, rng.integers(count)), cells)]
+        low, high = (by_feature.take(feature * count + member) for member in members.T)
         split = low + (high - low) * rng.random(feature.shape, np.float32)
+        right = by_feature.take((feature * count).take(cell, 1) + own) > split.take(cell, 1)
+        bins = right * (2 * cells) + tries * (4 * cells) + kind
+        counts = np.bincount(bins.ravel(), minlength=4 * candidates * cells).astype(np.float32)
+        own_mass, other_mass = counts[0::2], counts[1::2] * weight
+        impurity = (own_mass * other_mass / (own_mass + other_mass + 1e-9)).reshape(-1, 2, cells)
+        best = (impurity[:, 0] + impurity[:, 1]).argmin(0)
+        chosen = best * cells + np.arange(cells)
+        forest.feature[:, level : 2 * level] = feature.take(chosen).reshape(-1, level)
+        forest.split[:, level : 2 * level] = split.take(chosen).reshape(-1, level)
+        cell = 2 * cell + right.take(best.take(cell) * order.size + everyone)
+    at_leaves = np.bincount(2 * cell + side, minlength=2 * len(trees) * forest.leaf_count)
+    mass = at_leaves.reshape(len(trees), -1, 2) * np.array([1, weight], np.float32)
+    for depth in range(forest.max_depth, -1, -1):
+        forest.mass[:, 1 << depth : 2 << depth] = mass
+        mass = mass[:, 0:-1:2] + mass[:, 1::2]
 
-        right = points.take(feature[cell] + row_starts) > split[cell]
-        bins = (cell * 2 + side)[..., None] * candidates + np.arange(candidates)
-        counts = np.bincount((bins * 2 + right).ravel(), minlength=cells * candidates * 4)
-        mass = counts.reshape(cells, 2, candidates, 2) * weight[:, None, None]
-        impurity = (mass[:, 0] * mass[:, 1] / (mass[:, 0] + mass[:, 1] + 1e-9)).sum(-1)
-        best = impurity.argmin(1)
 
-        chosen = np.arange(cells), best
-        forest.feature[:, level : 2 * level] = feature[chosen].reshape(-1, level)
-        forest.split[:, level : 2 * level] = split[chosen].reshape(-1, level)
-        node = node * 2 + np.take_along_axis(right, best[cell][..., None], -1)[..., 0]
+def _two_members(kind: Ints, order: Ints, cells: int) -> Ints:
+    """Two points of each cell, one of each class where it has both, to split between.
 
-    leaves = (node + forest.leaf_count).T
-    forest.mass[..., GENUINE] = forest.visits(leaves[: len(genuine)])
-    forest.mass[..., IMPOSTOR] = forest.visits(leaves[len(genuine) :]) * weight[IMPOSTOR]
-
-
-def _two_members(cell: Ints, side: Ints, cells: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Two random points of each cell, one of each class where it has both, to split between."""
-    count = len(side)
-    ticket = rng.integers(1 << 20, size=(2, *cell.shape))
-    ticket[GENUINE] += (side == GENUINE) << 20
-    ticket[IMPOSTOR] += (side == IMPOSTOR) << 20
-    # An empty cell keeps an arbitrary point, whose ticket any member beats.
-    winner = rng.integers(count, size=(2, cells))
-    for drawn, best in zip(ticket, winner, strict=True):
-        np.maximum.at(best, cell.ravel(), ((drawn + 1) * count + np.arange(count)).ravel())
-    return winner[GENUINE] % count, winner[IMPOSTOR] % count
+    `kind` is twice a point's cell plus its class. Of the points written to a place in this random
+    order, the last stays.
+    """
+    kind, anyone = kind.take(order), np.zeros(cells, np.intp)
+    anyone[kind[::-1] >> 1] = order[::-1].copy()
+    members = anyone.repeat(2)
+    members[kind] = order
+    return members.reshape(-1, 2)
 
 
 def grow_random_space_trees(forest: Forest, width: int, rng: np.random.Generator) -> None:

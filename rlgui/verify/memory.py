@@ -1,5 +1,6 @@
 """The recent samples that are kept for each person."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 
 import numpy as np
@@ -16,7 +17,11 @@ class Shelf(IntEnum):
 _SIZES = (150, 40, 60)
 _STARTS = np.cumsum((0, *_SIZES)).tolist()
 SLOTS = tuple(slice(_STARTS[shelf], _STARTS[shelf + 1]) for shelf in Shelf)
-_ARRAYS = ("values", "points", "norms", "added", "enrolled_mean")
+_ARRAYS = ("values", "columns", "norms", "added", "enrolled_mean", "centres", "last_stranger")
+# Among more people than this, a search takes in only those whose centres are nearest, and those
+# whom strangers claimed last.
+SEARCHED_PEOPLE = 64
+_NEAR_PEOPLE, _LATELY_CLAIMED = 24, 8
 
 
 class Memory:
@@ -26,12 +31,19 @@ class Memory:
     """
 
     def __init__(self, width: int) -> None:
+        self.people: list[int] = []
         self.rows: dict[int, int] = {}
         self.values = np.zeros((0, _STARTS[-1], width))
-        self.points = np.zeros((0, _STARTS[-1], width), np.float32)
+        self.columns = np.zeros((0, width, _STARTS[-1]), np.float32)  # three times as quick as rows
         self.norms = np.zeros((0, _STARTS[-1]), np.float32)  # squared; infinite in an empty slot
         self.added = np.zeros((0, len(Shelf)), np.int64)
         self.enrolled_mean = np.zeros((0, width))
+        self.centres = np.zeros((0, width), np.float32)  # a running mean of the genuine points
+        self.last_stranger = np.zeros(0, np.int64)  # orders the people by their latest one
+
+    @property
+    def points(self) -> Floats:
+        return self.columns.swapaxes(1, 2)
 
     def enrol(self, people: dict[int, Floats], points: dict[int, Floats]) -> None:
         for name in _ARRAYS:
@@ -39,7 +51,8 @@ class Memory:
             room = np.full((len(people), *held.shape[1:]), np.inf if name == "norms" else 0)
             setattr(self, name, np.concatenate([held, room.astype(held.dtype)]))
         for person, samples in people.items():
-            self.rows[person] = len(self.rows)
+            self.rows[person] = len(self.people)
+            self.people.append(person)
             self.enrolled_mean[self.rows[person]] = samples.mean(0)
             for values, point in zip(samples, points[person], strict=True):
                 self.add(person, Shelf.GENUINE, values, point)
@@ -49,11 +62,22 @@ class Memory:
         at = row, _STARTS[shelf] + self.added[row, shelf] % _SIZES[shelf]
         self.values[at], self.points[at], self.norms[at] = values, point, point @ point
         self.added[row, shelf] += 1
+        if shelf == Shelf.GENUINE:
+            self.centres[row] += (point - self.centres[row]) / min(self.added[row, shelf], 50)
+        else:
+            self.last_stranger[row] = self.last_stranger.max() + 1
+
+    def move(self, person: int, points: Floats) -> None:
+        """Give every slot of a person its point in a new space."""
+        row = self.rows[person]
+        self.points[row] = points
+        self.norms[row] = np.where(np.isfinite(self.norms[row]), (points**2).sum(1), np.inf)
+        self.centres[row] = self.shelf(self.points, person, Shelf.GENUINE).mean(0)
 
     def discard(self, person: int, values: Floats) -> None:
         """Forget a sample on any shelf, unless nothing of the person would remain."""
         row = self.rows[person]
-        kept = self.filled[row] & (self.values[row] != values).any(1)
+        kept = np.isfinite(self.norms[row]) & (self.values[row] != values).any(1)
         if kept[SLOTS[Shelf.GENUINE]].any():
             self.norms[row, ~kept] = np.inf
 
@@ -69,15 +93,36 @@ class Memory:
     def genuine_values(self, person: int) -> Floats:
         return self.shelf(self.values, person, Shelf.GENUINE)
 
-    def squared_distances(self, point: Floats) -> Floats:
-        """(people, slots); infinite where a slot is empty."""
-        products = self.points.reshape(-1, len(point)) @ point
-        return np.asarray(self.norms - 2 * products.reshape(self.norms.shape) + point @ point)
+    def search(self, point: Floats, person: int | None = None) -> tuple[Sequence[int], Floats]:
+        """The rows searched, with `person`'s among them, and the squared distance to their slots.
+
+        It is infinite where a slot is empty.
+        """
+        rows: Sequence[int] = range(len(self.rows))
+        columns, norms = self.columns, self.norms
+        if len(rows) > SEARCHED_PEOPLE:
+            offsets = self.centres - point
+            near = np.einsum("ij,ij->i", offsets, offsets).argpartition(_NEAR_PEOPLE)
+            lately = (-self.last_stranger).argpartition(_LATELY_CLAIMED)[:_LATELY_CLAIMED]
+            claimed = [] if person is None else [self.rows[person]]
+            rows = sorted({*near[:_NEAR_PEOPLE].tolist(), *lately.tolist(), *claimed})
+            columns, norms = columns[rows], norms[rows]
+        distances = (-2 * point) @ columns
+        distances += norms
+        distances += point @ point
+        return rows, distances
+
+    def nearest_people(self, point: Floats, count: int) -> list[int]:
+        """By each one's nearest genuine sample."""
+        rows, distances = self.search(point)
+        order = distances[:, SLOTS[Shelf.GENUINE]].min(1).argsort()
+        return [self.people[rows[at]] for at in order[:count]]
 
     def state(self) -> State:
-        return {"people": list(self.rows), **{name: getattr(self, name) for name in _ARRAYS}}
+        return {"people": self.people, **{name: getattr(self, name) for name in _ARRAYS}}
 
     def restore(self, state: State) -> None:
+        self.people = list(state["people"])
         self.rows = {person: row for row, person in enumerate(state["people"])}
         for name in _ARRAYS:
             setattr(self, name, state[name])

@@ -6,10 +6,11 @@ from torch import nn
 from rlgui.verify.edits import Edit
 
 
-def summary_network(inputs: int) -> nn.Module:
+def summary_network(inputs: int, hidden: int) -> nn.Module:
     """The default profile's: a small perceptron over a summary of one tree."""
     return nn.Sequential(
-        nn.Linear(inputs, 64), nn.ReLU(), nn.Linear(64, 64), nn.ReLU(), nn.Linear(64, len(Edit))
+        *(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU()),
+        nn.Linear(hidden, len(Edit)),
     )
 
 
@@ -19,10 +20,12 @@ class NodeMatrixNetwork(nn.Module):
     The output is linear, because the paper's softmax could not hold a negative Q-value.
     """
 
-    def __init__(self, columns: int) -> None:
+    def __init__(self, columns: int, hidden: int) -> None:
         super().__init__()
-        self.recurrent = nn.RNN(columns, 32, nonlinearity="relu", batch_first=True)
-        self.dense = nn.Sequential(nn.Linear(32, 32), nn.ReLU(), nn.Linear(32, len(Edit)))
+        self.recurrent = nn.RNN(columns, hidden, nonlinearity="relu", batch_first=True)
+        self.dense = nn.Sequential(
+            nn.Linear(hidden, hidden), nn.ReLU(), nn.Linear(hidden, len(Edit))
+        )
 
     def forward(self, nodes: torch.Tensor) -> torch.Tensor:
         _, last = self.recurrent(nodes)

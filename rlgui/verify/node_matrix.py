@@ -19,7 +19,7 @@ def node_matrices(forest: Forest, feedback: Floats, leaves: Ints, width: int) ->
     first_leaf = (nodes << (forest.max_depth - depth)) - forest.leaf_count
     terminal_depth = forest.terminal_depth[:, first_leaf]
     in_use = depth <= terminal_depth
-    on_path = in_use & (forest.ancestors(leaves[:, None], depth) == nodes)
+    on_path = in_use & (leaves[:, None] >> (forest.max_depth - depth) == nodes)
 
     matrices = np.zeros((len(leaves), ROWS, COLUMNS), np.float32)
     for tree in forest.trees:

@@ -1,12 +1,13 @@
 """What a verifier reports about a sample and about an answer."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from rlgui.arrays import Floats, Ints
+from rlgui.verify.reliability import Belief
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(NamedTuple):
     """A verdict on one claim. The score runs from 0 to 1, and higher means impostor."""
 
     person: int
@@ -17,10 +18,22 @@ class Assessment:
     score: float
     threshold: float
     uncertainty: float
+    neighbour: int | None = None  # whose genuine sample lies nearest
+    margin: float = 0.0  # above the threshold, in log odds
+    persistent: bool = False  # like the source that keeps failing as this person
 
     @property
     def accepted(self) -> bool:
         return self.score < self.threshold
+
+
+class Told(NamedTuple):
+    """An answer, with the model's view of its sample."""
+
+    assessment: Assessment
+    genuine: bool
+    prompted: bool
+    belief: Belief
 
 
 @dataclass(frozen=True)
@@ -42,3 +55,4 @@ class Lesson:
     loss: float | None
     score_before: float
     score_after: float
+    belief: Belief

@@ -17,7 +17,7 @@ from rlgui.verify.growth import grow_random_space_trees
 from rlgui.verify.memory import Memory, Shelf
 from rlgui.verify.networks import NodeMatrixNetwork
 from rlgui.verify.node_matrix import COLUMNS, ROWS, node_matrices
-from rlgui.verify.outcomes import Assessment
+from rlgui.verify.outcomes import Assessment, Told
 from rlgui.verify.settings import Policy, Settings
 from rlgui.verify.verifier import Verifier
 
@@ -54,7 +54,7 @@ class _Classifier:
 class PaperVerifier(Verifier):
     def __init__(self, width: int, settings: Settings, device: torch.device) -> None:
         learner = Learner(
-            lambda: NodeMatrixNetwork(COLUMNS),
+            lambda: NodeMatrixNetwork(COLUMNS, settings.paper_dqn.hidden),
             (ROWS, COLUMNS),
             settings.paper_dqn,
             device,
@@ -144,9 +144,8 @@ class PaperVerifier(Verifier):
         feedback[forest.trees[:, None], forest.paths(assessment.leaves), side] += 1
         return feedback
 
-    def _edit(
-        self, assessment: Assessment, genuine: bool, states: Floats, actions: Ints, edits: Ints
-    ) -> Floats:
+    def _edit(self, told: Told, states: Floats, actions: Ints, edits: Ints) -> Floats:
+        assessment, genuine = told[:2]
         forest, classifier = self.forests[assessment.person], self.classifiers[assessment.person]
         classifier.feedback = self._feedback_with(assessment, genuine)
         shift_density(forest, assessment.leaves, edits, self.settings.density_step)
@@ -160,7 +159,8 @@ class PaperVerifier(Verifier):
         self.learner.replay.add(Transitions.ongoing(states, actions, rewards, next_states))
         return rewards
 
-    def _absorb(self, assessment: Assessment, genuine: bool, prompted: bool) -> None:
+    def _absorb(self, told: Told) -> None:
+        assessment, genuine = told[:2]
         classifier = self.classifiers[assessment.person]
         if self.settings.policy != Policy.NONE:
             if not genuine:

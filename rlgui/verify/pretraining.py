@@ -24,7 +24,8 @@ def pretrain(streams: int = 24, claims: int = 1500, seed: int = 0) -> Learner:
     dqn = replace(
         Settings.default_dqn,
         learning_rate=5e-4,
-        batch_size=256,
+        update_every=1,
+        target_every=50,
         replay_size=100_000,
         epsilon_start=1.0,
         epsilon_end=0.15,

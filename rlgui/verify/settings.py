@@ -9,7 +9,7 @@ from rlgui.profile import Profile
 
 MIN_ENROLMENT = 5
 
-_DEFAULT_DQN = DqnSettings()
+_DEFAULT_DQN = DqnSettings(batch_size=256, update_every=4, target_every=20, epsilon_updates=75)
 _PAPER_DQN = DqnSettings(
     learning_rate=0.05,
     optimiser="sgd",
@@ -17,6 +17,7 @@ _PAPER_DQN = DqnSettings(
     replay_size=1000,
     epsilon_start=0.2,
     epsilon_end=0.05,
+    hidden=32,
 )
 
 
@@ -36,6 +37,8 @@ class Settings:
     edits_only: bool = False
     budget: float = 0.1
     seed: int = 0
+    strictness: float = 0.0  # lowers the threshold by this, in log odds
+    identify: bool = False  # the samples make no claim
 
     trees: int = 30  # M
     max_depth: int = 9
@@ -44,8 +47,8 @@ class Settings:
     # The default profile.
     terminal_depth: int = 6
     mass_step: float = 8.0
-    regrow_every: int = 16
-    regrow_trees: int = 3
+    regrow_every: int = 32
+    regrow_trees: int = 5
     default_dqn: DqnSettings = _DEFAULT_DQN
 
     # The paper profile.

@@ -25,6 +25,12 @@ class Space:
     tail_slope: Floats  # (features,)
     whitening: Floats  # (features, features)
 
+    def __post_init__(self) -> None:
+        self._low, self._high = self.knots[:, 0].copy(), self.knots[:, -1].copy()
+        self._per_span = 1 / np.maximum(self._high - self._low, 1e-100)
+        self._starts = 2.0 * np.arange(len(self.knots))
+        self._line, self._line_scores = self._in_line(self.knots.T).T.ravel(), self.scores.ravel()
+
     @classmethod
     def fit(cls, people: Sequence[Floats]) -> "Space":
         pooled = np.concatenate(people)
@@ -50,14 +56,13 @@ class Space:
 
     def normalise(self, values: Floats) -> Floats:
         """Normal scores, feature by feature; beyond the outer knots they grow logarithmically."""
-        inside = np.minimum(np.maximum(values, self.knots[:, 0]), self.knots[:, -1])
-        upper = (inside[..., None] > self.knots[:, 1:]).sum(-1) + 1
-        upper += np.arange(0, self.knots.size, self.knots.shape[1])
-        lower = upper - 1
-        start, score = self.knots.take(lower), self.scores.take(lower)
-        along = (inside - start) / np.maximum(self.knots.take(upper) - start, 1e-300)
+        inside = np.minimum(np.maximum(values, self._low), self._high)
         tail = np.arcsinh((values - inside) * self.tail_slope)
-        return np.asarray(score + along * (self.scores.take(upper) - score) + tail)
+        return np.asarray(np.interp(self._in_line(inside), self._line, self._line_scores) + tail)
+
+    def _in_line(self, inside: Floats) -> Floats:
+        """Lays the features' ranges end to end, so that one interpolation serves them all."""
+        return (inside - self._low) * self._per_span + self._starts
 
     def project(self, values: Floats) -> Floats:
         return (self.normalise(values) @ self.whitening).astype(np.float32)

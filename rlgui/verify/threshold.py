@@ -18,6 +18,7 @@ _GENERATED_OFFSET = 1.2
 _GENERATED_LENIENCE = 0.5
 _IMPOSTOR_SPREADS = 2.2
 _MAX_MOVE = 0.4
+_SLOPE = 2.0  # of the true log odds against the model's
 
 
 @dataclass
@@ -37,14 +38,23 @@ class Threshold:
         self.samples += 1
         self.impostor_share += (rejected - self.impostor_share) / min(self.samples + 10, 500)
 
-    def follow(self, log_odds: float, genuine: bool) -> None:
+    def follow(self, log_odds: float, genuine: bool, trust: float = 1.0) -> None:
         """One step of class-balanced logistic regression on the offset."""
         self.answers += 1
         share = min(max(self.impostor_share, 0.03), 0.97)
-        error = float(expit(2 * (log_odds - self.log_odds))) - (not genuine)
+        error = float(expit(_SLOPE * (log_odds - self.log_odds))) - (not genuine)
         rate = 0.04 * max(1.0, 4 / math.sqrt(1 + self.answers / 10))
         move = rate * error / (1 - share if genuine else share)
-        self.log_odds += min(max(move, -_MAX_MOVE), _MAX_MOVE)
+        self.log_odds += trust * min(max(move, -_MAX_MOVE), _MAX_MOVE)
+
+    def expected_errors(self, log_odds: Floats, strictnesses: Floats) -> Floats:
+        """A row of false-accept and one of false-reject rates, by the model that `follow` fits."""
+        margins, share = log_odds - self.log_odds, min(max(self.impostor_share, 0.03), 0.97)
+        false = expit(_SLOPE * margins + math.log(share / (1 - share)))
+        accepted = margins < -strictnesses[:, None]
+        return np.array(
+            [accepted @ false / false.sum(), ~accepted @ (1 - false) / (1 - false).sum()]
+        )
 
 
 def calibrate(people: list[Floats], settings: Settings, rng: np.random.Generator) -> float:
@@ -72,7 +82,7 @@ def calibrate(people: list[Floats], settings: Settings, rng: np.random.Generator
         for points, scores in ((later, genuine), (false, impostor)):
             outputs = tree_outputs(forest, forest.leaves(points)).mean(1)
             for point, output in zip(points, outputs, strict=True):
-                scores.append(trial.fused_log_odds(person, point, float(output)))
+                scores.append(trial.fused_log_odds(person, point, float(output))[0])
 
     # As many spreads from the one mean as from the other; steadier than counting a few errors.
     genuine_spread, impostor_spread = np.std(genuine) + 0.5, np.std(impostor) + 0.5

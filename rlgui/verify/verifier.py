@@ -10,8 +10,11 @@ from rlgui.dqn.learner import Learner
 from rlgui.verify.edits import Edit, feasible
 from rlgui.verify.forest import Forest
 from rlgui.verify.memory import Memory
-from rlgui.verify.outcomes import Assessment, Lesson, Plan
+from rlgui.verify.outcomes import Assessment, Lesson, Plan, Told
+from rlgui.verify.reliability import Belief, Reliability
 from rlgui.verify.settings import Policy, Settings
+
+_CANDIDATES = 3
 
 
 class Verifier(ABC):
@@ -23,6 +26,8 @@ class Verifier(ABC):
     def __init__(self, settings: Settings, learner: Learner) -> None:
         self.settings = settings
         self.learner = learner
+        self.reliability = Reliability()
+        self.strictness = settings.strictness
         self._rng = np.random.default_rng([settings.seed, 1])
 
     @abstractmethod
@@ -50,14 +55,31 @@ class Verifier(ABC):
         """Each tree's state as the DQN sees it once this answer is given. Changes nothing."""
 
     @abstractmethod
-    def _edit(
-        self, assessment: Assessment, genuine: bool, states: Floats, actions: Ints, edits: Ints
-    ) -> Floats:
+    def _edit(self, told: Told, states: Floats, actions: Ints, edits: Ints) -> Floats:
         """Make the edits, store the transitions, and return each tree's reward."""
 
     @abstractmethod
-    def _absorb(self, assessment: Assessment, genuine: bool, prompted: bool) -> None:
+    def _absorb(self, told: Told) -> None:
         """Learn from an answer in every way but the edits."""
+
+    def identify(self, values: Floats, count: int = _CANDIDATES) -> list[Assessment]:
+        """The likeliest people for a sample with no claim, best first. Changes nothing."""
+        found = [self.assess(person, values) for person in self._shortlist(values, count)]
+        return sorted(found, key=lambda each: each.score - each.threshold)[:count]
+
+    def _shortlist(self, values: Floats, count: int) -> list[int]:
+        return list(self.forests)
+
+    def learn_name(
+        self, person: int, values: Floats, mistaken_for: int, operator: str | None
+    ) -> None:
+        """After a No, take who it was instead. Someone new is enrolled on this one sample."""
+        # Held as an impostor's as well, it would count against its owner.
+        self.memory.discard(mistaken_for, values)
+        if person in self.forests:
+            self.learn(person, values, True, False, operator)
+        else:
+            list(self.enrol({person: values[None]}))
 
     def preview(self, assessment: Assessment, genuine: bool) -> Plan:
         """What an answer would lead to, exploration aside. Changes nothing."""
@@ -66,19 +88,49 @@ class Verifier(ABC):
         q_values = self.learner.q_values(self._states(assessment, genuine))
         return Plan(q_values.argmax(1), q_values)
 
-    def learn(self, person: int, values: Floats, genuine: bool, prompted: bool = True) -> Lesson:
-        """Take an answer. `prompted` is False for a row that the operator picked out unasked."""
+    def learn(
+        self,
+        person: int,
+        values: Floats,
+        genuine: bool,
+        prompted: bool = True,
+        operator: str | None = None,
+    ) -> Lesson:
+        """Take an answer. `prompted` is False for a row that the operator picked out unasked.
+
+        It is weighed by the reliability of its `operator`, and without one is taken as certain.
+        """
+        self._set_aside(person, values)
         before = self.assess(person, values)
+        belief = Belief() if operator is None else self._weigh(before, genuine, prompted, operator)
+        told = Told(before, genuine, prompted, belief)
         forest = self.forests[person]
         states = self._states(before, genuine)
         plan = self._plan(states, genuine)
         nodes = forest.terminals(before.leaves)
         edits = feasible(forest, before.leaves, plan.actions, self.settings.min_depth)
-        rewards = self._edit(before, genuine, states, plan.actions, edits)
-        loss = self.learner.update() if self.settings.policy == Policy.DQN else None
-        self._absorb(before, genuine, prompted)
+        rewards = self._edit(told, states, plan.actions, edits)
+        loss = self.learner.update_if_due() if self.settings.policy == Policy.DQN else None
+        self._absorb(told)
         after = self.assess(person, values)
-        return Lesson(plan, edits, nodes, rewards, loss, before.score, after.score)
+        return Lesson(plan, edits, nodes, rewards, loss, before.score, after.score, belief)
+
+    def _set_aside(self, person: int, values: Floats) -> None:
+        """Forget what was assumed of a sample that now has an answer."""
+        return
+
+    def _weigh(
+        self, assessment: Assessment, genuine: bool, prompted: bool, operator: str
+    ) -> Belief:
+        return Belief()
+
+    def expected_errors(self, scores: Floats, strictnesses: Floats) -> Floats | None:
+        """False accepts and false rejects, on a stream with these scores, if it can tell."""
+        return None
+
+    def alarms(self) -> list[int]:
+        """The people as whom one source keeps failing."""
+        return []
 
     def _plan(self, states: Floats, genuine: bool) -> Plan:
         if self.settings.policy == Policy.DQN:
@@ -99,6 +151,8 @@ class Verifier(ABC):
         return {
             "rng": dict(self._rng.bit_generator.state),
             "learner": self.learner.state(),
+            "strictness": self.strictness,
+            "reliability": self.reliability.state(),
             "memory": self.memory.state(),
             "forests": {str(person): forest.state() for person, forest in self.forests.items()},
         }
@@ -107,6 +161,8 @@ class Verifier(ABC):
         """Become the model that `state` came from. Call it on a model with nobody enrolled."""
         self._rng.bit_generator.state = state["rng"]
         self.learner.restore(state["learner"])
+        self.strictness = state["strictness"]
+        self.reliability.restore(state["reliability"])
         self.memory.restore(state["memory"])
         for person in self.memory.rows:
             self.forests[person] = Forest(**state["forests"][str(person)])

@@ -76,8 +76,7 @@ def test_labels_teach_what_varies_between_cameras():
     assert after > max(before + 0.3, 0.9)
 
 
-def test_the_papers_agent_learns(monkeypatch):
-    monkeypatch.setitem(training._ROUNDS, Profile.PAPER, 30)
+def test_the_papers_agent_learns():
     unseen = Footage(noise=0.5, seed=2)
     model = trained(Footage(100, noise=0.5, seed=1), Profile.PAPER)
     rankings = unseen.rankings(unseen.matcher(model))

@@ -122,7 +122,7 @@ def test_what_a_crash_lost_is_read_again_and_nothing_else(workspace, tmp_path):
     session.commit()
     append(path, "".join(LINES[10:20]))
     assert len(drained(session.step)) == 10
-    session.names()
+    session._journal.flush()
     workspace.roll_back()
     append(path, "".join(LINES[20:30]))
     session = resume(workspace, VerificationSession.earlier(workspace, origin))

@@ -8,14 +8,23 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ENROL, STREAM, fingerprint, read_enrolment, read_rows, resume, start, write_rows
+from helpers import (
+    ENROL,
+    STREAM,
+    fingerprint,
+    read_enrolment,
+    read_rows,
+    resume,
+    start,
+    true_answer,
+    write_rows,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import finish
 from rlgui.session import recovery
-from rlgui.session.headless import simulated_answer
 from rlgui.store.people import list_people
 from rlgui.store.records import Answer, Decision
 from rlgui.store.reports import list_sessions, summarise, trends
@@ -37,7 +46,7 @@ def run(session, samples, answers=10**6):
         checked.append(session.step())
         if checked[-1].asked and answers:
             answers -= 1
-            finish(session.answer(checked[-1].sample_id, simulated_answer(checked[-1]), "test"))
+            finish(session.answer(checked[-1].sample_id, true_answer(checked[-1]), "test"))
         session.commit()
     return checked
 
@@ -47,7 +56,7 @@ def model(session):
 
 
 def person(session, name):
-    return next(number for number, known in session.names().items() if known == name)
+    return next(number for number, known in session.roster.names.items() if known == name)
 
 
 @both_profiles
@@ -183,9 +192,9 @@ def test_a_claim_is_not_scored_until_its_person_is_enrolled(workspace, tmp_path)
 
 def test_a_renamed_person_keeps_their_claims(workspace):
     session = start(workspace)
-    session.rename(person(session, "sim-01"), "Front desk")
+    session.roster.rename(person(session, "sim-01"), "Front desk")
     with pytest.raises(RlguiError, match="taken"):
-        session.rename(person(session, "sim-02"), "sim-01")
+        session.roster.rename(person(session, "sim-02"), "sim-01")
     checked = next(c for c in run(session, 40) if c.arrival.claimed == "sim-01")
     sample = session.log.get(checked.sample_id)
     assert (sample.claimed, sample.answerable) == ("Front desk", True)

@@ -58,7 +58,7 @@ def test_settings_apply_and_are_kept(console):
     console.settle()
     assert (console.status.budget, console.page.controls.budget.value()) == (0.25, 25)
     assert theme.colour("window").lightness() < 50
-    assert Preferences.load().profile == "paper"
+    assert Preferences.load()[0].profile == "paper"
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_settings_apply_and_are_kept(console):
 def test_damaged_preferences_give_the_defaults(tmp_path, text):
     Preferences().save()
     (tmp_path / "home/rlgui/preferences.json").write_text(text)
-    assert Preferences.load() == Preferences()
+    assert Preferences.load()[0] == Preferences()
 
 
 def test_truth_shows_only_in_practice(console):

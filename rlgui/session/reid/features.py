@@ -63,12 +63,16 @@ class Features:
         """Why a newcomer cannot have features like the others'."""
         if self.name != ARRAYS:
             return None if tracklet.files else f"{tracklet.array_path}: has no frames beside it"
-        width = self.tracklets[0].array_width
+        width = self._array_width
         return (
             None
             if tracklet.array_width == width
             else f"{tracklet.array_path}: needs {width:,} features"
         )
+
+    @property
+    def _array_width(self) -> int:
+        return int(self.identity.removeprefix(f"{ARRAYS}@"))
 
     def move_to(self, device: torch.device) -> None:
         self._device, self._encoder = device, None
@@ -116,7 +120,7 @@ class Features:
         places = defaultdict(list)
         for row, (number, frame) in enumerate(wanted):
             places[number].append((row, frame))
-        features = np.zeros((len(wanted), self.tracklets[0].array_width), np.float32)
+        features = np.zeros((len(wanted), self._array_width), np.float32)
         for done, (number, pairs) in enumerate(places.items()):
             yield Progress("Reading features", done / len(places))
             tracklet, (rows, frames) = self.tracklets[number], np.transpose(pairs)

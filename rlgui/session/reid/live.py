@@ -8,6 +8,7 @@ import torch
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress, reported_as
 from rlgui.reid.feedback import TASK as LEARNING
+from rlgui.reid.settings import QUERY
 from rlgui.session import commands, events
 from rlgui.session.background import Background
 from rlgui.session.pacing import Every
@@ -28,6 +29,7 @@ class LiveReview:
     def __init__(self, session: ReviewSession, emit: events.Emit, playing: bool) -> None:
         self.session = session
         self.warnings = [] if session.queries else session.record.source["warnings"]
+        self.operator = OPERATOR
         self._emit = emit
         self._to_match = deque(session.unmatched)
         self._matching, self._learning = Background(), Background()
@@ -117,7 +119,7 @@ class LiveReview:
         status = events.ReviewStatus(
             review_tally(session.queries.values()),
             self._state(),
-            session.record.source["total"],
+            int((session.cameras == QUERY).sum()),
             session.images_per_pair,
             session.features.encoded,
             session.updates,
@@ -170,7 +172,7 @@ class LiveReview:
     def _answer(self, card: MatchView, answer: Answer) -> None:
         session, episode = self.session, card.view.episode
         before = read_identities(session.workspace, session.record.simulated)
-        session.answer(episode, answer, OPERATOR, [c.episode.gallery for c in card.candidates])
+        session.answer(episode, answer, self.operator, [c.episode.gallery for c in card.candidates])
         after = read_identities(session.workspace, session.record.simulated)
         for objection in objections(before, after)[:1]:
             self._emit(events.Notice(f"{objection} Undo takes this answer back.", "warning"))

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 import torch
 
 from rlgui.arrays import Ints
-from rlgui.errors import RlguiError
+from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job
 from rlgui.profile import Profile
 from rlgui.reid import feedback
 from rlgui.reid.bank import Bank
-from rlgui.reid.calibration import Calibration, reading_orders
+from rlgui.reid.calibration import Calibration, calibrate, reading_orders
 from rlgui.reid.doubt import doubt
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
@@ -25,6 +26,7 @@ from rlgui.store import reports
 from rlgui.store.records import Answer, EventKind, SessionRecord
 from rlgui.store.reid.journal import ReidJournal
 from rlgui.store.reid.log import ReidLog
+from rlgui.store.reid.model_files import load_model
 from rlgui.store.reid.records import AnswerRecord, EpisodeRecord
 from rlgui.store.workspace import Workspace
 
@@ -110,6 +112,7 @@ class ReviewSession:
             (number, gallery): same
             for number, query in sorted(self.queries.items())
             for gallery, same in sorted(query.verdicts.items())
+            if self.cameras[gallery] == GALLERY
         }
 
     def matcher(self) -> Job[Matcher]:
@@ -134,7 +137,9 @@ class ReviewSession:
         spread = _PAPER_SCORE_SPREAD if paper else matcher.scale.spread
         self._journal.ranking(ranking, *doubt(ranking.episodes, spread))
         self._commit([query])
-        if len(self.queries) % _ASK_EVERY == 0 or len(self.queries) == self.record.source["total"]:
+        if len(self.queries) % _ASK_EVERY == 0 or len(self.queries) == np.sum(
+            self.cameras == QUERY
+        ):
             self._ask()
 
     def add(self, tracklets: list[Tracklet], camera: int) -> None:
@@ -148,16 +153,27 @@ class ReviewSession:
         self.cameras = np.concatenate([self.cameras, cameras])
         self.features.tracklets += tracklets
 
-    def recalibrate(self, calibration: Calibration) -> None:
+    def calibrate_anew(self) -> Job[Calibration]:
+        if not {QUERY, GALLERY} <= set(self.cameras.tolist()):
+            raise RlguiError("All of a camera's tracklets have been erased.")
+        path = self.record.source["model"]
+        model, made = load_model(Path(path)) if path else (None, None)
+        if made and made.encoder_identity != self.features.identity:
+            raise InputError(path, "has changed since the session began")
+        job = calibrate(self.orders(), self.cameras, self.features.fetch, self.settings, model)
+        calibration = yield from job
         self._journal.calibration(calibration.state())
         self._journal.commit()
         self._first = self._taught = None
+        return calibration
 
     def orders(self) -> list[Ints]:
         return reading_orders([each.length for each in self.features.tracklets], self.settings)
 
     def more_frames(self, episode: EpisodeRecord) -> Job[int]:
         """Play an episode again, for twice as long. Returns the new episode's id."""
+        if self.cameras[episode.gallery] != GALLERY:
+            raise RlguiError("This candidate has been erased.")
         steps = len(self.log.steps(episode.id))
         lengths = [self.features.tracklets[at].length for at in (episode.query, episode.gallery)]
         if steps >= max(lengths):
@@ -182,7 +198,7 @@ class ReviewSession:
         self._commit([episode.query])
 
     def undo(self) -> AnswerRecord | None:
-        for answer in self.log.answers()[-1:]:
+        for answer in [each for each in self.log.answers() if each.query in self.queries][-1:]:
             self._journal.undo(answer.id)
             self._commit([answer.query])
             return answer
@@ -204,7 +220,10 @@ class ReviewSession:
         self.features.move_to(device)
 
     def _calibrated(self) -> Job[Matcher]:
-        calibration = Calibration.from_state(self.log.calibration())
+        if state := self.log.calibration():
+            calibration = Calibration.from_state(state)
+        else:
+            calibration = yield from self.calibrate_anew()
         space = calibration.space
         bank = Bank(self.orders(), self.cameras, space, self.features.fetch)
         agent = new_agent(self.settings, len(space.within), calibration.weights, self.device)

@@ -7,11 +7,10 @@ import numpy as np
 
 from rlgui.errors import InputError
 from rlgui.jobs import Job
-from rlgui.reid.calibration import calibrate
+from rlgui.reid.settings import GALLERY, QUERY
 from rlgui.session.pacing import Every
 from rlgui.session.reid.review import ReviewSession
 from rlgui.sources.watched_camera import WatchedCamera
-from rlgui.store.reid.model_files import load_model
 
 # A camera that had fewer tracklets is calibrated anew whenever their number passes a power of two.
 _SETTLED_TRACKLETS = 256
@@ -43,20 +42,11 @@ class Watcher:
             if usable := [each for each, why in zip(found, refusals, strict=True) if not why]:
                 session.add(usable, camera)
         if self._sizes() != before:
-            yield from self._recalibrate()
+            try:
+                yield from session.calibrate_anew()
+            except InputError as error:
+                self._warn(f"The earlier calibration stands. {error}")
 
     def _sizes(self) -> list[int]:
-        counts = np.bincount(self._session.cameras).clip(max=_SETTLED_TRACKLETS).tolist()
-        return [count.bit_length() for count in counts]
-
-    def _recalibrate(self) -> Job[None]:
-        session, path = self._session, self._session.record.source["model"]
-        try:
-            model, made = load_model(Path(path)) if path else (None, None)
-            if made and made.encoder_identity != session.features.identity:
-                raise InputError(path, "has changed since the session began")
-            fetch = session.features.fetch
-            job = calibrate(session.orders(), session.cameras, fetch, session.settings, model)
-            session.recalibrate((yield from job))
-        except InputError as error:
-            self._warn(f"The earlier calibration stands. {error}")
+        counts = (int(np.sum(self._session.cameras == camera)) for camera in (QUERY, GALLERY))
+        return [min(count, _SETTLED_TRACKLETS).bit_length() for count in counts]

@@ -5,6 +5,7 @@ from pathlib import Path
 from sqlalchemy import select
 
 from rlgui.reid.identities import Identities, Link
+from rlgui.reid.settings import ERASED
 from rlgui.store.reid.log import CANDIDATES, QUERIES, numbered
 from rlgui.store.samples import STANDS
 from rlgui.store.schema import answers, episodes, rankings, sessions, verdicts
@@ -24,6 +25,7 @@ def read_identities(workspace: Workspace, simulated: bool) -> Identities:
             .join(CANDIDATES, numbered(CANDIDATES, verdicts.c.gallery))
         )
         .where(STANDS, sessions.c.simulated == simulated)
+        .where(QUERIES.c.camera != ERASED, CANDIDATES.c.camera != ERASED)
         .order_by(answers.c.id)
     )
     rows = workspace.read(query)

@@ -14,7 +14,7 @@ from rlgui.reid.episode import STEP, Action, Steps
 from rlgui.reid.settings import GALLERY
 from rlgui.sources.tracklet import Tracklet
 from rlgui.store.packing import unpack
-from rlgui.store.records import Answer, EventKind, Tally
+from rlgui.store.records import ERASED_NAME, Answer, EventKind, Tally
 from rlgui.store.reid.records import AnswerRecord, EpisodeRecord, QueryRecord
 from rlgui.store.samples import STANDS
 from rlgui.store.schema import (
@@ -85,10 +85,11 @@ class ReidLog:
         query = select(func.max(episodes.c.rank)).where(episodes.c.ranking_id == ranking_id)
         return int(self._workspace.read(query)[0][0])
 
-    def calibration(self) -> State:
+    def calibration(self) -> State | None:
+        """None after an erasure."""
         query = select(calibrations.c.state).where(calibrations.c.session_id == self._session_id)
         try:
-            return unpack(self._workspace.read(query)[0].state)
+            return next((unpack(row.state) for row in self._workspace.read(query)), None)
         except ValueError as error:
             raise WorkspaceError(f"Session {self._session_id}'s metric is damaged.") from error
 
@@ -164,6 +165,7 @@ class ReidLog:
                 *_settle(given[row.query], names),
             )
             for row in sorted(rows)
+            if best[row.query].query_name != ERASED_NAME
         }
 
     def _gallery_names(self) -> dict[int, str]:

@@ -1,14 +1,14 @@
 """A trained model as a folder: model.json, and the safetensors file that it names."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load, save
 
 from rlgui import __version__
-from rlgui.arrays import State
+from rlgui.arrays import Floats, State
 from rlgui.errors import InputError
 from rlgui.files import replacing
 from rlgui.reid.model import Model
@@ -18,6 +18,7 @@ from rlgui.sources.frames import digest_of
 
 FORMAT = 1
 DESCRIPTION = "model.json"
+_OWN_ENCODER = "./encoder-"
 
 _KIND = "rlgui re-identification model"
 
@@ -61,6 +62,20 @@ def save_model(folder: Path, model: Model, provenance: Provenance) -> None:
         _weights_path(folder, earlier).unlink(missing_ok=True)
 
 
+def save_encoder(folder: Path, config: State, weights: dict[str, Floats]) -> str:
+    """A tuned network, inside its model's folder. Returns its name for the provenance."""
+    content = save(weights)
+    name = _OWN_ENCODER + digest_of(content)[:8]
+    # The names that timm gives them.
+    for file, data in (
+        ("model.safetensors", content),
+        ("config.json", json.dumps(config).encode()),
+    ):
+        with replacing(folder / name / file) as draft:
+            draft.write_bytes(data)
+    return name
+
+
 def load_model(folder: Path) -> tuple[Model, Provenance]:
     folder = folder.parent if folder.name == DESCRIPTION else folder
     description = _describe(folder)
@@ -82,6 +97,8 @@ def load_model(folder: Path) -> tuple[Model, Provenance]:
         provenance = Provenance(**description["provenance"])
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(folder / DESCRIPTION, f"is damaged: {error}") from error
+    if provenance.encoder.startswith(_OWN_ENCODER):
+        provenance = replace(provenance, encoder=str(folder / provenance.encoder))
     return Model(settings, Scatter(**groups["metric"]), groups["agent"]), provenance
 
 

@@ -28,6 +28,7 @@ class TablesDialog(CheckedForm):
         self.choices: list[Choice] = []
         self._roles: dict[str, str] = {}
         self.follow = QCheckBox("&Keep reading the stream as it grows")
+        self.identify = QCheckBox("The samples make no claim: &identify who each one is")
         self.first = self.field(
             "&Enrolment", "Samples of known people: features, or a key log.", files=TABLES
         )
@@ -39,7 +40,9 @@ class TablesDialog(CheckedForm):
             folder=True,
         )
         self.fields.addRow("", self.follow)
-        self.follow.toggled.connect(self.changed)
+        self.fields.addRow("", self.identify)
+        for box in (self.follow, self.identify):
+            box.toggled.connect(self.changed)
         self.table = RecordTable("Columns", _HEADERS, wide=2)
         self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.table.setToolTip("Select several rows to give them one role")
@@ -55,7 +58,8 @@ class TablesDialog(CheckedForm):
         if not self.first.text().strip():
             return None
         stream = path_in(self.stream) if self.stream.text().strip() else None
-        return Origin.of(path_in(self.first), stream, dict(self._roles), self.follow.isChecked())
+        ticked = self.follow.isChecked(), self.identify.isChecked()
+        return Origin.of(path_in(self.first), stream, dict(self._roles), *ticked)
 
     def changed(self) -> None:
         self.follow.setEnabled(bool(self.stream.text().strip()))

@@ -11,6 +11,7 @@ from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import Line, button, column, label, row
 from rlgui.ui.widgets.budget import LiveBudget
+from rlgui.ui.widgets.exporting import ExportButton
 
 _NOTCHES = 20
 _RUN: dict[str, tuple[str, commands.Command]] = {
@@ -49,7 +50,7 @@ class ReviewControls(QWidget):
         self._effort_text = label(role="muted")
         self.budget = LiveBudget(bridge, preferences)
         self.warnings = button("", lambda: dialogs.show_lines(self, "Warnings", self._warnings))
-        self.export = dialogs.ExportButton(bridge)
+        self.export = ExportButton(bridge)
         effort = row(label("Effort", "muted"), self.effort, self._effort_text)
         budget = row(label("Budget", "muted"), self.budget)
         self.setLayout(

@@ -1,24 +1,37 @@
 """What the People page shows while cameras are open: the confirmed identities."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QInputDialog, QWidget
 
-from rlgui.session import events
+from rlgui.session import commands, events
 from rlgui.session.reid.views import IdentityView
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.widgets.basics import Line, column, label, panel, row
+from rlgui.ui.widgets import dialogs
+from rlgui.ui.widgets.basics import Line, button, column, label, panel, row
 from rlgui.ui.widgets.long_list import LongList, Text
 
 
 class IdentityList(QWidget):
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
+        self._bridge = bridge
+        self.erase = button("Erase…", self._erase)
         self.badge, self._summary = label("Simulated", "badge"), Line("muted")
         self.view: LongList[IdentityView] = LongList(
             "Identities", {"Identity": 80, "Tracklets": 0, "Contradiction": 0}, _cells
         )
-        header = row(label("Identities", "title"), self.badge, (self._summary, 1))
+        header = row(label("Identities", "title"), self.badge, (self._summary, 1), self.erase)
         self.setLayout(column(header, (panel(self.view), 1)))
         bridge.on(events.IdentitiesListed, self._show)
+
+    def _erase(self) -> None:
+        first = self.view.selected.members[0] if self.view.selected else ""
+        name, given = QInputDialog.getText(self, "Erase", "A tracklet, as camera/name:", text=first)
+        detail = (
+            "It goes from every session in this workspace, with its confirmed matches "
+            "and their features. This cannot be undone. Your own files are not touched."
+        )
+        if given and name and dialogs.confirm(self, f"Erase {name}?", detail, "Erase"):
+            self._bridge.send(commands.EraseTracklet(name.strip()))
 
     def _show(self, event: events.IdentitiesListed) -> None:
         if event.identities != self.view.records:

@@ -1,8 +1,10 @@
 """The prompt card: the question, the evidence, and Yes, No and Skip."""
 
 from functools import partial
+from itertools import zip_longest
 
-from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QFrame, QInputDialog, QStackedWidget
 
 from rlgui.session import commands, events
 from rlgui.session.views import Inspection
@@ -10,8 +12,9 @@ from rlgui.store.records import Answer, Decision, SampleRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.verify.evidence import EvidenceView
-from rlgui.ui.widgets.answering import Answering
+from rlgui.ui.widgets.answering import Answering, relabel
 from rlgui.ui.widgets.basics import (
+    STRETCH,
     EmptyState,
     Line,
     button,
@@ -23,6 +26,8 @@ from rlgui.ui.widgets.basics import (
     shortcut,
 )
 
+_CANDIDATES = 3
+_NAME_WIDTH = 110
 _NOTHING_WAITS = "Nothing needs your answer", "Select any row to inspect it, or to correct it."
 
 
@@ -35,7 +40,7 @@ class Card(QFrame):
         self.features: list[str] = []
         self.inspection: Inspection | None = None
         self._answering = Answering(bridge, self)
-        self._practice = False
+        self._practice = self._identify = False
         self._waiting = 0
 
         self.question, self.verdict, self.context = Line("title"), Line(), Line("heading")
@@ -43,7 +48,18 @@ class Card(QFrame):
         self.evidence = EvidenceView()
         self._empty, self._unscored = EmptyState(*_NOTHING_WAITS), EmptyState("", "")
         heading = row((self.question, 1), self._place)
-        self._scored = holder(column(heading, self.verdict, (self.evidence, 1), spacing=SMALL))
+        self.candidates = [
+            self._answering.button("", str(at + 1), "", partial(self._candidate, at))
+            for at in range(_CANDIDATES)
+        ]
+        self.enrol = self._answering.button("Enrol as new…", "E", "", self._newcomer)
+        self.enrol.setToolTip("Give a name. A new one is enrolled on this sample")
+        self._instead = holder(
+            row(label("Or is it", "muted"), *self.candidates, STRETCH, self.enrol)
+        )
+        self._scored = holder(
+            column(heading, self.verdict, (self.evidence, 1), self._instead, spacing=SMALL)
+        )
         self._body = QStackedWidget()
         for state in (self._empty, self._unscored, self._scored):
             self._body.addWidget(state)
@@ -70,6 +86,12 @@ class Card(QFrame):
         answerable = self.inspection is not None and self.inspection.reasoning is not None
         return answerable and self._answering.ready
 
+    def set_identify(self, identify: bool) -> None:
+        """Whether the samples make no claim, so that the question is who they are."""
+        self._identify = identify
+        self._instead.setVisible(identify)
+        relabel(self.buttons[Answer.NO], "Someone else" if identify else "No")
+
     def set_practice(self, practice: bool) -> None:
         self._practice = practice
         self._show_context()
@@ -89,8 +111,10 @@ class Card(QFrame):
             self._unscored.say(*_why_unscored(inspection.sample))
             self._body.setCurrentWidget(self._unscored)
         else:
-            self.question.setText(f"Is this really {inspection.sample.claimed}?")
+            really = "" if self._identify else " really"
+            self.question.setText(f"Is this{really} {inspection.sample.claimed}?")
             self.verdict.setText(_verdict(inspection))
+            self._show_candidates([name for name, _ in inspection.reasoning.closest])
             self.evidence.show_reasoning(
                 inspection.reasoning, inspection.sample.claimed, self.features
             )
@@ -101,6 +125,25 @@ class Card(QFrame):
     def _answer(self, answer: Answer) -> commands.Command:
         assert self.inspection is not None
         return commands.GiveAnswer(self.inspection.sample.id, answer)
+
+    def _show_candidates(self, names: list[str]) -> None:
+        for made, name in zip_longest(self.candidates, names if self._identify else ()):
+            made.setVisible(name is not None)
+            elided = made.fontMetrics().elidedText(
+                name or "", Qt.TextElideMode.ElideRight, _NAME_WIDTH
+            )
+            relabel(made, elided)
+
+    def _candidate(self, at: int) -> commands.Command:
+        assert self.inspection and self.inspection.reasoning
+        name, _ = self.inspection.reasoning.closest[at]
+        return commands.GiveAnswer(self.inspection.sample.id, Answer.NO, name)
+
+    def _newcomer(self) -> commands.Command | None:
+        assert self.inspection is not None
+        sample_id = self.inspection.sample.id
+        name, accepted = QInputDialog.getText(self, "Who is it?", "A new name, or an enrolled one:")
+        return commands.GiveAnswer(sample_id, Answer.NO, name) if accepted else None
 
     def _update_buttons(self) -> None:
         inspection = self.inspection
@@ -139,8 +182,10 @@ def _verdict(inspection: Inspection) -> str:
         text += (
             " It was skipped."
             if sample.answer == Answer.SKIP
-            else f" The answer was {sample.answer.capitalize()}."
+            else f" The answer was {sample.named or sample.answer.capitalize()}."
         )
+    if sample.suspicious:
+        text = f"⚠ Look again, and answer once more. {text}"
     if f"{now.score:.2f}" != f"{sample.score:.2f}":
         text += f" It now scores {now.score:.2f}."
     return text

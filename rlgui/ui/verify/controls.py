@@ -10,6 +10,7 @@ from rlgui.store.choices import SessionKind
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
+from rlgui.ui.verify.trade_off import TradeOffDialog
 from rlgui.ui.widgets.basics import (
     Line,
     button,
@@ -21,7 +22,7 @@ from rlgui.ui.widgets.basics import (
     shortcut,
 )
 from rlgui.ui.widgets.budget import LiveBudget
-from rlgui.ui.widgets.dialogs import ExportButton
+from rlgui.ui.widgets.exporting import ExportButton
 
 SPEEDS = (0.5, 1, 2, 5, 10, 25, 100, 250, 1000, math.inf)
 
@@ -50,6 +51,10 @@ class Controls(QWidget):
         self._speed_text = label(role="muted")
         self._speed_text.setFixedWidth(64)
         self.budget = LiveBudget(bridge, preferences)
+        self.trade_off = TradeOffDialog(bridge, self)
+        self.strictness = button(
+            "Strictness…", self.trade_off.open, tip="Trade false accepts against false rejects"
+        )
         self.practice = QCheckBox("Practice: show who it really is")
         self.practice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.export = ExportButton(bridge)
@@ -59,7 +64,14 @@ class Controls(QWidget):
         budget = row(label("Budget", "muted"), self.budget)
         self.setLayout(
             column(
-                row((self.title, 1), self.practice, self.badge, self.export, spacing=LARGE),
+                row(
+                    (self.title, 1),
+                    self.practice,
+                    self.badge,
+                    self.strictness,
+                    self.export,
+                    spacing=LARGE,
+                ),
                 row(stream, budget, (self.state, 1), self.totals, spacing=LARGE),
             )
         )
@@ -83,6 +95,7 @@ class Controls(QWidget):
                 session.title + ("" if profile == "default" else f", {profile} profile")
             )
             self.practice.setVisible(session.source["has_truth"])
+            self.strictness.setVisible(profile == "default" and not session.settings["edits_only"])
             self.badge.setVisible(session.simulated)
             self.export.set_session(session)
             self._total = session.source["total"]
@@ -99,6 +112,8 @@ class Controls(QWidget):
         live = "● Live" if self._total is None else ""
         self.state.setText("" if self._handed_in else _STATES.get(status.stream, live))
         self.budget.follow(status.budget)
+        chosen = f" {status.strictness:+g}" if status.strictness else ""
+        self.strictness.setText(f"Strictness{chosen}…")
         tally = status.tally
         totals = [f"{progress_text(tally.seen, self._total)} seen", f"{tally.asked:,} asked"]
         totals += [f"{tally.waiting:,} waiting", f"{tally.corrected:,} corrected"]

@@ -117,9 +117,11 @@ class _RowPainter(QAbstractItemDelegate):
             tick = QRectF(track.left() + sample.threshold * _BAR_WIDTH, track.top() - 3, 1, 12)
             painter.fillRect(tick, colour("text"))
             area.setLeft(area.left() + _BAR_WIDTH + 2 * SMALL)
-        painter.setPen(colour({TIME: "muted", OUTCOME: outcome(sample)[1]}.get(at, "text")))
+        identify = self._model.identify
+        tint = outcome(sample, identify)[1] if at == OUTCOME else "muted" if at == TIME else "text"
+        painter.setPen(colour(tint))
         text = painter.fontMetrics().elidedText(
-            cell_text(sample, at), Qt.TextElideMode.ElideRight, area.width()
+            cell_text(sample, at, identify), Qt.TextElideMode.ElideRight, area.width()
         )
         painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
 

@@ -15,7 +15,7 @@ _HEADERS = ("Time", "Claimed", "Score", "Outcome")
 _NO_PARENT = QModelIndex()
 
 
-def outcome(sample: SampleRecord) -> tuple[str, str]:
+def outcome(sample: SampleRecord, identify: bool) -> tuple[str, str]:
     """The words for a sample's state, and the name of their colour."""
     if sample.decision == Decision.INVALID:
         return f"⚠ bad row {sample.row}", "muted"
@@ -23,9 +23,12 @@ def outcome(sample: SampleRecord) -> tuple[str, str]:
         return "⚠ not enrolled", "muted"
     if sample.waiting:
         return "? waiting", "ask"
-    text, tint = (
-        ("✓ accept", "accept") if sample.final == Decision.ACCEPT else ("✕ reject", "reject")
-    )
+    if sample.suspicious:
+        return f"⚠ {sample.answer}, look again", "ask"
+    if sample.named:
+        return f"→ {sample.named}", "accept"
+    yes, no = ("✓ named", "✕ nobody") if identify else ("✓ accept", "✕ reject")
+    text, tint = (yes, "accept") if sample.final == Decision.ACCEPT else (no, "reject")
     if sample.answer == Answer.SKIP:
         text += ", skipped"
     elif sample.answer:
@@ -33,14 +36,14 @@ def outcome(sample: SampleRecord) -> tuple[str, str]:
     return text, tint
 
 
-def cell_text(sample: SampleRecord, column: int) -> str:
+def cell_text(sample: SampleRecord, column: int, identify: bool) -> str:
     if column == TIME:
         return local_time(sample.at, "%H:%M:%S")
     if column == CLAIMED:
         return sample.claimed
     if column == SCORE:
         return "" if sample.score is None else f"{sample.score:.2f}"
-    return outcome(sample)[0]
+    return outcome(sample, identify)[0]
 
 
 class IncomingModel(QAbstractTableModel):
@@ -49,7 +52,11 @@ class IncomingModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.samples: list[SampleRecord] = []
-        self._has_older = False
+        self.identify = self._has_older = False
+
+    def set_identify(self, identify: bool) -> None:
+        self.identify = identify
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, CLAIMED, CLAIMED)
 
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.samples)
@@ -58,12 +65,13 @@ class IncomingModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(_HEADERS)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        horizontal = orientation == Qt.Orientation.Horizontal
-        return _HEADERS[section] if horizontal and role == Qt.ItemDataRole.DisplayRole else None
+        if orientation != Qt.Orientation.Horizontal or role != Qt.ItemDataRole.DisplayRole:
+            return None
+        return "Likeliest" if self.identify and section == CLAIMED else _HEADERS[section]
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
-            return cell_text(self.samples[index.row()], index.column())
+            return cell_text(self.samples[index.row()], index.column(), self.identify)
         return None
 
     def canFetchMore(self, parent: Index) -> bool:

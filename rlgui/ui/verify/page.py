@@ -60,6 +60,8 @@ class VerifyPage(QStackedWidget):
         self.inspector.hide()
         if session:
             self.card.features = session.source["features"]
+            self.card.set_identify(session.settings["identify"])
+            self.incoming.model.set_identify(session.settings["identify"])
             self.incoming.view.setFocus()
         self.typing.show_session(session)
 

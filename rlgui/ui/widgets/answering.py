@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from rlgui.session.commands import Command, Undo
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.widgets.basics import button, shortcut
+from rlgui.ui.widgets.basics import USUAL, button, shortcut
 
 # Nobody reads a card this fast, so a press that comes sooner was meant for the one before.
 READING_SECONDS = 0.25
@@ -40,14 +40,27 @@ class Answering:
         """Answers are then ignored until the worker has shown a card."""
         self._sent = self._bridge.send(command)
 
-    def button(self, text: str, key: str, role: str, command: Callable[[], Command]) -> QPushButton:
-        made = _AnswerButton(f"{text}   {key}")
+    def button(
+        self, text: str, key: str, role: str, command: Callable[[], Command | None]
+    ) -> QPushButton:
+        made = _AnswerButton()
         made.setProperty("role", role)
-        made.setAccessibleName(text)
+        made.setProperty(USUAL, key)
+        relabel(made, text, key)
         made.setMinimumWidth(88)
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        made.clicked.connect(lambda: self.send(command()) if self.ready else None)
+        made.clicked.connect(
+            lambda: self.send(sent) if self.ready and (sent := command()) else None
+        )
         # The second form works while a field has the keyboard.
         for keys in (key, f"Alt+{key}"):
             shortcut(self._card, keys, made.click)
         return made
+
+
+def relabel(made: QPushButton, text: str | None = None, key: str | None = None) -> None:
+    """An answer's button shows its text and its key; either may change."""
+    if text is not None:
+        made.setAccessibleName(text)
+    made.setProperty("key", key or made.property("key"))
+    made.setText(f"{made.accessibleName()}   {made.property('key')}".replace("&", "&&"))

@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
 from rlgui.ui.theme import LARGE, MEDIUM
 
 STRETCH = None
+USUAL = "usual key"  # a property of whatever has a key that can be changed
 Item: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
@@ -90,6 +91,7 @@ def shortcut(
 ) -> None:
     """Active while `owner` is visible. A held key fires once, unless it `repeats`."""
     made = QShortcut(QKeySequence(keys), owner)
+    made.setProperty(USUAL, keys)
     made.setAutoRepeat(repeats)
     made.activated.connect(action)
 

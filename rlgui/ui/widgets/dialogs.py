@@ -6,35 +6,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
-    QMenu,
     QMessageBox,
     QPlainTextEdit,
-    QPushButton,
     QWidget,
 )
 
-from rlgui.session.commands import Export
-from rlgui.store.choices import TABLES_OF, LogTable
-from rlgui.store.records import SessionRecord
-from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import STRETCH, button, column, row
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)"
-_EXPORTS = {
-    "CSV (*.csv)": "csv",
-    "Excel workbook (*.xlsx)": "xlsx",
-    "JSON Lines (*.jsonl)": "jsonl",
-}
-_ROWS = {
-    LogTable.SAMPLES: "Samples, with decisions and answers…",
-    LogTable.ANSWERS: "Answers, undone ones included…",
-    LogTable.EDITS: "Tree edits, with Q-values…",
-    LogTable.MATCHES: "Matches, with ranks and answers…",
-    LogTable.EPISODES: "Episodes step by step, with Q-values…",
-    LogTable.REVIEWS: "Answers, undone ones included…",
-    LogTable.IDENTITIES: "Identities…",
-}
 
 
 def choose_table(parent: QWidget, title: str) -> Path | None:
@@ -42,7 +22,7 @@ def choose_table(parent: QWidget, title: str) -> Path | None:
     return Path(name) if name else None
 
 
-def choose_export_path(parent: QWidget, name: str, forms: dict[str, str] = _EXPORTS) -> Path | None:
+def choose_export_path(parent: QWidget, name: str, forms: dict[str, str]) -> Path | None:
     dialog = QFileDialog(parent, "Export", name, ";;".join(forms))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(next(iter(forms.values())))
@@ -70,26 +50,3 @@ def show_lines(parent: QWidget, title: str, lines: list[str]) -> None:
     dialog.setLayout(column(text, row(STRETCH, button("Close", dialog.close)), margin=LARGE))
     dialog.resize(760, 360)
     dialog.open()
-
-
-class ExportButton(QPushButton):
-    def __init__(self, bridge: Bridge) -> None:
-        super().__init__("Export  ▾")
-        self.setAccessibleName("Export the log")
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.session_id = 0
-        self._bridge = bridge
-        self._menu = QMenu(self)
-        self.setMenu(self._menu)
-
-    def set_session(self, session: SessionRecord) -> None:
-        self.session_id = session.id
-        self._menu.clear()
-        for table in TABLES_OF[session.kind]:
-            action = self._menu.addAction(_ROWS[table])
-            action.triggered.connect(lambda _=False, table=table: self.export(table))
-
-    def export(self, table: LogTable) -> None:
-        session_id = self.session_id
-        if path := choose_export_path(self, f"session-{session_id}-{table}"):
-            self._bridge.send(Export(path, table, session_id))

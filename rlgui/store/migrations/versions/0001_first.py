@@ -1,5 +1,7 @@
 """The first schema."""
 
+import secrets
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -8,6 +10,12 @@ down_revision = None
 
 
 def upgrade() -> None:
+    properties = op.create_table(
+        "properties",
+        sa.Column("key", sa.Text(), primary_key=True),
+        sa.Column("value", sa.Text(), nullable=False),
+    )
+    op.bulk_insert(properties, [{"key": "pseudonym_key", "value": secrets.token_hex(32)}])
     op.create_table(
         "features",
         sa.Column("encoder", sa.Text(), nullable=False),
@@ -175,6 +183,8 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_samples_asked", "samples", ["session_id", "asked"])
+    op.create_index("ix_samples_decision", "samples", ["session_id", "decision"])
+    op.create_index("ix_samples_outcome", "samples", ["claimed_id", "decision", "truth_id"])
     op.create_index("ix_samples_claimed_id", "samples", ["claimed_id"])
     op.create_index("ix_samples_session_id", "samples", ["session_id"])
     op.create_table(
@@ -212,6 +222,10 @@ def upgrade() -> None:
         sa.Column("score_after", sa.Double()),
         sa.Column("reward", sa.Double()),
         sa.Column("loss", sa.Double()),
+        sa.Column("named_id", sa.Integer(), sa.ForeignKey("people.id")),
+        sa.Column("second_look", sa.Boolean()),
+        sa.Column("weight", sa.Double()),
+        sa.Column("suspicious", sa.Boolean()),
         sa.ForeignKeyConstraint(
             ["episode_id"],
             ["episodes.id"],

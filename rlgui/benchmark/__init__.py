@@ -1,0 +1,1 @@
+"""Reruns the experiments of both papers, and measures speed beside peers."""

@@ -1,0 +1,40 @@
+"""The experiments by name. Light, so that `--help` is quick."""
+
+from typing import NamedTuple
+
+
+class Experiment(NamedTuple):
+    about: str
+    function: str  # in this package
+    data: str | None  # the public set that it takes by default
+    repeats: int = 3
+
+
+def _verify(about: str, function: str) -> Experiment:
+    return Experiment(about, f"verify.{function}", "cmu")
+
+
+EXPERIMENTS = {
+    "paper": _verify("RLTIR's protocol, beside twelve peers", "comparisons.paper"),
+    "drift": _verify("Time order with unenrolled impostors, beside the same", "comparisons.drift"),
+    "cmu": _verify("CMU's own protocol, beside the same", "comparisons.cmu"),
+    "policies": _verify("The DQN against the rule, by tree edits alone", "studies.policies"),
+    "asking": _verify("Accuracy by share asked: the gate against chance", "studies.asking"),
+    "depth": _verify("Depth of the trees", "studies.depth"),
+    "trees": _verify("Number of trees", "studies.trees"),
+    "enrolment": _verify("Samples enrolled a person", "studies.enrolment"),
+    "impostors": _verify("Share of false claims", "studies.impostors"),
+    "dqn": _verify("The DQN's γ, α, C, width and σ", "studies.dqn"),
+    "identify": _verify("Samples with no claim", "open_world.identify"),
+    "operator-error": _verify("An operator who errs", "open_world.operator_error"),
+    "persistent": _verify("An impostor who persists", "open_world.persistent_impostor"),
+    "reid": Experiment("Both agents against pooling", "reid.agents.compare", "ward", 10),
+    "reid-sweep": Experiment("r_p, t_max and the ablations", "reid.agents.sweep", "ward", 10),
+    "reid-answers": Experiment("What answers teach about others", "reid.answers.answers", "ward"),
+    "fine-tune": Experiment("Image and video fine-tuning", "reid.features.tuning", "ward", 10),
+    "end-to-end": Experiment("Fixed features or end to end", "reid.features.end_to_end", "ward"),
+    "speed": Experiment("Scoring and the replay", "speed.verifying.measure", "cmu"),
+    "speed-growth": Experiment("More people, a longer log", "speed.growth.measure", None, 1),
+    "speed-window": Experiment("Start-up, answers and stalls", "speed.window.measure", "cmu"),
+    "speed-reid": Experiment("Encoding, and a large gallery", "speed.matching.measure", "ward"),
+}

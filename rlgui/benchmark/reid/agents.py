@@ -1,0 +1,102 @@
+"""The agents against pooling, the sweep of r_p and t_max, and the ablations."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rlgui.benchmark.reid.ablations import Recurrent, WithoutStatistics
+from rlgui.benchmark.reid.footage import Footage, images_used
+from rlgui.benchmark.trial import Trial
+from rlgui.charts import Chart
+from rlgui.jobs import Job, labelled
+from rlgui.profile import Profile
+from rlgui.reid.bank import reading_order
+from rlgui.reid.episode import images_read
+from rlgui.reid.matcher import Ranking
+from rlgui.reid.metrics import RANKS
+from rlgui.reid.model import Model
+from rlgui.reid.paper_agent import PaperAgent
+from rlgui.reid.practice import practise
+from rlgui.reid.settings import ReidSettings
+from rlgui.reid.training import ROUNDS, learn_metric, train
+
+_TRADE = Chart("Rank-1 by images used", "Images a pair", "Rank-1", "log")
+_HISTOGRAM = Chart("Images used", "Images a pair (the last: or more)", "Share of episodes")
+_CMC = Chart("CMC", "Rank", "Share of queries")
+_MOST_IMAGES = 18
+_UNSURE_REWARDS = 0.2, 0.1, 0.0, -0.1, -0.2
+
+
+def compare(trial: Trial) -> Job[None]:
+    footage = Footage(trial)
+    yield from footage.encode_with(trial.encoder)
+    default = ReidSettings(seed=trial.seed)
+    matcher = yield from footage.matcher(default, None)
+    _report(footage, "default, no labels", (yield from footage.rank(matcher)))
+    features = yield from footage.training_features()
+    for profile in Profile:
+        settings = replace(default, profile=profile)
+        model = yield from train(features, footage.people, settings, trial.device)
+        matcher = yield from footage.matcher(settings, model)
+        for effort in (0.0, 0.5, 1.0) if profile == Profile.DEFAULT else (0.5,):
+            rankings = yield from footage.rank(matcher, effort)
+            _report(footage, f"{profile}, effort {effort:g}", rankings, f"{profile} agent")
+        for frames, figures in (yield from pool(footage, settings, model)).items():
+            row = f"{profile}, {f'{frames} random' if frames else 'all'} frames pooled"
+            trial.results.add("Pooling, with each profile's metric", row, figures)
+            line = f"{profile}, pooled"
+            trial.results.point(_TRADE, line, figures["Images"], figures["Rank-1"], row)
+
+
+def sweep(trial: Trial) -> Job[None]:
+    footage = Footage(trial)
+    yield from footage.encode_with(trial.encoder)
+    paper = ReidSettings(Profile.PAPER, seed=trial.seed)
+    features = yield from footage.training_features()
+    scatter, worlds = yield from learn_metric(features, footage.people, paper)
+    width = worlds[0].query.points.shape[-1]
+    plain = PaperAgent(paper, width, trial.device)
+    model = Model(paper, scatter, plain.learner.weights())
+    matcher = yield from footage.matcher(paper, model)
+    agents: dict[str, PaperAgent] = {}
+    for steps, rewards in ((8, _UNSURE_REWARDS), (4, (0.2, 0.0)), (16, (0.2, 0.0))):
+        for reward in rewards:
+            varied = replace(paper, max_steps=steps, paper_unsure_reward=reward)
+            agent = plain if varied == paper else PaperAgent(varied, width, trial.device)
+            agents[f"t_max {steps}, r_p {reward:g}"] = agent
+    agents["No distance statistics"] = WithoutStatistics(paper, width, trial.device)
+    agents["DRQN"] = Recurrent(paper, width, trial.device)
+    for name, agent in agents.items():
+        yield from labelled(name, practise(agent, worlds, ROUNDS[Profile.PAPER], trial.seed))
+        rankings = yield from footage.rank(replace(matcher, agent=agent))
+        _report(footage, name, rankings, name.split(",")[0])
+    in_sequence = yield from footage.matcher(paper, model, list(map(np.arange, footage.lengths)))
+    rankings = yield from footage.rank(replace(in_sequence, agent=plain))
+    _report(footage, "Frames in sequence", rankings)
+
+
+def pool(
+    footage: Footage, settings: ReidSettings, model: Model | None
+) -> Job[dict[int | None, dict[str, float]]]:
+    """The figures for so many random frames a tracklet; under None, for all of them."""
+    rng = np.random.default_rng(settings.seed)
+    orders = [reading_order(length, rng) for length in footage.lengths]
+    matcher = yield from footage.matcher(replace(settings, all_frames=True), model, orders)
+    rankings, found = (yield from footage.rank(matcher)), {}
+    for frames in (1, 2, 4, 8, None):
+        cut = [[steps[:frames] for steps in ranking.episodes] for ranking in rankings]
+        found[frames] = footage.retrieval(
+            (ranking.query, ranking.gallery[np.argsort([-each["score"][-1] for each in episodes])])
+            for ranking, episodes in zip(rankings, cut, strict=True)
+        ) | {"Images": float(np.mean([images_read(each) for row in cut for each in row]))}
+    return found
+
+
+def _report(footage: Footage, row: str, rankings: list[Ranking], line: str = "") -> None:
+    results, figures = footage.trial.results, footage.figures(rankings)
+    results.add("Agents", row, figures)
+    results.point(_TRADE, line or row, figures["Images"], figures["Rank-1"], row)
+    results.curve(_CMC, row, RANKS, [figures[f"Rank-{rank}"] for rank in RANKS])
+    steps = (np.clip(images_used(rankings), 0, _MOST_IMAGES) + 1) // 2
+    shares = np.bincount(steps, minlength=_MOST_IMAGES // 2 + 1)[1:] / len(steps)
+    results.curve(_HISTOGRAM, row, range(2, _MOST_IMAGES + 1, 2), shares)

@@ -1,0 +1,118 @@
+"""One split of a camera data set, and the product's matcher on it."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from rlgui.arrays import Floats, Ints
+from rlgui.benchmark.trial import Trial
+from rlgui.errors import InputError
+from rlgui.jobs import Job, Progress, finish
+from rlgui.reid.bank import Bank, reading_order
+from rlgui.reid.calibration import calibrate, first_frames, reading_orders
+from rlgui.reid.episode import Action, images_read
+from rlgui.reid.matcher import Matcher, Ranking
+from rlgui.reid.metrics import Label, retrieval
+from rlgui.reid.model import Model, new_agent
+from rlgui.reid.settings import GALLERY, QUERY, ReidSettings
+from rlgui.reid.training import LEAST_PEOPLE
+from rlgui.session.reid.features import Features
+from rlgui.session.reid.training import MAX_TRACKLETS
+from rlgui.sources.camera_sets import CameraSet, Clip, find_camera_set
+from rlgui.sources.folders import Scan
+from rlgui.sources.frames import read_frame
+from rlgui.sources.tracklet import Tracklet
+
+
+class Footage:
+    """Tracklets are numbered from the queries, through the gallery, to those for training."""
+
+    def __init__(self, trial: Trial) -> None:
+        held, tracklets, simulated = _read(trial.data)
+        trial.results.simulated = simulated
+        train, query, gallery = held.split(0 if held.fixed else trial.seed)
+        train = train[:MAX_TRACKLETS]
+        self.people = np.array([clip.person for clip in train])
+        if np.sum(np.bincount(self.people) > 1) < LEAST_PEOPLE:
+            raise InputError(trial.data, f"needs {2 * LEAST_PEOPLE} people seen by two cameras")
+        self.trial = trial
+        self.tracklets = [tracklets[clip.name] for clip in (*query, *gallery, *train)]
+        self.labels = [Label(clip.person, clip.camera) for clip in (*query, *gallery)]
+        self.cameras = np.repeat([QUERY, GALLERY], [len(query), len(gallery)])
+        self.queries = range(len(query))
+        self.lengths = [each.length for each in self.tracklets[: len(self.cameras)]]
+
+    def encode_with(self, encoder: str | None) -> Job[None]:
+        trial = self.trial
+        features = yield from Features.open(self.tracklets, encoder, trial.device, trial.scratch)
+        self.fetch = features.fetch
+
+    def training_features(self) -> Job[list[Floats]]:
+        orders = [reading_order(each.length) for each in self.tracklets]
+        numbers = np.arange(len(self.cameras), len(self.tracklets))
+        return (yield from first_frames(numbers, orders, self.fetch))
+
+    def matcher(
+        self, settings: ReidSettings, model: Model | None, orders: list[Ints] | None = None
+    ) -> Job[Matcher]:
+        """The steps that a session takes, without its log."""
+        orders = orders or reading_orders(self.lengths, settings)
+        calibration = yield from calibrate(orders, self.cameras, self.fetch, settings, model)
+        space, device = calibration.space, self.trial.device
+        agent = new_agent(settings, len(space.within), calibration.weights, device)
+        bank = Bank(orders, self.cameras, space, self.fetch)
+        return (yield from Matcher.of(bank, space.whitening(), agent))
+
+    def rank(
+        self, matcher: Matcher, effort: float = 0.5, queries: Sequence[int] | None = None
+    ) -> Job[list[Ranking]]:
+        rankings: list[Ranking] = []
+        for query in queries or self.queries:
+            yield Progress("Matching", len(rankings) / len(self.queries))
+            rankings.append(finish(matcher.rank(query, effort)))
+        return rankings
+
+    def retrieval(self, orders: Iterable[tuple[int, Ints]]) -> dict[str, float]:
+        labels = self.labels
+        found = retrieval((labels[query], [labels[at] for at in order]) for query, order in orders)
+        ranks = {f"Rank-{rank}": share for rank, share in found.cmc.items()}
+        return ranks | {"mAP": found.mean_average_precision}
+
+    def figures(self, rankings: list[Ranking]) -> dict[str, float]:
+        """In the balanced accuracy, unsure counts as wrong."""
+        right: dict[bool, list[bool]] = {True: [], False: []}
+        for ranking in rankings:
+            for gallery, steps in zip(ranking.gallery, ranking.episodes, strict=True):
+                same = self.labels[gallery].person == self.labels[ranking.query].person
+                right[same].append(steps["action"][-1] == (Action.DIFFERENT, Action.SAME)[same])
+        return self.retrieval((each.query, each.gallery) for each in rankings) | {
+            "Images": float(np.mean(images_used(rankings))),
+            "Balanced accuracy": float(np.mean([np.mean(each) for each in right.values()])),
+        }
+
+
+def images_used(rankings: list[Ranking]) -> list[int]:
+    return [images_read(steps) for ranking in rankings for steps in ranking.episodes]
+
+
+@cache
+def _read(folder: Path) -> tuple[CameraSet, dict[str, Tracklet], bool]:
+    """A public layout, or <person>/<tracklet>/<frames> with the n-th tracklet as camera n."""
+    if reader := find_camera_set(folder):
+        held = reader()
+        clips = held.clips or [clip for part in held.split() for clip in part]
+        return held, {clip.name: _tracklet(clip) for clip in clips}, False
+    scan, clips, tracklets = Scan(), [], {}
+    for person, seen in enumerate(finish(scan.people(folder))):
+        for camera, tracklet in enumerate(seen, 1):
+            clips.append(Clip(f"{person}/{camera}", person, camera, ()))
+            tracklets[clips[-1].name] = tracklet
+    return CameraSet(folder.name, folder, clips), tracklets, scan.simulated
+
+
+def _tracklet(clip: Clip) -> Tracklet:
+    place, names = clip.frames[0].parent, tuple(frame.name for frame in clip.frames)
+    digests = tuple(read_frame(frame)[1] for frame in clip.frames)
+    return Tracklet(str(place.parent), place.name, len(names), names, digests)

@@ -1,0 +1,102 @@
+"""Gathers an experiment's figures over its repeats, and writes them out."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from pathlib import Path
+
+import numpy as np
+
+from rlgui.arrays import State
+from rlgui.charts import Chart, Line, draw
+from rlgui.files import replacing
+
+_Points = dict[Hashable, list[tuple[float, float]]]
+
+
+class Results:
+    def __init__(self) -> None:
+        self.simulated = False
+        self.tables: dict[str, dict[str, dict[str, list[float]]]] = defaultdict(dict)
+        self._charts: dict[Chart, dict[str, _Points]] = defaultdict(dict)
+
+    def add(self, table: str, row: str, figures: dict[str, float]) -> None:
+        for name, value in figures.items():
+            if np.isfinite(value):
+                self.tables[table].setdefault(row, {}).setdefault(name, []).append(float(value))
+
+    def point(self, chart: Chart, line: str, x: float, y: float, key: Hashable = None) -> None:
+        """Points with one key, which is x unless given, are averaged over the repeats."""
+        if np.isfinite(y):
+            points = self._charts[chart].setdefault(line, {})
+            points.setdefault(x if key is None else key, []).append((float(x), float(y)))
+
+    def curve(self, chart: Chart, line: str, xs: Iterable[float], ys: Iterable[float]) -> None:
+        for x, y in zip(xs, ys, strict=True):
+            self.point(chart, line, x, y)
+
+    def text(self) -> str:
+        """Markdown. A cell is the mean ± the standard deviation over the repeats."""
+        lines = []
+        for title, rows in self.tables.items():
+            columns = list(dict.fromkeys(name for row in rows.values() for name in row))
+            lines += [f"## {self._labelled(title)}", "", _row("", *columns)]
+            lines.append("|---" * (len(columns) + 1) + "|")
+            for name, row in rows.items():
+                lines.append(_row(name, *(_cell(row.get(column, [])) for column in columns)))
+            lines.append("")
+        return "\n".join(lines)
+
+    def write(self, folder: Path, about: State) -> None:
+        tables = {
+            title: {
+                name: {column: _summary(values) for column, values in row.items()}
+                for name, row in rows.items()
+            }
+            for title, rows in self.tables.items()
+        }
+        files, charts = {"results.md": self.text()}, {}
+        for chart, held in self._charts.items():
+            lines = {name: _line(points) for name, points in held.items()}
+            name = re.sub(r"\W+", "-", chart.title.lower()).strip("-")
+            files[f"{name}.svg"] = draw(chart._replace(title=self._labelled(chart.title)), lines)
+            charts[chart.title] = {
+                name: dict(zip(("x", "y", "sd"), np.array(line).tolist(), strict=True))
+                for name, line in lines.items()
+            }
+        whole = about | {"simulated": self.simulated, "tables": tables, "charts": charts}
+        files["results.json"] = json.dumps(whole, indent=1, ensure_ascii=False)
+        for name, content in files.items():
+            with replacing(folder / name) as draft:
+                draft.write_text(content, encoding="utf-8")
+
+    def _labelled(self, title: str) -> str:
+        return title + " (simulated data)" * self.simulated
+
+
+def _deviation(values: Iterable[float]) -> float:
+    values = list(values)
+    return float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
+
+
+def _summary(values: list[float]) -> State:
+    return {"mean": float(np.mean(values)), "sd": _deviation(values), "values": values}
+
+
+def _line(points: _Points) -> Line:
+    rows = sorted((*np.mean(at, 0), _deviation(y for _, y in at)) for at in points.values())
+    return Line(*np.transpose(rows))
+
+
+def _cell(values: list[float]) -> str:
+    if not values:
+        return ""
+    mean = float(np.mean(values))
+    places = 3 - sum(abs(mean) > limit for limit in (1, 10, 100))
+    spread = f" ± {_deviation(values):.{places}f}" if len(values) > 1 else ""
+    return f"{mean:.{places}f}{spread}"
+
+
+def _row(*cells: str) -> str:
+    return "| " + " | ".join(cells) + " |"

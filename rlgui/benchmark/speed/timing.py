@@ -1,0 +1,31 @@
+"""Clocks for the speed benchmarks."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from time import perf_counter
+
+from rlgui.errors import RlguiError
+
+
+def seconds(work: Callable[[], object]) -> float:
+    began = perf_counter()
+    work()
+    return perf_counter() - began
+
+
+def least_seconds(*works: Callable[[], object], rounds: int = 7) -> list[float]:
+    """They take turns, so that a busy moment of the machine falls on all of them."""
+    taken = [[seconds(work) for work in works] for _ in range(rounds)]
+    return [min(each) for each in zip(*taken, strict=True)]
+
+
+def python(*arguments: object) -> str:
+    ran = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+    if ran.returncode:
+        raise RlguiError(ran.stderr.strip().removeprefix("error: "))
+    return ran.stdout
+
+
+def torch_import_seconds() -> float:
+    return seconds(lambda: python("-c", "import torch"))

@@ -1,0 +1,48 @@
+"""Scoring beside river, and a whole replay beside an import of torch."""
+
+import numpy as np
+
+from rlgui.benchmark.speed.timing import least_seconds, python, seconds, torch_import_seconds
+from rlgui.benchmark.trial import Trial
+from rlgui.benchmark.verify import protocols
+from rlgui.benchmark.verify.peers import as_dicts, half_space_trees
+from rlgui.benchmark.verify.protocols import Exam
+from rlgui.benchmark.verify.sitting import exam_of
+from rlgui.jobs import Job, Progress, labelled
+from rlgui.verify.cohort import tree_outputs
+from rlgui.verify.default import DefaultVerifier
+from rlgui.verify.settings import Settings
+
+_SCORED = 500
+
+
+def measure(trial: Trial) -> Job[None]:
+    exam = exam_of(trial, protocols.drift)
+    yield from _scoring(trial, exam)
+    yield Progress("Replaying")
+    folder = trial.scratch.path / f"replay-{trial.seed}"
+    command = ["-m", "rlgui", "verify", *exam.save(folder), "--simulate-operator"]
+    command += ["--workspace", folder, "--out", folder / "out.csv", "--device", trial.device.type]
+    before, taken = torch_import_seconds(), seconds(lambda: python(*command))
+    importing = (before + torch_import_seconds()) / 2
+    figures = {"rlgui, s": taken, "import torch, s": importing, "Ratio": taken / importing}
+    trial.results.add("The replay, with learning and log", f"{len(exam.claimed):,} claims", figures)
+
+
+def _scoring(trial: Trial, exam: Exam) -> Job[None]:
+    verifier = DefaultVerifier(exam.values.shape[1], Settings(seed=trial.seed), trial.device)
+    yield from labelled("Enrolling", verifier.enrol(exam.enrolment))
+    yield Progress("Scoring")
+    person = int(np.bincount(exam.claimed).argmax())
+    values, cohort = exam.values[exam.claimed == person][:_SCORED], verifier.cohort
+    points, forest = cohort.space.project(values), verifier.forests[person]
+    river, rows = half_space_trees(exam.enrolment[person], trial.seed), as_dicts(values)
+    ours = {
+        "The trees, singly": lambda: [cohort.vote(person, point) for point in points],
+        "The trees, in a batch": lambda: tree_outputs(forest, forest.leaves(points)).mean(1),
+        "With projection and neighbours": lambda: [verifier.assess(person, row) for row in values],
+    }
+    peer, *taken = least_seconds(lambda: list(map(river.score_one, rows)), *ours.values())
+    for name, own in zip(ours, taken, strict=True):
+        figures = {"rlgui, µs": 1e6 * own / len(rows), "river, µs": 1e6 * peer / len(rows)}
+        trial.results.add("Scoring a sample", name, figures | {"Times as fast": peer / own})

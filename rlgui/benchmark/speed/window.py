@@ -1,0 +1,32 @@
+"""The real window in a process of its own: start-up, answers and stalls. It needs a display."""
+
+import json
+import time
+
+import numpy as np
+
+from rlgui.benchmark.speed.timing import least_seconds, python, torch_import_seconds
+from rlgui.benchmark.trial import Trial
+from rlgui.benchmark.verify import protocols
+from rlgui.benchmark.verify.sitting import exam_of
+from rlgui.jobs import Job, Progress
+from rlgui.ui.display import require_display
+
+
+def measure(trial: Trial) -> Job[None]:
+    require_display()
+    yield Progress("Starting up")
+    results, folder = trial.results, trial.scratch.path / f"window-{trial.seed}"
+    [helping] = least_seconds(lambda: python("-m", "rlgui", "--help"), rounds=3)
+    share = helping / torch_import_seconds()
+    results.add("Start-up", "rlgui --help", {"s": helping, "Of a torch import": share})
+    files = exam_of(trial, protocols.drift).save(folder)
+    yield Progress("Using the window")
+    began = time.time()
+    found = json.loads(python("-m", "rlgui.ui.probe", *files, folder, trial.device.type))
+    results.add("Start-up", "First window", {"s": found["painted"] - began})
+    for pace, measured in found["paces"].items():
+        for what in ("Answer to updated screen", "Stall"):
+            median, high = 1e3 * np.percentile(measured[what] or [np.nan], [50, 99])
+            figures = {"Median, ms": median, "p99, ms": high, "Samples a second": measured["rate"]}
+            results.add("In use", f"{what}, set to {pace} a second", figures)

@@ -1,0 +1,89 @@
+"""Both profiles, with and without answers, beside the peers."""
+
+import warnings
+from collections.abc import Callable
+from time import perf_counter
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from rlgui.arrays import Ints
+from rlgui.benchmark.results import Results
+from rlgui.benchmark.trial import Trial
+from rlgui.benchmark.verify import protocols, rates
+from rlgui.benchmark.verify.peers import PEERS, Lessons
+from rlgui.benchmark.verify.protocols import Exam
+from rlgui.benchmark.verify.rates import Outcome
+from rlgui.benchmark.verify.sitting import BUILD, SCORE, exam_of, sit
+from rlgui.charts import Chart
+from rlgui.jobs import Job, Progress
+from rlgui.profile import Profile
+from rlgui.verify.settings import Settings
+
+_OVER_TIME = Chart("F1 over time", "Tenth of the stream", "F1")
+_ROC = Chart("ROC", "False accepts", "True accepts")
+_DET = Chart("DET", "False accepts", "False rejects", "probit", "probit")
+_FALSE_ACCEPTS = np.geomspace(5e-4, 1, 60)
+_OTHERS_PER_SAMPLE = 8
+
+
+def paper(trial: Trial) -> Job[None]:
+    return _compare(trial, exam_of(trial, protocols.paper))
+
+
+def drift(trial: Trial) -> Job[None]:
+    return _compare(trial, exam_of(trial, protocols.drift))
+
+
+def cmu(trial: Trial) -> Job[None]:
+    return _compare(trial, exam_of(trial, protocols.cmu))
+
+
+def _compare(trial: Trial, exam: Exam) -> Job[None]:
+    for profile in Profile:
+        for name, budget in ((profile.value, Settings.budget), (f"{profile}, no answers", 0.0)):
+            settings = Settings(profile, budget=budget, seed=trial.seed)
+            _report(trial.results, name, exam, (yield from sit(name, exam, settings, trial.device)))
+    for name in PEERS:
+        _report(trial.results, name, exam, (yield from sit_peer(name, exam, trial.seed)))
+
+
+def sit_peer(name: str, exam: Exam, seed: int) -> Job[Outcome]:
+    rng, margins = np.random.default_rng(seed), np.zeros(len(exam.claimed))
+    everyone = np.concatenate(list(exam.enrolment.values()))
+    mean, deviation = everyone.mean(0), everyone.std(0).clip(1e-12)
+    enrolment = {person: (rows - mean) / deviation for person, rows in exam.enrolment.items()}
+    asked: list[int] = []
+    building, scoring, genuine = 0.0, 0.0, exam.genuine
+
+    def operator(claims: Ints) -> Callable[[int], bool]:
+        def is_genuine(at: int) -> bool:
+            asked.append(claims[at])
+            return bool(genuine[claims[at]])
+
+        return is_genuine
+
+    for done, (person, own) in enumerate(enrolment.items()):
+        yield Progress(name, done / len(enrolment))
+        others = np.concatenate([rows for other, rows in enrolment.items() if other != person])
+        others = rng.permutation(others)[: _OTHERS_PER_SAMPLE * len(own)]
+        claims, began = np.flatnonzero(exam.claimed == person), perf_counter()
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            score, built = PEERS[name](Lessons(own, others, seed)), perf_counter()
+            if len(claims):
+                margins[claims] = score((exam.values[claims] - mean) / deviation, operator(claims))
+        building, scoring = building + built - began, scoring + perf_counter() - built
+    times = {BUILD: 1e3 * building / len(enrolment), SCORE: 1e3 * scoring / len(margins)}
+    return Outcome(margins, margins, len(asked) / len(margins), times)
+
+
+def _report(results: Results, name: str, exam: Exam, outcome: Outcome) -> None:
+    results.add("Accuracy", name, rates.figures(exam, outcome))
+    results.add("Time (peers score in batches)", name, outcome.times)
+    tenths = zip(
+        *(np.array_split(each, 10) for each in (exam.genuine, outcome.margins < 0)), strict=True
+    )
+    results.curve(_OVER_TIME, name, range(1, 11), [rates.f1(*tenth) for tenth in tenths])
+    false_rejects = np.interp(_FALSE_ACCEPTS, *rates.trade_off(outcome.margins, exam.genuine))
+    results.curve(_ROC, name, _FALSE_ACCEPTS, 1 - false_rejects)
+    results.curve(_DET, name, _FALSE_ACCEPTS, false_rejects)

@@ -1,0 +1,115 @@
+"""What neither paper tries: no claims, an operator who errs, an impostor who persists."""
+
+import numpy as np
+
+from rlgui.arrays import Ints
+from rlgui.benchmark.trial import Trial
+from rlgui.benchmark.verify import protocols, rates
+from rlgui.benchmark.verify.protocols import Exam
+from rlgui.benchmark.verify.samples import Samples
+from rlgui.benchmark.verify.sitting import exam_of, sit
+from rlgui.charts import Chart
+from rlgui.jobs import Job, Progress, labelled
+from rlgui.session.models import Models
+from rlgui.store.history import Answered
+from rlgui.store.records import SIMULATED_OPERATOR
+from rlgui.verify.settings import Settings
+
+_VICTIMS = 8
+_ACCEPTED = Chart("A persistent impostor", "Fifth of the attack", "Share accepted")
+
+
+def identify(trial: Trial) -> Job[None]:
+    exam = exam_of(trial, protocols.unclaimed)
+    enrolled = np.isin(exam.truth, list(exam.enrolment))
+    for row, budget in (("10% asked", Settings.budget), ("No answers", 0.0)):
+        models = yield from _enrolled(trial, exam, budget)
+        named: list[int] = []
+        for values, truth in zip(exam.values, exam.truth.tolist(), strict=True):
+            found, asked = models.check(None, values)
+            named.append(found.person if found.accepted else -1)
+            if asked:
+                right = found.person == truth
+                told = right, True, SIMULATED_OPERATOR, None if right else truth
+                models.learn(Answered(found.person, values, *told))
+            yield Progress(row, len(named) / len(enrolled))
+        hits = np.equal(named, exam.truth)
+        wrong = ~hits & (np.array(named) >= 0)
+        figures = {
+            "Enrolled, named right": hits[enrolled].mean(),
+            "Enrolled, given another's name": wrong[enrolled].mean(),
+            "Strangers, given another's name": wrong[~enrolled].mean(),
+            "Strangers, named right once enrolled": hits[~enrolled].mean(),
+        }
+        trial.results.add("Who is it?", row, figures)
+
+
+def operator_error(trial: Trial) -> Job[None]:
+    exam, settings, clean = exam_of(trial, protocols.drift), Settings(seed=trial.seed), 0.0
+    for rate in (0.0, 0.1, 0.3):
+        row = f"{rate:.0%} wrong"
+        outcome = yield from sit(row, exam, settings, trial.device, error_rate=rate)
+        found = rates.figures(exam, outcome)
+        clean = clean or found["F1"]
+        found |= {"Fall in F1": clean - found["F1"], "Estimated error": outcome.operator_error}
+        trial.results.add("An operator who errs", row, found)
+
+
+def persistent_impostor(trial: Trial) -> Job[None]:
+    """A few strangers each make all their claims on the enrolled person whom they most resemble.
+
+    As a control, the same claims are scored by a model that never takes them in.
+    """
+    exam = exam_of(trial, _attack)
+    attacking = ~exam.genuine
+    for row, budget, learns in (
+        ("10% asked", Settings.budget, True),
+        ("No answers", 0.0, True),
+        ("Control, no answers", 0.0, False),
+    ):
+        models = yield from _enrolled(trial, exam, budget)
+        accepted, alarmed = [], set[int]()
+        for person, values, false in zip(
+            exam.claimed.tolist(), exam.values, attacking, strict=True
+        ):
+            if false and not learns:
+                accepted.append(models.verifier.assess(person, values).accepted)
+                continue
+            found, asked = models.check(person, values)
+            accepted.append(found.accepted)
+            alarmed.update(models.verifier.alarms())
+            if asked:
+                models.learn(Answered(person, values, not false, True, SIMULATED_OPERATOR))
+            yield Progress(row, len(accepted) / len(attacking))
+        fifths = [part.mean() for part in np.array_split(np.array(accepted)[attacking], 5)]
+        victims = set(exam.claimed[attacking].tolist())
+        figures = {
+            "Accepted, first fifth": fifths[0],
+            "Accepted, last fifth": fifths[-1],
+            "Victims alerted": len(alarmed & victims) / len(victims),
+            "Others alerted": len(alarmed - victims) / max(len(exam.enrolment) - len(victims), 1),
+            "Claims by each": attacking.sum() / len(victims),
+        }
+        trial.results.add("A persistent impostor", row, figures)
+        trial.results.curve(_ACCEPTED, row, range(1, 6), fifths)
+
+
+def _attack(samples: Samples, rng: np.random.Generator) -> Exam:
+    exam = protocols.unclaimed(samples, rng)
+    spread = samples.values.std(0).clip(1e-12)
+    free = {person: own.mean(0) / spread for person, own in exam.enrolment.items()}
+    claimed: Ints = np.where(np.isin(exam.truth, list(free)), exam.truth, -1)
+    for stranger in np.unique(exam.truth[claimed < 0])[: min(_VICTIMS, len(free) // 2)]:
+        centre = exam.values[exam.truth == stranger].mean(0) / spread
+        victim = min(free, key=lambda person: float(np.abs(free[person] - centre).sum()))
+        claimed[exam.truth == stranger] = victim
+        del free[victim]
+    kept = claimed >= 0
+    return Exam(exam.enrolment, claimed[kept], exam.truth[kept], exam.values[kept])
+
+
+def _enrolled(trial: Trial, exam: Exam, budget: float) -> Job[Models]:
+    settings = Settings(budget=budget, seed=trial.seed, identify=bool(exam.claimed.max() < 0))
+    models = Models.new(exam.values.shape[1], settings, trial.device)
+    yield from labelled("Enrolling", models.verifier.enrol(exam.enrolment))
+    return models

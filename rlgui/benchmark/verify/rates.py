@@ -1,0 +1,69 @@
+"""Error rates. The genuine claim is the positive class, and a margin under 0 accepts."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rlgui.arrays import Bools, Floats
+from rlgui.benchmark.verify.protocols import Exam
+
+
+class Outcome(NamedTuple):
+    """Each claim as decided before any answer to it."""
+
+    scores: Floats
+    margins: Floats  # the score less the threshold of its moment
+    asked: float
+    times: dict[str, float]
+    operator_error: float = 0.0  # as estimated at the end
+
+
+def f1(genuine: Bools, accepted: Bools) -> float:
+    return float(2 * np.sum(genuine & accepted) / max(genuine.sum() + accepted.sum(), 1))
+
+
+def trade_off(scores: Floats, genuine: Bools) -> tuple[Floats, Floats]:
+    """The false-accept and false-reject rates at every threshold, from the strictest."""
+    cuts = np.append(np.unique(scores), np.inf)
+    accepted = [
+        np.searchsorted(np.sort(side), cuts) / len(side)
+        for side in (scores[~genuine], scores[genuine])
+    ]
+    return accepted[0], 1 - accepted[1]
+
+
+def equal_error_rate(false_accepts: Floats, false_rejects: Floats) -> float:
+    return float(np.interp(0, false_accepts - false_rejects, false_accepts))
+
+
+def area_under_curve(false_accepts: Floats, false_rejects: Floats) -> float:
+    return float(np.trapezoid(1 - false_rejects, false_accepts))
+
+
+def figures(exam: Exam, outcome: Outcome) -> dict[str, float]:
+    """EER and AUC are means over the enrolled people; the others are of all claims together.
+
+    Best F1 is at the threshold chosen with hindsight, which is fair to a badly calibrated peer.
+    """
+    genuine, accepted = exam.genuine, outcome.margins < 0
+    theirs = (exam.claimed == person for person in exam.enrolment)
+    curves = [
+        trade_off(outcome.scores[own], genuine[own])
+        for own in theirs
+        if 0 < genuine[own].sum() < own.sum()
+    ]
+    false_accepts, false_rejects = trade_off(outcome.margins, genuine)
+    hits = (1 - false_rejects) * genuine.sum()
+    return {
+        "F1": f1(genuine, accepted),
+        "Best F1": float(
+            np.max(2 * hits / (hits + false_accepts * np.sum(~genuine) + genuine.sum()))
+        ),
+        "EER": float(np.mean([equal_error_rate(*curve) for curve in curves])),
+        "AUC": float(np.mean([area_under_curve(*curve) for curve in curves])),
+        "Precision": float(np.sum(genuine & accepted) / max(accepted.sum(), 1)),
+        "Recall": float(accepted[genuine].mean()),
+        "FNR": float(1 - accepted[genuine].mean()),
+        "FPR": float(accepted[~genuine].mean()),
+        "Asked": outcome.asked,
+    }

@@ -1,0 +1,63 @@
+"""Loads a timm network from its files, and feeds it frames."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from rlgui.arrays import Pixels
+from rlgui.errors import InputError
+
+# In an encoder's configuration: its features are the last pooling layer's, as in the paper.
+POOLED = "rlgui_pooled"
+# Early stages see colour and texture; the last sees only what kind of object it is.
+_REDUCTIONS = range(4, 17)
+_STAGES = 3
+
+
+def load_network(config: dict[str, Any], weights: Path, device: torch.device) -> Any:
+    """It gives the pooled features if `config` says so, and otherwise a few early stages."""
+    import timm
+
+    name, options = config["architecture"], dict(config.get("model_args", {}))
+    recipe = config.get("pretrained_cfg", {}) | {"file": str(weights), "custom_load": False}
+    try:
+        if not timm.is_model(name):
+            raise ValueError(f"timm has no architecture '{name}'")
+        if config.get(POOLED):
+            options["num_classes"] = 0
+        else:
+            options["features_only"] = True
+            options["out_indices"] = early_stages(timm.create_model(name, **options))
+        network: Any = timm.create_model(
+            name, pretrained=True, pretrained_cfg_overlay=recipe, **options
+        )
+    # timm and safetensors raise many kinds of error for weights that do not fit.
+    except Exception as error:
+        cause = f"cannot be loaded as an encoder: {str(error).splitlines()[0][:200]}"
+        raise InputError(weights, cause) from error
+    return network.eval().to(device, memory_format=torch.channels_last)
+
+
+def as_input(frames: Pixels, recipe: dict[str, Any], device: torch.device) -> torch.Tensor:
+    """`recipe` is the network's `pretrained_cfg`. The frames cross to the device as bytes."""
+    mean, deviation = torch.tensor([recipe["mean"], recipe["std"]], device=device)
+    batch = torch.tensor(frames, device=device).permute(0, 3, 1, 2).float()
+    batch = batch.sub_(255 * mean[:, None, None]).div_(255 * deviation[:, None, None])
+    if recipe.get("fixed_input_size"):
+        size = tuple(recipe["input_size"][1:])
+        batch = torch.nn.functional.interpolate(batch, size, mode="bilinear")
+    return batch
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """Only where the hardware has bfloat16: emulated, it is slower than float32."""
+    if device.type == "cuda":
+        return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(False))
+    return torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported())
+
+
+def early_stages(outline: Any) -> list[int]:
+    stages = enumerate(outline.feature_info.info)
+    early = [at for at, stage in stages if stage["reduction"] in _REDUCTIONS]
+    return early[:: -max(len(early) // _STAGES, 1)][:_STAGES][::-1]

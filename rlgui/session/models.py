@@ -1,0 +1,44 @@
+"""A verifier with its gate: what a session, its replay and the benchmarks all drive."""
+
+from dataclasses import dataclass
+
+import torch
+
+from rlgui.arrays import Floats
+from rlgui.profile import Profile
+from rlgui.store.history import Answered
+from rlgui.verify.gate import Gate
+from rlgui.verify.outcomes import Assessment, Lesson
+from rlgui.verify.profiles import new_verifier
+from rlgui.verify.settings import Settings
+from rlgui.verify.verifier import Verifier
+
+
+@dataclass
+class Models:
+    verifier: Verifier
+    gate: Gate
+
+    @classmethod
+    def new(cls, width: int, settings: Settings, device: torch.device) -> "Models":
+        weighs_answers = settings.profile == Profile.DEFAULT and not settings.edits_only
+        return cls(new_verifier(width, settings, device), Gate(settings.budget, weighs_answers))
+
+    def check(self, claimed: int | None, values: Floats) -> tuple[Assessment, bool]:
+        """Score a sample, only then learn from it, and say whether to ask about it.
+
+        With no claim, the likeliest person stands in for one.
+        """
+        verifier = self.verifier
+        found = (
+            verifier.identify(values)[0] if claimed is None else verifier.assess(claimed, values)
+        )
+        verifier.observe(found)
+        return found, self.gate.consider(found.uncertainty)
+
+    def learn(self, answered: Answered) -> Lesson:
+        person, values, genuine, prompted, operator, named = answered
+        lesson = self.verifier.learn(person, values, genuine, prompted, operator)
+        if named is not None:
+            self.verifier.learn_name(named, values, person, operator)
+        return lesson
