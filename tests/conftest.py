@@ -1,10 +1,13 @@
+import json
 import os
 import threading
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 import pytest
+import torch
 from hypothesis import HealthCheck, settings
+from safetensors.torch import save_file
 
 from rlgui.session.compute import use_one_core
 from rlgui.store.workspace import Workspace
@@ -42,3 +45,19 @@ def no_leaked_worker():
 def workspace(tmp_path):
     with Workspace(tmp_path / "workspace") as opened:
         yield opened
+
+
+@pytest.fixture
+def network(tmp_path):
+    """An untrained timm network, saved as the hub would have it."""
+    import timm
+
+    folder = tmp_path / "network"
+    folder.mkdir()
+    torch.manual_seed(0)
+    weights = timm.create_model("resnet10t", zero_init_last=False).state_dict()
+    for name in (name for name in weights if name.endswith("running_var")):
+        weights[name].uniform_(0.5, 1.5)
+    save_file(weights, folder / "model.safetensors")
+    (folder / "config.json").write_text(json.dumps({"architecture": "resnet10t"}))
+    return folder

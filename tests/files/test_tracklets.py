@@ -1,6 +1,5 @@
 """Each odd file or folder works, or is named in a message."""
 
-import json
 import shutil
 
 import numpy as np
@@ -8,7 +7,6 @@ import pytest
 import torch
 from footage import Footage, draw, matched, save_image
 from helpers import CPU
-from safetensors.torch import save_file
 
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import finish
@@ -112,18 +110,6 @@ def test_an_encoder_that_cannot_be_downloaded_says_what_to_do(monkeypatch):
         finish(weights.find_network("absent.in1k"))
 
 
-@pytest.fixture
-def network(tmp_path):
-    """An untrained timm network, saved as the hub would have it."""
-    import timm
-
-    folder = tmp_path / "network"
-    folder.mkdir()
-    save_file(timm.create_model("resnet10t").state_dict(), folder / "model.safetensors")
-    (folder / "config.json").write_text(json.dumps({"architecture": "resnet10t"}))
-    return folder
-
-
 def encoded(tmp_path, network, device=CPU):
     draw(tmp_path, people=2, frames=2)
     tracklets = finish(Scan().camera(tmp_path / "a"))
@@ -144,3 +130,13 @@ def test_a_network_loads_from_a_folder(tmp_path, network):
 def test_cuda_encodes_as_the_cpu_does(tmp_path, network):
     on_gpu = encoded(tmp_path, network, torch.device("cuda"))
     assert on_gpu == pytest.approx(encoded(tmp_path, network), abs=0.03)
+
+
+def test_folding_and_bfloat16_keep_the_features(tmp_path, network, monkeypatch):
+    quick = encoded(tmp_path, network)
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True)
+    halved = encoded(tmp_path, network)
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+    monkeypatch.setattr("rlgui.reid.encoders._fold_batch_norms", lambda *_: None)
+    plain = encoded(tmp_path, network)
+    assert max(np.abs(each - plain).mean() for each in (quick, halved)) < 2e-3

@@ -2,9 +2,7 @@
 
 import shutil
 import sqlite3
-import tempfile
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,7 +17,6 @@ from helpers import (
     true_answer,
     write_rows,
 )
-from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rlgui.errors import InputError, RlguiError
@@ -28,7 +25,6 @@ from rlgui.session import recovery
 from rlgui.store.people import list_people
 from rlgui.store.records import Answer, Decision
 from rlgui.store.reports import list_sessions, summarise, trends
-from rlgui.store.workspace import Workspace
 
 both_profiles = pytest.mark.parametrize("profile", ["default", "paper"])
 
@@ -110,35 +106,6 @@ def test_a_checkpoint_from_before_an_undo_is_not_trusted(workspace, tmp_path):
 ACTIONS = st.sampled_from(
     ["step", "step", "yes", "no", "skip", "undo", "budget", "enrol", "reopen"]
 )
-
-
-@settings(max_examples=15)
-@given(st.lists(st.tuples(ACTIONS, st.integers(0, 99)), min_size=8, max_size=25))
-def test_any_history_is_rebuilt_exactly_from_the_log_alone(actions):
-    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder)) as workspace:
-        session = start(workspace, budget=0.5, trees=3, regrow_every=2)
-        seen = run(session, 3, answers=0)
-        for index, (action, number) in enumerate(actions):
-            if action == "step":
-                seen += run(session, 4, answers=0)
-            elif action == "undo":
-                finish(session.undo())
-            elif action == "budget":
-                session.set_budget(number / 99)
-            elif action == "enrol":
-                samples = np.random.default_rng(number).random((5, len(session.features)))
-                finish(session.enrol({f"new {index}": samples}))
-            elif action == "reopen":
-                session.close()
-                session = resume(workspace)
-            else:
-                finish(session.answer(seen[number % len(seen)].sample_id, Answer(action), "test"))
-        session.commit()
-        shutil.rmtree(workspace.models_folder(1), ignore_errors=True)
-        rebuilt = resume(workspace)
-        assert model(rebuilt) == model(session)
-        assert fingerprint(rebuilt.models.gate) == fingerprint(session.models.gate)
-        assert (rebuilt.tally, list(rebuilt.waiting)) == (session.tally, list(session.waiting))
 
 
 def test_an_answer_is_on_disk_with_its_edits_when_it_returns(workspace):

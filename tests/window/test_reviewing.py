@@ -155,7 +155,7 @@ def test_training_runs_beside_answers_and_can_be_cancelled(review, tmp_path, mon
     form.encoder.setText("colour")
     with monkeypatch.context() as endless:
         endless.setattr(Learner, "update", lambda learner: (training.set(), update(learner)))
-        endless.setattr("rlgui.reid.training._ROUNDS", {"default": 10**9})
+        endless.setattr("rlgui.reid.training.ROUNDS", {"default": 10**9})
         form.accept()
         review.until(lambda: training.is_set() and review.window.status.cancel.isVisible())
         answer(review, "y")

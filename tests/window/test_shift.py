@@ -1,0 +1,126 @@
+"""Identifying, second looks, keys, strictness and exports, in the real window."""
+
+import pytest
+from footage import draw
+from helpers import ENROL, STREAM, read_rows
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QInputDialog
+
+from rlgui.session import commands
+from rlgui.sources.origin import Origin
+from rlgui.store.records import SampleFilter
+from rlgui.ui import preferences
+from rlgui.ui.widgets import dialogs
+
+NAMED = (
+    "select answer, name from answers left join people on people.id = named_id order by answers.id"
+)
+
+
+@pytest.fixture
+def agreeing(monkeypatch):
+    monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
+
+
+def test_naming_a_candidate_or_a_newcomer_and_undoing_that(open_console, monkeypatch):
+    def enrolled():
+        console.window.people._ask()
+        console.settle()
+        return [p.name for p in console.window.people._people.values() if p.enrolled]
+
+    console = open_console(Origin.of(ENROL, STREAM, identify=True), budget=0.5)
+    console.pause_at(waiting=4)
+    card = console.card
+    assert card.question.text() == f"Is this {card.inspection.sample.claimed}?"
+    runner_up = card.inspection.reasoning.closest[0][0]
+    assert card.candidates[0].text() == f"{runner_up}   1"
+    console.answer("1")
+    console.answer("n")
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: (" Visitor & co ", True))
+    console.answer("e")
+    assert console.log(NAMED) == [("no", runner_up), ("no", None), ("no", "Visitor & co")]
+    assert "Visitor & co" in enrolled()
+    console.click(card.undo)
+    assert "Visitor & co" not in enrolled()
+
+
+def test_a_suspicious_answer_is_listed_until_it_is_given_again(open_console):
+    console = open_console(budget=1)
+    console.pause_at(waiting=15)
+    plain = max(console.page.incoming.model.samples, key=lambda sample: sample.score)
+    for doubted in ([plain.id], []):
+        console.window.bridge.send(commands.Select(plain.id))
+        console.settle()
+        assert ("Look again" in console.card.verdict.text()) == (not doubted)
+        console.answer("y")
+        console.window.bridge.send(commands.ListSamples(SampleFilter.SUSPICIOUS))
+        console.settle()
+        assert [sample.id for sample in console.page.incoming.model.samples] == doubted
+    assert console.log("select second_look, weight from answers")[-1] == (1, 1)
+
+
+def test_settings_name_the_operator_and_rebind_a_key(console, agreeing):
+    dialog = console.window.open_settings()
+    dialog.operator.setText("Night desk")
+    dialog.retention.setValue(7)
+    dialog.keys["Y"].setKeySequence(QKeySequence("N"))
+    dialog.accept()
+    assert "N is the key of two actions" in dialog.problem.text()
+    dialog.keys["Y"].setKeySequence(QKeySequence("J"))
+    dialog.accept()
+    console.window.activateWindow()
+    console.until(console.window.isActiveWindow)
+    console.answer("y")
+    console.answer("j")
+    assert console.log("select answer, operator from answers") == [("yes", "Night desk")]
+    assert console.card.buttons["yes"].text() == "Yes   J"
+    assert preferences.Preferences.load()[0].keys == {"Y": "J"}
+    assert ("retention_days", "7") in console.log("select * from properties")
+
+
+def test_damaged_settings_are_kept_and_named(open_console):
+    (path := preferences._path()).parent.mkdir(parents=True)
+    path.write_text("{half")
+    console = open_console()
+    [kept] = path.parent.glob("*damaged*")
+    assert kept.read_text() == "{half"
+    assert str(kept) in console.window.notices.texts[0]
+
+
+def test_strictness_shows_both_rates_and_moves_the_threshold(open_console):
+    console = open_console(budget=0)
+    console.pause_at(seen=110)
+    console.click(console.page.controls.strictness)
+    console.settle()
+    dialog = console.page.controls.trade_off
+    before = dialog.expected.text()
+    dialog.slider.setValue(dialog.slider.value() + 8)
+    assert before != dialog.expected.text()
+    assert "% of impostors accepted" in dialog.expected.text()
+    dialog.accept()
+    console.window.bridge.send(commands.StepOnce())
+    console.settle()
+    (newest,), (earlier,) = console.log("select threshold from samples order by id desc limit 2")
+    assert newest < earlier - 0.1
+    assert console.page.controls.strictness.text() == "Strictness +2…"
+
+
+def test_exporting_a_selection(console, monkeypatch, tmp_path):
+    monkeypatch.setattr(dialogs, "choose_export_path", lambda *_: tmp_path / "some.csv")
+    dialog = console.page.controls.export.choose()
+    dialog.outcome.setCurrentText("accept")
+    dialog.since[0].setChecked(True)
+    dialog.pseudonymise.setChecked(True)
+    dialog.accept()
+    console.until((tmp_path / "some.csv").exists)
+    rows = read_rows(tmp_path / "some.csv")
+    assert {(row["final"], row["claimed"][:3]) for row in rows} == {("accept", "id-")}
+
+
+def test_erasing_a_tracklet_from_the_people_page(open_console, monkeypatch, tmp_path, agreeing):
+    console = open_console(draw(tmp_path))
+    console.until(lambda: console.window.pages.currentWidget() is console.window.reid)
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("a/p2", True))
+    console.window.people.identities.erase.click()
+    console.until(lambda: "Erased. Tracklets: 1." in console.window.notices.texts)
+    assert console.log("select count(*) from tracklets where name = 'p2'") == [(1,)]
