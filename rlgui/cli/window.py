@@ -1,5 +1,6 @@
 """`rlgui` and `rlgui open`: the commands that show the console."""
 
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -10,8 +11,8 @@ from rlgui.cli import options
 from rlgui.cli.options import BudgetOption, DeviceOption, ProfileOption, SeedOption, WorkspaceOption
 from rlgui.dqn.settings import Device
 from rlgui.sources.origin import Origin
-from rlgui.ui.display import require_display
-from rlgui.ui.launch import Launch
+from rlgui.ui.display import checking_display
+from rlgui.ui.launch import PROBE_VARIABLE, Launch
 
 
 def open_files(
@@ -49,9 +50,13 @@ def open_console(workspace: Path | None, device: Device | None) -> None:
 
 
 def show(launch: Launch) -> None:
-    require_display()
     if sys.platform == "win32":
         import torch  # noqa: F401  # Its DLLs are reported to fail when loaded after Qt's.
-    from rlgui.ui.app import run
+    with checking_display():
+        from rlgui.ui.app import run
+    if os.environ.get(PROBE_VARIABLE):
+        from rlgui.ui.probe import watch
+
+        return watch(launch)
 
     raise typer.Exit(run(launch))

@@ -33,9 +33,9 @@ _WARNINGS_SHOWN = 5
 
 
 class Desk:
-    def __init__(self, emit: events.Emit) -> None:
+    def __init__(self, emit: events.Emit, interrupted: Callable[[], bool]) -> None:
         use_one_core()
-        self._emit = emit
+        self._emit, self._interrupted = emit, interrupted
         self._device = choose_device(Device.CPU)
         self._pace = commands.SetPace(4.0, pause_on_prompt=False)
         self._operator = OPERATOR
@@ -228,6 +228,7 @@ class Desk:
         if self._live:
             self._live.operator = self._operator
         if isinstance(self._live, LiveSession):
+            self._live.interrupted = self._interrupted
             self._live.pacer.per_second = self._pace.per_second
             self._live.pause_on_prompt = self._pace.pause_on_prompt
 

@@ -1,6 +1,7 @@
 """A session as the window sees it: a paced stream, a card, and a list that follows the log."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -20,10 +21,12 @@ from rlgui.sources.enrolment import read_enrolment
 from rlgui.sources.opening import read_layout
 from rlgui.sources.stream import Arrival
 from rlgui.store import reports
-from rlgui.store.records import OPERATOR, Answer, Decision, SampleFilter, SampleRecord
+from rlgui.store.records import OPERATOR, Decision, SampleFilter, SampleRecord
 
 _SLICE_SECONDS = 0.01
 _REFRESH_SECONDS = 0.05
+# At this many samples a second nobody can read the list, so it is refreshed less often.
+_BLUR_RATE, _BLUR_SECONDS = 15, 0.2
 _POLL_SECONDS = 0.01
 _TREND_SAMPLES = 4000
 
@@ -34,6 +37,7 @@ class LiveSession:
         self.playing = playing
         self.pause_on_prompt = False
         self.operator = OPERATOR
+        self.interrupted: Callable[[], bool] = lambda: False
         self.pacer = Pacer()
         self.warnings = session.take_warnings()
         self._record = session.record
@@ -48,11 +52,16 @@ class LiveSession:
         self._stale_trends = True
         self._reported: set[Decision] = set()
         self._status: events.Status | None = None
-        self._refresh_due = Every(_REFRESH_SECONDS)
+        self._refresh_due, self._blur_due = Every(_REFRESH_SECONDS), Every(_BLUR_SECONDS)
         self._latest_due, self._trends_due = Every(0.2), Every(1.0)
 
     def handle(self, command: commands.SessionCommand) -> Job[None]:
         session = self.session
+        if isinstance(command, commands.GiveAnswer):
+            # An answer for a card that has gone is a stray repeat.
+            if command.sample_id == self._card:
+                yield from self._answer(command)
+            return
         self.refresh()
         match command:
             case commands.Play(playing):
@@ -68,9 +77,6 @@ class LiveSession:
                 self._emit(trade_off(session))
             case commands.Select(sample_id):
                 self.show_card(sample_id)
-            # An answer for a card that has gone is a stray repeat.
-            case commands.GiveAnswer(sample_id, answer, named) if sample_id == self._card:
-                yield from self._answer(sample_id, answer, named and tidy_name(named))
             case commands.Undo():
                 yield from self._undo()
             case commands.ListSamples(only, before):
@@ -154,7 +160,9 @@ class LiveSession:
         self._starved = False
         while self._seconds_to_sample() <= 0 and time.monotonic() < end:
             self._step()
-        if self._refresh_due():
+            if self.interrupted():
+                break
+        if (self._refresh_due if self.pacer.measured() < _BLUR_RATE else self._blur_due)():
             self.refresh()
             self.session.commit()
             self._show_progress()
@@ -179,7 +187,10 @@ class LiveSession:
             )
         if self._card is None and session.waiting:
             self.show_card(None)
-        learner = session.models.verifier.learner
+        self._show_status()
+
+    def _show_status(self) -> None:
+        session, learner = self.session, self.session.models.verifier.learner
         status = events.Status(
             session.tally,
             self._stream_state(),
@@ -246,11 +257,14 @@ class LiveSession:
             trends = reports.trends(session.workspace, session.record, _TREND_SAMPLES)
             self._emit(events.LiveTrends(trends))
 
-    def _answer(self, sample_id: int, answer: Answer, named: str | None) -> Job[None]:
-        yield from self.session.answer(sample_id, answer, self.operator, named)
+    def _answer(self, given: commands.GiveAnswer) -> Job[None]:
+        """The list and the plots catch up later, so that the next card comes first."""
+        sample_id, named = given.sample_id, given.named and tidy_name(given.named)
+        yield from self.session.answer(sample_id, given.answer, self.operator, named)
         self._show_answer(self.session.log.get(sample_id))
         self._latest_scored = self._latest_scored or sample_id
         self.show_card(None)
+        self._show_status()
 
     def _undo(self) -> Job[None]:
         if sample := (yield from self.session.undo()):

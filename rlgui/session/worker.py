@@ -5,7 +5,7 @@ import logging
 import queue
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _QUEUE_SIZE = 1000
 # Work that is over sooner than this would only flash a progress bar.
 _QUIET_SECONDS = 0.15
+_TURN_SECONDS = 0.05
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +38,11 @@ class Worker:
         self._thread = threading.Thread(target=self._run, name="rlgui-worker")
         self._progress_due = Every(0.05)
         self._working = False
+        # Both threads give the interpreter up at nearly every call. Run side by side they are each
+        # several times slower than in turn, so the stream waits while the window works.
+        self.window_idle = threading.Event()
+        self.window_idle.set()
+        self.on_answered: Callable[[], object] = lambda: None
 
     def start(self) -> None:
         self._thread.start()
@@ -68,22 +74,30 @@ class Worker:
             return
         # A full collection of all that torch defines would stall the window.
         gc.freeze()
-        self._desk = Desk(self._emit)
+        self._desk = Desk(self._emit, self._wanted_elsewhere)
         while not self._stopping.is_set():
             with self._reporting():
                 try:
                     command = self._commands.get(timeout=self._desk.idle_seconds())
                 except queue.Empty:
+                    self.window_idle.wait(_TURN_SECONDS)
+                    if not self._commands.empty():
+                        continue
                     working = self._desk.advance()
                     self._show(working.progress, working.cancellable)
                 else:
                     self._carry_out(command)
+                    if isinstance(command, Answering):
+                        self.on_answered()
         with self._reporting():
             while not self._commands.empty():
                 if isinstance(command := self._commands.get(), Answering):
                     self._carry_out(command)
         with self._reporting():
             self._desk.close()
+
+    def _wanted_elsewhere(self) -> bool:
+        return not (self.window_idle.is_set() and self._commands.empty())
 
     def _carry_out(self, command: Command) -> None:
         start = time.monotonic()

@@ -14,6 +14,7 @@ from rlgui.ui.window import MainWindow
 
 # Each call from Qt into Python waits this long, at most, for the worker to yield the interpreter.
 _SWITCH_SECONDS = 0.0002
+_FIRST_PAINT_MILLISECONDS = 150
 
 
 def run(launch: Launch, prepare: Callable[[MainWindow], object] = id) -> int:
@@ -30,7 +31,9 @@ def run(launch: Launch, prepare: Callable[[MainWindow], object] = id) -> int:
         signal.signal(number, lambda *_: QTimer.singleShot(0, application.closeAllWindows))
     try:
         window.show()
-        window.begin()
+        window.bridge.take_turns()
+        # Loading torch would hold up the first paint.
+        QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, window, window.begin)
         return application.exec()
     finally:
         window.bridge.stop()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QAbstractEventDispatcher, QObject, Qt, QTimer, Signal
 
 from rlgui.session.commands import Command
 from rlgui.session.events import Event, Notice, Snapshot
@@ -18,12 +18,22 @@ SomeEvent = TypeVar("SomeEvent", bound=Event)
 class Bridge(QObject):
     """Collects the worker's events once a frame, and hands them out on the window's thread."""
 
+    _answered = Signal()
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._worker = Worker()
         self._listeners: dict[type[Event], list[Callable[[Any], object]]] = defaultdict(list)
         self._timer = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._timer.timeout.connect(self._deliver)
+        self._answered.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._worker.on_answered = self._answered.emit
+
+    def take_turns(self) -> None:
+        """For an application that runs its event loop, and so says when it is idle."""
+        loop, idle = QAbstractEventDispatcher.instance(), self._worker.window_idle
+        loop.awake.connect(idle.clear)
+        loop.aboutToBlock.connect(idle.set)
 
     def start(self) -> None:
         self._worker.start()

@@ -3,6 +3,9 @@
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
 
 from rlgui.errors import RlguiError
 
@@ -28,19 +31,31 @@ os._exit(0)
 """
 
 
-def require_display() -> None:
+@contextmanager
+def checking_display() -> Iterator[None]:
+    """Another process tries the display while the body imports what it needs."""
     if sys.platform in ("win32", "darwin"):
+        yield
         return
     if not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise RlguiError(f"There is no display, so the console cannot open.\n{_HEADLESS}")
-    probe = subprocess.run([sys.executable, "-c", _PROBE], capture_output=True, text=True)
-    if probe.returncode == 0:
-        return
-    if "could not connect to display" in probe.stderr:
+    command = [sys.executable, "-c", _PROBE]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as probe:
+        try:
+            yield
+        finally:
+            # A missing library fails the body too, and this says more about it.
+            _, complaint = probe.communicate()
+            if probe.returncode:
+                _explain(complaint)
+
+
+def _explain(complaint: str) -> NoReturn:
+    if "could not connect to display" in complaint:
         cause = f"There is no display at {os.environ.get('DISPLAY')}, so the console cannot open."
     else:
-        said = (probe.stderr.strip().splitlines() or ["no reason given"])[
-            -1 if "Traceback" in probe.stderr else 0
+        said = (complaint.strip().splitlines() or ["no reason given"])[
+            -1 if "Traceback" in complaint else 0
         ]
         cause = (
             f"Qt cannot open a window: {said}\nOn Debian or Ubuntu, its libraries come with:\n"

@@ -9,6 +9,8 @@ from rlgui.reid.settings import ReidSettings
 from rlgui.sources.origin import Origin
 from rlgui.sources.tracklet import Benchmark, Cameras
 
+PROBE_VARIABLE = "RLGUI_PROBE"  # set by the benchmark, to have the window time itself
+
 
 @dataclass(frozen=True)
 class Launch:

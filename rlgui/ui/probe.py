@@ -1,26 +1,21 @@
-"""Opens the console as `rlgui open` does, answers by the truth, and prints what it timed."""
+"""For the benchmark: opens the console, answers by the truth, and prints what it timed."""
 
 import json
-import sys
 import time
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
-from rlgui.dqn.settings import Device
 from rlgui.session import commands, events
-from rlgui.sources.origin import Origin
 from rlgui.store.records import Answer
 from rlgui.ui.app import run
-from rlgui.ui.display import require_display
 from rlgui.ui.launch import Launch
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.window import MainWindow
 
 # Samples a second, for how many samples. The first leaves prompts for the second.
-_PACES = (1000, 10_000), (25, 600)
-_ANSWER_MILLISECONDS, _TICK_MILLISECONDS = 200, 2
+_PACES = (1000, 6000), (25, 500)
+_ANSWER_MILLISECONDS, _TICK_MILLISECONDS = 400, 5
 
 
 class Probe(QObject):
@@ -81,17 +76,9 @@ class Probe(QObject):
             self._window.bridge.send(commands.GiveAnswer(sample.id, answer))
 
 
-def main(enrol: str, stream: str, workspace: str, device: str) -> None:
-    require_display()
-    launch = Launch(
-        Path(workspace), Device(device), Origin.of(Path(enrol), Path(stream)), budget=0.1
-    )
+def watch(launch: Launch) -> None:
     found: dict[str, Any] = {"paces": {}}
     # The benchmark's workspace is not to become the user's latest.
     Preferences.save = lambda _: None  # type: ignore[method-assign,assignment]
     run(launch, lambda window: Probe(window, found))
     print(json.dumps(found))
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])

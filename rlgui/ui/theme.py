@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from functools import cache
 from importlib.resources import files
 from string import Template
 
@@ -44,12 +45,15 @@ _DARK = Colours(
 )
 
 
+@cache
 def colours() -> Colours:
     window = QGuiApplication.palette().color(QPalette.ColorRole.Window)
     return _DARK if window.lightness() < 128 else LIGHT
 
 
+@cache
 def colour(name: str, alpha: float = 1.0, among: Colours | None = None) -> QColor:
+    """Shared between its callers, so not to be changed."""
     result = QColor(getattr(among or colours(), name))
     result.setAlphaF(alpha)
     return result
@@ -72,5 +76,7 @@ def apply_theme(theme: Theme) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.control))
     application.setPalette(palette)
+    colours.cache_clear()
+    colour.cache_clear()
     sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
     application.setStyleSheet(sheet.substitute(asdict(chosen)))

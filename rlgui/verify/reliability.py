@@ -7,7 +7,6 @@ against it as often in both places. So the two rates are fitted together, by Bay
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from rlgui.arrays import Floats, State
 
@@ -66,7 +65,7 @@ class Reliability:
 
 def _chance_right(agreement: float, slope: Floats | float, floor: Floats | float) -> Floats:
     """That the answer is the truth, by the model alone."""
-    return np.asarray(floor + (1 - 2 * floor) * expit(slope * agreement))
+    return np.asarray(floor + (1 - 2 * floor) * (1 + np.tanh(slope * agreement / 2)) / 2)
 
 
 def _credence(chance: Floats, error_rate: float) -> float:

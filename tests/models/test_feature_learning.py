@@ -75,7 +75,7 @@ def test_the_differentiable_state_is_the_agents_own():
 
 
 def test_end_to_end_training_moves_the_backbone_and_lowers_the_loss(network, monkeypatch):
-    monkeypatch.setattr(end_to_end, "_LEARNING_RATE", 0.02)
+    monkeypatch.setattr(end_to_end, "_LEARNING_RATE", 0.05)
     backbone, (tracklets, people) = finish(open_backbone(str(network), CPU)), walkers(4)
     centres = np.concatenate(finish(backbone.features(tracklets))).mean(0, keepdims=True)
     space, before = Space(centres, np.eye(512)[:, :16], np.eye(16)), backbone.tuned[0].clone()

@@ -86,4 +86,4 @@ def test_strictness_trades_the_two_errors_about_as_expected():
     assert actual[0][1] < actual[1][1]
     scores = np.array([each.score for each in found])
     expected = verifier.expected_errors(scores, np.array([-1.5, 1.5]))
-    assert expected.T == pytest.approx(np.array(actual), rel=0.3, abs=0.02)
+    assert np.allclose(expected.T, actual, rtol=0.3, atol=0.02)

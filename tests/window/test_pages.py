@@ -187,7 +187,7 @@ def test_sessions_are_listed_filtered_exported_and_reopened(console, tmp_path, m
     assert texts(sessions.table) == ["2", "1"]
     sessions.filter.setText("STREAM.csv")
     assert texts(sessions.table, 2) == ["simulated-stream.csv (simulated)"]
-    console.until(lambda: sessions.plots.reward.curves[0].getData()[0] is not None)
+    console.until(lambda: any(len(x) for x, _ in sessions.plots.reward.canvas.data))
 
     monkeypatch.setattr(dialogs, "choose_export_path", lambda *_: tmp_path / "log.csv")
     sessions.export.export(LogTable.SAMPLES)

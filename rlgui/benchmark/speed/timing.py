@@ -1,5 +1,6 @@
 """Clocks for the speed benchmarks."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -20,8 +21,9 @@ def least_seconds(*works: Callable[[], object], rounds: int = 7) -> list[float]:
     return [min(each) for each in zip(*taken, strict=True)]
 
 
-def python(*arguments: object) -> str:
-    ran = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+def python(*arguments: object, **environment: str) -> str:
+    command = [sys.executable, *map(str, arguments)]
+    ran = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
     if ran.returncode:
         raise RlguiError(ran.stderr.strip().removeprefix("error: "))
     return ran.stdout

@@ -10,11 +10,10 @@ from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols
 from rlgui.benchmark.verify.sitting import exam_of
 from rlgui.jobs import Job, Progress
-from rlgui.ui.display import require_display
+from rlgui.ui.launch import PROBE_VARIABLE
 
 
 def measure(trial: Trial) -> Job[None]:
-    require_display()
     yield Progress("Starting up")
     results, folder = trial.results, trial.scratch.path / f"window-{trial.seed}"
     [helping] = least_seconds(lambda: python("-m", "rlgui", "--help"), rounds=3)
@@ -23,7 +22,8 @@ def measure(trial: Trial) -> Job[None]:
     files = exam_of(trial, protocols.drift).save(folder)
     yield Progress("Using the window")
     began = time.time()
-    found = json.loads(python("-m", "rlgui.ui.probe", *files, folder, trial.device.type))
+    options = "--workspace", folder, "--device", trial.device.type, "--budget", 0.1
+    found = json.loads(python("-m", "rlgui", "open", *files, *options, **{PROBE_VARIABLE: "1"}))
     results.add("Start-up", "First window", {"s": found["painted"] - began})
     for pace, measured in found["paces"].items():
         for what in ("Answer to updated screen", "Stall"):

@@ -30,6 +30,7 @@ from rlgui.ui.widgets.table import ROW_HEIGHT, as_list
 
 _ROWS_KEPT = 1000
 _BAR_WIDTH = 64
+_ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
 class Incoming(QFrame):
@@ -63,10 +64,12 @@ class Incoming(QFrame):
 
     def mark(self, sample_id: int | None) -> None:
         """Highlight the sample that is on the card."""
-        self._painter.marked = sample_id
+        changed, self._painter.marked = (self._painter.marked, sample_id), sample_id
         if (selected := self._selected()) and selected.id != sample_id:
             self.view.clearSelection()
-        self.view.viewport().update()
+        for sample in self.model.samples:
+            if sample.id in changed:
+                self.model.update(sample)
 
     def _selected(self) -> SampleRecord | None:
         rows = self.view.selectionModel().selectedRows()
@@ -120,10 +123,10 @@ class _RowPainter(QAbstractItemDelegate):
         identify = self._model.identify
         tint = outcome(sample, identify)[1] if at == OUTCOME else "muted" if at == TIME else "text"
         painter.setPen(colour(tint))
-        text = painter.fontMetrics().elidedText(
-            cell_text(sample, at, identify), Qt.TextElideMode.ElideRight, area.width()
-        )
-        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+        text = cell_text(sample, at, identify)
+        if at == CLAIMED or sample.named:
+            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, _ONE_LINE, text)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(_BAR_WIDTH, ROW_HEIGHT)

@@ -99,7 +99,9 @@ class IncomingModel(QAbstractTableModel):
         for row, sample in enumerate(self.samples):
             if sample.id == changed.id:
                 self.samples[row] = changed
-                self.dataChanged.emit(self.index(row, 0), self.index(row, OUTCOME))
+                # Cell by cell, since for a range Qt would repaint the whole list.
+                for cell in (self.index(row, at) for at in range(len(_HEADERS))):
+                    self.dataChanged.emit(cell, cell)
 
     def keep(self, count: int) -> None:
         if len(self.samples) > count:

@@ -7,7 +7,8 @@ from rlgui.session.views import Inspection
 from rlgui.store.records import Answer
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.widgets.basics import column, holder, row
-from rlgui.ui.widgets.plots import Plot, Series, TrendPlots
+from rlgui.ui.widgets.canvas import Series
+from rlgui.ui.widgets.plots import Plot, TrendPlots
 
 
 class ProgressPlots(QFrame):
@@ -16,13 +17,12 @@ class ProgressPlots(QFrame):
         self.setProperty("role", "panel")
         self.person = Plot(
             "The claimed person's scores",
-            Series("score", "muted", "o"),
-            Series("threshold", "accent", dashed=True),
-            Series("Yes", "accept", "t", size=11),
-            Series("No", "reject", "t1", size=11),
+            Series("score", "muted", "●"),
+            Series("threshold", "accent", "┅"),
+            Series("Yes", "accept", "▼", size=11),
+            Series("No", "reject", "▲", size=11),
+            y_covers=(0, 1),
         )
-        self.person.canvas.setYRange(0, 1)
-        self.person.canvas.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         self.trends = TrendPlots()
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Plots")

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QSlider, QWidget
 from rlgui.session import commands, events
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import STRETCH, label, row
+from rlgui.ui.widgets.canvas import Series
 from rlgui.ui.widgets.form import Form
-from rlgui.ui.widgets.plots import Plot, Series
+from rlgui.ui.widgets.plots import Plot
 
 _BASIS = (
     "Expected from the latest 2,000 scores, before any answer. Rates under 1% are too hopeful: "
@@ -29,8 +30,8 @@ class TradeOffDialog(Form):
         self._plot = Plot(
             "Expected errors by strictness",
             Series("false accepts", "reject"),
-            Series("false rejects", "accent", dashed=True),
-            Series("chosen", "text", "o", size=9),
+            Series("false rejects", "accent", "┅"),
+            Series("chosen", "text", "●", size=9),
         )
         self._plot.setMinimumHeight(220)
         ends = row(

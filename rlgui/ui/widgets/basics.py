@@ -27,20 +27,30 @@ Item: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 class Line(QLabel):
-    """One line of text that is cut short with an ellipsis, and so cannot widen the window."""
+    """One line of text that is cut short with an ellipsis, and so cannot widen the window.
+
+    It holds the text itself, because a label lays its whole page out again at each change.
+    """
 
     def __init__(self, role: str = "") -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        super().__init__(" ")
+        self._text = ""
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
+    def text(self) -> str:
+        return self._text
+
     def setText(self, text: str) -> None:
-        super().setText(text.replace("\n", " "))
-        self.setToolTip(plain_tip(text))
+        if (line := text.replace("\n", " ")) != self._text:
+            self._text = line
+            self.setAccessibleName(line)
+            self.setToolTip(plain_tip(text))
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
+        text = self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, area.width())
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), text)
 
