@@ -21,9 +21,9 @@ from rlgui.store.records import OPERATOR
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.keys import ACTIONS, clash, key_field
 from rlgui.ui.preferences import Preferences
-from rlgui.ui.theme import HUGE, LARGE, Theme
+from rlgui.ui.theme import HUGE, LARGE, MEDIUM, Theme
 from rlgui.ui.widgets import dialogs
-from rlgui.ui.widgets.basics import column, label, row
+from rlgui.ui.widgets.basics import STRETCH, column, label, row
 from rlgui.ui.widgets.budget import BudgetBox
 
 
@@ -51,6 +51,8 @@ class SettingsDialog(QDialog):
         self.pause_on_prompt.setChecked(preferences.pause_on_prompt)
 
         form, keys = QFormLayout(), QFormLayout()
+        for each in (form, keys):
+            each.setSpacing(MEDIUM)
         for usual, key in self.keys.items():
             keys.addRow(ACTIONS[usual], key)
         for name, field, hint in (
@@ -73,7 +75,7 @@ class SettingsDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         form.addRow("", self.pause_on_prompt)
-        both = row(form, column(label("Keys", "heading"), keys), spacing=2 * HUGE)
+        both = row(form, column(label("Keys", "heading"), keys, STRETCH), spacing=2 * HUGE)
         self.setLayout(column(both, row((self.problem, 1), buttons), margin=HUGE, spacing=LARGE))
 
     def accept(self) -> None:

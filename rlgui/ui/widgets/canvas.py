@@ -48,7 +48,7 @@ class Canvas(QWidget):
             (left, right), (low, high) = _span(xs), _span(np.append(ys, self._y_covers))
             x_scale, y_scale = area.width() / (right - left), area.height() / (high - low)
             painter.setPen(colour("muted"))
-            for tick in _ticks(left, right, area.width() / 90):
+            for tick in filter(float.is_integer, _ticks(left, right, area.width() / 90)):
                 place = QRectF(
                     area.left() + (tick - left) * x_scale - 40, area.bottom(), 80, _BOTTOM
                 )
