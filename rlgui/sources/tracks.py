@@ -1,5 +1,6 @@
 """Reads a tracker's boxes in the MOTChallenge form."""
 
+import re
 from collections import defaultdict
 from itertools import islice
 from pathlib import Path
@@ -8,12 +9,21 @@ from typing import NamedTuple
 from rlgui.errors import InputError
 from rlgui.sources.folders import MAX_TRACKLETS
 from rlgui.sources.numbers import looks_numeric
-from rlgui.sources.table import PREAMBLE_LINES, Header, Table, split_line
+from rlgui.sources.table import PREAMBLE_LINES, Header, Table, column_key, split_line
 from rlgui.sources.text import Text, read_text
 
 MAX_BOXES = 5_000_000
 _COLUMNS = ("frame", "id", "left", "top", "width", "height", "conf")
 _MOST_COLUMNS = 30
+_SPELLINGS = (
+    "frame(id|no|number)?",
+    "(track|object)?id|track",
+    "(bb)?left|x",
+    "(bb)?top|y",
+    "(bb)?width|w",
+    "(bb)?height|h",
+    "conf(idence)?|score",
+)
 
 
 class Box(NamedTuple):
@@ -29,12 +39,13 @@ def read_tracks(path: Path) -> tuple[dict[int, list[Box]], int]:
     text = read_text(path)
     if text.length > MAX_BOXES:
         raise InputError(path, f"has more than the limit of {MAX_BOXES:,} boxes")
-    table = Table(text, _header(text))
+    table = Table(text, header := _header(text))
+    *needed, conf = _order(text, header)
     tracks: dict[int, dict[int, Box]] = defaultdict(dict)
     ignored = 0
     for row in table.rows():
-        frame, track, *place = table.required_numbers(row, range(6)).tolist()
-        if row.cells[6] and table.required_numbers(row, [6])[0] == 0:
+        frame, track, *place = table.required_numbers(row, needed).tolist()
+        if row.cells[conf] and table.required_numbers(row, [conf])[0] == 0:
             ignored += 1
         elif cause := _fault(frame, track, tracks):
             raise InputError(path, cause, row.number)
@@ -66,3 +77,17 @@ def _header(text: Text) -> Header:
             if len(cells) == 6 and sum(map(looks_numeric, cells)) > 3:
                 return Header(above, separator, names)
     raise InputError(text.file, f"is not a table of tracks: it needs {','.join(_COLUMNS[:6])}")
+
+
+def _order(text: Text, header: Header) -> list[int]:
+    """Where each column is: by name if a line above the rows names them, or else in turn."""
+    for line in islice(text.lines(), header.line):
+        names = list(map(column_key, split_line(line.strip(), header.separator)))
+        found = [
+            next((at for at, name in enumerate(names) if re.fullmatch(spelling, name)), -1)
+            for spelling in _SPELLINGS
+        ]
+        # With no `conf`, its place is the last column, which is empty.
+        if -1 not in found[:-1] and max(found) < len(header.names):
+            return found
+    return list(range(len(_COLUMNS)))

@@ -97,11 +97,11 @@ def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> int:
 
 
 def _identity_of(workspace: Workspace, name: str) -> list[tuple[int, int]]:
-    """`name` is a tracklet's, alone or as camera/name."""
+    """`name` is camera/tracklet, so that a person called 7 is not taken for a track."""
     query = select(*tracklets.c["session_id", "number", "folder", "name"])
     rows = workspace.read(query.where(tracklets.c.camera != ERASED))
     held = [((session, number), str(Path(*path))) for session, number, *path in rows]
-    paths = {path for _, path in held if name in (Path(path).name, label_of(path))}
+    paths = {path for _, path in held if name == label_of(path)}
     for simulated in (False, True):
         groups = read_identities(workspace, simulated).groups
         paths.update(path for group in groups if paths.intersection(group) for path in group)

@@ -39,7 +39,9 @@ def expire(workspace: Workspace, now: datetime | None = None) -> bool:
     """Old samples go, and with a session that has lain idle all its people. True if any did."""
     if not (days := retention_days(workspace)):
         return False
-    cutoff = log_time((now or datetime.now(UTC)) - timedelta(days))
+    # In whole days, because each deletion rewrites the log and has the models relearn.
+    today = (now or datetime.now(UTC)).replace(hour=0, minute=0, second=0, microsecond=0)
+    cutoff = log_time(today - timedelta(days))
     last = (
         select(func.max(events.c.id))
         .where(events.c.session_id == sessions.c.id)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from importlib.resources import files
+from itertools import chain
 
 import numpy as np
 import torch
@@ -77,9 +78,9 @@ class DefaultVerifier(Verifier):
 
     def enrol(self, people: dict[int, Floats]) -> Iterator[float]:
         total = len(self.forests) + len(people)
-        if total >= 2 * self._fitted_people and self._fitted_people < _SETTLED_PEOPLE:
-            everyone = [*map(self.memory.genuine_values, self.forests), *people.values()]
-            everyone = [own for own in everyone if len(own) >= MIN_ENROLMENT]
+        due = total >= 2 * self._fitted_people and self._fitted_people < _SETTLED_PEOPLE
+        known = chain(map(self.memory.genuine_values, self.forests), people.values())
+        if due and (everyone := [own for own in known if len(own) >= MIN_ENROLMENT]):
             self.cohort.fit_space(everyone)
             self._fitted_people = total
             if not self.settings.edits_only:

@@ -174,3 +174,8 @@ def test_cmc_and_map_on_a_case_worked_by_hand():
     # The first query's own camera is passed over, which leaves it right at 2 and 4: AP ½.
     result = retrieval([(a1, [a1, b2, a2, c2, a3]), (c1, [c2, a2]), (b2, [b2, a1])])
     assert result == ({1: 0.5, 5: 1, 10: 1, 20: 1}, 0.75, 2, 1)
+
+
+def test_a_header_gives_the_tracks_columns_in_any_order(tmp_path):
+    (tmp_path / "t.csv").write_text("Track ID,Frame,bb_top,bb_left,w,h\n7,1,20,10,32,64\n")
+    assert read_tracks(tmp_path / "t.csv") == ({7: [(1, 10, 20, 32, 64)]}, 0)

@@ -43,13 +43,15 @@ def test_pairwise_and_triplet_losses_by_hand():
     assert losses.triplet_loss(features, people).item() == pytest.approx((2.9 + 0.9) / 2)
 
 
-def walkers(people, seed=0):
+def walkers(people, seed=0, lighting=65):
     """Each has a colour, under a lighting that differs far more from frame to frame."""
     rng = np.random.default_rng(seed)
     colours = rng.uniform(-30, 30, (people, 3))
     colours -= colours.mean(1, keepdims=True)
     shape = 2 * people, 4, 1, 1, 1
-    frames = colours.repeat(2, 0)[:, None, None, None] + rng.uniform(60, 190, shape)
+    frames = colours.repeat(2, 0)[:, None, None, None] + rng.uniform(
+        125 - lighting, 125 + lighting, shape
+    )
     return list(np.uint8(frames + np.zeros((32, 32, 1)))), np.arange(people).repeat(2)
 
 
@@ -75,13 +77,13 @@ def test_the_differentiable_state_is_the_agents_own():
 
 
 def test_end_to_end_training_moves_the_backbone_and_lowers_the_loss(network, monkeypatch):
-    monkeypatch.setattr(end_to_end, "_LEARNING_RATE", 0.05)
-    backbone, (tracklets, people) = finish(open_backbone(str(network), CPU)), walkers(4)
+    monkeypatch.setattr(end_to_end, "_LEARNING_RATE", 0.01)
+    backbone, (tracklets, people) = finish(open_backbone(str(network), CPU)), walkers(4, 0, 1)
     centres = np.concatenate(finish(backbone.features(tracklets))).mean(0, keepdims=True)
     space, before = Space(centres, np.eye(512)[:, :16], np.eye(16)), backbone.tuned[0].clone()
     labels, agent = (people, 0 * people), PaperAgent(replace(PAPER, max_steps=1), 16, CPU)
     course = list(end_to_end.train_end_to_end(agent, backbone, tracklets, labels, space, 70))
-    assert np.mean(course[-15:]) < 0.8 * np.mean(course[:10])
+    assert np.mean(course[-15:]) < 0.6 * np.mean(course[:10])
     assert not torch.equal(backbone.tuned[0], before)
 
 
