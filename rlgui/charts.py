@@ -45,9 +45,9 @@ def draw(chart: Chart, lines: dict[str, Line]) -> str:
                 set_scale("function", functions=(lambda p: ndtri(np.clip(p, 1e-6, 1 - 1e-6)), ndtr))
                 axes.set(**{f"{axis}lim": (5e-4, 0.6), f"{axis}ticks": _PROBIT_TICKS})
             elif scale == "log":
-                set_scale("log")
+                set_scale("log", subs=(2, 5))
                 getattr(axes, f"{axis}axis").set_major_formatter("{x:g}")
-                getattr(axes, f"{axis}axis").set_minor_formatter("")
+                getattr(axes, f"{axis}axis").set_minor_formatter("{x:g}")
         axes.grid(alpha=0.25)
         figure.legend(loc="outside right center", frameon=False, fontsize="small")
         figure.savefig(text := io.StringIO(), format="svg", metadata={"Date": None})

@@ -196,7 +196,9 @@ class VerificationSession:
         self._journal.flush()
         sample = self.log.get(sample_id)
         person = sample.claimed_id
-        if not sample.answerable or person is None or person not in self.models.verifier.forests:
+        # A prompt can outlive its person, if the answer that enrolled them is undone.
+        possible = answer == Answer.SKIP or person in self.models.verifier.forests
+        if not sample.answerable or person is None or not possible:
             raise RlguiError(
                 "This sample was not scored, or has been erased, so it takes no answer."
             )
@@ -205,7 +207,6 @@ class VerificationSession:
             return
         if sample.answer is not None:
             given = given._replace(second_look=sample.answer != Answer.SKIP)
-            self._journal.flush()
             sample = yield from self._take_back(sample)
         values = self.log.values(sample_id)
         self._learn(

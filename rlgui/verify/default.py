@@ -28,12 +28,11 @@ from rlgui.verify.watch import Watch
 PRETRAINED = files("rlgui.verify") / "pretrained.npz"
 
 # Margins from the threshold, in log odds, past which a sample is trusted without an answer.
-_SURELY_GENUINE = 1.0
+_SURELY_GENUINE, _SURELY_IMPOSTOR = 1.0, 1.5
 # With no claim to bear it out, or while an impostor may be at work, it takes more.
 _SURELY_NAMED, _SURELY_DESPITE_ALARM = 2.2, 3.0
 # With no claims, the threshold takes this share of the proposals to be wrong.
 _WRONG_PROPOSALS = 0.4
-_SURELY_IMPOSTOR = 1.5
 _WORTH_REMEMBERING = 0.6  # an answer's weight
 _LEAST_SCORES = 100
 # Scores are squashed log odds; this keeps them from crowding at 0 and 1.

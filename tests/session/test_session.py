@@ -7,6 +7,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 from helpers import (
+    CPU,
     ENROL,
     STREAM,
     fingerprint,
@@ -22,9 +23,13 @@ from hypothesis import strategies as st
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import finish
 from rlgui.session import recovery
+from rlgui.session.verification import VerificationSession
+from rlgui.sources.origin import Origin
+from rlgui.sources.stream import Arrival
 from rlgui.store.people import list_people
 from rlgui.store.records import Answer, Decision
 from rlgui.store.reports import list_sessions, summarise, trends
+from rlgui.verify.settings import Settings
 
 both_profiles = pytest.mark.parametrize("profile", ["default", "paper"])
 
@@ -227,3 +232,18 @@ def test_reports_count_errors_by_truth_or_else_by_answers(workspace, tmp_path):
     summary = summarise(workspace, blind.record)
     assert (summary.judged, summary.judged_by_truth) == (1, False)
     assert summary.errors == (first.decision == Decision.ACCEPT)
+
+
+@both_profiles
+def test_a_prompt_about_someone_whose_enrolment_was_undone_can_be_skipped(workspace, profile):
+    origin, small = Origin.of(ENROL, STREAM, identify=True), Settings(profile, budget=1, trees=5)
+    session = finish(VerificationSession.start(workspace, origin, small, CPU))
+    odd = Arrival(1, "", np.full(len(session.features), 0.6), {})
+    finish(session.answer(session.check(odd).sample_id, Answer.NO, "test", "newcomer"))
+    again = session.check(odd)
+    assert session.roster.names[again.person] == "newcomer"
+    finish(session.undo())
+    with pytest.raises(RlguiError, match="takes no answer"):
+        finish(session.answer(again.sample_id, Answer.YES, "test"))
+    finish(session.answer(again.sample_id, Answer.SKIP, "test"))
+    assert again.sample_id not in session.waiting

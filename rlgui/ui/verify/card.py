@@ -149,8 +149,7 @@ class Card(QFrame):
         inspection = self.inspection
         for made in self.buttons.values():
             made.setEnabled(bool(inspection and inspection.reasoning))
-        if inspection and not inspection.sample.waiting:
-            self.buttons[Answer.SKIP].setEnabled(False)
+        self.buttons[Answer.SKIP].setEnabled(bool(inspection and inspection.sample.waiting))
         picked = inspection is not None and not inspection.is_next_prompt
         self.back.setVisible(picked)
         self.back.setEnabled(picked)
@@ -197,6 +196,8 @@ def _why_unscored(sample: SampleRecord) -> tuple[str, str]:
     if sample.decision == Decision.NOT_ENROLLED:
         return (
             "Not scored",
-            f"{sample.claimed} was not enrolled when this came. People can enrol them.",
+            f"{sample.claimed or 'They'} had not been enrolled by then. People can enrol them.",
         )
+    if sample.answerable:
+        return "No longer enrolled", f"The answer that enrolled {sample.claimed} was undone."
     return "Erased", "This sample belonged to someone who has been erased."
