@@ -33,7 +33,7 @@ class Line(QLabel):
     """
 
     def __init__(self, role: str = "") -> None:
-        super().__init__(" ")
+        super().__init__(" ", textFormat=Qt.TextFormat.PlainText)
         self._text = ""
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
