@@ -156,6 +156,7 @@ class ReviewStatus(Snapshot):
     device: str
     budget: float
     effort: float
+    strictness: float = 0.0
 
 
 @dataclass(frozen=True)
