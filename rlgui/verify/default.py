@@ -14,6 +14,7 @@ from rlgui.arrays import Floats, Ints, State
 from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
 from rlgui.verify import default_agent
+from rlgui.verify.calibration import calibrate
 from rlgui.verify.cohort import Cohort, impostor_share
 from rlgui.verify.edits import add_mass, move_terminals
 from rlgui.verify.memory import Shelf
@@ -21,7 +22,7 @@ from rlgui.verify.networks import summary_network
 from rlgui.verify.outcomes import Assessment, Told
 from rlgui.verify.reliability import Belief
 from rlgui.verify.settings import MIN_ENROLMENT, Settings
-from rlgui.verify.threshold import Threshold, calibrate
+from rlgui.verify.threshold import Threshold
 from rlgui.verify.verifier import Verifier
 from rlgui.verify.watch import Watch
 
