@@ -8,12 +8,30 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtTest import QTest
 
 from rlgui.dqn.settings import Device
-from rlgui.session import events
+from rlgui.session import commands, events
+from rlgui.session.desk import Desk
 from rlgui.sources.origin import Origin
 from rlgui.ui.launch import Launch
 from rlgui.ui.window import MainWindow
 
 EXAMPLE = Origin.of(ENROL, STREAM)
+
+
+class Marker(commands.Command, events.Event):
+    """Goes to the worker behind all that was sent, and comes back behind all that this caused."""
+
+
+@pytest.fixture
+def markers_return(monkeypatch):
+    handle = Desk.handle
+
+    def handle_or_return(desk, command):
+        if isinstance(command, Marker):
+            desk._emit(command)
+        else:
+            yield from handle(desk, command)
+
+    monkeypatch.setattr(Desk, "handle", handle_or_return)
 
 
 class Console:
@@ -25,6 +43,9 @@ class Console:
         self.page, self.card = self.window.verify, self.window.verify.card
         self.status = None
         self.window.bridge.on(events.Status, lambda status: setattr(self, "status", status))
+        self._last_sent = self._returned = None
+        self._send, self.window.bridge.send = self.window.bridge.send, self._note_and_send
+        self.window.bridge.on(Marker, lambda marker: setattr(self, "_returned", marker))
         self.window.show()
         self.window.activateWindow()
         qtbot.waitUntil(self.window.isActiveWindow)
@@ -54,11 +75,20 @@ class Console:
         self.settle()
 
     def settle(self):
-        """Wait until the worker has dealt with all that was sent, and the window has shown it."""
-        listed = []
-        self.window.bridge.on(events.SessionsListed, listed.append)
-        self.window.sessions.showEvent(None)
-        self.until(lambda: listed)
+        """Wait until the worker has dealt with all that was sent, and the window has shown it.
+
+        What the window sends in reply is waited for too.
+        """
+        marker = Marker()
+        self.window.bridge.send(marker)
+        self.until(lambda: self._returned is marker)
+        QCoreApplication.processEvents()
+        if self._last_sent is not marker:
+            self.settle()
+
+    def _note_and_send(self, command):
+        self._last_sent = command
+        return self._send(command)
 
     def answer(self, key):
         self.until(lambda: self.card.ready)
@@ -80,7 +110,7 @@ class Console:
 
 
 @pytest.fixture
-def open_console(qtbot, tmp_path):
+def open_console(qtbot, tmp_path, markers_return):
     opened = []
 
     def open_one(origin=EXAMPLE, workspace=tmp_path / "workspace", **launch):
