@@ -17,12 +17,12 @@ from rlgui.dqn.device import choose_device
 from rlgui.dqn.settings import Device
 from rlgui.errors import RlguiError
 from rlgui.jobs import finish
+from rlgui.names import tidy_name
 from rlgui.profile import Profile
 from rlgui.reid.settings import ReidSettings
 from rlgui.session.reid.preparation import prepare
 from rlgui.session.reid.review import ReviewSession
 from rlgui.session.verification import VerificationSession
-from rlgui.sources.columns import tidy_name
 from rlgui.sources.numbers import LARGEST
 from rlgui.sources.origin import Origin
 from rlgui.sources.stream import Arrival

@@ -1,7 +1,13 @@
-"""Orders and lists users' names for people, files and columns."""
+"""Tidies, orders and lists users' names for people, files and columns."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+
+
+def tidy_name(name: str) -> str:
+    """Names that look the same are the same."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def natural(text: str) -> str:

@@ -10,13 +10,12 @@ import torch
 
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress, finish
-from rlgui.names import listed
+from rlgui.names import listed, tidy_name
 from rlgui.session import commands, events
 from rlgui.session.background import Background
 from rlgui.session.inspection import inspect, inspect_tree, list_people, trade_off
 from rlgui.session.pacing import Every, Pacer
 from rlgui.session.verification import Checked, VerificationSession
-from rlgui.sources.columns import tidy_name
 from rlgui.sources.enrolment import read_enrolment
 from rlgui.sources.opening import read_layout
 from rlgui.sources.stream import Arrival

@@ -1,12 +1,11 @@
 """The role of each column of a table of samples: as the user chose it, or else by a guess."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from rlgui.errors import InputError
-from rlgui.names import listed
+from rlgui.names import listed, tidy_name
 from rlgui.sources.choices import Role
 from rlgui.sources.numbers import looks_numeric
 from rlgui.sources.table import Row, Table, column_key, name_and_unit
@@ -34,11 +33,6 @@ _NEVER_FEATURES = {
 _ROWS_TO_JUDGE_BY = 200
 
 Chosen = Mapping[str, str]  # a Role for each column name, or for each pattern with *
-
-
-def tidy_name(name: str) -> str:
-    """People's names that look the same are the same."""
-    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def chosen_role(chosen: Chosen, name: str) -> Role | None:

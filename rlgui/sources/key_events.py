@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.errors import InputError
+from rlgui.names import tidy_name
 from rlgui.sources.columns import (
     CLAIM_NAMES,
     CLAIMED,
@@ -16,7 +17,6 @@ from rlgui.sources.columns import (
     SIMULATED,
     SUBJECT,
     VISITS,
-    tidy_name,
 )
 from rlgui.sources.keystrokes import Stroke, key_name
 from rlgui.sources.table import Row, Table, column_key, name_and_unit
