@@ -20,6 +20,7 @@ from rlgui.jobs import finish
 from rlgui.names import tidy_name
 from rlgui.profile import Profile
 from rlgui.reid.settings import ReidSettings
+from rlgui.session.earlier import earlier_session
 from rlgui.session.reid.preparation import prepare
 from rlgui.session.reid.review import ReviewSession
 from rlgui.session.verification import VerificationSession
@@ -93,7 +94,7 @@ class Verifier:
         )
         with ExitStack() as opened:
             held = _open_workspace(workspace, opened)
-            if earlier := VerificationSession.earlier(held, origin):
+            if earlier := earlier_session(held, origin):
                 self._session = finish(VerificationSession.resume(held, earlier, chosen))
                 self._session.set_budget(budget)
             else:

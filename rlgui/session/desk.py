@@ -12,6 +12,7 @@ from rlgui.session import commands, events
 from rlgui.session.archive import look_up
 from rlgui.session.background import Background
 from rlgui.session.compute import use_one_core
+from rlgui.session.earlier import earlier_session
 from rlgui.session.errands import run_errand
 from rlgui.session.live import LiveSession
 from rlgui.session.reid.live import LiveReview
@@ -183,7 +184,7 @@ class Desk:
         self._preparing.clear()
         yield from self._put_aside()
         workspace, origin = self.workspace, command.origin
-        if not command.fresh and (earlier := VerificationSession.earlier(workspace, origin)):
+        if not command.fresh and (earlier := earlier_session(workspace, origin)):
             job = VerificationSession.resume(workspace, earlier, self._device, reads_input=True)
             self._emit(events.Notice(f"Going on with session {earlier}.", "done"))
         else:

@@ -11,6 +11,7 @@ import torch
 
 from rlgui.errors import InputError
 from rlgui.jobs import Job, Progress
+from rlgui.session.earlier import earlier_session
 from rlgui.session.pacing import Every
 from rlgui.session.simulated_operator import SimulatedOperator
 from rlgui.session.verification import Checked, VerificationSession
@@ -100,7 +101,7 @@ def verify_stream(
 def _open(
     workspace: Workspace, origin: Origin, settings: Settings, run: Run, needs_truth: bool
 ) -> Job[VerificationSession]:
-    if run.fresh or not (earlier := VerificationSession.earlier(workspace, origin)):
+    if run.fresh or not (earlier := earlier_session(workspace, origin)):
         return (
             yield from VerificationSession.start(
                 workspace, origin, settings, run.device, needs_truth

@@ -18,7 +18,6 @@ from rlgui.sources.opening import open_origin, reopen_stream
 from rlgui.sources.origin import STANDARD_INPUT, Origin
 from rlgui.sources.stream import Arrival, Stream
 from rlgui.store import erasure, reports
-from rlgui.store.choices import SessionKind
 from rlgui.store.history import Answered
 from rlgui.store.records import (
     Answer,
@@ -125,19 +124,6 @@ class VerificationSession:
             session._stream.ended = True
             session._stream.warnings.append(f"The stream cannot go on. {error}")
         return session
-
-    @classmethod
-    def earlier(cls, workspace: Workspace, origin: Origin) -> int | None:
-        """The latest session on this origin, if it is one that a restart should go on with."""
-        if not origin.follow and origin.kind not in ("program", "typing"):
-            return None
-        for record in reversed(reports.list_sessions(workspace)):
-            if (
-                record.kind == SessionKind.VERIFY
-                and Origin.from_dict(record.source["origin"]) == origin
-            ):
-                return record.id
-        return None
 
     @property
     def exhausted(self) -> bool:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from rlgui.jobs import finish
 from rlgui.reid.settings import ReidSettings
+from rlgui.session.earlier import earlier_session
 from rlgui.session.reid.preparation import prepare
 from rlgui.session.reid.review import ReviewSession
 from rlgui.session.reid.watching import Watcher
@@ -125,7 +126,7 @@ def test_what_a_crash_lost_is_read_again_and_nothing_else(workspace, tmp_path):
     session._journal.flush()
     workspace.roll_back()
     append(path, "".join(LINES[20:30]))
-    session = resume(workspace, VerificationSession.earlier(workspace, origin))
+    session = resume(workspace, earlier_session(workspace, origin))
     assert len(drained(session.step)) == 20
     session.commit()
     logged = [(sample.row, sample.claimed) for sample in session.log.oldest(99, 0)]
