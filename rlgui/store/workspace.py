@@ -31,6 +31,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.engine import ExceptionContext
 
+from rlgui.drafts import clear_drafts
 from rlgui.errors import WorkspaceError
 from rlgui.store.checkpoints import WAY_ON
 from rlgui.store.schema import properties
@@ -65,6 +66,8 @@ class Workspace:
             event.listen(engine, "handle_error", self._in_words)
             self._connection = opened.enter_context(engine.connect())
             self._migrate()
+            if writable:
+                self.clear_drafts()
             self._opened = opened.pop_all()
 
     def __enter__(self) -> Self:
@@ -106,6 +109,11 @@ class Workspace:
 
     def models_folder(self, session_id: int) -> Path:
         return self.path / "models" / str(session_id)
+
+    def clear_drafts(self) -> None:
+        clear_drafts(self.path)
+        for folder in (self.path / "sets", *self.path.glob("models/[0-9]*")):
+            clear_drafts(folder, ours=True)
 
     def scrub(self) -> None:
         """Rewrite the database and empty its write-ahead log, so that deleted bytes are gone."""

@@ -1,4 +1,6 @@
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -62,3 +64,50 @@ def test_a_failed_save_leaves_the_old_file(tmp_path):
         draft.write_text("half")
         raise OSError(28, "No space left on device")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+KILLED_WHILE_WRITING = """
+import os, sys
+from pathlib import Path
+from rlgui.files import new_folder
+from rlgui.store.writers import EXPORT_FORMATS, writing
+folder = Path(sys.argv[1])
+with writing(folder / "old.xlsx", ["name"], EXPORT_FORMATS[".xlsx"]) as write:
+    with new_folder(folder / "set") as draft:
+        write(["sim-01"])
+        (draft / "frame.png").write_text("frame")
+        os._exit(9)
+"""
+
+
+def kill_a_writer_in(folder):
+    subprocess.run([sys.executable, "-c", KILLED_WHILE_WRITING, folder])
+    assert len(list(folder.glob(".*.draft"))) >= 2
+
+
+def test_a_killed_runs_drafts_go_with_the_next_write_and_no_others_do(tmp_path):
+    mine = [tmp_path / ".out.mybackup.draft", tmp_path / ".notes.chapter1.draft/text"]
+    for path in mine:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("mine")
+    with replacing(tmp_path / "slow") as live:
+        live.write_text("whole")
+        kill_a_writer_in(tmp_path)
+        with replacing(tmp_path / "out") as draft:
+            draft.write_text("new")
+    left = {path: path.read_text() for path in tmp_path.rglob("*") if path.is_file()}
+    assert left == dict.fromkeys(mine, "mine") | {
+        tmp_path / "slow": "whole",
+        tmp_path / "out": "new",
+    }
+
+
+def test_opening_clears_the_drafts_in_a_workspace(tmp_path):
+    Workspace(tmp_path).close()
+    kill_a_writer_in(tmp_path / "sets")
+    (tmp_path / "models/1").mkdir()
+    (tmp_path / "models/1/.9-9-1.safetensors.k3_x9abc.draft").write_text("from before the locks")
+    Workspace(tmp_path, writable=False).close()
+    assert len(list(tmp_path.rglob("*.draft"))) == 3
+    Workspace(tmp_path).close()
+    assert not list(tmp_path.rglob("*draft*"))
