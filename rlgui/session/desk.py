@@ -8,6 +8,7 @@ from rlgui.dqn.device import choose_device
 from rlgui.dqn.settings import Device
 from rlgui.errors import RlguiError, WorkspaceError
 from rlgui.jobs import Job, Progress, finish, labelled
+from rlgui.names import tidy_name
 from rlgui.session import commands, events
 from rlgui.session.archive import look_up
 from rlgui.session.background import Background
@@ -78,7 +79,7 @@ class Desk:
                 self._pace = command
                 self._apply_choices()
             case commands.SetOperator(name):
-                self._operator = name
+                self._operator = tidy_name(name)
                 self._apply_choices()
             case commands.SetRetention(days):
                 yield from self._deleting(lambda: set_retention(self.workspace, days))

@@ -1,6 +1,7 @@
 """A session's people by name and by number, enrolled or not."""
 
 from rlgui.errors import RlguiError
+from rlgui.names import tidy_name
 from rlgui.store import people
 from rlgui.store.verification_journal import VerificationJournal
 from rlgui.store.workspace import Workspace
@@ -12,16 +13,17 @@ class Roster:
         self._read()
 
     def find(self, name: str) -> int | None:
-        return self._ids.get(name)
+        return self._ids.get(tidy_name(name))
 
     def id_of(self, name: str) -> int:
         """A new name gets a number, and goes in the log."""
-        if name not in self._ids:
+        if (name := tidy_name(name)) not in self._ids:
             self._ids[name] = self._journal.person(name)
             self.names[self._ids[name]] = name
         return self._ids[name]
 
     def rename(self, person: int, name: str) -> None:
+        name = tidy_name(name)
         if not name or self._ids.get(name, person) != person:
             raise RlguiError(f"The name '{name}' is taken." if name else "A name cannot be empty.")
         self._journal.commit()

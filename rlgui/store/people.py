@@ -2,6 +2,7 @@
 
 from sqlalchemy import func, select, update
 
+from rlgui.names import tidy_name
 from rlgui.store.records import ERASED_NAME, Decision, EventKind, OperatorRecord, PersonRecord
 from rlgui.store.samples import STANDS
 from rlgui.store.schema import answers, events, people, samples
@@ -14,7 +15,14 @@ _COUNTED = Decision.INVALID, Decision.REJECT
 def ids_by_name(workspace: Workspace, session_id: int) -> dict[str, int]:
     """A renamed person answers to both the new name and the one in the files."""
     query = select(people).where(people.c.session_id == session_id, people.c.name.is_not(None))
-    return {name: row.id for row in workspace.read(query) for name in (row.alias, row.name)}
+    rows = workspace.read(query)
+    return {tidy_name(name): row.id for row in rows for name in (row.alias, row.name)}
+
+
+def ids_named(workspace: Workspace, name: str) -> list[int]:
+    """In every session. Earlier versions stored a new name as it was typed."""
+    rows = workspace.read(select(*people.c["id", "name"]).where(people.c.name.is_not(None)))
+    return [row.id for row in rows if tidy_name(row.name) == tidy_name(name)]
 
 
 def names_by_id(workspace: Workspace, session_id: int) -> dict[int, str]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from rlgui.errors import RlguiError
+from rlgui.names import tidy_name
 from rlgui.store.choices import Outcome, Selection, log_time
 from rlgui.store.records import ERASED_NAME
 from rlgui.store.workspace import Workspace
@@ -41,7 +42,9 @@ class Selector:
             since, until = (end and log_time(end) for end in (selection.since, selection.until))
             self._tests.append(lambda row: (since or "") <= str(row[at]) < (until or "~"))
         if selection.person:
-            self._require(selection.person, self._places("person", *_PEOPLE))
+            name, places = tidy_name(selection.person), self._places("person", *_PEOPLE)
+            is_theirs = cache(lambda cell: tidy_name(cell or "") == name)
+            self._tests.append(lambda row: any(is_theirs(row[at]) for at in places))
         if selection.outcome == Outcome.CORRECTED:
             self._require(False, self._places("correction", "model_was_right"))
         elif selection.outcome:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import ColumnElement, func, select
 
 from rlgui.store.choices import LogTable, Outcome, Selection, log_time
+from rlgui.store.people import ids_named
 from rlgui.store.records import ERASED_NAME, Answer, Decision, SampleRecord, SessionRecord
 from rlgui.store.samples import SampleLog, with_answer
 from rlgui.store.schema import Q_COLUMNS, answers, edits, events, people, samples, undos
@@ -56,7 +57,8 @@ def pages(
     selection: Selection,
 ) -> Iterator[Page]:
     if table == LogTable.SAMPLES:
-        batches = _sample_pages(SampleLog(workspace, session.id), _context(among), selection)
+        narrowed = list(_narrowed(workspace, selection))
+        batches = _sample_pages(SampleLog(workspace, session.id), _context(among), narrowed)
     else:
         batches = _answer_pages(workspace, session, table)
     total, done = _count(workspace, session, table), 0
@@ -96,8 +98,10 @@ def _record_pages(
         after = records[-1].id
 
 
-def _sample_pages(log: SampleLog, context: list[str], selection: Selection) -> Iterator[_Rows]:
-    for records in _record_pages(log, 0, *_narrowed(selection)):
+def _sample_pages(
+    log: SampleLog, context: list[str], narrowed: list[ColumnElement[bool]]
+) -> Iterator[_Rows]:
+    for records in _record_pages(log, 0, *narrowed):
         yield [
             (
                 *(sample.position, Plain(sample.at), *_decision_row(sample), sample.threshold),
@@ -109,14 +113,14 @@ def _sample_pages(log: SampleLog, context: list[str], selection: Selection) -> I
         ]
 
 
-def _narrowed(selection: Selection) -> Iterator[ColumnElement[bool]]:
+def _narrowed(workspace: Workspace, selection: Selection) -> Iterator[ColumnElement[bool]]:
     """Spares a long log most of the rows that the selection would drop anyway."""
     if selection.since:
         yield events.c.at >= log_time(selection.since)
     if selection.until:
         yield events.c.at < log_time(selection.until)
     if selection.person:
-        ids = select(people.c.id).where(people.c.name == selection.person)
+        ids = ids_named(workspace, selection.person)
         named = with_answer(answers.c.named_id.in_(ids))
         yield samples.c.claimed_id.in_(ids) | samples.c.truth_id.in_(ids) | named
     if selection.outcome == Outcome.CORRECTED:

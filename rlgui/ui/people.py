@@ -131,7 +131,7 @@ class PeoplePage(QStackedWidget):
             prompt = "New name (claims under the name in the files still count):"
             name, accepted = QInputDialog.getText(self, "Rename", prompt, text=person.name)
             if accepted:
-                self._bridge.send(commands.Rename(person.id, name.strip()))
+                self._bridge.send(commands.Rename(person.id, name))
 
     def _erase(self) -> None:
         detail = (

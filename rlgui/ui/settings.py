@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from rlgui.dqn.settings import Device
+from rlgui.names import tidy_name
 from rlgui.profile import Profile
 from rlgui.session.commands import SetBudget, SetDevice, SetOperator, SetRetention
 from rlgui.store.records import OPERATOR
@@ -88,7 +89,7 @@ class SettingsDialog(QDialog):
         if not self._keep_data_as_chosen():
             return
         preferences.keys = keys
-        preferences.operator = " ".join(self.operator.text().split()) or OPERATOR
+        preferences.operator = tidy_name(self.operator.text()) or OPERATOR
         self._bridge.send(SetOperator(preferences.operator))
         self.budget.interpretText()
         if self.budget.share != preferences.budget:
