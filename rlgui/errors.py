@@ -18,6 +18,10 @@ class WorkspaceError(RlguiError):
     """The workspace cannot be read or written."""
 
 
+class ArgumentError(RlguiError, ValueError, TypeError):
+    """A mistake in a call to the Python API. Programs may catch it as Python's own would be."""
+
+
 def in_words(error: BaseException) -> str | None:
     """None for a fault of ours. It goes by name, so that torch need not be loaded."""
     if type(error).__name__ == "OutOfMemoryError" or "MPS backend out of memory" in str(error):

@@ -15,6 +15,10 @@ def natural(text: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(24), text.casefold())
 
 
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
 def listed(names: Sequence[str], most: int = 6) -> str:
     shown = ", ".join(f"'{name[:40]}'" for name in names[:most])
     return shown + (f" and {len(names) - most} more" if len(names) > most else "")

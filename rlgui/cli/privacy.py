@@ -1,30 +1,59 @@
 """`rlgui erase` and `rlgui retention`"""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from rlgui.cli.options import WorkspaceOption
-from rlgui.errors import RlguiError, WorkspaceError
+from rlgui.cli.terminal import warn
+from rlgui.errors import WorkspaceError
 from rlgui.files import default_workspace
 
 
 def erase(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A person, or camera/tracklet.")],
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME", help="A person, an operator, or a tracklet: camera/name, or its path."
+        ),
+    ],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    session: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Whoever has the name in this session. [default: in all]"),
+    ] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Delete a person's name, samples, frames and features from the workspace, for good."""
     from rlgui.store import erasure
-    from rlgui.store.retention import open_workspace
+    from rlgui.store.erasure_plan import UnknownName, plan_name
+    from rlgui.store.retention import expire
+    from rlgui.store.workspace import StillOnDisk, Workspace
 
-    with open_workspace(_existing(workspace)) as opened:
+    with Workspace(_existing(workspace)) as opened:
+        unfinished = opened.owes_scrub
+        expire(opened)
+        warn(*opened.take_warnings())
+        # A reader must not keep this erasure from beginning. It is reported further down.
+        with suppress(StillOnDisk):
+            opened.scrub(wait=False)
+        try:
+            plan = plan_name(opened, name, session)
+        except UnknownName:
+            opened.scrub()
+            if not unfinished:
+                raise
+            typer.echo(f"An earlier erasure is finished now. There is no '{name}' left to erase.")
+            return
+        typer.echo("\n  ".join([f"This takes from {opened.path}:", *plan.lines]))
         if not yes:
-            typer.confirm(f"Erase '{name}' from {opened.path}? It cannot be undone.", abort=True)
-        if not any(erased := erasure.erase(opened, name)):
-            raise RlguiError(f"{opened.path} has no person or tracklet '{name}'.")
-    typer.echo(f"Erased. Sessions that knew them: {erased.people}. Tracklets: {erased.tracklets}.")
+            typer.confirm("Erase that? It cannot be undone.", abort=True)
+        erasure.erase(opened, plan.erasure)
+        opened.scrub()
+    people, tracklets = len(plan.erasure.people), len(plan.erasure.tracklets)
+    typer.echo(f"Erased. Sessions that knew them: {people}. Tracklets: {tracklets}.")
 
 
 def retention(
@@ -35,11 +64,16 @@ def retention(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show or set how long the workspace keeps biometric data. What is older goes at once."""
-    from rlgui.store.retention import open_workspace, retention_days, set_retention
+    from rlgui.store.retention import expire, retention_days, set_retention
+    from rlgui.store.workspace import Workspace
 
-    with open_workspace(_existing(workspace) if days is None else _chosen(workspace)) as opened:
-        if days is not None:
+    with Workspace(_existing(workspace) if days is None else _chosen(workspace)) as opened:
+        if days is None:
+            expire(opened)
+        else:
             set_retention(opened, days)
+        warn(*opened.take_warnings())
+        opened.scrub()
         days = retention_days(opened)
     typer.echo(f"Data is kept for {days:,} days." if days else "Data is kept until it is erased.")
 

@@ -47,9 +47,14 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         ] = 0.0,
         budget: BudgetOption = None,
         strictness: Annotated[
-            float,
-            typer.Option(min=-4, max=4, metavar="-4..4", help="Higher means fewer false accepts."),
-        ] = 0.0,
+            float | None,
+            typer.Option(
+                min=-4,
+                max=4,
+                metavar="-4..4",
+                help="Higher means fewer false accepts. [default: 0]",
+            ),
+        ] = None,
         profile: ProfileOption = None,
         policy: Annotated[Policy, typer.Option(help="What picks each tree's edit.")] = Policy.DQN,
         edits_only: Annotated[
@@ -77,9 +82,10 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         from rlgui.store.retention import open_workspace
 
         refuse_to_overwrite(out, enrol, stream)
-        budget = Settings.budget if budget is None else budget
         method = profile or Profile.DEFAULT, policy, edits_only
-        settings = Settings(*method, budget, seed, strictness)
+        settings = Settings(
+            *method, Settings.budget if budget is None else budget, seed, strictness or 0.0
+        )
         roles = options.chosen_roles(person, claim, time, feature, context, ignore)
         origin = Origin.of(enrol, stream, roles, follow, identify)
         operator = SimulatedOperator[str](operator_error, seed) if simulate_operator else None
@@ -87,7 +93,8 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
             open_workspace(workspace or default_workspace()) as opened,
             stoppable(origin.kind == "feed") as stop,
         ):
-            run = Run(out, headless_device(device), warn, stop, fresh)
+            warn(*opened.take_warnings())
+            run = Run(out, headless_device(device), warn, stop, fresh, budget, strictness)
             _sum_up(run_with_progress(verify_stream(opened, origin, settings, run, operator)), out)
 
     command.__doc__ = about

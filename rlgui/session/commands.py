@@ -39,6 +39,7 @@ class StartSession(Command):
     origin: Origin
     settings: Settings
     fresh: bool = False  # even where a followed session could go on
+    budget: float | None = None  # for a session that goes on, in place of its own
 
 
 @dataclass(frozen=True)
@@ -151,6 +152,18 @@ class EraseTracklet(Command):
     """With all that are confirmed to match it."""
 
     name: str
+
+
+@dataclass(frozen=True)
+class PlanErasure(Command):
+    """Asks what an erasure would take."""
+
+    erasure: "Erase | EraseTracklet"
+
+
+@dataclass(frozen=True)
+class KeepUp(Command):
+    """The worker gives it to itself when the workspace's upkeep is due."""
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,13 @@ from rlgui.session.reid.live import LiveReview
 from rlgui.session.reid.preparation import first_split, prepare
 from rlgui.session.reid.review import ReviewSession
 from rlgui.session.reid.training import train_model
+from rlgui.session.upkeep import Upkeep
 from rlgui.session.verification import VerificationSession
 from rlgui.sources.tracklet import Benchmark
 from rlgui.store import reports
 from rlgui.store.choices import SessionKind
 from rlgui.store.erasure import erase
+from rlgui.store.erasure_plan import Plan, plan_person, plan_tracklet
 from rlgui.store.export import export_log
 from rlgui.store.records import OPERATOR
 from rlgui.store.retention import open_workspace, retention_days, set_retention
@@ -42,6 +44,7 @@ class Desk:
         self._pace = commands.SetPace(4.0, pause_on_prompt=False)
         self._operator = OPERATOR
         self._workspace: Workspace | None = None
+        self._upkeep: Upkeep | None = None
         self._live: LiveSession | LiveReview | None = None
         self._exports, self._preparing, self._training = Background(), Background(), Background()
         self._errands, self._checking = Background(), Background()
@@ -55,6 +58,10 @@ class Desk:
     def handle(self, command: commands.Command) -> Job[None]:
         """No other command may be handled until the job has ended."""
         match command:
+            case commands.Erase() if self._live:
+                # An export that began before would otherwise end with half of the person.
+                yield from self._exports.finish()
+                yield from self._live.handle(command)
             case commands.SessionCommand() if self._live:
                 yield from self._live.handle(command)
             case commands.Lookup() if self._workspace:
@@ -84,8 +91,16 @@ class Desk:
             case commands.SetRetention(days):
                 yield from self._deleting(lambda: set_retention(self.workspace, days))
                 self._announce_workspace()
-            case commands.EraseTracklet(name):
-                yield from self._deleting(lambda: self._erase(name))
+                self.workspace.scrub()
+            case commands.KeepUp() if self._upkeep:
+                yield from self._deleting(self._upkeep.run, watch_on=True)
+            case commands.PlanErasure(erasure):
+                self._emit(events.ErasurePlanned(tuple(self._plan(erasure).lines), erasure))
+            case commands.EraseTracklet():
+                planned = self._plan(command).erasure
+                yield from self._deleting(lambda: erase(self.workspace, planned))
+                self.workspace.scrub()
+                self._emit(events.Notice(f"Erased. Tracklets: {len(planned.tracklets):,}.", "done"))
             case commands.Export():
                 self._exports.start(self._export(command))
             case commands.TrainModel():
@@ -93,6 +108,9 @@ class Desk:
             case commands.Cancel() if self._foremost:
                 self._foremost.cancel()
                 self._emit(events.Notice("Cancelled. Nothing was saved.", "done"))
+
+    def upkeep_due(self) -> bool:
+        return self._upkeep is not None and not self._exports and self._upkeep.due()
 
     def idle_seconds(self) -> float:
         if self._foremost:
@@ -131,7 +149,7 @@ class Desk:
             self.drop_session()
             if self._workspace:
                 self._workspace.close()
-                self._workspace = None
+                self._workspace = self._upkeep = None
 
     @property
     def _foremost(self) -> Background:
@@ -147,7 +165,8 @@ class Desk:
                 # The workspace that is open, if any, is none the worse.
                 raise RlguiError(str(error)) from error
             self.close()
-            self._workspace = opened
+            self._workspace, self._upkeep = opened, Upkeep(opened)
+            self._warn(opened.take_warnings())
         self._announce_workspace()
         if resume and (sessions := reports.list_sessions(self.workspace)):
             yield from self._resume(sessions[-1].id)
@@ -155,27 +174,30 @@ class Desk:
     def _announce_workspace(self) -> None:
         self._emit(events.WorkspaceOpened(self.workspace.path, retention_days(self.workspace)))
 
-    def _deleting(self, delete: Callable[[], bool]) -> Job[None]:
-        """If anything went, the open session is taken up again from what the log has left."""
+    def _deleting(self, delete: Callable[[], set[int]], watch_on: bool = False) -> Job[None]:
+        """`delete` returns the sessions that lost something. The open one goes on with the rest."""
         yield from self._exports.finish()
         yield from self._put_aside()
         yield Progress("Deleting")
-        if delete() and (live := self._live):
+        changed, live = delete(), self._live
+        self._warn(self.workspace.take_warnings())
+        if isinstance(live, LiveSession):
+            yield from live.relearn(changed)
+        elif live and (record := live.session.record).id in changed:
             self.drop_session()
-            yield from self._resume(live.session.record.id)
+            yield from self._resume(record.id, watch_on and bool(record.source["watched"]))
 
-    def _erase(self, name: str) -> bool:
-        if not any(erased := erase(self.workspace, name)):
-            raise RlguiError(f"This workspace has no tracklet '{name}'.")
-        self._emit(events.Notice(f"Erased. Tracklets: {erased.tracklets:,}.", "done"))
-        return True
+    def _plan(self, erasure: commands.Erase | commands.EraseTracklet) -> Plan:
+        if isinstance(erasure, commands.Erase):
+            return plan_person(self.workspace, erasure.person)
+        return plan_tracklet(self.workspace, erasure.name)
 
-    def _resume(self, session_id: int) -> Job[None]:
+    def _resume(self, session_id: int, playing: bool = False) -> Job[None]:
         self._preparing.clear()
         yield from self._put_aside()
         if reports.get_session(self.workspace, session_id).kind == SessionKind.REID:
             review = ReviewSession.resume(self.workspace, session_id, self._device)
-            self._take_up(LiveReview(review, self._emit, playing=False))
+            self._take_up(LiveReview(review, self._emit, playing))
         else:
             resume = VerificationSession.resume(self.workspace, session_id, self._device)
             session = yield from resume
@@ -186,11 +208,18 @@ class Desk:
         yield from self._put_aside()
         workspace, origin = self.workspace, command.origin
         if not command.fresh and (earlier := earlier_session(workspace, origin)):
-            job = VerificationSession.resume(workspace, earlier, self._device, reads_input=True)
-            self._emit(events.Notice(f"Going on with session {earlier}.", "done"))
+            session = yield from VerificationSession.resume(
+                workspace, earlier, self._device, origin
+            )
+            if command.budget is not None:
+                session.set_budget(command.budget)
+            strictness, budget = session.models.verifier.strictness, session.models.gate.budget
+            kept = f"at strictness {strictness:g} and a budget of {100 * budget:g}%"
+            self._emit(events.Notice(f"Going on with session {earlier}, {kept}.", "done"))
         else:
-            job = VerificationSession.start(workspace, origin, command.settings, self._device)
-        self._take_up(LiveSession((yield from job), self._emit, playing=True))
+            start = VerificationSession.start(workspace, origin, command.settings, self._device)
+            session = yield from start
+        self._take_up(LiveSession(session, self._emit, playing=True))
 
     def _start_review(self, command: commands.StartReview) -> Job[None]:
         """The open session goes on until the new one is ready."""

@@ -7,6 +7,7 @@ from typing import Literal
 
 from rlgui.arrays import Floats, Pixels
 from rlgui.jobs import Progress
+from rlgui.session.commands import Command
 from rlgui.session.reid.views import EpisodeView, IdentityView, MatchView
 from rlgui.session.views import Inspection, TreeView
 from rlgui.sources.origin import Origin, Preview
@@ -55,6 +56,12 @@ class Working(Snapshot):
 class WorkspaceOpened(Event):
     path: Path
     retention_days: int
+
+
+@dataclass(frozen=True)
+class ErasurePlanned(Event):
+    lines: tuple[str, ...]  # what it would take
+    erasure: Command  # to send, if the operator agrees
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,13 @@ from pathlib import Path
 
 import torch
 
-from rlgui.errors import InputError
+from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job, Progress
+from rlgui.profile import Profile
 from rlgui.session.earlier import earlier_session
 from rlgui.session.pacing import Every
 from rlgui.session.simulated_operator import SimulatedOperator
+from rlgui.session.upkeep import Upkeep
 from rlgui.session.verification import Checked, VerificationSession
 from rlgui.sources.origin import Origin
 from rlgui.store.records import SIMULATED_OPERATOR, Answer, Decision, SessionSummary
@@ -36,6 +38,9 @@ class Run:
     warn: Callable[[str], object]
     stop: threading.Event = field(default_factory=threading.Event)
     fresh: bool = False  # a new session, even where a followed one could go on
+    # Only those that the user gave: a session that goes on keeps its own otherwise.
+    budget: float | None = None
+    strictness: float | None = None
 
 
 @dataclass
@@ -107,12 +112,22 @@ def _open(
                 workspace, origin, settings, run.device, needs_truth
             )
         )
-    session = yield from VerificationSession.resume(workspace, earlier, run.device, True)
-    session.set_budget(settings.budget)
-    session.set_strictness(settings.strictness)
+    session = yield from VerificationSession.resume(workspace, earlier, run.device, origin)
+    if run.strictness and (
+        session.settings.edits_only or session.settings.profile == Profile.PAPER
+    ):
+        raise RlguiError(
+            f"--strictness needs the whole default profile, which session {earlier} does not have. "
+            "--fresh starts a new one."
+        )
+    if run.budget is not None:
+        session.set_budget(run.budget)
+    if run.strictness is not None:
+        session.set_strictness(run.strictness)
     run.warn(
         f"going on with session {earlier} after its {session.tally.seen:,} samples, with its "
-        "enrolment and method; --fresh starts a new one"
+        f"enrolment and method, at strictness {session.models.verifier.strictness:g} and budget "
+        f"{session.models.gate.budget:g}; --fresh starts a new one"
     )
     return session
 
@@ -122,8 +137,11 @@ def _check_all(
 ) -> Job[None]:
     problems, total = _Problems(run.warn), session.record.source["total"]
     written, unwritten, due, shown = 0, True, Every(0.2), Every(0.05)
+    upkeep = Upkeep(session.workspace)
     session.expect_no_undo()
     while True:
+        if upkeep.due():
+            yield from upkeep.run_beside(session)
         checked = None if run.stop.is_set() else session.step()
         for warning in session.take_warnings():
             run.warn(warning)

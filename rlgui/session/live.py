@@ -102,9 +102,9 @@ class LiveSession:
                 session.roster.rename(person, name)
                 self.show_everything()
             case commands.Erase(person):
-                yield from session.erase(person)
                 self._card = self._latest_scored = None
-                self._emit(events.SessionChanged(session.record))
+                yield from session.erase(person)
+                self._emit(events.Notice("Erased.", "done"))
                 self.show_everything()
         self.refresh()
 
@@ -139,7 +139,15 @@ class LiveSession:
         self._enrolling.clear()
         self.session.close()
 
+    def relearn(self, changed: set[int]) -> Job[None]:
+        yield from self.session.relearn(changed)
+        if self.session.record.id in changed:
+            self._card = self._card if self._card in self.session.waiting else None
+            self._latest_scored = None
+            self.show_everything()
+
     def move_to(self, device: torch.device) -> Job[None]:
+        self.session.commit(checkpoint=False)
         yield from self.session.rebuild(f"Moving to {device.type}", device)
 
     def idle_seconds(self) -> float:
@@ -171,7 +179,7 @@ class LiveSession:
         """Commit the log, and then show what is new in it."""
         session = self.session
         session.commit(checkpoint=False)
-        if session.record is not self._record:
+        if session.record != self._record:
             self._record = session.record
             self._emit(events.SessionChanged(session.record))
         for warning in session.take_warnings():

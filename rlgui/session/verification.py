@@ -1,5 +1,6 @@
 """One verification session. The window and the headless commands both drive this object."""
 
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from operator import add
 from typing import NamedTuple, Self
@@ -10,14 +11,16 @@ import torch
 from rlgui.arrays import Floats, State
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job, labelled
+from rlgui.session.earlier import resumed_stream
 from rlgui.session.models import Models
 from rlgui.session.recovery import Recovery
 from rlgui.session.roster import Roster
 from rlgui.sources.enrolment import MAX_PEOPLE
-from rlgui.sources.opening import open_origin, reopen_stream
-from rlgui.sources.origin import STANDARD_INPUT, Origin
+from rlgui.sources.opening import open_origin
+from rlgui.sources.origin import Origin
 from rlgui.sources.stream import Arrival, Stream
 from rlgui.store import erasure, reports
+from rlgui.store.erasure_plan import plan_person
 from rlgui.store.history import Answered
 from rlgui.store.records import (
     Answer,
@@ -67,6 +70,8 @@ class VerificationSession:
         self.log = SampleLog(workspace, record.id)
         self._journal = journal
         self._recovery = Recovery(workspace, record.id, len(self.features), self.settings)
+        if not workspace.on_disk:
+            self._recovery.redo_seconds = np.inf
         self._stream = Stream()
         self._quiet_until: dict[int, int] = {}
         self._read_totals()
@@ -102,27 +107,17 @@ class VerificationSession:
 
     @classmethod
     def resume(
-        cls, workspace: Workspace, session_id: int, device: torch.device, reads_input: bool = False
+        cls,
+        workspace: Workspace,
+        session_id: int,
+        device: torch.device,
+        origin: Origin | None = None,
     ) -> Job[Self]:
-        """If the stream's file has gone or changed, the prompts can still be answered.
-
-        Standard input goes on only if this process `reads_input`.
-        """
+        """If the stream cannot go on, the prompts can still be answered."""
         record = reports.get_session(workspace, session_id)
         session = cls(workspace, record, VerificationJournal(workspace, session_id))
         session.models = yield from session._recovery.rebuild(device, f"Opening {record.title}")
-        try:
-            if (
-                reads_input
-                or session.origin.location != STANDARD_INPUT
-                or session.origin.kind != "feed"
-            ):
-                yield from session._reopen_stream()
-            else:
-                session._stream.ended = True
-        except InputError as error:
-            session._stream.ended = True
-            session._stream.warnings.append(f"The stream cannot go on. {error}")
+        session._stream = yield from resumed_stream(record, session.log, session.tally.seen, origin)
         return session
 
     @property
@@ -134,7 +129,7 @@ class VerificationSession:
         self._recovery.redo_seconds = _UNATTENDED_REDO_SECONDS
 
     def take_warnings(self) -> list[str]:
-        warnings = [*self._recovery.warnings, *self._stream.warnings]
+        warnings = self.workspace.take_warnings() + self._recovery.warnings + self._stream.warnings
         self._recovery.warnings.clear()
         self._stream.warnings = []
         return warnings
@@ -193,7 +188,8 @@ class VerificationSession:
             return
         if sample.answer is not None:
             given = given._replace(second_look=sample.answer != Answer.SKIP)
-            sample = yield from self._take_back(sample)
+            # It is committed with the new answer, so that a failure leaves the earlier one.
+            sample = yield from self._take_back(sample, self._journal.flush)
         values = self.log.values(sample_id)
         self._learn(
             sample_id, sample.decision, Answered.of(person, values, sample.asked, given), given
@@ -234,7 +230,7 @@ class VerificationSession:
         """Take back the latest answer and all that was learned from it. Returns its sample."""
         self._journal.flush()
         for _, sample_id in self.log.last_answered():
-            return (yield from self._take_back(self.log.get(sample_id)))
+            return (yield from self._take_back(self.log.get(sample_id), self._journal.commit))
         return None
 
     def enrol(self, samples_by_name: dict[str, Floats]) -> Job[None]:
@@ -246,7 +242,7 @@ class VerificationSession:
         with self._recovery.working():
             yield from labelled("Enrolling", verifier.enrol(newcomers))
         self._journal.enrol(newcomers)
-        self.commit()
+        self._journal.commit()
 
     def enrol_from_claims(self, person: int) -> Job[None]:
         """Enrol someone on the samples that claimed their name before they were enrolled."""
@@ -265,10 +261,16 @@ class VerificationSession:
         return [self.roster.names[person] for person in self.models.verifier.forests]
 
     def erase(self, person: int) -> Job[None]:
-        self._journal.event(EventKind.ERASE, person=person)
         self._journal.commit()
-        erasure.erase(self.workspace, self.roster.names[person])
-        yield from self.rebuild("Relearning without them")
+        plan = plan_person(self.workspace, person)
+        yield from self.relearn(erasure.erase(self.workspace, plan.erasure))
+        self.workspace.scrub()
+
+    def relearn(self, changed: set[int]) -> Job[None]:
+        """Catch up with a deletion, which has `changed` some sessions. The stream goes on."""
+        self.record = reports.get_session(self.workspace, self.record.id)
+        if self.record.id in changed:
+            yield from self.rebuild("Relearning from what is left")
 
     def set_strictness(self, strictness: float) -> None:
         if strictness != self.models.verifier.strictness:
@@ -281,7 +283,7 @@ class VerificationSession:
             self._journal.event(EventKind.BUDGET, budget=budget)
 
     def rebuild(self, task: str, device: torch.device | None = None) -> Job[None]:
-        self._journal.commit()
+        self._journal.flush()
         device = device or self.models.verifier.learner.device
         self.models = yield from self._recovery.rebuild(device, task)
         self._read_totals()
@@ -295,28 +297,18 @@ class VerificationSession:
     def close(self) -> None:
         """Not to be called with a job unfinished: the models would not match the log."""
         self._journal.commit()
-        if self._recovery.unsaved_seconds:
+        if self._recovery.unsaved_seconds and self.workspace.on_disk:
             self._recovery.save(self.models)
 
-    def _take_back(self, sample: SampleRecord) -> Job[SampleRecord]:
+    def _take_back(self, sample: SampleRecord, write: Callable[[], None]) -> Job[SampleRecord]:
         assert sample.answer_id is not None
         self._journal.undo(sample.answer_id)
-        self._journal.commit()
+        write()
         if sample.answer == Answer.SKIP:
             self._read_totals()
         else:
             yield from self.rebuild("Taking the answer back")
         return self.log.get(sample.id)
-
-    def _reopen_stream(self) -> Job[None]:
-        if self.tally.seen == self.record.source["total"]:
-            self._stream.ended = True
-            return
-        stream = yield from reopen_stream(self.origin, self.settings.seed, self.features)
-        if stream.digest != self.record.source["digest"]:
-            raise InputError(stream.file, "has changed since the session began")
-        stream.resume(self.tally.seen, self.log.cursors())
-        self._stream = stream
 
     def _describe_feed(self) -> None:
         record, stream = self.record, self._stream

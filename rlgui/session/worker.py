@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from rlgui.errors import RlguiError, WorkspaceError, in_words
 from rlgui.jobs import Progress
-from rlgui.session.commands import Answering, Command
+from rlgui.session.commands import Answering, Command, KeepUp
 from rlgui.session.events import Event, Notice, Working
 from rlgui.session.pacing import Every
 
@@ -83,6 +83,8 @@ class Worker:
                     self.window_idle.wait(_TURN_SECONDS)
                     if not self._commands.empty():
                         continue
+                    if self._desk.upkeep_due():
+                        self._carry_out(KeepUp())
                     working = self._desk.advance()
                     self._show(working.progress, working.cancellable)
                 else:

@@ -1,10 +1,11 @@
 """Names where a session's samples come from, so that it can be opened again."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from rlgui.names import tidy_name
 from rlgui.sources.choices import Role
 
 KEYSTROKE_DEMO, GAIT_DEMO = "keystroke", "gait"
@@ -57,6 +58,10 @@ class Origin:
             "features": tuple(stored["features"]),
         }
         return cls(**(stored | typed))
+
+    def tidied(self) -> "Origin":
+        """For comparing. A program's name is a name, where a path has to be exact."""
+        return replace(self, location=tidy_name(self.location)) if self.kind == "program" else self
 
     @property
     def title(self) -> str:

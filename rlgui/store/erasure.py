@@ -1,16 +1,19 @@
-"""Deletes what the workspace holds of a person. Scores and decisions stay, without the name."""
+"""Deletes people and tracklets from the workspace. Scores and decisions stay, without the name."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, or_, select, update
+from sqlalchemy import ColumnElement, Executable, Select, delete, func, or_, select, update
 
+from rlgui.errors import WorkspaceError
 from rlgui.reid.settings import ERASED
-from rlgui.sources.tracklet import label_of
-from rlgui.store.checkpoints import Checkpoints
-from rlgui.store.records import ERASED_NAME
-from rlgui.store.reid.identities import read_identities
+from rlgui.store.checkpoints import WAY_ON, Checkpoints
+from rlgui.store.journal import Journal
+from rlgui.store.records import ERASED_NAME, EventKind
+from rlgui.store.reports import get_session
 from rlgui.store.schema import (
     answers,
     calibrations,
@@ -18,6 +21,7 @@ from rlgui.store.schema import (
     payloads,
     people,
     samples,
+    sessions,
     tracklets,
 )
 from rlgui.store.workspace import Workspace
@@ -25,40 +29,56 @@ from rlgui.store.workspace import Workspace
 _AT_ONCE = 500
 
 
-class Erased(NamedTuple):
-    people: int  # once for each session that knew them
-    tracklets: int
+@dataclass
+class Erasure:
+    people: list[int] = field(default_factory=list)
+    operators: list[tuple[int, str]] = field(default_factory=list)  # a session, and a name in it
+    tracklets: list[tuple[int, int]] = field(default_factory=list)  # a session, and a number in it
+    blanks: list[Executable] = field(default_factory=list)  # these take names out of free text
 
 
-def erase(workspace: Workspace, name: str) -> Erased:
-    """From every session: a person, or a tracklet with all that are confirmed to match it."""
-    named = or_(people.c.name == name, people.c.alias == name)
-    names = {
-        each
-        for row in workspace.read(select(*people.c["name", "alias"]).where(named))
-        for each in row
-    }
-    erased = Erased(
-        erase_people(workspace, people.c.name.in_(names) | people.c.alias.in_(names)),
-        erase_tracklets(workspace, _identity_of(workspace, name)),
-    )
-    if any(erased):
-        workspace.scrub()
-    return erased
+def erase(workspace: Workspace, erasure: Erasure) -> set[int]:
+    """Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`."""
+    for blank in erasure.blanks:
+        workspace.write(blank)
+    changed = erase_people(workspace, people.c.id.in_(erasure.people))
+    changed |= _erase_operators(workspace, erasure.operators)
+    changed |= erase_tracklets(workspace, erasure.tracklets)
+    for session_id in changed:
+        log_deletion(workspace, session_id, EventKind.ERASE)
+    workspace.clear_drafts()
+    workspace.commit_deletion()
+    return changed
 
 
-def erase_people(workspace: Workspace, which: ColumnElement[bool]) -> int:
-    """Their samples go, with the claims in their name and those that an answer said were theirs."""
+def log_deletion(workspace: Workspace, session_id: int, kind: EventKind, **detail: int) -> None:
+    """The session's models learned from what has gone, so they go too.
+
+    That is before the commit: after a crash in between, they could bring someone back.
+    """
+    with _deleting_files():
+        Checkpoints(workspace.models_folder(session_id)).delete_all()
+    journal = Journal(workspace, session_id)
+    journal.event(kind, **detail)
+    journal.flush()
+
+
+def samples_of(persons: list[int] | Select[int]) -> ColumnElement[bool]:
+    """The claims in their name, and those that the stream or an answer said were theirs."""
+    told = select(answers.c.sample_id).where(answers.c.named_id.in_(persons))
+    claimed, true = samples.c.claimed_id.in_(persons), samples.c.truth_id.in_(persons)
+    return or_(claimed, true, samples.c.id.in_(told))
+
+
+def erase_people(workspace: Workspace, which: ColumnElement[bool]) -> set[int]:
+    """Returns the sessions that knew them."""
     found = workspace.read(select(people.c.session_id).where(which, people.c.name.is_not(None)))
-    drop_checkpoints(workspace, {row.session_id for row in found})
-    ids = select(people.c.id).where(which)
-    told = select(answers.c.sample_id).where(answers.c.named_id.in_(ids))
-    theirs = or_(samples.c.claimed_id.in_(ids), samples.c.truth_id.in_(ids), samples.c.id.in_(told))
     if found:
-        erase_samples(workspace, theirs)
+        ids = select(people.c.id).where(which)
+        erase_samples(workspace, samples_of(ids))
         workspace.write(delete(payloads).where(payloads.c.person_id.in_(ids)))
         workspace.write(update(people).where(which).values(name=None, alias=None, enrolled=0))
-    return len(found)
+    return {row.session_id for row in found}
 
 
 def erase_samples(workspace: Workspace, which: ColumnElement[bool]) -> None:
@@ -71,38 +91,44 @@ def erase_samples(workspace: Workspace, which: ColumnElement[bool]) -> None:
     )
 
 
-def drop_checkpoints(workspace: Workspace, sessions: set[int]) -> None:
-    """Before the log changes: after a crash in between, they could bring someone back."""
-    for session_id in sessions:
-        Checkpoints(workspace.models_folder(session_id)).delete_all()
-
-
-def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> int:
-    """Each is a session and a number. The sessions' metrics were fitted to them, and go too."""
+def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[int]:
+    """Returns their sessions, whose metrics were fitted to them and go too."""
     for session_id, number in places:
         which = tracklets.c.session_id == session_id, tracklets.c.number == number
         [row] = workspace.read(select(tracklets).where(*which))
         for start in range(0, len(digests := row.content["digests"]), _AT_ONCE):
             some = features.c.digest.in_(digests[start : start + _AT_ONCE])
             workspace.write(delete(features).where(some))
-        path = Path(row.folder, row.name).resolve()
+        path = Path(row.folder, row.name)
         # Only rlgui's own copies, never the user's files.
-        if path.is_relative_to(workspace.path.resolve() / "sets"):
-            shutil.rmtree(path, ignore_errors=True)
+        if path.resolve().is_relative_to(workspace.path.resolve() / "sets") and path.exists():
+            with _deleting_files():
+                shutil.rmtree(path)
         nobody = {"camera": ERASED, "folder": "", "name": ERASED_NAME}
         blank: dict[str, list[str]] = {"files": [], "digests": []}
         workspace.write(update(tracklets).where(*which).values(**nobody, content=blank))
+    changed = {session_id for session_id, _ in places}
+    for session_id in changed:
         workspace.write(delete(calibrations).where(calibrations.c.session_id == session_id))
-    return len(places)
+        # They name files, by whatever path the user gave, and are of use only at the start.
+        source = dict(get_session(workspace, session_id).source, warnings=[])
+        workspace.write(update(sessions).where(sessions.c.id == session_id).values(source=source))
+    return changed
 
 
-def _identity_of(workspace: Workspace, name: str) -> list[tuple[int, int]]:
-    """`name` is camera/tracklet, so that a person called 7 is not taken for a track."""
-    query = select(*tracklets.c["session_id", "number", "folder", "name"])
-    rows = workspace.read(query.where(tracklets.c.camera != ERASED))
-    held = [((session, number), str(Path(*path))) for session, number, *path in rows]
-    paths = {path for _, path in held if name == label_of(path)}
-    for simulated in (False, True):
-        groups = read_identities(workspace, simulated).groups
-        paths.update(path for group in groups if paths.intersection(group) for path in group)
-    return [place for place, path in held if path in paths]
+def _erase_operators(workspace: Workspace, operators: list[tuple[int, str]]) -> set[int]:
+    """Each gets a code of their own, so that their answers are still weighed as one operator's."""
+    for session_id, name in operators:
+        theirs = answers.c.session_id == session_id, answers.c.operator == name
+        first = workspace.read(select(func.min(answers.c.id)).where(*theirs))[0][0]
+        workspace.write(update(answers).where(*theirs).values(operator=f"(erased {first})"))
+    return {session_id for session_id, _ in operators}
+
+
+@contextmanager
+def _deleting_files() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"{error.filename} cannot be deleted: {error.strerror}"
+        raise WorkspaceError(f"{cause}. Nothing has left the log. {WAY_ON}") from error

@@ -23,7 +23,7 @@ class Journal:
             table: [] for table in schema.metadata.sorted_tables
         }
         self.session_id = session_id or self._last_id(schema.sessions) + 1
-        self.last_event = self._last_id(schema.events)
+        workspace.last_event = max(workspace.last_event, self._last_id(schema.events))
 
     @property
     def backlog(self) -> int:
@@ -50,11 +50,9 @@ class Journal:
         )
 
     def event(self, kind: EventKind, **detail: object) -> int:
-        self.last_event += 1
-        self._add(
-            schema.events, id=self.last_event, kind=kind.value, at=_now(), detail=detail or None
-        )
-        return self.last_event
+        number = self._workspace.last_event = self._workspace.last_event + 1
+        self._add(schema.events, id=number, kind=kind.value, at=_now(), detail=detail or None)
+        return number
 
     def flush(self) -> None:
         """Let reads see what was appended."""

@@ -29,6 +29,7 @@ class EventKind(StrEnum):
     UNDO = "undo"
     BUDGET = "budget"
     ERASE = "erase"
+    EXPIRE = "expire"
     RANKING = "ranking"
     MORE_FRAMES = "more_frames"
     PROMPT = "prompt"

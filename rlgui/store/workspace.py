@@ -1,9 +1,11 @@
 """A folder with one SQLite log and the checkpoints of its sessions."""
 
+import os
 import sqlite3
 from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import cache
+from datetime import datetime
+from functools import cache, partial
 from importlib.resources import files
 from operator import itemgetter
 from pathlib import Path
@@ -24,20 +26,26 @@ from sqlalchemy import (
     Row,
     Table,
     create_engine,
+    delete,
     event,
     insert,
     select,
 )
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.engine.interfaces import DBAPICursor
 
 from rlgui.drafts import clear_drafts
-from rlgui.errors import WorkspaceError
+from rlgui.errors import RlguiError, WorkspaceError
 from rlgui.store.checkpoints import WAY_ON
 from rlgui.store.schema import properties
 
 LOG_NAME = "log.sqlite"
 OWN_FOLDERS = "models", "sets"
+# How long an erasure waits for a reader, which keeps the deleted rows on disk.
+PATIENCE_SECONDS = 10
+_BUSY_SECONDS = 5
+_SCRUB_OWED = "scrub_owed"
 _SAVED = "models/*/*-*-*.safetensors"
 _DAMAGED = (
     "It is damaged, and was left as it is. Put back a copy of the folder, salvage it with the "
@@ -45,25 +53,36 @@ _DAMAGED = (
 )
 
 
+class StillOnDisk(RlguiError):
+    """Rows are deleted, but a reader keeps their bytes in the files."""
+
+
 class Workspace:
     """One process at a time may open it for writing; any number may read meanwhile.
 
-    It has one connection, for one thread. A read sees what has been written; the disk has it only
-    after `commit`.
+    It has one connection, for one thread at a time. A read sees what has been written; the disk has
+    it only after `commit`.
     """
 
-    def __init__(self, path: Path, writable: bool = True) -> None:
-        self.path = path.absolute()
+    def __init__(self, path: Path | None, writable: bool = True) -> None:
+        """Without a path the log is in memory, and no file can be made under `self.path`."""
+        self.on_disk = path is not None
+        self.path = path.absolute() if path else Path(os.devnull)
+        self.warnings: list[str] = []  # for whoever opened it to take
+        self.last_event = 0  # shared by the journals, since events are numbered through the log
+        self.expired_on: datetime | None = None  # when the retention period was last applied
         with ExitStack() as opened:
-            if writable:
+            if path and writable:
                 opened.callback(self._claim().release)
-            elif not (self.path / LOG_NAME).is_file():
+            elif path and not (self.path / LOG_NAME).is_file():
                 raise WorkspaceError(f"{self.path} is not a workspace: it has no {LOG_NAME}.")
-            url = URL.create("sqlite", database=str(self.path / LOG_NAME))
-            engine = create_engine(url, poolclass=NullPool)
+            url = URL.create("sqlite", database=str(self.path / LOG_NAME) if path else None)
+            options = {"check_same_thread": False, "timeout": _BUSY_SECONDS}
+            engine = create_engine(url, poolclass=NullPool, connect_args=options)
             event.listen(engine, "connect", _configure)
             event.listen(engine, "begin", _begin)
-            event.listen(engine, "handle_error", self._in_words)
+            # SQLAlchemy holds its listeners, so a method would keep a dropped workspace locked.
+            event.listen(engine, "handle_error", partial(_in_words, self.path))
             self._connection = opened.enter_context(engine.connect())
             self._migrate()
             if writable:
@@ -78,6 +97,10 @@ class Workspace:
 
     def close(self) -> None:
         self._opened.close()
+
+    def take_warnings(self) -> list[str]:
+        warnings, self.warnings = self.warnings, []
+        return warnings
 
     def read(self, query: Executable, **parameters: Any) -> Sequence[Row[*tuple[Any, ...]]]:
         return self._connection.execute(query, parameters).all()
@@ -115,18 +138,45 @@ class Workspace:
         for folder in (self.path / "sets", *self.path.glob("models/[0-9]*")):
             clear_drafts(folder, ours=True)
 
-    def scrub(self) -> None:
-        """Rewrite the database and empty its write-ahead log, so that deleted bytes are gone."""
+    @property
+    def owes_scrub(self) -> bool:
+        return self.get(_SCRUB_OWED) is not None
+
+    def commit_deletion(self) -> None:
+        """The need to scrub goes in the same transaction, so that no crash can lose it."""
+        self.set(_SCRUB_OWED, "yes")
+
+    def scrub(self, wait: bool = True) -> None:
+        """Rewrite the database and empty its write-ahead log, if deleted bytes may be in them."""
+        if not self.owes_scrub:
+            return
         self.commit()
-        # Past SQLAlchemy, because these two cannot run inside a transaction.
+        # Past SQLAlchemy, because these cannot run inside a transaction.
         cursor = self._connection.connection.cursor()
         try:
+            cursor.execute(f"PRAGMA busy_timeout={1000 * PATIENCE_SECONDS * wait}")
+            # Beside a reader, each rewrite would only add a copy to the write-ahead log.
+            self._empty_write_ahead_log(cursor)
             cursor.execute("VACUUM")
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            self._empty_write_ahead_log(cursor)
         except sqlite3.Error as error:
-            raise self._unusable(error) from error
+            raise _unusable(self.path, error) from error
         finally:
+            cursor.execute(f"PRAGMA busy_timeout={1000 * _BUSY_SECONDS}")
             cursor.close()
+        self.write(delete(properties).where(properties.c.key == _SCRUB_OWED))
+        self.commit()
+
+    def _empty_write_ahead_log(self, cursor: DBAPICursor) -> None:
+        cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        [(busy, *_)] = cursor.fetchall()
+        if busy:
+            raise StillOnDisk(
+                f"What was deleted is still in the files of {self.path}, because another program, "
+                f"such as an export, is reading them; rlgui waits {PATIENCE_SECONDS} s at most. "
+                "Once that has ended, erase again or open the workspace. If it is open, that is "
+                "done for you within a minute."
+            )
 
     def _claim(self) -> BaseFileLock:
         lock = FileLock(self.path / "writer.lock", mode=0o600, thread_local=False)
@@ -167,15 +217,16 @@ class Workspace:
             command.upgrade(config, "head")
         self.commit()
 
-    def _in_words(self, context: ExceptionContext) -> None:
-        # These two are the state of the disk or the file; their subclasses are faults of ours.
-        if type(context.original_exception) in (sqlite3.OperationalError, sqlite3.DatabaseError):
-            raise self._unusable(context.original_exception)
 
-    def _unusable(self, error: BaseException) -> WorkspaceError:
-        damaged = type(error) is sqlite3.DatabaseError
-        way_on = _DAMAGED if damaged else WAY_ON
-        return WorkspaceError(f"The log in {self.path} cannot be used: {error}. {way_on}")
+def _in_words(path: Path, context: ExceptionContext) -> None:
+    # These two are the state of the disk or the file; their subclasses are faults of ours.
+    if type(context.original_exception) in (sqlite3.OperationalError, sqlite3.DatabaseError):
+        raise _unusable(path, context.original_exception)
+
+
+def _unusable(path: Path, error: BaseException) -> WorkspaceError:
+    way_on = _DAMAGED if type(error) is sqlite3.DatabaseError else WAY_ON
+    return WorkspaceError(f"The log in {path} cannot be used: {error}. {way_on}")
 
 
 @cache

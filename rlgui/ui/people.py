@@ -64,6 +64,11 @@ class PeoplePage(QStackedWidget):
         self._timer.timeout.connect(self._ask)
         bridge.on(events.SessionChanged, self._session_changed)
         bridge.on(events.PeopleListed, self._show_people)
+        # Not at once: the bridge would deliver no events while the question is open.
+        bridge.on(
+            events.ErasurePlanned,
+            lambda plan: QTimer.singleShot(0, self, lambda: self._confirm_erasure(plan)),
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._ask()
@@ -134,14 +139,16 @@ class PeoplePage(QStackedWidget):
                 self._bridge.send(commands.Rename(person.id, name))
 
     def _erase(self) -> None:
+        if person := self._selected:
+            self._bridge.send(commands.PlanErasure(commands.Erase(person.id)))
+
+    def _confirm_erasure(self, plan: events.ErasurePlanned) -> None:
         detail = (
-            "Their name and samples are deleted from every session in this workspace, and the "
-            "models relearn without them. This cannot be undone. Your own files are not touched."
+            "The models relearn from what is left. This cannot be undone. Your own files are not "
+            "touched."
         )
-        if (person := self._selected) and dialogs.confirm(
-            self, f"Erase {person.name}?", detail, "Erase"
-        ):
-            self._bridge.send(commands.Erase(person.id))
+        if dialogs.confirm(self, "Erase this from the workspace?", detail, "Erase", plan.lines):
+            self._bridge.send(plan.erasure)
 
 
 def _cells(person: PersonRecord, drift: float | None) -> list[Cell]:

@@ -2,6 +2,8 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from contextlib import nullcontext
 
 import pytest
 from helpers import ENROL, ROOT, STREAM, read_rows, renamed, write_rows
@@ -178,3 +180,18 @@ def test_the_console_opens_on_a_real_x_server_and_closes_cleanly(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Traceback" not in done.stdout + done.stderr
     assert (tmp_path / "w/log.sqlite").stat().st_size > 10_000
+
+
+@pytest.mark.parametrize("command", ["verify", "identify"])
+def test_a_resumed_feed_keeps_what_no_flag_changes(rlgui, monkeypatch, command):
+    stopped = threading.Event()
+    stopped.set()
+    monkeypatch.setattr("rlgui.cli.verify.stoppable", lambda _: nullcontext(stopped))
+
+    def follow(*flags):
+        return rlgui(command, ENROL, STREAM, "--follow", "--out", "o.csv", *flags)[1]
+
+    follow("--strictness", 3, "--budget", 0.3)
+    assert "at strictness 3 and budget 0.3" in follow()
+    assert "at strictness 0 and budget 0.3" in follow("--strictness", 0)
+    assert "at strictness 0 and budget 0;" in follow("--budget", 0)

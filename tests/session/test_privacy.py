@@ -1,22 +1,53 @@
+import re
+import shutil
 import sys
-from datetime import UTC, datetime, timedelta
+from dataclasses import asdict
+from pathlib import Path
 
 import numpy as np
 import pytest
 from footage import draw, matched
-from helpers import CPU, ENROL, read_enrolment, resume, start
+from helpers import (
+    CPU,
+    ENROL,
+    STREAM,
+    read_enrolment,
+    read_rows,
+    renamed,
+    resume,
+    start,
+    write_rows,
+)
+from privacy import held_in, look_often, pass_days, reading
 from sqlalchemy import select, update
 
+from rlgui.errors import RlguiError
 from rlgui.jobs import finish
+from rlgui.session.earlier import earlier_session
+from rlgui.session.headless import Run, verify_stream
 from rlgui.session.reid.inspection import view_match
 from rlgui.session.reid.review import ReviewSession
+from rlgui.session.upkeep import Upkeep
+from rlgui.session.verification import VerificationSession
+from rlgui.sources.origin import Origin, Walk
 from rlgui.store import erasure, retention, schema
+from rlgui.store.erasure_plan import plan_name, plan_person, plan_tracklet
+from rlgui.store.mentions import Names
 from rlgui.store.records import Answer
-from rlgui.store.workspace import Workspace
+from rlgui.store.verification_journal import VerificationJournal
+from rlgui.store.workspace import StillOnDisk, Workspace
+from rlgui.verify.settings import Settings
 
 
 def all_bytes(workspace):
-    return b"".join(path.read_bytes() for path in workspace.path.rglob("*") if path.is_file())
+    return held_in(workspace.path)
+
+
+def erase(workspace, name, session=None):
+    plan = plan_name(workspace, name, session)
+    erasure.erase(workspace, plan.erasure)
+    workspace.scrub()
+    return plan
 
 
 def test_an_erased_person_leaves_the_other_peoples_memories_too(workspace):
@@ -29,7 +60,7 @@ def test_an_erased_person_leaves_the_other_peoples_memories_too(workspace):
     session.close()
     theirs = [each.values for each in arrivals if each.truth == "sim-01" != each.claimed]
     assert theirs[0].tobytes() in session.models.verifier.memory.values.tobytes()
-    erasure.erase(workspace, "sim-01")
+    erase(workspace, "sim-01")
     resume(workspace).close()
     held = all_bytes(workspace)
     assert not any(v.tobytes() in held for v in [*theirs, *read_enrolment(ENROL).people["sim-01"]])
@@ -43,7 +74,7 @@ def test_erasing_a_tracklet_takes_its_identity_and_the_session_goes_on(workspace
     vectors = finish(session.features.fetch(np.array([3, 11]), np.zeros(2, int))).astype("<f2")
     traces = [b"walker3", *map(str.encode, digests), *(vector.tobytes() for vector in vectors)]
     assert all(trace in all_bytes(workspace) for trace in traces)
-    assert erasure.erase(workspace, "a/walker3") == (0, 2)
+    assert len(erase(workspace, "a/walker3").erasure.tracklets) == 2
     assert not any(trace in all_bytes(workspace) for trace in traces)
     assert not workspace.read(select(schema.calibrations))
     assert (tmp_path / "a/walker3/frame1.png").exists()
@@ -55,7 +86,7 @@ def test_erasing_a_tracklet_takes_its_identity_and_the_session_goes_on(workspace
     assert (best.gallery_name, session.log.size(best.ranking_id)) == ("walker5", 7)
 
 
-def test_retention_takes_old_samples_and_then_idle_sessions(workspace, tmp_path):
+def test_retention_takes_old_samples_and_then_idle_sessions(workspace, tmp_path, monkeypatch):
     session = start(workspace)
     old, new = session.step(), session.step()
     session.close()
@@ -64,10 +95,13 @@ def test_retention_takes_old_samples_and_then_idle_sessions(workspace, tmp_path)
     workspace.write(long_ago.where(schema.events.c.id <= old.sample_id))
     assert retention.set_retention(workspace, 30)
     assert not retention.expire(workspace)
+    workspace.scrub()
     kept = [each.arrival.values.tobytes() in all_bytes(workspace) for each in (old, new)]
     assert (kept, len(resume(workspace).enrolled_names())) == ([False, True], 5)
     assert b"walker1" in all_bytes(workspace)
-    assert retention.expire(workspace, datetime.now(UTC) + timedelta(31))
+    pass_days(monkeypatch, 32)
+    assert retention.expire(workspace) == {1, 2}
+    workspace.scrub()
     assert not any(name in all_bytes(workspace) for name in (b"sim-0", b"walker"))
     assert not workspace.read(select(schema.payloads)) + workspace.read(select(schema.features))
     assert resume(workspace).tally.seen == 2
@@ -80,3 +114,194 @@ def test_only_the_owner_can_read_a_workspace_made_in_an_open_folder(tmp_path):
     with Workspace(tmp_path) as workspace:
         start(workspace).close()
         assert {path.stat().st_mode & 0o077 for path in tmp_path.iterdir()} == {0}
+
+
+def test_a_reader_holds_an_erasure_up_and_the_upkeep_finishes_it(workspace, monkeypatch):
+    start(workspace, trees=3).close()
+    with reading(workspace.path, monkeypatch):
+        with pytest.raises(StillOnDisk, match="such as an export"):
+            erase(workspace, "sim-01")
+        assert b"sim-01" in all_bytes(workspace)
+        assert Upkeep(workspace).run() == set()
+    upkeep = Upkeep(workspace)
+    assert upkeep.due()
+    upkeep.run()
+    assert b"sim-01" not in all_bytes(workspace)
+    assert not Upkeep(workspace).due()
+
+
+def test_a_crash_between_deleting_and_scrubbing_is_made_good_on_opening(workspace, tmp_path):
+    start(workspace, trees=3).close()
+    erasure.erase(workspace, plan_name(workspace, "sim-01").erasure)
+    crashed = shutil.copytree(workspace.path, tmp_path / "crashed")
+    assert b"sim-01" in held_in(crashed)
+    with retention.open_workspace(crashed):
+        assert b"sim-01" not in held_in(crashed)
+
+
+def test_retention_beside_a_reader_says_so_and_is_finished_later(workspace, monkeypatch):
+    start(workspace, trees=3).close()
+    retention.set_retention(workspace, 1)
+    pass_days(monkeypatch, 3)
+    with reading(workspace.path, monkeypatch):
+        assert Upkeep(workspace).run() == {1}
+    went, held_up = workspace.take_warnings()
+    assert ("lay idle" in went, "still in the files" in held_up) == (True, True)
+    Upkeep(workspace).run()
+    assert b"sim-0" not in all_bytes(workspace)
+
+
+def test_a_label_in_two_folders_is_refused_and_a_path_takes_one(workspace, tmp_path):
+    for site in ("north", "south"):
+        matched(workspace, draw(tmp_path / site, people=3, frames=2, names="Zoe\u0301{}"))
+    with pytest.raises(RlguiError, match=r"2 folders(.|\n)*full path(.|\n)*north(.|\n)*south"):
+        erase(workspace, "a/Zoé1")
+    with pytest.raises(RlguiError, match="named with its camera"):
+        erase(workspace, "Zoé1")
+    assert erase(workspace, str(tmp_path / "north/a/Zoé1")).erasure.tracklets == [(1, 1)]
+    assert plan_name(workspace, "a/Zoé1").erasure.tracklets == [(2, 1)]
+
+
+def test_a_tracklets_name_leaves_the_sessions_warnings(workspace, tmp_path):
+    source = draw(tmp_path, people=3, frames=2, names="walker{}")
+    (tmp_path / "a/walker1/broken.png").write_text("no image")
+    assert "walker1" in str(matched(workspace, source).record.source["warnings"])
+    for camera in "ab":
+        erase(workspace, f"{camera}/walker1")
+    assert b"walker1" not in all_bytes(workspace)
+
+
+def test_a_person_is_never_taken_for_a_tracklet(workspace, tmp_path):
+    start(workspace, renamed(ENROL, tmp_path / "e.csv", {"sim-01": "a/p1"}), trees=3).close()
+    matched(workspace, draw(tmp_path, people=3, frames=2))
+    with pytest.raises(RlguiError, match=r"both a person and a tracklet.*--session 1.*full path"):
+        plan_name(workspace, "a/p1")
+    person, tracklet = plan_name(workspace, "a/p1", 1), plan_tracklet(workspace, "a/p1")
+    assert (len(person.erasure.people), person.erasure.tracklets) == (1, [])
+    assert (tracklet.erasure.people, tracklet.erasure.tracklets) == ([], [(2, 1)])
+    with pytest.raises(RlguiError, match="has no tracklet 'sim-02'"):
+        plan_tracklet(workspace, "sim-02")
+
+
+def test_a_rename_pulls_nobody_else_into_an_erasure(workspace, tmp_path):
+    first = start(workspace, trees=3)
+    first.roster.rename(person := first.roster.find("sim-01"), "guest")
+    start(workspace, renamed(ENROL, tmp_path / "e.csv", {"sim-02": "guest"}), trees=3).close()
+    for name in ("guest", "sim-01"):
+        with pytest.raises(RlguiError, match=r"more than one person.*--session N"):
+            plan_name(workspace, name)
+    picked = plan_person(workspace, person)
+    assert picked.erasure.people == [person]
+    assert picked.left == ["person 'sim-01' in session 2", "person 'guest' in session 2"]
+    erase(workspace, "guest", 1)
+    assert [len(resume(workspace, at).enrolled_names()) for at in (1, 2)] == [4, 5]
+
+
+def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(workspace, tmp_path):
+    (inbox := tmp_path / "sim-01 inbox").mkdir()
+    rows = [row for row in read_rows(STREAM) if "sim-01" not in row.values()][:9]
+    rows[0]["hold a"], rows[1]["door"], rows[2]["door"] = "sim-01", "with SIM-01", "sim-012"
+    write_rows(inbox / "sim-01.csv", rows[:6])
+    origin = Origin.of(Path(shutil.copy(ENROL, tmp_path / "sim-01_enrol.csv")), inbox, follow=True)
+    session = finish(VerificationSession.start(workspace, origin, Settings(trees=3), CPU))
+    while session.tally.seen < 6:
+        session.step()
+    finish(session.erase(session.roster.find("sim-01")))
+    # A new column has the session write its source again.
+    write_rows(inbox / "later.csv", [rows[6] | {"shift": "night"}])
+    while not session.step():
+        pass
+    session.close()
+    assert not re.search(rb"(?i)sim-01(?!2)", all_bytes(workspace))
+    noted, told, other = session.log.oldest(3, 0)
+    assert noted.problem == "'hold a' is '(erased)', not a number"
+    assert (told.context["door"], other.context["door"]) == ("with (erased)", "sim-012")
+    assert "a name was erased from its path. Follow" in resume(workspace).take_warnings()[0]
+
+    write_rows(inbox / "sim-01.csv", rows[:6] + rows[7:])
+    again = VerificationSession.resume(workspace, earlier_session(workspace, origin), CPU, origin)
+    session = finish(again)
+    while not (checked := session.step()):
+        pass
+    assert (session.record.title, checked.arrival.row) == ("(erased) inbox (live)", 8)
+
+
+def test_a_name_leaves_the_list_of_walks(workspace):
+    walks = Walk("/walks/7/a.csv", "7"), Walk("/walks/8/7.csv", "8")
+    journal, origin = VerificationJournal(workspace), Origin("walks", "Phone", walks=walks)
+    journal.start(origin.title, True, {}, {"origin": asdict(origin)})
+    journal.person("7")
+    journal.commit()
+    erase(workspace, "7")
+    [(source,)] = workspace.read(select(schema.sessions.c.source))
+    assert source["origin"]["walks"] == [["(erased)", "(erased)", False], list(walks[1])]
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("7", "/run/7/door 7.csv", None),
+        ("7", "/run/7/7.csv", "/run/7/(erased).csv"),
+        ("Al", "Also ALL al.csv", None),
+        ("Al", "came with Al", "came with (erased)"),
+        ("12345", "0.12345 and 12345.6", None),
+        ("12345", "badge 12345", "badge (erased)"),
+        ("p1", "p1-b, p10 and p1", "p1-b, p10 and (erased)"),
+        ("Zoé 2", "zoe\u0301_2_walk.csv", "(erased)_walk.csv"),
+    ],
+)
+def test_only_the_name_is_taken_out_of_text(name, before, after):
+    assert Names({name}, others={"p1-b"}).out_of_path(before) == (after or before)
+
+
+def test_a_note_keeps_its_wording_and_loses_a_name_that_was_cut_off():
+    note, long = "'hold a' is '{}', not a number".format, "x" * 30 + " " + "y" * 30
+    assert Names({"number", "hold"}).out_of_note(note("oops")) == note("oops")
+    assert Names({long}).out_of_note(note(long[:40])) == note("(erased)")
+
+
+def test_an_erased_operators_answers_stay_and_teach_the_same(workspace):
+    session = start(workspace, trees=3, budget=1)
+    for operator in ("Gue\u0301rite", "Night desk") * 2:
+        finish(session.answer(session.step().sample_id, Answer.YES, operator))
+    session.close()
+    assert erase(workspace, "Guérite").lines[0].endswith("on 2 answers of session 1")
+    again = resume(workspace)
+    again.close()
+    assert not re.search(rb"Gu.{1,7}rite", all_bytes(workspace))
+    assert len(set(workspace.read(select(schema.answers.c.operator)))) == 2
+    values = read_enrolment(ENROL).people["sim-02"][0]
+    before, after = (each.models.verifier.assess(1, values) for each in (session, again))
+    assert after.score == pytest.approx(before.score)
+
+
+def test_a_followed_feed_applies_retention_says_so_and_goes_on(workspace, tmp_path, monkeypatch):
+    look_often(monkeypatch)
+    retention.set_retention(workspace, 1)
+    rows, said = read_rows(STREAM), []
+    feed = write_rows(tmp_path / "door.csv", rows[:3])
+    run = Run(tmp_path / "out.csv", CPU, said.append)
+    job = verify_stream(
+        workspace, Origin.of(ENROL, feed, follow=True), Settings(trees=3), run, None
+    )
+
+    def run_until(count):
+        while not (run.out.exists() and len(read_rows(run.out)) == count):
+            next(job)
+
+    run_until(3)
+    [(old,), *_] = workspace.read(select(schema.payloads.c.features).offset(5))
+    ages = update(schema.events).where(schema.events.c.id <= 2)
+    workspace.write(ages.values(at="2020-01-01T00:00:00.000+00:00"))
+    said.clear()
+    pass_days(monkeypatch, 1)
+    while not said:
+        next(job)
+    write_rows(feed, rows[:5])
+    run_until(5)
+    run.stop.set()
+    finish(job)
+    assert old not in all_bytes(workspace)
+    assert "lost 1 sample to the retention period of 1 day. Its models relearn" in said[0]
+    logged = select(schema.events.c.detail).where(schema.events.c.kind == "expire")
+    assert workspace.read(logged) == [({"days": 1, "samples": 1, "idle": False},)]

@@ -3,6 +3,7 @@
 import pytest
 from footage import draw
 from helpers import ENROL, STREAM, read_rows
+from privacy import look_often, pass_days, reading
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QInputDialog
 
@@ -11,6 +12,7 @@ from rlgui.sources.origin import Origin
 from rlgui.store.records import SampleFilter
 from rlgui.ui import preferences
 from rlgui.ui.widgets import dialogs
+from rlgui.verify.settings import Settings
 
 NAMED = (
     "select answer, name from answers left join people on people.id = named_id order by answers.id"
@@ -124,3 +126,55 @@ def test_erasing_a_tracklet_from_the_people_page(open_console, monkeypatch, tmp_
     console.window.people.identities.erase.click()
     console.until(lambda: "Erased. Tracklets: 1." in console.window.notices.texts)
     assert console.log("select count(*) from tracklets where name = 'p2'") == [(1,)]
+
+
+def test_the_tracklet_dialog_erases_no_person(console, monkeypatch, agreeing):
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("sim-01", True))
+    console.window.people.identities.erase.click()
+    console.settle()
+    assert "has no tracklet 'sim-01'" in console.window.notices.texts[-1]
+    assert console.log("select count(*) from people where name = 'sim-01'") == [(1,)]
+
+
+def test_an_erasure_is_listed_and_never_called_done_beside_a_reader(console, monkeypatch):
+    asked, people = [], console.window.people
+    monkeypatch.setattr(
+        dialogs, "confirm", lambda *given: asked.append(given[-1]) or len(asked) > 1
+    )
+    console.window.show_page(people)
+    console.settle()
+    people.table.selectRow(0)
+    console.click(people.erase)
+    console.settle()
+    assert asked[0][0].startswith("Person 'sim-01' in session 1: 20 enrolment samples")
+    assert people.table.rowCount() == 5
+    with reading(console.workspace, monkeypatch):
+        console.click(people.erase)
+        console.settle()
+    [notice] = console.window.notices.texts
+    assert ("still in the files" in notice, people.table.rowCount()) == (True, 4)
+
+
+def test_retention_runs_while_the_console_stays_open(open_console, monkeypatch):
+    look_often(monkeypatch)
+    console = open_console(budget=0.5)
+    console.pause_at(waiting=1)
+    console.window.bridge.send(commands.SetRetention(1))
+    console.settle()
+    pass_days(monkeypatch, 3)
+    console.until(lambda: any("lay idle" in text for text in console.window.notices.texts))
+    seen = console.status.tally.seen
+    console.press(".")
+    console.settle()
+    assert (console.status.tally.seen, console.status.tally.waiting) == (seen + 1, 0)
+    assert console.log("select count(*) from people where enrolled") == [(0,)]
+
+
+def test_a_feed_that_goes_on_keeps_its_budget_unless_one_is_given(open_console):
+    origin = Origin.of(ENROL, STREAM, follow=True)
+    console = open_console(origin, budget=0.3)
+    for given, kept in ((None, 0.3), (0.5, 0.5)):
+        console.window.bridge.send(commands.StartSession(origin, Settings(), budget=given))
+        console.settle()
+        assert console.status.budget == kept
+        assert any(f"a budget of {kept:.0%}" in text for text in console.window.notices.texts)

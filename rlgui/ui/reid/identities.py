@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from rlgui.session import commands, events
 from rlgui.session.reid.views import IdentityView
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import Line, button, column, label, panel, row
 from rlgui.ui.widgets.long_list import LongList, Text
 
@@ -25,13 +24,10 @@ class IdentityList(QWidget):
 
     def _erase(self) -> None:
         first = self.view.selected.members[0] if self.view.selected else ""
-        name, given = QInputDialog.getText(self, "Erase", "A tracklet, as camera/name:", text=first)
-        detail = (
-            "It goes from every session in this workspace, with its confirmed matches "
-            "and their features. This cannot be undone. Your own files are not touched."
-        )
-        if given and name and dialogs.confirm(self, f"Erase {name}?", detail, "Erase"):
-            self._bridge.send(commands.EraseTracklet(name.strip()))
+        prompt = "A tracklet, as camera/name or by its full path:"
+        name, given = QInputDialog.getText(self, "Erase", prompt, text=first)
+        if given and name:
+            self._bridge.send(commands.PlanErasure(commands.EraseTracklet(name)))
 
     def _show(self, event: events.IdentitiesListed) -> None:
         if event.identities != self.view.records:

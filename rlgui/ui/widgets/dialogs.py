@@ -1,5 +1,6 @@
 """The questions that pages ask: which file, and are you sure."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -15,6 +16,7 @@ from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import STRETCH, button, column, row
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)"
+_ITEMS_SHOWN = 8
 
 
 def choose_table(parent: QWidget, title: str) -> Path | None:
@@ -32,8 +34,15 @@ def choose_export_path(parent: QWidget, name: str, forms: dict[str, str]) -> Pat
     return path
 
 
-def confirm(parent: QWidget, question: str, detail: str, action: str) -> bool:
-    box = QMessageBox(QMessageBox.Icon.Warning, "rlgui", f"{question}\n\n{detail}", parent=parent)
+def confirm(
+    parent: QWidget, question: str, detail: str, action: str, items: Sequence[str] = ()
+) -> bool:
+    shown = [f"• {item}" for item in items[:_ITEMS_SHOWN]]
+    if more := len(items) - len(shown):
+        shown.append(f"… and {more:,} more, under Show Details.")
+    text = "\n\n".join(filter(None, [question, "\n".join(shown), detail]))
+    box = QMessageBox(QMessageBox.Icon.Warning, "rlgui", text, parent=parent)
+    box.setDetailedText("\n".join(items) if more else "")
     box.setTextFormat(Qt.TextFormat.PlainText)
     go_ahead = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))

@@ -1,0 +1,33 @@
+"""For the tests of erasure and retention."""
+
+import sqlite3
+from contextlib import closing, contextmanager
+from datetime import timedelta
+
+from rlgui.session import upkeep
+from rlgui.store import retention
+
+
+def held_in(folder):
+    """Every byte of every file, and the files' names."""
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return b"".join(bytes(path.relative_to(folder)) + path.read_bytes() for path in files)
+
+
+@contextmanager
+def reading(folder, monkeypatch):
+    """As a running export does. Nobody waits for it."""
+    monkeypatch.setattr("rlgui.store.workspace.PATIENCE_SECONDS", 0)
+    with closing(sqlite3.connect(folder / "log.sqlite", isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("select * from people").fetchall()
+        yield
+
+
+def look_often(monkeypatch):
+    monkeypatch.setattr(upkeep, "LOOK_SECONDS", 0.001)
+
+
+def pass_days(monkeypatch, days):
+    later = retention.today() + timedelta(days)
+    monkeypatch.setattr(retention, "today", lambda: later)
