@@ -1,43 +1,39 @@
 """The Python API: enrol, score, answer and match. docs/api.md has examples."""
 
-import tempfile
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from numbers import Integral
 from os import PathLike
-from pathlib import Path
 from typing import Any, Self
 from warnings import warn
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from rlgui.arrays import Floats
 from rlgui.dqn.device import choose_device
 from rlgui.dqn.settings import Device
-from rlgui.errors import RlguiError
+from rlgui.errors import ArgumentError, InputError, RlguiError
 from rlgui.jobs import finish
-from rlgui.names import tidy_name
 from rlgui.profile import Profile
 from rlgui.reid.settings import ReidSettings
-from rlgui.session.earlier import earlier_session
+from rlgui.session.program import ProgramSession
 from rlgui.session.reid.preparation import prepare
 from rlgui.session.reid.review import ReviewSession
-from rlgui.session.verification import VerificationSession
-from rlgui.sources.numbers import LARGEST
+from rlgui.sources import arguments
+from rlgui.sources.given_samples import SampleReader
 from rlgui.sources.origin import Origin
 from rlgui.sources.stream import Arrival
-from rlgui.sources.table import MAX_COLUMNS
 from rlgui.sources.tracklet import Cameras
-from rlgui.store.records import OPERATOR, Answer
+from rlgui.store.records import OPERATOR, Answer, SampleRecord
 from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
 from rlgui.store.retention import open_workspace
 from rlgui.store.workspace import Workspace
-from rlgui.verify.settings import MIN_ENROLMENT, Settings
+from rlgui.verify.settings import Settings
 
 __all__ = ["Match", "Result", "RlguiError", "Verifier", "match"]
 
 _Path = str | PathLike[str]
+_Samples = ArrayLike | Mapping[str, ArrayLike] | Sequence[Mapping[str, float]]
 
 
 @dataclass(frozen=True)
@@ -67,10 +63,10 @@ class Match:
 
 
 class Verifier:
-    """Checks claims and learns from answers. Use it from the thread that made it.
+    """Checks claims and learns from answers. Threads may share it; their calls take turns.
 
-    With a `workspace`, one of the same `name` and `features` goes on where the last one stopped.
-    Without, nothing is kept.
+    With a `workspace`, one of the same `name` goes on where the last one stopped. Without, it is
+    held in memory and nothing is kept.
     """
 
     def __init__(
@@ -79,28 +75,30 @@ class Verifier:
         workspace: _Path | None = None,
         *,
         name: str = "Python",
-        budget: float = Settings.budget,
+        budget: float | None = None,
         profile: str = "default",
         seed: int = 0,
         device: str = "auto",
     ) -> None:
-        if isinstance(features, str) or not 1 <= len(features) <= MAX_COLUMNS:
-            raise RlguiError(f"features must list 1 to {MAX_COLUMNS:,} names.")
-        _check_share("budget", budget)
-        origin = Origin("program", name, features=tuple(map(str, features)))
-        settings, chosen = (
-            Settings(Profile(profile), budget=budget, seed=seed),
-            choose_device(Device(device)),
+        features = arguments.as_features(features)
+        origin = Origin("program", arguments.as_text("name", name), features=features)
+        settings = Settings(
+            arguments.as_choice("profile", Profile, profile),
+            budget=Settings.budget if budget is None else arguments.as_share("budget", budget),
+            seed=arguments.as_seed(seed),
         )
-        with ExitStack() as opened:
-            held = _open_workspace(workspace, opened)
-            if earlier := earlier_session(held, origin):
-                self._session = finish(VerificationSession.resume(held, earlier, chosen))
-                self._session.set_budget(budget)
-            else:
-                self._session = finish(VerificationSession.start(held, origin, settings, chosen))
-            opened.callback(self._session.close)
-            self._opened = opened.pop_all()
+        chosen = choose_device(arguments.as_choice("device", Device, device))
+        with ExitStack() as on_failure:
+            held = on_failure.enter_context(_open_workspace(workspace))
+            self._program = ProgramSession(held, origin, settings, chosen)
+            on_failure.callback(self._program.close)
+            with self._program.call() as session:
+                self._reader = SampleReader(
+                    features, session.features, lambda text: held.warnings.append(text)
+                )
+                if budget is not None:
+                    session.set_budget(settings.budget)
+            on_failure.pop_all()
 
     def __enter__(self) -> Self:
         return self
@@ -109,64 +107,45 @@ class Verifier:
         self.close()
 
     def close(self) -> None:
-        self._opened.close()
+        self._program.close()
 
     @property
     def people(self) -> list[str]:
         """Those who are enrolled."""
-        return self._session.enrolled_names()
+        if self._program.closed.is_set():
+            return self._program.people()
+        with self._program.call() as session:
+            return session.enrolled_names()
 
     @property
     def waiting(self) -> list[Result]:
         """The claims that were asked about and have no answer yet, oldest first."""
-        return list(map(self._result, self._session.waiting))
+        with self._program.call() as session:
+            return [_result(session.log.get(sample_id)) for sample_id in session.waiting]
 
-    def enrol(self, people: Mapping[str, ArrayLike]) -> None:
+    def enrol(self, people: Mapping[str, _Samples]) -> None:
         """Each person needs at least five samples, a row for each."""
-        samples = {_name(name): self._numbers(rows, 2) for name, rows in people.items()}
-        for name, rows in samples.items():
-            if len(rows) < MIN_ENROLMENT:
-                raise RlguiError(f"'{name}' needs {MIN_ENROLMENT} samples, and has {len(rows)}.")
-        if samples:
-            finish(self._session.enrol(samples))
+        with self._program.call() as session:
+            if samples := self._reader.enrolment(people):
+                finish(session.enrol(samples))
 
-    def score(self, claimed: str, sample: ArrayLike) -> Result:
-        arrival = Arrival(
-            self._session.tally.seen + 1, _name(claimed), self._numbers(sample, 1), {}
-        )
-        checked = self._session.check(arrival)
-        self._session.commit()
-        return self._result(checked.sample_id)
+    def score(self, claimed: str, sample: _Samples) -> Result:
+        with self._program.call() as session:
+            name, values = arguments.as_name(claimed), self._reader.sample(sample)
+            checked = session.check(Arrival(session.tally.seen + 1, name, values, {}))
+            session.commit(checkpoint=False)
+            return _result(session.log.get(checked.sample_id))
 
     def answer(self, result: Result, genuine: bool, operator: str = OPERATOR) -> None:
         """Whether it was the claimed person, asked or not. A second answer replaces the first."""
-        if genuine not in (True, False):
-            raise RlguiError(f"genuine must be True or False, not {genuine!r}.")
-        if not self._session.log.has(result.id) or self._result(result.id).score != result.score:
-            raise RlguiError("That result is from another Verifier.")
-        finish(
-            self._session.answer(result.id, Answer.YES if genuine else Answer.NO, _name(operator))
-        )
-
-    def _result(self, sample_id: int) -> Result:
-        sample = self._session.log.get(sample_id)
-        decision = sample.decision.value
-        return Result(
-            sample.id, sample.claimed, decision, sample.score, sample.threshold, sample.asked
-        )
-
-    def _numbers(self, given: ArrayLike, axes: int) -> Floats:
-        width = len(self._session.features)
-        try:
-            values = np.array(given, float)
-        except (TypeError, ValueError) as error:
-            raise RlguiError(f"A sample must be {width} numbers: {error}") from error
-        if values.ndim != axes or values.shape[-1] != width:
-            wanted = f"({width},)" if axes == 1 else f"(samples, {width})"
-            raise RlguiError(f"The shape must be {wanted}, not {values.shape}.")
-        if not (np.abs(values) <= LARGEST).all():
-            raise RlguiError(f"A sample has NaN, or a number beyond ±{LARGEST:g}.")
-        return values
+        if not isinstance(result, Result) or not isinstance(result.id, Integral):
+            raise ArgumentError(f"result must be a Result from score, not {result!r:.60}.")
+        answer = Answer.YES if arguments.as_truth("genuine", genuine) else Answer.NO
+        sample_id, operator = int(result.id), arguments.as_name(operator)
+        with self._program.call() as session:
+            if not session.log.has(sample_id) or session.log.get(sample_id).score != result.score:
+                raise ArgumentError("That result is from another Verifier.")
+            finish(session.answer(sample_id, answer, operator))
 
 
 def match(
@@ -180,13 +159,17 @@ def match(
     device: str = "auto",
 ) -> list[Match]:
     """Rank the tracklets of the `gallery` folder for each of the `query` folder, best first."""
-    _check_share("effort", effort)
-    source = Cameras(Path(query), Path(gallery), Path(model) if model else None, encoder)
-    chosen, matches = choose_device(Device(device)), []
-    with ExitStack() as opened:
-        held = _open_workspace(workspace, opened)
-        prepared = finish(prepare(held, source, ReidSettings(effort=effort), chosen))
-        for warning in prepared.warnings:
+    source = Cameras(
+        arguments.as_path("query", query),
+        arguments.as_path("gallery", gallery),
+        arguments.as_optional_path("model", model),
+        None if encoder is None else arguments.as_text("encoder", encoder),
+    )
+    settings = ReidSettings(effort=arguments.as_share("effort", effort))
+    chosen, matches = choose_device(arguments.as_choice("device", Device, device)), []
+    with _open_workspace(workspace) as held, _bad_paths_in_words():
+        prepared = finish(prepare(held, source, settings, chosen))
+        for warning in held.take_warnings() + prepared.warnings:
             warn(warning, stacklevel=2)
         session = ReviewSession.start(held, prepared, chosen)
         for number in session.unmatched:
@@ -196,17 +179,20 @@ def match(
     return matches
 
 
-def _open_workspace(path: _Path | None, opened: ExitStack) -> Workspace:
-    folder = path or opened.enter_context(tempfile.TemporaryDirectory(prefix="rlgui-"))
-    return opened.enter_context(open_workspace(Path(folder)))
+def _open_workspace(given: _Path | None) -> Workspace:
+    path = arguments.as_optional_path("workspace", given)
+    with _bad_paths_in_words():
+        return open_workspace(path) if path else Workspace(None)
 
 
-def _name(given: str) -> str:
-    if not (name := tidy_name(str(given))):
-        raise RlguiError("A name cannot be empty.")
-    return name
+@contextmanager
+def _bad_paths_in_words() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(error.filename, f"cannot be used: {error.strerror}") from error
 
 
-def _check_share(name: str, value: float) -> None:
-    if not 0 <= value <= 1:
-        raise RlguiError(f"{name} must be from 0 to 1, not {value}.")
+def _result(sample: SampleRecord) -> Result:
+    decision = sample.decision.value
+    return Result(sample.id, sample.claimed, decision, sample.score, sample.threshold, sample.asked)
