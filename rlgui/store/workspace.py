@@ -173,9 +173,8 @@ class Workspace:
         if busy:
             raise StillOnDisk(
                 f"What was deleted is still in the files of {self.path}, because another program, "
-                f"such as an export, is reading them; rlgui waits {PATIENCE_SECONDS} s at most. "
-                "Once that has ended, erase again or open the workspace. If it is open, that is "
-                "done for you within a minute."
+                "such as an export, is reading them. Once that has ended, rlgui removes it within "
+                "a minute if the workspace is open. Otherwise open it, or run the command again."
             )
 
     def _claim(self) -> BaseFileLock:
