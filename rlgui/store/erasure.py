@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import ColumnElement, Executable, Select, delete, func, or_, select, update
 
+from rlgui.arrays import State
 from rlgui.errors import WorkspaceError
 from rlgui.reid.settings import ERASED
 from rlgui.store.checkpoints import WAY_ON, Checkpoints
@@ -111,7 +112,7 @@ def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[
     for session_id in changed:
         workspace.write(delete(calibrations).where(calibrations.c.session_id == session_id))
         # They name files, by whatever path the user gave, and are of use only at the start.
-        source = dict(get_session(workspace, session_id).source, warnings=[])
+        source: State = get_session(workspace, session_id).source | {"warnings": []}
         workspace.write(update(sessions).where(sessions.c.id == session_id).values(source=source))
     return changed
 
