@@ -1,12 +1,22 @@
-"""Orders and lists users' names for people, files and columns."""
+"""Tidies, orders and lists users' names for people, files and columns."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
+
+
+def tidy_name(name: str) -> str:
+    """Names that look the same are the same."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def natural(text: str) -> str:
     """A key that sorts frame9 before frame10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(24), text.casefold())
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:
