@@ -28,7 +28,7 @@ from rlgui.store.records import OPERATOR, Answer, SampleRecord
 from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
 from rlgui.store.retention import open_workspace
 from rlgui.store.workspace import Workspace
-from rlgui.verify.settings import Settings
+from rlgui.verify.settings import Copies, Settings
 
 __all__ = ["Match", "Result", "RlguiError", "Verifier", "match"]
 
@@ -46,6 +46,8 @@ class Result:
     score: float | None  # from 0 to 1; higher means impostor
     threshold: float | None
     asked: bool  # whether the gate would like an answer
+    flag: str | None = None  # nonsense or copy
+    note: str | None = None  # the same, in words
 
     @property
     def accepted(self) -> bool:
@@ -76,6 +78,7 @@ class Verifier:
         *,
         name: str = "Python",
         budget: float | None = None,
+        copies: str | None = None,
         profile: str = "default",
         seed: int = 0,
         device: str = "auto",
@@ -85,6 +88,9 @@ class Verifier:
         settings = Settings(
             arguments.as_choice("profile", Profile, profile),
             budget=Settings.budget if budget is None else arguments.as_share("budget", budget),
+            copies=Settings.copies
+            if copies is None
+            else arguments.as_choice("copies", Copies, copies),
             seed=arguments.as_seed(seed),
         )
         chosen = choose_device(arguments.as_choice("device", Device, device))
@@ -98,6 +104,8 @@ class Verifier:
                 )
                 if budget is not None:
                     session.set_budget(settings.budget)
+                if copies is not None:
+                    session.set_copies(settings.copies)
             on_failure.pop_all()
 
     def __enter__(self) -> Self:
@@ -143,7 +151,8 @@ class Verifier:
         answer = Answer.YES if arguments.as_truth("genuine", genuine) else Answer.NO
         sample_id, operator = int(result.id), arguments.as_name(operator)
         with self._program.call() as session:
-            if not session.log.has(sample_id) or session.log.get(sample_id).score != result.score:
+            held = session.log.get(sample_id) if session.log.has(sample_id) else None
+            if not held or (held.score, held.threshold) != (result.score, result.threshold):
                 raise ArgumentError("That result is from another Verifier.")
             finish(session.answer(sample_id, answer, operator))
 
@@ -194,5 +203,7 @@ def _bad_paths_in_words() -> Iterator[None]:
 
 
 def _result(sample: SampleRecord) -> Result:
-    decision = sample.decision.value
-    return Result(sample.id, sample.claimed, decision, sample.score, sample.threshold, sample.asked)
+    return Result(
+        *(sample.id, sample.claimed, sample.decision.value, sample.score, sample.threshold),
+        *(sample.asked, sample.flag and sample.flag.value, sample.note),
+    )

@@ -20,7 +20,7 @@ from rlgui.cli.terminal import run_with_progress, stoppable, warn
 from rlgui.files import default_workspace, refuse_to_overwrite
 from rlgui.profile import Profile
 from rlgui.sources.origin import Origin
-from rlgui.verify.settings import Policy, Settings
+from rlgui.verify.settings import Copies, Policy, Settings
 
 if TYPE_CHECKING:
     from rlgui.store.records import SessionSummary
@@ -55,6 +55,10 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
                 help="Higher means fewer false accepts. [default: 0]",
             ),
         ] = None,
+        copies: Annotated[
+            Copies | None,
+            typer.Option(help="What becomes of a sample that repeats another. [default: flag]"),
+        ] = None,
         profile: ProfileOption = None,
         policy: Annotated[Policy, typer.Option(help="What picks each tree's edit.")] = Policy.DQN,
         edits_only: Annotated[
@@ -84,7 +88,11 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         refuse_to_overwrite(out, enrol, stream)
         method = profile or Profile.DEFAULT, policy, edits_only
         settings = Settings(
-            *method, Settings.budget if budget is None else budget, seed, strictness or 0.0
+            *method,
+            Settings.budget if budget is None else budget,
+            seed,
+            strictness or 0.0,
+            copies=copies or Settings.copies,
         )
         roles = options.chosen_roles(person, claim, time, feature, context, ignore)
         origin = Origin.of(enrol, stream, roles, follow, identify)
@@ -94,7 +102,7 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
             stoppable(origin.kind == "feed") as stop,
         ):
             warn(*opened.take_warnings())
-            run = Run(out, headless_device(device), warn, stop, fresh, budget, strictness)
+            run = Run(out, headless_device(device), warn, stop, fresh, budget, strictness, copies)
             _sum_up(run_with_progress(verify_stream(opened, origin, settings, run, operator)), out)
 
     command.__doc__ = about

@@ -9,7 +9,7 @@ from rlgui.sources.origin import Origin
 from rlgui.sources.tracklet import Benchmark, Cameras
 from rlgui.store.choices import LogTable, Selection
 from rlgui.store.records import Answer, SampleFilter
-from rlgui.verify.settings import Settings
+from rlgui.verify.settings import Copies, Settings
 
 
 class Command:
@@ -202,6 +202,11 @@ class GiveAnswer(Answering):
 @dataclass(frozen=True)
 class SetStrictness(SessionCommand):
     strictness: float
+
+
+@dataclass(frozen=True)
+class SetCopies(SessionCommand):
+    copies: Copies
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,9 @@ from rlgui.store.records import (
     Trends,
 )
 from rlgui.store.reid.records import EpisodeRecord, QueryRecord
+from rlgui.verify.flags import Alarm
+from rlgui.verify.settings import Copies
+from rlgui.verify.standing import Standing
 
 PAGE_SIZE = 200
 
@@ -127,16 +130,19 @@ class TreeShown(Event):
 class PeopleListed(Snapshot):
     people: tuple[PersonRecord, ...]
     drift: dict[int, float]
-    alarms: frozenset[int]
+    alarms: dict[int, Alarm]
     operators: tuple[OperatorRecord, ...]
-    error_rates: dict[str, float]  # of the operators, as estimated
+    standings: dict[str, Standing]  # of the operators
 
 
 @dataclass(frozen=True)
 class TradeOffShown(Snapshot):
     strictness: float
     choices: Floats
-    rates: Floats | None  # for each choice: a row of false accepts, and one of false rejects
+    rates: (
+        Floats  # for each choice: a row of false accepts, and one of false rejects; NaN is unknown
+    )
+    copies: Copies
 
 
 @dataclass(frozen=True)

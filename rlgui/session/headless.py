@@ -11,6 +11,7 @@ import torch
 
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job, Progress
+from rlgui.names import counted
 from rlgui.profile import Profile
 from rlgui.session.earlier import earlier_session
 from rlgui.session.pacing import Every
@@ -23,7 +24,8 @@ from rlgui.store.reports import summarise
 from rlgui.store.verification_export import DECISION_COLUMNS, NAME_COLUMNS, decision_rows
 from rlgui.store.workspace import Workspace
 from rlgui.store.writers import WriteRow, writing_data
-from rlgui.verify.settings import Settings
+from rlgui.verify.flags import Flag
+from rlgui.verify.settings import Copies, Settings
 
 _IDLE_SECONDS = 0.01
 _BAD_ROWS_SHOWN = 10
@@ -41,6 +43,7 @@ class Run:
     # Only those that the user gave: a session that goes on keeps its own otherwise.
     budget: float | None = None
     strictness: float | None = None
+    copies: Copies | None = None
 
 
 @dataclass
@@ -48,10 +51,13 @@ class _Problems:
     warn: Callable[[str], object]
     bad_rows: int = 0
     strangers: Counter[str] = field(default_factory=Counter)
+    flags: Counter[Flag] = field(default_factory=Counter)
 
     def note(self, checked: Checked) -> None:
         arrival = checked.arrival
-        if checked.decision == Decision.NOT_ENROLLED:
+        if checked.flag:
+            self.flags[checked.flag] += 1
+        elif checked.decision == Decision.NOT_ENROLLED:
             self.strangers[arrival.claimed] += 1
         elif checked.decision == Decision.INVALID:
             self.bad_rows += 1
@@ -61,6 +67,8 @@ class _Problems:
     def sum_up(self) -> None:
         if (more := self.bad_rows - _BAD_ROWS_SHOWN) > 0:
             self.warn(f"{more:,} more bad rows; the 'note' column gives each cause")
+        for flag, count in self.flags.items():
+            self.warn(f"{counted(count, 'sample')} flagged, and not learned: {flag.note}")
         if self.strangers:
             names = ", ".join(f"'{name}' ({n})" for name, n in self.strangers.most_common(6))
             self.warn(f"claims for people who are not enrolled were not scored: {names}")
@@ -124,6 +132,8 @@ def _open(
         session.set_budget(run.budget)
     if run.strictness is not None:
         session.set_strictness(run.strictness)
+    if run.copies is not None:
+        session.set_copies(run.copies)
     run.warn(
         f"going on with session {earlier} after its {session.tally.seen:,} samples, with its "
         f"enrolment and method, at strictness {session.models.verifier.strictness:g} and budget "

@@ -10,7 +10,6 @@ from rlgui.store.records import Decision, SampleRecord
 from rlgui.verify.evidence import compare, drift, lookalikes
 
 _HISTORY = 120
-_RECENT_SCORES = 2000
 _STRICTNESSES = np.arange(-16, 17) / 4
 _SHORTLIST, _CLOSEST = 6, 3
 
@@ -49,16 +48,16 @@ def list_people(session: VerificationSession) -> events.PeopleListed:
     return events.PeopleListed(
         tuple(people.list_people(*log)),
         {person: drift(verifier.memory, person) for person in verifier.memory.people},
-        frozenset(() if session.settings.identify else verifier.alarms()),
+        {} if session.settings.identify else verifier.alarms(),
         tuple(people.operators(*log)),
-        verifier.reliability.error_rates(),
+        verifier.reliability.standings(),
     )
 
 
 def trade_off(session: VerificationSession) -> events.TradeOffShown:
-    verifier, scores = session.models.verifier, np.array(session.log.recent_scores(_RECENT_SCORES))
-    rates = verifier.expected_errors(scores, _STRICTNESSES)
-    return events.TradeOffShown(verifier.strictness, _STRICTNESSES, rates)
+    verifier = session.models.verifier
+    rates = verifier.expected_errors(_STRICTNESSES)
+    return events.TradeOffShown(verifier.strictness, _STRICTNESSES, rates, verifier.copies)
 
 
 def _reasoning(session: VerificationSession, sample: SampleRecord) -> Reasoning | None:

@@ -72,6 +72,8 @@ class LiveSession:
                 session.set_budget(budget)
             case commands.SetStrictness(strictness):
                 session.set_strictness(strictness)
+            case commands.SetCopies(copies):
+                session.set_copies(copies)
             case commands.ShowTradeOff():
                 self._emit(trade_off(session))
             case commands.Select(sample_id):

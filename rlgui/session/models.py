@@ -10,6 +10,7 @@ from rlgui.store.history import Answered
 from rlgui.verify.gate import Gate
 from rlgui.verify.outcomes import Assessment, Lesson
 from rlgui.verify.profiles import new_verifier
+from rlgui.verify.reliability import Belief
 from rlgui.verify.settings import Settings
 from rlgui.verify.verifier import Verifier
 
@@ -25,20 +26,16 @@ class Models:
         return cls(new_verifier(width, settings, device), Gate(settings.budget, weighs_answers))
 
     def check(self, claimed: int | None, values: Floats) -> tuple[Assessment, bool]:
-        """Score a sample, only then learn from it, and say whether to ask about it.
-
-        With no claim, the likeliest person stands in for one.
-        """
-        verifier = self.verifier
-        found = (
-            verifier.identify(values)[0] if claimed is None else verifier.assess(claimed, values)
-        )
-        verifier.observe(found)
-        return found, self.gate.consider(found.uncertainty)
+        """Score a sample, only then learn from it, and say whether to ask about it."""
+        found, wary = self.verifier.check(claimed, values), self.verifier.reliability.unsettled
+        return found, not found.flag and self.gate.consider(found.uncertainty, wary)
 
     def learn(self, answered: Answered) -> Lesson:
-        person, values, genuine, prompted, operator, named = answered
-        lesson = self.verifier.learn(person, values, genuine, prompted, operator)
+        person, values, genuine, prompted, operator, named, accepted, flagged = answered
+        verifier = self.verifier
+        if flagged:
+            return verifier.no_lesson(verifier.assess(person, values), Belief(weight=0.0))
+        lesson = verifier.learn(person, values, genuine, prompted, operator, accepted)
         if named is not None:
-            self.verifier.learn_name(named, values, person, operator)
+            verifier.learn_name(named, values, person, operator)
         return lesson

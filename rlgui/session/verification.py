@@ -11,6 +11,7 @@ import torch
 from rlgui.arrays import Floats, State
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job, labelled
+from rlgui.session.alerts import Alerts
 from rlgui.session.earlier import resumed_stream
 from rlgui.session.models import Models
 from rlgui.session.recovery import Recovery
@@ -35,10 +36,10 @@ from rlgui.store.records import (
 from rlgui.store.samples import SampleLog
 from rlgui.store.verification_journal import VerificationJournal
 from rlgui.store.workspace import Workspace
-from rlgui.verify.settings import MIN_ENROLMENT, Settings
+from rlgui.verify.flags import Flag
+from rlgui.verify.settings import MIN_ENROLMENT, Copies, Settings
 
 _COMMIT_EVERY = 500
-_ALERT_EVERY = 2000  # samples, at most, for one person
 _UNATTENDED_REDO_SECONDS = 15.0
 _ENROL_FROM_CLAIMS = 150
 
@@ -49,6 +50,7 @@ class Checked(NamedTuple):
     decision: Decision
     asked: bool
     person: int | None  # the claimed one, or with no claim the likeliest
+    flag: Flag | None
 
 
 class VerificationSession:
@@ -69,11 +71,11 @@ class VerificationSession:
         self.origin = Origin.from_dict(record.source["origin"])
         self.log = SampleLog(workspace, record.id)
         self._journal = journal
-        self._recovery = Recovery(workspace, record.id, len(self.features), self.settings)
+        self._recovery = Recovery(workspace, journal, len(self.features), self.settings)
         if not workspace.on_disk:
             self._recovery.redo_seconds = np.inf
         self._stream = Stream()
-        self._quiet_until: dict[int, int] = {}
+        self._alerts = Alerts(journal, self.features)
         self._read_totals()
 
     @classmethod
@@ -132,7 +134,7 @@ class VerificationSession:
         warnings = self.workspace.take_warnings() + self._recovery.warnings + self._stream.warnings
         self._recovery.warnings.clear()
         self._stream.warnings = []
-        return warnings
+        return warnings + self._alerts.take(len(self.models.verifier.forests))
 
     def step(self) -> Checked | None:
         """Check the stream's next row, if it has one ready."""
@@ -154,8 +156,9 @@ class VerificationSession:
             with self._recovery.working():
                 assessment, asked = self.models.check(claimed, arrival.values)
             decision = Decision.ACCEPT if assessment.accepted else Decision.REJECT
-            if claimed is not None and assessment.persistent:
-                self._alert(claimed)
+            self._alerts.scored(arrival.values, self.models.verifier.screen.ranges)
+            if claimed is not None and assessment.alarm:
+                self._alerts.alarm(claimed, self.roster.names[claimed], assessment.alarm)
             claimed = assessment.person
         self._count(Tally(seen=1, asked=asked, waiting=asked, unscored=assessment is None))
         sample_id = self._journal.sample(
@@ -165,7 +168,7 @@ class VerificationSession:
             self.waiting[sample_id] = None
         if self._journal.backlog >= _COMMIT_EVERY:
             self.commit()
-        return Checked(sample_id, arrival, decision, asked, claimed)
+        return Checked(sample_id, arrival, decision, asked, claimed, assessment and assessment.flag)
 
     def answer(
         self, sample_id: int, answer: Answer, operator: str, named: str | None = None
@@ -183,6 +186,8 @@ class VerificationSession:
             raise RlguiError(
                 "This sample was not scored, or has been erased, so it takes no answer."
             )
+        if sample.flag and named and not self.is_enrolled(named):
+            raise RlguiError(f"Nobody can be enrolled on this sample. It is {sample.flag.note}.")
         given = self._given(person, answer, operator, named)
         if (sample.answer, sample.named) == (answer, named) and not sample.suspicious:
             return
@@ -191,9 +196,8 @@ class VerificationSession:
             # It is committed with the new answer, so that a failure leaves the earlier one.
             sample = yield from self._take_back(sample, self._journal.flush)
         values = self.log.values(sample_id)
-        self._learn(
-            sample_id, sample.decision, Answered.of(person, values, sample.asked, given), given
-        )
+        answered = Answered.of(person, values, given, sample.asked, sample.decision, sample.flag)
+        self._learn(sample_id, sample.decision, answered, given)
         self._journal.commit()
 
     def answer_at_once(
@@ -203,9 +207,8 @@ class VerificationSession:
         person, values = checked.person, checked.arrival.values
         assert person is not None and values is not None
         given = self._given(person, answer, operator, named)
-        self._learn(
-            checked.sample_id, checked.decision, Answered.of(person, values, True, given), given
-        )
+        answered = Answered.of(person, values, given, True, checked.decision, checked.flag)
+        self._learn(checked.sample_id, checked.decision, answered, given)
 
     def _given(self, person: int, answer: Answer, operator: str, named: str | None) -> Given:
         if named is None:
@@ -221,6 +224,8 @@ class VerificationSession:
         if given.answer != Answer.SKIP:
             with self._recovery.working():
                 lesson = self.models.learn(answered)
+            standing = self.models.verifier.reliability.standing(given.operator)
+            self._alerts.answered(given.operator, standing)
         self._journal.answer(sample_id, decision, given, lesson)
         self.waiting.pop(sample_id, None)
         corrected = final_decision(decision, given.answer) != decision
@@ -243,6 +248,7 @@ class VerificationSession:
             yield from labelled("Enrolling", verifier.enrol(newcomers))
         self._journal.enrol(newcomers)
         self._journal.commit()
+        self._alerts.enrolled(samples_by_name)
 
     def enrol_from_claims(self, person: int) -> Job[None]:
         """Enrol someone on the samples that claimed their name before they were enrolled."""
@@ -276,6 +282,11 @@ class VerificationSession:
         if strictness != self.models.verifier.strictness:
             self.models.verifier.strictness = strictness
             self._journal.event(EventKind.STRICTNESS, strictness=strictness)
+
+    def set_copies(self, copies: Copies) -> None:
+        if copies != self.models.verifier.copies:
+            self.models.verifier.copies = copies
+            self._journal.event(EventKind.COPIES, copies=copies.value)
 
     def set_budget(self, budget: float) -> None:
         if budget != self.models.gate.budget:
@@ -336,12 +347,3 @@ class VerificationSession:
     def _make_room_for(self, newcomers: int) -> None:
         if len(self.models.verifier.forests) + newcomers > MAX_PEOPLE:
             raise RlguiError(f"A session holds at most {MAX_PEOPLE:,} people.")
-
-    def _alert(self, person: int) -> None:
-        if self.tally.seen >= self._quiet_until.get(person, 0):
-            self._quiet_until[person] = self.tally.seen + _ALERT_EVERY
-            self._journal.event(EventKind.ALERT, person=person)
-            self._stream.warnings.append(
-                f"One source keeps failing as '{self.roster.names[person]}': an impostor, or a "
-                "change of habit. Such claims are not learned without a Yes."
-            )

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from contextlib import suppress
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job
 from rlgui.names import listed
+from rlgui.sources import advice
 from rlgui.sources.choices import Role
 from rlgui.sources.columns import Layout
 from rlgui.sources.enrolment import Enrolment
@@ -18,6 +20,7 @@ from rlgui.sources.origin import STANDARD_INPUT, Column, Origin, Preview
 from rlgui.sources.stream import ClaimReader, Stream
 from rlgui.sources.table import column_key
 from rlgui.sources.text import read_text
+from rlgui.verify.ranges import Ranges
 
 ROWS_CHECKED = 5_000
 _NUMBERS = re.compile(r"[-+\d.,eE ]*")
@@ -43,7 +46,9 @@ def preview(origin: Origin) -> Job[Preview]:
         f"People: {len(enrolment.people):,}. Features: {len(enrolment.features):,}. "
         f"Samples to enrol on: {samples:,}. {task}: {checked}."
     )
-    return Preview(origin, columns, None, summary, (*stream.warnings, *problems))
+    counts = {name: advice.distinct(own) for name, own in enrolment.people.items()}
+    thin = advice.thin_enrolment(counts, len(counts))
+    return Preview(origin, columns, None, summary, (*stream.warnings, *thin, *problems))
 
 
 def _first_of_feed(origin: Origin) -> list[Layout]:
@@ -84,4 +89,8 @@ def _problems(enrolment: Enrolment, stream: Stream) -> list[str]:
     )
     if strangers := [name for name, _ in claimed.most_common() if name not in enrolment.people]:
         problems.append(f"claimed but not enrolled, so not scored: {listed(strangers)}")
-    return problems
+    ranges = reduce(
+        Ranges.including, enrolment.people.values(), Ranges.empty(len(enrolment.features))
+    )
+    rows = [arrival.values for arrival in arrivals if arrival.values is not None]
+    return problems + advice.other_units(ranges, rows, enrolment.features)

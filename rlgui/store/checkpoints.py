@@ -1,6 +1,7 @@
 """Snapshots of a session's models: one safetensors file each.
 
-They only save time. Any of them can be deleted, and the log rebuilds what it held.
+One of today's model version only saves time: the log rebuilds what it held. An older one cannot be
+made again, so it is kept until an erasure or the retention period takes it.
 """
 
 import re
@@ -14,17 +15,17 @@ from rlgui.arrays import State
 from rlgui.errors import InputError, WorkspaceError
 from rlgui.files import replacing
 from rlgui.store.packing import pack, unpack
-
-FORMAT = "1"
+from rlgui.verify.settings import MODEL_VERSION
 
 WAY_ON = "Make room on the disk, or mend its permissions, and open the workspace again."
-_NAME = re.compile(r"(\d+)-(\d+)-(\d+)\.safetensors")
+_NAME = re.compile(r"(\d+)-(\d+)-(\d+)(?:-v(\d+))?\.safetensors")
 
 
 class Checkpoint(NamedTuple):
     position: int  # the last event that the models have taken in
     written: int  # the last event in the log at the time; later than `position` during a rebuild
     checksum: int
+    version: int = MODEL_VERSION
 
 
 class Checkpoints:
@@ -35,11 +36,11 @@ class Checkpoints:
     def newest_first(self) -> list[Checkpoint]:
         names = (_NAME.fullmatch(path.name) for path in self._folder.glob("*.safetensors"))
         return sorted(
-            (Checkpoint(*map(int, name.groups())) for name in names if name), reverse=True
+            (Checkpoint(*map(int, name.groups("1"))) for name in names if name), reverse=True
         )
 
     def save(self, position: int, written: int, state: State) -> None:
-        content = pack({"format": FORMAT, "state": state})
+        content = pack({"format": str(MODEL_VERSION), "state": state})
         try:
             with replacing(self._path(Checkpoint(position, written, zlib.crc32(content)))) as draft:
                 draft.write_bytes(content)
@@ -47,23 +48,28 @@ class Checkpoints:
             raise WorkspaceError(f"{error}. {WAY_ON}") from error
 
     def load(self, checkpoint: Checkpoint) -> State | None:
-        """None if it is in another format. A damaged one is set aside, with a warning."""
+        """A damaged one is set aside, with a warning."""
         path = self._path(checkpoint)
         with suppress(OSError, ValueError):
             if zlib.crc32(content := path.read_bytes()) == checkpoint.checksum:
-                saved = unpack(content)
-                return saved["state"] if saved.get("format") == FORMAT else None
+                state: State = unpack(content)["state"]
+                return state
         with suppress(OSError):
             path = path.rename(path.with_suffix(".damaged"))
         self.warnings.append(f"{path} is damaged, so the models were rebuilt from the log")
         return None
 
-    def delete(self, checkpoint: Checkpoint) -> None:
-        self._path(checkpoint).unlink(missing_ok=True)
+    def retire(self, checkpoint: Checkpoint) -> None:
+        path = self._path(checkpoint)
+        if checkpoint.version == MODEL_VERSION:
+            path.unlink(missing_ok=True)
+        elif path.exists():
+            path.replace(path.with_suffix(".kept"))
 
     def delete_all(self) -> None:
         if self._folder.exists():
             shutil.rmtree(self._folder)
 
     def _path(self, checkpoint: Checkpoint) -> Path:
-        return self._folder / f"{'-'.join(map(str, checkpoint))}.safetensors"
+        version = f"-v{checkpoint.version}" if checkpoint.version > 1 else ""
+        return self._folder / f"{'-'.join(map(str, checkpoint[:3]))}{version}.safetensors"

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import Row, func, select
 
 from rlgui.arrays import Floats
-from rlgui.store.records import Answer, EventKind, Given
+from rlgui.store.records import Answer, Decision, EventKind, Given
 from rlgui.store.samples import STANDS, decode
 from rlgui.store.schema import answers, events, payloads, samples, undos
 from rlgui.store.workspace import Workspace
+from rlgui.verify.settings import Copies
 
 _PAGE = 500
 
@@ -26,6 +27,7 @@ class Scored:
     values: Floats | None  # None once erased
     uncertainty: float
     asked: bool
+    flagged: bool
 
 
 class Answered(NamedTuple):
@@ -35,11 +37,16 @@ class Answered(NamedTuple):
     prompted: bool
     operator: str | None  # None for an answer that is taken as certain
     named: int | None = None  # who it was instead
+    accepted: bool | None = None  # by the model, at the time
+    flagged: bool = False
 
     @classmethod
-    def of(cls, person: int, values: Floats, prompted: bool, given: Given) -> "Answered":
+    def of(
+        cls, person: int, values: Floats, given: Given, asked: bool, decision: str, flag: str | None
+    ) -> "Answered":
         operator = None if given.second_look else given.operator
-        return cls(person, values, given.answer == Answer.YES, prompted, operator, given.named)
+        told = given.answer == Answer.YES, asked, operator, given.named
+        return cls(person, values, *told, decision == Decision.ACCEPT, flag is not None)
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,12 @@ class StrictnessSet:
     strictness: float
 
 
-Step = Enrolled | Scored | Answered | BudgetSet | StrictnessSet
+@dataclass(frozen=True)
+class CopiesSet:
+    copies: Copies
+
+
+Step = Enrolled | Scored | Answered | BudgetSet | StrictnessSet | CopiesSet
 
 
 class History:
@@ -70,6 +82,12 @@ class History:
         )
         return first or 0, last or 0
 
+    def upgrades(self) -> list[tuple[int, int]]:
+        """The id of each event at which the models were upgraded, and to which version."""
+        which = events.c.session_id == self._session_id, events.c.kind == EventKind.UPGRADE.value
+        query = select(*events.c["id", "detail"]).where(*which).order_by(events.c.id)
+        return [(row.id, row.detail["version"]) for row in self._workspace.read(query)]
+
     def undone_since(self, written: int, up_to: int) -> bool:
         """Whether an answer up to one event has been taken back after another."""
         query = (
@@ -85,7 +103,7 @@ class History:
         about = func.coalesce(answers.c.sample_id, events.c.id)
         query = (
             select(*events.c["id", "kind", "detail"], answers.c.answer, payloads.c.features)
-            .add_columns(*samples.c["claimed_id", "uncertainty", "asked"])
+            .add_columns(*samples.c["claimed_id", "uncertainty", "asked", "decision", "flag"])
             .add_columns(*answers.c["operator", "named_id", "second_look"])
             .select_from(
                 events.outerjoin(answers, (answers.c.id == events.c.id) & STANDS)
@@ -106,14 +124,16 @@ class History:
         values = row.features and decode(row.features)
         match row.kind:
             case EventKind.SAMPLE if row.uncertainty is not None:
-                return Scored(row.claimed_id, values, row.uncertainty, row.asked)
+                return Scored(row.claimed_id, values, row.uncertainty, row.asked, bool(row.flag))
             case EventKind.ANSWER if row.answer in (Answer.YES, Answer.NO) and values is not None:
                 given = Given(Answer(row.answer), row.operator, row.named_id, row.second_look)
-                return Answered.of(row.claimed_id, values, row.asked, given)
+                return Answered.of(row.claimed_id, values, given, row.asked, row.decision, row.flag)
             case EventKind.BUDGET:
                 return BudgetSet(row.detail["budget"])
             case EventKind.STRICTNESS:
                 return StrictnessSet(row.detail["strictness"])
+            case EventKind.COPIES:
+                return CopiesSet(Copies(row.detail["copies"]))
             case EventKind.ENROL:
                 query = (
                     select(payloads).where(payloads.c.event_id == row.id).order_by(payloads.c.id)

@@ -7,6 +7,7 @@ from rlgui.store.records import ERASED_NAME, Decision, EventKind, OperatorRecord
 from rlgui.store.samples import STANDS
 from rlgui.store.schema import answers, events, people, samples
 from rlgui.store.workspace import Workspace
+from rlgui.verify.flags import Alarm
 
 RECENT_ANSWERS = 20
 _COUNTED = Decision.INVALID, Decision.REJECT
@@ -66,12 +67,15 @@ def operators(workspace: Workspace, session_id: int) -> list[OperatorRecord]:
     return [OperatorRecord(*row) for row in workspace.read(query)]
 
 
-def alerts(workspace: Workspace, session_id: int) -> list[tuple[str, str]]:
-    """When each was raised, and about whom."""
+def alerts(workspace: Workspace, session_id: int) -> list[tuple[str, str, Alarm]]:
+    """When each was raised, about whom, and why. At first there was only one kind."""
     which = events.c.session_id == session_id, events.c.kind == EventKind.ALERT.value
     rows = workspace.read(select(*events.c["at", "detail"]).where(*which).order_by(events.c.id))
     names = names_by_id(workspace, session_id)
-    return [(at, names.get(detail["person"], ERASED_NAME)) for at, detail in rows]
+    return [
+        (at, names.get(held["person"], ERASED_NAME), Alarm(held.get("alarm", Alarm.ONE_SOURCE)))
+        for at, held in rows
+    ]
 
 
 def _answered(workspace: Workspace, session_id: int) -> dict[int, tuple[int, ...]]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from rlgui.arrays import Floats, Ints
 from rlgui.store.choices import SessionKind
+from rlgui.verify.flags import Flag
 
 
 class Decision(StrEnum):
@@ -36,6 +37,8 @@ class EventKind(StrEnum):
     EFFORT = "effort"
     STRICTNESS = "strictness"
     ALERT = "alert"
+    COPIES = "copies"
+    UPGRADE = "upgrade"
 
 
 class SampleFilter(StrEnum):
@@ -44,6 +47,7 @@ class SampleFilter(StrEnum):
     REJECTED = "Rejected"
     CORRECTED = "Corrected"
     SUSPICIOUS = "For a second look"
+    FLAGGED = "Flagged"
     PROBLEMS = "Not scored"
 
 
@@ -97,6 +101,11 @@ class SampleRecord(NamedTuple):
     answer: Answer | None
     named: str | None  # who the answer said it was instead
     suspicious: bool | None
+    flag: Flag | None
+
+    @property
+    def note(self) -> str | None:
+        return self.flag.note if self.flag else self.problem
 
     @property
     def waiting(self) -> bool:

@@ -75,7 +75,9 @@ def _verification(workspace: Workspace, session: SessionRecord, show: _Show) -> 
     yield _picture(session, Chart("The DQN", "Answer", ""), lines)
     alerts = people.alerts(workspace, session.id)
     yield _table(
-        "Alerts", ("Time", "One source kept failing as"), ((at, show(name)) for at, name in alerts)
+        "Alerts",
+        ("Time", "Person", "Alert"),
+        ((at, show(name), why.label) for at, name, why in alerts),
     )
     yield _table(
         "People",

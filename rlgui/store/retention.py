@@ -18,7 +18,7 @@ from rlgui.store.workspace import StillOnDisk, Workspace
 
 _KEY = "retention_days"
 # These befall a session, and do not show that it is in use.
-_NOT_USE = EventKind.ERASE, EventKind.EXPIRE
+_NOT_USE = EventKind.ERASE, EventKind.EXPIRE, EventKind.UPGRADE
 
 
 def open_workspace(path: Path) -> Workspace:

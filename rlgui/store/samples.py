@@ -29,6 +29,7 @@ from rlgui.store.schema import (
 )
 from rlgui.store.workspace import Workspace
 from rlgui.verify.edits import Edit
+from rlgui.verify.flags import Flag
 
 STANDS = ~exists().where(undos.c.answer_id == answers.c.id)
 WITH_ANSWER = samples.outerjoin(answers, and_(answers.c.sample_id == samples.c.id, STANDS))
@@ -51,6 +52,12 @@ _FILTERS: dict[SampleFilter, ColumnElement[bool]] = {
     SampleFilter.REJECTED: samples.c.decision == Decision.REJECT.value,
     SampleFilter.CORRECTED: with_answer(_CORRECTS),
     SampleFilter.SUSPICIOUS: with_answer(answers.c.suspicious.is_(True)),
+    SampleFilter.FLAGGED: samples.c.id.in_(
+        select(_any.c.id).where(
+            _any.c.session_id == bindparam("session"),
+            _any.c.flag.in_([each.value for each in Flag]),
+        )
+    ),
     SampleFilter.PROBLEMS: samples.c.id.in_(
         select(_any.c.id).where(
             _any.c.session_id == bindparam("session"), _any.c.decision.in_(_UNSCORED)
@@ -72,6 +79,7 @@ _RECORDS = select(
     answers.c.answer,
     _named.c.name.label("named"),
     answers.c.suspicious,
+    samples.c.flag,
 ).select_from(
     _WITH_PAYLOAD.join(events, events.c.id == samples.c.id)
     .outerjoin(_claimed, _claimed.c.id == samples.c.claimed_id)
@@ -123,12 +131,6 @@ class SampleLog:
 
     def oldest(self, count: int, after: int, *where: ColumnElement[bool]) -> list[SampleRecord]:
         return self._records(count, samples.c.id, self._mine, samples.c.id > after, *where)
-
-    def recent_scores(self, count: int) -> list[float]:
-        query = select(samples.c.score).where(self._mine, samples.c.score.is_not(None))
-        return [
-            row[0] for row in self._workspace.read(query.order_by(samples.c.id.desc()).limit(count))
-        ]
 
     def scored_for(self, person: int, count: int) -> list[SampleRecord]:
         """The person's latest scored claims, oldest first."""
@@ -201,5 +203,5 @@ def _record(row: Row[*tuple[Any, ...]]) -> SampleRecord:
     fields = list(row)
     fields[5] = fields[5] or (ERASED_NAME if fields[4] else "")
     fields[7], fields[12] = _DECISIONS[fields[7]], fields[12] or {}
-    fields[15] = fields[15] and Answer(fields[15])
+    fields[15], fields[18] = fields[15] and Answer(fields[15]), fields[18] and Flag(fields[18])
     return SampleRecord._make(fields)

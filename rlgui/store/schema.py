@@ -90,8 +90,10 @@ samples = Table(
     Column("uncertainty", Double),
     Column("asked", Boolean, nullable=False),
     Column("problem", Text),
+    Column("flag", Text),
     Index("ix_samples_asked", "session_id", "asked"),
     Index("ix_samples_decision", "session_id", "decision"),
+    Index("ix_samples_flag", "session_id", "flag"),
     Index("ix_samples_outcome", "claimed_id", "decision", "truth_id"),
 )
 

@@ -80,13 +80,13 @@ def _name_row(sample: SampleRecord) -> Sequence[object]:
     predicted = sample.claimed if sample.decision == Decision.ACCEPT else None
     final = sample.claimed if sample.final == Decision.ACCEPT else sample.named
     said = final if sample.answer in (Answer.YES, Answer.NO) else None
-    return predicted, sample.score, sample.asked, said, final, sample.row, sample.problem
+    return predicted, sample.score, sample.asked, said, final, sample.row, sample.note
 
 
 def _decision_row(sample: SampleRecord) -> Sequence[object]:
     return (
         *(sample.claimed, sample.score, sample.decision.value, sample.asked),
-        *(sample.answer and sample.answer.value, sample.final.value, sample.row, sample.problem),
+        *(sample.answer and sample.answer.value, sample.final.value, sample.row, sample.note),
     )
 
 

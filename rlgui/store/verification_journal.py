@@ -59,6 +59,7 @@ class VerificationJournal(Journal):
             uncertainty=assessment and assessment.uncertainty,
             asked=asked,
             problem=arrival.problem,
+            flag=assessment and assessment.flag and assessment.flag.value,
         )
         self._payload(event, people[0], arrival.values, arrival.context or None, arrival.signal)
         if arrival.cursor:

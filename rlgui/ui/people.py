@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QInputDialog, QStackedWidget
 
+from rlgui.names import counted
 from rlgui.session import commands, events
 from rlgui.store.choices import SessionKind
 from rlgui.store.records import OperatorRecord, PersonRecord
@@ -12,7 +13,9 @@ from rlgui.ui.reid.identities import IdentityList
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import EmptyState, Line, button, column, holder, label, panel, row
 from rlgui.ui.widgets.table import Cell, RecordTable
+from rlgui.verify.flags import samples_wanted
 from rlgui.verify.settings import MIN_ENROLMENT
+from rlgui.verify.standing import Standing
 
 _REFRESH_MILLISECONDS = 3000
 _HEADERS = {
@@ -23,14 +26,14 @@ _HEADERS = {
     "Answered": "Claims that got a Yes or a No",
     "Recent errors": "How many of the latest answers about them corrected the model",
     "Drift": "How far their remembered samples lie from enrolment, in standard deviations",
-    "Alert": "An impostor who persists, or a change of habit",
+    "Alert": "An impostor at work, or a change of habit. Answer a few of their prompts",
 }
 _OPERATOR_HEADERS = {
     "Operator": "Set your name in Settings",
     "Answers": "",
     "Corrections": "Answers that went against the model",
     "For a second look": "Answers that are likelier wrong than right. Verify's filter lists them",
-    "Estimated errors": "In steps of 5%. Their answers are weighed by it",
+    "Reliability": "Judged by how they answer plain and doubtful cases. It weighs their answers",
 }
 
 
@@ -93,17 +96,20 @@ class PeoplePage(QStackedWidget):
 
     def _show_people(self, event: events.PeopleListed) -> None:
         self._people = {person.id: person for person in event.people}
-        alerts = dict.fromkeys(event.alarms, "⚠ one source keeps failing")
+        enrolled = sum(person.enrolled > 0 for person in event.people)
+        alerts = {person: f"⚠ {alarm.label}" for person, alarm in event.alarms.items()}
         self.table.fill(
-            {p.id: [*_cells(p, event.drift.get(p.id)), alerts.get(p.id, "")] for p in event.people}
+            {
+                p.id: [*_cells(p, enrolled, event.drift.get(p.id)), alerts.get(p.id, "")]
+                for p in event.people
+            }
         )
         self.operators.fill(
             {
-                at: _operator_cells(each, event.error_rates.get(each.name))
+                at: _operator_cells(each, event.standings.get(each.name))
                 for at, each in enumerate(event.operators)
             }
         )
-        enrolled = sum(person.enrolled > 0 for person in event.people)
         others = len(event.people) - enrolled
         self._summary.setText(
             f"{enrolled:,} enrolled" + (f", {others:,} only claimed" if others else "")
@@ -151,23 +157,24 @@ class PeoplePage(QStackedWidget):
             self._bridge.send(plan.erasure)
 
 
-def _cells(person: PersonRecord, drift: float | None) -> list[Cell]:
+def _cells(person: PersonRecord, people: int, drift: float | None) -> list[Cell]:
     errors = f"{person.recent_errors} of {person.recent_answers}" if person.recent_answers else "–"
+    enrolled = counted(person.enrolled, "sample")
+    if person.enrolled < samples_wanted(people):
+        enrolled = f"⚠ only {enrolled}" if person.enrolled else "⚠ not enrolled"
     return [
         person.name,
-        (
-            f"{person.enrolled:,} sample{'s' * (person.enrolled > 1)}"
-            if person.enrolled
-            else "⚠ not enrolled",
-            person.enrolled,
-        ),
+        (enrolled, person.enrolled),
         *((f"{count:,}", count) for count in (person.claims, person.rejected, person.answered)),
         (errors, person.recent_errors),
         ("–", -1) if drift is None else (f"{drift:.2f} σ", drift),
     ]
 
 
-def _operator_cells(operator: OperatorRecord, error_rate: float | None) -> list[Cell]:
-    estimate = "–" if error_rate is None else f"{error_rate:.0%}" if error_rate else "few or none"
+def _operator_cells(operator: OperatorRecord, standing: Standing | None) -> list[Cell]:
     counts = ((f"{count:,}", count) for count in operator[1:])
-    return [operator.name, *counts, (estimate, error_rate or 0)]
+    if standing is None:
+        return [operator.name, *counts, ("–", -1)]
+    if standing.discounted:
+        return [operator.name, *counts, (f"⚠ {standing.label}; not learned from", 1)]
+    return [operator.name, *counts, (standing.label, standing.error_rate)]

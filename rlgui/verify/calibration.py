@@ -6,6 +6,7 @@ import numpy as np
 
 from rlgui.arrays import Floats
 from rlgui.verify.cohort import FULL_COHORT, Cohort, tree_outputs
+from rlgui.verify.memory import Shelf
 from rlgui.verify.settings import Settings
 
 _TRIAL_PEOPLE = 8
@@ -15,6 +16,7 @@ _GENERATED_OFFSET = 1.2
 # Generated impostors lie nearer than real ones. In log odds, this makes up for it.
 _GENERATED_LENIENCE = 0.5
 _IMPOSTOR_SPREADS = 2.2
+_PROBE_PEOPLE, _PROBE_SAMPLES, _PROBE_TREES = 4, 4, 10
 
 
 def calibrate(people: list[Floats], settings: Settings, rng: np.random.Generator) -> float:
@@ -42,7 +44,7 @@ def calibrate(people: list[Floats], settings: Settings, rng: np.random.Generator
         for points, scores in ((later, genuine), (false, impostor)):
             outputs = tree_outputs(forest, forest.leaves(points)).mean(1)
             for point, output in zip(points, outputs, strict=True):
-                scores.append(trial.fused_log_odds(person, point, float(output))[0])
+                scores.append(trial.compare(person, point, float(output)).log_odds)
 
     # As many spreads from the one mean as from the other; steadier than counting a few errors.
     genuine_spread, impostor_spread = np.std(genuine) + 0.5, np.std(impostor) + 0.5
@@ -51,3 +53,18 @@ def calibrate(people: list[Floats], settings: Settings, rng: np.random.Generator
     lenient = np.mean(impostor) - _IMPOSTOR_SPREADS * np.std(impostor)
     cut = float(max(between / (genuine_spread + impostor_spread), lenient))
     return cut if strangers else cut + _GENERATED_LENIENCE
+
+
+def stranger_scores(cohort: Cohort, rng: np.random.Generator) -> tuple[int, list[float]]:
+    """A few people's samples as claims to be another, by trees and neighbours that lack them."""
+    memory = cohort.memory
+    count = min(_PROBE_PEOPLE, len(memory.people) // 4)
+    claimed, *others = rng.choice(memory.people, count + 1, replace=False).tolist()
+    forest, scores = cohort.grow(claimed, _PROBE_TREES, without=others), []
+    for other in others:
+        own = memory.shelf(memory.points, other, Shelf.GENUINE)
+        points = rng.choice(own, _PROBE_SAMPLES)
+        outputs = tree_outputs(forest, forest.leaves(points)).mean(1).clip(1e-6, 1 - 1e-6)
+        for point, output in zip(points, outputs.tolist(), strict=True):
+            scores.append(cohort.compare(claimed, point, output, without=other).log_odds)
+    return claimed, scores

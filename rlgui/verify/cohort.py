@@ -1,6 +1,8 @@
 """The default profile's picture of who is who: a shared space, memories and cohort forests."""
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,6 +36,12 @@ def impostor_share(mass: Floats) -> Floats:
 
 def tree_outputs(forest: Forest, leaves: Ints) -> Floats:
     return impostor_share(forest.mass_at(forest.terminals(leaves)))
+
+
+class Comparison(NamedTuple):
+    log_odds: float  # of an impostor
+    neighbour: int  # whose genuine sample lies nearest
+    nearest: float  # the squared distance to the nearest sample of any kind
 
 
 class Cohort:
@@ -89,9 +97,12 @@ class Cohort:
         alike = outputs.mean(1) < _MIGHT_ACCEPT
         self.memory.norms[rows[alike], slots[alike]] = np.inf
 
-    def grow(self, person: int, trees: int, strangers: bool = True) -> Forest:
+    def grow(
+        self, person: int, trees: int, strangers: bool = True, without: Sequence[int] = ()
+    ) -> Forest:
         memory, settings = self.memory, self._settings
-        rows = np.delete(np.arange(len(memory.rows)), memory.rows[person])
+        left_out = [memory.rows[each] for each in (person, *without)]
+        rows = np.delete(np.arange(len(memory.rows)), left_out)
         if len(rows) > SEARCHED_PEOPLE:
             rows = self._rng.choice(rows, SEARCHED_PEOPLE, replace=False)
         eligible = np.isfinite(memory.norms[rows])
@@ -111,14 +122,18 @@ class Cohort:
         grow_cohort_trees(forest, genuine, cohort, _SPLIT_CANDIDATES, self._rng)
         return forest
 
-    def fused_log_odds(self, person: int, point: Floats, output: float) -> tuple[float, int]:
+    def compare(
+        self, person: int, point: Floats, output: float, without: int | None = None
+    ) -> Comparison:
         """The forest's log odds of an impostor, plus the log ratio of near-neighbour distances.
 
-        With it comes the person whose genuine sample lies nearest.
+        `without` leaves one person out, as if they were a stranger.
         """
         memory = self.memory
         rows, distances = memory.search(point, person)
-        genuine = distances[:, SLOTS[Shelf.GENUINE]]
+        if without is not None and memory.rows[without] in rows:
+            distances[rows.index(memory.rows[without])] = np.inf
+        genuine, nearest = distances[:, SLOTS[Shelf.GENUINE]], float(distances.min())
         neighbour = memory.people[rows[int(genuine.argmin()) // genuine.shape[1]]]
         mine = distances[rows.index(memory.rows[person])]
         own = _nearest(mine[SLOTS[Shelf.GENUINE]])
@@ -127,11 +142,9 @@ class Cohort:
         others = distances.ravel()
         if len(self._background):
             others = np.concatenate([others, ((self._background - point) ** 2).sum(1)])
-        log_odds = math.log(output / (1 - output))
-        return log_odds + _DISTANCE_WEIGHT * math.log(own / _nearest(others)), neighbour
-
-    def might_be(self, person: int | None, point: Floats) -> bool:
-        return person is not None and self.vote(person, point)[2] < _MIGHT_ACCEPT
+        ratio = _DISTANCE_WEIGHT * math.log(own / _nearest(others))
+        trees = self._settings.tree_weight * math.log(output / (1 - output))
+        return Comparison(trees + ratio, neighbour, nearest)
 
     def state(self) -> State:
         return {"space": self.space.state(), "background": self._background, "spread": self.spread}

@@ -40,11 +40,15 @@ def move_terminals(forest: Forest, leaves: Ints, edits: Ints) -> None:
 
 
 def shift_density(forest: Forest, leaves: Ints, edits: Ints, step: float) -> None:
-    """The paper's increase and decrease: v ± β·2^h at the terminal node, never below zero."""
+    """The paper's increase and decrease: v ± β·2^h at the terminal node, never below zero.
+
+    `leaves` are of one sample, or have a row for each of several.
+    """
     depths = forest.depths(leaves)
     at = forest.trees, forest.ancestors(leaves, depths), GENUINE
     sign = (edits == Edit.INCREASE).astype(float) - (edits == Edit.DECREASE)
-    forest.mass[at] = np.maximum(forest.mass[at] + sign * step * 2.0**depths, 0)
+    np.add.at(forest.mass, at, sign * step * 2.0**depths)  # type: ignore[arg-type]
+    forest.mass[at] = np.maximum(forest.mass[at], 0)
 
 
 def add_mass(forest: Forest, leaves: Ints, edits: Ints, step: float) -> None:

@@ -9,7 +9,7 @@ _EAGER_SAMPLES = 60
 _MAX_CREDIT = 12.0
 _RESERVE = 4.0
 # One prompt in so many is a spot check: a sample so plain that a wrong answer is the operator's.
-_EARLY_CHECKS, _LATER_CHECKS, _EARLY = 4, 20, 80
+_WARY_CHECKS, _USUAL_CHECKS = 3, 20
 _SURE_RANK = 0.5
 
 
@@ -26,21 +26,19 @@ class Gate:
         self._seen = self._asked = 0
         self._spot_checks = spot_checks
 
-    def consider(self, uncertainty: float) -> bool:
+    def consider(self, uncertainty: float, wary: bool = False) -> bool:
+        """While `wary` of the operator, more of the prompts are spot checks."""
         recent = self._recent[: self._seen]
         # Eager at first, when there is little to rank against and an answer is worth most.
         rank = np.count_nonzero(recent > uncertainty) / max(len(recent) + 1, _EAGER_SAMPLES)
         credit = self._credit + self.budget
         # Pickier when poor, so that a reserve is there when doubtful samples come in a run.
         share = self.budget * (1 + (1 - self.budget) * (credit - _RESERVE) / _MAX_CREDIT)
-        spot_check = self._spot_checks and rank > _SURE_RANK and self._check_due
+        due = (self._asked + 1) % (_WARY_CHECKS if wary else _USUAL_CHECKS) == 0
+        spot_check = self._spot_checks and due and rank > _SURE_RANK
         ask = bool(credit >= 1 and (rank < share or spot_check))
         self.record(uncertainty, ask)
         return ask
-
-    @property
-    def _check_due(self) -> bool:
-        return (self._asked + 1) % (_EARLY_CHECKS if self._asked < _EARLY else _LATER_CHECKS) == 0
 
     def record(self, uncertainty: float, asked: bool) -> None:
         """Take in a sample whose outcome is settled, as when a log is read back."""

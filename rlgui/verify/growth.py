@@ -61,17 +61,17 @@ def _two_members(kind: Ints, order: Ints, cells: int) -> Ints:
 def grow_random_space_trees(forest: Forest, width: int, rng: np.random.Generator) -> None:
     """Split an unsplit forest without looking at data, for points scaled to the unit cube.
 
-    Each tree has its own workspace around a random centre, as half-space trees do, and each node
-    cuts a random feature at a random place within its part of it.
+    As in Tan, Ting and Liu's half-space trees, each tree has its own workspace s ± 2·max(s, 1 − s)
+    around a random point s, and each node halves its part of that along a random feature.
     """
     centre = rng.random((len(forest.trees), 1, width), np.float32)
-    reach = np.maximum(centre, 1 - centre)
+    reach = 2 * np.maximum(centre, 1 - centre)
     low, high = centre - reach, centre + reach
     for depth in range(forest.max_depth):
         level = 1 << depth
         feature = rng.integers(width, size=(len(forest.trees), level, 1))
         start, end = np.take_along_axis(low, feature, 2), np.take_along_axis(high, feature, 2)
-        split = start + (end - start) * rng.random(feature.shape, np.float32)
+        split = (start + end) / 2
         forest.feature[:, level : 2 * level] = feature[..., 0]
         forest.split[:, level : 2 * level] = split[..., 0]
         low, high = low.repeat(2, 1), high.repeat(2, 1)

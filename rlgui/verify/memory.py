@@ -81,6 +81,13 @@ class Memory:
         if kept[SLOTS[Shelf.GENUINE]].any():
             self.norms[row, ~kept] = np.inf
 
+    def forget(self, person: int, which: Bools) -> None:
+        """Empty some of a person's genuine slots; `which` has an entry for each filled one."""
+        row = self.rows[person]
+        filled = np.flatnonzero(np.isfinite(self.norms[row, SLOTS[Shelf.GENUINE]]))
+        self.norms[row, filled[which]] = np.inf
+        self.centres[row] = self.shelf(self.points, person, Shelf.GENUINE).mean(0)
+
     @property
     def filled(self) -> Bools:
         return np.isfinite(self.norms)

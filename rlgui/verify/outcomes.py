@@ -1,9 +1,11 @@
 """What a verifier reports about a sample and about an answer."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from rlgui.arrays import Floats, Ints
+from rlgui.verify.flags import Alarm, Flag
 from rlgui.verify.reliability import Belief
 
 
@@ -20,11 +22,20 @@ class Assessment(NamedTuple):
     uncertainty: float
     neighbour: int | None = None  # whose genuine sample lies nearest
     margin: float = 0.0  # above the threshold, in log odds
-    persistent: bool = False  # like the source that keeps failing as this person
+    compared: float = 0.0  # the log odds by comparison with others, before any ceiling
+    nearest: float = math.inf  # the squared distance to the nearest remembered sample
+    alarm: Alarm | None = None  # that this sample is part of
+    urgent: bool = False  # to be asked about, because the model may have been misled
+    flag: Flag | None = None  # known only on arrival
 
     @property
     def accepted(self) -> bool:
         return self.score < self.threshold
+
+    @property
+    def persistent(self) -> bool:
+        """Whether it is like the source that keeps failing as this person."""
+        return self.alarm == Alarm.ONE_SOURCE
 
 
 class Told(NamedTuple):

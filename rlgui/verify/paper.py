@@ -10,7 +10,7 @@ from rlgui.arrays import Floats, Ints, State
 from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
 from rlgui.verify import equations
-from rlgui.verify.edits import move_terminals, shift_density
+from rlgui.verify.edits import Edit, move_terminals, shift_density
 from rlgui.verify.equations import Welford
 from rlgui.verify.forest import GENUINE, IMPOSTOR, Forest
 from rlgui.verify.growth import grow_random_space_trees
@@ -36,7 +36,7 @@ class _Classifier:
     moments: Welford
     threshold: float
     window: Ints  # the leaves of the samples accepted since the last refresh
-    own: Ints  # the leaves of the training samples: the person's,
+    own: Ints  # the leaves of the threshold's samples: the person's,
     foreign: Ints  # and other people's, confirmed impostors included
 
     def outputs(self, density: Floats) -> Floats:
@@ -60,13 +60,13 @@ class PaperVerifier(Verifier):
             device,
             settings.seed,
         )
-        super().__init__(settings, learner)
+        super().__init__(width, settings, learner)
         self.memory = Memory(width)
         self.forests = {}
         self.classifiers: dict[int, _Classifier] = {}
         self._width = width
 
-    def enrol(self, people: dict[int, Floats]) -> Iterator[float]:
+    def _enrol(self, people: dict[int, Floats]) -> Iterator[float]:
         # No distances are taken in this profile; the memory feeds the prompt card and newcomers.
         self.memory.enrol(people, {person: np.zeros_like(rows) for person, rows in people.items()})
         for done, (person, samples) in enumerate(people.items(), 1):
@@ -91,11 +91,17 @@ class PaperVerifier(Verifier):
         own, foreign = (forest.leaves((rows - low) / span) for rows in (samples, others))
         forest.mass[..., GENUINE] = forest.visits(own)
         feedback = np.stack([forest.visits(own), forest.visits(foreign)], -1)
+        self._decrease(forest, foreign)
 
         moments = Welford.of(np.concatenate(_training_densities(forest, own, foreign)))
         classifier = _Classifier(low, span, feedback, moments, 0.5, own[:0], own, foreign)
         classifier.set_threshold(forest)
         self.forests[person], self.classifiers[person] = forest, classifier
+
+    def _decrease(self, forest: Forest, impostors: Ints) -> None:
+        """Section II has feedback in training too, and an impostor's is a decrease."""
+        decrease = np.full(self.settings.trees, Edit.DECREASE.value)
+        shift_density(forest, impostors, decrease, self.settings.density_step)
 
     def assess(self, person: int, values: Floats) -> Assessment:
         forest, classifier = self.forests[person], self.classifiers[person]
@@ -116,10 +122,20 @@ class PaperVerifier(Verifier):
         classifier.moments.add(_density(forest, assessment.leaves))
         classifier.window = np.vstack([classifier.window, assessment.leaves])
         if len(classifier.window) >= self.settings.refresh_window:
-            counts = forest.visits(classifier.window) * len(classifier.own) / len(classifier.window)
-            instances = forest.mass[..., GENUINE]
-            instances += self.settings.refresh_weight * (counts - instances)
-            classifier.window = classifier.window[:0]
+            self._refresh(forest, classifier)
+
+    def _refresh(self, forest: Forest, classifier: _Classifier) -> None:
+        """Blend in the counts that training on the window would give, impostors and all."""
+        instances, window = forest.mass[..., GENUINE], classifier.window
+        before = instances.copy()
+        instances[:] = forest.visits(window) * len(classifier.own) / len(window)
+        self._decrease(forest, classifier.foreign)
+        instances += (1 - self.settings.refresh_weight) * (before - instances)
+        # The threshold is fitted on these, so they must age as the counts do.
+        replaced = min(round(self.settings.refresh_weight * len(classifier.own)), len(window))
+        classifier.own = np.vstack([classifier.own[replaced:], window[len(window) - replaced :]])
+        classifier.window = window[:0]
+        classifier.set_threshold(forest)
 
     def node_outputs(self, person: int, tree: int) -> Floats:
         instances = self.forests[person].mass[tree, :, GENUINE]

@@ -1,21 +1,34 @@
-"""How often each operator errs, judged without any truth.
+"""How each operator answers, judged without any truth.
 
 Near the threshold the model is often wrong, and far from it seldom. An operator who errs goes
-against it as often in both places. So the two rates are fitted together, by Bayes' rule on a grid.
+against it as often in both places; one who rubber-stamps, in neither. So the model's error and the
+operator's manner are fitted together, by Bayes' rule on a grid.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
 from rlgui.arrays import Floats, State
+from rlgui.verify.standing import HABITS, Manner, Standing
 
-_ERROR_RATES = np.arange(10) / 20
-# The model errs at a margin m with the chance floor + (1 − 2·floor)·σ(−slope·m).
-_SLOPES, _FLOORS = np.array([1.0, 1.5, 2.2, 3.2])[:, None, None], np.array([[0.01], [0.04]])
-# An operator is taken to be right until the evidence is strong.
-_PRIOR = np.where(_ERROR_RATES > 0, -3.0, 0.0)
-_FADING = 1 - 1 / 1500
+_ERROR_RATES = np.arange(11) / 20
+_BREAKS_HABIT = 0.02
+_GUESSING, _ERRING = 0.4, 0.1
+# The model takes a claim at the margin m to be genuine with the chance
+# floor + (1 − 2·floor)·σ(lean − slope·m), where the lean has the impostors' share in it.
+_SLOPES = np.array([1.0, 1.5, 2.2, 3.2, 5.0])[:, None, None, None]
+_LEANS = np.array([-0.8, 0, 0.8])[:, None, None]
+_FLOORS = np.array([0.003, 0.02])[:, None]
+_SHAPE = len(_SLOPES), len(_LEANS), len(_FLOORS), len(_ERROR_RATES) + len(HABITS)
+_MANNER_PRIOR = np.array([0.8, *[0.018] * 10, 0.008, 0.002, 0.01])
+_PRIOR = np.broadcast_to(_MANNER_PRIOR / np.prod(_SHAPE[:-1]), _SHAPE)
+# The chance, at each answer, that the operator's manner changes: a good record is no shield.
+_CHANGES = 1 / 1000
+# Under this chance that their answers are of little use, an operator is known to be sound.
+_SETTLED = 0.01
 # In weighing an answer the model is doubted more than that, or it could never be put right.
 _HUMBLE_SLOPE, _HUMBLE_FLOOR = 1.5, 0.1
 # Anyone slips this often, which makes an answer against a very sure model worth a second look.
@@ -25,49 +38,76 @@ _SLIPS = 0.03
 class Belief(NamedTuple):
     """In one answer."""
 
-    weight: float = 1.0  # the chance that it is right, as far as learning goes
+    weight: float = 1.0  # the chance that it is right, as far as learning goes; 0 teaches nothing
     error_rate: float = 0.0  # its operator's
     suspicious: bool = False
+    maybe_echo: bool = False  # it sides with the model, which its operator never went against
 
 
 class Reliability:
     def __init__(self) -> None:
-        self._evidence: dict[str, Floats] = {}
+        self._chances: dict[str, Floats] = {}
+        self.unsettled = True  # whether the latest operator needs more spot checks
 
-    def error_rate(self, operator: str) -> float:
-        evidence = self._evidence.get(operator)
-        if evidence is None:
-            return 0.0
-        return float(_ERROR_RATES[(evidence.max((0, 1)) + _PRIOR).argmax()])
+    def standing(self, operator: str) -> Standing:
+        chances = self._chances.get(operator, _PRIOR).sum((0, 1, 2))
+        by_rate, by_habit = np.split(chances, [len(_ERROR_RATES)])
+        if by_habit.sum() > 0.7:
+            return Standing(HABITS[by_habit.argmax()])
+        rate = float(_ERROR_RATES[np.searchsorted(by_rate.cumsum(), by_rate.sum() / 2)])
+        if rate >= _ERRING:
+            return Standing(Manner.GUESSES if rate >= _GUESSING else Manner.ERRS, rate)
+        doubtful = by_rate[_ERROR_RATES >= 2 * _ERRING].sum()
+        return Standing(Manner.UNKNOWN if doubtful > _SETTLED else Manner.CAREFUL, rate)
 
-    def error_rates(self) -> dict[str, float]:
-        return {operator: self.error_rate(operator) for operator in self._evidence}
+    def standings(self) -> dict[str, Standing]:
+        return {operator: self.standing(operator) for operator in self._chances}
 
-    def weigh(self, operator: str, agreement: float) -> Belief:
-        """`agreement` is the model's margin in log odds, positive if it sided with the answer."""
-        rate = self.error_rate(operator)
-        humble = _chance_right(agreement, _HUMBLE_SLOPE, _HUMBLE_FLOOR)
-        plain = _chance_right(agreement, _HUMBLE_SLOPE, 0.0)
+    def weigh(self, operator: str, genuine: bool, accepted: bool, margin: float) -> Belief:
+        """`accepted` is what the model had decided, and `margin` its log odds of an impostor."""
+        manner, rate = self.standing(operator)
+        by_habit = dict(zip(HABITS, (True, False, accepted), strict=True))
+        agreement = -margin if genuine else margin
+        plain = float(expit(_HUMBLE_SLOPE * agreement))
         suspicious = _credence(plain, max(rate, _SLIPS)) < 0.5
-        return Belief(_credence(humble, rate), rate, suspicious)
+        if manner == Manner.GUESSES or by_habit.get(manner) == genuine:
+            return Belief(0.0, 0.5, suspicious)
+        humble = _HUMBLE_FLOOR + (1 - 2 * _HUMBLE_FLOOR) * plain
+        echoes = self._chances.get(operator, _PRIOR)[..., -1].sum() > _MANNER_PRIOR[-1] / 2
+        maybe_echo = bool(echoes) and genuine == accepted
+        return Belief(_credence(humble, rate), rate, suspicious, maybe_echo)
 
-    def observe(self, operator: str, agreement: float) -> None:
-        right = _chance_right(agreement, _SLOPES, _FLOORS)
-        likelihood = right * (1 - _ERROR_RATES) + (1 - right) * _ERROR_RATES
-        self._evidence[operator] = _FADING * self._evidence.get(operator, 0) + np.log(likelihood)
+    def observe(
+        self, operator: str, genuine: bool, accepted: bool, margin: float, impostors: float = 0.5
+    ) -> None:
+        """`impostors` is their share of the claims. Where there are none, Yes is no mere habit."""
+        lean = math.log((1 - impostors) / impostors)
+        true = _FLOORS + (1 - 2 * _FLOORS) * expit(lean + _LEANS - _SLOPES * margin)
+        yes = np.empty(_SHAPE)
+        yes[..., : -len(HABITS)] = true * (1 - _ERROR_RATES) + (1 - true) * _ERROR_RATES
+        habits = np.array([1, 0, accepted])
+        yes[..., -len(HABITS) :] = (1 - _BREAKS_HABIT) * habits + _BREAKS_HABIT * true
+        chances = (1 - _CHANGES) * self._chances.get(operator, _PRIOR) + _CHANGES * _PRIOR
+        chances *= yes if genuine else 1 - yes
+        self._chances[operator] = chances / chances.sum()
+        self.unsettled = self.standing(operator).manner == Manner.UNKNOWN
 
     def state(self) -> State:
-        return {"operators": list(self._evidence), "evidence": list(self._evidence.values())}
+        held = {"operators": list(self._chances), "chances": list(self._chances.values())}
+        return held | {"unsettled": self.unsettled}
 
     def restore(self, state: State) -> None:
-        self._evidence = dict(zip(state["operators"], state["evidence"], strict=True))
+        self._chances = dict(zip(state["operators"], state["chances"], strict=True))
+        self.unsettled = state["unsettled"]
 
 
-def _chance_right(agreement: float, slope: Floats | float, floor: Floats | float) -> Floats:
-    """That the answer is the truth, by the model alone."""
-    return np.asarray(floor + (1 - 2 * floor) * (1 + np.tanh(slope * agreement / 2)) / 2)
+def from_error_rate(evidence: Floats) -> Floats:
+    """An operator's chances, given only the log likelihood of each error rate from 0 up."""
+    likelihood = np.exp(evidence - evidence.max())
+    chances = _PRIOR * np.pad(likelihood, (0, _SHAPE[-1] - len(likelihood)))
+    return np.asarray(chances / chances.sum())
 
 
-def _credence(chance: Floats, error_rate: float) -> float:
+def _credence(chance: float, error_rate: float) -> float:
     right = chance * (1 - error_rate)
-    return float(right / (right + (1 - chance) * error_rate))
+    return right / (right + (1 - chance) * error_rate)

@@ -1,12 +1,14 @@
 """Everything that decides how a verification run behaves. It is stored with the session."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
 
 from rlgui.dqn.settings import DqnSettings
 from rlgui.profile import Profile
 
+# Raised by any change to what a model stores, or to what it learns from a given log.
+MODEL_VERSION = 2
 MIN_ENROLMENT = 5
 
 _DEFAULT_DQN = DqnSettings(batch_size=256, update_every=4, target_every=20, epsilon_updates=75)
@@ -30,6 +32,14 @@ class Policy(StrEnum):
     NONE = "none"
 
 
+class Copies(StrEnum):
+    """What becomes of a sample that repeats an earlier one."""
+
+    FLAG = "flag"  # it is scored, and teaches nothing
+    REJECT = "reject"
+    ALLOW = "allow"  # for features so coarse that honest samples coincide
+
+
 @dataclass(frozen=True)
 class Settings:
     profile: Profile = Profile.DEFAULT
@@ -39,6 +49,8 @@ class Settings:
     seed: int = 0
     strictness: float = 0.0  # lowers the threshold by this, in log odds
     identify: bool = False  # the samples make no claim
+    copies: Copies = Copies.FLAG
+    model_version: int = MODEL_VERSION  # that the session began with
 
     trees: int = 30  # M
     max_depth: int = 9
@@ -46,6 +58,7 @@ class Settings:
 
     # The default profile.
     terminal_depth: int = 6
+    tree_weight: float = 1.0  # of the forest in the score
     mass_step: float = 8.0
     regrow_every: int = 32
     regrow_trees: int = 5
@@ -61,11 +74,18 @@ class Settings:
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Settings":
-        """The inverse of `dataclasses.asdict` after a trip through JSON."""
+        """The inverse of `dataclasses.asdict` after a trip through JSON, from any release."""
         typed: dict[str, Any] = {
             "profile": Profile(stored["profile"]),
             "policy": Policy(stored["policy"]),
-            "default_dqn": DqnSettings(**stored["default_dqn"]),
-            "paper_dqn": DqnSettings(**stored["paper_dqn"]),
+            "copies": Copies(stored.get("copies", cls.copies)),
+            "model_version": stored.get("model_version", 1),
+            "default_dqn": DqnSettings(**_in_use(DqnSettings, stored["default_dqn"])),
+            "paper_dqn": DqnSettings(**_in_use(DqnSettings, stored["paper_dqn"])),
         }
-        return cls(**(stored | typed))
+        return cls(**(_in_use(cls, stored) | typed))
+
+
+def _in_use(record: Any, stored: dict[str, Any]) -> dict[str, Any]:
+    """Without the settings that have been retired."""
+    return {field.name: stored[field.name] for field in fields(record) if field.name in stored}

@@ -8,11 +8,13 @@ import numpy as np
 from rlgui.arrays import Floats, Ints, State
 from rlgui.dqn.learner import Learner
 from rlgui.verify.edits import Edit, feasible
+from rlgui.verify.flags import Alarm, Flag
 from rlgui.verify.forest import Forest
 from rlgui.verify.memory import Memory
 from rlgui.verify.outcomes import Assessment, Lesson, Plan, Told
 from rlgui.verify.reliability import Belief, Reliability
-from rlgui.verify.settings import Policy, Settings
+from rlgui.verify.screen import Screen
+from rlgui.verify.settings import Copies, Policy, Settings
 
 _CANDIDATES = 3
 
@@ -23,16 +25,16 @@ class Verifier(ABC):
     memory: Memory
     forests: dict[int, Forest]
 
-    def __init__(self, settings: Settings, learner: Learner) -> None:
+    def __init__(self, width: int, settings: Settings, learner: Learner) -> None:
         self.settings = settings
         self.learner = learner
         self.reliability = Reliability()
-        self.strictness = settings.strictness
+        self.screen = Screen(width)
+        self.strictness, self.copies = settings.strictness, settings.copies
         self._rng = np.random.default_rng([settings.seed, 1])
 
     @abstractmethod
-    def enrol(self, people: dict[int, Floats]) -> Iterator[float]:
-        """Add people, yielding the share done. The model is unusable until this is exhausted."""
+    def _enrol(self, people: dict[int, Floats]) -> Iterator[float]: ...
 
     @abstractmethod
     def assess(self, person: int, values: Floats) -> Assessment:
@@ -61,6 +63,29 @@ class Verifier(ABC):
     @abstractmethod
     def _absorb(self, told: Told) -> None:
         """Learn from an answer in every way but the edits."""
+
+    def enrol(self, people: dict[int, Floats]) -> Iterator[float]:
+        """Add people, yielding the share done. The model is unusable until this is exhausted."""
+        self.screen.enrol(people.values())
+        yield from self._enrol(people)
+
+    def check(self, claimed: int | None, values: Floats) -> Assessment:
+        """Score a sample as it arrives, and only then learn from it, unless it is flagged.
+
+        With no claim, the likeliest person stands in for one.
+        """
+        found = self.identify(values)[0] if claimed is None else self.assess(claimed, values)
+        if self.screen.ranges.nonsense(values):
+            return found._replace(flag=Flag.NONSENSE, score=1.0, alarm=None)
+        copy = self.screen.seen_before(values) or self._nearly_a_copy(found)
+        if copy and self.copies != Copies.ALLOW:
+            score = 1.0 if self.copies == Copies.REJECT else found.score
+            return found._replace(flag=Flag.COPY, score=score, alarm=Alarm.COPIES)
+        self.observe(found)
+        return found
+
+    def _nearly_a_copy(self, assessment: Assessment) -> bool:
+        return False
 
     def identify(self, values: Floats, count: int = _CANDIDATES) -> list[Assessment]:
         """The likeliest people for a sample with no claim, best first. Changes nothing."""
@@ -95,15 +120,21 @@ class Verifier(ABC):
         genuine: bool,
         prompted: bool = True,
         operator: str | None = None,
+        accepted: bool | None = None,
     ) -> Lesson:
         """Take an answer. `prompted` is False for a row that the operator picked out unasked.
 
         It is weighed by the reliability of its `operator`, and without one is taken as certain.
+        `accepted` is the decision that the operator saw, if the model may have moved since.
         """
         self._set_aside(person, values)
         before = self.assess(person, values)
-        belief = Belief() if operator is None else self._weigh(before, genuine, prompted, operator)
-        told = Told(before, genuine, prompted, belief)
+        told = Told(before, genuine, prompted, Belief())
+        if operator is not None:
+            seen = before.accepted if accepted is None else accepted
+            told = told._replace(belief=self._weigh(told, operator, seen))
+        if not (belief := told.belief).weight:
+            return self.no_lesson(before, belief)
         forest = self.forests[person]
         states = self._states(before, genuine)
         plan = self._plan(states, genuine)
@@ -115,22 +146,26 @@ class Verifier(ABC):
         after = self.assess(person, values)
         return Lesson(plan, edits, nodes, rewards, loss, before.score, after.score, belief)
 
+    def no_lesson(self, assessment: Assessment, belief: Belief) -> Lesson:
+        """For an answer that teaches nothing."""
+        same, score = np.full(self.settings.trees, Edit.MAINTAIN.value), assessment.score
+        nodes = self.forests[assessment.person].terminals(assessment.leaves)
+        return Lesson(Plan(same, None), same, nodes, 0.0 * same, None, score, score, belief)
+
     def _set_aside(self, person: int, values: Floats) -> None:
         """Forget what was assumed of a sample that now has an answer."""
         return
 
-    def _weigh(
-        self, assessment: Assessment, genuine: bool, prompted: bool, operator: str
-    ) -> Belief:
+    def _weigh(self, told: Told, operator: str, accepted: bool) -> Belief:
         return Belief()
 
-    def expected_errors(self, scores: Floats, strictnesses: Floats) -> Floats | None:
-        """False accepts and false rejects, on a stream with these scores, if it can tell."""
-        return None
+    def expected_errors(self, strictnesses: Floats) -> Floats:
+        """As `forecast.expected_errors`, in a profile that has a strictness."""
+        return np.full((2, len(strictnesses)), np.nan)
 
-    def alarms(self) -> list[int]:
-        """The people as whom one source keeps failing."""
-        return []
+    def alarms(self) -> dict[int, Alarm]:
+        """Those that stand, by person."""
+        return {}
 
     def _plan(self, states: Floats, genuine: bool) -> Plan:
         if self.settings.policy == Policy.DQN:
@@ -152,6 +187,8 @@ class Verifier(ABC):
             "rng": dict(self._rng.bit_generator.state),
             "learner": self.learner.state(),
             "strictness": self.strictness,
+            "copies": self.copies.value,
+            "screen": self.screen.state(),
             "reliability": self.reliability.state(),
             "memory": self.memory.state(),
             "forests": {str(person): forest.state() for person, forest in self.forests.items()},
@@ -161,7 +198,8 @@ class Verifier(ABC):
         """Become the model that `state` came from. Call it on a model with nobody enrolled."""
         self._rng.bit_generator.state = state["rng"]
         self.learner.restore(state["learner"])
-        self.strictness = state["strictness"]
+        self.strictness, self.copies = state["strictness"], Copies(state["copies"])
+        self.screen.restore(state["screen"])
         self.reliability.restore(state["reliability"])
         self.memory.restore(state["memory"])
         for person in self.memory.rows:

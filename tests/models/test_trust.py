@@ -1,91 +1,95 @@
-"""Operators who err, and impostors who persist."""
+"""Operators who err, guess or rubber-stamp."""
 
 import numpy as np
 import pytest
-from helpers import Crowd
+from helpers import Crowd, fingerprint
 from scipy.special import expit
 
 from rlgui.verify.gate import Gate
 from rlgui.verify.memory import Shelf
 from rlgui.verify.reliability import Reliability
+from rlgui.verify.standing import Manner
+
+# From the truth, the model's decision and a random number, to the answer.
+OPERATORS = {
+    "careful": lambda genuine, accepted, chance: genuine,
+    "tired": lambda genuine, accepted, chance: genuine != (chance < 0.3),
+    "guesser": lambda genuine, accepted, chance: chance < 0.5,
+    "stamper": lambda genuine, accepted, chance: True,
+    "echo": lambda genuine, accepted, chance: accepted,
+}
 
 
-def judged(**error_rates):
-    rng, reliability = np.random.default_rng(0), Reliability()
-    for margin in np.r_[rng.uniform(0, 1.2, 500), rng.uniform(4, 8, 60)]:
-        for operator, rate in error_rates.items():
-            agrees = (rng.random() < expit(2.5 * margin)) != (rng.random() < rate)
-            reliability.observe(operator, margin if agrees else -margin)
+def judged(prompts=500, seed=0):
+    """One prompt in four is plain, and the others lie near the threshold."""
+    rng, reliability = np.random.default_rng(seed), Reliability()
+    for at in range(prompts):
+        margin = rng.choice([-1, 1]) * (rng.uniform(0, 1.2) if at % 4 else rng.uniform(4, 8))
+        genuine, accepted = bool(rng.random() < expit(-2.2 * margin)), bool(margin < 0)
+        for name, operator in OPERATORS.items():
+            reliability.observe(name, operator(genuine, accepted, rng.random()), accepted, margin)
     return reliability
 
 
-def test_each_operators_error_rate_is_found_without_the_truth():
-    rates = judged(careful=0, tired=0.3).error_rates()
-    assert rates == {"careful": 0, "tired": pytest.approx(0.3, abs=0.051)}
+def test_each_operators_manner_is_found_without_the_truth():
+    standings = judged().standings()
+    assert [each.manner for each in standings.values()] == [
+        Manner.CAREFUL,
+        Manner.ERRS,
+        Manner.GUESSES,
+        Manner.ALWAYS_YES,
+        Manner.REPEATS_MODEL,
+    ]
+    assert standings["tired"].error_rate == pytest.approx(0.3, abs=0.051)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_few_dozen_guesses_are_never_taken_for_care(seed):
+    standings = judged(44, seed).standings()
+    assert standings["guesser"].error_rate >= 0.2
+    assert not standings["careful"].discounted
+
+
+def test_where_no_claim_is_false_saying_yes_is_no_habit():
+    reliability = Reliability()
+    for margin in np.random.default_rng(0).normal(-1.5, 1, 400):
+        reliability.observe("careful", True, margin < 0, margin, impostors=0.002)
+    assert not reliability.standing("careful").discounted
 
 
 def test_an_answer_is_weighed_by_who_gave_it_and_what_the_model_thought():
-    reliability = judged(careful=0, tired=0.3)
-    weights = [reliability.weigh("tired", agreement).weight for agreement in (-5, 0, 5)]
+    reliability = judged()
+    weights = [reliability.weigh("tired", True, margin < 0, margin).weight for margin in (5, 0, -5)]
     assert weights[0] < 0.5 < weights[1] < weights[2] < 1
-    against_a_sure_model = reliability.weigh("careful", -5)
+    against_a_sure_model = reliability.weigh("careful", True, False, 5)
     assert (against_a_sure_model.weight, against_a_sure_model.suspicious) == (1, True)
-    assert not reliability.weigh("newcomer", -1).suspicious
+    assert not reliability.weigh("newcomer", True, False, 1).suspicious
+    assert reliability.weigh("stamper", False, True, -1).weight == 1
 
 
 def test_a_doubted_yes_does_not_join_the_persons_memory():
-    crowd, sizes = Crowd(), {}
-    stranger = crowd.samples(7, 1)[0]
+    stranger, sizes = Crowd().samples(7, 1)[0], {}
     for operator in ("careful", "tired"):
         verifier = Crowd().verifier(5)
-        verifier.reliability = judged(careful=0, tired=0.3)
+        verifier.reliability = judged()
         verifier.learn(0, stranger, True, operator=operator)
         sizes[operator] = verifier.memory.added[0, Shelf.GENUINE]
     assert sizes == {"careful": 41, "tired": 40}
 
 
-def test_spot_checks_are_few_and_within_the_budget():
+@pytest.mark.parametrize("operator", ["guesser", "stamper"])
+def test_a_discounted_operator_teaches_nothing(operator):
+    crowd = Crowd()
+    verifier = crowd.verifier(5)
+    verifier.reliability = judged()
+    before = [fingerprint(part) for part in (verifier.memory, verifier.forests[0])]
+    assert verifier.learn(0, crowd.samples(7, 1)[0], True, operator=operator).belief.weight == 0
+    assert [fingerprint(part) for part in (verifier.memory, verifier.forests[0])] == before
+
+
+@pytest.mark.parametrize(("wary", "least", "most"), [(False, 0.02, 0.1), (True, 0.15, 0.4)])
+def test_spot_checks_are_within_the_budget_and_few_unless_it_is_wary(wary, least, most):
     gate, doubts = Gate(0.1, spot_checks=True), np.random.default_rng(0).random(10_000)
-    asked = doubts[[gate.consider(doubt) for doubt in doubts]]
+    asked = doubts[[gate.consider(doubt, wary) for doubt in doubts]]
     assert len(asked) <= 1000
-    assert 0.02 < np.mean(asked < 0.5) < 0.1
-
-
-def attack(claims):
-    crowd = Crowd(30, drift=0)
-    verifier, alarmed = crowd.verifier(6), set()
-    for values in claims(crowd):
-        verifier.observe(verifier.assess(0, values))
-        alarmed.update(verifier.alarms())
-    return verifier, alarmed
-
-
-def test_a_lookalike_who_persists_is_noticed_and_not_learned():
-    def lookalike(crowd):
-        return crowd.samples(0, 400) + 0.75 * (crowd.centres[9] - crowd.centres[0])
-
-    verifier, alarmed = attack(lookalike)
-    assert alarmed == {0}
-    assert verifier.memory.added[0, Shelf.GENUINE] - 40 < 8
-
-
-def test_many_different_impostors_raise_no_alarm():
-    _, alarmed = attack(lambda crowd: [crowd.samples(6 + at % 24, 1)[0] for at in range(200)])
-    assert not alarmed
-
-
-def test_strictness_trades_the_two_errors_about_as_expected():
-    crowd = Crowd(20, width=6, drift=0)
-    verifier, claims = crowd.verifier(10), list(crowd.claims(10, 600))
-    genuine, actual = np.array([claim[2] for claim in claims]), []
-    for verifier.strictness in (-1.5, 1.5):
-        found = [verifier.assess(*claim[:2]) for claim in claims]
-        accepted = np.array([each.accepted for each in found])
-        actual.append([accepted[~genuine].mean(), 1 - accepted[genuine].mean()])
-    assert actual[0][0] > actual[1][0]
-    assert actual[0][1] < actual[1][1]
-    scores = np.array([each.score for each in found])
-    expected = verifier.expected_errors(scores, np.array([-1.5, 1.5]))
-    # The rate that each setting raises is foreseen; the one that it lowers is too hopeful.
-    assert np.diag(expected) == pytest.approx(np.diag(actual), rel=0.3)
-    assert max(expected[0, 1], expected[1, 0]) < 0.05
+    assert least < np.mean(asked < 0.5) < most

@@ -56,7 +56,9 @@ def test_an_erased_person_leaves_the_other_peoples_memories_too(workspace):
     for _ in range(80):
         arrivals.append((checked := session.step()).arrival)
         if checked.arrival.truth == "sim-01" != checked.arrival.claimed:
-            finish(session.answer(checked.sample_id, Answer.NO, "test"))
+            # A second look is taken as certain, and so is remembered.
+            for answer in (Answer.YES, Answer.NO):
+                finish(session.answer(checked.sample_id, answer, "test"))
     session.close()
     theirs = [each.values for each in arrivals if each.truth == "sim-01" != each.claimed]
     assert theirs[0].tobytes() in session.models.verifier.memory.values.tobytes()

@@ -238,9 +238,9 @@ def test_reports_count_errors_by_truth_or_else_by_answers(workspace, tmp_path):
 def test_a_prompt_about_someone_whose_enrolment_was_undone_can_be_skipped(workspace, profile):
     origin, small = Origin.of(ENROL, STREAM, identify=True), Settings(profile, budget=1, trees=5)
     session = finish(VerificationSession.start(workspace, origin, small, CPU))
-    odd = Arrival(1, "", np.full(len(session.features), 0.6), {})
+    odd = Arrival(1, "", 2 * read_enrolment(ENROL).people["sim-01"][0], {})
     finish(session.answer(session.check(odd).sample_id, Answer.NO, "test", "newcomer"))
-    again = session.check(odd)
+    again = session.check(Arrival(2, "", 1.05 * odd.values, {}))
     assert session.roster.names[again.person] == "newcomer"
     finish(session.undo())
     with pytest.raises(RlguiError, match="takes no answer"):

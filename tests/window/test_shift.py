@@ -1,18 +1,19 @@
 """Identifying, second looks, keys, strictness and exports, in the real window."""
 
+import numpy as np
 import pytest
 from footage import draw
-from helpers import ENROL, STREAM, read_rows
+from helpers import ENROL, STREAM, read_rows, write_rows
 from privacy import look_often, pass_days, reading
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QInputDialog
 
-from rlgui.session import commands
+from rlgui.session import commands, events
 from rlgui.sources.origin import Origin
 from rlgui.store.records import SampleFilter
 from rlgui.ui import preferences
 from rlgui.ui.widgets import dialogs
-from rlgui.verify.settings import Settings
+from rlgui.verify.settings import Copies, Settings
 
 NAMED = (
     "select answer, name from answers left join people on people.id = named_id order by answers.id"
@@ -89,22 +90,49 @@ def test_damaged_settings_are_kept_and_named(open_console):
     assert str(kept) in console.window.notices.texts[0]
 
 
-def test_strictness_shows_both_rates_and_moves_the_threshold(open_console):
+def test_strictness_shows_the_rates_that_can_be_told_and_moves_the_threshold(open_console):
     console = open_console(budget=0)
-    console.pause_at(seen=110)
+    console.pause_at(seen=10)
     console.click(console.page.controls.strictness)
     console.settle()
     dialog = console.page.controls.trade_off
-    before = dialog.expected.text()
     dialog.slider.setValue(dialog.slider.value() + 8)
-    assert before != dialog.expected.text()
-    assert "% of impostors accepted" in dialog.expected.text()
+    assert dialog.expected.text() == "Strictness +2.00: no rate can be told here."
+    rates = np.array([[0.3, np.nan], [np.nan, 0.12]])
+    console.window.bridge.announce(events.TradeOffShown(2, np.array([-2.0, 2]), rates, Copies.FLAG))
+    assert dialog.expected.text() == "Strictness +2.00: about 12% of genuine samples rejected."
+    dialog.copies.setCurrentText("Flag it, and reject it")
     dialog.accept()
     console.window.bridge.send(commands.StepOnce())
     console.settle()
     (newest,), (earlier,) = console.log("select threshold from samples order by id desc limit 2")
     assert newest < earlier - 0.1
     assert console.page.controls.strictness.text() == "Strictness +2…"
+    assert console.log("select detail from events where kind = 'copies'") == [
+        ('{"copies": "reject"}',)
+    ]
+
+
+def test_flagged_samples_say_why_and_thin_enrolments_are_marked(open_console, tmp_path):
+    enrolled = [row for row in read_rows(ENROL) if row["subject"] == "sim-01"][:5]
+    claim = read_rows(STREAM)[0] | {"claimed": "sim-01"}
+    own = claim | {name: cell for name, cell in enrolled[0].items() if name in claim}
+    zeros = own | {name: 0 for name in own if name.startswith(("hold", "flight"))}
+    files = write_rows(tmp_path / "e.csv", enrolled), write_rows(tmp_path / "s.csv", [own, zeros])
+    console = open_console(Origin.of(*files))
+    console.until(lambda: console.status and console.status.stream == "ended")
+    console.window.bridge.send(commands.ListSamples(SampleFilter.FLAGGED))
+    console.window.bridge.send(commands.ListPeople())
+    console.settle()
+    listed = console.page.incoming.model
+    shown = [listed.data(listed.index(row, 3)) for row in range(listed.rowCount())]
+    assert shown == ["⚠ reject, unlike anyone", "⚠ accept, a copy"]
+    console.window.bridge.send(commands.Select(listed.samples[1].id))
+    console.settle()
+    assert "possible replay" in console.card.verdict.text()
+    assert any("too thin" in text for text in console.window.notices.texts)
+    table = console.window.people.table
+    assert "⚠ only 5 samples" in [table.item(row, 1).text() for row in range(table.rowCount())]
 
 
 def test_exporting_a_selection(console, monkeypatch, tmp_path):

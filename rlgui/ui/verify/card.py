@@ -185,7 +185,9 @@ def _verdict(inspection: Inspection) -> str:
         )
     if sample.suspicious:
         text = f"⚠ Look again, and answer once more. {text}"
-    if f"{now.score:.2f}" != f"{sample.score:.2f}":
+    if sample.flag:
+        text = f"⚠ It is {sample.flag.note}. {text} Nothing is learned from it."
+    elif f"{now.score:.2f}" != f"{sample.score:.2f}":
         text += f" It now scores {now.score:.2f}."
     return text
 

@@ -33,6 +33,8 @@ def outcome(sample: SampleRecord, identify: bool) -> tuple[str, str]:
         text += ", skipped"
     elif sample.answer:
         text += ", corrected" if sample.corrected else ", confirmed"
+    elif sample.flag:
+        return f"⚠ {text[2:]}, {sample.flag.label}", "ask"
     return text, tint
 
 

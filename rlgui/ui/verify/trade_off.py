@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
 from rlgui.session import commands, events
 from rlgui.ui.bridge import Bridge
@@ -10,11 +10,18 @@ from rlgui.ui.widgets.basics import STRETCH, label, row
 from rlgui.ui.widgets.canvas import Series
 from rlgui.ui.widgets.form import Form
 from rlgui.ui.widgets.plots import Plot
+from rlgui.verify.settings import Copies
 
 _BASIS = (
-    "Expected from the latest 2,000 scores, before any answer. Rates under 1% are too hopeful: "
-    "the model cannot foresee the errors that it is sure of."
+    "Rates are estimated from the latest 1,000 claims, before any answer. They need that many "
+    "claims and eight people. False accepts under 15% and false rejects under 5% are not shown, "
+    "because they cannot be told without the truth."
 )
+_COPIES = {
+    Copies.FLAG: "Flag it, and decide by its score",
+    Copies.REJECT: "Flag it, and reject it",
+    Copies.ALLOW: "Treat it like any other",
+}
 
 
 class TradeOffDialog(Form):
@@ -26,7 +33,10 @@ class TradeOffDialog(Form):
         self.slider.setAccessibleName("Strictness")
         self.slider.setPageStep(4)
         self.slider.valueChanged.connect(self._show_choice)
-        self.expected = label(role="heading")
+        self.expected = label(role="heading", wrap=True)
+        self.copies = QComboBox()
+        self.copies.setAccessibleName("Copies")
+        self.copies.addItems(list(_COPIES.values()))
         self._plot = Plot(
             "Expected errors by strictness",
             Series("false accepts", "reject"),
@@ -42,6 +52,7 @@ class TradeOffDialog(Form):
         self.body.addLayout(ends)
         self.body.addWidget(self.expected)
         self.body.addWidget(label(_BASIS, "muted", wrap=True))
+        self.body.addLayout(row(label("When a sample repeats an earlier one"), (self.copies, 1)))
         bridge.on(events.TradeOffShown, self._show)
 
     def open(self) -> None:
@@ -54,12 +65,14 @@ class TradeOffDialog(Form):
             self._bridge.send(
                 commands.SetStrictness(float(self._shown.choices[self.slider.value()]))
             )
+            self._bridge.send(commands.SetCopies(list(_COPIES)[self.copies.currentIndex()]))
         super().accept()
 
     def _show(self, event: events.TradeOffShown) -> None:
         self._shown = event
         self.slider.setMaximum(len(event.choices) - 1)
         self.slider.setValue(int(np.abs(event.choices - event.strictness).argmin()))
+        self.copies.setCurrentText(_COPIES[event.copies])
         self.go.setEnabled(True)
         self._show_choice()
 
@@ -67,16 +80,20 @@ class TradeOffDialog(Form):
         if (shown := self._shown) is None:
             return
         at = self.slider.value()
-        text = f"Strictness {shown.choices[at]:+.2f}: "
-        if shown.rates is None:
-            self.expected.setText(text + "the rates can be told after 100 samples.")
-            self._plot.show_data("Too few samples yet")
-            return
         false_accepts, false_rejects = shown.rates[:, at]
-        self.expected.setText(
-            f"{text}about {false_accepts:.1%} of impostors accepted, and {false_rejects:.1%} of "
-            "genuine samples rejected."
-        )
+        told = [
+            f"about {rate:.0%} of {what}"
+            for rate, what in (
+                (false_accepts, "impostors accepted"),
+                (false_rejects, "genuine samples rejected"),
+            )
+            if np.isfinite(rate)
+        ]
+        expected = ", and ".join(told) or "no rate can be told here"
+        self.expected.setText(f"Strictness {shown.choices[at]:+.2f}: {expected}.")
+        if np.isnan(shown.rates).all():
+            self._plot.show_data("Too few claims or people to tell the rates")
+            return
         lines = [(shown.choices, 100 * rates) for rates in shown.rates]
         marks = shown.choices[[at, at]], 100 * shown.rates[:, at]
         self._plot.show_data("Expected errors by strictness, %", *lines, marks)

@@ -1,0 +1,54 @@
+"""What can be amiss with a sample or a person, and the words for it. Free of NumPy."""
+
+from enum import StrEnum
+
+FEW_PEOPLE = 4
+
+
+def samples_wanted(people: int) -> int:
+    """An enrolment on fewer is thin. With few people, there is less to learn from the others."""
+    return 15 if people < FEW_PEOPLE else 10
+
+
+class Flag(StrEnum):
+    """A flagged sample is never asked about, and teaches nothing even with an answer."""
+
+    NONSENSE = "nonsense"
+    COPY = "copy"
+
+    @property
+    def label(self) -> str:
+        return {Flag.NONSENSE: "unlike anyone", Flag.COPY: "a copy"}[self]
+
+    @property
+    def note(self) -> str:
+        return {
+            Flag.NONSENSE: "unlike every enrolled person: perhaps wrong units, or a faulty sensor",
+            Flag.COPY: "a copy of an earlier sample: a possible replay, or a stuck reader",
+        }[self]
+
+
+class Alarm(StrEnum):
+    """About one person."""
+
+    ONE_SOURCE = "one_source"
+    DRIFT = "drift"
+    COPIES = "copies"
+
+    @property
+    def label(self) -> str:
+        return {
+            Alarm.ONE_SOURCE: "one source keeps failing",
+            Alarm.DRIFT: "drifting unconfirmed",
+            Alarm.COPIES: "a possible replay",
+        }[self]
+
+    def about(self, name: str) -> str:
+        return {
+            Alarm.ONE_SOURCE: f"One source keeps failing as '{name}': an impostor, or a change of "
+            "habit. Such claims are not learned without a Yes.",
+            Alarm.DRIFT: f"The claims of '{name}' have drifted from their confirmed samples: a "
+            "change of habit, or someone taking their place. Answer a few of their prompts.",
+            Alarm.COPIES: f"A claim to be '{name}' is a copy of an earlier sample: a possible "
+            "replay, or a stuck reader. Copies teach nothing.",
+        }[self]

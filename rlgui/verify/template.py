@@ -1,0 +1,47 @@
+"""A ceiling on how far a sample may lie from the claimed person, whoever else is enrolled.
+
+The default score compares the person with the others. That says little when there are few others,
+and nothing about a sample that is far from everyone.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rlgui.arrays import Floats
+
+_MOST_DEVIATIONS = 6.0  # so that one long pause does not decide
+# A new sample of the person's own lies about 1 away, and further while their samples are few.
+_CEILING, _FEW_SAMPLES = 1.58, 15.0
+# Each doubling of the people raises the ceiling by this share, and leaves more to the comparison.
+_SLACK = 0.21
+_STEEPNESS = 6.0
+_MOST_MARGIN = 4.5  # past the most lenient strictness
+
+
+class Template(NamedTuple):
+    """Scaled Manhattan distance from one person's samples, in their own mean deviations."""
+
+    centre: Floats
+    deviation: Floats
+    samples: int
+
+    @classmethod
+    def of(cls, samples: Floats) -> "Template":
+        ordered, count = np.sort(samples, 0), len(samples)
+        median = (ordered[(count - 1) // 2] + ordered[count // 2]) / 2
+        centre = (median + samples.mean(0)) / 2
+        deviation = np.where(ordered[-1] > ordered[0], np.abs(samples - centre).mean(0), 0)
+        return cls(centre, deviation, count)
+
+    def margin(self, values: Floats, people: int) -> float:
+        """How far the sample is past the ceiling, in the log odds of the default score."""
+        varies = self.deviation > 1e-100
+        if not varies.any():
+            return -math.inf
+        apart = np.abs(values - self.centre)[varies] / self.deviation[varies]
+        distance = max(float(np.minimum(apart, _MOST_DEVIATIONS).mean()), 1e-3)
+        slack = 1 + _SLACK * math.log2(people)
+        past = math.log(distance / (slack * (_CEILING + _FEW_SAMPLES / self.samples**2)))
+        return min(_STEEPNESS * past * (slack**2 if past < 0 else 1), _MOST_MARGIN)

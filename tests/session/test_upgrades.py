@@ -1,0 +1,128 @@
+"""Models saved by each version go on deciding as they did. `formats/models/make.py` saved them."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from helpers import ROOT, fingerprint, resume
+from sqlalchemy import select, update
+
+from rlgui.errors import WorkspaceError
+from rlgui.jobs import finish
+from rlgui.store.records import Answer, EventKind
+from rlgui.store.schema import events, sessions
+from rlgui.store.workspace import Workspace
+from rlgui.verify.settings import MODEL_VERSION, Settings
+
+SESSIONS = "default", "identify", "alone", "paper"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    """Gives a version's workspace, and the facts about one of its sessions."""
+    opened = []
+
+    def open_saved(version, name):
+        shutil.unpack_archive(ROOT / f"tests/formats/models/simulated-{version}.zip", tmp_path)
+        opened.append(Workspace(tmp_path / "workspace"))
+        return opened[-1], json.loads((tmp_path / "facts.json").read_text())[name]
+
+    yield open_saved
+    for workspace in opened:
+        workspace.close()
+
+
+def probed(session, facts):
+    """How far each score has moved, and the share decided right then and now."""
+    verifier, moved, right = session.models.verifier, [], []
+    for claimed, actual, values, score, accepted in facts["probes"]:
+        found = verifier.assess(session.roster.find(claimed), np.array(values))
+        moved.append(abs(found.score - score))
+        right.append([each == (claimed == actual) for each in (accepted, found.accepted)])
+    return np.array(moved), *np.mean(right, 0)
+
+
+def upgrades(workspace):
+    query = select(events.c.detail).where(events.c.kind == EventKind.UPGRADE.value)
+    return [row.detail for row in workspace.read(query)]
+
+
+def model_files(workspace, facts):
+    return {path.read_bytes() for path in workspace.models_folder(facts["id"]).iterdir()}
+
+
+@pytest.mark.parametrize("name", SESSIONS)
+def test_todays_code_scores_and_learns_as_its_model_version_did(saved, name):
+    """If this fails, raise MODEL_VERSION, add a step to verify/upgrades.py and run make.py."""
+    workspace, facts = saved(MODEL_VERSION, name)
+    session = resume(workspace, facts["id"])
+    assert probed(session, facts)[0].max() < 1e-3
+    shutil.rmtree(workspace.models_folder(facts["id"]))
+    assert np.median(probed(resume(workspace, facts["id"]), facts)[0]) < 2e-3
+    assert upgrades(workspace) == []
+
+
+@pytest.mark.parametrize("version", range(1, MODEL_VERSION))
+@pytest.mark.parametrize("name", SESSIONS)
+def test_an_older_model_is_migrated_once_and_its_file_kept(saved, version, name):
+    workspace, facts = saved(version, name)
+    files = model_files(workspace, facts)
+    session = resume(workspace, facts["id"])
+    moved, then, now = probed(session, facts)
+    assert np.median(moved) < 1e-3
+    assert now >= then - 0.01
+    assert list(session.waiting) == facts["waiting"]
+    assert "carried over" in " ".join(session.take_warnings())
+    again = resume(workspace, facts["id"])
+    assert fingerprint(again.models.verifier) == fingerprint(session.models.verifier)
+    assert "earlier rlgui" not in " ".join(again.take_warnings())
+    assert upgrades(workspace) == [{"version": MODEL_VERSION, "migrated": True, "relearned": 0}]
+    for sample_id in facts["waiting"]:
+        finish(again.answer(sample_id, Answer.YES, "operator"))
+    again.close()
+    assert files < model_files(workspace, facts)
+
+
+def test_without_its_saved_model_an_older_session_is_relearned_visibly(saved):
+    workspace, facts = saved(1, "default")
+    shutil.rmtree(workspace.models_folder(facts["id"]))
+    session = resume(workspace, facts["id"])
+    _, then, now = probed(session, facts)
+    assert now >= then - 0.03
+    [logged] = upgrades(workspace)
+    assert (logged["migrated"], logged["relearned"] > 900) == (False, True)
+    assert f"{logged['relearned']:,} records" in " ".join(session.take_warnings())
+
+
+def test_an_undo_from_before_the_upgrade_says_that_it_relearns(saved):
+    workspace, facts = saved(1, "paper")
+    files, session = model_files(workspace, facts), resume(workspace, facts["id"])
+    session.take_warnings()
+    assert finish(session.undo())
+    assert "relearned" in " ".join(session.take_warnings())
+    assert files <= model_files(workspace, facts)
+
+
+def test_erasure_reaches_the_kept_files(saved):
+    workspace, facts = saved(1, "paper")
+    files, session = model_files(workspace, facts), resume(workspace, facts["id"])
+    finish(session.erase(session.roster.find("sim-0")))
+    session.close()
+    assert not files & model_files(workspace, facts)
+
+
+def test_a_newer_model_is_refused_and_left_as_it_is(saved):
+    workspace, facts = saved(MODEL_VERSION, "alone")
+    files, settings = model_files(workspace, facts), resume(workspace, facts["id"]).record.settings
+    workspace.write(update(sessions).values(settings=settings | {"model_version": 99}))
+    with pytest.raises(WorkspaceError, match="newer rlgui"):
+        resume(workspace, facts["id"])
+    assert model_files(workspace, facts) == files
+
+
+def test_a_retired_setting_does_not_stop_a_session_from_opening(saved):
+    workspace, facts = saved(1, "alone")
+    stored = resume(workspace, facts["id"]).record.settings
+    stored["default_dqn"]["retired"] = 1
+    assert Settings.from_dict(stored | {"retired": 1}) == Settings(trees=8, model_version=1)
