@@ -15,7 +15,7 @@ def _verify(about: str, function: str) -> Experiment:
 
 
 EXPERIMENTS = {
-    "paper": _verify("RLTIR's protocol, beside twelve peers", "comparisons.paper"),
+    "paper": _verify("RLTIR's protocol, beside thirteen peers", "comparisons.paper"),
     "drift": _verify("Time order with unenrolled impostors, beside the same", "comparisons.drift"),
     "cmu": _verify("CMU's own protocol, beside the same", "comparisons.cmu"),
     "policies": _verify("The DQN against the rule, by tree edits alone", "studies.policies"),
@@ -26,7 +26,13 @@ EXPERIMENTS = {
     "impostors": _verify("Share of false claims", "studies.impostors"),
     "dqn": _verify("The DQN's γ, α, C, width and σ", "studies.dqn"),
     "identify": _verify("Samples with no claim", "open_world.identify"),
-    "operator-error": _verify("An operator who errs", "open_world.operator_error"),
+    "operator-error": _verify(
+        "An operator who errs, guesses or rubber-stamps", "desk.operator_error"
+    ),
+    "desk": _verify("Attended, unattended and quiet, beside the strongest peers", "desk.desk"),
+    "alone": _verify("One person enrolled, on a few samples", "desk.alone"),
+    "forecast": _verify("Expected error rates against those that follow", "desk.forecast"),
+    "slide": _verify("Claims that slide towards a stranger", "slide.slide"),
     "persistent": _verify("An impostor who persists", "open_world.persistent_impostor"),
     "reid": Experiment("Both agents against pooling", "reid.agents.compare", "ward", 10),
     "reid-sweep": Experiment("r_p, t_max and the ablations", "reid.agents.sweep", "ward", 10),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 
+from rlgui.benchmark.halves import People
 from rlgui.benchmark.results import Results
 from rlgui.store.workspace import Workspace
 
@@ -19,3 +20,4 @@ class Trial:
     claims: int | None = None  # a longer stream is thinned to this many
     steps: int | None = None  # of fine-tuning
     encoder: str | None = None
+    people: People = People.ALL

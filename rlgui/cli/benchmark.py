@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from rlgui.benchmark.catalogue import EXPERIMENTS
+from rlgui.benchmark.halves import People
 from rlgui.cli.options import DeviceOption, SeedOption
 from rlgui.cli.terminal import run_with_progress
 from rlgui.errors import InputError, RlguiError
@@ -31,6 +32,9 @@ def benchmark(
     ] = None,
     steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="Of fine-tuning.")] = None,
     encoder: Annotated[str | None, typer.Option(metavar="NAME", help="As for 'reid'.")] = None,
+    people: Annotated[
+        People, typer.Option(help="Of verification. The defaults were chosen on the tuning half.")
+    ] = People.ALL,
     seed: SeedOption = 0,
     device: DeviceOption = None,
 ) -> None:
@@ -46,7 +50,7 @@ def benchmark(
     from rlgui.session.compute import headless_device
 
     seeds = range(seed, seed + (repeats or experiment.repeats))
-    options = {"claims": claims, "steps": steps, "encoder": encoder}
+    options = {"claims": claims, "steps": steps, "encoder": encoder, "people": people}
     job = run_experiment(name, path, seeds, headless_device(device), out, **options)
     typer.echo(f"{run_with_progress(job).text()}\nWrote {out}")
 

@@ -3,12 +3,15 @@ import json
 import numpy as np
 import pytest
 from footage import Footage
-from helpers import CMU, needs_real_data, write_rows
+from helpers import CMU, Crowd, needs_real_data, write_rows
 
+from rlgui.benchmark.halves import People
 from rlgui.benchmark.verify import protocols, rates
 from rlgui.benchmark.verify.comparisons import sit_peer
 from rlgui.benchmark.verify.peers import PEERS
 from rlgui.benchmark.verify.samples import read_samples
+from rlgui.benchmark.verify.self_training import SelfTrainingNeighbours
+from rlgui.benchmark.verify.sitting import sit
 from rlgui.jobs import finish
 from rlgui.profile import Profile
 from rlgui.reid import training
@@ -91,3 +94,39 @@ def test_missing_data_says_how_to_get_it(rlgui):
         1,
         "error: Run 'rlgui data get cmu' first, or give --data a path.\n",
     )
+
+
+def test_the_two_halves_share_nobody(table):
+    samples = read_samples(table)
+    halves = [samples.of_people(half.among(5)) for half in (People.TUNING, People.HELD_OUT)]
+    tuning, held_out = ({row.tobytes() for row in half.values} for half in halves)
+    assert [len(half.people) for half in halves] == [3, 2]
+    assert (len(tuning | held_out), tuning & held_out) == (len(samples.values), set())
+
+
+def test_the_self_training_peer_learns_from_the_stream():
+    crowd = Crowd(12, drift=2.0)
+    enrolment = {person: crowd.samples(person, 20) for person in range(8)}
+    claimed, values, genuine = map(np.array, zip(*crowd.claims(8, 1500), strict=True))
+    exam = protocols.Exam(enrolment, claimed, np.where(genuine, claimed, -1), values)
+    whole, late = (
+        finish(sit("peer", each, SelfTrainingNeighbours(0.1))).margins[-100:] < 0
+        for each in (exam, exam.part(slice(-100, None)))
+    )
+    assert rates.f1(genuine[-100:], whole) > rates.f1(genuine[-100:], late) + 0.05
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "row", "column"),
+    [
+        ("desk", "After a quiet spell", "default, no trees", "Then FPR"),
+        ("alone", "One person enrolled", "5 samples", "FPR"),
+        ("slide", "A slide towards a stranger", "Unattended", "Stranger accepted before"),
+        ("forecast", "Expected rates", "5% false, operator away: false rejects", "Shown"),
+    ],
+)
+def test_the_desk_benchmarks_take_a_users_own_table(
+    rlgui, table, tmp_path, name, title, row, column
+):
+    assert rlgui("benchmark", name, "--data", table, "--repeats", 1)[0] == 0
+    assert results(tmp_path, name)["tables"][title][row][column]["mean"] < 0.6

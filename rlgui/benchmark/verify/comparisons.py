@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from time import perf_counter
 
 import numpy as np
@@ -11,14 +12,16 @@ from rlgui.arrays import Ints
 from rlgui.benchmark.results import Results
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols, rates
+from rlgui.benchmark.verify.examinees import Examinee
 from rlgui.benchmark.verify.peers import PEERS, Lessons
 from rlgui.benchmark.verify.protocols import Exam
 from rlgui.benchmark.verify.rates import Outcome
-from rlgui.benchmark.verify.sitting import BUILD, SCORE, exam_of, sit
+from rlgui.benchmark.verify.self_training import SelfTrainingNeighbours
+from rlgui.benchmark.verify.sitting import BUILD, SCORE, exam_of, product, sit
 from rlgui.charts import Chart
 from rlgui.jobs import Job, Progress
 from rlgui.profile import Profile
-from rlgui.verify.settings import Settings
+from rlgui.verify.settings import Copies, Policy, Settings
 
 _OVER_TIME = Chart("F1 over time", "Tenth of the stream", "F1")
 _ROC = Chart("ROC", "False accepts", "True accepts")
@@ -40,12 +43,28 @@ def cmu(trial: Trial) -> Job[None]:
 
 
 def _compare(trial: Trial, exam: Exam) -> Job[None]:
+    # These protocols use a sample more than once, which at a desk would be flagged as a replay.
+    usual = Settings(seed=trial.seed, copies=Copies.ALLOW)
+    learners = adaptive(trial, exam, usual) | {
+        "paper": product(trial, exam, replace(usual, profile=Profile.PAPER)),
+    }
     for profile in Profile:
-        for name, budget in ((profile.value, Settings.budget), (f"{profile}, no answers", 0.0)):
-            settings = Settings(profile, budget=budget, seed=trial.seed)
-            _report(trial.results, name, exam, (yield from sit(name, exam, settings, trial.device)))
+        unasked = replace(usual, profile=profile, budget=0.0)
+        learners[f"{profile}, no answers"] = product(trial, exam, unasked)
+    for name, examinee in learners.items():
+        _report(trial.results, name, exam, (yield from sit(name, exam, examinee)))
     for name in PEERS:
         _report(trial.results, name, exam, (yield from sit_peer(name, exam, trial.seed)))
+
+
+def adaptive(trial: Trial, exam: Exam, settings: Settings) -> dict[str, Examinee]:
+    """The default profile and its two strongest rivals, which get the same gate and answers."""
+    treeless = replace(settings, policy=Policy.NONE, tree_weight=0.0)
+    return {
+        "default": product(trial, exam, settings),
+        "default, no trees": product(trial, exam, treeless),
+        "Self-training neighbours": SelfTrainingNeighbours(settings.budget),
+    }
 
 
 def sit_peer(name: str, exam: Exam, seed: int) -> Job[Outcome]:

@@ -1,18 +1,19 @@
-"""What neither paper tries: no claims, an operator who errs, an impostor who persists."""
+"""What neither paper tries: no claims, and an impostor who persists."""
 
 import numpy as np
 
 from rlgui.arrays import Ints
 from rlgui.benchmark.trial import Trial
-from rlgui.benchmark.verify import protocols, rates
+from rlgui.benchmark.verify import protocols
 from rlgui.benchmark.verify.protocols import Exam
 from rlgui.benchmark.verify.samples import Samples
-from rlgui.benchmark.verify.sitting import exam_of, sit
+from rlgui.benchmark.verify.sitting import exam_of
 from rlgui.charts import Chart
 from rlgui.jobs import Job, Progress, labelled
 from rlgui.session.models import Models
 from rlgui.store.history import Answered
 from rlgui.store.records import SIMULATED_OPERATOR
+from rlgui.verify.flags import Alarm
 from rlgui.verify.settings import Settings
 
 _VICTIMS = 8
@@ -44,17 +45,6 @@ def identify(trial: Trial) -> Job[None]:
         trial.results.add("Who is it?", row, figures)
 
 
-def operator_error(trial: Trial) -> Job[None]:
-    exam, settings, clean = exam_of(trial, protocols.drift), Settings(seed=trial.seed), 0.0
-    for rate in (0.0, 0.1, 0.3):
-        row = f"{rate:.0%} wrong"
-        outcome = yield from sit(row, exam, settings, trial.device, error_rate=rate)
-        found = rates.figures(exam, outcome)
-        clean = clean or found["F1"]
-        found |= {"Fall in F1": clean - found["F1"], "Estimated error": outcome.operator_error}
-        trial.results.add("An operator who errs", row, found)
-
-
 def persistent_impostor(trial: Trial) -> Job[None]:
     """A few strangers each make all their claims on the enrolled person whom they most resemble.
 
@@ -77,7 +67,8 @@ def persistent_impostor(trial: Trial) -> Job[None]:
                 continue
             found, asked = models.check(person, values)
             accepted.append(found.accepted)
-            alarmed.update(models.verifier.alarms())
+            alarms = models.verifier.alarms().items()
+            alarmed.update(who for who, alarm in alarms if alarm == Alarm.ONE_SOURCE)
             if asked:
                 models.learn(Answered(person, values, not false, True, SIMULATED_OPERATOR))
             yield Progress(row, len(accepted) / len(attacking))
@@ -104,8 +95,7 @@ def _attack(samples: Samples, rng: np.random.Generator) -> Exam:
         victim = min(free, key=lambda person: float(np.abs(free[person] - centre).sum()))
         claimed[exam.truth == stranger] = victim
         del free[victim]
-    kept = claimed >= 0
-    return Exam(exam.enrolment, claimed[kept], exam.truth[kept], exam.values[kept])
+    return exam._replace(claimed=claimed).part(claimed >= 0)
 
 
 def _enrolled(trial: Trial, exam: Exam, budget: float) -> Job[Models]:

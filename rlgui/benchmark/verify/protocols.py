@@ -27,7 +27,9 @@ class Exam(NamedTuple):
 
     def thinned(self, claims: int | None) -> "Exam":
         count = min(claims or len(self.claimed), len(self.claimed))
-        kept = np.arange(count) * len(self.claimed) // count
+        return self.part(np.arange(count) * len(self.claimed) // count)
+
+    def part(self, kept: Ints | Bools | slice) -> "Exam":
         return Exam(self.enrolment, self.claimed[kept], self.truth[kept], self.values[kept])
 
     def save(self, folder: Path) -> tuple[Path, Path]:

@@ -7,6 +7,9 @@ import numpy as np
 from rlgui.arrays import Bools, Floats
 from rlgui.benchmark.verify.protocols import Exam
 
+# What NIST SP 800-63B asks of a biometric.
+_STRICT_FPR, STRICT_FNR = 1e-3, "FNR at FPR 1 in 1,000"
+
 
 class Outcome(NamedTuple):
     """Each claim as decided before any answer to it."""
@@ -15,7 +18,6 @@ class Outcome(NamedTuple):
     margins: Floats  # the score less the threshold of its moment
     asked: float
     times: dict[str, float]
-    operator_error: float = 0.0  # as estimated at the end
 
 
 def f1(genuine: Bools, accepted: Bools) -> float:
@@ -44,6 +46,7 @@ def figures(exam: Exam, outcome: Outcome) -> dict[str, float]:
     """EER and AUC are means over the enrolled people; the others are of all claims together.
 
     Best F1 is at the threshold chosen with hindsight, which is fair to a badly calibrated peer.
+    So is the FNR at a fixed FPR.
     """
     genuine, accepted = exam.genuine, outcome.margins < 0
     theirs = (exam.claimed == person for person in exam.enrolment)
@@ -65,5 +68,6 @@ def figures(exam: Exam, outcome: Outcome) -> dict[str, float]:
         "Recall": float(accepted[genuine].mean()),
         "FNR": float(1 - accepted[genuine].mean()),
         "FPR": float(accepted[~genuine].mean()),
+        STRICT_FNR: float(false_rejects[false_accepts <= _STRICT_FPR].min()),
         "Asked": outcome.asked,
     }

@@ -20,7 +20,7 @@ from rlgui.sources.replay import in_time_order, visit_column
 from rlgui.sources.walks import gait_table
 from rlgui.verify.settings import MIN_ENROLMENT
 
-_LEAST_PEOPLE, _LEAST_SAMPLES = 4, 20
+LEAST_PEOPLE, _LEAST_SAMPLES = 4, 20
 
 
 class Samples(NamedTuple):
@@ -33,6 +33,11 @@ class Samples(NamedTuple):
     def people(self) -> list[Ints]:
         return [np.flatnonzero(self.person == each) for each in np.unique(self.person)]
 
+    def of_people(self, chosen: range) -> "Samples":
+        kept = np.isin(self.person, chosen)
+        person = np.searchsorted(chosen, self.person[kept])
+        return Samples(self.values[kept], person, self.visit[kept], self.simulated)
+
 
 @cache
 def read_samples(path: Path) -> Samples:
@@ -40,8 +45,8 @@ def read_samples(path: Path) -> Samples:
     rows, named, column = in_time_order(layout), person_column(layout), visit_column(layout.table)
     enrolment = finish(read_enrolment(layout, rows))
     sizes = [len(own) for own in enrolment.people.values()]
-    if len(sizes) < _LEAST_PEOPLE or min(sizes) < _LEAST_SAMPLES:
-        raise InputError(path, f"needs {_LEAST_PEOPLE} people, each with {_LEAST_SAMPLES} samples")
+    if len(sizes) < LEAST_PEOPLE or min(sizes) < _LEAST_SAMPLES:
+        raise InputError(path, f"needs {LEAST_PEOPLE} people, each with {_LEAST_SAMPLES} samples")
     labels = defaultdict(list)
     for row in rows:
         labels[layout.name_in(row, named)].append("" if column is None else row.cells[column])

@@ -10,7 +10,7 @@ import numpy as np
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols, rates
 from rlgui.benchmark.verify.protocols import Exam
-from rlgui.benchmark.verify.sitting import exam_of, sit
+from rlgui.benchmark.verify.sitting import exam_of, product, sit
 from rlgui.charts import Chart
 from rlgui.jobs import Job
 from rlgui.profile import Profile
@@ -25,7 +25,7 @@ class _Chance(Gate):
         super().__init__(budget)
         self._rng = np.random.default_rng(seed)
 
-    def consider(self, uncertainty: float) -> bool:
+    def consider(self, uncertainty: float, wary: bool = False) -> bool:
         return self._rng.random() < self.budget
 
 
@@ -33,7 +33,8 @@ def policies(trial: Trial) -> Job[None]:
     exam, found = exam_of(trial, protocols.drift), {}
     for policy in Policy:
         settings = Settings(policy=policy, edits_only=True, seed=trial.seed)
-        found[policy] = rates.figures(exam, (yield from sit(policy, exam, settings, trial.device)))
+        outcome = yield from sit(policy, exam, product(trial, exam, settings))
+        found[policy] = rates.figures(exam, outcome)
         trial.results.add("By tree edits alone", policy.value, found[policy])
     gain = found[Policy.DQN]["F1"] - found[Policy.RULE]["F1"]
     trial.results.add("By tree edits alone", "dqn less rule", {"F1": gain})
@@ -44,7 +45,9 @@ def asking(trial: Trial) -> Job[None]:
     for budget in (0.01, 0.03, 0.1, 0.3):
         for name, gate in (("gate", None), ("chance", _Chance(budget, trial.seed))):
             settings, row = Settings(budget=budget, seed=trial.seed), f"{name}, {budget:.0%}"
-            found = rates.figures(exam, (yield from sit(row, exam, settings, trial.device, gate)))
+            examinee = product(trial, exam, settings)
+            examinee.models.gate = gate or examinee.models.gate
+            found = rates.figures(exam, (yield from sit(row, exam, examinee)))
             trial.results.add("Who picks the prompts", row, found)
             trial.results.point(chart, name, found["Asked"], found["F1"], budget)
 
@@ -113,7 +116,7 @@ def _study(
         for value in values:
             exam, settings = vary(usual, Settings(profile, seed=trial.seed), value)
             row = f"{profile}, {value:g}"
-            outcome = yield from sit(f"{what}: {row}", exam, settings, trial.device)
+            outcome = yield from sit(f"{what}: {row}", exam, product(trial, exam, settings))
             found = rates.figures(exam, outcome)
             trial.results.add(what, row, found | outcome.times)
             trial.results.point(Chart(what, what, "F1"), profile.value, value, found["F1"])
