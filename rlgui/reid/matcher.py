@@ -11,6 +11,7 @@ from rlgui.reid.agent import Agent
 from rlgui.reid.bank import Bank
 from rlgui.reid.calibration import FRAMES, calibration_tracklets
 from rlgui.reid.episode import STEP, Action, Pairs, Steps, dot, unit
+from rlgui.reid.ranking import Ranking
 from rlgui.reid.scale import Scale, measure_scale
 from rlgui.reid.settings import GALLERY
 
@@ -18,15 +19,6 @@ _FRAMES_AT_ONCE = 20_000
 _LEAST_CONTENDERS = 3
 # Only the operator, or `all_frames`, takes an episode past this.
 _LONGEST = 64
-
-
-@dataclass(frozen=True)
-class Ranking:
-    """One query's episodes, best candidate first."""
-
-    query: int
-    gallery: Ints
-    episodes: list[Steps]
 
 
 @dataclass(frozen=True)

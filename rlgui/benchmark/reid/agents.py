@@ -12,11 +12,11 @@ from rlgui.jobs import Job, labelled
 from rlgui.profile import Profile
 from rlgui.reid.bank import reading_order
 from rlgui.reid.episode import images_read
-from rlgui.reid.matcher import Ranking
 from rlgui.reid.metrics import RANKS
 from rlgui.reid.model import Model
 from rlgui.reid.paper_agent import PaperAgent
 from rlgui.reid.practice import practise
+from rlgui.reid.ranking import Ranking
 from rlgui.reid.settings import ReidSettings
 from rlgui.reid.training import ROUNDS, learn_metric, train
 

@@ -13,9 +13,10 @@ from rlgui.jobs import Job, Progress, finish
 from rlgui.reid.bank import Bank, reading_order
 from rlgui.reid.calibration import calibrate, first_frames, reading_orders
 from rlgui.reid.episode import Action, images_read
-from rlgui.reid.matcher import Matcher, Ranking
+from rlgui.reid.matcher import Matcher
 from rlgui.reid.metrics import Label, retrieval
 from rlgui.reid.model import Model, new_agent
+from rlgui.reid.ranking import Ranking
 from rlgui.reid.settings import GALLERY, QUERY, ReidSettings
 from rlgui.reid.training import LEAST_PEOPLE
 from rlgui.session.reid.features import Features

@@ -7,7 +7,7 @@ from sqlalchemy import insert
 from rlgui.arrays import Ints, State
 from rlgui.reid.doubt import Reason
 from rlgui.reid.episode import Action, Steps, images_read
-from rlgui.reid.matcher import Ranking
+from rlgui.reid.ranking import Ranking
 from rlgui.sources.tracklet import Tracklet
 from rlgui.store import schema
 from rlgui.store.choices import SessionKind
