@@ -1,6 +1,6 @@
 """The paper's feature learning: a timm network, fine-tuned on labelled frames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,9 @@ _LEARNING_RATE = 0.15
 _VIDEO_CARE = 0.1  # it goes on from a tuned network
 _BLENDS = 1000.0, 3.0
 _FROZEN_STAGES = 2
+# At this rate, whole steps overshoot, and where a short run ends is left to rounding.
+_LONGEST_GRADIENT = 1.0
+_SETTLING_BATCHES = 10
 
 
 class Backbone:
@@ -55,6 +58,16 @@ class Backbone:
                 found.append(torch.nn.functional.normalize(self(frames)).cpu().numpy())
         return found
 
+    def settle(self, batches: Iterable[Pixels]) -> None:
+        """Measure the batch norms' statistics anew.
+
+        Training leaves a running mean over weights that have since moved, and encoding uses it.
+        """
+        device, recipe = self.device, self.network.pretrained_cfg
+        inputs = (as_input(frames, recipe, device) for frames in batches)
+        with mixed_precision(device):
+            torch.optim.swa_utils.update_bn(inputs, self.network)
+
     def weights(self) -> dict[str, Floats]:
         held = self.network.state_dict().items()
         return {name: value.cpu().contiguous().numpy() for name, value in held}
@@ -78,7 +91,7 @@ def fine_tune(
     rate = _LEARNING_RATE * (_VIDEO_CARE if video else 1)
     optimiser = torch.optim.SGD([head, *backbone.tuned], rate, 0.9, weight_decay=5e-4)
     drops = torch.optim.lr_scheduler.MultiStepLR(optimiser, [steps * 7 // 10, steps * 9 // 10])
-    for blend in np.geomspace(*_BLENDS, steps):
+    for step, blend in enumerate(np.geomspace(*_BLENDS, steps), 1):
         backbone.network.train()
         frames, drawn = _batch(tracklets, classes, shape, rng)
         features, labels = backbone(frames).mean(1), torch.tensor(drawn, device=device)
@@ -86,9 +99,13 @@ def fine_tune(
         loss = loss + losses.pairwise_loss(features, labels) + losses.triplet_loss(features, labels)
         optimiser.zero_grad()
         torch.autograd.backward(loss)
+        torch.nn.utils.clip_grad_norm_([head, *backbone.tuned], _LONGEST_GRADIENT)
         optimiser.step()
         drops.step()
         backbone.network.eval()
+        if step == steps:
+            drawn_anew = (_batch(tracklets, classes, shape, rng) for _ in range(_SETTLING_BATCHES))
+            backbone.settle(np.concatenate(frames) for frames, _ in drawn_anew)
         yield loss.item()
 
 
