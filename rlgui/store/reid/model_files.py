@@ -1,6 +1,8 @@
 """A trained model as a folder: model.json, and the safetensors file that it names."""
 
 import json
+import re
+import shutil
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -19,6 +21,7 @@ from rlgui.sources.frames import digest_of
 FORMAT = 1
 DESCRIPTION = "model.json"
 _OWN_ENCODER = "./encoder-"
+_OWN_ENCODER_FOLDER = "encoder-[0-9a-f]{8}"
 
 _KIND = "rlgui re-identification model"
 
@@ -60,6 +63,7 @@ def save_model(folder: Path, model: Model, provenance: Provenance) -> None:
         draft.write_text(json.dumps(description, indent=2), encoding="utf-8")
     if earlier not in (None, digest):
         _weights_path(folder, earlier).unlink(missing_ok=True)
+    _clear_encoders(folder, provenance.encoder)
 
 
 def save_encoder(folder: Path, config: State, weights: dict[str, Floats]) -> str:
@@ -100,6 +104,14 @@ def load_model(folder: Path) -> tuple[Model, Provenance]:
     if provenance.encoder.startswith(_OWN_ENCODER):
         provenance = replace(provenance, encoder=str(folder / provenance.encoder))
     return Model(settings, Scatter(**groups["metric"]), groups["agent"]), provenance
+
+
+def _clear_encoders(folder: Path, in_use: str) -> None:
+    """Those of earlier models, and of runs that were killed before they saved theirs."""
+    kept = (folder / in_use).resolve()
+    for path in folder.iterdir():
+        if re.fullmatch(_OWN_ENCODER_FOLDER, path.name) and path.resolve() != kept:
+            shutil.rmtree(path, ignore_errors=True)
 
 
 def _describe(folder: Path) -> State:
