@@ -1,4 +1,4 @@
-"""Encoding beside eager timm, and a large gallery beside a loop over its episodes."""
+"""Encoding beside eager timm, and the time that one query takes in a large gallery."""
 
 from collections.abc import Callable
 from functools import partial
@@ -92,12 +92,6 @@ def _gallery(trial: Trial) -> Job[None]:
     agent = new_agent(settings, len(space.within), calibration.weights, trial.device)
     matcher, effort = (yield from Matcher.of(bank, space.whitening(), agent)), settings.effort
     yield Progress("Matching")
-    together = np.median([seconds(partial(finish, matcher.rank(at, effort))) for at in range(7)])
-    alone = np.flatnonzero(cameras == GALLERY)[:, None]
-    loop = seconds(lambda: [finish(matcher.play(0, one, np.ones(1, int), effort)) for one in alone])
-    figures = {
-        "rlgui, s": float(together),
-        "A loop, s": loop,
-        "Times as fast": loop / float(together),
-    }
+    taken = np.median([seconds(partial(finish, matcher.rank(at, effort))) for at in range(7)])
+    figures = {"rlgui, s": float(taken)}
     trial.results.add("One query (simulated data)", f"{size:,} encoded tracklets", figures)
