@@ -19,7 +19,7 @@ from rlgui.cli.terminal import run_with_progress, stoppable, warn
 from rlgui.cli.window import show
 from rlgui.files import default_workspace
 from rlgui.profile import Profile
-from rlgui.reid.settings import DEFAULT_ENCODER, ReidSettings
+from rlgui.reid.settings import DEFAULT_ENCODER, MOST_STRICTNESS, Controls, ReidSettings
 from rlgui.sources.tracklet import Cameras
 from rlgui.ui.launch import Launch
 
@@ -40,7 +40,22 @@ EncoderOption = Annotated[
     ),
 ]
 EffortOption = Annotated[
-    float, typer.Option(min=0, max=1, metavar="0..1", help="More frames, for more accuracy.")
+    float | None,
+    typer.Option(
+        min=0,
+        max=1,
+        metavar="0..1",
+        help=f"More frames, for more accuracy. [default: {ReidSettings.effort}]",
+    ),
+]
+StrictnessOption = Annotated[
+    float | None,
+    typer.Option(
+        min=-MOST_STRICTNESS,
+        max=MOST_STRICTNESS,
+        metavar=f"-{MOST_STRICTNESS}..{MOST_STRICTNESS}",
+        help="Higher calls fewer strangers same, and more matches unsure. [default: 0]",
+    ),
 ]
 
 
@@ -51,7 +66,8 @@ def match(
     out: OutOption,
     model: ModelOption = None,
     encoder: EncoderOption = None,
-    effort: EffortOption = ReidSettings.effort,
+    effort: EffortOption = None,
+    strictness: StrictnessOption = None,
     all_frames: Annotated[
         bool, typer.Option("--all-frames", help="Read every frame of every pair: the baseline.")
     ] = False,
@@ -70,12 +86,12 @@ def match(
     from rlgui.session.reid.headless import match_cameras
     from rlgui.store.retention import open_workspace
 
-    budget = ReidSettings.budget if budget is None else budget
-    settings = ReidSettings(profile or Profile.DEFAULT, budget, seed, effort, all_frames)
+    settings = ReidSettings(profile or Profile.DEFAULT, seed=seed, all_frames=all_frames)
+    controls = Controls(budget, effort, strictness)
     source = Cameras(query, gallery, model, encoder, follow)
     with open_workspace(workspace or default_workspace()) as opened, stoppable(follow) as stop:
         run = Run(out, headless_device(device), warn, stop, fresh)
-        session = run_with_progress(match_cameras(opened, source, settings, run))
+        session = run_with_progress(match_cameras(opened, source, settings, controls, run))
     record, features = session.record, session.features
     if profile not in (None, session.settings.profile):
         warn(f"{model}: is of the {session.settings.profile} profile, so that was used")
@@ -129,7 +145,8 @@ def open_cameras(
     gallery: Gallery,
     model: ModelOption = None,
     encoder: EncoderOption = None,
-    effort: EffortOption = ReidSettings.effort,
+    effort: EffortOption = None,
+    strictness: StrictnessOption = None,
     follow: options.FollowOption = False,
     fresh: options.FreshOption = False,
     budget: BudgetOption = None,
@@ -139,7 +156,7 @@ def open_cameras(
 ) -> None:
     """Open the console on two cameras."""
     source = Cameras(query, gallery, model, encoder, follow)
-    show(Launch(workspace, device, source, None, budget, seed, effort, fresh))
+    show(Launch(workspace, device, source, None, budget, seed, effort, fresh, strictness))
 
 
 @app.command()
@@ -149,11 +166,24 @@ def score(
         Path, typer.Argument(metavar="TRUTH", help="Columns: tracklet, person, camera.")
     ],
 ) -> None:
-    """Give CMC and mAP. A query's own person in its own camera is passed over."""
+    """Give CMC, mAP and open-set rates. A query's own person in its own camera is passed over."""
     from rlgui.session.reid.scoring import score_matches
 
-    result = score_matches(matches, truth)
-    if result.without_match:
-        warn(f"queries with no match in the gallery, and so left out: {result.without_match:,}")
-    ranks = ", ".join(f"rank-{rank} {share:.3f}" for rank, share in result.cmc.items())
-    typer.echo(f"{result.queries:,} queries: {ranks}, mAP {result.mean_average_precision:.3f}")
+    result, rates = score_matches(matches, truth)
+    if result.queries:
+        if result.without_match:
+            warn(f"queries with no match in the gallery, and so left out: {result.without_match:,}")
+        ranks = ", ".join(f"rank-{rank} {share:.3f}" for rank, share in result.cmc.items())
+        typer.echo(f"{result.queries:,} queries: {ranks}, mAP {result.mean_average_precision:.3f}")
+    if rates:
+        shares = {
+            "absent people called same": rates.absent_same,
+            "true matches called same": rates.match_same,
+            "unsure": rates.unsure,
+        }
+        told = (
+            f"{name} {share.value:.3f} ({share.part:,} of {share.total:,})"
+            for name, share in shares.items()
+            if share.total
+        )
+        typer.echo(f"At rank 1: {', '.join(told)}")

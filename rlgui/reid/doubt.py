@@ -4,28 +4,36 @@ from enum import StrEnum
 
 import numpy as np
 
-from rlgui.reid.episode import Action, Steps
+from rlgui.reid.episode import Action
+from rlgui.reid.ranking import Ranking
 
 
 class Reason(StrEnum):
     TIMEOUT = "timeout"
     MARGIN = "margin"
     CLOSE = "close"
+    STRANGER = "stranger"
+    CONTESTED = "contested"
 
 
-def doubt(best_first: list[Steps], score_spread: float) -> tuple[float, Reason]:
-    """From 0 to 2. Only a timeout is over 1, and timeouts are ordered by the other doubts."""
-    ends = [steps[-1] for steps in best_first[:2]]
-    # Q(same) − Q(different) runs from −2 to 2, as the belief in "same" does from 0 to 1.
-    beliefs = [
-        float(np.clip(0.5 + (end["q"][Action.SAME] - end["q"][Action.DIFFERENT]) / 4, 0, 1))
-        for end in ends
-    ]
-    doubts = {Reason.MARGIN: 1 - abs(2 * beliefs[0] - 1), Reason.CLOSE: 0.0}
-    if len(ends) > 1:
-        lead = float(ends[0]["score"] - ends[1]["score"]) / score_spread
-        doubts[Reason.CLOSE] = float(np.sqrt(beliefs[0]) * np.exp(-lead))
+def doubt(ranking: Ranking, score_spread: float) -> tuple[float, Reason]:
+    """From 0 to 2. Only an unsure result is over 1, and those are ordered by their doubts."""
+    # The best candidate that is still in question, or else the best of all.
+    lead = int(np.argmax(ranking.decisions != Action.DIFFERENT)) if ranking.judgement else 0
+    end, unsure = ranking.episodes[lead][-1], ranking.decisions[lead] == Action.UNSURE
+    if judgement := ranking.judgement:
+        belief = float(judgement.chances[lead])
+        cause = Reason.CONTESTED if judgement.contested[lead] else Reason.STRANGER
+        cause = Reason.MARGIN if belief > 0.5 and end["action"] != Action.SAME else cause
+    else:
+        # Q(same) − Q(different) runs from −2 to 2, as the belief in "same" does from 0 to 1.
+        margin = end["q"][Action.SAME] - end["q"][Action.DIFFERENT]
+        belief, cause = float(np.clip(0.5 + margin / 4, 0, 1)), Reason.MARGIN
+    doubts = {cause: 1 - abs(2 * belief - 1), Reason.CLOSE: 0.0}
+    if len(ranking.episodes) > 1:
+        rival = ranking.episodes[0 if lead else 1][-1]
+        gap = abs(float(end["score"] - rival["score"])) / score_spread
+        doubts[Reason.CLOSE] = float(np.sqrt(belief) * np.exp(-gap))
     reason = max(doubts, key=doubts.__getitem__)
-    if ends[0]["action"] == Action.UNSURE:
-        return 1 + doubts[reason], Reason.TIMEOUT
-    return doubts[reason], reason
+    timed_out = end["action"] == Action.UNSURE
+    return float(unsure) + doubts[reason], Reason.TIMEOUT if timed_out else reason

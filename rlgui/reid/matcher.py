@@ -1,4 +1,4 @@
-"""Plays a query's episodes across the gallery in batches, and ranks the candidates."""
+"""Plays a query's episodes across the gallery in batches, ranks the candidates, and decides."""
 
 from dataclasses import dataclass
 
@@ -11,14 +11,18 @@ from rlgui.reid.agent import Agent
 from rlgui.reid.bank import Bank
 from rlgui.reid.calibration import FRAMES, calibration_tracklets
 from rlgui.reid.episode import STEP, Action, Pairs, Steps, dot, unit
+from rlgui.reid.judge import SHORTLIST, Judgement, judge
+from rlgui.reid.lineup import Lineup, Members
 from rlgui.reid.ranking import Ranking
-from rlgui.reid.scale import Scale, measure_scale
-from rlgui.reid.settings import GALLERY
+from rlgui.reid.scale import Scale, measure_scale, pooled
+from rlgui.reid.settings import GALLERY, QUERY
 
 _FRAMES_AT_ONCE = 20_000
 _LEAST_CONTENDERS = 3
 # Only the operator, or `all_frames`, takes an episode past this.
 _LONGEST = 64
+_LONGEST_SHORTLIST = 256
+_NEWEST = 128
 
 
 @dataclass(frozen=True)
@@ -27,15 +31,18 @@ class Matcher:
     whitening: Floats
     scale: Scale
     agent: Agent
+    sample: Ints  # the tracklets that the scale was measured on
+    measured: int  # how many tracklets there were then
 
     @classmethod
     def of(cls, bank: Bank, whitening: Floats, agent: Agent) -> Job["Matcher"]:
-        sides = []
-        for tracklets in calibration_tracklets(bank.cameras):
+        sides, sampled, count = [], calibration_tracklets(bank.cameras), len(bank.cameras)
+        for tracklets in sampled:
             sides.append((yield from bank.read(tracklets, FRAMES, whitening)))
-        return cls(bank, whitening, measure_scale(*sides), agent)
+        scale = measure_scale(*sides)
+        return cls(bank, whitening, scale, agent, np.concatenate(sampled), count)
 
-    def rank(self, query: int, effort: float) -> Job[Ranking]:
+    def rank(self, query: int, effort: float, strictness: float = 0.0) -> Job[Ranking]:
         settings = self.agent.settings
         gallery = np.flatnonzero(self.bank.cameras == GALLERY)
         lengths = np.maximum(self.bank.lengths[query], self.bank.lengths[gallery])
@@ -51,7 +58,31 @@ class Matcher:
             for index, steps in zip(chosen, longer, strict=True):
                 episodes[index], scores[index], used[index] = steps, steps["score"][-1], len(steps)
         order = np.argsort(-scores, kind="stable")
-        return Ranking(query, gallery[order], [episodes[index] for index in order])
+        gallery, episodes = gallery[order], [episodes[index] for index in order]
+        if settings.profile == Profile.PAPER:
+            return Ranking(query, gallery, episodes, _last_actions(episodes), None)
+
+        judgement = yield from self._judge_down(query, gallery, strictness)
+        # The agent may have turned a likely match down on one poor pair of frames.
+        disputed = judgement.possible(strictness) & (_last_actions(episodes) != Action.SAME)
+        chosen = np.flatnonzero(disputed & (used[order] < FRAMES))
+        longer = yield from self.play(query, gallery[chosen], np.full_like(chosen, FRAMES), effort)
+        for index, steps in zip(chosen, longer, strict=True):
+            episodes[index], scores[order[index]] = steps, steps["score"][-1]
+        order = np.argsort(-scores[order], kind="stable")
+        episodes, judgement = [episodes[index] for index in order], judgement.of(order)
+        decisions = judgement.decisions(_last_actions(episodes), strictness)
+        return Ranking(query, gallery[order], episodes, decisions, judgement)
+
+    def decide(
+        self, query: int, candidate: int, steps: Steps, leaders: Ints, strictness: float
+    ) -> Job[Action]:
+        """On an episode that was played again. `leaders` are the query's best candidates."""
+        actions = _last_actions([steps])
+        if self.agent.settings.profile == Profile.DEFAULT:
+            lineup = yield from self.lineup(np.r_[query, candidate, leaders])
+            actions = judge(lineup, query, np.array([candidate])).decisions(actions, strictness)
+        return Action(actions[0])
 
     def play(self, query: int, gallery: Ints, at_least: Ints, effort: float) -> Job[list[Steps]]:
         """Each episode runs this many steps, and on until the agent decides or times out."""
@@ -71,6 +102,30 @@ class Matcher:
             if len(batch) * steps >= _FRAMES_AT_ONCE // 2:
                 yield Progress("Matching")
         return [episodes[index] for index in range(len(gallery))]
+
+    def _judge_down(self, query: int, ranked: Ints, strictness: float) -> Job[Judgement]:
+        """Judges the best few, and more for as long as the last of them could be the person."""
+        count = SHORTLIST
+        while True:
+            lineup = yield from self.lineup(np.r_[query, ranked[:count]])
+            found = judge(lineup, query, ranked[:count])
+            more = found.possible(strictness)[count // 2 :].any()
+            if not more or count >= min(len(ranked), _LONGEST_SHORTLIST):
+                return found.padded(len(ranked))
+            count *= 2
+
+    def lineup(self, wanted: Ints) -> Job[Lineup]:
+        """These tracklets, the sample, and the newest of those that have come since."""
+        cameras, sides = self.bank.cameras, []
+        known = np.union1d(self.sample, wanted)
+        for camera in (QUERY, GALLERY):
+            seen = np.flatnonzero(cameras == camera)
+            newest = seen[seen >= self.measured][-_NEWEST:]
+            numbers = np.union1d(known[cameras[known] == camera], newest)
+            side = yield from self.bank.read(numbers, FRAMES)
+            points = unit(pooled(side) @ self.whitening)
+            sides.append(Members(numbers, points, side.lengths.clip(max=FRAMES), len(seen)))
+        return Lineup(sides[0], sides[1], self.scale)
 
     def _record(self, query: int, gallery: Ints, steps: int, effort: float) -> Job[Steps]:
         queries = np.array([query])
@@ -100,6 +155,10 @@ class Matcher:
         places = np.argsort(np.argsort(-scores, kind="stable"))
         room = np.maximum(len(scores) * (0.1 + effort**2) / used, _LEAST_CONTENDERS)
         return np.flatnonzero(close & (used < lengths) & (places < room))
+
+
+def _last_actions(episodes: list[Steps]) -> Ints:
+    return np.array([steps["action"][-1] for steps in episodes], np.intp)
 
 
 def _averaged(pairs: Pairs) -> Floats:

@@ -1,9 +1,11 @@
-"""CMC and mean average precision, under the protocol that the public benchmarks share."""
+"""CMC, mean average precision and open-set rates, under the public benchmarks' protocol."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+
+from rlgui.reid.episode import Action
 
 RANKS = 1, 5, 10, 20
 
@@ -20,6 +22,23 @@ class Retrieval(NamedTuple):
     without_match: int  # have no right match in the gallery, and count in neither figure
 
 
+class Share(NamedTuple):
+    part: int
+    total: int
+
+    @property
+    def value(self) -> float:
+        return self.part / self.total if self.total else float("nan")
+
+
+class OpenSet(NamedTuple):
+    """What was decided about each query's first candidate."""
+
+    absent_same: Share  # of the queries with no match in the gallery
+    match_same: Share  # of the others; the first candidate must be the right one
+    unsure: Share  # of all
+
+
 def retrieval(rankings: Iterable[tuple[Label, Sequence[Label]]]) -> Retrieval:
     """Each query with its gallery, best first. Its own person in its own camera is passed over."""
     firsts, precisions, without_match = [], [], 0
@@ -33,3 +52,18 @@ def retrieval(rankings: Iterable[tuple[Label, Sequence[Label]]]) -> Retrieval:
     count = max(len(firsts), 1)
     cmc = {rank: sum(int(first <= rank) for first in firsts) / count for rank in RANKS}
     return Retrieval(cmc, float(sum(precisions) / count), len(firsts), without_match)
+
+
+def open_set(rankings: Iterable[tuple[Label, Sequence[tuple[Label, Action]]]]) -> OpenSet:
+    """As for `retrieval`, with the decision on each candidate."""
+    absent, present, unsure = [], [], []
+    for query, gallery in rankings:
+        if not (others := [(label, decision) for label, decision in gallery if label != query]):
+            continue
+        first, decision = others[0]
+        unsure.append(decision == Action.UNSURE)
+        if any(label.person == query.person for label, _ in others):
+            present.append(decision == Action.SAME and first.person == query.person)
+        else:
+            absent.append(decision == Action.SAME)
+    return OpenSet(*(Share(int(sum(each)), len(each)) for each in (absent, present, unsure)))

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from rlgui.arrays import Ints
 from rlgui.reid.episode import Steps
+from rlgui.reid.judge import Judgement
 
 
 @dataclass(frozen=True)
@@ -13,3 +14,5 @@ class Ranking:
     query: int
     gallery: Ints
     episodes: list[Steps]
+    decisions: Ints
+    judgement: Judgement | None  # without one, the decisions are the agent's last actions

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from rlgui.dqn.settings import Device
 from rlgui.profile import Profile
-from rlgui.reid.settings import ReidSettings
 from rlgui.sources.origin import Origin
 from rlgui.sources.tracklet import Benchmark, Cameras
 
@@ -14,7 +13,7 @@ PROBE_VARIABLE = "RLGUI_PROBE"  # set by the benchmark, to have the window time 
 
 @dataclass(frozen=True)
 class Launch:
-    """None leaves a choice to the saved preferences."""
+    """None leaves a choice to the saved preferences, or else to its default."""
 
     workspace: Path | None = None
     device: Device | None = None
@@ -22,5 +21,6 @@ class Launch:
     profile: Profile | None = None
     budget: float | None = None
     seed: int = 0
-    effort: float = ReidSettings.effort
+    effort: float | None = None
     fresh: bool = False
+    strictness: float | None = None

@@ -7,7 +7,7 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget, QWidget
 
 from rlgui.files import default_workspace
-from rlgui.reid.settings import ReidSettings
+from rlgui.reid.settings import Controls, ReidSettings
 from rlgui.session import commands, events
 from rlgui.sources.tracklet import Benchmark, Cameras
 from rlgui.store.choices import SessionKind
@@ -138,7 +138,8 @@ class MainWindow(QMainWindow):
     def _start_session(self, launch: Launch) -> None:
         budget = self.preferences.budget if launch.budget is None else launch.budget
         if isinstance(launch.origin, Cameras | Benchmark):
-            matching = ReidSettings(budget=budget, seed=launch.seed, effort=launch.effort)
+            controls = Controls(launch.budget, launch.effort, launch.strictness)
+            matching = controls.over(ReidSettings(budget=budget, seed=launch.seed))
             self.bridge.send(commands.StartReview(launch.origin, matching, launch.fresh))
         elif launch.origin:
             # Whoever types is at the desk, and can answer for every claim.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from rlgui.reid.settings import GALLERY, QUERY, ReidSettings
 from rlgui.reid.training import LEAST_PEOPLE
 from rlgui.session.reid.features import Features
 from rlgui.session.reid.training import MAX_TRACKLETS
-from rlgui.sources.camera_sets import CameraSet, Clip, find_camera_set
+from rlgui.sources.camera_sets import CameraSet, Clip, Split, find_camera_set
 from rlgui.sources.folders import Scan
 from rlgui.sources.frames import read_frame
 from rlgui.sources.tracklet import Tracklet
@@ -30,14 +31,15 @@ from rlgui.sources.tracklet import Tracklet
 class Footage:
     """Tracklets are numbered from the queries, through the gallery, to those for training."""
 
-    def __init__(self, trial: Trial) -> None:
+    def __init__(self, trial: Trial, split: Split | None = None) -> None:
+        """Without a split: a random half of the people is tested, or the set's own test part."""
         held, tracklets, simulated = _read(trial.data)
         trial.results.simulated = simulated
-        train, query, gallery = held.split(0 if held.fixed else trial.seed)
+        train, query, gallery = split or held.split(0 if held.fixed else trial.seed)
         train = train[:MAX_TRACKLETS]
-        self.people = np.array([clip.person for clip in train])
-        if np.sum(np.bincount(self.people) > 1) < LEAST_PEOPLE:
-            raise InputError(trial.data, f"needs {2 * LEAST_PEOPLE} people seen by two cameras")
+        self.people = np.array([clip.person for clip in train], np.intp)
+        if not split and np.sum(np.bincount(self.people) > 1) < LEAST_PEOPLE:
+            raise _too_few(trial)
         self.trial = trial
         self.tracklets = [tracklets[clip.name] for clip in (*query, *gallery, *train)]
         self.labels = [Label(clip.person, clip.camera) for clip in (*query, *gallery)]
@@ -67,12 +69,16 @@ class Footage:
         return (yield from Matcher.of(bank, space.whitening(), agent))
 
     def rank(
-        self, matcher: Matcher, effort: float = 0.5, queries: Sequence[int] | None = None
+        self,
+        matcher: Matcher,
+        effort: float = 0.5,
+        queries: Sequence[int] | None = None,
+        strictness: float = 0.0,
     ) -> Job[list[Ranking]]:
         rankings: list[Ranking] = []
         for query in queries or self.queries:
             yield Progress("Matching", len(rankings) / len(self.queries))
-            rankings.append(finish(matcher.rank(query, effort)))
+            rankings.append(finish(matcher.rank(query, effort, strictness)))
         return rankings
 
     def retrieval(self, orders: Iterable[tuple[int, Ints]]) -> dict[str, float]:
@@ -85,13 +91,37 @@ class Footage:
         """In the balanced accuracy, unsure counts as wrong."""
         right: dict[bool, list[bool]] = {True: [], False: []}
         for ranking in rankings:
-            for gallery, steps in zip(ranking.gallery, ranking.episodes, strict=True):
+            for gallery, decision in zip(ranking.gallery, ranking.decisions, strict=True):
                 same = self.labels[gallery].person == self.labels[ranking.query].person
-                right[same].append(steps["action"][-1] == (Action.DIFFERENT, Action.SAME)[same])
+                right[same].append(decision == (Action.DIFFERENT, Action.SAME)[same])
         return self.retrieval((each.query, each.gallery) for each in rankings) | {
             "Images": float(np.mean(images_used(rankings))),
             "Balanced accuracy": float(np.mean([np.mean(each) for each in right.values()])),
         }
+
+
+def held_out_split(trial: Trial, tuning: bool = False) -> Split:
+    """Trains on the 1st, 3rd, 5th … people, and tests on the rest, whom no default was tuned on.
+
+    Each seed takes the next ordered pair of cameras. With `tuning`, the two halves change places.
+    """
+    held = _read(trial.data)[0]
+    if held.fixed:
+        raise InputError(trial.data, f"{held.name} has one fixed split, and this needs its own")
+    pairs = list(permutations(sorted({clip.camera for clip in held.clips}), 2))
+    cameras = pairs[trial.seed % len(pairs)] if pairs else ()
+    tested = set(sorted({clip.person for clip in held.clips})[not tuning :: 2])
+    train = [clip for clip in held.clips if clip.person not in tested]
+    sides = [[c for c in held.clips if c.camera == at and c.person in tested] for at in cameras]
+    both = set.intersection(*({clip.person for clip in side} for side in sides or [[]]))
+    paired = np.bincount([clip.person for clip in train]) > 1
+    if min(len(both), paired.sum()) < LEAST_PEOPLE:
+        raise _too_few(trial)
+    return Split(train, *sides)
+
+
+def _too_few(trial: Trial) -> InputError:
+    return InputError(trial.data, f"needs {2 * LEAST_PEOPLE} people seen by two cameras")
 
 
 def images_used(rankings: list[Ranking]) -> list[int]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 
 from rlgui.jobs import Job, Progress, reported_as, unless
-from rlgui.reid.settings import ReidSettings
+from rlgui.reid.settings import Controls, ReidSettings
 from rlgui.session.headless import Run
 from rlgui.session.reid.preparation import prepare
 from rlgui.session.reid.review import ReviewSession
@@ -16,9 +16,10 @@ from rlgui.store.writers import WriteRow, writing_data
 
 
 def match_cameras(
-    workspace: Workspace, source: Cameras, settings: ReidSettings, run: Run
+    workspace: Workspace, source: Cameras, settings: ReidSettings, controls: Controls, run: Run
 ) -> Job[ReviewSession]:
-    opening = _open(workspace, source, settings, run)
+    """A followed session that goes on takes `controls`, and keeps the rest of its settings."""
+    opening = _open(workspace, source, settings, controls, run)
     # As in `verify_stream`, only a live output waits for the session.
     opened = (yield from opening) if source.follow else None
     with writing_data(run.out, MATCH_COLUMNS, source.follow) as write:
@@ -43,12 +44,15 @@ def match_cameras(
 
 
 def _open(
-    workspace: Workspace, source: Cameras, settings: ReidSettings, run: Run
+    workspace: Workspace, source: Cameras, settings: ReidSettings, controls: Controls, run: Run
 ) -> Job[ReviewSession]:
     if not run.fresh and (earlier := ReviewSession.earlier(workspace, source)):
         run.warn(f"going on with session {earlier} and its method; --fresh starts a new one")
-        return ReviewSession.resume(workspace, earlier, run.device)
-    prepared = yield from unless(run.stop, prepare(workspace, source, settings, run.device))
+        session = ReviewSession.resume(workspace, earlier, run.device)
+        session.adjust(controls)
+        return session
+    preparing = prepare(workspace, source, controls.over(settings), run.device)
+    prepared = yield from unless(run.stop, preparing)
     for warning in prepared.warnings:
         run.warn(warning)
     return ReviewSession.start(workspace, prepared, run.device)

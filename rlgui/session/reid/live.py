@@ -55,6 +55,8 @@ class LiveReview:
                 session.set_budget(budget)
             case commands.SetEffort(effort):
                 session.set_effort(effort)
+            case commands.SetStrictness(strictness):
+                session.set_strictness(strictness)
             case commands.ShowMatch(query, rank):
                 self._show(query, rank)
             # An answer for a card that has gone is a stray repeat.
@@ -126,6 +128,7 @@ class LiveReview:
             session.device.type,
             session.budget,
             session.effort,
+            session.strictness,
         )
         if status != self._status:
             self._status = status

@@ -12,7 +12,7 @@ from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job, Progress, labelled
 from rlgui.profile import Profile
 from rlgui.reid.calibration import Calibration, calibrate, reading_orders
-from rlgui.reid.settings import COLOUR_ENCODER, GALLERY, QUERY, ReidSettings
+from rlgui.reid.settings import COLOUR_ENCODER, GALLERY, QUERY, ReidSettings, check_strictness
 from rlgui.reid.space import FEW_TRACKLETS
 from rlgui.session.pacing import Every
 from rlgui.session.reid.features import ARRAYS, Features
@@ -50,10 +50,11 @@ def prepare(
     """With a model, the profile is the model's."""
     model, made = load_model(source.model) if source.model else (None, None)
     if model:
-        chosen = {name: getattr(settings, name) for name in ("budget", "seed", "effort")}
-        settings = replace(model.settings, all_frames=settings.all_frames, **chosen)
+        chosen = "budget", "seed", "effort", "all_frames", "strictness"
+        settings = replace(model.settings, **{name: getattr(settings, name) for name in chosen})
     elif settings.profile == Profile.PAPER:
         raise RlguiError("The paper profile needs a model: 'rlgui reid train --profile paper'.")
+    check_strictness(settings.profile, settings.strictness)
 
     if source.query and source.gallery:
         folders, name = (source.query, source.gallery), source.encoder

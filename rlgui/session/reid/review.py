@@ -16,9 +16,10 @@ from rlgui.reid import feedback
 from rlgui.reid.bank import Bank
 from rlgui.reid.calibration import Calibration, calibrate, reading_orders
 from rlgui.reid.doubt import doubt
+from rlgui.reid.judge import SHORTLIST
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
-from rlgui.reid.settings import GALLERY, QUERY, ReidSettings
+from rlgui.reid.settings import GALLERY, QUERY, Controls, ReidSettings, check_strictness
 from rlgui.session.reid.features import Features
 from rlgui.session.reid.preparation import Prepared, watched_folders
 from rlgui.sources.tracklet import Cameras, Tracklet
@@ -52,6 +53,7 @@ class ReviewSession:
         self.queries = self.log.queries()
         self.budget = self.log.latest(EventKind.BUDGET, self.settings.budget)
         self.effort = self.log.latest(EventKind.EFFORT, self.settings.effort)
+        self.strictness = self.log.latest(EventKind.STRICTNESS, self.settings.strictness)
         self.updates = 0
         self._journal = ReidJournal(workspace, record.id)
         self._first: Matcher | None = None
@@ -132,10 +134,10 @@ class ReviewSession:
     def match(self, query: int) -> Job[None]:
         """Rank the gallery for a query, and put that on disk."""
         matcher = yield from self.matcher()
-        ranking = yield from matcher.rank(query, self.effort)
+        ranking = yield from matcher.rank(query, self.effort, self.strictness)
         paper = self.settings.profile == Profile.PAPER and not self.settings.all_frames
         spread = _PAPER_SCORE_SPREAD if paper else matcher.scale.spread
-        self._journal.ranking(ranking, *doubt(ranking.episodes, spread))
+        self._journal.ranking(ranking, *doubt(ranking, spread))
         self._commit([query])
         if len(self.queries) % _ASK_EVERY == 0 or len(self.queries) == np.sum(
             self.cameras == QUERY
@@ -180,10 +182,15 @@ class ReviewSession:
             raise RlguiError("This episode has read every frame of both tracklets.")
         matcher = yield from self.matcher()
         wanted = np.array([steps + max(steps, _LEAST_MORE_STEPS)])
-        longer = yield from matcher.play(
+        [longer] = yield from matcher.play(
             episode.query, np.array([episode.gallery]), wanted, self.effort
         )
-        episode_id = self._journal.more_frames(episode, longer[0])
+        best = self.log.candidates(episode.ranking_id, 1, SHORTLIST)
+        leaders = np.array([each.gallery for each in best])
+        decision = yield from matcher.decide(
+            episode.query, episode.gallery, longer, leaders, self.strictness
+        )
+        episode_id = self._journal.more_frames(episode, longer, decision)
         self._journal.commit()
         return episode_id
 
@@ -214,6 +221,21 @@ class ReviewSession:
         self.effort = effort
         self._journal.event(EventKind.EFFORT, effort=effort)
         self._journal.commit()
+
+    def set_strictness(self, strictness: float) -> None:
+        check_strictness(self.settings.profile, strictness)
+        self.strictness = strictness
+        self._journal.event(EventKind.STRICTNESS, strictness=strictness)
+        self._journal.commit()
+
+    def adjust(self, controls: Controls) -> None:
+        """Set those that are given, and keep the rest."""
+        if controls.strictness is not None:
+            self.set_strictness(controls.strictness)
+        if controls.effort is not None:
+            self.set_effort(controls.effort)
+        if controls.budget is not None:
+            self.set_budget(controls.budget)
 
     def move_to(self, device: torch.device) -> None:
         self.device, self._first, self._taught = device, None, None

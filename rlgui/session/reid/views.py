@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rlgui.arrays import Pixels
-from rlgui.reid.episode import Steps
+from rlgui.reid.episode import Action, Steps
 from rlgui.store.reid.records import EpisodeRecord, QueryRecord
 
 CANDIDATES_SHOWN = 5
@@ -32,6 +32,23 @@ class EpisodeView:
     @property
     def available(self) -> int:
         return sum(len(film.frames) for film in self.films)
+
+    @property
+    def overruling(self) -> str | None:
+        """Why the decision is not what the agent's last step says, if it is not."""
+        said, decision = Action(self.steps["action"][-1]), self.episode.decision
+        if said == decision:
+            return None
+        if decision == Action.DIFFERENT:
+            cause = "it does not stand out"
+        elif said == Action.SAME:
+            cause = "it does not stand out enough"
+        else:
+            cause = "it may be a match"
+        return (
+            f"On this pair alone, the agent says {said.label}. Among the other tracklets {cause}, "
+            f"so the decision is {decision.label}."
+        )
 
     @property
     def exhausted(self) -> bool:

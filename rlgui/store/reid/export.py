@@ -31,7 +31,7 @@ COLUMNS = {
 
 
 def match_rows(log: ReidLog, query: QueryRecord) -> list[Sequence[object]]:
-    """The query's latest ranking, as the agent made it."""
+    """The query's latest ranking, as it was made."""
     said = {g: (Answer.YES if same else Answer.NO).value for g, same in query.verdicts.items()}
     return [
         (*_match(episode), said.get(episode.gallery), episode.id, Plain(episode.at))

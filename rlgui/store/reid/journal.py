@@ -40,18 +40,19 @@ class ReidJournal(Journal):
 
     def ranking(self, ranking: Ranking, doubt: float, reason: Reason) -> None:
         event = self.event(EventKind.RANKING)
-        candidates = zip(ranking.gallery.tolist(), ranking.episodes, strict=True)
-        for rank, (gallery, steps) in enumerate(candidates, 1):
-            self._episode(event, event, gallery, rank, steps)
+        results = ranking.gallery.tolist(), ranking.episodes, ranking.decisions.tolist()
+        for rank, (gallery, steps, decision) in enumerate(zip(*results, strict=True), 1):
+            self._episode(event, event, gallery, rank, steps, Action(decision))
         rows = self._pending[schema.episodes][-len(ranking.episodes) :]
         images = sum(row["images"] for row in rows) / len(rows)
         about = {"query": ranking.query, "doubt": doubt, "reason": reason.value}
         self._add(schema.rankings, id=event, images=images, **about)
 
-    def more_frames(self, earlier: EpisodeRecord, steps: Steps) -> int:
+    def more_frames(self, earlier: EpisodeRecord, steps: Steps, decision: Action) -> int:
         """The earlier episode stays, so that it can still be replayed."""
         event = self.event(EventKind.MORE_FRAMES)
-        return self._episode(earlier.ranking_id, event, earlier.gallery, earlier.rank, steps)
+        place = earlier.ranking_id, event, earlier.gallery, earlier.rank
+        return self._episode(*place, steps, decision)
 
     def prompt(self, query: int) -> None:
         self._add(schema.prompts, id=self.event(EventKind.PROMPT), query=query)
@@ -74,7 +75,9 @@ class ReidJournal(Journal):
             for gallery, same in verdicts.items()
         ]
 
-    def _episode(self, ranking: int, event: int, gallery: int, rank: int, steps: Steps) -> int:
+    def _episode(
+        self, ranking: int, event: int, gallery: int, rank: int, steps: Steps, decision: Action
+    ) -> int:
         self._last_episode += 1
         self._pending[schema.episodes].append(
             {
@@ -84,7 +87,7 @@ class ReidJournal(Journal):
                 "gallery": gallery,
                 "rank": rank,
                 "score": float(steps["score"][-1]),
-                "decision": Action(steps["action"][-1]).label,
+                "decision": decision.label,
                 "images": images_read(steps),
                 "steps": steps.tobytes(),
             }

@@ -94,7 +94,7 @@ class ReidLog:
             raise WorkspaceError(f"Session {self._session_id}'s metric is damaged.") from error
 
     def latest(self, kind: EventKind, otherwise: float) -> float:
-        """The budget or the effort, as last set."""
+        """The budget, the effort or the strictness, as last set."""
         which = events.c.session_id == self._session_id, events.c.kind == kind.value
         query = select(events.c.detail).where(*which).order_by(events.c.id.desc()).limit(1)
         return float(next((row.detail[kind] for row in self._workspace.read(query)), otherwise))

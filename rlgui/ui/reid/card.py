@@ -35,6 +35,8 @@ _REASONS = {
     Reason.TIMEOUT: "the agent ran out of steps",
     Reason.MARGIN: "the agent is not sure of its best candidate",
     Reason.CLOSE: "the second candidate is a close rival",
+    Reason.STRANGER: "a stranger could look this alike",
+    Reason.CONTESTED: "another query looks more like the best candidate",
 }
 _OUTCOMES = {Answer.NONE: "You found no match.", Answer.SKIP: "You skipped this query."}
 
@@ -125,7 +127,7 @@ class ReviewCard(QFrame):
 
 def _reason(match: MatchView) -> str:
     query, episode = match.query, match.view.episode
-    said = f"Candidate {episode.rank}: the agent says {episode.decision.label}."
+    said = f"Candidate {episode.rank}: {episode.decision.label}."
     if query.confirmed:
         return f"{said} You confirmed {', '.join(query.confirmed)}."
     if query.waiting:

@@ -1,8 +1,11 @@
-"""The bar above the Re-identify page: matching, effort, budget, totals and export."""
+"""The bar above the Re-identify page: matching, effort, strictness, budget, totals and export."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
+from rlgui.reid.settings import MOST_STRICTNESS
 from rlgui.session import commands, events
 from rlgui.store.records import SessionRecord
 from rlgui.ui.bridge import Bridge
@@ -13,7 +16,6 @@ from rlgui.ui.widgets.basics import Line, button, column, label, row
 from rlgui.ui.widgets.budget import LiveBudget
 from rlgui.ui.widgets.exporting import ExportButton
 
-_NOTCHES = 20
 _RUN: dict[str, tuple[str, commands.Command]] = {
     "playing": ("Pause", commands.Play(False)),
     "watching": ("Pause", commands.Play(False)),
@@ -22,41 +24,80 @@ _RUN: dict[str, tuple[str, commands.Command]] = {
 }
 
 
+class _Dial(QWidget):
+    """A slider for a setting that applies from the next query, with its name and its value."""
+
+    def __init__(
+        self,
+        name: str,
+        span: tuple[float, float, float],
+        form: str,
+        tip: str,
+        send: Callable[[float], object],
+    ) -> None:
+        """`span` is the least value, the greatest, and one notch."""
+        super().__init__()
+        least, most, self._notch = span
+        self._form = form
+        self._reported: float | None = None
+        self.slider, self.text = QSlider(Qt.Orientation.Horizontal), label(role="muted")
+        self.slider.setRange(round(least / self._notch), round(most / self._notch))
+        self.slider.setPageStep(2)
+        self.slider.setTracking(False)
+        self.slider.setAccessibleName(name)
+        self.slider.setFixedWidth(84)
+        self.slider.valueChanged.connect(lambda at: send(round(at * self._notch, 2)))
+        self.setToolTip(f"{tip}. It applies from the next query, and to Match again")
+        self.setLayout(row(label(name, "muted"), self.slider, self.text))
+
+    def follow(self, value: float) -> None:
+        if value != self._reported:
+            self._reported = value
+            self.text.setText(self._form.format(value))
+            self.slider.blockSignals(True)
+            self.slider.setValue(round(value / self._notch))
+            self.slider.blockSignals(False)
+
+
 class ReviewControls(QWidget):
     def __init__(self, bridge: Bridge, preferences: Preferences) -> None:
         super().__init__()
         self._matching = "ended"
-        self._effort: float | None = None
         self._warnings: list[str] = []
         self.title, self.badge, self.totals = Line("title"), label("Simulated", "badge"), Line()
         self.totals.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.run = button(
             "Match again",
             lambda: bridge.send(_RUN[self._matching][1]),
-            tip="Ranks the unconfirmed queries anew, with this effort and what your answers taught",
+            tip="Ranks the unconfirmed queries anew, with these settings and your answers",
         )
         self.run.setFixedWidth(112)
         self.again = button(
             "Match again", lambda: bridge.send(commands.MatchAgain()), tip=self.run.toolTip()
         )
-        self.effort = QSlider(Qt.Orientation.Horizontal)
-        self.effort.setMaximum(_NOTCHES)
-        self.effort.setPageStep(2)
-        self.effort.setTracking(False)
-        self.effort.setAccessibleName("Effort")
-        self.effort.setToolTip("More frames, for more accuracy. It applies from the next query")
-        self.effort.setFixedWidth(110)
-        self.effort.valueChanged.connect(lambda at: bridge.send(commands.SetEffort(at / _NOTCHES)))
-        self._effort_text = label(role="muted")
+        self.effort = _Dial(
+            "Effort",
+            (0, 1, 0.05),
+            "{:.2f}",
+            "More frames, for more accuracy",
+            lambda effort: bridge.send(commands.SetEffort(effort)),
+        )
+        self.strictness = _Dial(
+            "Strictness",
+            (-MOST_STRICTNESS, MOST_STRICTNESS, 0.5),
+            "{:+.1f}",
+            "Higher calls fewer strangers same, and more matches unsure",
+            lambda strictness: bridge.send(commands.SetStrictness(strictness)),
+        )
         self.budget = LiveBudget(bridge, preferences)
         self.warnings = button("", lambda: dialogs.show_lines(self, "Warnings", self._warnings))
         self.export = ExportButton(bridge)
-        effort = row(label("Effort", "muted"), self.effort, self._effort_text)
+        dials = self.effort, self.strictness
         budget = row(label("Budget", "muted"), self.budget)
         self.setLayout(
             column(
                 row((self.title, 1), self.warnings, self.badge, self.export, spacing=LARGE),
-                row(self.run, self.again, effort, budget, (self.totals, 1), spacing=LARGE),
+                row(self.run, self.again, *dials, budget, (self.totals, 1), spacing=LARGE),
             )
         )
         bridge.on(events.ReviewStatus, self._show_status)
@@ -68,6 +109,7 @@ class ReviewControls(QWidget):
         self.title.setText(
             ", ".join([session.title, *notes, *["all frames"] * settings["all_frames"]])
         )
+        self.strictness.setVisible(settings["profile"] == "default")
         self.badge.setVisible(session.simulated)
         self.export.set_session(session)
         self._warnings = session.source["warnings"]
@@ -79,12 +121,8 @@ class ReviewControls(QWidget):
         self.run.setText(_RUN[status.matching][0])
         self.again.setVisible(status.matching == "watching")
         self.budget.follow(status.budget)
-        if status.effort != self._effort:
-            self._effort = status.effort
-            self._effort_text.setText(f"{status.effort:.2f}")
-            self.effort.blockSignals(True)
-            self.effort.setValue(round(status.effort * _NOTCHES))
-            self.effort.blockSignals(False)
+        self.effort.follow(status.effort)
+        self.strictness.follow(status.strictness)
         tally = status.tally
         self.totals.setText(
             f"{tally.seen:,} of {status.queries:,} ranked  ·  "

@@ -31,6 +31,7 @@ def _draw(view: EpisodeView) -> QImage:
     films = int(np.clip(len(steps) + 3, *_COLUMNS) * pitch(_FILM_HEIGHT))
     row = _FILM_HEIGHT + LINE + HUGE // 2
     width, height = films + _CHART_WIDTH + 3 * HUGE, 2 * row + 3 * HUGE
+    height += LINE * bool(view.overruling)
     image = QImage(width * _SHARPNESS, height * _SHARPNESS, QImage.Format.Format_RGB32)
     image.fill(colour("panel", among=LIGHT))
     title = (
@@ -46,6 +47,8 @@ def _draw(view: EpisodeView) -> QImage:
         (HUGE, HUGE / 2, width, title),
         (chart.left(), 2 * HUGE, 300, "Softmax of Q, by step"),
     ]
+    if view.overruling:
+        captions.append((HUGE, height - HUGE - LINE / 2, width - 2 * HUGE, view.overruling))
     with QPainter(image) as painter:
         painter.scale(_SHARPNESS, _SHARPNESS)
         painter.setFont(QApplication.font())

@@ -42,6 +42,8 @@ class Viewer(QWidget):
         self.bars.tints, self.bars.least_span = list(TINTS.values()), (-1.0, 1.0)
         self.bars.setFixedHeight(76)
         self.position = Line()
+        self.overruling = label(role="muted", wrap=True)
+        self.overruling.setMinimumWidth(1)
         self.problem = label(role="problem", wrap=True)
         self.problem.setMinimumWidth(1)
         self.play = self._control("▶", "Play or pause", "P", self._toggle)
@@ -61,7 +63,7 @@ class Viewer(QWidget):
             strip.frame_chosen.connect(partial(self._choose_frame, side))
         self.chart.step_chosen.connect(self.go_to)
 
-        thinking = column(self.bars, (self.chart, 1), spacing=SMALL)
+        thinking = column(self.bars, self.overruling, (self.chart, 1), spacing=SMALL)
         transport = row(first, self.back, self.play, self.forward, last, spacing=SMALL)
         self.setLayout(
             column(
@@ -81,6 +83,8 @@ class Viewer(QWidget):
         self.view = view
         self.full_frame.setEnabled(any(film.cut_into for film in view.films))
         self.full_frame.setVisible(self.full_frame.isEnabled())
+        self.overruling.setText(view.overruling or "")
+        self.overruling.setVisible(bool(view.overruling))
         problems = [film.problem for film in view.films if film.problem]
         self.problem.setText("\n".join(f"⚠ {problem}" for problem in problems))
         self.problem.setVisible(bool(problems))

@@ -1,0 +1,72 @@
+"""Decides who is the same person, given everyone else whom the two cameras saw.
+
+The agent sees one pair, and expects half of its pairs to match. But the best of fifty strangers is
+no typical stranger, and the query's person may never have passed the gallery's camera.
+"""
+
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from rlgui.arrays import Bools, Floats, Ints
+from rlgui.reid.episode import Action
+from rlgui.reid.lineup import Lineup
+
+PRETRAINED = files("rlgui.reid") / "judge.npz"
+SHORTLIST = 8
+
+# In log odds, at strictness 0: "same" starts at the first, and "unsure" at the second.
+_SAME, _UNSURE = 0.0, -2.0
+
+
+class Judgement(NamedTuple):
+    """Of one query's candidates."""
+
+    log_odds: Floats  # that it is the query's person; −∞ if it was not on the shortlist
+    contested: Bools  # another query is more like it
+
+    @property
+    def chances(self) -> Floats:
+        return _logistic(self.log_odds)
+
+    def of(self, candidates: Ints) -> "Judgement":
+        return Judgement(self.log_odds[candidates], self.contested[candidates])
+
+    def padded(self, count: int) -> "Judgement":
+        rest = 0, count - len(self.log_odds)
+        log_odds = np.pad(self.log_odds, rest, constant_values=-np.inf)
+        return Judgement(log_odds, np.pad(self.contested, rest))
+
+    def decisions(self, actions: Ints, strictness: float) -> Ints:
+        """`actions` ended the episodes. Same needs the agent and the judge to agree."""
+        same = (self.log_odds >= _SAME + strictness) & (actions == Action.SAME)
+        doubtful = np.where(self.possible(strictness), Action.UNSURE, Action.DIFFERENT)
+        return np.where(same, Action.SAME, doubtful)
+
+    def possible(self, strictness: float) -> Bools:
+        """Being stricter turns same into unsure, and never dismisses more."""
+        return self.log_odds >= _UNSURE + min(strictness, 0)
+
+
+def judge(lineup: Lineup, query: int, candidates: Ints) -> Judgement:
+    queries = np.full_like(candidates, query)
+    *hidden, (weights, bias) = _layers()
+    values = lineup.describe(queries, candidates)
+    for inner_weights, inner_bias in hidden:
+        values = values @ inner_weights.T + inner_bias
+        values *= _logistic(values)
+    return Judgement((values @ weights.T + bias)[:, 0], lineup.contested(queries, candidates))
+
+
+def _logistic(values: Floats) -> Floats:
+    """SciPy's would slow the window's start."""
+    return (1 + np.tanh(values / 2)) / 2
+
+
+@cache
+def _layers() -> list[tuple[Floats, Floats]]:
+    with PRETRAINED.open("rb") as file:
+        arrays = list(np.load(file, allow_pickle=False).values())
+    return list(zip(arrays[::2], arrays[1::2], strict=True))
