@@ -1,0 +1,120 @@
+"""What is called the same person when some queries are not in the gallery at all."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from rlgui.arrays import Bools, Floats, Ints
+from rlgui.benchmark.reid.footage import Footage, held_out_split
+from rlgui.benchmark.trial import Trial
+from rlgui.jobs import Job
+from rlgui.reid.episode import Action
+from rlgui.reid.matcher import Matcher
+from rlgui.reid.metrics import open_set
+from rlgui.reid.ranking import Ranking
+from rlgui.reid.settings import COLOUR_ENCODER, DEFAULT_ENCODER, ReidSettings
+from rlgui.sources.camera_sets import Split
+
+# The shares of the people that end the queries and that start the gallery.
+_CASES = {"half absent": (2 / 3, 1 / 3), "all absent": (1 / 2, 1 / 2), "none absent": (1.0, 0.0)}
+_STRICTNESSES = -2, 0, 2
+_TUNING_SITES = 3
+
+
+class _Best(NamedTuple):
+    """Each query against the gallery, by the similarity of their pooled frames."""
+
+    orders: Ints
+    similarity: Floats  # to its best candidate
+    mutual: Bools  # no other query is more like that one
+    right: Bools
+    present: Bools
+
+
+def absent(trial: Trial) -> Job[None]:
+    """With no model. Each repeat takes the next pair of cameras, and deals the people anew."""
+    rng = np.random.default_rng(trial.seed)
+    tuning = [
+        _deal(held_out_split(trial, tuning=True), _CASES["half absent"], rng)
+        for _ in range(_TUNING_SITES)
+    ]
+    tested = {case: _deal(held_out_split(trial), cuts, rng) for case, cuts in _CASES.items()}
+    for encoder in [trial.encoder] if trial.encoder else [DEFAULT_ENCODER, COLOUR_ENCODER]:
+        found = []
+        for split in tuning:
+            found.append((yield from _best(*(yield from _site(trial, split, encoder)))))
+        thresholds = _threshold(found, mutual=False), _threshold(found, mutual=True)
+        for case, split in tested.items():
+            footage, matcher = yield from _site(trial, split, encoder)
+            rows = yield from _ours(footage, matcher)
+            rows |= _peers(footage, (yield from _best(footage, matcher)), *thresholds)
+            for row, figures in rows.items():
+                trial.results.add(f"{encoder}, {case}", row, figures)
+
+
+def _deal(split: Split, cuts: tuple[float, float], rng: np.random.Generator) -> Split:
+    both = {clip.person for clip in split.query} & {clip.person for clip in split.gallery}
+    people = rng.permutation(sorted(both)).tolist()
+    end, start = (round(cut * len(people)) for cut in cuts)
+    query = [clip for clip in split.query if clip.person in people[:end]]
+    return Split([], query, [clip for clip in split.gallery if clip.person in people[start:]])
+
+
+def _site(trial: Trial, split: Split, encoder: str) -> Job[tuple[Footage, Matcher]]:
+    footage = Footage(trial, split)
+    yield from footage.encode_with(encoder)
+    return footage, (yield from footage.matcher(ReidSettings(seed=trial.seed), None))
+
+
+def _ours(footage: Footage, matcher: Matcher) -> Job[dict[str, dict[str, float]]]:
+    rows = {}
+    for strictness in _STRICTNESSES:
+        rankings: list[Ranking] = yield from footage.rank(matcher, strictness=strictness)
+        firsts = [(each.gallery, each.decisions[0]) for each in rankings]
+        rows[f"rlgui, strictness {strictness}"] = _rates(footage, firsts)
+    alone = [(each.gallery, each.episodes[0]["action"][-1]) for each in rankings]
+    return rows | {"Its agent alone": _rates(footage, alone)}
+
+
+def _peers(footage: Footage, best: _Best, plain: float, both: float) -> dict[str, dict[str, float]]:
+    rules = {
+        "Mutual best match": best.mutual,
+        "A tuned threshold": best.similarity > plain,
+        "Mutual best and a tuned threshold": best.mutual & (best.similarity > both),
+    }
+    said = {name: np.where(same, Action.SAME, Action.DIFFERENT) for name, same in rules.items()}
+    return {name: _rates(footage, zip(best.orders, said[name], strict=True)) for name in rules}
+
+
+def _best(footage: Footage, matcher: Matcher) -> Job[_Best]:
+    lineup = yield from matcher.lineup(np.arange(len(footage.cameras)))
+    similarity = lineup.queries.points @ lineup.gallery.points.T
+    people = np.array([label.person for label in footage.labels])
+    same = people[lineup.queries.numbers, None] == people[lineup.gallery.numbers]
+    rows, first = np.arange(len(similarity)), similarity.argmax(1)
+    orders = lineup.gallery.numbers[np.argsort(-similarity, kind="stable")]
+    mutual = similarity.argmax(0)[first] == rows
+    return _Best(orders, similarity.max(1), mutual, same[rows, first], same.any(1))
+
+
+def _threshold(sites: list[_Best], mutual: bool) -> float:
+    """The similarity that makes the fewest errors on these sites, of both kinds together."""
+    _, *columns = zip(*sites, strict=True)
+    similarity, is_mutual, right, present = map(np.concatenate, columns)
+    ordered = np.sort(similarity)
+    choices = (ordered[1:] + ordered[:-1]) / 2
+    same = (similarity > choices[:, None]) & (is_mutual | (not mutual))
+    gains = (same & right)[:, present].mean(1) - same[:, ~present].mean(1)
+    return float(np.median(choices[gains == gains.max()]))
+
+
+def _rates(footage: Footage, firsts: Iterable[tuple[Ints, int]]) -> dict[str, float]:
+    """From each query's gallery in order, and the decision on the first of it."""
+    labels = footage.labels
+    rates = open_set(
+        (labels[query], [(labels[at], Action(decision)) for at in order])
+        for query, (order, decision) in enumerate(firsts)
+    )
+    names = "Absent called same", "Right match called same", "Unsure"
+    return {name: share.value for name, share in zip(names, rates, strict=True)}
