@@ -95,11 +95,14 @@ def match(
     record, features = session.record, session.features
     if profile not in (None, session.settings.profile):
         warn(f"{model}: is of the {session.settings.profile} profile, so that was used")
+    unsure = [query for query in session.queries.values() if query.unsure]
+    if unasked := sum(not query.asked for query in unsure):
+        warn(f"unsure queries that the budget left no room to ask about: {unasked:,}")
     typer.echo(
         f"Session {record.id}{' (simulated data)' if record.simulated else ''}: "
         f"{record.source['total']:,} queries, {record.source['gallery']:,} gallery tracklets, "
         f"{session.images_per_pair:.1f} images a pair, "
-        f"{len(session.waiting):,} for review.\n"
+        f"{len(unsure):,} unsure, {len(session.waiting):,} for review.\n"
         f"Encoded {features.encoded:,} of {sum(each.length for each in features.tracklets):,} "
         f"frames. Took {time.monotonic() - began:.0f} s.\nWrote {out}",
         err=str(out) == "-",

@@ -28,7 +28,7 @@ _SHARE_WITH_MODEL = 0.15
 _WIDTH, _BATCH, _LEARNING_RATE, _WEIGHT_DECAY = 64, 512, 5e-3, 0.05
 
 
-def train_judge(sites: int = 4000, steps: int = 10_000, seed: int = 0) -> nn.Module:
+def train_judge(sites: int = 12_000, steps: int = 20_000, seed: int = 0) -> nn.Module:
     rng = np.random.default_rng(seed)
     made = [simulated_pairs(rng) for _ in range(sites)]
     features, same = (torch.tensor(np.concatenate(each)) for each in zip(*made, strict=True))

@@ -13,7 +13,8 @@ def simulated_site(rng: np.random.Generator) -> tuple[list[Floats], Ints, Ints]:
     """Each tracklet's frames, camera and person.
 
     Sites differ in size, in how many people pass both cameras, in how many tracklets a person
-    leaves, in how many people dress alike, and in how much the view changes them.
+    leaves, in how many people dress alike, in how much the view changes them, and in how much the
+    encoder sees beyond their clothes.
     """
     cameras, people = _visits(rng)
     count, width = people.max() + 1, int(rng.integers(100, 200))
@@ -31,19 +32,21 @@ def simulated_site(rng: np.random.Generator) -> tuple[list[Floats], Ints, Ints]:
         shares = rng.dirichlet(np.ones(int(_between(rng, 2, most))))
         return rng.choice(len(shares), rows, p=shares)
 
-    viewpoint, steepness = _between(rng, 0.3, 1.5), rng.uniform(0, 0.6)
+    viewpoint, steepness = _between(rng, 0.3, 1.5), rng.uniform(0, 0.7)
     seen = varied(2, rng.uniform(0, 1.3))[cameras]
     # Each person is their own look, two garments that many wear, and one that a look-alike may.
-    sizes = np.r_[1, rng.uniform(0, 1.2, 2), rng.uniform(0, 1.5)]
+    own = rng.choice([1, rng.uniform(0.1, 1)])
+    sizes = np.r_[own, rng.uniform(0, 1.2, 2), rng.uniform(0, 1.5)]
     rare = rng.integers(int(_between(rng, 20, 200)), size=count)
     parts = np.arange(count), kinds(count, 40), kinds(count, 40), rare
     for worn, size in zip(parts, sizes, strict=True):
         styles = worn.max() + 1
         views = varied(2 * styles, size * viewpoint, steepness).reshape(2, styles, width)
         seen += varied(styles, size, steepness)[worn[people]] + views[cameras, worn[people]]
-    # A pose or a background makes strangers alike, whichever camera sees them.
+    # A pose makes strangers alike whichever camera sees them, and a background within one camera.
     change = viewpoint * float(np.linalg.norm(sizes)) * _between(rng, 0.15, 1.3)
     seen += varied(30, change * rng.uniform(), steepness)[kinds(len(people), 30)]
+    seen += varied(16, change * rng.uniform(0, 1.5))[kinds(len(people), 8) + 8 * cameras]
     seen += varied(len(people), change, rng.uniform(0, 0.5))
     seen *= np.sqrt(np.mean(spectrum**2)) / seen.std()
 

@@ -16,8 +16,14 @@ from rlgui.reid.ranking import Ranking
 from rlgui.reid.settings import COLOUR_ENCODER, DEFAULT_ENCODER, ReidSettings
 from rlgui.sources.camera_sets import Split
 
-# The shares of the people that end the queries and that start the gallery.
-_CASES = {"half absent": (2 / 3, 1 / 3), "all absent": (1 / 2, 1 / 2), "none absent": (1.0, 0.0)}
+# How many of every 36 people pass the query camera alone, both, and the gallery's alone.
+_CASES = {
+    "half absent": (12, 12, 12),
+    "all absent": (18, 0, 18),
+    "none absent": (0, 36, 0),
+    "half absent, small site": (4, 4, 4),
+    "half absent, few queries": (2, 2, 32),
+}
 _STRICTNESSES = -2, 0, 2
 _TUNING_SITES = 3
 
@@ -39,7 +45,7 @@ def absent(trial: Trial) -> Job[None]:
         _deal(held_out_split(trial, tuning=True), _CASES["half absent"], rng)
         for _ in range(_TUNING_SITES)
     ]
-    tested = {case: _deal(held_out_split(trial), cuts, rng) for case, cuts in _CASES.items()}
+    tested = {case: _deal(held_out_split(trial), parts, rng) for case, parts in _CASES.items()}
     for encoder in [trial.encoder] if trial.encoder else [DEFAULT_ENCODER, COLOUR_ENCODER]:
         found = []
         for split in tuning:
@@ -53,12 +59,15 @@ def absent(trial: Trial) -> Job[None]:
                 trial.results.add(f"{encoder}, {case}", row, figures)
 
 
-def _deal(split: Split, cuts: tuple[float, float], rng: np.random.Generator) -> Split:
+def _deal(split: Split, parts: tuple[int, int, int], rng: np.random.Generator) -> Split:
     both = {clip.person for clip in split.query} & {clip.person for clip in split.gallery}
     people = rng.permutation(sorted(both)).tolist()
-    end, start = (round(cut * len(people)) for cut in cuts)
-    query = [clip for clip in split.query if clip.person in people[:end]]
-    return Split([], query, [clip for clip in split.gallery if clip.person in people[start:]])
+    absent, queried, seen = np.ceil(np.cumsum(parts) * len(people) / 36).astype(int)
+    query = [clip for clip in split.query if clip.person in people[:queried]]
+    gallery = [
+        clip for clip in split.gallery if clip.person in people[min(absent, seen - 2) : seen]
+    ]
+    return Split([], query, gallery)
 
 
 def _site(trial: Trial, split: Split, encoder: str) -> Job[tuple[Footage, Matcher]]:

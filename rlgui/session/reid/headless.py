@@ -49,6 +49,8 @@ def _open(
     if not run.fresh and (earlier := ReviewSession.earlier(workspace, source)):
         run.warn(f"going on with session {earlier} and its method; --fresh starts a new one")
         session = ReviewSession.resume(workspace, earlier, run.device)
+        for warning in session.upgrade_warnings:
+            run.warn(warning)
         session.adjust(controls)
         return session
     preparing = prepare(workspace, source, controls.over(settings), run.device)

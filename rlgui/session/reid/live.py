@@ -28,7 +28,8 @@ _IDLE_SECONDS = 0.1
 class LiveReview:
     def __init__(self, session: ReviewSession, emit: events.Emit, playing: bool) -> None:
         self.session = session
-        self.warnings = [] if session.queries else session.record.source["warnings"]
+        unseen = [] if session.queries else session.record.source["warnings"]
+        self.warnings = [*session.upgrade_warnings, *unseen]
         self.operator = OPERATOR
         self._emit = emit
         self._to_match = deque(session.unmatched)

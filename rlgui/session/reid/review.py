@@ -35,6 +35,10 @@ from rlgui.store.workspace import Workspace
 _ASK_EVERY = 50
 _PAPER_SCORE_SPREAD = 0.25
 _LEAST_MORE_STEPS = 2
+_NEWLY_JUDGED = (
+    "This session began when the agent decided alone. Its results stand as they were. "
+    "New ones weigh each pair against the other tracklets, and call fewer strangers same."
+)
 
 
 class ReviewSession:
@@ -94,6 +98,13 @@ class ReviewSession:
         return max(same, default=None)
 
     @property
+    def upgrade_warnings(self) -> list[str]:
+        """They stand until the log marks where the way of deciding changed."""
+        judged = "strictness" in self.record.settings or self.settings.profile == Profile.PAPER
+        marked = judged or self.log.last_set(EventKind.STRICTNESS) is not None
+        return [] if marked else [_NEWLY_JUDGED]
+
+    @property
     def unmatched(self) -> list[int]:
         queries = np.flatnonzero(self.cameras == QUERY).tolist()
         return [query for query in queries if query not in self.queries]
@@ -133,7 +144,7 @@ class ReviewSession:
 
     def match(self, query: int) -> Job[None]:
         """Rank the gallery for a query, and put that on disk."""
-        matcher = yield from self.matcher()
+        matcher = yield from self._deciding()
         ranking = yield from matcher.rank(query, self.effort, self.strictness)
         paper = self.settings.profile == Profile.PAPER and not self.settings.all_frames
         spread = _PAPER_SCORE_SPREAD if paper else matcher.scale.spread
@@ -180,7 +191,7 @@ class ReviewSession:
         lengths = [self.features.tracklets[at].length for at in (episode.query, episode.gallery)]
         if steps >= max(lengths):
             raise RlguiError("This episode has read every frame of both tracklets.")
-        matcher = yield from self.matcher()
+        matcher = yield from self._deciding()
         wanted = np.array([steps + max(steps, _LEAST_MORE_STEPS)])
         [longer] = yield from matcher.play(
             episode.query, np.array([episode.gallery]), wanted, self.effort
@@ -240,6 +251,12 @@ class ReviewSession:
     def move_to(self, device: torch.device) -> None:
         self.device, self._first, self._taught = device, None, None
         self.features.move_to(device)
+
+    def _deciding(self) -> Job[Matcher]:
+        """The matcher, for a decision that is to be logged."""
+        if self.upgrade_warnings:
+            self.set_strictness(self.strictness)
+        return (yield from self.matcher())
 
     def _calibrated(self) -> Job[Matcher]:
         if state := self.log.calibration():

@@ -94,10 +94,14 @@ class ReidLog:
             raise WorkspaceError(f"Session {self._session_id}'s metric is damaged.") from error
 
     def latest(self, kind: EventKind, otherwise: float) -> float:
-        """The budget, the effort or the strictness, as last set."""
+        value = self.last_set(kind)
+        return float(otherwise if value is None else value)
+
+    def last_set(self, kind: EventKind) -> float | None:
+        """The budget, the effort or the strictness, if it was set after the session began."""
         which = events.c.session_id == self._session_id, events.c.kind == kind.value
         query = select(events.c.detail).where(*which).order_by(events.c.id.desc()).limit(1)
-        return float(next((row.detail[kind] for row in self._workspace.read(query)), otherwise))
+        return next((row.detail[kind] for row in self._workspace.read(query)), None)
 
     def episode(self, episode_id: int) -> EpisodeRecord:
         return self._episodes(episodes.c.id == episode_id)[0]

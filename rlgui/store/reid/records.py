@@ -52,6 +52,11 @@ class QueryRecord:
         return self.asked and self.outcome is None
 
     @property
+    def unsure(self) -> bool:
+        """Whether the best candidate is in doubt, and no answer has settled the query."""
+        return self.best.decision == Action.UNSURE and self.outcome is None
+
+    @property
     def corrected(self) -> bool:
         """Whether the answers went against the best candidate, or the decision on it."""
         said = self.verdicts.get(self.best.gallery)

@@ -17,6 +17,7 @@ from rlgui.ui.widgets.long_list import LongList, Text
 _FILTERS: dict[str, Callable[[QueryRecord], bool]] = {
     "All": lambda query: True,
     "Waiting": lambda query: query.waiting,
+    "Unsure": lambda query: query.unsure,
     "Not confirmed": lambda query: not query.confirmed,
     "No match found": lambda query: query.best.decision != Action.SAME and not query.confirmed,
     "Corrected": lambda query: query.corrected,
