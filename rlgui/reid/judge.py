@@ -17,9 +17,8 @@ from rlgui.reid.lineup import Lineup
 PRETRAINED = files("rlgui.reid") / "judge.npz"
 SHORTLIST = 8
 
-# In log odds, at strictness 0: "same" starts at the first, and "unsure" at the second. A wrong
-# "same" goes unseen while an "unsure" costs only a question, so even odds are not enough.
-_SAME, _UNSURE = 0.5, -2.0
+# In log odds, at strictness 0: "same" starts at the first, and "unsure" at the second.
+_SAME, _UNSURE = 0.0, -2.0
 
 
 class Judgement(NamedTuple):
