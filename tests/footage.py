@@ -28,6 +28,13 @@ class Footage:
         self.features = np.float32(seen[:, None] + rng.normal(0, noise, (2 * count, frames, 64)))
         self.cameras, self.people = np.repeat([0, 1], count), np.tile(np.arange(count), 2)
 
+    def only(self, queries, gallery):
+        """Leaves these people in each camera. After this, go by `people` and not by numbers."""
+        kept = np.r_[list(queries), np.array(gallery) + self.count]
+        self.features, self.cameras = self.features[kept], self.cameras[kept]
+        self.people, self.count = self.people[kept], len(queries)
+        return self
+
     def fetch(self, tracklets, frames):
         yield from ()
         return self.features[tracklets, frames]
@@ -40,8 +47,9 @@ class Footage:
         bank = Bank(orders, self.cameras, start.space, self.fetch)
         return finish(Matcher.of(bank, start.space.whitening(), agent))
 
-    def rankings(self, matcher, queries=None, effort=0.5):
-        return [finish(matcher.rank(query, effort)) for query in queries or range(self.count)]
+    def rankings(self, matcher, queries=None, effort=0.5, strictness=0):
+        queries = queries or range(self.count)
+        return [finish(matcher.rank(query, effort, strictness)) for query in queries]
 
     def rank_one(self, rankings):
         return np.mean([each.gallery[0] == each.query + self.count for each in rankings])

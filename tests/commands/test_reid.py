@@ -3,7 +3,10 @@ import shutil
 
 import pytest
 from footage import Footage, draw
-from helpers import read_rows
+from helpers import CPU, read_rows, write_rows
+
+from rlgui.session.reid.review import ReviewSession
+from rlgui.store.workspace import Workspace
 
 
 def match(rlgui, tmp_path, *options):
@@ -33,6 +36,68 @@ def test_match_needs_no_labels_and_repeats_exactly(rlgui, tmp_path):
     assert match(rlgui, tmp_path, "--encoder", "colour") == rows
     every = match(rlgui, tmp_path, "--encoder", "colour", "--all-frames")
     assert {row["images"] for row in every} == {"24"}
+
+
+def test_strictness_turns_same_into_unsure_and_says_what_was_not_asked(rlgui, tmp_path):
+    Footage(45, nuisance=0.3).only(range(30), range(15, 45)).save(tmp_path)
+    lax, strict = (
+        [row["decision"] for row in match(rlgui, tmp_path, "--strictness", strictness)[::30]]
+        for strictness in (-4, 4)
+    )
+    assert lax.count("same") > strict.count("same")
+    printed = rlgui("reid", "match", "a", "b", "--out", "o.csv", "--strictness", 4, "--budget", 0)[
+        1
+    ]
+    assert f"{strict.count('unsure')} unsure, 0 for review" in printed
+    assert f"no room to ask about: {strict.count('unsure')}" in printed
+    assert rlgui("reid", "match", "a", "b", "--out", "o.csv", "--strictness", "nan")[0] != 0
+
+
+def test_a_resumed_follow_keeps_its_controls_unless_they_are_given(rlgui, tmp_path, monkeypatch):
+    draw(tmp_path, frames=2)
+    monkeypatch.setattr("rlgui.sources.settling.SETTLE_SECONDS", 0)
+    # With nothing to watch, the run ends once it has matched what is there.
+    monkeypatch.setattr("rlgui.session.reid.headless.Watcher", lambda *_: None)
+
+    def controls_after(*options):
+        match(rlgui, tmp_path, "--follow", "--encoder", "colour", "--workspace", "w", *options)
+        with Workspace(tmp_path / "w") as workspace:
+            session = ReviewSession.resume(workspace, 1, CPU)
+            return session.strictness, session.budget, session.effort
+
+    assert controls_after("--strictness", 3, "--budget", 0.5, "--effort", 0.2) == (3, 0.5, 0.2)
+    assert controls_after() == (3, 0.5, 0.2)
+    assert controls_after("--strictness", 0, "--effort", 1) == (0, 0.5, 1)
+    assert controls_after("--budget", 0) == (0, 0, 1)
+
+
+def test_score_gives_open_set_rates_worked_by_hand(rlgui, tmp_path):
+    firsts = {"a": "a same", "b": "a same", "c": "c unsure", "x": "a same", "y": "b different"}
+    rows = [
+        {"query": f"q{query}", "gallery": person, "rank": rank, "decision": decision}
+        for query, (first, said) in zip(firsts, map(str.split, firsts.values()), strict=True)
+        for rank, person in enumerate([first, *sorted({*"abc"} - {first})], 1)
+        for decision in [said if rank == 1 else "different"]
+    ]
+    truth = [{"tracklet": f"q{person}", "person": person, "camera": 1} for person in firsts]
+    truth += [{"tracklet": person, "person": person, "camera": 2} for person in "abc"]
+
+    def scored(rows):
+        files = write_rows(tmp_path / "m.csv", rows), write_rows(tmp_path / "truth.csv", truth)
+        code, printed = rlgui("reid", "score", *files)
+        assert code == 0, printed
+        return printed
+
+    assert (
+        "absent people called same 0.500 (1 of 2), true matches called same 0.333 (1 of 3), "
+        "unsure 0.200 (1 of 5)"
+    ) in scored(rows)
+    assert scored(rows[9:]).startswith(
+        "At rank 1: absent people called same 0.500 (1 of 2), unsure"
+    )
+    ranks_alone = scored([{k: v for k, v in row.items() if k != "decision"} for row in rows])
+    assert "3 queries: rank-1 0.667" in ranks_alone
+    assert "called same" not in ranks_alone
 
 
 def test_a_model_is_safetensors_and_json_and_names_its_encoder(rlgui, tmp_path, model):

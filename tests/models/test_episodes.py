@@ -13,7 +13,9 @@ from rlgui.reid.bank import reading_order
 from rlgui.reid.doubt import Reason, doubt
 from rlgui.reid.episode import STEP, Action, Pairs, Side, rewards, running_statistics
 from rlgui.reid.identities import Identities, Link
+from rlgui.reid.judge import Judgement
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
+from rlgui.reid.ranking import Ranking
 from rlgui.reid.settings import ReidSettings
 
 
@@ -69,14 +71,32 @@ def ending(q_same, score, action=Action.SAME):
     return steps
 
 
+def doubt_of(*episodes, log_odds=None, contested=False):
+    decisions, judgement = np.array([steps["action"][-1] for steps in episodes]), None
+    if log_odds is not None:
+        judgement = Judgement(np.array([log_odds, -9]), np.array([contested, True]))
+        decisions = judgement.decisions(decisions, 0)
+    return doubt(Ranking(0, np.array([1, 2]), list(episodes), decisions, judgement), 0.1)
+
+
 def test_the_gate_doubts_timeouts_small_margins_and_close_rivals():
     stranger = ending(-1, 0.0, Action.DIFFERENT)
-    plain = doubt([ending(1, 0.9), stranger], 0.1)
-    timeout = doubt([ending(0.3, 0.5, Action.UNSURE), stranger], 0.1)
-    margin = doubt([ending(0.1, 0.5), stranger], 0.1)
-    close = doubt([ending(1, 0.9), ending(1, 0.89)], 0.1)
-    assert [each[1] for each in (timeout, margin, close)] == list(Reason)
+    plain = doubt_of(ending(1, 0.9), stranger)
+    timeout = doubt_of(ending(0.3, 0.5, Action.UNSURE), stranger)
+    margin = doubt_of(ending(0.1, 0.5), stranger)
+    close = doubt_of(ending(1, 0.9), ending(1, 0.89))
+    assert [each[1] for each in (timeout, margin, close)] == ["timeout", "margin", "close"]
     assert plain[0] < 0.01 < 0.8 < min(margin[0], close[0]) < 1 < timeout[0]
+
+
+def test_the_gate_puts_what_the_judge_is_unsure_of_first():
+    pair = ending(1, 0.9), ending(-1, 0.0, Action.DIFFERENT)
+    match, stranger, nobody = (doubt_of(*pair, log_odds=value) for value in (1, -1, -3))
+    assert (stranger[1], doubt_of(*pair, log_odds=-1, contested=True)[1]) == (
+        Reason.STRANGER,
+        Reason.CONTESTED,
+    )
+    assert nobody[0] < match[0] < 1 < stranger[0]
 
 
 def test_confirmed_matches_join_and_a_denial_among_them_is_a_contradiction():

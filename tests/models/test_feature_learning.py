@@ -60,8 +60,11 @@ def triplet_loss_of(backbone, tracklets, people):
     return losses.triplet_loss(features, torch.tensor(people.repeat(4))).item()
 
 
+@pytest.mark.parametrize("bfloat16", [False, True])
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
-def test_fine_tuning_parts_people_that_it_never_saw(network, device):
+def test_fine_tuning_parts_people_that_it_never_saw(network, device, bfloat16, monkeypatch):
+    precision = torch.autocast(device, torch.bfloat16, bfloat16)
+    monkeypatch.setattr("rlgui.reid.backbone.mixed_precision", lambda _: precision)
     backbone, unseen = finish(open_backbone(str(network), torch.device(device))), walkers(8, 1)
     before, stem = triplet_loss_of(backbone, *unseen), backbone.weights()["conv1.0.weight"].copy()
     list(fine_tune(backbone, *walkers(16), steps=25, seed=0))
@@ -87,13 +90,36 @@ def test_end_to_end_training_moves_the_backbone_and_lowers_the_loss(network, mon
     assert not torch.equal(backbone.tuned[0], before)
 
 
-def test_a_tuned_model_carries_its_encoder_when_it_moves(tmp_path, network, workspace, monkeypatch):
+@pytest.fixture
+def source(tmp_path, monkeypatch):
     monkeypatch.setitem(training.ROUNDS, Profile.PAPER, 1)
-    source = draw(tmp_path, people=4, frames=2)
+    cameras = draw(tmp_path, people=4, frames=2)
     for tracklet in tmp_path.glob("[ab]/*"):
         shutil.copytree(tracklet, tmp_path / "people" / tracklet.name / tracklet.parent.name)
-    job = train_model(tmp_path / "people", tmp_path / "m", str(network), PAPER, CPU, Tuning(1, 1))
-    made, _ = finish(job)
+    return cameras
+
+
+def trained_in(folder, encoder, tuning=None):
+    return finish(train_model(folder / "people", folder / "m", str(encoder), PAPER, CPU, tuning))[0]
+
+
+@pytest.mark.usefixtures("source")
+def test_a_model_keeps_only_the_encoder_that_it_uses(tmp_path, network):
+    def encoders():
+        return {f"./{path.name}" for path in (tmp_path / "m").glob("encoder-*")}
+
+    for name in ("encoder-0123abcd", "encoder-notes"):
+        (tmp_path / "m" / name).mkdir(parents=True)
+    tuned = trained_in(tmp_path, network, Tuning(1, 0)).encoder
+    assert encoders() == {tuned, "./encoder-notes"}
+    trained_in(tmp_path, tmp_path / "m" / tuned)
+    assert encoders() == {tuned, "./encoder-notes"}
+    trained_in(tmp_path, "colour")
+    assert encoders() == {"./encoder-notes"}
+
+
+def test_a_tuned_model_carries_its_encoder_when_it_moves(tmp_path, network, workspace, source):
+    made = trained_in(tmp_path, network, Tuning(1, 1))
     shutil.rmtree(network)
     moved = replace(source, model=(tmp_path / "m").rename(tmp_path / "moved"), encoder=None)
     session = matched(workspace, moved)

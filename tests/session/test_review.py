@@ -1,18 +1,23 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from footage import Footage, draw, matched
-from helpers import CPU, read_rows
+from helpers import CPU, ROOT, read_rows
 
 from rlgui.jobs import finish
+from rlgui.reid.episode import Action
+from rlgui.reid.settings import ReidSettings
 from rlgui.session.reid.contradictions import objections
-from rlgui.session.reid.inspection import view_match
+from rlgui.session.reid.inspection import view_episode, view_match
+from rlgui.session.reid.live import LiveReview
 from rlgui.session.reid.review import ReviewSession
 from rlgui.store.choices import LogTable
 from rlgui.store.export import export_log
-from rlgui.store.records import OPERATOR, Answer
+from rlgui.store.records import OPERATOR, Answer, EventKind
 from rlgui.store.reid.identities import read_identities
+from rlgui.store.workspace import Workspace
 
 
 @pytest.fixture
@@ -32,6 +37,49 @@ def test_the_gate_asks_about_the_most_doubtful_within_the_budget(session):
     assert session.waiting == by_doubt[:4]
     session.set_budget(0.3)
     assert session.waiting == by_doubt[:6]
+
+
+def test_unsure_queries_are_asked_about_first(workspace, tmp_path):
+    source = Footage(45, nuisance=0.3).only(range(30), range(15, 45)).save(tmp_path)
+    session = matched(workspace, source, budget=1, strictness=2)
+    decisions = [session.queries[number].best.decision for number in session.waiting]
+    unsure = decisions.count(Action.UNSURE)
+    assert 0 < unsure < 30
+    assert decisions[:unsure] == [Action.UNSURE] * unsure
+
+
+def test_more_frames_do_not_make_an_absent_person_the_same(workspace, tmp_path):
+    source = Footage(45, nuisance=0.3).only(range(30), range(15, 45)).save(tmp_path)
+    session = matched(workspace, source)
+    absent = [q.best for q in session.queries.values() if int(q.best.query_name[1:]) < 15]
+    unread = [best for best in absent if best.images < 40]
+    longer = [session.log.episode(finish(session.more_frames(best))) for best in unread]
+    overruled = [view_episode(session.log, episode, True).overruling for episode in longer]
+    assert sum(episode.decision == Action.SAME for episode in longer) <= 2
+    assert sum("the agent says same" in text for text in overruled if text) > 4
+
+
+def test_a_session_of_the_first_format_says_where_its_decisions_change(tmp_path, monkeypatch):
+    shutil.unpack_archive(ROOT / "tests/formats/simulated-format-1.zip", tmp_path)
+    with Workspace(tmp_path / "workspace") as workspace:
+        session = ReviewSession.resume(workspace, 4, CPU)
+        # The fixture holds no features, so others of their shape stand in.
+        width, lengths = session.features.tracklets[0].array_width, map(len, session.orders())
+        features = np.random.default_rng(0).normal(size=(len(session.cameras), max(lengths), width))
+        footage = Footage()
+        footage.features = np.float32(features)
+        monkeypatch.setattr(session.features, "fetch", footage.fetch)
+        then = session.queries[1].best
+        assert "the agent decided alone" in LiveReview(session, print, False).warnings[0]
+        finish(session.match(1))
+        assert session.log.last_set(EventKind.STRICTNESS) == 0
+        assert session.queries[1].best != then == session.log.episode(then.id)
+        assert not ReviewSession.resume(workspace, 4, CPU).upgrade_warnings
+
+
+def test_stored_settings_load_without_new_keys_and_with_retired_ones():
+    stored = {"profile": "default", "effort": 0.2, "retired": 1}
+    assert ReidSettings.from_dict(stored) == ReidSettings(effort=0.2)
 
 
 def test_undo_and_resume_give_exactly_the_same_models(session, workspace):

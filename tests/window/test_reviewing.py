@@ -4,7 +4,7 @@ import threading
 import cv2
 import numpy as np
 import pytest
-from footage import draw
+from footage import Footage, draw
 from PySide6.QtCore import Qt
 
 from rlgui.dqn.learner import Learner
@@ -92,6 +92,23 @@ def test_a_second_yes_for_one_query_is_pointed_out(review):
     review.settle()
     answer(review, "y")
     assert "passes a camera more than once" in review.window.notices.texts[0]
+
+
+def test_strictness_is_logged_and_applies_to_matching_again(open_console, tmp_path):
+    source = Footage(30, nuisance=0.3).only(range(20), range(10, 30)).save(tmp_path)
+    review = reviewing(open_console(source, strictness=-2))
+    controls, queries = review.page.controls, review.page.queries
+    queries.filter.setCurrentText("Unsure")
+    before = len(queries.view.records)
+    assert controls.strictness.text.text() == "-2.0"
+    controls.strictness.slider.setValue(controls.strictness.slider.maximum())
+    review.until(lambda: review.status.strictness == 4)
+    assert review.log("select count(*) from events where kind = 'strictness'") == [(1,)]
+    review.click(controls.run)
+    review.until(lambda: review.log("select count(*) from rankings") == [(40,)])
+    review.until(lambda: len(queries.view.records) > before)
+    review.close()
+    assert reviewing(open_console(origin=None)).page.controls.strictness.text.text() == "+4.0"
 
 
 def test_a_reopened_review_resumes(review, open_console):

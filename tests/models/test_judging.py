@@ -1,0 +1,122 @@
+"""People who are not in the gallery. These sites are not of the kind that trained the judge."""
+
+import numpy as np
+import pytest
+import torch
+from footage import Footage
+from helpers import CPU
+
+from rlgui.benchmark.reid import open_set
+from rlgui.benchmark.reid.footage import held_out_split
+from rlgui.benchmark.results import Results
+from rlgui.benchmark.trial import Trial
+from rlgui.errors import RlguiError
+from rlgui.jobs import finish
+from rlgui.profile import Profile
+from rlgui.reid.bank import reading_order
+from rlgui.reid.episode import Action
+from rlgui.reid.judge_training import simulated_pairs, train_judge
+from rlgui.reid.settings import check_strictness
+
+
+def half_absent(third, seed=0):
+    footage = Footage(3 * third, nuisance=0.2, seed=seed)
+    return footage.only(range(2 * third), range(third, 3 * third))
+
+
+def firsts(footage, rankings):
+    """For each query: whether it is absent, whether its first is right, and the decision."""
+    gallery = footage.people[footage.cameras == 1]
+    people = footage.people[[each.query for each in rankings]]
+    right = people == footage.people[[each.gallery[0] for each in rankings]]
+    return ~np.isin(people, gallery), right, np.array([each.decisions[0] for each in rankings])
+
+
+@pytest.mark.parametrize(("third", "sites"), [(4, 10), (20, 2), (150, 1)])
+def test_absent_people_are_seldom_the_same_in_a_gallery_of_any_size(third, sites):
+    found = []
+    for seed in range(sites):
+        footage = half_absent(third, seed)
+        queries = range(0, 2 * third, third // 30 + 1)
+        found.append(firsts(footage, footage.rankings(footage.matcher(), queries)))
+    absent, right, decisions = map(np.concatenate, zip(*found, strict=True))
+    assert np.mean(decisions[absent] == Action.SAME) <= 0.12
+    assert np.mean((right & (decisions == Action.SAME))[~absent]) >= 0.88
+
+
+def test_where_nobody_passes_both_cameras_the_agent_alone_is_fooled():
+    footage = Footage(80, nuisance=0.2).only(range(40), range(40, 80))
+    rankings = footage.rankings(footage.matcher())
+    alone = np.mean([each.episodes[0]["action"][-1] == Action.SAME for each in rankings])
+    assert np.mean(firsts(footage, rankings)[2] == Action.SAME) <= 0.12 < 0.4 < alone
+
+
+def test_queries_that_come_one_by_one_are_judged_as_they_come():
+    order = np.random.default_rng(0).permutation(40).tolist()
+    footage, rankings = Footage(60, nuisance=0.2), []
+    coming = footage.features[order[8:]]
+    matcher = footage.only(order[:8], range(20, 60)).matcher()
+    footage.features = np.concatenate([footage.features, coming])
+    footage.people, footage.cameras = (
+        np.r_[footage.people, order[8:]],
+        np.r_[footage.cameras, [0] * 32],
+    )
+    for query in range(48, 80):
+        matcher.bank.extend([reading_order(20)], np.array([0]))
+        rankings.append(finish(matcher.rank(query, 0.5)))
+    absent, right, decisions = firsts(footage, rankings)
+    assert np.mean(decisions[absent] == Action.SAME) <= 0.12
+    assert np.mean((right & (decisions == Action.SAME))[~absent]) >= 0.88
+
+
+def test_a_person_who_left_many_tracklets_is_found_in_all_of_them():
+    footage = Footage(20).only(range(20), [0] * 12 + list(range(1, 20)))
+    footage.features += np.random.default_rng(0).normal(0, 0.4, (len(footage.people), 1, 64))
+    [ranking] = footage.rankings(footage.matcher(), [0])
+    assert (footage.people[ranking.gallery[:12]] == 0).all()
+    assert (ranking.decisions[:12] != Action.DIFFERENT).all()
+
+
+def test_being_stricter_only_turns_same_into_unsure():
+    footage = Footage(45, nuisance=0.4).only(range(30), range(15, 45))
+    matcher = footage.matcher()
+    lax, usual, strict = (
+        firsts(footage, footage.rankings(matcher, strictness=each))[2] for each in (-3, 0, 3)
+    )
+    assert sum(lax == Action.SAME) > sum(usual == Action.SAME) > sum(strict == Action.SAME)
+    assert set(strict[strict != usual]) == {Action.UNSURE}
+    assert set(usual[strict != usual]) == {Action.SAME}
+
+
+@pytest.mark.parametrize(
+    ("profile", "strictness"), [("default", 4.5), ("default", float("nan")), ("paper", 1)]
+)
+def test_a_strictness_that_cannot_apply_is_refused(profile, strictness):
+    with pytest.raises(RlguiError, match=r"[Ss]trictness"):
+        check_strictness(Profile(profile), strictness)
+
+
+def test_an_untrained_judge_learns():
+    rng = np.random.default_rng(99)
+    features, same = map(
+        np.concatenate, zip(*(simulated_pairs(rng) for _ in range(15)), strict=True)
+    )
+    log_odds = train_judge(40, 300)(torch.tensor(features))[:, 0].detach().numpy()
+    assert np.mean(log_odds[same, None] > log_odds[~same]) > 0.8
+
+
+def test_the_benchmark_tests_held_out_people_beside_its_peers(tmp_path, workspace):
+    footage = Footage(48, nuisance=0.2, frames=8)
+    for rows, person, camera in zip(footage.features, footage.people, footage.cameras, strict=True):
+        (tmp_path / f"own/{person}").mkdir(parents=True, exist_ok=True)
+        np.save(tmp_path / f"own/{person}/{camera}.npy", rows)
+    trial = Trial(tmp_path / "own", 0, CPU, workspace, Results(), encoder="arrays")
+    tested, tuned_on = ({c.person for c in held_out_split(trial, t).query} for t in (False, True))
+    assert (len(tested), len(tuned_on), tested & tuned_on) == (24, 24, set())
+    finish(open_set.absent(trial))
+    nobody, everybody = (trial.results.tables[f"arrays, {case} absent"] for case in ("all", "none"))
+    ours, mutual = (
+        nobody[row]["Absent called same"] for row in ("rlgui, strictness 0", "Mutual best match")
+    )
+    assert ours < mutual
+    assert everybody["A tuned threshold"]["Right match called same"][0] > 0.8
