@@ -28,7 +28,8 @@ _IDLE_SECONDS = 0.1
 class LiveReview:
     def __init__(self, session: ReviewSession, emit: events.Emit, playing: bool) -> None:
         self.session = session
-        self.warnings = [] if session.queries else session.record.source["warnings"]
+        unseen = [] if session.queries else session.record.source["warnings"]
+        self.warnings = [*session.upgrade_warnings, *unseen]
         self.operator = OPERATOR
         self._emit = emit
         self._to_match = deque(session.unmatched)
@@ -55,6 +56,8 @@ class LiveReview:
                 session.set_budget(budget)
             case commands.SetEffort(effort):
                 session.set_effort(effort)
+            case commands.SetStrictness(strictness):
+                session.set_strictness(strictness)
             case commands.ShowMatch(query, rank):
                 self._show(query, rank)
             # An answer for a card that has gone is a stray repeat.
@@ -126,6 +129,7 @@ class LiveReview:
             session.device.type,
             session.budget,
             session.effort,
+            session.strictness,
         )
         if status != self._status:
             self._status = status

@@ -16,9 +16,10 @@ from rlgui.reid import feedback
 from rlgui.reid.bank import Bank
 from rlgui.reid.calibration import Calibration, calibrate, reading_orders
 from rlgui.reid.doubt import doubt
+from rlgui.reid.judge import SHORTLIST
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
-from rlgui.reid.settings import GALLERY, QUERY, ReidSettings
+from rlgui.reid.settings import GALLERY, QUERY, Controls, ReidSettings, check_strictness
 from rlgui.session.reid.features import Features
 from rlgui.session.reid.preparation import Prepared, watched_folders
 from rlgui.sources.tracklet import Cameras, Tracklet
@@ -34,6 +35,10 @@ from rlgui.store.workspace import Workspace
 _ASK_EVERY = 50
 _PAPER_SCORE_SPREAD = 0.25
 _LEAST_MORE_STEPS = 2
+_NEWLY_JUDGED = (
+    "This session began when the agent decided alone. Its results stand as they were. "
+    "New ones weigh each pair against the other tracklets, and call fewer strangers same."
+)
 
 
 class ReviewSession:
@@ -52,6 +57,7 @@ class ReviewSession:
         self.queries = self.log.queries()
         self.budget = self.log.latest(EventKind.BUDGET, self.settings.budget)
         self.effort = self.log.latest(EventKind.EFFORT, self.settings.effort)
+        self.strictness = self.log.latest(EventKind.STRICTNESS, self.settings.strictness)
         self.updates = 0
         self._journal = ReidJournal(workspace, record.id)
         self._first: Matcher | None = None
@@ -90,6 +96,13 @@ class ReviewSession:
         sessions, wanted = reports.list_sessions(workspace), watched_folders(source)
         same = [each.id for each in sessions if wanted and each.source.get("watched") == wanted]
         return max(same, default=None)
+
+    @property
+    def upgrade_warnings(self) -> list[str]:
+        """They stand until the log marks where the way of deciding changed."""
+        judged = "strictness" in self.record.settings or self.settings.profile == Profile.PAPER
+        marked = judged or self.log.last_set(EventKind.STRICTNESS) is not None
+        return [] if marked else [_NEWLY_JUDGED]
 
     @property
     def unmatched(self) -> list[int]:
@@ -131,11 +144,11 @@ class ReviewSession:
 
     def match(self, query: int) -> Job[None]:
         """Rank the gallery for a query, and put that on disk."""
-        matcher = yield from self.matcher()
-        ranking = yield from matcher.rank(query, self.effort)
+        matcher = yield from self._deciding()
+        ranking = yield from matcher.rank(query, self.effort, self.strictness)
         paper = self.settings.profile == Profile.PAPER and not self.settings.all_frames
         spread = _PAPER_SCORE_SPREAD if paper else matcher.scale.spread
-        self._journal.ranking(ranking, *doubt(ranking.episodes, spread))
+        self._journal.ranking(ranking, *doubt(ranking, spread))
         self._commit([query])
         if len(self.queries) % _ASK_EVERY == 0 or len(self.queries) == np.sum(
             self.cameras == QUERY
@@ -178,12 +191,17 @@ class ReviewSession:
         lengths = [self.features.tracklets[at].length for at in (episode.query, episode.gallery)]
         if steps >= max(lengths):
             raise RlguiError("This episode has read every frame of both tracklets.")
-        matcher = yield from self.matcher()
+        matcher = yield from self._deciding()
         wanted = np.array([steps + max(steps, _LEAST_MORE_STEPS)])
-        longer = yield from matcher.play(
+        [longer] = yield from matcher.play(
             episode.query, np.array([episode.gallery]), wanted, self.effort
         )
-        episode_id = self._journal.more_frames(episode, longer[0])
+        best = self.log.candidates(episode.ranking_id, 1, SHORTLIST)
+        leaders = np.array([each.gallery for each in best])
+        decision = yield from matcher.decide(
+            episode.query, episode.gallery, longer, leaders, self.strictness
+        )
+        episode_id = self._journal.more_frames(episode, longer, decision)
         self._journal.commit()
         return episode_id
 
@@ -215,9 +233,30 @@ class ReviewSession:
         self._journal.event(EventKind.EFFORT, effort=effort)
         self._journal.commit()
 
+    def set_strictness(self, strictness: float) -> None:
+        check_strictness(self.settings.profile, strictness)
+        self.strictness = strictness
+        self._journal.event(EventKind.STRICTNESS, strictness=strictness)
+        self._journal.commit()
+
+    def adjust(self, controls: Controls) -> None:
+        """Set those that are given, and keep the rest."""
+        if controls.strictness is not None:
+            self.set_strictness(controls.strictness)
+        if controls.effort is not None:
+            self.set_effort(controls.effort)
+        if controls.budget is not None:
+            self.set_budget(controls.budget)
+
     def move_to(self, device: torch.device) -> None:
         self.device, self._first, self._taught = device, None, None
         self.features.move_to(device)
+
+    def _deciding(self) -> Job[Matcher]:
+        """The matcher, for a decision that is to be logged."""
+        if self.upgrade_warnings:
+            self.set_strictness(self.strictness)
+        return (yield from self.matcher())
 
     def _calibrated(self) -> Job[Matcher]:
         if state := self.log.calibration():

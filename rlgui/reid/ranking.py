@@ -1,0 +1,18 @@
+"""The result for one query. Free of torch."""
+
+from dataclasses import dataclass
+
+from rlgui.arrays import Ints
+from rlgui.reid.episode import Steps
+from rlgui.reid.judge import Judgement
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One query's episodes, best candidate first."""
+
+    query: int
+    gallery: Ints
+    episodes: list[Steps]
+    decisions: Ints
+    judgement: Judgement | None  # without one, the decisions are the agent's last actions
