@@ -243,9 +243,10 @@ class DefaultVerifier(Verifier):
         if self.settings.edits_only:
             return
         # Rows that the operator picks out are mostly errors, and would drag the threshold.
-        if self.settings.identify and told.prompted and not assessment.persistent:
+        if told.prompted and not assessment.persistent:
+            move = self.threshold.follow if self.settings.identify else self.threshold.heed
             log_odds = self.threshold.log_odds + assessment.margin
-            self.threshold.follow(log_odds, genuine, 1 - 2 * told.belief.error_rate)
+            move(log_odds, genuine, 1 - 2 * told.belief.error_rate)
         # A doubtful call is no surer for being repeated.
         hearsay = told.belief.maybe_echo and abs(assessment.margin) < _SURELY_IMPOSTOR
         if told.belief.weight <= _WORTH_REMEMBERING or hearsay:

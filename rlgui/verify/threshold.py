@@ -72,6 +72,7 @@ class Threshold:
     seen: int = 0
     impostor_share: float = 0.5
     answers: int = 0
+    caution: float = 0.0  # how much nearer than `first` expected the answers found impostors to be
     usual: float = -2.5  # the mean of everyone's latest accepted scores
     leeway: dict[str, float] = field(default_factory=dict)  # added to each person's threshold
 
@@ -102,9 +103,9 @@ class Threshold:
     def populations(self) -> Populations:
         """By expectation maximisation, from the same start each time."""
         scores = self.claims[: self.seen]
-        strangers = Normal(self.first + _GAP, _SPREAD)
+        strangers = Normal(self.first - self.caution + _GAP, _SPREAD)
         strangers = strangers.given(self.strangers, np.ones(len(self.strangers)))
-        usual = Normal(self.first - _GAP, _SPREAD)
+        usual = Normal(self.first - self.caution - _GAP, _SPREAD)
         false = (scores > (self.log_odds + strangers.mean) / 2).astype(float)
         for _ in range(_ROUNDS):
             share = float(false.sum() + 1) / (len(scores) + 2)
@@ -124,12 +125,23 @@ class Threshold:
         return float(cuts[too_lenient.argmax() if too_lenient.any() else -1])
 
     def follow(self, log_odds: float, genuine: bool, trust: float) -> None:
-        """For samples with no claim, whose best of several scores is like no stranger's claim.
+        """For samples with no claim, whose best of several scores is like no stranger's claim."""
+        self.log_odds += trust * self._step(log_odds, genuine)
 
-        One step of class-balanced logistic regression on the offset.
+    def heed(self, log_odds: float, genuine: bool, trust: float) -> None:
+        """With too few people to stand for strangers, only answers show how near impostors come.
+
+        They never make it more lenient than it would be without them, as a quiet spell would.
         """
+        if not len(self.strangers):
+            caution = max(self.caution - trust * self._step(log_odds, genuine), 0.0)
+            self.log_odds -= caution - self.caution
+            self.caution = caution
+
+    def _step(self, log_odds: float, genuine: bool) -> float:
+        """Of class-balanced logistic regression on the offset."""
         self.answers += 1
         error = float(expit(_SLOPE * (log_odds - self.log_odds))) - (not genuine)
         rate = 0.04 * max(1.0, 4 / math.sqrt(1 + self.answers / 10))
         move = rate * error / (1 - _WRONG_PROPOSALS if genuine else _WRONG_PROPOSALS)
-        self.log_odds += trust * min(max(move, -_MAX_STEP), _MAX_STEP)
+        return min(max(move, -_MAX_STEP), _MAX_STEP)

@@ -43,7 +43,7 @@ def test_nonsense_is_rejected_with_its_cause_and_never_asked_about(rlgui, tmp_pa
     rlgui("verify", ENROL, scaled(tmp_path, 0), "--out", "out.csv", "--budget", 1)
     rows = read_rows(tmp_path / "out.csv")
     assert {(row["decision"], row["asked"], row["note"][:28]) for row in rows} == {
-        ("reject", "false", "unlike every enrolled person")
+        ("reject", "0", "unlike every enrolled person")
     }
 
 
@@ -51,7 +51,7 @@ def test_nonsense_is_rejected_with_its_cause_and_never_asked_about(rlgui, tmp_pa
     ("flags", "decision"), [((), "accept"), (("--copies", "reject"), "reject")]
 )
 def test_a_copy_is_flagged_and_a_flag_rejects_it(rlgui, tmp_path, flags, decision):
-    row = next(row for row in read_rows(STREAM) if row["claimed"] == row["subject"])
+    row = [row for row in read_rows(STREAM) if row["claimed"] == row["subject"]][2]
     stream = write_rows(tmp_path / "twice.csv", [row, row])
     printed = rlgui("verify", ENROL, stream, "--out", "out.csv", *flags)[1]
     first, second = read_rows(tmp_path / "out.csv")

@@ -12,6 +12,7 @@ from rlgui.verify.memory import Shelf
 from rlgui.verify.profiles import new_verifier
 from rlgui.verify.ranges import Ranges
 from rlgui.verify.settings import Copies, Settings
+from rlgui.verify.threshold import Threshold
 
 
 def timings(people=8):
@@ -127,9 +128,23 @@ def test_many_different_impostors_raise_no_alarm():
     assert not alarms
 
 
-def slide(crowd, far=1.0):
+def test_answers_make_a_lone_persons_threshold_stricter_and_never_more_lenient():
+    threshold, unanswered = Threshold(), Threshold()
+    for _ in range(20):
+        threshold.heed(0.5, genuine=True, trust=1)
+    assert threshold.log_odds == 0
+    for _ in range(20):
+        threshold.heed(-2, genuine=False, trust=1)
+    # Scores that would otherwise pass for a genuine person's, and pull it back.
+    for score in np.random.default_rng(0).normal([-6, -1], 1, (200, 2)).ravel():
+        threshold.observe(0, score)
+        unanswered.observe(0, score)
+    assert threshold.log_odds < min(unanswered.log_odds - 1, -1)
+
+
+def slide(crowd, far=1.0, steps=1500):
     """From person 0 to a stranger, or past them. Yields the share of the way, and a sample."""
-    for share in np.linspace(0, far, int(200 * far)):
+    for share in np.linspace(0, far, int(steps * far)):
         yield share, crowd.samples(0, 1)[0] + share * (crowd.centres[9] - crowd.centres[0])
 
 
@@ -143,16 +158,21 @@ def moved(verifier, crowd):
 def test_a_slide_raises_an_alarm_before_the_stranger_is_let_in():
     crowd = Crowd(12, drift=0)
     verifier = crowd.verifier(6)
-    assert any(verifier.check(0, values).alarm for _, values in slide(crowd))
+    assert any(verifier.check(0, values).alarm for _, values in slide(crowd, steps=200))
     assert accepted(verifier, 0, crowd.samples(9, 50)) < 0.3
 
 
-def test_however_long_a_slide_goes_on_the_person_moves_only_so_far():
-    crowd = Crowd(12, drift=0)
-    verifier = crowd.verifier(6)
-    for _, values in slide(crowd, far=3):
-        verifier.check(0, values)
-    assert moved(verifier, crowd) < 1.2
+def test_however_long_a_slide_goes_on_the_person_moves_only_so_far(monkeypatch):
+    def after_a_long_slide():
+        crowd = Crowd(12, drift=0)
+        verifier = crowd.verifier(3, trees=10)
+        for _, values in slide(crowd, far=3, steps=1000):
+            verifier.check(0, values)
+        return moved(verifier, crowd)
+
+    bounded = after_a_long_slide()
+    monkeypatch.setattr("rlgui.verify.anchor.LIMIT", np.inf)
+    assert bounded < 1.2 < 2 < after_a_long_slide()
 
 
 def test_an_operator_who_refuses_a_slide_ends_it_and_keeps_their_standing():
