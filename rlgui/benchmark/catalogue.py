@@ -35,6 +35,7 @@ EXPERIMENTS = {
     "slide": _verify("Claims that slide towards a stranger", "slide.slide"),
     "persistent": _verify("An impostor who persists", "open_world.persistent_impostor"),
     "reid": Experiment("Both agents against pooling", "reid.agents.compare", "ward", 10),
+    "reid-absent": Experiment("Queries with no match", "reid.open_set.absent", "ward", 6),
     "reid-sweep": Experiment("r_p, t_max and the ablations", "reid.agents.sweep", "ward", 10),
     "reid-answers": Experiment("What answers teach about others", "reid.answers.answers", "ward"),
     "fine-tune": Experiment("Image and video fine-tuning", "reid.features.tuning", "ward", 10),

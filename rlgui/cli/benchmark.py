@@ -33,7 +33,7 @@ def benchmark(
     steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="Of fine-tuning.")] = None,
     encoder: Annotated[str | None, typer.Option(metavar="NAME", help="As for 'reid'.")] = None,
     people: Annotated[
-        People, typer.Option(help="Of verification. The defaults were chosen on the tuning half.")
+        People, typer.Option(help="The defaults were chosen on the tuning half.")
     ] = People.ALL,
     seed: SeedOption = 0,
     device: DeviceOption = None,

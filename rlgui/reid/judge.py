@@ -17,8 +17,8 @@ from rlgui.reid.lineup import Lineup
 PRETRAINED = files("rlgui.reid") / "judge.npz"
 SHORTLIST = 8
 
-# In log odds, at strictness 0: "same" starts at the first, and "unsure" at the second.
-_SAME, _UNSURE = 0.0, -2.0
+# The least log odds for each decision, at strictness 0.
+_SAME, _SAME_IF_CONTESTED, _UNSURE = -1.0, 1.0, -2.5
 
 
 class Judgement(NamedTuple):
@@ -41,7 +41,8 @@ class Judgement(NamedTuple):
 
     def decisions(self, actions: Ints, strictness: float) -> Ints:
         """`actions` ended the episodes. Same needs the agent and the judge to agree."""
-        same = (self.log_odds >= _SAME + strictness) & (actions == Action.SAME)
+        least = np.where(self.contested, _SAME_IF_CONTESTED, _SAME) + strictness
+        same = (self.log_odds >= least) & (actions == Action.SAME)
         doubtful = np.where(self.possible(strictness), Action.UNSURE, Action.DIFFERENT)
         return np.where(same, Action.SAME, doubtful)
 

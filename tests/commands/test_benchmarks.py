@@ -119,7 +119,7 @@ def test_the_self_training_peer_learns_from_the_stream():
 @pytest.mark.parametrize(
     ("name", "title", "row", "column"),
     [
-        ("desk", "After a quiet spell", "default, no trees", "Then FPR"),
+        ("desk", "After a quiet spell", "default", "Then FPR"),
         ("alone", "One person enrolled", "5 samples", "FPR"),
         ("slide", "A slide towards a stranger", "Unattended", "Stranger accepted before"),
         ("forecast", "Expected rates", "5% false, operator away: false rejects", "Shown"),

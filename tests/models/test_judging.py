@@ -6,8 +6,9 @@ import torch
 from footage import Footage
 from helpers import CPU
 
+from rlgui.benchmark.halves import People
 from rlgui.benchmark.reid import open_set
-from rlgui.benchmark.reid.footage import held_out_split
+from rlgui.benchmark.reid.footage import split_by_half
 from rlgui.benchmark.results import Results
 from rlgui.benchmark.trial import Trial
 from rlgui.errors import RlguiError
@@ -51,9 +52,9 @@ def test_where_nobody_passes_both_cameras_the_agent_alone_is_fooled():
     assert np.mean(firsts(footage, rankings)[2] == Action.SAME) <= 0.12 < 0.4 < alone
 
 
-def test_queries_that_come_one_by_one_are_judged_as_they_come():
-    order = np.random.default_rng(0).permutation(40).tolist()
-    footage, rankings = Footage(60, nuisance=0.2), []
+def one_by_one(seed):
+    order = np.random.default_rng(seed).permutation(40).tolist()
+    footage, rankings = Footage(60, nuisance=0.2, seed=seed), []
     coming = footage.features[order[8:]]
     matcher = footage.only(order[:8], range(20, 60)).matcher()
     footage.features = np.concatenate([footage.features, coming])
@@ -64,7 +65,11 @@ def test_queries_that_come_one_by_one_are_judged_as_they_come():
     for query in range(48, 80):
         matcher.bank.extend([reading_order(20)], np.array([0]))
         rankings.append(finish(matcher.rank(query, 0.5)))
-    absent, right, decisions = firsts(footage, rankings)
+    return firsts(footage, rankings)
+
+
+def test_queries_that_come_one_by_one_are_judged_as_they_come():
+    absent, right, decisions = map(np.concatenate, zip(*map(one_by_one, range(5)), strict=True))
     assert np.mean(decisions[absent] == Action.SAME) <= 0.12
     assert np.mean((right & (decisions == Action.SAME))[~absent]) >= 0.88
 
@@ -111,7 +116,8 @@ def test_the_benchmark_tests_held_out_people_beside_its_peers(tmp_path, workspac
         (tmp_path / f"own/{person}").mkdir(parents=True, exist_ok=True)
         np.save(tmp_path / f"own/{person}/{camera}.npy", rows)
     trial = Trial(tmp_path / "own", 0, CPU, workspace, Results(), encoder="arrays")
-    tested, tuned_on = ({c.person for c in held_out_split(trial, t).query} for t in (False, True))
+    splits = (split_by_half(trial, half) for half in (People.HELD_OUT, People.TUNING))
+    tested, tuned_on = ({clip.person for clip in split.query} for split in splits)
     assert (len(tested), len(tuned_on), tested & tuned_on) == (24, 24, set())
     finish(open_set.absent(trial))
     nobody, everybody = (trial.results.tables[f"arrays, {case} absent"] for case in ("all", "none"))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rlgui.benchmark.reid.ablations import Recurrent, WithoutStatistics
-from rlgui.benchmark.reid.footage import Footage, held_out_split, images_used
+from rlgui.benchmark.reid.footage import Footage, images_used
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
 from rlgui.jobs import Job, labelled
@@ -28,22 +28,13 @@ _UNSURE_REWARDS = 0.2, 0.1, 0.0, -0.1, -0.2
 
 
 def compare(trial: Trial) -> Job[None]:
-    return _compare(Footage(trial), list(Profile))
-
-
-def held_out(trial: Trial) -> Job[None]:
-    """The default profile alone, on the people whom no default was tuned on."""
-    return _compare(Footage(trial, held_out_split(trial)), [Profile.DEFAULT])
-
-
-def _compare(footage: Footage, profiles: list[Profile]) -> Job[None]:
-    trial = footage.trial
+    footage = Footage(trial)
     yield from footage.encode_with(trial.encoder)
     default = ReidSettings(seed=trial.seed)
     matcher = yield from footage.matcher(default, None)
     _report(footage, "default, no labels", (yield from footage.rank(matcher)))
     features = yield from footage.training_features()
-    for profile in profiles:
+    for profile in Profile:
         settings = replace(default, profile=profile)
         model = yield from train(features, footage.people, settings, trial.device)
         matcher = yield from footage.matcher(settings, model)

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rlgui.arrays import Floats, Ints
+from rlgui.benchmark.halves import People
 from rlgui.benchmark.trial import Trial
 from rlgui.errors import InputError
 from rlgui.jobs import Job, Progress, finish
@@ -32,7 +33,9 @@ class Footage:
     """Tracklets are numbered from the queries, through the gallery, to those for training."""
 
     def __init__(self, trial: Trial, split: Split | None = None) -> None:
-        """Without a split: a random half of the people is tested, or the set's own test part."""
+        """Without a split, it tests the trial's half, a random half, or the set's own test part."""
+        if not split and trial.people != People.ALL:
+            split = split_by_half(trial, trial.people)
         held, tracklets, simulated = _read(trial.data)
         trial.results.simulated = simulated
         train, query, gallery = split or held.split(0 if held.fixed else trial.seed)
@@ -100,17 +103,15 @@ class Footage:
         }
 
 
-def held_out_split(trial: Trial, tuning: bool = False) -> Split:
-    """Trains on the 1st, 3rd, 5th … people, and tests on the rest, whom no default was tuned on.
-
-    Each seed takes the next ordered pair of cameras. With `tuning`, the two halves change places.
-    """
+def split_by_half(trial: Trial, half: People) -> Split:
+    """Tests on that half, and trains on the other. Each seed takes the next pair of cameras."""
     held = _read(trial.data)[0]
     if held.fixed:
         raise InputError(trial.data, f"{held.name} has one fixed split, and this needs its own")
     pairs = list(permutations(sorted({clip.camera for clip in held.clips}), 2))
     cameras = pairs[trial.seed % len(pairs)] if pairs else ()
-    tested = set(sorted({clip.person for clip in held.clips})[not tuning :: 2])
+    people = sorted({clip.person for clip in held.clips})
+    tested = {people[at] for at in half.among(len(people))}
     train = [clip for clip in held.clips if clip.person not in tested]
     sides = [[c for c in held.clips if c.camera == at and c.person in tested] for at in cameras]
     both = set.intersection(*({clip.person for clip in side} for side in sides or [[]]))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
-from rlgui.benchmark.reid.footage import Footage, held_out_split
+from rlgui.benchmark.halves import People
+from rlgui.benchmark.reid.footage import Footage, split_by_half
 from rlgui.benchmark.trial import Trial
 from rlgui.jobs import Job
 from rlgui.reid.episode import Action
@@ -42,10 +43,11 @@ def absent(trial: Trial) -> Job[None]:
     """With no model. Each repeat takes the next pair of cameras, and deals the people anew."""
     rng = np.random.default_rng(trial.seed)
     tuning = [
-        _deal(held_out_split(trial, tuning=True), _CASES["half absent"], rng)
+        _deal(split_by_half(trial, People.TUNING), _CASES["half absent"], rng)
         for _ in range(_TUNING_SITES)
     ]
-    tested = {case: _deal(held_out_split(trial), parts, rng) for case, parts in _CASES.items()}
+    held_out = split_by_half(trial, People.HELD_OUT)
+    tested = {case: _deal(held_out, parts, rng) for case, parts in _CASES.items()}
     for encoder in [trial.encoder] if trial.encoder else [DEFAULT_ENCODER, COLOUR_ENCODER]:
         found = []
         for split in tuning:
