@@ -15,7 +15,7 @@ from rlgui.dqn.settings import Device
 from rlgui.errors import ArgumentError, InputError, RlguiError
 from rlgui.jobs import finish
 from rlgui.profile import Profile
-from rlgui.reid.settings import ReidSettings
+from rlgui.reid.settings import MOST_STRICTNESS, ReidSettings
 from rlgui.session.program import ProgramSession
 from rlgui.session.reid.preparation import prepare
 from rlgui.session.reid.review import ReviewSession
@@ -165,6 +165,7 @@ def match(
     model: _Path | None = None,
     encoder: str | None = None,
     effort: float = ReidSettings.effort,
+    strictness: float = ReidSettings.strictness,
     device: str = "auto",
 ) -> list[Match]:
     """Rank the tracklets of the `gallery` folder for each of the `query` folder, best first."""
@@ -174,7 +175,10 @@ def match(
         arguments.as_optional_path("model", model),
         None if encoder is None else arguments.as_text("encoder", encoder),
     )
-    settings = ReidSettings(effort=arguments.as_share("effort", effort))
+    settings = ReidSettings(
+        effort=arguments.as_share("effort", effort),
+        strictness=arguments.as_number("strictness", strictness, -MOST_STRICTNESS, MOST_STRICTNESS),
+    )
     chosen, matches = choose_device(arguments.as_choice("device", Device, device)), []
     with _open_workspace(workspace) as held, _bad_paths_in_words():
         prepared = finish(prepare(held, source, settings, chosen))

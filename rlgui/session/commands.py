@@ -1,10 +1,10 @@
 """What the window can ask of the worker."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rlgui.dqn.settings import Device
-from rlgui.reid.settings import ReidSettings
+from rlgui.reid.settings import Controls, ReidSettings
 from rlgui.sources.origin import Origin
 from rlgui.sources.tracklet import Benchmark, Cameras
 from rlgui.store.choices import LogTable, Selection
@@ -47,6 +47,7 @@ class StartReview(Command):
     source: Cameras | Benchmark
     settings: ReidSettings
     fresh: bool = False
+    controls: Controls = field(default_factory=Controls)  # for a session that goes on
 
 
 @dataclass(frozen=True)

@@ -229,6 +229,7 @@ class Desk:
         if not command.fresh and (earlier := ReviewSession.earlier(self.workspace, source)):
             finish(self._put_aside())
             review = ReviewSession.resume(self.workspace, earlier, self._device)
+            review.adjust(command.controls)
             self._take_up(LiveReview(review, self._emit, playing=True))
             return
         prepared = yield from prepare(self.workspace, source, command.settings, self._device)

@@ -169,7 +169,7 @@ class ReviewStatus(Snapshot):
     device: str
     budget: float
     effort: float
-    strictness: float = 0.0
+    strictness: float
 
 
 @dataclass(frozen=True)

@@ -52,11 +52,15 @@ def refuse_collisions(what: str, names: Iterable[object]) -> None:
         seen[tidy] = name
 
 
-def as_share(what: str, given: object) -> float:
+def as_number(what: str, given: object, least: float, most: float) -> float:
     value = _scalar(given)
-    if not isinstance(value, Real) or not 0 <= value <= 1:  # type: ignore[operator]
-        raise ArgumentError(f"{what} must be from 0 to 1, not {brief(given)}.")
+    if not isinstance(value, Real) or not least <= value <= most:  # type: ignore[operator]
+        raise ArgumentError(f"{what} must be from {least} to {most}, not {brief(given)}.")
     return float(value)
+
+
+def as_share(what: str, given: object) -> float:
+    return as_number(what, given, 0, 1)
 
 
 def as_seed(given: object) -> int:

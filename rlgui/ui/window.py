@@ -140,13 +140,14 @@ class MainWindow(QMainWindow):
         if isinstance(launch.origin, Cameras | Benchmark):
             controls = Controls(launch.budget, launch.effort, launch.strictness)
             matching = controls.over(ReidSettings(budget=budget, seed=launch.seed))
-            self.bridge.send(commands.StartReview(launch.origin, matching, launch.fresh))
+            self.bridge.send(commands.StartReview(launch.origin, matching, launch.fresh, controls))
         elif launch.origin:
             # Whoever types is at the desk, and can answer for every claim.
             budget = 1.0 if launch.origin.kind == "typing" else budget
             profile = launch.profile or self.preferences.profile
             settings = Settings(profile=profile, budget=budget, seed=launch.seed)
-            self.bridge.send(commands.StartSession(launch.origin, settings, launch.fresh))
+            start = commands.StartSession(launch.origin, settings, launch.fresh, launch.budget)
+            self.bridge.send(start)
 
     def _workspace_opened(self, event: events.WorkspaceOpened) -> None:
         self._retention_days = event.retention_days

@@ -68,7 +68,7 @@ def test_bad_arguments_are_refused_and_change_nothing():
     with Verifier(FEATURES) as verifier, Verifier(FEATURES) as other:
         for each, person in ((verifier, 0), (other, 1)):
             each.enrol({"a": Crowd().samples(person, 20)})
-        mine, theirs = (each.score("a", np.zeros(12)) for each in (verifier, other))
+        mine, theirs = (each.score("a", SAMPLES[0]) for each in (verifier, other))
         for call, message in (
             (lambda: verifier.enrol({"b": np.ones((4, 12))}), "needs 5 samples"),
             (lambda: verifier.enrol({"a": np.ones((9, 12))}), "enrolled already"),
@@ -109,6 +109,7 @@ def test_every_mistake_is_an_rlgui_error_that_old_handlers_catch_too(tmp_path):
             *(lambda q=q: match(q, tmp_path) for q in (None, b"a", "a\0b")),
             *(lambda o=o: match(tmp_path, tmp_path, **{o: b"x"}) for o in ("model", "encoder")),
             *(lambda o=o: match(tmp_path, tmp_path, **{o: "x"}) for o in ("effort", "device")),
+            *(lambda s=s: match(tmp_path, tmp_path, strictness=s) for s in ("1", 5, np.nan)),
         ]
         for mistake in mistakes:
             with pytest.raises(RlguiError) as caught:

@@ -4,8 +4,11 @@ import shutil
 import pytest
 from footage import Footage, draw
 from helpers import CPU, read_rows, write_rows
+from privacy import held_in, look_often, pass_days
 
+from rlgui.reid.settings import ERASED
 from rlgui.session.reid.review import ReviewSession
+from rlgui.store import retention
 from rlgui.store.workspace import Workspace
 
 
@@ -69,6 +72,31 @@ def test_a_resumed_follow_keeps_its_controls_unless_they_are_given(rlgui, tmp_pa
     assert controls_after() == (3, 0.5, 0.2)
     assert controls_after("--strictness", 0, "--effort", 1) == (0, 0.5, 1)
     assert controls_after("--budget", 0) == (0, 0, 1)
+
+
+def test_retention_runs_while_a_follow_waits(rlgui, tmp_path, monkeypatch):
+    draw(tmp_path, people=2, frames=2, names="secret{}")
+    monkeypatch.setattr("rlgui.sources.settling.SETTLE_SECONDS", 0)
+    look_often(monkeypatch)
+    with Workspace(tmp_path / "w") as workspace:
+        retention.set_retention(workspace, 1)
+
+    class NothingComes:
+        def __init__(self, session, warn):
+            self.session = session
+
+        def __bool__(self):
+            return bool((self.session.cameras != ERASED).any())
+
+        def due(self):
+            if retention.today() == started:
+                pass_days(monkeypatch, 3)
+
+    started = retention.today()
+    monkeypatch.setattr("rlgui.session.reid.headless.Watcher", NothingComes)
+    options = "--follow", "--encoder", "colour", "--workspace", "w", "--out", "out.csv"
+    code, printed = rlgui("reid", "match", "a", "b", *options)
+    assert (code, "lay idle" in printed, b"secret" in held_in(tmp_path / "w")) == (0, True, False)
 
 
 def test_score_gives_open_set_rates_worked_by_hand(rlgui, tmp_path):

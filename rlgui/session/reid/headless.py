@@ -9,6 +9,7 @@ from rlgui.session.headless import Run
 from rlgui.session.reid.preparation import prepare
 from rlgui.session.reid.review import ReviewSession
 from rlgui.session.reid.watching import Watcher
+from rlgui.session.upkeep import Upkeep
 from rlgui.sources.tracklet import Cameras
 from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
 from rlgui.store.workspace import Workspace
@@ -24,7 +25,7 @@ def match_cameras(
     opened = (yield from opening) if source.follow else None
     with writing_data(run.out, MATCH_COLUMNS, source.follow) as write:
         session = opened or (yield from opening)
-        watcher = Watcher(session, run.warn)
+        watcher, upkeep = Watcher(session, run.warn), Upkeep(workspace)
         _write(session, session.queries, write)
         while not run.stop.is_set():
             if waiting := session.unmatched:
@@ -35,6 +36,12 @@ def match_cameras(
                 _write(session, waiting[:1], write)
             elif not watcher:
                 break
+            elif upkeep.due():
+                if session.record.id in upkeep.run():
+                    session = ReviewSession.resume(workspace, session.record.id, run.device)
+                    watcher = Watcher(session, run.warn)
+                for warning in workspace.take_warnings():
+                    run.warn(warning)
             elif watcher.due():
                 yield from watcher.take_in()
             else:
