@@ -130,6 +130,7 @@ def test_flagged_samples_say_why_and_thin_enrolments_are_marked(open_console, tm
     console.window.bridge.send(commands.Select(listed.samples[1].id))
     console.settle()
     assert "possible replay" in console.card.verdict.text()
+    assert "No answer edits" in console.page.q_panel.outlook_title.text()
     assert any("too thin" in text for text in console.window.notices.texts)
     table = console.window.people.table
     assert "⚠ only 5 samples" in [table.item(row, 1).text() for row in range(table.rowCount())]

@@ -54,8 +54,10 @@ class QPanel(QFrame):
 
     def show_outlook(self, inspection: Inspection) -> None:
         sample, reasoning = inspection.sample, inspection.reasoning
-        if reasoning is None:
+        if reasoning is None or sample.flag:
             self._clear_outlook()
+            if sample.flag:
+                self.outlook_title.setText("No answer edits the trees for a flagged sample")
             return
         self._outlook_sample = sample.id
         self.outlook_title.setText(f"Q-values of the edits to {sample.claimed}'s trees")
