@@ -192,8 +192,9 @@ class DefaultVerifier(Verifier):
 
     def _weigh(self, told: Told, operator: str, accepted: bool) -> Belief:
         assessment, genuine = told[:2]
+        usual = told.prompted or self.reliability.answers_everything(operator, genuine == accepted)
         # A row that was picked out, or that keeps failing, is one that the model may have wrong.
-        if self.settings.edits_only or assessment.persistent or not told.prompted:
+        if self.settings.edits_only or assessment.persistent or not usual:
             return self.reliability.weigh(operator, genuine, accepted, 0.0)
         answer = operator, genuine, accepted, assessment.margin
         belief = self.reliability.weigh(*answer)
@@ -243,10 +244,10 @@ class DefaultVerifier(Verifier):
         if self.settings.edits_only:
             return
         # Rows that the operator picks out are mostly errors, and would drag the threshold.
-        if told.prompted and not assessment.persistent:
+        if told.prompted and not assessment.persistent and not assessment.urgent:
             move = self.threshold.follow if self.settings.identify else self.threshold.heed
             log_odds = self.threshold.log_odds + assessment.margin
-            move(log_odds, genuine, 1 - 2 * told.belief.error_rate)
+            move(log_odds, genuine, told.belief.error_rate)
         # A doubtful call is no surer for being repeated.
         hearsay = told.belief.maybe_echo and abs(assessment.margin) < _SURELY_IMPOSTOR
         if told.belief.weight <= _WORTH_REMEMBERING or hearsay:

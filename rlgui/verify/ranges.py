@@ -28,16 +28,20 @@ class Ranges:
 
     low: Floats  # the least of the people's 5th percentiles
     high: Floats  # the greatest of their 95th
-    flattest: float  # the least distance between a sample's greatest and least feature
+    flattest: float  # the least of the people's usual distances from greatest to least feature
 
     @classmethod
     def empty(cls, width: int) -> "Ranges":
         return cls(np.full(width, np.inf), np.full(width, -np.inf), -1.0)
 
     def including(self, samples: Floats) -> "Ranges":
-        """With one more person."""
-        low, high = np.quantile(samples, [0.05, 0.95], axis=0)
-        flattest = float(np.ptp(samples, axis=1).min())
+        """With one more person. A few rows of nonsense among theirs must not widen the ranges."""
+        samples = np.unique(samples, axis=0)
+        flattest = float(np.median(np.ptp(samples, axis=1)))
+        low, high = np.quantile(samples, [0.25, 0.75], axis=0)
+        core = Ranges(low, high, flattest)
+        sound = [values for values in samples if not core.nonsense(values)]
+        low, high = np.quantile(sound or samples, [0.05, 0.95], axis=0)
         flattest = flattest if self.flattest < 0 else min(flattest, self.flattest)
         return Ranges(np.minimum(self.low, low), np.maximum(self.high, high), flattest)
 

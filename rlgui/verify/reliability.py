@@ -18,10 +18,12 @@ _ERROR_RATES = np.arange(11) / 20
 _BREAKS_HABIT = 0.02
 _GUESSING, _ERRING = 0.4, 0.1
 # The model takes a claim at the margin m to be genuine with the chance
-# floor + (1 − 2·floor)·σ(lean − slope·m), where the lean has the impostors' share in it.
+# floor + (1 − floor − fooled)·σ(lean − slope·m), where the lean has the impostors' share in it.
+# Lookalikes fool it one way only, so whoever refuses them is not taken for a guesser.
 _SLOPES = np.array([1.0, 1.5, 2.2, 3.2, 5.0])[:, None, None, None]
-_LEANS = np.array([-0.8, 0, 0.8])[:, None, None]
-_FLOORS = np.array([0.003, 0.02])[:, None]
+_LEANS = np.array([-3, -1.8, -0.8, 0, 0.8])[:, None, None]
+_FLOORS = np.array([0.003, 0.02, 0.003, 0.003])[:, None]
+_FOOLED = np.array([0.003, 0.02, 0.1, 0.3])[:, None]
 _SHAPE = len(_SLOPES), len(_LEANS), len(_FLOORS), len(_ERROR_RATES) + len(HABITS)
 _MANNER_PRIOR = np.array([0.8, *[0.018] * 10, 0.008, 0.002, 0.01])
 _PRIOR = np.broadcast_to(_MANNER_PRIOR / np.prod(_SHAPE[:-1]), _SHAPE)
@@ -33,6 +35,8 @@ _SETTLED = 0.01
 _HUMBLE_SLOPE, _HUMBLE_FLOOR = 1.5, 0.1
 # Anyone slips this often, which makes an answer against a very sure model worth a second look.
 _SLIPS = 0.03
+# Whoever agrees with the model on this share of their latest unasked answers is not picking errors.
+_PICKS_NO_ERRORS, _UNASKED_ANSWERS = 0.4, 10
 
 
 class Belief(NamedTuple):
@@ -47,6 +51,7 @@ class Belief(NamedTuple):
 class Reliability:
     def __init__(self) -> None:
         self._chances: dict[str, Floats] = {}
+        self._agreeing: dict[str, float] = {}
         self.unsettled = True  # whether the latest operator needs more spot checks
 
     def standing(self, operator: str) -> Standing:
@@ -77,12 +82,18 @@ class Reliability:
         maybe_echo = bool(echoes) and genuine == accepted
         return Belief(_credence(humble, rate), rate, suspicious, maybe_echo)
 
+    def answers_everything(self, operator: str, agrees: bool) -> bool:
+        """Takes in an unasked answer. Those of someone who picks out errors say nothing of them."""
+        share = self._agreeing.get(operator, 0.0)
+        self._agreeing[operator] = share + (agrees - share) / _UNASKED_ANSWERS
+        return share > _PICKS_NO_ERRORS
+
     def observe(
         self, operator: str, genuine: bool, accepted: bool, margin: float, impostors: float = 0.5
     ) -> None:
         """`impostors` is their share of the claims. Where there are none, Yes is no mere habit."""
         lean = math.log((1 - impostors) / impostors)
-        true = _FLOORS + (1 - 2 * _FLOORS) * expit(lean + _LEANS - _SLOPES * margin)
+        true = _FLOORS + (1 - _FLOORS - _FOOLED) * expit(lean + _LEANS - _SLOPES * margin)
         yes = np.empty(_SHAPE)
         yes[..., : -len(HABITS)] = true * (1 - _ERROR_RATES) + (1 - true) * _ERROR_RATES
         habits = np.array([1, 0, accepted])
@@ -94,11 +105,11 @@ class Reliability:
 
     def state(self) -> State:
         held = {"operators": list(self._chances), "chances": list(self._chances.values())}
-        return held | {"unsettled": self.unsettled}
+        return held | {"unsettled": self.unsettled, "agreeing": list(self._agreeing.items())}
 
     def restore(self, state: State) -> None:
         self._chances = dict(zip(state["operators"], state["chances"], strict=True))
-        self.unsettled = state["unsettled"]
+        self.unsettled, self._agreeing = state["unsettled"], dict(state["agreeing"])
 
 
 def from_error_rate(evidence: Floats) -> Floats:

@@ -23,6 +23,9 @@ _ROUNDS = 8
 _CUTS = np.linspace(-3, 3, 121)
 
 _WRONG_PROPOSALS = 0.4
+# Answers tighten the threshold once impostors outnumber the genuine beside it by these log odds.
+_TOLERANCE = 1.2
+_CAUTION_KEPT = 0.99  # at each refit, or it would lock people out once the operator has left
 _MAX_STEP = 0.4
 _SLOPE = 2.0  # of the true log odds against the model's
 
@@ -72,7 +75,7 @@ class Threshold:
     seen: int = 0
     impostor_share: float = 0.5
     answers: int = 0
-    caution: float = 0.0  # how much nearer than `first` expected the answers found impostors to be
+    caution: float = 0.0  # by which the answers have tightened it
     usual: float = -2.5  # the mean of everyone's latest accepted scores
     leeway: dict[str, float] = field(default_factory=dict)  # added to each person's threshold
 
@@ -98,14 +101,16 @@ class Threshold:
         if self.seen % _REFIT_EVERY == 0:
             found = self.populations()
             self.impostor_share = found.impostor_share
-            self.log_odds += min(max(self._balance(found) - self.log_odds, -_MAX_MOVE), _MAX_MOVE)
+            self.caution *= _CAUTION_KEPT
+            move = self._balance(found) - self.caution - self.log_odds
+            self.log_odds += min(max(move, -_MAX_MOVE), _MAX_MOVE)
 
     def populations(self) -> Populations:
         """By expectation maximisation, from the same start each time."""
         scores = self.claims[: self.seen]
-        strangers = Normal(self.first - self.caution + _GAP, _SPREAD)
+        strangers = Normal(self.first + _GAP, _SPREAD)
         strangers = strangers.given(self.strangers, np.ones(len(self.strangers)))
-        usual = Normal(self.first - self.caution - _GAP, _SPREAD)
+        usual = Normal(self.first - _GAP, _SPREAD)
         false = (scores > (self.log_odds + strangers.mean) / 2).astype(float)
         for _ in range(_ROUNDS):
             share = float(false.sum() + 1) / (len(scores) + 2)
@@ -117,31 +122,35 @@ class Threshold:
         return found
 
     def _balance(self, found: Populations) -> float:
-        cuts, weight = self.log_odds + _CUTS, min(1.3 * found.impostor_share, _MOST_WEIGHT)
+        cuts = self.log_odds + self.caution + _CUTS
+        weight = min(1.3 * found.impostor_share, _MOST_WEIGHT)
         strangers = found.strangers.below(cuts)
         accepts = weight * found.impostors.below(cuts) + (1 - weight) * strangers
         too_lenient = accepts > _RATIO * (1 - found.genuine.below(cuts))
         too_lenient |= strangers > _MOST_STRANGERS
         return float(cuts[too_lenient.argmax() if too_lenient.any() else -1])
 
-    def follow(self, log_odds: float, genuine: bool, trust: float) -> None:
-        """For samples with no claim, whose best of several scores is like no stranger's claim."""
-        self.log_odds += trust * self._step(log_odds, genuine)
+    def follow(self, log_odds: float, genuine: bool, error_rate: float) -> None:
+        """For samples with no claim, whose best of several scores is like no stranger's claim.
 
-    def heed(self, log_odds: float, genuine: bool, trust: float) -> None:
-        """With too few people to stand for strangers, only answers show how near impostors come.
+        One step of class-balanced logistic regression on the offset.
+        """
+        error = float(expit(_SLOPE * (log_odds - self.log_odds))) - (not genuine)
+        share = 1 - _WRONG_PROPOSALS if genuine else _WRONG_PROPOSALS
+        self.log_odds += self._step(error / share, error_rate)
+
+    def heed(self, log_odds: float, genuine: bool, error_rate: float) -> None:
+        """Only answers show it when impostors come nearer than strangers do, as lookalikes will.
 
         They never make it more lenient than it would be without them, as a quiet spell would.
         """
-        if not len(self.strangers):
-            caution = max(self.caution - trust * self._step(log_odds, genuine), 0.0)
-            self.log_odds -= caution - self.caution
-            self.caution = caution
+        impostor = float(expit(_SLOPE * (log_odds - self.log_odds) + _TOLERANCE))
+        expected = error_rate + (1 - 2 * error_rate) * impostor
+        caution = max(self.caution - self._step(2 * (expected - (not genuine)), error_rate), 0.0)
+        self.log_odds -= caution - self.caution
+        self.caution = caution
 
-    def _step(self, log_odds: float, genuine: bool) -> float:
-        """Of class-balanced logistic regression on the offset."""
+    def _step(self, error: float, error_rate: float) -> float:
         self.answers += 1
-        error = float(expit(_SLOPE * (log_odds - self.log_odds))) - (not genuine)
         rate = 0.04 * max(1.0, 4 / math.sqrt(1 + self.answers / 10))
-        move = rate * error / (1 - _WRONG_PROPOSALS if genuine else _WRONG_PROPOSALS)
-        return min(max(move, -_MAX_STEP), _MAX_STEP)
+        return (1 - 2 * error_rate) * min(max(rate * error, -_MAX_STEP), _MAX_STEP)

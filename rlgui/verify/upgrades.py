@@ -10,7 +10,7 @@ import numpy as np
 from rlgui.arrays import State
 from rlgui.verify.anchor import Anchor
 from rlgui.verify.memory import Memory
-from rlgui.verify.reliability import from_error_rate
+from rlgui.verify.reliability import Reliability, from_error_rate
 from rlgui.verify.screen import Screen
 from rlgui.verify.settings import MODEL_VERSION, Copies
 from rlgui.verify.threshold import Threshold
@@ -34,7 +34,7 @@ def _from_1(state: State) -> State:
     state = state | {
         "copies": Copies.FLAG.value,
         "screen": screen.state(),
-        "reliability": {"operators": old["operators"], "chances": chances, "unsettled": True},
+        "reliability": Reliability().state() | {"operators": old["operators"], "chances": chances},
     }
     if "cohort" not in state:
         return state

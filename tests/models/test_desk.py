@@ -38,6 +38,13 @@ def test_nonsense_is_rejected_at_any_strictness_and_changes_nothing(profile):
     assert fingerprint(verifier) == before
 
 
+def test_a_few_rows_of_nonsense_in_an_enrolment_do_not_blind_the_check():
+    rng, samples = np.random.default_rng(0), timings().samples(0, 20)
+    samples[:3] = rng.uniform(0, 1e-3, (3, 12))
+    ranges = Ranges.empty(12).including(np.vstack([samples, np.zeros((100, 12))]))
+    assert [ranges.nonsense(row) for row in (np.zeros(12), *samples[2:4])] == [True, True, False]
+
+
 def test_strangers_are_not_nonsense():
     crowd = timings(30)
     verifier = crowd.verifier(2, trees=8)
@@ -128,18 +135,18 @@ def test_many_different_impostors_raise_no_alarm():
     assert not alarms
 
 
-def test_answers_make_a_lone_persons_threshold_stricter_and_never_more_lenient():
+def test_answers_make_the_threshold_stricter_and_never_more_lenient():
     threshold, unanswered = Threshold(), Threshold()
     for _ in range(20):
-        threshold.heed(0.5, genuine=True, trust=1)
+        threshold.heed(0.5, genuine=True, error_rate=0)
     assert threshold.log_odds == 0
     for _ in range(20):
-        threshold.heed(-2, genuine=False, trust=1)
+        threshold.heed(-2, genuine=False, error_rate=0)
     # Scores that would otherwise pass for a genuine person's, and pull it back.
     for score in np.random.default_rng(0).normal([-6, -1], 1, (200, 2)).ravel():
         threshold.observe(0, score)
         unanswered.observe(0, score)
-    assert threshold.log_odds < min(unanswered.log_odds - 1, -1)
+    assert threshold.log_odds < unanswered.log_odds - 1
 
 
 def slide(crowd, far=1.0, steps=1500):

@@ -8,7 +8,7 @@ from scipy.special import expit
 from rlgui.verify.gate import Gate
 from rlgui.verify.memory import Shelf
 from rlgui.verify.reliability import Reliability
-from rlgui.verify.standing import Manner
+from rlgui.verify.standing import Manner, Standing
 
 # From the truth, the model's decision and a random number, to the answer.
 OPERATORS = {
@@ -93,3 +93,24 @@ def test_spot_checks_are_within_the_budget_and_few_unless_it_is_wary(wary, least
     asked = doubts[[gate.consider(doubt, wary) for doubt in doubts]]
     assert len(asked) <= 1000
     assert least < np.mean(asked < 0.5) < most
+
+
+def test_whoever_says_yes_to_every_claim_unasked_is_noticed_but_not_whoever_picks_errors():
+    crowd = Crowd(12, drift=0)
+    verifier = crowd.verifier(8, trees=8)
+    for claimed, values, genuine in crowd.claims(8, 300, false_share=0.3):
+        accepted = verifier.check(claimed, values).accepted
+        verifier.learn(claimed, values, True, False, "stamper", accepted)
+        if accepted != genuine:
+            verifier.learn(claimed, values, genuine, False, "picker", accepted)
+    assert verifier.reliability.standing("stamper").manner == Manner.ALWAYS_YES
+    assert verifier.reliability.standing("picker") == Standing()
+
+
+def test_whoever_refuses_lookalikes_that_fool_the_model_is_not_taken_for_a_guesser():
+    rng, reliability = np.random.default_rng(0), Reliability()
+    for at in range(400):
+        margin = rng.choice([-1, 1]) * (rng.uniform(0, 1.2) if at % 4 else rng.uniform(2, 5))
+        genuine = bool(rng.random() < 0.7 * expit(-1 - 2.2 * margin))
+        reliability.observe("careful", genuine, margin < 0, margin, impostors=0.1)
+    assert not reliability.standing("careful").discounted
