@@ -19,6 +19,8 @@ SHORTLIST = 8
 
 # The least log odds for each decision, at strictness 0.
 _SAME, _SAME_IF_CONTESTED, _UNSURE = -1.0, 1.0, -2.5
+# With few tracklets, chance makes a stranger stand out. Odds fall from the second to the first.
+_SMALL_GALLERY = 8, 14
 
 
 class Judgement(NamedTuple):
@@ -58,12 +60,14 @@ def judge(lineup: Lineup, query: int, candidates: Ints) -> Judgement:
     for inner_weights, inner_bias in hidden:
         values = values @ inner_weights.T + inner_bias
         values *= _logistic(values)
-    return Judgement((values @ weights.T + bias)[:, 0], lineup.contested(queries, candidates))
+    wariness = float(np.interp(lineup.gallery.total, _SMALL_GALLERY, (1, 0)))
+    log_odds = (values @ weights.T + bias)[:, 0] - wariness
+    return Judgement(log_odds, lineup.contested(queries, candidates))
 
 
 def _logistic(values: Floats) -> Floats:
     """SciPy's would slow the window's start."""
-    return (1 + np.tanh(values / 2)) / 2
+    return np.asarray((1 + np.tanh(values / 2)) / 2)
 
 
 @cache

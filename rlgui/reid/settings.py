@@ -37,7 +37,7 @@ class ReidSettings:
     def from_dict(cls, stored: dict[str, Any]) -> "ReidSettings":
         """A setting that has since been retired is passed over, and a new one has its default."""
         known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
-        return cls(**(known | {"profile": Profile(stored["profile"])}))
+        return replace(cls(**known), profile=Profile(stored["profile"]))
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,7 @@ def test_the_gate_doubts_timeouts_small_margins_and_close_rivals():
 
 def test_the_gate_puts_what_the_judge_is_unsure_of_first():
     pair = ending(1, 0.9), ending(-1, 0.0, Action.DIFFERENT)
-    match, stranger, nobody = (doubt_of(*pair, log_odds=value) for value in (1, -1, -3))
+    match, stranger, nobody = (doubt_of(*pair, log_odds=value) for value in (1, -1.5, -4))
     assert (stranger[1], doubt_of(*pair, log_odds=-1, contested=True)[1]) == (
         Reason.STRANGER,
         Reason.CONTESTED,

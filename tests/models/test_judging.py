@@ -52,6 +52,12 @@ def test_where_nobody_passes_both_cameras_the_agent_alone_is_fooled():
     assert np.mean(firsts(footage, rankings)[2] == Action.SAME) <= 0.12 < 0.4 < alone
 
 
+def test_in_a_small_gallery_of_strangers_few_are_the_same():
+    sites = (Footage(12, nuisance=0.2, seed=n).only(range(6), range(6, 12)) for n in range(12))
+    decisions = [firsts(site, site.rankings(site.matcher()))[2] for site in sites]
+    assert np.mean(np.concatenate(decisions) == Action.SAME) < 0.25
+
+
 def one_by_one(seed):
     order = np.random.default_rng(seed).permutation(40).tolist()
     footage, rankings = Footage(60, nuisance=0.2, seed=seed), []
