@@ -50,10 +50,10 @@ def erase(
         typer.echo("\n  ".join([f"This takes from {opened.path}:", *plan.lines]))
         if not yes:
             typer.confirm("Erase that? It cannot be undone.", abort=True)
-        erasure.erase(opened, plan.erasure)
+        changed = erasure.erase(opened, plan.erasure)
         opened.scrub()
-    people, tracklets = len(plan.erasure.people), len(plan.erasure.tracklets)
-    typer.echo(f"Erased. Sessions that knew them: {people}. Tracklets: {tracklets}.")
+    tracklets = len(plan.erasure.tracklets)
+    typer.echo(f"Erased. Sessions that knew them: {len(changed)}. Tracklets: {tracklets}.")
 
 
 def retention(

@@ -146,7 +146,9 @@ class Recovery:
         for answer in answers[:1] + answers[-1:]:
             keep.add(next((held for held in saved if held.position < answer), saved[0]))
         for checkpoint in set(saved) - keep:
-            self._checkpoints.retire(checkpoint)
+            # An older one may yet spare an undo or a damaged file from relearning everything.
+            if checkpoint.version == MODEL_VERSION:
+                self._checkpoints.retire(checkpoint)
 
 
 def _teaches(step: Step) -> bool:

@@ -45,7 +45,7 @@ class SampleReader:
     def _numbers(self, given: Any) -> Floats:
         """In the program's order of features."""
         # Only if it has them all: pandas renames the fields of a named tuple as it sees fit.
-        if hasattr(given, "_asdict") and set(self._features) <= set(given._fields):
+        if hasattr(given, "_asdict") and not self._missing(given._fields):
             given = given._asdict()
         try:
             if (columns := _columns(given)) is not None:
@@ -69,7 +69,7 @@ class SampleReader:
                 places.get(key(label), []).append(at)
             if len(places) == len(self._features) and all(len(p) == 1 for p in places.values()):
                 return [columns[at][1] for [at] in places.values()]
-        missing = [name for name in self._features if name not in labels]
+        missing = self._missing(labels)
         if not needs_labels and len(columns) == len(self._features):
             # Numbers are what pandas calls columns that were given no names.
             numbered = all(isinstance(label, Integral) for label, _ in columns)
@@ -79,8 +79,13 @@ class SampleReader:
                 return [column for _, column in columns]
         if missing:
             raise ArgumentError(f"A sample is read by its labels, and lacks {listed(missing)}.")
-        twice = [name for name in self._features if labels.count(name) > 1]
+        keys = list(map(column_key, labels))
+        twice = [name for name in self._features if keys.count(column_key(name)) > 1]
         raise ArgumentError(f"A sample has these labels more than once: {listed(twice)}.")
+
+    def _missing(self, labels: Sequence[str]) -> list[str]:
+        keys = set(map(column_key, labels))
+        return [name for name in self._features if column_key(name) not in keys]
 
     def _checked(self, values: Floats, axes: int) -> Floats:
         width = len(self._features)

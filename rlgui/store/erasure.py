@@ -43,7 +43,7 @@ def erase(workspace: Workspace, erasure: Erasure) -> set[int]:
     for blank in erasure.blanks:
         workspace.write(blank)
     changed = erase_people(workspace, people.c.id.in_(erasure.people))
-    changed |= _erase_operators(workspace, erasure.operators)
+    changed |= erase_operators(workspace, erasure.operators)
     changed |= erase_tracklets(workspace, erasure.tracklets)
     for session_id in changed:
         log_deletion(workspace, session_id, EventKind.ERASE)
@@ -117,7 +117,7 @@ def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[
     return changed
 
 
-def _erase_operators(workspace: Workspace, operators: list[tuple[int, str]]) -> set[int]:
+def erase_operators(workspace: Workspace, operators: list[tuple[int, str]]) -> set[int]:
     """Each gets a code of their own, so that their answers are still weighed as one operator's."""
     for session_id, name in operators:
         theirs = answers.c.session_id == session_id, answers.c.operator == name

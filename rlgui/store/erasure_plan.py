@@ -151,7 +151,8 @@ def _add_mentions(workspace: Workspace, session: SessionRecord, names: Names, pl
         if tidy_name(operator) in names.names and operator not in (OPERATOR, SIMULATED_OPERATOR):
             plan.erasure.operators.append((session.id, operator))
             plan.taken.append(
-                f"The name of the operator '{operator}' on {counted(total, 'answer')} of {where}"
+                f"The name of the operator '{operator}' on {counted(total, 'answer')} of {where}, "
+                "whose models then relearn"
             )
     source = session.source
     needed = [*source.get("features", ()), *source.get("context", ()), source.get("model") or ""]
@@ -185,7 +186,7 @@ def _paths_named(workspace: Workspace, name: str, session: int | None) -> list[s
     if name in held:
         return [name]
     given = Path(name.strip())
-    parts = _tidy_parts(given.resolve() if given.is_absolute() else given)
+    parts = _tidy_parts(given.resolve() if given.is_absolute() or ".." in given.parts else given)
     return [path for path in held if len(parts) > 1 and _tidy_parts(path)[-len(parts) :] == parts]
 
 

@@ -11,9 +11,9 @@ from rlgui.store import erasure
 from rlgui.store.choices import log_time
 from rlgui.store.mentions import Names, blank_description
 from rlgui.store.people import ids_by_name
-from rlgui.store.records import EventKind
+from rlgui.store.records import OPERATOR, SIMULATED_OPERATOR, EventKind
 from rlgui.store.reports import get_session
-from rlgui.store.schema import events, payloads, people, samples, sessions, tracklets
+from rlgui.store.schema import answers, events, payloads, people, samples, sessions, tracklets
 from rlgui.store.workspace import StillOnDisk, Workspace
 
 _KEY = "retention_days"
@@ -112,4 +112,9 @@ def _empty(workspace: Workspace, idle: list[int]) -> set[int]:
     kept = tracklets.c.session_id.in_(idle), tracklets.c.camera != ERASED
     places = workspace.read(select(*tracklets.c["session_id", "number"]).where(*kept))
     emptied = erasure.erase_people(workspace, people.c.session_id.in_(idle))
+    named = select(*answers.c["session_id", "operator"]).distinct()
+    named = named.where(answers.c.session_id.in_(idle), ~answers.c.operator.startswith("(erased "))
+    named = named.where(answers.c.operator.not_in([OPERATOR, SIMULATED_OPERATOR]))
+    operators = workspace.read(named)
+    emptied |= erasure.erase_operators(workspace, [(at, name) for at, name in operators])
     return emptied | erasure.erase_tracklets(workspace, [(at, number) for at, number in places])

@@ -38,6 +38,7 @@ _WITH_PAYLOAD = WITH_ANSWER.outerjoin(payloads, payloads.c.event_id == samples.c
 _ANSWERABLE = and_(samples.c.score.is_not(None), payloads.c.id.is_not(None))
 _CORRECTS = answers.c.model_was_right.is_(False)
 _UNSCORED = Decision.INVALID.value, Decision.NOT_ENROLLED.value
+_NO_END = 2**62
 _any = samples.alias()
 
 
@@ -107,9 +108,8 @@ class SampleLog:
         return _record(self._workspace.read(_ONE_RECORD, id=sample_id)[0])
 
     def has(self, sample_id: int) -> bool:
-        return bool(
-            self._workspace.read(select(samples.c.id).where(self._mine, samples.c.id == sample_id))
-        )
+        query = select(samples.c.id).where(self._mine, samples.c.id == sample_id)
+        return 0 < sample_id < _NO_END and bool(self._workspace.read(query))
 
     def values(self, sample_id: int) -> Floats:
         return decode(self._workspace.read(_ONE_PAYLOAD, id=sample_id)[0].features)
@@ -124,7 +124,11 @@ class SampleLog:
         return [Cursor(*row) for row in self._workspace.read(query)]
 
     def newest(
-        self, count: int, only: SampleFilter = SampleFilter.ALL, after: int = 0, before: int = 2**62
+        self,
+        count: int,
+        only: SampleFilter = SampleFilter.ALL,
+        after: int = 0,
+        before: int = _NO_END,
     ) -> list[SampleRecord]:
         between = samples.c.id > after, samples.c.id < before
         return self._records(count, samples.c.id.desc(), self._mine, _FILTERS[only], *between)

@@ -29,6 +29,7 @@ from sqlalchemy import (
     delete,
     event,
     insert,
+    inspect,
     select,
 )
 from sqlalchemy.dialects import sqlite
@@ -38,7 +39,7 @@ from sqlalchemy.engine.interfaces import DBAPICursor
 from rlgui.drafts import clear_drafts
 from rlgui.errors import RlguiError, WorkspaceError
 from rlgui.store.checkpoints import WAY_ON
-from rlgui.store.schema import properties
+from rlgui.store.schema import metadata, properties
 
 LOG_NAME = "log.sqlite"
 OWN_FOLDERS = "models", "sets"
@@ -84,7 +85,7 @@ class Workspace:
             # SQLAlchemy holds its listeners, so a method would keep a dropped workspace locked.
             event.listen(engine, "handle_error", partial(_in_words, self.path))
             self._connection = opened.enter_context(engine.connect())
-            self._migrate()
+            self._migrate(writable)
             if writable:
                 self.clear_drafts()
             self._opened = opened.pop_all()
@@ -199,7 +200,7 @@ class Workspace:
             ) from error
         return lock
 
-    def _migrate(self) -> None:
+    def _migrate(self, writable: bool) -> None:
         config = Config()
         scripts = str(files("rlgui.store.migrations"))
         config.set_main_option("script_location", scripts.replace("%", "%%"))
@@ -211,10 +212,24 @@ class Workspace:
             )
         if current is None and any(self.path.glob(_SAVED)):
             raise WorkspaceError(f"The log in {self.path} is empty, beside its models. {_DAMAGED}")
-        if current != known[0]:
+        if current != known[0] and not writable:
+            self._view_as_current()
+        elif current != known[0]:
             config.attributes["connection"] = self._connection
             command.upgrade(config, "head")
         self.commit()
+
+    def _view_as_current(self) -> None:
+        """A reader leaves an older log as it is. Migrations only add, so what it lacks is empty."""
+        stored = inspect(self._connection)
+        for table in metadata.sorted_tables:
+            has = stored.has_table(table.name)
+            held = {column["name"] for column in stored.get_columns(table.name)} if has else set()
+            if lacking := set(table.c.keys()) - held:
+                names = ", ".join(f'{"NULL " * (c.name in lacking)}"{c.name}"' for c in table.c)
+                source = f"FROM main.{table.name}" if has else "WHERE 0"
+                view = f"CREATE TEMP VIEW {table.name} AS SELECT {names} {source}"
+                self._connection.exec_driver_sql(view)
 
 
 def _in_words(path: Path, context: ExceptionContext) -> None:

@@ -5,6 +5,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -104,6 +105,7 @@ def test_every_mistake_is_an_rlgui_error_that_old_handlers_catch_too(tmp_path):
                 for p in (None, [rows], {None: rows}, {"a": rows, "a ": rows}, {7: rows, "7": rows})
             ),
             *(lambda r=r: verifier.answer(r, True) for r in (None, result.id)),
+            lambda: verifier.answer(replace(result, id=2**70), True),
             *(lambda g=g: verifier.answer(result, g) for g in (None, 2, row, pd.NA)),
             lambda: verifier.answer(result, True, "\udc80"),
             *(lambda q=q: match(q, tmp_path) for q in (None, b"a", "a\0b")),
@@ -148,6 +150,7 @@ def test_numpy_scalars_are_numbers(tmp_path):
         lambda frame: [row for _, row in frame.iterrows()],
         lambda frame: list(frame.itertuples()),
         lambda frame: frame.rename(columns=str.upper),
+        lambda frame: list(frame.rename(columns=str.upper).itertuples()),
         lambda frame: pd.DataFrame(frame[FEATURES].to_numpy()),
     ],
 )
@@ -165,7 +168,8 @@ def test_one_sample_is_read_by_label_and_a_missing_label_is_named(tmp_path):
             verifier.score("a", sample)
         with pytest.warns(UserWarning, match="read in order"):
             verifier.score("a", unnamed.add_prefix("column "))
-        for sample in (row.drop("f3"), row.rename({"f3": "other"}), dict(row.drop("f3"))):
+        misnamed = row.rename({"f3": "other"})
+        for sample in (row.drop("f3"), misnamed, misnamed.rename(str.upper), dict(row.drop("f3"))):
             with pytest.raises(RlguiError, match="lacks 'f3'"):
                 verifier.score("a", sample)
         with pytest.raises(RlguiError, match="more than once: 'f3'"):

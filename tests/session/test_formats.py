@@ -25,10 +25,14 @@ def lines(path):
     return list(map(json.loads, path.read_text().splitlines()))
 
 
+@pytest.mark.parametrize("upgrading", [False, True])
 @pytest.mark.parametrize("table", LogTable)
-def test_every_table_exports_as_it_did(saved, tmp_path, table):
-    with Workspace(saved / "workspace") as workspace:
+def test_every_table_exports_as_it_did(saved, tmp_path, table, upgrading):
+    log = saved / "workspace/log.sqlite"
+    before = log.read_bytes()
+    with Workspace(log.parent, writable=upgrading) as workspace:
         list(export_log(workspace, tmp_path / "now.jsonl", table))
+    assert upgrading or log.read_bytes() == before
     then, now = lines(saved / f"{table}.jsonl"), lines(tmp_path / "now.jsonl")
     assert [] != then == [{name: row[name] for name in then[0]} for row in now]
 

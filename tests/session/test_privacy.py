@@ -1,6 +1,8 @@
+import os
 import re
 import shutil
 import sys
+from contextlib import chdir
 from dataclasses import asdict
 from pathlib import Path
 
@@ -91,6 +93,7 @@ def test_erasing_a_tracklet_takes_its_identity_and_the_session_goes_on(workspace
 def test_retention_takes_old_samples_and_then_idle_sessions(workspace, tmp_path, monkeypatch):
     session = start(workspace)
     old, new = session.step(), session.step()
+    finish(session.answer(new.sample_id, Answer.YES, "night desk"))
     session.close()
     matched(workspace, draw(tmp_path, names="walker{}"))
     long_ago = update(schema.events).values(at="2020-01-01T00:00:00.000+00:00")
@@ -104,7 +107,7 @@ def test_retention_takes_old_samples_and_then_idle_sessions(workspace, tmp_path,
     pass_days(monkeypatch, 32)
     assert retention.expire(workspace) == {1, 2}
     workspace.scrub()
-    assert not any(name in all_bytes(workspace) for name in (b"sim-0", b"walker"))
+    assert not any(name in all_bytes(workspace) for name in (b"sim-0", b"walker", b"night desk"))
     assert not workspace.read(select(schema.payloads)) + workspace.read(select(schema.features))
     assert resume(workspace).tally.seen == 2
     assert not ReviewSession.resume(workspace, 2, CPU).queries
@@ -161,7 +164,9 @@ def test_a_label_in_two_folders_is_refused_and_a_path_takes_one(workspace, tmp_p
     with pytest.raises(RlguiError, match="named with its camera"):
         erase(workspace, "Zoé1")
     assert erase(workspace, str(tmp_path / "north/a/Zoé1")).erasure.tracklets == [(1, 1)]
-    assert plan_name(workspace, "a/Zoé1").erasure.tracklets == [(2, 1)]
+    for name in ("a/Zoé1", os.path.relpath(tmp_path / "south/a/Zoé1", tmp_path / "north")):
+        with chdir(tmp_path / "north"):
+            assert plan_name(workspace, name).erasure.tracklets == [(2, 1)]
 
 
 def test_a_tracklets_name_leaves_the_sessions_warnings(workspace, tmp_path):
@@ -267,7 +272,7 @@ def test_an_erased_operators_answers_stay_and_teach_the_same(workspace):
     for operator in ("Gue\u0301rite", "Night desk") * 2:
         finish(session.answer(session.step().sample_id, Answer.YES, operator))
     session.close()
-    assert erase(workspace, "Guérite").lines[0].endswith("on 2 answers of session 1")
+    assert "on 2 answers of session 1, whose models" in erase(workspace, "Guérite").lines[0]
     again = resume(workspace)
     again.close()
     assert not re.search(rb"Gu.{1,7}rite", all_bytes(workspace))

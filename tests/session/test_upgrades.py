@@ -104,6 +104,14 @@ def test_an_undo_from_before_the_upgrade_says_that_it_relearns(saved):
     assert files <= model_files(workspace, facts)
 
 
+def test_a_damaged_model_falls_back_on_the_one_that_was_migrated(saved):
+    workspace, facts = saved(1, "default")
+    resume(workspace, facts["id"]).close()
+    for path in workspace.models_folder(facts["id"]).glob("*-v*"):
+        path.write_bytes(b"damaged")
+    assert np.median(probed(resume(workspace, facts["id"]), facts)[0]) < 1e-3
+
+
 def test_erasure_reaches_the_kept_files(saved):
     workspace, facts = saved(1, "paper")
     files, session = model_files(workspace, facts), resume(workspace, facts["id"])
