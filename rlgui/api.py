@@ -11,24 +11,24 @@ from warnings import warn
 from numpy.typing import ArrayLike
 
 from rlgui.dqn.device import choose_device
-from rlgui.dqn.settings import Device
+from rlgui.engine.reid.preparation import prepare
+from rlgui.engine.reid.session import ReviewSession
+from rlgui.engine.verify.program import ProgramSession
 from rlgui.errors import ArgumentError, InputError, RlguiError
+from rlgui.inputs import arguments
+from rlgui.inputs.samples.given_samples import SampleReader
+from rlgui.inputs.samples.stream import Arrival
 from rlgui.jobs import finish
-from rlgui.profile import Profile
-from rlgui.reid.settings import MOST_STRICTNESS, ReidSettings
-from rlgui.session.program import ProgramSession
-from rlgui.session.reid.preparation import prepare
-from rlgui.session.reid.review import ReviewSession
-from rlgui.sources import arguments
-from rlgui.sources.given_samples import SampleReader
-from rlgui.sources.origin import Origin
-from rlgui.sources.stream import Arrival
-from rlgui.sources.tracklet import Cameras
-from rlgui.store.records import OPERATOR, Answer, SampleRecord
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.records import OPERATOR, Answer, SampleRecord
+from rlgui.protocol.reid.cameras import Cameras
+from rlgui.protocol.reid.settings import MOST_STRICTNESS, ReidSettings
+from rlgui.protocol.sources import Origin
+from rlgui.protocol.verify.settings import Copies, Settings
+from rlgui.store.privacy.retention import open_workspace
 from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
-from rlgui.store.retention import open_workspace
 from rlgui.store.workspace import Workspace
-from rlgui.verify.settings import Copies, Settings
 
 __all__ = ["Match", "Result", "RlguiError", "Verifier", "match"]
 

@@ -9,7 +9,7 @@ import torch
 from hypothesis import HealthCheck, settings
 from safetensors.torch import save_file
 
-from rlgui.session.compute import use_one_core
+from rlgui.engine.compute import use_one_core
 from rlgui.store.workspace import Workspace
 
 settings.register_profile(

@@ -4,15 +4,15 @@ import cv2
 import numpy as np
 from helpers import CPU
 
+from rlgui.engine.reid.preparation import prepare
+from rlgui.engine.reid.session import ReviewSession
 from rlgui.jobs import finish
-from rlgui.reid.bank import Bank
+from rlgui.protocol.reid.cameras import Cameras
+from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.calibration import calibrate, reading_orders
+from rlgui.reid.frame_points import Bank
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
-from rlgui.reid.settings import ReidSettings
-from rlgui.session.reid.preparation import prepare
-from rlgui.session.reid.review import ReviewSession
-from rlgui.sources.tracklet import Cameras
 
 
 class Footage:

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 import torch
 
+from rlgui.engine.verify.session import VerificationSession
+from rlgui.inputs.samples import enrolment, opening
 from rlgui.jobs import finish
-from rlgui.session.verification import VerificationSession
-from rlgui.sources import enrolment, opening
-from rlgui.sources.origin import Origin
-from rlgui.store.records import Answer
+from rlgui.protocol.records import Answer
+from rlgui.protocol.sources import Origin
+from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.profiles import new_verifier
-from rlgui.verify.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 ENROL, STREAM = ROOT / "data/simulated-enrol.csv", ROOT / "data/simulated-stream.csv"

@@ -4,8 +4,8 @@ import sqlite3
 from contextlib import closing, contextmanager
 from datetime import timedelta
 
-from rlgui.session import upkeep
-from rlgui.store import retention
+from rlgui.engine import upkeep
+from rlgui.store.privacy import retention
 
 
 def held_in(folder):

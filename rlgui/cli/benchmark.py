@@ -10,7 +10,7 @@ from rlgui.benchmark.halves import People
 from rlgui.cli.options import DeviceOption, SeedOption
 from rlgui.cli.terminal import run_with_progress
 from rlgui.errors import InputError, RlguiError
-from rlgui.sources.catalogue import CATALOGUE
+from rlgui.protocol.datasets import CATALOGUE
 
 
 def benchmark(
@@ -47,7 +47,7 @@ def benchmark(
         raise typer.BadParameter(f"'{name}' is none of {', '.join(EXPERIMENTS)}")
     path, out = _find(data or experiment.data or "."), out or Path(f"benchmark-{name}")
     from rlgui.benchmark.runner import run_experiment
-    from rlgui.session.compute import headless_device
+    from rlgui.engine.compute import headless_device
 
     seeds = range(seed, seed + (repeats or experiment.repeats))
     options = {"claims": claims, "steps": steps, "encoder": encoder, "people": people}

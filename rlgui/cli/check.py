@@ -9,8 +9,8 @@ from rlgui.cli import options
 from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.errors import RlguiError
 from rlgui.names import listed
-from rlgui.sources.choices import Role
-from rlgui.sources.origin import Origin
+from rlgui.protocol.file_options import Role
+from rlgui.protocol.sources import Origin
 
 
 def check(
@@ -25,7 +25,7 @@ def check(
     ignore: options.IgnoreOption = None,
 ) -> None:
     """Show each column's role and any problems, without starting a session."""
-    from rlgui.sources.preview import preview
+    from rlgui.inputs.samples.preview import preview
 
     roles = options.chosen_roles(person, claim, time, feature, context, ignore)
     found = run_with_progress(preview(Origin.of(first, stream, roles, identify=identify)))

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from rlgui.cli.terminal import run_with_progress
-from rlgui.sources.catalogue import CATALOGUE, PublicSet
+from rlgui.protocol.datasets import CATALOGUE, PublicSet
 
 app = typer.Typer(help="Fetch public data sets from their publishers.", no_args_is_help=True)
 
@@ -39,7 +39,7 @@ def get(
     """Download a set, or take in a copy of it, and check its contents."""
     if (public := CATALOGUE.get(name.lower())) is None:
         raise typer.BadParameter(f"'{name}' is none of {', '.join(CATALOGUE)}")
-    from rlgui.sources.fetching import fetch_set
+    from rlgui.inputs.datasets.fetching import fetch_set
 
     typer.echo(_described(public))
     folder = out or public.folder

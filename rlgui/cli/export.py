@@ -10,7 +10,7 @@ from rlgui.cli.options import OutOption, WorkspaceOption
 from rlgui.cli.terminal import run_with_progress
 from rlgui.files import default_workspace
 from rlgui.jobs import labelled
-from rlgui.store.choices import LogTable, Outcome, Selection
+from rlgui.protocol.exports import LogTable, Outcome, Selection
 
 _TIME = partial(typer.Option, metavar="ISO-8601", parser=datetime.fromisoformat)
 
@@ -35,7 +35,7 @@ def export(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Export the log as .csv, .xlsx or .jsonl, or a report as .html, by the name of --out."""
-    from rlgui.store.export import export_log
+    from rlgui.store.export.tables import export_log
     from rlgui.store.workspace import Workspace
 
     with Workspace(workspace or default_workspace(), writable=False) as opened:

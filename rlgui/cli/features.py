@@ -8,11 +8,11 @@ import typer
 from rlgui.cli.options import OutOption
 from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.files import refuse_to_overwrite
-from rlgui.sources.choices import SubjectFrom, Units
-from rlgui.sources.origin import Walk
+from rlgui.protocol.file_options import SubjectFrom, Units
+from rlgui.protocol.sources import Walk
 
 if TYPE_CHECKING:
-    from rlgui.sources.derived import Derived
+    from rlgui.inputs.samples.derived import Derived
 
 app = typer.Typer(help="Turn raw recordings into a table of features.", no_args_is_help=True)
 
@@ -39,8 +39,8 @@ def gait(
     units: Annotated[Units, typer.Option(help="For files whose header gives none.")] = Units.AUTO,
 ) -> None:
     """Cut motion recordings into windows, and write a row of gait features for each."""
-    from rlgui.sources.signals import save_signals
-    from rlgui.sources.walks import gait_table
+    from rlgui.inputs.gait.signals import save_signals
+    from rlgui.inputs.gait.walks import gait_table
 
     refuse_to_overwrite(out, *map(Path, files))
     walks = [Walk(f, subject_from.name_of(Path(f)) if subject_from else "") for f in files]
@@ -61,15 +61,15 @@ def keys(
     subject_from: SubjectOption = None,
 ) -> None:
     """Cut key logs into entries, and write a row of hold and flight times for each clean one."""
-    from rlgui.sources.key_logs import key_table
-    from rlgui.sources.text import read_text
+    from rlgui.inputs.keys.logs import key_table
+    from rlgui.inputs.tables.text import read_text
 
     refuse_to_overwrite(out, *files)
     _write(key_table(list(map(read_text, files)), phrase, subject_from), out, "entries")
 
 
 def _write(table: "Derived", out: Path, what: str) -> None:
-    from rlgui.store.writers import DATA_CSV, writing
+    from rlgui.store.export.writers import DATA_CSV, writing
 
     warn(*table.warnings)
     with writing(out, table.columns, DATA_CSV) as write:

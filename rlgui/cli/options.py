@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from rlgui.dqn.settings import Device
-from rlgui.profile import Profile
-from rlgui.sources.choices import Role
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.file_options import Role
+from rlgui.protocol.profile import Profile
 
 WorkspaceOption = Annotated[
     Path | None,

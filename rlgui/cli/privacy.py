@@ -27,9 +27,9 @@ def erase(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Delete a person's name, samples, frames and features from the workspace, for good."""
-    from rlgui.store import erasure
-    from rlgui.store.erasure_plan import UnknownName, plan_name
-    from rlgui.store.retention import expire
+    from rlgui.store.privacy import erasure
+    from rlgui.store.privacy.plan import UnknownName, plan_name
+    from rlgui.store.privacy.retention import expire
     from rlgui.store.workspace import StillOnDisk, Workspace
 
     with Workspace(_existing(workspace)) as opened:
@@ -64,7 +64,7 @@ def retention(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show or set how long the workspace keeps biometric data. What is older goes at once."""
-    from rlgui.store.retention import expire, retention_days, set_retention
+    from rlgui.store.privacy.retention import expire, retention_days, set_retention
     from rlgui.store.workspace import Workspace
 
     with Workspace(_existing(workspace) if days is None else _chosen(workspace)) as opened:

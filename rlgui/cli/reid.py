@@ -18,9 +18,9 @@ from rlgui.cli.options import (
 from rlgui.cli.terminal import run_with_progress, stoppable, warn
 from rlgui.cli.window import show
 from rlgui.files import default_workspace
-from rlgui.profile import Profile
-from rlgui.reid.settings import DEFAULT_ENCODER, MOST_STRICTNESS, Controls, ReidSettings
-from rlgui.sources.tracklet import Cameras
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.reid.cameras import Cameras
+from rlgui.protocol.reid.settings import DEFAULT_ENCODER, MOST_STRICTNESS, Controls, ReidSettings
 from rlgui.ui.launch import Launch
 
 app = typer.Typer(help="Match tracklets across cameras.", no_args_is_help=True)
@@ -81,10 +81,10 @@ def match(
 ) -> None:
     """Rank the gallery for each query without a window, and write a row for each pair."""
     began = time.monotonic()
-    from rlgui.session.compute import headless_device
-    from rlgui.session.headless import Run
-    from rlgui.session.reid.headless import match_cameras
-    from rlgui.store.retention import open_workspace
+    from rlgui.engine.compute import headless_device
+    from rlgui.engine.reid.headless import match_cameras
+    from rlgui.engine.verify.headless import Run
+    from rlgui.store.privacy.retention import open_workspace
 
     settings = ReidSettings(profile or Profile.DEFAULT, seed=seed, all_frames=all_frames)
     controls = Controls(budget, effort, strictness)
@@ -130,8 +130,8 @@ def train(
     """Learn a metric and an agent from labelled tracklets."""
     if end_to_end and profile != Profile.PAPER:
         raise typer.BadParameter("--end-to-end needs --profile paper")
-    from rlgui.session.compute import headless_device
-    from rlgui.session.reid.training import Tuning, train_model
+    from rlgui.engine.compute import headless_device
+    from rlgui.engine.reid.training import Tuning, train_model
 
     settings = ReidSettings(profile or Profile.DEFAULT, seed=seed)
     tuning = Tuning(fine_tune, end_to_end) if fine_tune or end_to_end else None
@@ -170,7 +170,7 @@ def score(
     ],
 ) -> None:
     """Give CMC, mAP and open-set rates. A query's own person in its own camera is passed over."""
-    from rlgui.session.reid.scoring import score_matches
+    from rlgui.engine.reid.scoring import score_matches
 
     result, rates = score_matches(matches, truth)
     if result.queries:

@@ -22,7 +22,7 @@ def video(
     out: FolderOption,
 ) -> None:
     """Cut a tracklet for each track out of one camera's video."""
-    from rlgui.sources.video import cut_video
+    from rlgui.inputs.cameras.video import cut_video
 
     count, warnings = run_with_progress(cut_video(video, tracks, out))
     warn(*warnings)
@@ -42,8 +42,8 @@ def dataset(
     ] = (1, 2),
 ) -> None:
     """Lay out one split of a public data set as train, query, gallery and truth.csv."""
-    from rlgui.sources.camera_sets import read_camera_set
-    from rlgui.sources.split_folder import lay_out
+    from rlgui.inputs.datasets.camera_sets import read_camera_set
+    from rlgui.inputs.datasets.split_folder import lay_out
 
     held = read_camera_set(folder)
     parts = held.split(split, cameras)

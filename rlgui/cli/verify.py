@@ -18,12 +18,12 @@ from rlgui.cli.options import (
 )
 from rlgui.cli.terminal import run_with_progress, stoppable, warn
 from rlgui.files import default_workspace, refuse_to_overwrite
-from rlgui.profile import Profile
-from rlgui.sources.origin import Origin
-from rlgui.verify.settings import Copies, Policy, Settings
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.sources import Origin
+from rlgui.protocol.verify.settings import Copies, Policy, Settings
 
 if TYPE_CHECKING:
-    from rlgui.store.records import SessionSummary
+    from rlgui.protocol.records import SessionSummary
 
 
 def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
@@ -80,10 +80,10 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
             raise typer.BadParameter("--operator-error needs --simulate-operator")
         if strictness and (edits_only or profile == Profile.PAPER):
             raise typer.BadParameter("--strictness needs the whole default profile")
-        from rlgui.session.compute import headless_device
-        from rlgui.session.headless import Run, verify_stream
-        from rlgui.session.simulated_operator import SimulatedOperator
-        from rlgui.store.retention import open_workspace
+        from rlgui.engine.compute import headless_device
+        from rlgui.engine.verify.headless import Run, verify_stream
+        from rlgui.engine.verify.simulated_operator import SimulatedOperator
+        from rlgui.store.privacy.retention import open_workspace
 
         refuse_to_overwrite(out, enrol, stream)
         method = profile or Profile.DEFAULT, policy, edits_only

@@ -9,8 +9,8 @@ import typer
 
 from rlgui.cli import options
 from rlgui.cli.options import BudgetOption, DeviceOption, ProfileOption, SeedOption, WorkspaceOption
-from rlgui.dqn.settings import Device
-from rlgui.sources.origin import Origin
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.sources import Origin
 from rlgui.ui.display import checking_display
 from rlgui.ui.launch import PROBE_VARIABLE, Launch
 

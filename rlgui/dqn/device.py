@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import torch
 
-from rlgui.dqn.settings import Device
 from rlgui.errors import RlguiError
+from rlgui.protocol.dqn import Device
 
 
 def choose_device(wanted: Device) -> torch.device:

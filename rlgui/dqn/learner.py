@@ -9,7 +9,7 @@ from torch import nn
 
 from rlgui.arrays import Floats, Ints, State
 from rlgui.dqn.replay import Replay, Transitions
-from rlgui.dqn.settings import DqnSettings
+from rlgui.protocol.dqn import DqnSettings
 
 _MAX_GRADIENT_NORM = 10.0
 _MEAN_DECAY, _SQUARE_DECAY = 0.9, 0.999

@@ -6,9 +6,10 @@ import numpy as np
 
 from rlgui.arrays import Floats, Ints
 from rlgui.dqn.learner import Learner
-from rlgui.reid.episode import Action, Course, Pairs
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.reid.steps import Action
+from rlgui.reid.episode import Course, Pairs
 from rlgui.reid.scale import Scale
-from rlgui.reid.settings import ReidSettings
 
 # Each round of training replaces the whole replay memory.
 EPISODES_PER_ROUND = 512

@@ -6,11 +6,11 @@ import numpy as np
 
 from rlgui.arrays import Floats, Ints, State
 from rlgui.jobs import Job, Progress
-from rlgui.profile import Profile
-from rlgui.reid.bank import Fetch, reading_order
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.reid.settings import GALLERY, QUERY, ReidSettings
 from rlgui.reid.default_agent import pretrained_weights
+from rlgui.reid.frame_points import Fetch, reading_order
 from rlgui.reid.model import Model, Weights, new_space
-from rlgui.reid.settings import GALLERY, QUERY, ReidSettings
 from rlgui.reid.space import Space
 
 FRAMES = 16

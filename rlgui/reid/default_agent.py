@@ -8,11 +8,11 @@ from torch import nn
 
 from rlgui.arrays import Floats
 from rlgui.dqn.learner import Learner
-from rlgui.dqn.settings import DqnSettings
+from rlgui.protocol.dqn import DqnSettings
+from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.agent import EPISODES_PER_ROUND, Agent
 from rlgui.reid.episode import Course, Pairs, Side, dot, running_statistics, unit
 from rlgui.reid.scale import Scale
-from rlgui.reid.settings import ReidSettings
 
 PRETRAINED = files("rlgui.reid") / "pretrained.npz"
 STATE_SIZE = 14

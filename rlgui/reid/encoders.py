@@ -11,9 +11,9 @@ import torch
 from torch import nn
 
 from rlgui.arrays import Floats, Pixels
+from rlgui.protocol.reid.settings import COLOUR_ENCODER, STRIPES
 from rlgui.reid.episode import unit
 from rlgui.reid.networks import POOLED, as_input, load_network, mixed_precision
-from rlgui.reid.settings import COLOUR_ENCODER, STRIPES
 
 _LEVELS = 4
 

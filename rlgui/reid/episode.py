@@ -1,37 +1,11 @@
-"""An episode: its actions, its rewards, and the record of its steps. Free of torch."""
+"""A batch of episodes: their frames, their states and their rewards. Free of torch."""
 
-from enum import IntEnum
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rlgui.arrays import Bools, Floats, Ints
-
-
-class Action(IntEnum):
-    SAME = 0
-    DIFFERENT = 1
-    UNSURE = 2
-
-    @property
-    def label(self) -> str:
-        return self.name.lower()
-
-
-# The log stores these bytes, so a change here is a change of format.
-STEP = np.dtype(
-    [
-        ("query_frame", "<u4"),
-        ("gallery_frame", "<u4"),
-        ("q", "<f4", len(Action)),
-        ("action", "u1"),
-        ("weight", "<f4"),  # of this pair in the history
-        ("score", "<f4"),  # had the episode ended here
-    ]
-)
-FRAME_FIELDS = "query_frame", "gallery_frame"
-Steps: TypeAlias = NDArray[np.void]
+from rlgui.protocol.reid.steps import Action
 
 
 class Side(NamedTuple):
@@ -69,11 +43,6 @@ def rewards(actions: Ints, same: Bools, last: Bools, unsure_reward: float) -> Fl
     right = (actions == Action.SAME) == same
     waiting = np.where(last, -1.0, unsure_reward)
     return np.where(actions == Action.UNSURE, waiting, np.where(right, 1.0, -1.0))
-
-
-def images_read(steps: Steps) -> int:
-    """Distinct frames, both sides together."""
-    return sum(len(set(steps[side].tolist())) for side in FRAME_FIELDS)
 
 
 def unit(points: Floats) -> Floats:

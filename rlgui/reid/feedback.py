@@ -14,8 +14,8 @@ from rlgui.reid.calibration import FRAMES, calibration_tracklets
 from rlgui.reid.episode import Side, unit
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
-from rlgui.reid.practice import World, practise
 from rlgui.reid.scale import pooled
+from rlgui.reid.training.agent import World, practise
 
 TASK = "Learning from your answers"
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
-from rlgui.reid.episode import Action
+from rlgui.protocol.reid.steps import Action
 from rlgui.reid.lineup import Lineup
 
 PRETRAINED = files("rlgui.reid") / "judge.npz"

@@ -6,16 +6,17 @@ import numpy as np
 
 from rlgui.arrays import Floats, Ints
 from rlgui.jobs import Job, Progress
-from rlgui.profile import Profile
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.reid.settings import GALLERY, QUERY
+from rlgui.protocol.reid.steps import STEP, Action, Steps
 from rlgui.reid.agent import Agent
-from rlgui.reid.bank import Bank
 from rlgui.reid.calibration import FRAMES, calibration_tracklets
-from rlgui.reid.episode import STEP, Action, Pairs, Steps, dot, unit
+from rlgui.reid.episode import Pairs, dot, unit
+from rlgui.reid.frame_points import Bank
 from rlgui.reid.judge import SHORTLIST, Judgement, judge
 from rlgui.reid.lineup import Lineup, Members
 from rlgui.reid.ranking import Ranking
 from rlgui.reid.scale import Scale, measure_scale, pooled
-from rlgui.reid.settings import GALLERY, QUERY
 
 _FRAMES_AT_ONCE = 20_000
 _LEAST_CONTENDERS = 3

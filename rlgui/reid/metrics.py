@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlgui.reid.episode import Action
+from rlgui.protocol.reid.steps import Action
 
 RANKS = 1, 5, 10, 20
 

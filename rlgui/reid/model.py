@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import torch
 
 from rlgui.arrays import Floats, Ints
-from rlgui.profile import Profile
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid import paper_agent
 from rlgui.reid.agent import Agent
 from rlgui.reid.default_agent import DefaultAgent
-from rlgui.reid.settings import ReidSettings
 from rlgui.reid.space import Scatter, Space, fit_space, fixed_space
 
 Weights = dict[str, Floats]

@@ -9,11 +9,12 @@ from torch import nn
 
 from rlgui.arrays import Floats
 from rlgui.dqn.learner import Learner
-from rlgui.dqn.settings import DqnSettings
+from rlgui.protocol.dqn import DqnSettings
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.reid.steps import Action
 from rlgui.reid.agent import EPISODES_PER_ROUND, Agent
-from rlgui.reid.episode import Action, Course, Pairs, running_statistics, unit
+from rlgui.reid.episode import Course, Pairs, running_statistics, unit
 from rlgui.reid.scale import Scale
-from rlgui.reid.settings import ReidSettings
 
 WIDTH = 128
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from rlgui.arrays import Ints
-from rlgui.reid.episode import Steps
+from rlgui.protocol.reid.steps import Steps
 from rlgui.reid.judge import Judgement
 
 

@@ -14,8 +14,8 @@ from typing import NamedTuple
 from rlgui.arrays import State
 from rlgui.errors import InputError, WorkspaceError
 from rlgui.files import replacing
+from rlgui.protocol.verify.settings import MODEL_VERSION
 from rlgui.store.packing import pack, unpack
-from rlgui.verify.settings import MODEL_VERSION
 
 WAY_ON = "Make room on the disk, or mend its permissions, and open the workspace again."
 _NAME = re.compile(r"(\d+)-(\d+)-(\d+)(?:-v(\d+))?\.safetensors")

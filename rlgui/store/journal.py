@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import Table, func, select, update
 
 from rlgui import __version__
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import EventKind, SessionRecord
 from rlgui.store import schema
-from rlgui.store.choices import SessionKind
-from rlgui.store.records import EventKind, SessionRecord
 from rlgui.store.workspace import Workspace
 
 

@@ -3,11 +3,11 @@
 from sqlalchemy import func, select, update
 
 from rlgui.names import tidy_name
-from rlgui.store.records import ERASED_NAME, Decision, EventKind, OperatorRecord, PersonRecord
-from rlgui.store.samples import STANDS
+from rlgui.protocol.records import ERASED_NAME, Decision, EventKind, OperatorRecord, PersonRecord
+from rlgui.protocol.verify.flags import Alarm
 from rlgui.store.schema import answers, events, people, samples
+from rlgui.store.verify.samples import STANDS
 from rlgui.store.workspace import Workspace
-from rlgui.verify.flags import Alarm
 
 RECENT_ANSWERS = 20
 _COUNTED = Decision.INVALID, Decision.REJECT

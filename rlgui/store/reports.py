@@ -4,11 +4,11 @@ import numpy as np
 from sqlalchemy import ColumnElement, Float, case, cast, func, select
 
 from rlgui.errors import WorkspaceError
-from rlgui.store.choices import SessionKind
-from rlgui.store.records import Answer, Decision, SessionRecord, SessionSummary, Trends
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import Answer, Decision, SessionRecord, SessionSummary, Trends
 from rlgui.store.reid.log import ReidLog, review_tally
-from rlgui.store.samples import STANDS, WITH_ANSWER, SampleLog
 from rlgui.store.schema import answers, people, samples, sessions
+from rlgui.store.verify.samples import STANDS, WITH_ANSWER, SampleLog
 from rlgui.store.workspace import Workspace
 
 _POINTS = 40

@@ -18,7 +18,7 @@ from sqlalchemy import (
     Text,
 )
 
-from rlgui.verify.edits import Edit
+from rlgui.protocol.verify.edits import Edit
 
 metadata = MetaData()
 
@@ -101,7 +101,7 @@ cursors = Table(
     "cursors",
     metadata,
     Column("session_id", ForeignKey("sessions.id"), primary_key=True),
-    Column("key", Text, primary_key=True),  # see rlgui.sources.stream.Cursor
+    Column("key", Text, primary_key=True),  # see rlgui.inputs.samples.stream.Cursor
     Column("row", Integer, nullable=False),
     Column("digest", Text, nullable=False),
 )

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QAbstractEventDispatcher, QObject, Qt, QTimer, Signal
 
-from rlgui.session.commands import Command
-from rlgui.session.events import Event, Notice, Snapshot
-from rlgui.session.worker import Worker
+from rlgui.engine.loop import Worker
+from rlgui.protocol.events import Event, Notice, Snapshot
+from rlgui.protocol.requests import Command
 
 _FRAME_MILLISECONDS = 16
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from rlgui.dqn.settings import Device
-from rlgui.profile import Profile
-from rlgui.sources.origin import Origin
-from rlgui.sources.tracklet import Benchmark, Cameras
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.reid.cameras import Benchmark, Cameras
+from rlgui.protocol.sources import Origin
 
 PROBE_VARIABLE = "RLGUI_PROBE"  # set by the benchmark, to have the window time itself
 

@@ -5,7 +5,7 @@ import re
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
-from rlgui.session.events import Notice
+from rlgui.protocol.events import Notice
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.widgets.basics import button, column, label, row

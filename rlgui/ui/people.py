@@ -5,17 +5,17 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QInputDialog, QStackedWidget
 
 from rlgui.names import counted
-from rlgui.session import commands, events
-from rlgui.store.choices import SessionKind
-from rlgui.store.records import OperatorRecord, PersonRecord
+from rlgui.protocol import events, requests
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import OperatorRecord, PersonRecord
+from rlgui.protocol.verify.flags import samples_wanted
+from rlgui.protocol.verify.settings import MIN_ENROLMENT
+from rlgui.protocol.verify.standing import Standing
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.identities import IdentityList
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import EmptyState, Line, button, column, holder, label, panel, row
 from rlgui.ui.widgets.table import Cell, RecordTable
-from rlgui.verify.flags import samples_wanted
-from rlgui.verify.settings import MIN_ENROLMENT
-from rlgui.verify.standing import Standing
 
 _REFRESH_MILLISECONDS = 3000
 _HEADERS = {
@@ -85,7 +85,7 @@ class PeoplePage(QStackedWidget):
         return self._people.get(self.table.selected_key or 0)
 
     def _ask(self) -> None:
-        self._bridge.send(commands.ListPeople())
+        self._bridge.send(requests.ListPeople())
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         self.setCurrentIndex(event.session is not None)
@@ -126,7 +126,7 @@ class PeoplePage(QStackedWidget):
 
     def _enrol_file(self) -> None:
         if path := dialogs.choose_table(self, "People to enrol (subject, features)"):
-            self._bridge.send(commands.EnrolFile(path))
+            self._bridge.send(requests.EnrolFile(path))
 
     def _enrol_claims(self) -> None:
         detail = (
@@ -135,18 +135,18 @@ class PeoplePage(QStackedWidget):
         if (person := self._selected) and dialogs.confirm(
             self, f"Enrol {person.name} on the samples that claimed their name?", detail, "Enrol"
         ):
-            self._bridge.send(commands.EnrolFromClaims(person.id))
+            self._bridge.send(requests.EnrolFromClaims(person.id))
 
     def _rename(self) -> None:
         if person := self._selected:
             prompt = "New name (claims under the name in the files still count):"
             name, accepted = QInputDialog.getText(self, "Rename", prompt, text=person.name)
             if accepted:
-                self._bridge.send(commands.Rename(person.id, name))
+                self._bridge.send(requests.Rename(person.id, name))
 
     def _erase(self) -> None:
         if person := self._selected:
-            self._bridge.send(commands.PlanErasure(commands.Erase(person.id)))
+            self._bridge.send(requests.PlanErasure(requests.Erase(person.id)))
 
     def _confirm_erasure(self, plan: events.ErasurePlanned) -> None:
         detail = (

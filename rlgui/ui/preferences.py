@@ -8,13 +8,13 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from rlgui.dqn.settings import Device
 from rlgui.errors import InputError
 from rlgui.files import replacing
-from rlgui.profile import Profile
-from rlgui.store.records import OPERATOR
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.records import OPERATOR
+from rlgui.protocol.verify.settings import Settings
 from rlgui.ui.theme import Theme
-from rlgui.verify.settings import Settings
 
 _RECENT_WORKSPACES = 6
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
-from rlgui.session import commands, events
-from rlgui.store.choices import SessionKind
-from rlgui.store.records import SessionRecord, SessionSummary
+from rlgui.protocol import events, requests
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import SessionRecord, SessionSummary
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.replays import Replays
 from rlgui.ui.theme import LARGE
@@ -87,7 +87,7 @@ class SessionsPage(QStackedWidget):
         bridge.on(events.SessionChanged, self._session_changed)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._bridge.send(commands.ListSessions())
+        self._bridge.send(requests.ListSessions())
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         self._open_id = event.session.id if event.session else None
@@ -127,7 +127,7 @@ class SessionsPage(QStackedWidget):
         self._detail.setText("   ·   ".join(parts))
         self._course.setCurrentIndex(session.kind == SessionKind.REID)
         self.export.set_session(session)
-        self._bridge.send(commands.ShowSession(key))
+        self._bridge.send(requests.ShowSession(key))
 
     def _show_trends(self, event: events.SessionShown) -> None:
         if event.session_id == self.table.selected_key:
@@ -138,7 +138,7 @@ class SessionsPage(QStackedWidget):
         if key is not None and key == self._open_id:
             self.open_session_chosen.emit()
         elif key is not None:
-            self._bridge.send(commands.ResumeSession(key))
+            self._bridge.send(requests.ResumeSession(key))
 
 
 def _method(session: SessionRecord) -> str:

@@ -14,11 +14,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from rlgui.dqn.settings import Device
 from rlgui.names import tidy_name
-from rlgui.profile import Profile
-from rlgui.session.commands import SetBudget, SetDevice, SetOperator, SetRetention
-from rlgui.store.records import OPERATOR
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.records import OPERATOR
+from rlgui.protocol.requests import SetBudget, SetDevice, SetOperator, SetRetention
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.keys import ACTIONS, clash, key_field
 from rlgui.ui.preferences import Preferences

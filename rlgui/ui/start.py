@@ -5,10 +5,10 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QPushButton, QWidget
 
-from rlgui.session import commands, events
-from rlgui.sources.catalogue import CATALOGUE
-from rlgui.sources.origin import GAIT_DEMO, KEYSTROKE_DEMO, Origin
-from rlgui.sources.tracklet import Benchmark, Cameras
+from rlgui.protocol import events, requests
+from rlgui.protocol.datasets import CATALOGUE
+from rlgui.protocol.reid.cameras import Benchmark, Cameras
+from rlgui.protocol.sources import GAIT_DEMO, KEYSTROKE_DEMO, Origin
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.dialogs import Intake
 from rlgui.ui.preferences import Preferences
@@ -118,7 +118,7 @@ class StartPage(QWidget):
             self._open_workspace(folder)
 
     def _open_workspace(self, folder: str) -> None:
-        self._bridge.send(commands.OpenWorkspace(Path(folder), resume=True))
+        self._bridge.send(requests.OpenWorkspace(Path(folder), resume=True))
 
 
 def _offer(

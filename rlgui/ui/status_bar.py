@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from rlgui.session import commands, events
+from rlgui.protocol import events, requests
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import Line, button, label
 
@@ -18,7 +18,7 @@ class StatusBar(QStatusBar):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
         self._bar.setAccessibleName("Progress")
-        self.cancel = button("Cancel", lambda: bridge.send(commands.Cancel()), "small")
+        self.cancel = button("Cancel", lambda: bridge.send(requests.Cancel()), "small")
         self.addWidget(self._bar)
         self.addWidget(self.cancel)
         self.addWidget(self._task, 1)

@@ -7,10 +7,11 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget, QWidget
 
 from rlgui.files import default_workspace
-from rlgui.reid.settings import Controls, ReidSettings
-from rlgui.session import commands, events
-from rlgui.sources.tracklet import Benchmark, Cameras
-from rlgui.store.choices import SessionKind
+from rlgui.protocol import events, requests
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.reid.cameras import Benchmark, Cameras
+from rlgui.protocol.reid.settings import Controls, ReidSettings
+from rlgui.protocol.verify.settings import Settings
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.dialogs import Intake
 from rlgui.ui.keys import apply_keys
@@ -26,7 +27,6 @@ from rlgui.ui.status_bar import StatusBar
 from rlgui.ui.theme import LARGE, MEDIUM, SMALL, apply_theme
 from rlgui.ui.verify.page import VerifyPage
 from rlgui.ui.widgets.basics import STRETCH, button, column, label, row, shortcut
-from rlgui.verify.settings import Settings
 
 _PREFERRED_SIZE = QSize(1366, 800)
 
@@ -79,11 +79,11 @@ class MainWindow(QMainWindow):
         """Start the worker, and have it open what the command line asked for."""
         launch, bridge = self._launch, self.bridge
         bridge.start()
-        bridge.send(commands.SetDevice(self.preferences.device))
-        bridge.send(commands.SetOperator(self.preferences.operator))
+        bridge.send(requests.SetDevice(self.preferences.device))
+        bridge.send(requests.SetOperator(self.preferences.operator))
         last = (Path(known) for known in self.preferences.workspaces if Path(known).is_dir())
         workspace = launch.workspace or next(last, None) or default_workspace()
-        bridge.send(commands.OpenWorkspace(workspace, resume=launch.origin is None))
+        bridge.send(requests.OpenWorkspace(workspace, resume=launch.origin is None))
         self._start_session(launch)
 
     def show_page(self, page: QWidget) -> None:
@@ -140,13 +140,13 @@ class MainWindow(QMainWindow):
         if isinstance(launch.origin, Cameras | Benchmark):
             controls = Controls(launch.budget, launch.effort, launch.strictness)
             matching = controls.over(ReidSettings(budget=budget, seed=launch.seed))
-            self.bridge.send(commands.StartReview(launch.origin, matching, launch.fresh, controls))
+            self.bridge.send(requests.StartReview(launch.origin, matching, launch.fresh, controls))
         elif launch.origin:
             # Whoever types is at the desk, and can answer for every claim.
             budget = 1.0 if launch.origin.kind == "typing" else budget
             profile = launch.profile or self.preferences.profile
             settings = Settings(profile=profile, budget=budget, seed=launch.seed)
-            start = commands.StartSession(launch.origin, settings, launch.fresh, launch.budget)
+            start = requests.StartSession(launch.origin, settings, launch.fresh, launch.budget)
             self.bridge.send(start)
 
     def _workspace_opened(self, event: events.WorkspaceOpened) -> None:

@@ -1,29 +1,13 @@
 """How a sample compares with the claimed person's usual ones, in terms that need no model."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from rlgui.arrays import Floats
+from rlgui.protocol.verify.cards import Evidence
 from rlgui.verify.memory import SLOTS, Memory, Shelf
 
 # The 10th to the 90th percentile of a normal spans this many standard deviations.
 _BAND_IN_DEVIATIONS = 2.563
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """Each array has an entry for each feature."""
-
-    values: Floats
-    low: Floats  # the person's 10th percentile
-    usual: Floats
-    high: Floats  # and 90th
-    spread: Floats
-
-    @property
-    def deviations(self) -> Floats:
-        return (self.values - self.usual) / self.spread
 
 
 def compare(memory: Memory, person: int, values: Floats) -> Evidence:

@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from rlgui.verify.edits import Edit
+from rlgui.protocol.verify.edits import Edit
 
 
 def summary_network(inputs: int, hidden: int) -> nn.Module:

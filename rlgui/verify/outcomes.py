@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rlgui.arrays import Floats, Ints
-from rlgui.verify.flags import Alarm, Flag
+from rlgui.protocol.records import Answer, Decision, Given
+from rlgui.protocol.verify.cards import Plan
+from rlgui.protocol.verify.flags import Alarm, Flag
 from rlgui.verify.reliability import Belief
 
 
@@ -48,14 +50,6 @@ class Told(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
-    """The action that each tree takes for an answer. Only the DQN has Q-values."""
-
-    actions: Ints
-    q_values: Floats | None
-
-
-@dataclass(frozen=True)
 class Lesson:
     """What one answer did, tree by tree."""
 
@@ -67,3 +61,22 @@ class Lesson:
     score_before: float
     score_after: float
     belief: Belief
+
+
+class Answered(NamedTuple):
+    person: int
+    values: Floats
+    genuine: bool
+    prompted: bool
+    operator: str | None  # None for an answer that is taken as certain
+    named: int | None = None  # who it was instead
+    accepted: bool | None = None  # by the model, at the time
+    flagged: bool = False
+
+    @classmethod
+    def of(
+        cls, person: int, values: Floats, given: Given, asked: bool, decision: str, flag: str | None
+    ) -> "Answered":
+        operator = None if given.second_look else given.operator
+        told = given.answer == Answer.YES, asked, operator, given.named
+        return cls(person, values, *told, decision == Decision.ACCEPT, flag is not None)

@@ -2,10 +2,10 @@
 
 import torch
 
-from rlgui.profile import Profile
-from rlgui.verify.default import DefaultVerifier
-from rlgui.verify.paper import PaperVerifier
-from rlgui.verify.settings import Settings
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.verify.settings import Settings
+from rlgui.verify.default.verifier import DefaultVerifier
+from rlgui.verify.paper.verifier import PaperVerifier
 from rlgui.verify.verifier import Verifier
 
 

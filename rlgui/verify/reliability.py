@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from rlgui.arrays import Floats, State
-from rlgui.verify.standing import HABITS, Manner, Standing
+from rlgui.protocol.verify.standing import HABITS, Manner, Standing
 
 _ERROR_RATES = np.arange(11) / 20
 _BREAKS_HABIT = 0.02

@@ -8,12 +8,12 @@ from dataclasses import asdict
 import numpy as np
 
 from rlgui.arrays import State
-from rlgui.verify.anchor import Anchor
+from rlgui.protocol.verify.settings import MODEL_VERSION, Copies
+from rlgui.verify.default.anchor import Anchor
+from rlgui.verify.default.threshold import Threshold
 from rlgui.verify.memory import Memory
 from rlgui.verify.reliability import Reliability, from_error_rate
 from rlgui.verify.screen import Screen
-from rlgui.verify.settings import MODEL_VERSION, Copies
-from rlgui.verify.threshold import Threshold
 
 
 def upgraded(state: State, version: int) -> State:

@@ -7,14 +7,16 @@ import numpy as np
 
 from rlgui.arrays import Floats, Ints, State
 from rlgui.dqn.learner import Learner
-from rlgui.verify.edits import Edit, feasible
-from rlgui.verify.flags import Alarm, Flag
-from rlgui.verify.forest import Forest
+from rlgui.protocol.verify.cards import Plan
+from rlgui.protocol.verify.edits import Edit
+from rlgui.protocol.verify.flags import Alarm, Flag
+from rlgui.protocol.verify.settings import Copies, Policy, Settings
 from rlgui.verify.memory import Memory
-from rlgui.verify.outcomes import Assessment, Lesson, Plan, Told
+from rlgui.verify.outcomes import Assessment, Lesson, Told
 from rlgui.verify.reliability import Belief, Reliability
 from rlgui.verify.screen import Screen
-from rlgui.verify.settings import Copies, Policy, Settings
+from rlgui.verify.trees.edits import feasible
+from rlgui.verify.trees.forest import Forest
 
 _CANDIDATES = 3
 

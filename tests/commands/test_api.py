@@ -15,12 +15,12 @@ from helpers import ROOT, Crowd
 from privacy import held_in, look_often, pass_days
 
 from rlgui.api import RlguiError, Verifier, match
+from rlgui.engine.verify import recovery
 from rlgui.errors import WorkspaceError
-from rlgui.session import recovery
-from rlgui.store import erasure, retention
 from rlgui.store.checkpoints import Checkpoints
-from rlgui.store.erasure_plan import plan_name
-from rlgui.store.verification_journal import VerificationJournal
+from rlgui.store.privacy import erasure, retention
+from rlgui.store.privacy.plan import plan_name
+from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace
 
 FEATURES = [f"f{n}" for n in range(12)]
@@ -194,7 +194,7 @@ def test_reopening_goes_on_in_any_order_of_features_and_keeps_the_budget(tmp_pat
 def test_sessions_that_an_earlier_version_made_under_one_name_all_open(tmp_path, monkeypatch):
     lists = {"a": FEATURES, "b": FEATURES[::-1], "c": [*FEATURES[1:], "new"]}
     with monkeypatch.context() as earlier:
-        earlier.setattr("rlgui.session.program.earlier_session", lambda *_: None)
+        earlier.setattr("rlgui.engine.verify.program.earlier_session", lambda *_: None)
         for person, features in lists.items():
             enrolled(tmp_path, features=features, people={person: SAMPLES[:6]}).close()
     for person, features in lists.items():

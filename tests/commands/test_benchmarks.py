@@ -9,13 +9,13 @@ from rlgui.benchmark.halves import People
 from rlgui.benchmark.verify import protocols, rates
 from rlgui.benchmark.verify.comparisons import sit_peer
 from rlgui.benchmark.verify.peers import PEERS
+from rlgui.benchmark.verify.run import sit
 from rlgui.benchmark.verify.samples import read_samples
 from rlgui.benchmark.verify.self_training import SelfTrainingNeighbours
-from rlgui.benchmark.verify.sitting import sit
+from rlgui.inputs.samples.simulated import typists
 from rlgui.jobs import finish
-from rlgui.profile import Profile
-from rlgui.reid import training
-from rlgui.sources.simulated import typists
+from rlgui.protocol.profile import Profile
+from rlgui.reid.training import model as training
 
 
 @pytest.fixture

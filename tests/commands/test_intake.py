@@ -16,7 +16,7 @@ from footage import film
 from forms import FORMS, resaved
 from helpers import ENROL, REAL, ROOT, STREAM, needs_real_data, read_rows, write_rows
 
-from rlgui.sources.catalogue import CATALOGUE
+from rlgui.protocol.datasets import CATALOGUE
 
 COMMAND = [sys.executable, "-m", "rlgui", "verify", str(ENROL)]
 

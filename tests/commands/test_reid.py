@@ -6,9 +6,9 @@ from footage import Footage, draw
 from helpers import CPU, read_rows, write_rows
 from privacy import held_in, look_often, pass_days
 
-from rlgui.reid.settings import ERASED
-from rlgui.session.reid.review import ReviewSession
-from rlgui.store import retention
+from rlgui.engine.reid.session import ReviewSession
+from rlgui.protocol.reid.settings import ERASED
+from rlgui.store.privacy import retention
 from rlgui.store.workspace import Workspace
 
 
@@ -58,9 +58,9 @@ def test_strictness_turns_same_into_unsure_and_says_what_was_not_asked(rlgui, tm
 
 def test_a_resumed_follow_keeps_its_controls_unless_they_are_given(rlgui, tmp_path, monkeypatch):
     draw(tmp_path, frames=2)
-    monkeypatch.setattr("rlgui.sources.settling.SETTLE_SECONDS", 0)
+    monkeypatch.setattr("rlgui.inputs.quiet_period.SETTLE_SECONDS", 0)
     # With nothing to watch, the run ends once it has matched what is there.
-    monkeypatch.setattr("rlgui.session.reid.headless.Watcher", lambda *_: None)
+    monkeypatch.setattr("rlgui.engine.reid.headless.Watcher", lambda *_: None)
 
     def controls_after(*options):
         match(rlgui, tmp_path, "--follow", "--encoder", "colour", "--workspace", "w", *options)
@@ -76,7 +76,7 @@ def test_a_resumed_follow_keeps_its_controls_unless_they_are_given(rlgui, tmp_pa
 
 def test_retention_runs_while_a_follow_waits(rlgui, tmp_path, monkeypatch):
     draw(tmp_path, people=2, frames=2, names="secret{}")
-    monkeypatch.setattr("rlgui.sources.settling.SETTLE_SECONDS", 0)
+    monkeypatch.setattr("rlgui.inputs.quiet_period.SETTLE_SECONDS", 0)
     look_often(monkeypatch)
     with Workspace(tmp_path / "w") as workspace:
         retention.set_retention(workspace, 1)
@@ -93,7 +93,7 @@ def test_retention_runs_while_a_follow_waits(rlgui, tmp_path, monkeypatch):
                 pass_days(monkeypatch, 3)
 
     started = retention.today()
-    monkeypatch.setattr("rlgui.session.reid.headless.Watcher", NothingComes)
+    monkeypatch.setattr("rlgui.engine.reid.headless.Watcher", NothingComes)
     options = "--follow", "--encoder", "colour", "--workspace", "w", "--out", "out.csv"
     code, printed = rlgui("reid", "match", "a", "b", *options)
     assert (code, "lay idle" in printed, b"secret" in held_in(tmp_path / "w")) == (0, True, False)

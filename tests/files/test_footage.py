@@ -9,14 +9,14 @@ from helpers import REAL, needs_real_data, read_rows
 from scipy.io import savemat
 
 from rlgui.errors import InputError
+from rlgui.inputs.cameras.folders import Scan
+from rlgui.inputs.cameras.frames import read_frame
+from rlgui.inputs.cameras.tracks import read_tracks
+from rlgui.inputs.cameras.video import cut_video, scene_of
+from rlgui.inputs.datasets.camera_sets import read_camera_set
+from rlgui.inputs.datasets.split_folder import lay_out
 from rlgui.jobs import finish
 from rlgui.reid.metrics import Label, retrieval
-from rlgui.sources.camera_sets import read_camera_set
-from rlgui.sources.folders import Scan
-from rlgui.sources.frames import read_frame
-from rlgui.sources.split_folder import lay_out
-from rlgui.sources.tracks import read_tracks
-from rlgui.sources.video import cut_video, scene_of
 
 
 def test_a_video_becomes_tracklets_whose_crops_find_their_frames(tmp_path):

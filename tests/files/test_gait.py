@@ -8,16 +8,16 @@ from helpers import CPU, REAL, needs_real_data, open_origin
 from scipy.spatial.transform import Rotation
 
 from rlgui.errors import InputError, RlguiError
+from rlgui.inputs.gait.features import Motion, gait_windows
+from rlgui.inputs.gait.motion import read_motion
+from rlgui.inputs.gait.walks import gait_table
+from rlgui.inputs.recognising import walks_origin
+from rlgui.inputs.samples.simulated import walk
 from rlgui.jobs import finish
-from rlgui.sources.choices import Units
-from rlgui.sources.gait_features import Motion, gait_windows
-from rlgui.sources.motion import read_motion
-from rlgui.sources.origin import Walk
-from rlgui.sources.recognising import walks_origin
-from rlgui.sources.simulated import walk
-from rlgui.sources.walks import gait_table
+from rlgui.protocol.file_options import Units
+from rlgui.protocol.sources import Walk
+from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.profiles import new_verifier
-from rlgui.verify.settings import Settings
 
 STYLE = np.zeros((3, 6, 2))
 WALK = walk(STYLE, 20, np.random.default_rng(0))

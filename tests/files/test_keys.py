@@ -3,8 +3,8 @@ from forms import FORMS, resaved
 from helpers import read_enrolment
 
 from rlgui.errors import InputError
-from rlgui.sources.key_logs import key_table
-from rlgui.sources.text import read_text
+from rlgui.inputs.keys.logs import key_table
+from rlgui.inputs.tables.text import read_text
 
 # In milliseconds. The l goes down before the first o is up, and the o comes twice.
 ENTRY = [("c", 0, 80), ("o", 150, 260), ("l", 240, 300), ("o", 420, 515)]

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgui.errors import InputError
-from rlgui.sources.numbers import parse_number
-from rlgui.sources.origin import Origin
+from rlgui.inputs.tables.numbers import parse_number
+from rlgui.protocol.sources import Origin
 
 CLEAN = "subject,hold,flight\n" + "".join(
     f"{name},0.{i}25,-{i}.5\n" for name in ("José Müller", "007") for i in range(1, 6)
@@ -101,7 +101,7 @@ def test_bad_enrolment_names_file_row_and_cause(save, text, message):
 def test_missing_and_oversized_files(tmp_path, save, monkeypatch):
     with pytest.raises(InputError, match="cannot be read"):
         read_enrolment(tmp_path / "absent.csv")
-    monkeypatch.setattr("rlgui.sources.text.MAX_BYTES", 10)
+    monkeypatch.setattr("rlgui.inputs.tables.text.MAX_BYTES", 10)
     with pytest.raises(InputError, match="larger than the limit"):
         read_enrolment(save(CLEAN))
 
@@ -175,10 +175,10 @@ def test_the_cmu_file_opens_as_it_is():
 def test_a_large_file_streams_and_reads_as_a_small_one(save, monkeypatch):
     text = CLEAN.replace("007", '"0\n07"')
     small = read_enrolment(save(text))
-    monkeypatch.setattr("rlgui.sources.text.HELD_BYTES", 64)
+    monkeypatch.setattr("rlgui.inputs.tables.text.HELD_BYTES", 64)
     large = read_enrolment(save(text))
     assert large.people["0 07"].tolist() == small.people["0 07"].tolist() == EXPECTED
-    monkeypatch.setattr("rlgui.sources.text.MAX_LINES", 5)
+    monkeypatch.setattr("rlgui.inputs.tables.text.MAX_LINES", 5)
     with pytest.raises(InputError, match="limit of 5 rows"):
         read_enrolment(save(text))
 

@@ -8,12 +8,12 @@ import torch
 from footage import Footage, draw, matched, save_image
 from helpers import CPU
 
+from rlgui.engine.reid.features import Features
 from rlgui.errors import InputError, RlguiError
+from rlgui.inputs.cameras import weights
+from rlgui.inputs.cameras.folders import Scan
+from rlgui.inputs.cameras.frames import read_frame
 from rlgui.jobs import finish
-from rlgui.session.reid.features import Features
-from rlgui.sources import weights
-from rlgui.sources.folders import Scan
-from rlgui.sources.frames import read_frame
 
 BLUE = np.full((9, 5, 3), (255, 0, 0), np.uint8)
 

@@ -6,13 +6,13 @@ from helpers import CPU, Crowd, fingerprint
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlgui.profile import Profile
-from rlgui.verify.flags import Alarm, Flag
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.verify.flags import Alarm, Flag
+from rlgui.protocol.verify.settings import Copies, Settings
+from rlgui.verify.default.threshold import Threshold
 from rlgui.verify.memory import Shelf
 from rlgui.verify.profiles import new_verifier
 from rlgui.verify.ranges import Ranges
-from rlgui.verify.settings import Copies, Settings
-from rlgui.verify.threshold import Threshold
 
 
 def timings(people=8):
@@ -178,7 +178,7 @@ def test_however_long_a_slide_goes_on_the_person_moves_only_so_far(monkeypatch):
         return moved(verifier, crowd)
 
     bounded = after_a_long_slide()
-    monkeypatch.setattr("rlgui.verify.anchor.LIMIT", np.inf)
+    monkeypatch.setattr("rlgui.verify.default.anchor.LIMIT", np.inf)
     assert bounded < 1.2 < 2 < after_a_long_slide()
 
 

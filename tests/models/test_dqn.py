@@ -6,8 +6,8 @@ from helpers import CPU, Crowd
 from rlgui.dqn.device import choose_device
 from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Replay, Transitions
-from rlgui.dqn.settings import Device, DqnSettings
 from rlgui.errors import RlguiError
+from rlgui.protocol.dqn import Device, DqnSettings
 from rlgui.verify.profiles import new_verifier
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")

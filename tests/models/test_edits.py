@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlgui.verify.edits import Edit, add_mass, feasible, move_terminals, shift_density
-from rlgui.verify.forest import GENUINE, IMPOSTOR, Forest
-from rlgui.verify.growth import grow_cohort_trees, grow_random_space_trees
-from rlgui.verify.node_matrix import node_matrices
+from rlgui.protocol.verify.edits import Edit
+from rlgui.verify.paper.node_matrix import node_matrices
+from rlgui.verify.trees.edits import add_mass, feasible, move_terminals, shift_density
+from rlgui.verify.trees.forest import GENUINE, IMPOSTOR, Forest
+from rlgui.verify.trees.growth import grow_cohort_trees, grow_random_space_trees
 
 CELLS = np.arange(8)[:, None] + 0.5
 

@@ -8,15 +8,17 @@ from helpers import CPU
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlgui.profile import Profile
-from rlgui.reid.bank import reading_order
-from rlgui.reid.doubt import Reason, doubt
-from rlgui.reid.episode import STEP, Action, Pairs, Side, rewards, running_statistics
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.reid.records import Reason
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.reid.steps import STEP, Action
+from rlgui.reid.episode import Pairs, Side, rewards, running_statistics
+from rlgui.reid.frame_points import reading_order
 from rlgui.reid.identities import Identities, Link
 from rlgui.reid.judge import Judgement
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
 from rlgui.reid.ranking import Ranking
-from rlgui.reid.settings import ReidSettings
+from rlgui.reid.uncertainty import doubt
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlgui.verify import equations
+from rlgui.verify.paper import equations
 
 
 def test_equation_1_doubles_with_depth():

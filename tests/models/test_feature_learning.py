@@ -8,15 +8,16 @@ import torch
 from footage import draw, matched
 from helpers import CPU
 
+from rlgui.engine.reid.training import Tuning, open_backbone, train_model
 from rlgui.jobs import finish
-from rlgui.profile import Profile
-from rlgui.reid import end_to_end, losses, training
-from rlgui.reid.backbone import fine_tune
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.episode import Pairs, Side
 from rlgui.reid.paper_agent import PaperAgent
-from rlgui.reid.settings import ReidSettings
 from rlgui.reid.space import Space
-from rlgui.session.reid.training import Tuning, open_backbone, train_model
+from rlgui.reid.training import end_to_end, losses
+from rlgui.reid.training import model as training
+from rlgui.reid.training.backbone import fine_tune
 
 PAPER = ReidSettings(Profile.PAPER, max_steps=2)
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
@@ -64,7 +65,7 @@ def triplet_loss_of(backbone, tracklets, people):
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 def test_fine_tuning_parts_people_that_it_never_saw(network, device, bfloat16, monkeypatch):
     precision = torch.autocast(device, torch.bfloat16, bfloat16)
-    monkeypatch.setattr("rlgui.reid.backbone.mixed_precision", lambda _: precision)
+    monkeypatch.setattr("rlgui.reid.training.backbone.mixed_precision", lambda _: precision)
     backbone, unseen = finish(open_backbone(str(network), torch.device(device))), walkers(8, 1)
     before, stem = triplet_loss_of(backbone, *unseen), backbone.weights()["conv1.0.weight"].copy()
     list(fine_tune(backbone, *walkers(16), steps=25, seed=0))

@@ -13,11 +13,11 @@ from rlgui.benchmark.results import Results
 from rlgui.benchmark.trial import Trial
 from rlgui.errors import RlguiError
 from rlgui.jobs import finish
-from rlgui.profile import Profile
-from rlgui.reid.bank import reading_order
-from rlgui.reid.episode import Action
-from rlgui.reid.judge_training import simulated_pairs, train_judge
-from rlgui.reid.settings import check_strictness
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.reid.settings import check_strictness
+from rlgui.protocol.reid.steps import Action
+from rlgui.reid.frame_points import reading_order
+from rlgui.reid.training.judge import simulated_pairs, train_judge
 
 
 def half_absent(third, seed=0):

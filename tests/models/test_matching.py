@@ -7,12 +7,13 @@ from footage import Footage
 from helpers import CPU
 
 from rlgui.jobs import finish
-from rlgui.profile import Profile
-from rlgui.reid import feedback, training
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.reid.steps import Action, images_read
+from rlgui.reid import feedback
 from rlgui.reid.default_agent import DefaultAgent
-from rlgui.reid.episode import Action, images_read
-from rlgui.reid.practice import World, practise
-from rlgui.reid.settings import ReidSettings
+from rlgui.reid.training import model as training
+from rlgui.reid.training.agent import World, practise
 
 
 def images(rankings):

@@ -3,9 +3,9 @@ from helpers import Crowd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlgui.verify.cohort import tree_outputs
-from rlgui.verify.forest import Forest
+from rlgui.verify.default.cohort import tree_outputs
 from rlgui.verify.memory import SEARCHED_PEOPLE
+from rlgui.verify.trees.forest import Forest
 
 
 @given(st.integers(1, 11), st.integers(1, 5), st.integers(0, 99))

@@ -5,10 +5,10 @@ import pytest
 from helpers import Crowd, fingerprint
 from scipy.special import expit
 
+from rlgui.protocol.verify.standing import Manner, Standing
 from rlgui.verify.gate import Gate
 from rlgui.verify.memory import Shelf
 from rlgui.verify.reliability import Reliability
-from rlgui.verify.standing import Manner, Standing
 
 # From the truth, the model's decision and a random number, to the answer.
 OPERATORS = {

@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from rlgui.dqn.replay import Transitions
-from rlgui.verify.default import DefaultVerifier
-from rlgui.verify.edits import Edit
-from rlgui.verify.forest import GENUINE
+from rlgui.protocol.verify.edits import Edit
+from rlgui.protocol.verify.settings import Settings
+from rlgui.verify.default.pretraining import pretrain
+from rlgui.verify.default.verifier import DefaultVerifier
 from rlgui.verify.gate import Gate
 from rlgui.verify.memory import Shelf
-from rlgui.verify.pretraining import pretrain
 from rlgui.verify.profiles import new_verifier
-from rlgui.verify.settings import Settings
+from rlgui.verify.trees.forest import GENUINE
 
 both_profiles = pytest.mark.parametrize("profile", ["default", "paper"])
 

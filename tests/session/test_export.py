@@ -7,9 +7,9 @@ from helpers import ENROL, STREAM, read_rows, renamed, start
 
 from rlgui.errors import RlguiError
 from rlgui.jobs import finish
-from rlgui.store.choices import LogTable
-from rlgui.store.export import export_log
-from rlgui.store.records import Answer
+from rlgui.protocol.exports import LogTable
+from rlgui.protocol.records import Answer
+from rlgui.store.export.tables import export_log
 
 NAMES = {
     "sim-01": "=1+1",
@@ -57,7 +57,7 @@ def test_csv_keeps_names_as_text_for_a_spreadsheet(session, tmp_path):
 
 
 def test_xlsx_holds_text_cells_and_spills_onto_more_sheets(session, tmp_path, monkeypatch):
-    monkeypatch.setattr("rlgui.store.writers.SHEET_ROWS", 26)
+    monkeypatch.setattr("rlgui.store.export.writers.SHEET_ROWS", 26)
     book = openpyxl.load_workbook(export(session, tmp_path / "log.XLSX"))
     assert [(sheet["E1"].value, sheet.max_row) for sheet in book] == [
         ("claimed", 26),

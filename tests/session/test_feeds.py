@@ -10,18 +10,18 @@ from helpers import CPU, ENROL, STREAM, read_rows, resume
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rlgui.engine.reid.preparation import prepare
+from rlgui.engine.reid.session import ReviewSession
+from rlgui.engine.reid.watching import Watcher
+from rlgui.engine.verify.earlier import earlier_session
+from rlgui.engine.verify.session import VerificationSession
+from rlgui.inputs.samples.feed import Feed
+from rlgui.inputs.samples.preview import preview
 from rlgui.jobs import finish
-from rlgui.reid.settings import ReidSettings
-from rlgui.session.earlier import earlier_session
-from rlgui.session.reid.preparation import prepare
-from rlgui.session.reid.review import ReviewSession
-from rlgui.session.reid.watching import Watcher
-from rlgui.session.verification import VerificationSession
-from rlgui.sources.feed import Feed
-from rlgui.sources.origin import Origin
-from rlgui.sources.preview import preview
-from rlgui.sources.tracklet import Cameras
-from rlgui.verify.settings import Settings
+from rlgui.protocol.reid.cameras import Cameras
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.sources import Origin
+from rlgui.protocol.verify.settings import Settings
 
 HEADER, *LINES = STREAM.read_text("utf-8").splitlines(keepends=True)
 SMALL = "Gate 2\r\nclaimed;a;b\r\n" + "".join(f"Zoë;{n};0,{n}5\r\n" for n in range(6))
@@ -29,12 +29,14 @@ SMALL = "Gate 2\r\nclaimed;a;b\r\n" + "".join(f"Zoë;{n};0,{n}5\r\n" for n in ra
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr("rlgui.sources.feed._LOOK_SECONDS", 0)
+    monkeypatch.setattr("rlgui.inputs.samples.feed._LOOK_SECONDS", 0)
 
 
 @pytest.fixture
 def settle(monkeypatch):
-    return lambda seconds=0: monkeypatch.setattr("rlgui.sources.settling.SETTLE_SECONDS", seconds)
+    return lambda seconds=0: monkeypatch.setattr(
+        "rlgui.inputs.quiet_period.SETTLE_SECONDS", seconds
+    )
 
 
 def drained(poll):

@@ -8,10 +8,10 @@ import pytest
 from footage import Footage, matched
 from helpers import CPU, ROOT, resume
 
+from rlgui.engine.reid.session import ReviewSession
 from rlgui.jobs import finish
-from rlgui.session.reid.review import ReviewSession
-from rlgui.store.choices import LogTable
-from rlgui.store.export import export_log
+from rlgui.protocol.exports import LogTable
+from rlgui.store.export.tables import export_log
 from rlgui.store.workspace import Workspace
 
 

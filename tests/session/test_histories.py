@@ -10,12 +10,12 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from rlgui.engine.verify.session import VerificationSession
 from rlgui.jobs import finish
-from rlgui.session.verification import VerificationSession
-from rlgui.sources.origin import Origin
-from rlgui.store.records import Answer
+from rlgui.protocol.records import Answer
+from rlgui.protocol.sources import Origin
+from rlgui.protocol.verify.settings import Settings
 from rlgui.store.workspace import Workspace
-from rlgui.verify.settings import Settings
 
 numbers = st.integers(0, 99)
 

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from helpers import fingerprint, resume, start, true_answer
 
+from rlgui.engine.verify import recovery
 from rlgui.errors import WorkspaceError
+from rlgui.inputs.samples.stream import Arrival
 from rlgui.jobs import finish
-from rlgui.session import recovery
-from rlgui.sources.stream import Arrival
-from rlgui.store.records import Answer
+from rlgui.protocol.records import Answer
 from rlgui.store.workspace import LOG_NAME, Workspace
 
 KILLS = int(os.environ.get("RLGUI_KILLS", "6"))

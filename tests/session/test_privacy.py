@@ -23,22 +23,23 @@ from helpers import (
 from privacy import held_in, look_often, pass_days, reading
 from sqlalchemy import select, update
 
+from rlgui.engine.reid.inspection import view_match
+from rlgui.engine.reid.session import ReviewSession
+from rlgui.engine.upkeep import Upkeep
+from rlgui.engine.verify.earlier import earlier_session
+from rlgui.engine.verify.headless import Run, verify_stream
+from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import RlguiError
 from rlgui.jobs import finish
-from rlgui.session.earlier import earlier_session
-from rlgui.session.headless import Run, verify_stream
-from rlgui.session.reid.inspection import view_match
-from rlgui.session.reid.review import ReviewSession
-from rlgui.session.upkeep import Upkeep
-from rlgui.session.verification import VerificationSession
-from rlgui.sources.origin import Origin, Walk
-from rlgui.store import erasure, retention, schema
-from rlgui.store.erasure_plan import plan_name, plan_person, plan_tracklet
-from rlgui.store.mentions import Names
-from rlgui.store.records import Answer
-from rlgui.store.verification_journal import VerificationJournal
+from rlgui.protocol.records import Answer
+from rlgui.protocol.sources import Origin, Walk
+from rlgui.protocol.verify.settings import Settings
+from rlgui.store import schema
+from rlgui.store.privacy import erasure, retention
+from rlgui.store.privacy.mentions import Names
+from rlgui.store.privacy.plan import plan_name, plan_person, plan_tracklet
+from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import StillOnDisk, Workspace
-from rlgui.verify.settings import Settings
 
 
 def all_bytes(workspace):

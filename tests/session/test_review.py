@@ -6,16 +6,16 @@ import pytest
 from footage import Footage, draw, matched
 from helpers import CPU, ROOT, read_rows
 
+from rlgui.engine.reid.contradictions import objections
+from rlgui.engine.reid.inspection import view_episode, view_match
+from rlgui.engine.reid.live import LiveReview
+from rlgui.engine.reid.session import ReviewSession
 from rlgui.jobs import finish
-from rlgui.reid.episode import Action
-from rlgui.reid.settings import ReidSettings
-from rlgui.session.reid.contradictions import objections
-from rlgui.session.reid.inspection import view_episode, view_match
-from rlgui.session.reid.live import LiveReview
-from rlgui.session.reid.review import ReviewSession
-from rlgui.store.choices import LogTable
-from rlgui.store.export import export_log
-from rlgui.store.records import OPERATOR, Answer, EventKind
+from rlgui.protocol.exports import LogTable
+from rlgui.protocol.records import OPERATOR, Answer, EventKind
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.reid.steps import Action
+from rlgui.store.export.tables import export_log
 from rlgui.store.reid.identities import read_identities
 from rlgui.store.workspace import Workspace
 

@@ -20,16 +20,16 @@ from helpers import (
 )
 from hypothesis import strategies as st
 
+from rlgui.engine.verify import recovery
+from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import InputError, RlguiError
+from rlgui.inputs.samples.stream import Arrival
 from rlgui.jobs import finish
-from rlgui.session import recovery
-from rlgui.session.verification import VerificationSession
-from rlgui.sources.origin import Origin
-from rlgui.sources.stream import Arrival
+from rlgui.protocol.records import Answer, Decision
+from rlgui.protocol.sources import Origin
+from rlgui.protocol.verify.settings import Settings
 from rlgui.store.people import list_people
-from rlgui.store.records import Answer, Decision
 from rlgui.store.reports import list_sessions, summarise, trends
-from rlgui.verify.settings import Settings
 
 both_profiles = pytest.mark.parametrize("profile", ["default", "paper"])
 

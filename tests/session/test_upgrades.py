@@ -10,10 +10,10 @@ from sqlalchemy import select, update
 
 from rlgui.errors import WorkspaceError
 from rlgui.jobs import finish
-from rlgui.store.records import Answer, EventKind
+from rlgui.protocol.records import Answer, EventKind
+from rlgui.protocol.verify.settings import MODEL_VERSION, Settings
 from rlgui.store.schema import events, sessions
 from rlgui.store.workspace import Workspace
-from rlgui.verify.settings import MODEL_VERSION, Settings
 
 SESSIONS = "default", "identify", "alone", "paper"
 

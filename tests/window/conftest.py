@@ -7,17 +7,17 @@ from helpers import ENROL, STREAM
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtTest import QTest
 
-from rlgui.dqn.settings import Device
-from rlgui.session import commands, events
-from rlgui.session.desk import Desk
-from rlgui.sources.origin import Origin
+from rlgui.engine.engine import Desk
+from rlgui.protocol import events, requests
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.sources import Origin
 from rlgui.ui.launch import Launch
 from rlgui.ui.window import MainWindow
 
 EXAMPLE = Origin.of(ENROL, STREAM)
 
 
-class Marker(commands.Command, events.Event):
+class Marker(requests.Command, events.Event):
     """Goes to the worker behind all that was sent, and comes back behind all that this caused."""
 
 

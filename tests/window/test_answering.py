@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication
 
 from rlgui.dqn.learner import Learner
 from rlgui.errors import WorkspaceError
+from rlgui.protocol.records import Answer
 from rlgui.store.journal import Journal
-from rlgui.store.records import Answer
-from rlgui.store.verification_journal import VerificationJournal
+from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace
 
 CONTROL = Qt.KeyboardModifier.ControlModifier

@@ -8,8 +8,8 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from rlgui.sources.origin import Origin
-from rlgui.sources.simulated import walk
+from rlgui.inputs.samples.simulated import walk
+from rlgui.protocol.sources import Origin
 
 
 @pytest.fixture

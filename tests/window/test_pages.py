@@ -3,9 +3,9 @@ from helpers import ENROL, STREAM, read_rows, renamed, write_rows
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QLabel
 
-from rlgui.sources.origin import Origin
-from rlgui.store.choices import LogTable
-from rlgui.store.records import SampleFilter
+from rlgui.protocol.exports import LogTable
+from rlgui.protocol.records import SampleFilter
+from rlgui.protocol.sources import Origin
 from rlgui.ui import theme
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.widgets import dialogs

@@ -8,8 +8,8 @@ from footage import Footage, draw
 from PySide6.QtCore import Qt
 
 from rlgui.dqn.learner import Learner
-from rlgui.reid.episode import STEP
-from rlgui.session import events
+from rlgui.protocol import events
+from rlgui.protocol.reid.steps import STEP
 from rlgui.ui.widgets import dialogs
 
 CONTROL, Key = Qt.KeyboardModifier.ControlModifier, Qt.Key
@@ -172,7 +172,7 @@ def test_training_runs_beside_answers_and_can_be_cancelled(review, tmp_path, mon
     form.encoder.setText("colour")
     with monkeypatch.context() as endless:
         endless.setattr(Learner, "update", lambda learner: (training.set(), update(learner)))
-        endless.setattr("rlgui.reid.training.ROUNDS", {"default": 10**9})
+        endless.setattr("rlgui.reid.training.model.ROUNDS", {"default": 10**9})
         form.accept()
         review.until(lambda: training.is_set() and review.window.status.cancel.isVisible())
         answer(review, "y")

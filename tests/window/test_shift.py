@@ -8,12 +8,12 @@ from privacy import look_often, pass_days, reading
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QInputDialog
 
-from rlgui.session import commands, events
-from rlgui.sources.origin import Origin
-from rlgui.store.records import SampleFilter
+from rlgui.protocol import events, requests
+from rlgui.protocol.records import SampleFilter
+from rlgui.protocol.sources import Origin
+from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.ui import preferences
 from rlgui.ui.widgets import dialogs
-from rlgui.verify.settings import Copies, Settings
 
 NAMED = (
     "select answer, name from answers left join people on people.id = named_id order by answers.id"
@@ -52,11 +52,11 @@ def test_a_suspicious_answer_is_listed_until_it_is_given_again(open_console):
     console.pause_at(waiting=15)
     plain = max(console.page.incoming.model.samples, key=lambda sample: sample.score)
     for doubted in ([plain.id], []):
-        console.window.bridge.send(commands.Select(plain.id))
+        console.window.bridge.send(requests.Select(plain.id))
         console.settle()
         assert ("Look again" in console.card.verdict.text()) == (not doubted)
         console.answer("y")
-        console.window.bridge.send(commands.ListSamples(SampleFilter.SUSPICIOUS))
+        console.window.bridge.send(requests.ListSamples(SampleFilter.SUSPICIOUS))
         console.settle()
         assert [sample.id for sample in console.page.incoming.model.samples] == doubted
     assert console.log("select second_look, weight from answers")[-1] == (1, 1)
@@ -103,7 +103,7 @@ def test_strictness_shows_the_rates_that_can_be_told_and_moves_the_threshold(ope
     assert dialog.expected.text() == "Strictness +2.00: about 12% of genuine samples rejected."
     dialog.copies.setCurrentText("Flag it, and reject it")
     dialog.accept()
-    console.window.bridge.send(commands.StepOnce())
+    console.window.bridge.send(requests.StepOnce())
     console.settle()
     (newest,), (earlier,) = console.log("select threshold from samples order by id desc limit 2")
     assert newest < earlier - 0.1
@@ -121,13 +121,13 @@ def test_flagged_samples_say_why_and_thin_enrolments_are_marked(open_console, tm
     files = write_rows(tmp_path / "e.csv", enrolled), write_rows(tmp_path / "s.csv", [own, zeros])
     console = open_console(Origin.of(*files))
     console.until(lambda: console.status and console.status.stream == "ended")
-    console.window.bridge.send(commands.ListSamples(SampleFilter.FLAGGED))
-    console.window.bridge.send(commands.ListPeople())
+    console.window.bridge.send(requests.ListSamples(SampleFilter.FLAGGED))
+    console.window.bridge.send(requests.ListPeople())
     console.settle()
     listed = console.page.incoming.model
     shown = [listed.data(listed.index(row, 3)) for row in range(listed.rowCount())]
     assert shown == ["⚠ reject, unlike anyone", "⚠ accept, a copy"]
-    console.window.bridge.send(commands.Select(listed.samples[1].id))
+    console.window.bridge.send(requests.Select(listed.samples[1].id))
     console.settle()
     assert "possible replay" in console.card.verdict.text()
     assert "No answer edits" in console.page.q_panel.outlook_title.text()
@@ -188,7 +188,7 @@ def test_retention_runs_while_the_console_stays_open(open_console, monkeypatch):
     look_often(monkeypatch)
     console = open_console(budget=0.5)
     console.pause_at(waiting=1)
-    console.window.bridge.send(commands.SetRetention(1))
+    console.window.bridge.send(requests.SetRetention(1))
     console.settle()
     pass_days(monkeypatch, 3)
     console.until(lambda: any("lay idle" in text for text in console.window.notices.texts))
@@ -203,7 +203,7 @@ def test_a_feed_that_goes_on_keeps_its_budget_unless_one_is_given(open_console):
     origin = Origin.of(ENROL, STREAM, follow=True)
     console = open_console(origin, budget=0.3)
     for given, kept in ((None, 0.3), (0.5, 0.5)):
-        console.window.bridge.send(commands.StartSession(origin, Settings(), budget=given))
+        console.window.bridge.send(requests.StartSession(origin, Settings(), budget=given))
         console.settle()
         assert console.status.budget == kept
         assert any(f"a budget of {kept:.0%}" in text for text in console.window.notices.texts)

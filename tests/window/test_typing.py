@@ -7,7 +7,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from rlgui.sources.origin import Origin
+from rlgui.protocol.sources import Origin
 from rlgui.ui.verify.typing_field import TypingField
 from rlgui.ui.verify.typing_panel import ENTRIES
 

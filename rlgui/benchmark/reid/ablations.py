@@ -9,10 +9,11 @@ from torch import nn
 
 from rlgui.arrays import Floats
 from rlgui.dqn.learner import Learner
-from rlgui.reid.episode import Action, Course, Pairs
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.reid.steps import Action
+from rlgui.reid.episode import Course, Pairs
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
 from rlgui.reid.scale import Scale
-from rlgui.reid.settings import ReidSettings
 
 
 class WithoutStatistics(PaperAgent):

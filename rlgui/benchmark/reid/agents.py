@@ -9,16 +9,16 @@ from rlgui.benchmark.reid.footage import Footage, images_used
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
 from rlgui.jobs import Job, labelled
-from rlgui.profile import Profile
-from rlgui.reid.bank import reading_order
-from rlgui.reid.episode import images_read
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.reid.steps import images_read
+from rlgui.reid.frame_points import reading_order
 from rlgui.reid.metrics import RANKS
 from rlgui.reid.model import Model
 from rlgui.reid.paper_agent import PaperAgent
-from rlgui.reid.practice import practise
 from rlgui.reid.ranking import Ranking
-from rlgui.reid.settings import ReidSettings
-from rlgui.reid.training import ROUNDS, learn_metric, train
+from rlgui.reid.training.agent import practise
+from rlgui.reid.training.model import ROUNDS, learn_metric, train
 
 _TRADE = Chart("Rank-1 by images used", "Images a pair", "Rank-1", "log")
 _HISTOGRAM = Chart("Images used", "Images a pair (the last: or more)", "Share of episodes")

@@ -5,8 +5,8 @@ import numpy as np
 from rlgui.benchmark.reid.footage import Footage
 from rlgui.benchmark.trial import Trial
 from rlgui.jobs import Job
+from rlgui.protocol.reid.settings import COLOUR_ENCODER, DEFAULT_ENCODER, ReidSettings
 from rlgui.reid import feedback
-from rlgui.reid.settings import COLOUR_ENCODER, DEFAULT_ENCODER, ReidSettings
 
 _CANDIDATES_SHOWN = 5
 

@@ -5,13 +5,13 @@ import numpy as np
 from rlgui.benchmark.reid.footage import Footage
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
+from rlgui.engine.compute import all_cores
+from rlgui.engine.reid.training import open_backbone, read_examples
 from rlgui.jobs import Job, Progress
-from rlgui.profile import Profile
-from rlgui.reid.backbone import VIDEO_FRAMES, Backbone, fine_tune
-from rlgui.reid.settings import ReidSettings
-from rlgui.reid.tuning import Examples, join_training, train_on_frames
-from rlgui.session.compute import all_cores
-from rlgui.session.reid.training import open_backbone, read_examples
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.reid.training.backbone import VIDEO_FRAMES, Backbone, fine_tune
+from rlgui.reid.training.tuning import Examples, join_training, train_on_frames
 from rlgui.store.reid.model_files import save_encoder
 
 _STEPS = 2000

@@ -10,23 +10,23 @@ import numpy as np
 from rlgui.arrays import Floats, Ints
 from rlgui.benchmark.halves import People
 from rlgui.benchmark.trial import Trial
+from rlgui.engine.reid.features import Features
+from rlgui.engine.reid.training import MAX_TRACKLETS
 from rlgui.errors import InputError
+from rlgui.inputs.cameras.folders import Scan
+from rlgui.inputs.cameras.frames import read_frame
+from rlgui.inputs.datasets.camera_sets import CameraSet, Clip, Split, find_camera_set
 from rlgui.jobs import Job, Progress, finish
-from rlgui.reid.bank import Bank, reading_order
+from rlgui.protocol.reid.cameras import Tracklet
+from rlgui.protocol.reid.settings import GALLERY, QUERY, ReidSettings
+from rlgui.protocol.reid.steps import Action, images_read
 from rlgui.reid.calibration import calibrate, first_frames, reading_orders
-from rlgui.reid.episode import Action, images_read
+from rlgui.reid.frame_points import Bank, reading_order
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.metrics import Label, retrieval
 from rlgui.reid.model import Model, new_agent
 from rlgui.reid.ranking import Ranking
-from rlgui.reid.settings import GALLERY, QUERY, ReidSettings
-from rlgui.reid.training import LEAST_PEOPLE
-from rlgui.session.reid.features import Features
-from rlgui.session.reid.training import MAX_TRACKLETS
-from rlgui.sources.camera_sets import CameraSet, Clip, Split, find_camera_set
-from rlgui.sources.folders import Scan
-from rlgui.sources.frames import read_frame
-from rlgui.sources.tracklet import Tracklet
+from rlgui.reid.training.model import LEAST_PEOPLE
 
 
 class Footage:

@@ -9,13 +9,13 @@ from rlgui.arrays import Bools, Floats, Ints
 from rlgui.benchmark.halves import People
 from rlgui.benchmark.reid.footage import Footage, split_by_half
 from rlgui.benchmark.trial import Trial
+from rlgui.inputs.datasets.camera_sets import Split
 from rlgui.jobs import Job
-from rlgui.reid.episode import Action
+from rlgui.protocol.reid.settings import COLOUR_ENCODER, DEFAULT_ENCODER, ReidSettings
+from rlgui.protocol.reid.steps import Action
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.metrics import open_set
 from rlgui.reid.ranking import Ranking
-from rlgui.reid.settings import COLOUR_ENCODER, DEFAULT_ENCODER, ReidSettings
-from rlgui.sources.camera_sets import Split
 
 # How many of every 36 people pass the query camera alone, both, and the gallery's alone.
 _CASES = {

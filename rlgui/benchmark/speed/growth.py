@@ -9,16 +9,16 @@ import psutil
 from rlgui.benchmark.speed.timing import seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
+from rlgui.engine.verify.session import VerificationSession
+from rlgui.inputs.samples.stream import Arrival
 from rlgui.jobs import Job, Progress, finish
-from rlgui.session.verification import VerificationSession
-from rlgui.sources.origin import Origin
-from rlgui.sources.stream import Arrival
+from rlgui.protocol.exports import LogTable, Selection
+from rlgui.protocol.records import SIMULATED_OPERATOR, Answer, SampleFilter
+from rlgui.protocol.sources import Origin
+from rlgui.protocol.verify.settings import Settings
 from rlgui.store import people, reports
-from rlgui.store.choices import LogTable, Selection
-from rlgui.store.export import export_log
-from rlgui.store.records import SIMULATED_OPERATOR, Answer, SampleFilter
+from rlgui.store.export.tables import export_log
 from rlgui.store.workspace import Workspace
-from rlgui.verify.settings import Settings
 
 _WIDTH, _PEOPLE, _ENROLLED = 31, 30, 50
 _CLAIMS, _TIMED = 100_000, 6000

@@ -12,18 +12,18 @@ from rlgui.arrays import Floats, Ints, Pixels
 from rlgui.benchmark.reid.footage import Footage
 from rlgui.benchmark.speed.timing import least_seconds, seconds
 from rlgui.benchmark.trial import Trial
+from rlgui.engine.compute import all_cores
+from rlgui.engine.reid.training import read_examples
+from rlgui.inputs.cameras.weights import find_network
 from rlgui.jobs import Job, Progress, finish
-from rlgui.reid.bank import Bank
+from rlgui.protocol.reid.settings import DEFAULT_ENCODER, GALLERY, QUERY, ReidSettings
 from rlgui.reid.calibration import FRAMES, calibrate, reading_orders
 from rlgui.reid.encoders import NetworkEncoder, stripes
 from rlgui.reid.episode import unit
+from rlgui.reid.frame_points import Bank
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.networks import as_input, early_stages
-from rlgui.reid.settings import DEFAULT_ENCODER, GALLERY, QUERY, ReidSettings
-from rlgui.session.compute import all_cores
-from rlgui.session.reid.training import read_examples
-from rlgui.sources.weights import find_network
 
 _FRAMES_EACH, _TIMED_FRAMES = 4, 128
 _GALLERY, _QUERIES, _WIDTH = 10_000, 100, 256

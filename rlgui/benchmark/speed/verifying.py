@@ -7,11 +7,11 @@ from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols
 from rlgui.benchmark.verify.peers import as_dicts, half_space_trees
 from rlgui.benchmark.verify.protocols import Exam
-from rlgui.benchmark.verify.sitting import exam_of
+from rlgui.benchmark.verify.run import exam_of
 from rlgui.jobs import Job, Progress, labelled
-from rlgui.verify.cohort import tree_outputs
-from rlgui.verify.default import DefaultVerifier
-from rlgui.verify.settings import Settings
+from rlgui.protocol.verify.settings import Settings
+from rlgui.verify.default.cohort import tree_outputs
+from rlgui.verify.default.verifier import DefaultVerifier
 
 _SCORED = 500
 

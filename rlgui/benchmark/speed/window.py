@@ -8,7 +8,7 @@ import numpy as np
 from rlgui.benchmark.speed.timing import least_seconds, python, torch_import_seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols
-from rlgui.benchmark.verify.sitting import exam_of
+from rlgui.benchmark.verify.run import exam_of
 from rlgui.jobs import Job, Progress
 from rlgui.ui.launch import PROBE_VARIABLE
 

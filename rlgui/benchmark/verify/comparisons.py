@@ -12,16 +12,16 @@ from rlgui.arrays import Ints
 from rlgui.benchmark.results import Results
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols, rates
-from rlgui.benchmark.verify.examinees import Examinee
+from rlgui.benchmark.verify.contenders import Examinee
 from rlgui.benchmark.verify.peers import PEERS, Lessons
 from rlgui.benchmark.verify.protocols import Exam
 from rlgui.benchmark.verify.rates import Outcome
+from rlgui.benchmark.verify.run import BUILD, SCORE, exam_of, product, sit
 from rlgui.benchmark.verify.self_training import SelfTrainingNeighbours
-from rlgui.benchmark.verify.sitting import BUILD, SCORE, exam_of, product, sit
 from rlgui.charts import Chart
 from rlgui.jobs import Job, Progress
-from rlgui.profile import Profile
-from rlgui.verify.settings import Copies, Policy, Settings
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.verify.settings import Copies, Policy, Settings
 
 _OVER_TIME = Chart("F1 over time", "Tenth of the stream", "F1")
 _ROC = Chart("ROC", "False accepts", "True accepts")

@@ -8,10 +8,10 @@ from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import operators, protocols, rates
 from rlgui.benchmark.verify.comparisons import adaptive
 from rlgui.benchmark.verify.protocols import Exam
-from rlgui.benchmark.verify.sitting import exam_of, go_on, product, samples_of, sit
+from rlgui.benchmark.verify.run import exam_of, go_on, product, samples_of, sit
 from rlgui.jobs import Job, labelled
-from rlgui.store.records import SIMULATED_OPERATOR
-from rlgui.verify.settings import Settings
+from rlgui.protocol.records import SIMULATED_OPERATOR
+from rlgui.protocol.verify.settings import Settings
 
 _BURST = 300
 _ALONE_CLAIMS = 20

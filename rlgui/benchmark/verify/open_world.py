@@ -6,15 +6,15 @@ from rlgui.arrays import Ints
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols
 from rlgui.benchmark.verify.protocols import Exam
+from rlgui.benchmark.verify.run import exam_of
 from rlgui.benchmark.verify.samples import Samples
-from rlgui.benchmark.verify.sitting import exam_of
 from rlgui.charts import Chart
+from rlgui.engine.verify.pipeline import Models
 from rlgui.jobs import Job, Progress, labelled
-from rlgui.session.models import Models
-from rlgui.store.history import Answered
-from rlgui.store.records import SIMULATED_OPERATOR
-from rlgui.verify.flags import Alarm
-from rlgui.verify.settings import Settings
+from rlgui.protocol.records import SIMULATED_OPERATOR
+from rlgui.protocol.verify.flags import Alarm
+from rlgui.protocol.verify.settings import Settings
+from rlgui.verify.outcomes import Answered
 
 _VICTIMS = 8
 _ACCEPTED = Chart("A persistent impostor", "Fifth of the attack", "Share accepted")

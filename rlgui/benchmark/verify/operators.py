@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from rlgui.session.simulated_operator import SimulatedOperator
+from rlgui.engine.verify.simulated_operator import SimulatedOperator
 
 Operator = Callable[[bool, bool], bool | None]
 

@@ -19,8 +19,8 @@ from torch import nn
 from xgboost import XGBClassifier
 
 from rlgui.arrays import Bools, Floats
+from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.gate import Gate
-from rlgui.verify.settings import Settings
 
 # A one-class peer's threshold accepts this share of the person's own enrolment.
 _OWN_SHARE = 0.9

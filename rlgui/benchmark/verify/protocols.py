@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.benchmark.verify.samples import Samples
-from rlgui.store.writers import DATA_CSV, writing
+from rlgui.store.export.writers import DATA_CSV, writing
 
 _PAPER_SHARE = 0.3
 _ENROLLED_SHARE = 0.6

@@ -9,16 +9,16 @@ import numpy as np
 
 from rlgui.arrays import Floats, Ints
 from rlgui.errors import InputError
+from rlgui.inputs.gait.walks import gait_table
+from rlgui.inputs.samples.columns import Layout
+from rlgui.inputs.samples.enrolment import person_column, read_enrolment
+from rlgui.inputs.samples.labelled_table import in_time_order, visit_column
+from rlgui.inputs.samples.opening import read_layout
 from rlgui.jobs import finish
 from rlgui.names import natural
-from rlgui.sources.choices import Units
-from rlgui.sources.columns import Layout
-from rlgui.sources.enrolment import person_column, read_enrolment
-from rlgui.sources.opening import read_layout
-from rlgui.sources.origin import Walk
-from rlgui.sources.replay import in_time_order, visit_column
-from rlgui.sources.walks import gait_table
-from rlgui.verify.settings import MIN_ENROLMENT
+from rlgui.protocol.file_options import Units
+from rlgui.protocol.sources import Walk
+from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
 LEAST_PEOPLE, _LEAST_SAMPLES = 4, 20
 

@@ -9,7 +9,7 @@ from sklearn.covariance import ledoit_wolf
 from sklearn.preprocessing import QuantileTransformer
 
 from rlgui.arrays import Floats
-from rlgui.benchmark.verify.examinees import Verdict
+from rlgui.benchmark.verify.contenders import Verdict
 from rlgui.verify.gate import Gate
 
 _NEIGHBOURS, _OWN, _STRANGERS = 3, 150, 100

@@ -5,9 +5,9 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols
-from rlgui.benchmark.verify.examinees import Product
+from rlgui.benchmark.verify.contenders import Product
 from rlgui.benchmark.verify.operators import Operator, away, truthful
-from rlgui.benchmark.verify.sitting import exam_of, go_on, product, sit
+from rlgui.benchmark.verify.run import exam_of, go_on, product, sit
 from rlgui.jobs import Job, Progress
 
 _SLIDES, _STEPS, _PROBES = 6, 200, 40

@@ -10,12 +10,12 @@ import numpy as np
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols, rates
 from rlgui.benchmark.verify.protocols import Exam
-from rlgui.benchmark.verify.sitting import exam_of, product, sit
+from rlgui.benchmark.verify.run import exam_of, product, sit
 from rlgui.charts import Chart
 from rlgui.jobs import Job
-from rlgui.profile import Profile
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.verify.settings import Policy, Settings
 from rlgui.verify.gate import Gate
-from rlgui.verify.settings import Policy, Settings
 
 _Variation = Callable[[Exam, Settings, Any], tuple[Exam, Settings]]
 

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from rlgui.reid.episode import Action
-from rlgui.store.choices import LogTable
-from rlgui.store.records import Answer, SessionRecord
+from rlgui.protocol.exports import LogTable
+from rlgui.protocol.records import Answer, SessionRecord
+from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
+from rlgui.protocol.reid.steps import Action
+from rlgui.store.export.writers import Page, Plain
 from rlgui.store.reid.identities import read_identities
 from rlgui.store.reid.log import CANDIDATES, QUERIES, ReidLog, numbered
-from rlgui.store.reid.records import EpisodeRecord, QueryRecord
 from rlgui.store.schema import answers, episodes, events, rankings, undos, verdicts
 from rlgui.store.workspace import Workspace
-from rlgui.store.writers import Page, Plain
 
 MATCH_COLUMNS = ("query", "gallery", "rank", "score", "decision", "images")
 COLUMNS = {

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from sqlalchemy import select
 
+from rlgui.protocol.reid.settings import ERASED
 from rlgui.reid.identities import Identities, Link
-from rlgui.reid.settings import ERASED
 from rlgui.store.reid.log import CANDIDATES, QUERIES, numbered
-from rlgui.store.samples import STANDS
 from rlgui.store.schema import answers, episodes, rankings, sessions, verdicts
+from rlgui.store.verify.samples import STANDS
 from rlgui.store.workspace import Workspace
 
 

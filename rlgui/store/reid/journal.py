@@ -5,16 +5,15 @@ from dataclasses import asdict
 from sqlalchemy import insert
 
 from rlgui.arrays import Ints, State
-from rlgui.reid.doubt import Reason
-from rlgui.reid.episode import Action, Steps, images_read
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import Answer, EventKind
+from rlgui.protocol.reid.cameras import Tracklet
+from rlgui.protocol.reid.records import EpisodeRecord, Reason
+from rlgui.protocol.reid.steps import Action, Steps, images_read
 from rlgui.reid.ranking import Ranking
-from rlgui.sources.tracklet import Tracklet
 from rlgui.store import schema
-from rlgui.store.choices import SessionKind
 from rlgui.store.journal import Journal
 from rlgui.store.packing import pack
-from rlgui.store.records import Answer, EventKind
-from rlgui.store.reid.records import EpisodeRecord
 from rlgui.store.workspace import Workspace
 
 

@@ -9,14 +9,12 @@ from sqlalchemy import ColumnElement, and_, exists, func, select, true
 
 from rlgui.arrays import Ints, State
 from rlgui.errors import WorkspaceError
-from rlgui.reid.doubt import Reason
-from rlgui.reid.episode import STEP, Action, Steps
-from rlgui.reid.settings import GALLERY
-from rlgui.sources.tracklet import Tracklet
+from rlgui.protocol.records import ERASED_NAME, Answer, EventKind, Tally
+from rlgui.protocol.reid.cameras import Tracklet
+from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord, QueryRecord, Reason
+from rlgui.protocol.reid.settings import GALLERY
+from rlgui.protocol.reid.steps import STEP, Action, Steps
 from rlgui.store.packing import unpack
-from rlgui.store.records import ERASED_NAME, Answer, EventKind, Tally
-from rlgui.store.reid.records import AnswerRecord, EpisodeRecord, QueryRecord
-from rlgui.store.samples import STANDS
 from rlgui.store.schema import (
     answers,
     calibrations,
@@ -27,6 +25,7 @@ from rlgui.store.schema import (
     tracklets,
     verdicts,
 )
+from rlgui.store.verify.samples import STANDS
 from rlgui.store.workspace import Workspace
 
 QUERIES, CANDIDATES = tracklets.alias(), tracklets.alias()

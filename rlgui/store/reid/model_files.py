@@ -13,10 +13,10 @@ from rlgui import __version__
 from rlgui.arrays import Floats, State
 from rlgui.errors import InputError
 from rlgui.files import replacing
+from rlgui.inputs.cameras.frames import digest_of
+from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.model import Model
-from rlgui.reid.settings import ReidSettings
 from rlgui.reid.space import Scatter
-from rlgui.sources.frames import digest_of
 
 FORMAT = 1
 DESCRIPTION = "model.json"

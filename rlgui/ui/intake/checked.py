@@ -3,8 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from rlgui.session import commands, events
-from rlgui.sources.origin import Origin, Preview
+from rlgui.protocol import events, requests
+from rlgui.protocol.sources import Origin, Preview
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import panel
 from rlgui.ui.widgets.form import Form
@@ -46,7 +46,7 @@ class CheckedForm(Form):
 
     def _ask(self) -> None:
         if origin := self.origin():
-            self._bridge.send(commands.CheckOrigin(origin))
+            self._bridge.send(requests.CheckOrigin(origin))
 
     def _take(self, preview: Preview) -> None:
         if preview.origin != self.origin():

@@ -7,12 +7,12 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
-from rlgui.reid.settings import ReidSettings
-from rlgui.session import commands, events
-from rlgui.sources.catalogue import CATALOGUE
-from rlgui.sources.keystrokes import PHRASE_LENGTHS
-from rlgui.sources.origin import Origin
-from rlgui.sources.tracklet import Cameras, Footage
+from rlgui.protocol import events, requests
+from rlgui.protocol.datasets import CATALOGUE
+from rlgui.protocol.keystrokes import PHRASE_LENGTHS
+from rlgui.protocol.reid.cameras import Cameras, Footage
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.sources import Origin
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.public_set import PublicSetForm
 from rlgui.ui.intake.tables import TablesDialog
@@ -75,7 +75,7 @@ class Intake(QObject):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             if event.type() == QEvent.Type.Drop:
-                self._bridge.send(commands.Recognise(paths))
+                self._bridge.send(requests.Recognise(paths))
         return True
 
     def _send(self, form: VideoForm | PublicSetForm) -> None:
@@ -106,5 +106,5 @@ class Intake(QObject):
         form, settings = self.train, ReidSettings(self._preferences.profile)
         encoder = form.encoder.text().strip() or None
         self._bridge.send(
-            commands.TrainModel(path_in(form.tracklets), path_in(form.out), encoder, settings)
+            requests.TrainModel(path_in(form.tracklets), path_in(form.out), encoder, settings)
         )

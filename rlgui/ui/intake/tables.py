@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QTableView, QWidget
 
-from rlgui.sources.choices import Role
-from rlgui.sources.origin import Column, Origin, Preview
+from rlgui.protocol.file_options import Role
+from rlgui.protocol.sources import Column, Origin, Preview
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.checked import CheckedForm
 from rlgui.ui.widgets.basics import Choice

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QWidget
 
-from rlgui.session.commands import Recognise
-from rlgui.sources.origin import Origin, Walk
+from rlgui.protocol.requests import Recognise
+from rlgui.protocol.sources import Origin, Walk
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.checked import CheckedForm
 from rlgui.ui.widgets.basics import STRETCH, Choice, label, row

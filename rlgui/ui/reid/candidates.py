@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy
 
 from rlgui.arrays import Pixels
-from rlgui.session import commands, events
-from rlgui.session.reid.views import CANDIDATES_SHOWN, Candidate, MatchView
+from rlgui.protocol import events, requests
+from rlgui.protocol.reid.cards import CANDIDATES_SHOWN, Candidate, MatchView
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import LEFT, decision_mark, draw_frame, draw_line_of_text, fitted
 from rlgui.ui.theme import MEDIUM, SMALL, colour
@@ -110,7 +110,7 @@ class Candidates(QFrame):
     def _open(self, offset: int) -> None:
         if self._match:
             first = self._match.candidates[0].episode
-            self._bridge.send(commands.ShowMatch(first.query, first.rank + offset))
+            self._bridge.send(requests.ShowMatch(first.query, first.rank + offset))
 
 
 def _lines(candidate: Candidate) -> list[tuple[str, str]]:

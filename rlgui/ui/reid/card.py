@@ -4,10 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
 
-from rlgui.reid.doubt import Reason
-from rlgui.session import commands, events
-from rlgui.session.reid.views import MatchView
-from rlgui.store.records import Answer
+from rlgui.protocol import events, requests
+from rlgui.protocol.records import Answer
+from rlgui.protocol.reid.cards import MatchView
+from rlgui.protocol.reid.records import Reason
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.viewer import Viewer
 from rlgui.ui.theme import LARGE, SMALL
@@ -63,7 +63,7 @@ class ReviewCard(QFrame):
         self.more = self._answering.button("More frames", "M", "", self._more)
         self.more.setToolTip("Have the agent read twice as many pairs")
         self.back = button(
-            "Close", lambda: bridge.send(commands.ShowMatch(None)), tip="Back to the prompts (Esc)"
+            "Close", lambda: bridge.send(requests.ShowMatch(None)), tip="Back to the prompts (Esc)"
         )
         shortcut(self, "Esc", self.back.click)
         *verdicts, skip = self.buttons.values()
@@ -104,13 +104,13 @@ class ReviewCard(QFrame):
         if asking and was_empty:
             QApplication.alert(self.window())
 
-    def _review(self, answer: Answer) -> commands.Command:
+    def _review(self, answer: Answer) -> requests.Command:
         assert self.match is not None
-        return commands.Review(self.match.view.episode.id, answer)
+        return requests.Review(self.match.view.episode.id, answer)
 
-    def _more(self) -> commands.Command:
+    def _more(self) -> requests.Command:
         assert self.match is not None
-        return commands.MoreFrames(self.match.view.episode.id)
+        return requests.MoreFrames(self.match.view.episode.id)
 
     def _show_status(self, status: events.ReviewStatus) -> None:
         self._waiting = status.tally.waiting

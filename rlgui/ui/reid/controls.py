@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from rlgui.reid.settings import MOST_STRICTNESS
-from rlgui.session import commands, events
-from rlgui.store.records import SessionRecord
+from rlgui.protocol import events, requests
+from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.reid.settings import MOST_STRICTNESS
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
@@ -16,11 +16,11 @@ from rlgui.ui.widgets.basics import Line, button, column, label, row
 from rlgui.ui.widgets.budget import LiveBudget
 from rlgui.ui.widgets.exporting import ExportButton
 
-_RUN: dict[str, tuple[str, commands.Command]] = {
-    "playing": ("Pause", commands.Play(False)),
-    "watching": ("Pause", commands.Play(False)),
-    "paused": ("Continue", commands.Play(True)),
-    "ended": ("Match again", commands.MatchAgain()),
+_RUN: dict[str, tuple[str, requests.Command]] = {
+    "playing": ("Pause", requests.Play(False)),
+    "watching": ("Pause", requests.Play(False)),
+    "paused": ("Continue", requests.Play(True)),
+    "ended": ("Match again", requests.MatchAgain()),
 }
 
 
@@ -73,21 +73,21 @@ class ReviewControls(QWidget):
         )
         self.run.setFixedWidth(112)
         self.again = button(
-            "Match again", lambda: bridge.send(commands.MatchAgain()), tip=self.run.toolTip()
+            "Match again", lambda: bridge.send(requests.MatchAgain()), tip=self.run.toolTip()
         )
         self.effort = _Dial(
             "Effort",
             (0, 1, 0.05),
             "{:.2f}",
             "More frames, for more accuracy",
-            lambda effort: bridge.send(commands.SetEffort(effort)),
+            lambda effort: bridge.send(requests.SetEffort(effort)),
         )
         self.strictness = _Dial(
             "Strictness",
             (-MOST_STRICTNESS, MOST_STRICTNESS, 0.5),
             "{:+.1f}",
             "Higher calls fewer strangers same, and more matches unsure",
-            lambda strictness: bridge.send(commands.SetStrictness(strictness)),
+            lambda strictness: bridge.send(requests.SetStrictness(strictness)),
         )
         self.budget = LiveBudget(bridge, preferences)
         self.warnings = button("", lambda: dialogs.show_lines(self, "Warnings", self._warnings))

@@ -4,7 +4,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from rlgui.session.reid.views import Film
+from rlgui.protocol.reid.cards import Film
 from rlgui.ui.reid.marks import CENTRE, draw_frame, fitted
 from rlgui.ui.theme import Colours, colour
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from rlgui.reid.settings import DEFAULT_ENCODER
-from rlgui.session.commands import CutVideo
-from rlgui.sources.tracklet import Cameras, Footage
+from rlgui.protocol.reid.cameras import Cameras, Footage
+from rlgui.protocol.reid.settings import DEFAULT_ENCODER
+from rlgui.protocol.requests import CutVideo
 from rlgui.ui.widgets.dialogs import TABLES
 from rlgui.ui.widgets.form import Form, path_in
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from rlgui.arrays import Pixels
-from rlgui.reid.episode import Action
+from rlgui.protocol.reid.steps import Action
 
 TINTS = {Action.SAME: "accept", Action.DIFFERENT: "reject", Action.UNSURE: "ask"}
 SIGNS = {Action.SAME: "=", Action.DIFFERENT: "≠", Action.UNSURE: "?"}

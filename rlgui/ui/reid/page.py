@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
-from rlgui.session import events
-from rlgui.store.choices import SessionKind
+from rlgui.protocol import events
+from rlgui.protocol.exports import SessionKind
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.reid.candidates import Candidates

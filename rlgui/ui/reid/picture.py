@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage, QImageWriter, QPainter
 from PySide6.QtWidgets import QApplication
 
 from rlgui.files import replacing
-from rlgui.session.reid.views import EpisodeView
+from rlgui.protocol.reid.cards import EpisodeView
 from rlgui.ui.reid.film_strip import draw_film, pitch
 from rlgui.ui.reid.marks import LEFT, draw_line_of_text
 from rlgui.ui.reid.step_chart import AXIS, LINE, draw_curves

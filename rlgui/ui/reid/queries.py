@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QComboBox, QFrame
 
-from rlgui.reid.episode import Action
-from rlgui.session import commands, events
-from rlgui.store.records import Answer
-from rlgui.store.reid.records import QueryRecord
+from rlgui.protocol import events, requests
+from rlgui.protocol.records import Answer
+from rlgui.protocol.reid.records import QueryRecord
+from rlgui.protocol.reid.steps import Action
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import decision_mark
 from rlgui.ui.theme import MEDIUM, SMALL
@@ -34,7 +34,7 @@ class Queries(QFrame):
             "Queries",
             {"Query": 0, "Match": 0, "Result": 92},
             _cells,
-            lambda query: bridge.send(commands.ShowMatch(query.best.query)),
+            lambda query: bridge.send(requests.ShowMatch(query.best.query)),
         )
         self.view.setMinimumWidth(200)
         self.filter = QComboBox()

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from rlgui.session import commands, events
-from rlgui.store.reid.records import EpisodeRecord
+from rlgui.protocol import events, requests
+from rlgui.protocol.reid.records import EpisodeRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import decision_mark
 from rlgui.ui.reid.viewer import Viewer
@@ -71,7 +71,7 @@ class Replays(QWidget):
             self.rankings.selectRow(0)
 
     def _list(self, best: EpisodeRecord) -> None:
-        self._bridge.send(commands.ListEpisodes(self._session_id, best.ranking_id))
+        self._bridge.send(requests.ListEpisodes(self._session_id, best.ranking_id))
 
     def _show_episodes(self, event: events.EpisodesListed) -> None:
         if self.rankings.selected and self.rankings.selected.ranking_id == event.ranking_id:
@@ -81,7 +81,7 @@ class Replays(QWidget):
 
     def _replay(self) -> None:
         if episode := self.episodes.selected:
-            self._bridge.send(commands.Replay(self._session_id, episode.id))
+            self._bridge.send(requests.Replay(self._session_id, episode.id))
 
 
 def _ranking_cells(best: EpisodeRecord) -> list[Text]:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QDialog, QWidget
 
-from rlgui.session import commands, events
+from rlgui.protocol import events, requests
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import CENTRE, draw_frame, draw_line_of_text, fitted
 from rlgui.ui.theme import LARGE, colour
@@ -27,7 +27,7 @@ class Scenes(QDialog):
         self.scenes = {crop: self.scenes.get(crop) for crop in crops}
         for crop in crops:
             if self.scenes[crop] is None:
-                self._bridge.send(commands.ShowScene(crop))
+                self._bridge.send(requests.ShowScene(crop))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         width = (self.width() - LARGE) / max(len(self.scenes), 1)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from rlgui.arrays import Floats
-from rlgui.reid.episode import Action, Steps
+from rlgui.protocol.reid.steps import Action, Steps
 from rlgui.ui.reid.marks import CENTRE, LEFT, RIGHT, TINTS
 from rlgui.ui.theme import SMALL, Colours, colour
 

@@ -8,9 +8,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from rlgui.errors import RlguiError
-from rlgui.reid.episode import FRAME_FIELDS, Action, images_read
-from rlgui.session.events import Notice
-from rlgui.session.reid.views import EpisodeView
+from rlgui.protocol.events import Notice
+from rlgui.protocol.reid.cards import EpisodeView
+from rlgui.protocol.reid.steps import FRAME_FIELDS, Action, images_read
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.film_strip import FilmStrip
 from rlgui.ui.reid.marks import TINTS

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFrame, QInputDialog, QStackedWidget
 
-from rlgui.session import commands, events
-from rlgui.session.views import Inspection
-from rlgui.store.records import Answer, Decision, SampleRecord
+from rlgui.protocol import events, requests
+from rlgui.protocol.records import Answer, Decision, SampleRecord
+from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.verify.evidence import EvidenceView
@@ -71,7 +71,7 @@ class Card(QFrame):
             for answer, key in ((Answer.YES, "Y"), (Answer.NO, "N"), (Answer.SKIP, "S"))
         }
         self.back = button(
-            "Close", lambda: bridge.send(commands.Select(None)), tip="Back to the prompts (Esc)"
+            "Close", lambda: bridge.send(requests.Select(None)), tip="Back to the prompts (Esc)"
         )
         self.undo = self._answering.undo
         shortcut(self, "Esc", self.back.click)
@@ -122,9 +122,9 @@ class Card(QFrame):
         if asking and was_empty:
             QApplication.alert(self.window())
 
-    def _answer(self, answer: Answer) -> commands.Command:
+    def _answer(self, answer: Answer) -> requests.Command:
         assert self.inspection is not None
-        return commands.GiveAnswer(self.inspection.sample.id, answer)
+        return requests.GiveAnswer(self.inspection.sample.id, answer)
 
     def _show_candidates(self, names: list[str]) -> None:
         for made, name in zip_longest(self.candidates, names if self._identify else ()):
@@ -134,16 +134,16 @@ class Card(QFrame):
             )
             relabel(made, elided)
 
-    def _candidate(self, at: int) -> commands.Command:
+    def _candidate(self, at: int) -> requests.Command:
         assert self.inspection and self.inspection.reasoning
         name, _ = self.inspection.reasoning.closest[at]
-        return commands.GiveAnswer(self.inspection.sample.id, Answer.NO, name)
+        return requests.GiveAnswer(self.inspection.sample.id, Answer.NO, name)
 
-    def _newcomer(self) -> commands.Command | None:
+    def _newcomer(self) -> requests.Command | None:
         assert self.inspection is not None
         sample_id = self.inspection.sample.id
         name, accepted = QInputDialog.getText(self, "Who is it?", "A new name, or an enrolled one:")
-        return commands.GiveAnswer(sample_id, Answer.NO, name) if accepted else None
+        return requests.GiveAnswer(sample_id, Answer.NO, name) if accepted else None
 
     def _update_buttons(self) -> None:
         inspection = self.inspection

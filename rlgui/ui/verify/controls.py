@@ -5,8 +5,8 @@ import math
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSlider, QWidget
 
-from rlgui.session import commands, events
-from rlgui.store.choices import SessionKind
+from rlgui.protocol import events, requests
+from rlgui.protocol.exports import SessionKind
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
@@ -40,7 +40,7 @@ class Controls(QWidget):
         self.totals, self.state = label(), Line("muted")
         self.play = button("Play", self._toggle, tip="Play or pause (P)")
         self.play.setFixedWidth(96)
-        self.step = button("Step", lambda: bridge.send(commands.StepOnce()), tip="One sample (.)")
+        self.step = button("Step", lambda: bridge.send(requests.StepOnce()), tip="One sample (.)")
         self.speed = QSlider(Qt.Orientation.Horizontal)
         self.speed.setMaximum(len(SPEEDS) - 1)
         self.speed.setPageStep(1)
@@ -83,10 +83,10 @@ class Controls(QWidget):
     def send_pace(self) -> None:
         speed = SPEEDS[self.speed.value()]
         self._speed_text.setText("fastest" if speed == math.inf else f"{speed:g}/s")
-        self._bridge.send(commands.SetPace(speed, self._preferences.pause_on_prompt))
+        self._bridge.send(requests.SetPace(speed, self._preferences.pause_on_prompt))
 
     def _toggle(self) -> None:
-        self._bridge.send(commands.Play(not self._playing))
+        self._bridge.send(requests.Play(not self._playing))
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         if session := event.of(SessionKind.VERIFY):

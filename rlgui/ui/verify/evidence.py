@@ -7,11 +7,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from rlgui.session.views import Reasoning
+from rlgui.protocol.verify.cards import Evidence, Reasoning
 from rlgui.ui.theme import HUGE, SMALL, colour
 from rlgui.ui.verify.signal_chart import SignalChart
 from rlgui.ui.widgets.basics import Line, column, label, plain_tip, row
-from rlgui.verify.evidence import Evidence
 
 _LISTED = 3
 _REACH = 5.0  # deviations from the middle of the chart to its edge

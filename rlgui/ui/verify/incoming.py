@@ -11,8 +11,8 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from rlgui.session import commands, events
-from rlgui.store.records import SampleFilter, SampleRecord
+from rlgui.protocol import events, requests
+from rlgui.protocol.records import SampleFilter, SampleRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL, colour
 from rlgui.ui.verify.incoming_model import (
@@ -76,12 +76,12 @@ class Incoming(QFrame):
         return self.model.samples[rows[0].row()] if rows else None
 
     def _ask(self, before: int | None) -> None:
-        self._bridge.send(commands.ListSamples(SampleFilter(self.filter.currentText()), before))
+        self._bridge.send(requests.ListSamples(SampleFilter(self.filter.currentText()), before))
 
     def _selection_changed(self) -> None:
         # Qt moves the selection when its row is removed; that is not the operator's choice.
         if not self._following_worker and (sample := self._selected()):
-            self._bridge.send(commands.Select(sample.id))
+            self._bridge.send(requests.Select(sample.id))
 
     def _take(self, listed: events.SamplesListed) -> None:
         scroll = self.view.verticalScrollBar()

@@ -4,8 +4,8 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
-from rlgui.session.events import PAGE_SIZE, SamplesListed
-from rlgui.store.records import Answer, Decision, SampleRecord
+from rlgui.protocol.events import PAGE_SIZE, SamplesListed
+from rlgui.protocol.records import Answer, Decision, SampleRecord
 from rlgui.ui.widgets.basics import local_time
 
 Index = QModelIndex | QPersistentModelIndex

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
-from rlgui.session import commands, events
-from rlgui.session.views import Inspection
-from rlgui.store.choices import SessionKind
+from rlgui.protocol import events, requests
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.verify.card import Card
@@ -76,4 +76,4 @@ class VerifyPage(QStackedWidget):
         self.plots.show_person(inspection)
 
     def _inspect_tree(self, sample_id: int, tree: int) -> None:
-        self._bridge.send(commands.InspectTree(sample_id, tree))
+        self._bridge.send(requests.InspectTree(sample_id, tree))

@@ -3,8 +3,8 @@
 import numpy as np
 from PySide6.QtWidgets import QFrame, QTabWidget
 
-from rlgui.session.views import Inspection
-from rlgui.store.records import Answer
+from rlgui.protocol.records import Answer
+from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.widgets.basics import column, holder, row
 from rlgui.ui.widgets.canvas import Series

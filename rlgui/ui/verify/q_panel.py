@@ -4,14 +4,14 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
-from rlgui.session.events import AnswerChanged
-from rlgui.session.views import Inspection
-from rlgui.store.records import Answer, LessonRecord, SampleRecord
+from rlgui.protocol.events import AnswerChanged
+from rlgui.protocol.records import Answer, LessonRecord, SampleRecord
+from rlgui.protocol.verify.cards import Inspection
+from rlgui.protocol.verify.edits import Edit
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.verify.tree_strip import TreeStrip
 from rlgui.ui.widgets.basics import Line, column, row
 from rlgui.ui.widgets.q_bars import QBars
-from rlgui.verify.edits import Edit
 
 EDIT_MARKS = {
     Edit.MAINTAIN: ("·", "muted"),

@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QSlider, QWidget
 
-from rlgui.session import commands, events
+from rlgui.protocol import events, requests
+from rlgui.protocol.verify.settings import Copies
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import STRETCH, label, row
 from rlgui.ui.widgets.canvas import Series
 from rlgui.ui.widgets.form import Form
 from rlgui.ui.widgets.plots import Plot
-from rlgui.verify.settings import Copies
 
 _BASIS = (
     "Rates are estimated from the latest 1,000 claims, before any answer. They need that many "
@@ -56,16 +56,16 @@ class TradeOffDialog(Form):
         bridge.on(events.TradeOffShown, self._show)
 
     def open(self) -> None:
-        self._bridge.send(commands.ShowTradeOff())
+        self._bridge.send(requests.ShowTradeOff())
         super().open()
         self.slider.setFocus()
 
     def accept(self) -> None:
         if self._shown:
             self._bridge.send(
-                commands.SetStrictness(float(self._shown.choices[self.slider.value()]))
+                requests.SetStrictness(float(self._shown.choices[self.slider.value()]))
             )
-            self._bridge.send(commands.SetCopies(list(_COPIES)[self.copies.currentIndex()]))
+            self._bridge.send(requests.SetCopies(list(_COPIES)[self.copies.currentIndex()]))
         super().accept()
 
     def _show(self, event: events.TradeOffShown) -> None:

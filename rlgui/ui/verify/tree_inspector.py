@@ -5,13 +5,13 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QDialog, QSpinBox, QWidget
 
 from rlgui.arrays import Floats
-from rlgui.session import commands, events
-from rlgui.session.views import TreeView
+from rlgui.protocol import events, requests
+from rlgui.protocol.verify.cards import TreeView
+from rlgui.protocol.verify.edits import Edit
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, colour
 from rlgui.ui.widgets.basics import Line, column, label, panel, row
 from rlgui.ui.widgets.table import ROW_HEIGHT, Cell, RecordTable
-from rlgui.verify.edits import Edit
 
 _HEADERS = {
     "Depth": "",
@@ -55,7 +55,7 @@ class TreeInspector(QDialog):
 
     def _ask(self, number: int) -> None:
         if self.view:
-            self._bridge.send(commands.InspectTree(self.view.inspection.sample.id, number - 1))
+            self._bridge.send(requests.InspectTree(self.view.inspection.sample.id, number - 1))
 
     def _show_tree(self, view: TreeView) -> None:
         self.view = view

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
-from rlgui.sources.keystrokes import Stroke, key_name, timings
+from rlgui.protocol.keystrokes import Stroke, key_name, timings
 
 _LONGEST_PAUSE_MS = 5000
 _RESTARTS = (Qt.Key.Key_Backspace, Qt.Key.Key_Delete, Qt.Key.Key_Escape)

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar
 
-from rlgui.session import commands, events
-from rlgui.store.records import SessionRecord
+from rlgui.protocol import events, requests
+from rlgui.protocol.records import SessionRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE
 from rlgui.ui.verify.typing_field import TypingField
@@ -73,11 +73,11 @@ class TypingPanel(QFrame):
             self._advise("Give a name first.")
             return
         if who in self._enrolled:
-            self._bridge.send(commands.ClaimTyped(who, entry))
+            self._bridge.send(requests.ClaimTyped(who, entry))
         else:
             self._entries.setdefault(who, []).append(entry)
             if len(self._entries[who]) >= ENTRIES:
-                self._bridge.send(commands.EnrolTyped(who, tuple(self._entries[who])))
+                self._bridge.send(requests.EnrolTyped(who, tuple(self._entries[who])))
         self._advise()
 
     def _advise(self, problem: str = "") -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from rlgui.session.commands import Command, Undo
+from rlgui.protocol.requests import Command, Undo
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import USUAL, button, shortcut
 

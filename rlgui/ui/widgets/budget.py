@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox
 
-from rlgui.session.commands import SetBudget
+from rlgui.protocol.requests import SetBudget
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 

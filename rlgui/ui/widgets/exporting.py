@@ -5,9 +5,9 @@ from datetime import datetime
 from PySide6.QtCore import QDateTime, Qt
 from PySide6.QtWidgets import QCheckBox, QDateTimeEdit, QMenu, QPushButton, QWidget
 
-from rlgui.session.commands import Export
-from rlgui.store.choices import TABLES_OF, LogTable, Outcome, Selection, SessionKind
-from rlgui.store.records import SessionRecord
+from rlgui.protocol.exports import TABLES_OF, LogTable, Outcome, Selection, SessionKind
+from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.requests import Export
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import Choice, row

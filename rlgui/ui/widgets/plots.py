@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from rlgui.arrays import Floats
-from rlgui.store.records import Trends
+from rlgui.protocol.records import Trends
 from rlgui.ui.theme import SMALL, colour
 from rlgui.ui.widgets.basics import Line, column, row
 from rlgui.ui.widgets.canvas import Canvas, Series

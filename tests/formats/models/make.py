@@ -14,13 +14,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from rlgui.engine.verify.session import VerificationSession
 from rlgui.jobs import finish
-from rlgui.profile import Profile
-from rlgui.session.verification import VerificationSession
-from rlgui.sources.origin import Origin
-from rlgui.store.records import Answer
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.records import Answer
+from rlgui.protocol.sources import Origin
+from rlgui.protocol.verify.settings import Settings
 from rlgui.store.workspace import Workspace
-from rlgui.verify.settings import Settings
 
 WIDTH, PEOPLE, PROBES = 12, 12, 200
 # The people enrolled, the claims, and the settings.

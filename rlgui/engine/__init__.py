@@ -1,0 +1,1 @@
+"""Runs a workspace's sessions on one worker thread."""

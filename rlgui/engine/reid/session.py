@@ -1,0 +1,284 @@
+"""One re-identification session. The window and the headless commands both drive this object."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+
+from rlgui.arrays import Ints
+from rlgui.engine.reid.features import Features
+from rlgui.engine.reid.preparation import Prepared, watched_folders
+from rlgui.errors import InputError, RlguiError
+from rlgui.jobs import Job
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.records import Answer, EventKind, SessionRecord
+from rlgui.protocol.reid.cameras import Cameras, Tracklet
+from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord
+from rlgui.protocol.reid.settings import GALLERY, QUERY, Controls, ReidSettings, check_strictness
+from rlgui.reid import feedback
+from rlgui.reid.calibration import Calibration, calibrate, reading_orders
+from rlgui.reid.frame_points import Bank
+from rlgui.reid.judge import SHORTLIST
+from rlgui.reid.matcher import Matcher
+from rlgui.reid.model import new_agent
+from rlgui.reid.uncertainty import doubt
+from rlgui.store import reports
+from rlgui.store.reid.journal import ReidJournal
+from rlgui.store.reid.log import ReidLog
+from rlgui.store.reid.model_files import load_model
+from rlgui.store.workspace import Workspace
+
+# Prompts are chosen among this many queries at a time, so that a long run has some early.
+_ASK_EVERY = 50
+_PAPER_SCORE_SPREAD = 0.25
+_LEAST_MORE_STEPS = 2
+_NEWLY_JUDGED = (
+    "This session began when the agent decided alone. Its results stand as they were. "
+    "New ones weigh each pair against the other tracklets, and call fewer strangers same."
+)
+
+
+class ReviewSession:
+    """Make one with `start` or `resume`. Its jobs may be interleaved, and dropped at any yield."""
+
+    def __init__(
+        self, workspace: Workspace, record: SessionRecord, features: Features, device: torch.device
+    ) -> None:
+        self.workspace = workspace
+        self.record = record
+        self.settings = ReidSettings.from_dict(record.settings)
+        self.features = features
+        self.device = device
+        self.log = ReidLog(workspace, record.id)
+        self.cameras = self.log.cameras()
+        self.queries = self.log.queries()
+        self.budget = self.log.latest(EventKind.BUDGET, self.settings.budget)
+        self.effort = self.log.latest(EventKind.EFFORT, self.settings.effort)
+        self.strictness = self.log.latest(EventKind.STRICTNESS, self.settings.strictness)
+        self.updates = 0
+        self._journal = ReidJournal(workspace, record.id)
+        self._first: Matcher | None = None
+        self._taught: tuple[dict[tuple[int, int], bool], Matcher] | None = None
+
+    @classmethod
+    def start(cls, workspace: Workspace, prepared: Prepared, device: torch.device) -> Self:
+        features = prepared.features
+        source = {
+            "total": int(np.sum(prepared.cameras == QUERY)),
+            "gallery": int(np.sum(prepared.cameras == GALLERY)),
+            "encoder": [features.name, features.identity],
+            "model": prepared.model and str(prepared.model.absolute()),
+            "warnings": prepared.warnings,
+            "watched": prepared.watched,
+        }
+        journal = ReidJournal(workspace)
+        settings = asdict(prepared.settings)
+        record = journal.start(prepared.title, prepared.simulated, settings, source)
+        journal.tracklets(features.tracklets, prepared.cameras)
+        journal.calibration(prepared.calibration.state())
+        journal.commit()
+        return cls(workspace, record, features, device)
+
+    @classmethod
+    def resume(cls, workspace: Workspace, session_id: int, device: torch.device) -> Self:
+        """It needs no frames, encoder or model until something is matched or learned."""
+        record = reports.get_session(workspace, session_id)
+        tracklets = ReidLog(workspace, session_id).tracklets()
+        features = Features(tracklets, tuple(record.source["encoder"]), device, workspace)
+        return cls(workspace, record, features, device)
+
+    @classmethod
+    def earlier(cls, workspace: Workspace, source: Cameras) -> int | None:
+        """The latest session that watched these folders."""
+        sessions, wanted = reports.list_sessions(workspace), watched_folders(source)
+        same = [each.id for each in sessions if wanted and each.source.get("watched") == wanted]
+        return max(same, default=None)
+
+    @property
+    def upgrade_warnings(self) -> list[str]:
+        """They stand until the log marks where the way of deciding changed."""
+        judged = "strictness" in self.record.settings or self.settings.profile == Profile.PAPER
+        marked = judged or self.log.last_set(EventKind.STRICTNESS) is not None
+        return [] if marked else [_NEWLY_JUDGED]
+
+    @property
+    def unmatched(self) -> list[int]:
+        queries = np.flatnonzero(self.cameras == QUERY).tolist()
+        return [query for query in queries if query not in self.queries]
+
+    @property
+    def waiting(self) -> list[int]:
+        """The most doubtful first."""
+        prompts = [number for number, query in self.queries.items() if query.waiting]
+        return sorted(prompts, key=lambda number: -self.queries[number].doubt)
+
+    @property
+    def images_per_pair(self) -> float:
+        return sum(query.images for query in self.queries.values()) / max(len(self.queries), 1)
+
+    @property
+    def verdicts(self) -> dict[tuple[int, int], bool]:
+        return {
+            (number, gallery): same
+            for number, query in sorted(self.queries.items())
+            for gallery, same in sorted(query.verdicts.items())
+            if self.cameras[gallery] == GALLERY
+        }
+
+    def matcher(self) -> Job[Matcher]:
+        """The metric and the agent, having learned from the answers that stand."""
+        if (first := self._first) is None:
+            self._first = first = yield from self._calibrated()
+            self._taught = None
+        if (known := len(first.bank.cameras)) < len(self.cameras):
+            first.bank.extend(self.orders()[known:], self.cameras[known:])
+        verdicts = self.verdicts
+        if self._taught is None or self._taught[0] != verdicts:
+            matcher = yield from feedback.learn(first, verdicts)
+            self._taught = verdicts, matcher
+            self.updates += matcher.agent.learner.updates
+        return self._taught[1]
+
+    def match(self, query: int) -> Job[None]:
+        """Rank the gallery for a query, and put that on disk."""
+        matcher = yield from self._deciding()
+        ranking = yield from matcher.rank(query, self.effort, self.strictness)
+        paper = self.settings.profile == Profile.PAPER and not self.settings.all_frames
+        spread = _PAPER_SCORE_SPREAD if paper else matcher.scale.spread
+        self._journal.ranking(ranking, *doubt(ranking, spread))
+        self._commit([query])
+        if len(self.queries) % _ASK_EVERY == 0 or len(self.queries) == np.sum(
+            self.cameras == QUERY
+        ):
+            self._ask()
+
+    def add(self, tracklets: list[Tracklet], camera: int) -> None:
+        """Take in tracklets that a watched folder has gained."""
+        cameras, side = np.full(len(tracklets), camera), "total" if camera == QUERY else "gallery"
+        self._journal.tracklets(tracklets, cameras, len(self.cameras))
+        source = self.record.source | {side: self.record.source[side] + len(tracklets)}
+        self.record = replace(self.record, source=source)
+        self._journal.revise(self.record)
+        self._journal.commit()
+        self.cameras = np.concatenate([self.cameras, cameras])
+        self.features.tracklets += tracklets
+
+    def calibrate_anew(self) -> Job[Calibration]:
+        if not {QUERY, GALLERY} <= set(self.cameras.tolist()):
+            raise RlguiError("All of a camera's tracklets have been erased.")
+        path = self.record.source["model"]
+        model, made = load_model(Path(path)) if path else (None, None)
+        if made and made.encoder_identity != self.features.identity:
+            raise InputError(path, "has changed since the session began")
+        job = calibrate(self.orders(), self.cameras, self.features.fetch, self.settings, model)
+        calibration = yield from job
+        self._journal.calibration(calibration.state())
+        self._journal.commit()
+        self._first = self._taught = None
+        return calibration
+
+    def orders(self) -> list[Ints]:
+        return reading_orders([each.length for each in self.features.tracklets], self.settings)
+
+    def more_frames(self, episode: EpisodeRecord) -> Job[int]:
+        """Play an episode again, for twice as long. Returns the new episode's id."""
+        if self.cameras[episode.gallery] != GALLERY:
+            raise RlguiError("This candidate has been erased.")
+        steps = len(self.log.steps(episode.id))
+        lengths = [self.features.tracklets[at].length for at in (episode.query, episode.gallery)]
+        if steps >= max(lengths):
+            raise RlguiError("This episode has read every frame of both tracklets.")
+        matcher = yield from self._deciding()
+        wanted = np.array([steps + max(steps, _LEAST_MORE_STEPS)])
+        [longer] = yield from matcher.play(
+            episode.query, np.array([episode.gallery]), wanted, self.effort
+        )
+        best = self.log.candidates(episode.ranking_id, 1, SHORTLIST)
+        leaders = np.array([each.gallery for each in best])
+        decision = yield from matcher.decide(
+            episode.query, episode.gallery, longer, leaders, self.strictness
+        )
+        episode_id = self._journal.more_frames(episode, longer, decision)
+        self._journal.commit()
+        return episode_id
+
+    def answer(
+        self, episode: EpisodeRecord, answer: Answer, operator: str, shown: Iterable[int] = ()
+    ) -> None:
+        """Put an answer on disk. `shown` are the gallery tracklets that None of these rules out."""
+        verdicts = {} if answer == Answer.SKIP else {episode.gallery: answer == Answer.YES}
+        if answer == Answer.NONE:
+            verdicts |= dict.fromkeys(shown, False)
+        self._journal.answer(episode, answer, verdicts, operator)
+        self._commit([episode.query])
+
+    def undo(self) -> AnswerRecord | None:
+        for answer in [each for each in self.log.answers() if each.query in self.queries][-1:]:
+            self._journal.undo(answer.id)
+            self._commit([answer.query])
+            return answer
+        return None
+
+    def set_budget(self, budget: float) -> None:
+        """A larger one asks about more at once. Prompts that are open stay open."""
+        self.budget = budget
+        self._journal.event(EventKind.BUDGET, budget=budget)
+        self._ask()
+
+    def set_effort(self, effort: float) -> None:
+        self.effort = effort
+        self._journal.event(EventKind.EFFORT, effort=effort)
+        self._journal.commit()
+
+    def set_strictness(self, strictness: float) -> None:
+        check_strictness(self.settings.profile, strictness)
+        self.strictness = strictness
+        self._journal.event(EventKind.STRICTNESS, strictness=strictness)
+        self._journal.commit()
+
+    def adjust(self, controls: Controls) -> None:
+        """Set those that are given, and keep the rest."""
+        if controls.strictness is not None:
+            self.set_strictness(controls.strictness)
+        if controls.effort is not None:
+            self.set_effort(controls.effort)
+        if controls.budget is not None:
+            self.set_budget(controls.budget)
+
+    def move_to(self, device: torch.device) -> None:
+        self.device, self._first, self._taught = device, None, None
+        self.features.move_to(device)
+
+    def _deciding(self) -> Job[Matcher]:
+        """The matcher, for a decision that is to be logged."""
+        if self.upgrade_warnings:
+            self.set_strictness(self.strictness)
+        return (yield from self.matcher())
+
+    def _calibrated(self) -> Job[Matcher]:
+        if state := self.log.calibration():
+            calibration = Calibration.from_state(state)
+        else:
+            calibration = yield from self.calibrate_anew()
+        space = calibration.space
+        bank = Bank(self.orders(), self.cameras, space, self.features.fetch)
+        agent = new_agent(self.settings, len(space.within), calibration.weights, self.device)
+        return (yield from Matcher.of(bank, space.whitening(), agent))
+
+    def _ask(self) -> None:
+        """The gate: the most doubtful of the unsettled queries, as far as the budget goes."""
+        queries = self.queries
+        room = int(self.budget * len(queries) + 1e-9) - sum(q.asked for q in queries.values())
+        unasked = [number for number, q in queries.items() if not q.asked and q.outcome is None]
+        chosen = sorted(unasked, key=lambda number: -queries[number].doubt)[: max(room, 0)]
+        for number in chosen:
+            self._journal.prompt(number)
+        self._commit(chosen)
+
+    def _commit(self, changed: list[int]) -> None:
+        self._journal.commit()
+        for query in changed:
+            self.queries |= self.log.queries(query)

@@ -1,0 +1,90 @@
+"""Gathers what the operator is shown about samples and people. Nothing here changes a model."""
+
+import numpy as np
+
+from rlgui.engine.verify.session import VerificationSession
+from rlgui.protocol import events
+from rlgui.protocol.records import Decision, SampleRecord
+from rlgui.protocol.verify.cards import Inspection, PathStep, Reasoning, TreeView
+from rlgui.store import people
+from rlgui.verify.evidence import compare, drift, lookalikes
+
+_HISTORY = 120
+_STRICTNESSES = np.arange(-16, 17) / 4
+_SHORTLIST, _CLOSEST = 6, 3
+
+
+def inspect(session: VerificationSession, sample_id: int) -> Inspection:
+    sample = session.log.get(sample_id)
+    lesson = session.log.lesson(sample.answer_id) if sample.answer_id else None
+    is_next_prompt = sample_id == next(iter(session.waiting), None)
+    return Inspection(sample, _reasoning(session, sample), lesson, is_next_prompt)
+
+
+def inspect_tree(session: VerificationSession, sample_id: int, tree: int) -> TreeView | None:
+    inspection = inspect(session, sample_id)
+    person = inspection.sample.claimed_id
+    if inspection.reasoning is None or person is None:
+        return None
+    verifier = session.models.verifier
+    assessment = verifier.assess(person, inspection.reasoning.evidence.values)
+    forest, outputs = verifier.forests[person], verifier.node_outputs(person, tree)
+    path = []
+    for node in forest.paths(assessment.leaves)[tree]:
+        test = ""
+        if node < forest.leaf_count:
+            feature, split = forest.feature[tree, node], forest.split[tree, node]
+            value = assessment.point[feature]
+            sign = ">" if value > split else "≤"
+            test = f"{session.features[feature]}: {value:.2f} {sign} {split:.2f}"
+        genuine, impostor = forest.mass[tree, node].tolist()
+        path.append(PathStep(test, genuine, impostor, float(outputs[node])))
+    depths = forest.terminal_depth[tree].copy()
+    return TreeView(inspection, tree, outputs, depths, int(assessment.leaves[tree]), tuple(path))
+
+
+def list_people(session: VerificationSession) -> events.PeopleListed:
+    verifier, log = session.models.verifier, (session.workspace, session.record.id)
+    return events.PeopleListed(
+        tuple(people.list_people(*log)),
+        {person: drift(verifier.memory, person) for person in verifier.memory.people},
+        {} if session.settings.identify else verifier.alarms(),
+        tuple(people.operators(*log)),
+        verifier.reliability.standings(),
+    )
+
+
+def trade_off(session: VerificationSession) -> events.TradeOffShown:
+    verifier = session.models.verifier
+    rates = verifier.expected_errors(_STRICTNESSES)
+    return events.TradeOffShown(verifier.strictness, _STRICTNESSES, rates, verifier.copies)
+
+
+def _reasoning(session: VerificationSession, sample: SampleRecord) -> Reasoning | None:
+    person = sample.claimed_id
+    if not sample.answerable or person is None or person not in session.models.verifier.forests:
+        return None
+    verifier, values = session.models.verifier, session.log.values(sample.id)
+    assessment = verifier.assess(person, values)
+    evidence = compare(verifier.memory, person, values)
+    names, history = session.roster.names, session.log.scored_for(person, _HISTORY)
+    signal = session.log.signal(sample.id)
+    accepted = [s.id for s in history if s.final == Decision.ACCEPT and s.id < sample.id]
+    if session.settings.identify:
+        rivals = [each for each in verifier.identify(values, _CLOSEST + 1) if each.person != person]
+    else:
+        alike = lookalikes(verifier.memory, person, evidence, _SHORTLIST)
+        rivals = [verifier.assess(other, values) for other in alike]
+    others = [(names[each.person], each.score) for each in rivals]
+    return Reasoning(
+        assessment.score,
+        assessment.threshold,
+        evidence,
+        tuple(sorted(others, key=lambda other: other[1])[:_CLOSEST]),
+        tuple((assessment.tree_outputs < verifier.tree_threshold(person)).tolist()),
+        verifier.preview(assessment, genuine=True),
+        verifier.preview(assessment, genuine=False),
+        tuple(history),
+        signal,
+        session.log.signal(accepted[-1]) if accepted and signal is not None else None,
+    )

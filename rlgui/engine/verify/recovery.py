@@ -1,0 +1,180 @@
+"""Rebuilds a session's models from a checkpoint and the log after it.
+
+Resuming, undoing, erasing, upgrading and recovering from a crash are all this one mechanism.
+"""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from rlgui.engine.verify.pipeline import Models
+from rlgui.errors import WorkspaceError
+from rlgui.jobs import Job, Progress
+from rlgui.names import counted
+from rlgui.protocol.records import EventKind
+from rlgui.protocol.verify.settings import MODEL_VERSION, Settings
+from rlgui.store.checkpoints import Checkpoint, Checkpoints
+from rlgui.store.journal import Journal
+from rlgui.store.verify.history import (
+    BudgetSet,
+    CopiesSet,
+    Enrolled,
+    History,
+    Scored,
+    Step,
+    StrictnessSet,
+)
+from rlgui.store.verify.samples import SampleLog
+from rlgui.store.workspace import Workspace
+from rlgui.verify.outcomes import Answered
+from rlgui.verify.upgrades import upgraded
+
+# Undo reaches any answer; this many are a short replay away.
+QUICK_UNDOS = 20
+
+# A checkpoint is due once redoing the work since the last would take this long …
+_REDO_SECONDS = 0.3
+# … and this many times as long as saving one takes.
+_REDO_TO_SAVE_RATIO = 15
+
+
+class Recovery:
+    def __init__(
+        self, workspace: Workspace, journal: Journal, width: int, settings: Settings
+    ) -> None:
+        self._journal, session_id = journal, journal.session_id
+        self._checkpoints = Checkpoints(workspace.models_folder(session_id))
+        self.warnings = self._checkpoints.warnings
+        self._history = History(workspace, session_id, width)
+        self._log = SampleLog(workspace, session_id)
+        self._width = width
+        self._settings = settings
+        self._save_seconds = 0.0
+        self.unsaved_seconds = 0.0
+        self.redo_seconds = _REDO_SECONDS
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Wraps work on the models, to count what a rebuild would have to redo."""
+        start = time.perf_counter()
+        yield
+        self.unsaved_seconds += time.perf_counter() - start
+
+    @property
+    def due(self) -> bool:
+        return self.unsaved_seconds > max(
+            self.redo_seconds, _REDO_TO_SAVE_RATIO * self._save_seconds
+        )
+
+    def save(self, models: Models, position: int | None = None) -> None:
+        """The log must be committed. Without `position`, the models have taken in all of it."""
+        start = time.perf_counter()
+        last = self._history.span()[1]
+        state = {"verifier": models.verifier.state(), "gate": models.gate.state()}
+        self._checkpoints.save(position or last, last, state)
+        self._prune()
+        self._save_seconds, self.unsaved_seconds = time.perf_counter() - start, 0.0
+
+    def rebuild(self, device: torch.device, task: str) -> Job[Models]:
+        yield Progress(task)
+        first, last = self._history.span()
+        upgraded_at = self._upgraded_at()
+        models = Models.new(self._width, self._settings, device)
+        loaded, self.unsaved_seconds = self._load(models, last), 0.0
+        start, relearned = loaded.position if loaded else first - 1, 0
+        for event, step in self._history.steps(after=start):
+            with self.working():
+                for _ in _redo(models, step):
+                    yield Progress(task, (event - start) / (last - start))
+            relearned += event < upgraded_at and _teaches(step)
+            # Not before the upgrade is in the log, or a crash would leave nobody told.
+            if self.due and upgraded_at <= last:
+                self.save(models, event)
+        if relearned or upgraded_at > last:
+            self._tell_of_upgrade(loaded is not None, relearned)
+        if upgraded_at > last:
+            self._journal.commit()
+            self.save(models)
+        return models
+
+    def _load(self, models: Models, last: int) -> Checkpoint | None:
+        """Restore the latest checkpoint that still holds, if there is one."""
+        for checkpoint in self._checkpoints.newest_first():
+            # One from beyond the log's end belongs to another copy of the log.
+            stale = (
+                checkpoint.written > last
+                or checkpoint.version > MODEL_VERSION
+                or self._history.undone_since(checkpoint.written, checkpoint.position)
+            )
+            if not stale and (state := self._checkpoints.load(checkpoint)):
+                models.verifier.restore(upgraded(state["verifier"], checkpoint.version))
+                models.gate.restore(state["gate"])
+                return checkpoint
+            self._checkpoints.retire(checkpoint)
+        return None
+
+    def _upgraded_at(self) -> float:
+        """Events before this one were learned by an older method. Infinite until the upgrade."""
+        versions = [(0, self._settings.model_version), *self._history.upgrades()]
+        if any(version > MODEL_VERSION for _, version in versions):
+            cause = "was saved by a newer rlgui. Upgrade to open it."
+            raise WorkspaceError(f"Session {self._journal.session_id} {cause}")
+        return next((event for event, version in versions if version == MODEL_VERSION), math.inf)
+
+    def _tell_of_upgrade(self, migrated: bool, relearned: int) -> None:
+        detail = {"version": MODEL_VERSION, "migrated": migrated, "relearned": relearned}
+        self._journal.event(EventKind.UPGRADE, **detail)
+        told = [f"Session {self._journal.session_id} began in an earlier rlgui."]
+        if migrated:
+            told.append("Its saved models were carried over, with what they had learned.")
+        if relearned:
+            told.append(
+                f"{counted(relearned, 'record')} of that time had to be relearned from the log by "
+                "today's method."
+            )
+        told.append("Scores may differ from now on. Logged decisions stay as they were.")
+        self.warnings.append(" ".join(told))
+
+    def _prune(self) -> None:
+        """Keep the newest, and those from which the last answer and the last few can be undone."""
+        saved = self._checkpoints.newest_first()
+        answers = [answer for answer, _ in self._log.last_answered(QUICK_UNDOS)]
+        keep = {saved[0]}
+        for answer in answers[:1] + answers[-1:]:
+            keep.add(next((held for held in saved if held.position < answer), saved[0]))
+        for checkpoint in set(saved) - keep:
+            # An older one may yet spare an undo or a damaged file from relearning everything.
+            if checkpoint.version == MODEL_VERSION:
+                self._checkpoints.retire(checkpoint)
+
+
+def _teaches(step: Step) -> bool:
+    return isinstance(step, Enrolled | Answered) or (
+        isinstance(step, Scored) and step.values is not None
+    )
+
+
+def _redo(models: Models, step: Step) -> Iterator[object]:
+    """Yields at least once, and often during an enrolment."""
+    verifier = models.verifier
+    match step:
+        case Enrolled(people):
+            yield from verifier.enrol(people)
+        case Scored(person, values, uncertainty, asked, flagged):
+            # Someone whom an answer enrolled is gone once that answer is undone.
+            if values is not None and person in verifier.forests:
+                verifier.check(person, values)
+            if not flagged:
+                models.gate.record(uncertainty, asked)
+        case Answered() if step.person in verifier.forests:
+            models.learn(step)
+        case StrictnessSet(strictness):
+            verifier.strictness = strictness
+        case CopiesSet(copies):
+            verifier.copies = copies
+        case BudgetSet(budget):
+            models.gate.budget = budget
+    yield None

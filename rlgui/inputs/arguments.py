@@ -1,0 +1,101 @@
+"""Checks what a program passes to the Python API."""
+
+import os
+from collections.abc import Iterable, Sized
+from enum import StrEnum
+from numbers import Integral, Real
+from pathlib import Path
+from reprlib import repr as brief
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rlgui.errors import ArgumentError
+from rlgui.inputs.tables.table import MAX_COLUMNS
+from rlgui.names import tidy_name
+
+_SEEDS = 2**64
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+def as_text(what: str, given: object) -> str:
+    """A number will do, but not the things that stand for a missing value."""
+    text = str(given)
+    missing = not isinstance(given, str) and text in ("None", "nan", "<NA>", "NaT")
+    if missing or isinstance(given, bytes | bytearray):
+        raise ArgumentError(f"{what} must be text, not {brief(given)}.")
+    if text.encode(errors="replace").decode() != text:
+        raise ArgumentError(f"{what} is not valid Unicode: {text[:40]!a}.")
+    return text
+
+
+def as_name(given: object) -> str:
+    if not (name := tidy_name(as_text("A name", given))):
+        raise ArgumentError("A name cannot be empty.")
+    return name
+
+
+def as_features(given: Any) -> tuple[str, ...]:
+    lists = isinstance(given, Sized) and not isinstance(given, str | bytes)
+    if not lists or getattr(given, "ndim", 1) == 0 or not 1 <= len(given) <= MAX_COLUMNS:
+        raise ArgumentError(f"features must list 1 to {MAX_COLUMNS:,} names.")
+    features = tuple(as_text("A feature's name", name) for name in given)
+    refuse_collisions("features", features)
+    return features
+
+
+def refuse_collisions(what: str, names: Iterable[object]) -> None:
+    seen: dict[str, object] = {}
+    for name in names:
+        if (tidy := tidy_name(str(name))) in seen:
+            raise ArgumentError(f"Two {what} have the same name: {seen[tidy]!a} and {name!a}.")
+        seen[tidy] = name
+
+
+def as_number(what: str, given: object, least: float, most: float) -> float:
+    value = _scalar(given)
+    if not isinstance(value, Real) or not least <= value <= most:  # type: ignore[operator]
+        raise ArgumentError(f"{what} must be from {least} to {most}, not {brief(given)}.")
+    return float(value)
+
+
+def as_share(what: str, given: object) -> float:
+    return as_number(what, given, 0, 1)
+
+
+def as_seed(given: object) -> int:
+    value = _scalar(given)
+    if not isinstance(value, Integral) or not 0 <= int(value) < _SEEDS:
+        raise ArgumentError(f"seed must be a whole number from 0 to 2**64 - 1, not {brief(given)}.")
+    return int(value)
+
+
+def as_truth(what: str, given: object) -> bool:
+    value = _scalar(given)
+    if not isinstance(value, Real) or value not in (True, False):
+        raise ArgumentError(f"{what} must be True or False, not {brief(given)}.")
+    return bool(value)
+
+
+def as_choice(what: str, kind: type[Choice], given: object) -> Choice:
+    if str(given) not in list(kind):
+        raise ArgumentError(f"{what} must be one of {', '.join(kind)}, not {brief(given)}.")
+    return kind(str(given))
+
+
+def as_path(what: str, given: Any) -> Path:
+    try:
+        if b"\0" in os.fsencode(path := Path(given)):
+            raise ValueError("it holds a null character")
+    except (TypeError, ValueError) as error:
+        raise ArgumentError(f"{what} must be a path, not {brief(given)}: {error}.") from error
+    return path
+
+
+def as_optional_path(what: str, given: object) -> Path | None:
+    return None if given is None or (isinstance(given, str) and not given) else as_path(what, given)
+
+
+def _scalar(given: Any) -> object:
+    """Python's own number for one of NumPy's or torch's, alone or in an array."""
+    return given.item() if hasattr(given, "item") and np.prod(given.shape) == 1 else given

@@ -1,0 +1,1 @@
+"""Reads tracklets, video and encoders."""

@@ -1,0 +1,1 @@
+"""Fetches and lays out the public data sets."""

@@ -1,0 +1,1 @@
+"""Turns motion recordings into gait features."""

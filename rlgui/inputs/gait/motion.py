@@ -1,0 +1,159 @@
+"""Reads raw motion recordings: phone apps' exports, MotionSense's columns, or plain x, y and z."""
+
+import zipfile
+from array import array
+from pathlib import Path
+
+import numpy as np
+
+from rlgui.arrays import Floats
+from rlgui.errors import InputError
+from rlgui.inputs.gait.features import WINDOW_SECONDS, Motion
+from rlgui.inputs.gait.resampling import GAP_SECONDS, Stretch, even_stretches, usual_step
+from rlgui.inputs.gait.sensors import METRES_PER_G, accelerometer_in, sensors_in, time_in
+from rlgui.inputs.tables.table import Table, column_key, find_header
+from rlgui.inputs.tables.text import File, Text, read_text, unreadable
+from rlgui.inputs.tables.times import TimeColumn, guess_unit
+from rlgui.protocol.file_options import Units
+
+MOTIONSENSE_RATE = 50.0
+MAX_READINGS = 10_000_000
+RATES = 9.5, 10_000
+# The files of an app's export, in order of preference.
+_EXPORTED = ("totalacceleration", "accelerometer", "rawdata", "linearacceleration")
+_OTHER_SENSORS = ("gravity", "gyroscope", "magnetometer", "orientation", "location")
+# Without gravity to go by: a walk's peaks stay under this in g, and pass it in m/s².
+_LARGEST_PEAK_IN_G = 2.3
+
+
+def is_recording(text: Text) -> bool:
+    return _has_accelerometer(find_header(text, _has_accelerometer).names)
+
+
+def exported_file(folder: File) -> File | None:
+    """The accelerometer's file in an app's export."""
+    held = {column_key(each.name): each for each in folder.iterdir()}
+    if len(held) == 1 and (inner := next(iter(held.values()))).is_dir():
+        return exported_file(inner)
+    return next((held[f"{name}.csv"] for name in _EXPORTED if f"{name}.csv" in held), None)
+
+
+def read_motion(path: Path, rate: float | None, units: Units = Units.AUTO) -> list[Motion]:
+    """A motion for each stretch without a gap. `rate` counts only where the file has no times."""
+    if column_key(path.stem).removesuffix("uncalibrated") in _OTHER_SENSORS:
+        raise InputError(path, "is not from the accelerometer; give that file, or the whole export")
+    if path.suffix.lower() != ".zip" and not path.is_dir():
+        return _motions(path, rate, units)
+    try:
+        if path.is_dir():
+            return _motions(_accelerometer_of(path), rate, units)
+        with zipfile.ZipFile(path) as archive:
+            return _motions(_accelerometer_of(zipfile.Path(archive)), rate, units)
+    # RuntimeError is for a password, or an unknown compression.
+    except (OSError, RuntimeError, zipfile.BadZipFile) as error:
+        raise unreadable(str(path), error) from error
+
+
+def _accelerometer_of(export: File) -> File:
+    if (file := exported_file(export)) is None:
+        raise InputError(str(export), "holds no Accelerometer.csv or Raw Data.csv")
+    return file
+
+
+def _has_accelerometer(names: list[str]) -> bool:
+    return accelerometer_in(names) is not None
+
+
+def _motions(file: File, rate: float | None, units: Units) -> list[Motion]:
+    table = Table.of(read_text(file), _has_accelerometer)
+    if (sensor := accelerometer_in(table.names)) is None:
+        raise table.lacking("accelerometer's x, y and z")
+    sensors = sensors_in(table.names)
+    motionsense = sensor.name == "useracceleration"
+    extra = [name for name in ("gravity", "rotationrate") if motionsense and name in sensors]
+    columns = [at for each in (sensor, *map(sensors.__getitem__, extra)) for at in each.columns]
+    seconds, readings = _readings(table, columns, rate is not None)
+    one_g = sensor.one_g
+    if "gravity" in extra:
+        readings[:, :3] += readings[:, 3:6]
+    elif seconds is not None and table.column("seconds_elapsed") is not None:
+        one_g = one_g or (None if _gravity(readings, 1 / usual_step(seconds)) else METRES_PER_G)
+        readings += _logged_gravity(file, seconds)
+    if seconds is not None:
+        rate = 1 / usual_step(seconds)
+        stretches = list(even_stretches(seconds - seconds[0], readings))
+    elif rate := rate or (MOTIONSENSE_RATE if motionsense else None):
+        stretches = [Stretch(0.0, rate, readings)]
+    else:
+        raise InputError(table.file, "has no column of times; give its rate in Hz (--rate)")
+    gravity = _gravity(readings[:, :3], rate)
+    if units != Units.AUTO:
+        one_g = one_g or (1.0 if units == Units.G else METRES_PER_G)
+    one_g = one_g or _guess_one_g(readings[:, :3], gravity)
+    turns = "rotationrate" in extra
+    return [
+        Motion(even, rows[:, :3] / one_g, bool(gravity), rows[:, -3:] if turns else None, start)
+        for start, even, rows in stretches
+    ]
+
+
+def _readings(table: Table, columns: list[int], has_rate: bool) -> tuple[Floats | None, Floats]:
+    """The times in seconds, where the table has any, and the readings in their order."""
+    if table.text.length > MAX_READINGS:
+        raise InputError(table.file, f"has more than the limit of {MAX_READINGS:,} readings")
+    at = time_in(table.names)
+    clock = None if at is None else TimeColumn(table, at)
+    values, stamps, numbers = array("d"), array("d"), array("q")
+    for row in table.rows():
+        # With several sensors in one file, a row may be another's.
+        if row.problem or any(row.cells[column] for column in columns):
+            values.frombytes(table.required_numbers(row, columns).tobytes())
+            stamps.append(clock(row) if clock else 0)
+            numbers.append(row.number)
+    if len(numbers) < 2:
+        raise InputError(table.file, "has a header but no readings")
+    readings, times = np.array(values).reshape(len(numbers), -1), np.array(stamps)
+    counts_rows = has_rate and clock and not clock.unit and (np.diff(times) == 1).all()
+    if clock is None or counts_rows:
+        return None, readings
+    step = usual_step(np.sort(times))
+    unit = clock.unit or guess_unit(step, 2e-4)
+    if not step or not RATES[0] <= 1 / (step * unit) <= RATES[1]:
+        if has_rate and not step:
+            return None, readings
+        found = f"{1 / (step * unit):.3g} readings a second" if step else "no time passing"
+        raise InputError(table.file, f"its times show {found}; gait needs 10 to {RATES[1]:,}")
+    if len(back := np.flatnonzero(np.diff(times) * unit < -GAP_SECONDS)):
+        cause = "the time goes back; a file must hold one recording, oldest reading first"
+        raise InputError(table.file, cause, numbers[back[0] + 1])
+    order = times.argsort(kind="stable")
+    return times[order] * unit, readings[order]
+
+
+def _logged_gravity(file: File, seconds: Floats) -> Floats | float:
+    """Sensor Logger takes gravity out of Accelerometer.csv, and saves it beside that."""
+    beside: File = file.parent / "Gravity.csv"  # type: ignore[operator]
+    if column_key(file.name) != "accelerometer.csv" or not beside.is_file():
+        return 0.0
+    table = Table.of(read_text(beside), _has_accelerometer)
+    if (sensor := accelerometer_in(table.names)) is None or time_in(table.names) is None:
+        raise table.lacking("time, x, y and z")
+    times, gravity = _readings(table, sensor.columns, has_rate=False)
+    assert times is not None
+    return np.stack([np.interp(seconds, times, axis) for axis in gravity.T], 1)
+
+
+def _gravity(readings: Floats, rate: float) -> float | None:
+    """The size of gravity in the file's units. Taken piecewise, since the phone may be turned."""
+    pieces = np.array_split(readings, max(round(len(readings) / rate / WINDOW_SECONDS), 1))
+    steady = float(np.median([np.linalg.norm(piece.mean(0)) for piece in pieces]))
+    moving = float(np.median([np.sqrt(piece.var(0).sum()) for piece in pieces]))
+    return steady if steady > max(0.5, 0.4 * moving) else None
+
+
+def _guess_one_g(readings: Floats, gravity: float | None) -> float:
+    if gravity is None:
+        peak = np.percentile(np.linalg.norm(readings, axis=1), 95)
+        return 1.0 if peak < _LARGEST_PEAK_IN_G else METRES_PER_G
+    known = (unit for unit in (1.0, METRES_PER_G, 1000.0) if 0.6 < gravity / unit < 1.3)
+    return next(known, gravity)

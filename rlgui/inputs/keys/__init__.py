@@ -1,0 +1,1 @@
+"""Turns key logs into timings."""

@@ -1,0 +1,120 @@
+"""Cuts key logs into entries of one phrase, and gives a row of timings for each clean entry."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from rlgui.errors import InputError, RlguiError
+from rlgui.inputs.keys.strokes import ENTER, KeyLog, key_columns, read_key_log
+from rlgui.inputs.samples.columns import SOURCE, SUBJECT
+from rlgui.inputs.samples.derived import Derived, Record
+from rlgui.inputs.tables.table import find_header
+from rlgui.inputs.tables.text import Text
+from rlgui.names import listed
+from rlgui.protocol.file_options import SubjectFrom
+from rlgui.protocol.keystrokes import PHRASE_LENGTHS, Stroke, feature_names, key_name, timings
+
+# Besides Enter, a pause of one of these lengths in seconds may end an entry.
+_PAUSES = (math.inf, 5.0, 2.0, 1.0)
+# A wider table that has a column 'key' is one of features.
+_MOST_COLUMNS = 10
+
+
+class _Entry(NamedTuple):
+    file: str
+    labels: dict[str, str]
+    strokes: list[Stroke]
+    unit: float
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(stroke.key for stroke in self.strokes)
+
+
+def is_key_log(text: Text) -> bool:
+    names = find_header(text, lambda names: key_columns(names) is not None).names
+    return len(names) <= _MOST_COLUMNS and key_columns(names) is not None
+
+
+def key_table(
+    texts: Sequence[Text], phrase: str | None = None, subject_from: SubjectFrom | None = None
+) -> Derived:
+    """Without a phrase, it is the sequence of keys that was typed most often."""
+    logs = {text.file: read_key_log(text) for text in texts}
+    wanted = None if phrase is None else tuple(map(key_name, phrase))
+    cuts = [_entries(logs, pause) for pause in _PAUSES]
+    keys, count, entries = max(((*_phrase(cut, wanted), cut) for cut in cuts), key=lambda c: c[1])
+    if not count or (count == 1 < len(entries) and wanted is None):
+        typed = listed(["".join(entry.keys) for entry in entries], 3)
+        sought = f"no entry is '{phrase}'" if phrase else "no phrase was typed twice"
+        raise InputError(texts[0].file, f"{sought}; the entries are {typed}")
+    releases = all(log.has_releases for log in logs.values())
+    table, names = Derived([]), feature_names(keys, releases)
+    labels = dict.fromkeys(name for entry in entries for name in entry.labels if name != "entry")
+    typos: Counter[str] = Counter()
+    broken: Counter[str] = Counter()
+    reps: Counter[str] = Counter()
+    for entry in entries:
+        record: Record = {SOURCE: entry.file} | {
+            name: entry.labels.get(name, "") for name in labels
+        }
+        if subject_from:
+            record[SUBJECT] = subject_from.name_of(Path(entry.file))
+        reps[str(record)] += 1
+        strokes = entry.strokes if releases else [Stroke(s.key, s.down) for s in entry.strokes]
+        if entry.keys != keys:
+            typos[entry.file] += 1
+        elif releases and any(stroke.up is None or stroke.up < stroke.down for stroke in strokes):
+            broken[entry.file] += 1
+        else:
+            values = dict(zip(names, timings(strokes, entry.unit), strict=True))
+            table.records.append({**record, "rep": reps[str(record)], **values})
+    totals = Counter(entry.file for entry in entries)
+    for file, log in logs.items():
+        for count, what in ((typos[file], "have typos"), (broken[file], "lack a key's release")):
+            if count:
+                left_out = f"{count:,} of {totals[file]:,} entries {what}, and are left out"
+                table.warnings.append(f"{file}: {left_out}")
+        if log.stray_releases:
+            table.warnings.append(
+                f"{file}: releases without a press, ignored: {log.stray_releases:,}"
+            )
+        if not log.has_releases:
+            table.warnings.append(f"{file}: has no releases, so only press-to-press times are used")
+    if not table.records:
+        raise RlguiError("\n".join(table.warnings))
+    return table
+
+
+def _entries(logs: dict[str, KeyLog], pause: float) -> list[_Entry]:
+    entries: list[_Entry] = []
+    for file, log in logs.items():
+        for labels, strokes in log.strokes.items():
+            last = None
+            for stroke in strokes:
+                # A log may start its clock again with each entry.
+                if (
+                    not last
+                    or last.key == ENTER
+                    or not 0 <= (stroke.down - last.down) * log.unit < pause
+                ):
+                    entries.append(_Entry(file, dict(labels), [], log.unit))
+                entries[-1].strokes.append(stroke)
+                last = stroke
+    # Enter is often logged without its release, because it sends the form.
+    enters = [entry.strokes[-1] for entry in entries if entry.keys[-1] == ENTER]
+    if sum(stroke.up is not None for stroke in enters) < 0.9 * len(entries):
+        entries = [e._replace(strokes=[s for s in e.strokes if s.key != ENTER]) for e in entries]
+    return [entry for entry in entries if entry.keys not in ((), (ENTER,))]
+
+
+def _phrase(entries: list[_Entry], wanted: tuple[str, ...] | None) -> tuple[tuple[str, ...], int]:
+    counts = Counter(
+        entry.keys
+        for entry in entries
+        if PHRASE_LENGTHS[0] <= len(entry.keys) <= PHRASE_LENGTHS[1]
+        and (wanted is None or entry.keys in (wanted, (*wanted, ENTER)))
+    )
+    return next(iter(counts.most_common(1)), ((), 0))

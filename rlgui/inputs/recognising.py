@@ -1,0 +1,73 @@
+"""Tells what the files that were dropped on the window are."""
+
+from pathlib import Path
+
+from rlgui.errors import InputError, RlguiError
+from rlgui.inputs.datasets.camera_sets import find_camera_set
+from rlgui.inputs.gait.motion import exported_file, is_recording
+from rlgui.inputs.samples.columns import Layout
+from rlgui.inputs.samples.feed import TABLES
+from rlgui.inputs.samples.opening import read_layout
+from rlgui.inputs.tables.text import read_text, unreadable
+from rlgui.names import natural
+from rlgui.protocol.reid.cameras import Benchmark, Cameras, Footage
+from rlgui.protocol.sources import Origin, Walk
+
+MAX_RECORDINGS = 2_000
+_VIDEOS = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
+
+
+def recognise(paths: list[Path]) -> Origin | Cameras | Footage | Benchmark:
+    if videos := [path for path in paths if path.suffix.lower() in _VIDEOS]:
+        return Footage(videos[0], next((path for path in paths if path not in videos), None))
+    if len(paths) == 1 and paths[0].is_dir() and find_camera_set(paths[0]):
+        return Benchmark(paths[0])
+    try:
+        files = [file for path in paths for file in _files(path, depth=2)]
+    except OSError as error:
+        raise unreadable(str(error.filename), error) from error
+    if files and _is_walk(files[0]):
+        return walks_origin(files)
+    folders = [path for path in paths if path.is_dir()]
+    if len(paths) > 2:
+        raise RlguiError(
+            "Drop one table, an enrolment with its stream, two cameras, or recordings."
+        )
+    first, second = [*sorted(paths, key=_is_stream), None][:2]
+    assert first is not None
+    return Cameras(first, second) if folders == paths else Origin.of(first, second)
+
+
+def walks_origin(files: list[Path]) -> Origin:
+    """The person is taken from the files' names or their folders', whichever repeats."""
+    if len(files) > MAX_RECORDINGS:
+        raise InputError(files[0].parent, f"has over {MAX_RECORDINGS:,} files, which is the limit")
+    stems, folders = [file.stem for file in files], [file.parent.name for file in files]
+    by_folder = len(set(folders)) > 1 and not 1 < len(set(stems)) < len(files)
+    # With a name in each, the folders are people; with sub_1 in each, they are trials.
+    by_folder |= len(set(folders)) > len(set(stems))
+    names = folders if by_folder else stems
+    return Origin("walks", "Phone recordings", walks=tuple(map(Walk, map(str, files), names)))
+
+
+def _files(path: Path, depth: int) -> list[Path]:
+    if not path.is_dir() or exported_file(path):
+        return [path]
+    held = (each for each in path.iterdir() if each.name[0] != "." and depth)
+    wanted = (each for each in held if each.is_dir() or each.suffix.lower() in (*TABLES, ".zip"))
+    in_order = sorted(wanted, key=lambda each: natural(each.name))
+    return [file for each in in_order for file in _files(each, depth - 1)]
+
+
+def _is_walk(path: Path) -> bool:
+    """A table of features may have columns x, y and z too, but it names people."""
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        return True
+    if not is_recording(text := read_text(path)):
+        return False
+    layout = Layout(text, {})
+    return layout.person is None and layout.claim is None
+
+
+def _is_stream(path: Path) -> bool:
+    return path.is_dir() or read_layout(path, {})[0].claim is not None

@@ -1,0 +1,1 @@
+"""Turns tables and feeds into enrolments and streams of claims."""

@@ -1,0 +1,129 @@
+"""The role of each column of a table of samples: as the user chose it, or else by a guess."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import islice
+
+from rlgui.errors import InputError
+from rlgui.inputs.tables.numbers import looks_numeric
+from rlgui.inputs.tables.table import Row, Table, column_key, name_and_unit
+from rlgui.inputs.tables.text import Text
+from rlgui.names import listed, tidy_name
+from rlgui.protocol.file_options import Role
+
+SUBJECT, CLAIMED, SIMULATED, SOURCE, START = "subject", "claimed", "simulated", "source", "start"
+VISITS = ("sessionindex", "session", "sessionid", "visit", "trial", SOURCE)
+REPEATS = ("rep", "repetition", "entry", "attempt", "sample", "sampleid")
+
+
+def _with_ids(*names: str) -> tuple[str, ...]:
+    return tuple(name + ending for name in names for ending in ("", "id", "name"))
+
+
+PERSON_NAMES = _with_ids(SUBJECT, "user", "person", "participant", "identity")
+CLAIM_NAMES = _with_ids(CLAIMED, "claim", "claimeduser", "claimedsubject", "claimedidentity")
+# Beside a claim, these as often mean something else, such as whether it is true.
+_VAGUE_PERSON_NAMES = ("name", "label", "class", "target")
+_TIME_NAMES = ("time", "timestamp", "datetime", "date")
+_UNSHOWN = {SIMULATED, "", column_key("Unnamed: 0")}
+_NEVER_FEATURES = {
+    *(*PERSON_NAMES, *_VAGUE_PERSON_NAMES, *CLAIM_NAMES, *_TIME_NAMES, *VISITS, *REPEATS),
+    *(START, "id", "index"),
+}
+_ROWS_TO_JUDGE_BY = 200
+
+Chosen = Mapping[str, str]  # a Role for each column name, or for each pattern with *
+
+
+def chosen_role(chosen: Chosen, name: str) -> Role | None:
+    """The most exact of the patterns that fit counts."""
+    for pattern in sorted(chosen, key=lambda pattern: ("*" in pattern, -len(pattern))):
+        if re.fullmatch(
+            ".*".join(map(re.escape, column_key(pattern).split("*"))), column_key(name)
+        ):
+            return Role(chosen[pattern])
+    return None
+
+
+def check_all_used(chosen: Chosen, tables: Iterable[Table]) -> None:
+    tables = list(tables)
+    names = [name for table in tables for name in table.names]
+    for pattern, role in chosen.items():
+        if not any(chosen_role({pattern: role}, name) for name in names):
+            raise tables[0].lacking(f"column '{pattern}' to take as {role}")
+
+
+class Layout:
+    def __init__(self, text: Text, chosen: Chosen) -> None:
+        def names_someone(names: list[str]) -> bool:
+            return any(
+                column_key(name) in (*PERSON_NAMES, *CLAIM_NAMES, *_VAGUE_PERSON_NAMES)
+                or chosen_role(naming, name)
+                for name in names
+            )
+
+        naming = {name: role for name, role in chosen.items() if role in (Role.PERSON, Role.CLAIM)}
+        self.table = table = Table.of(text, names_someone)
+        self.simulated = table.column(SIMULATED) is not None
+        self._set = {
+            column: role
+            for column, name in enumerate(table.names)
+            if (role := chosen_role(chosen, name))
+        }
+        self.claim = self._single(Role.CLAIM, CLAIM_NAMES)
+        vague = _VAGUE_PERSON_NAMES if self.claim is None else ()
+        self.person = self._single(Role.PERSON, PERSON_NAMES + vague)
+        self.time = self._single(Role.TIME, _TIME_NAMES)
+        self.doubtful: list[str] = []  # seem meant to hold numbers, and do not
+        rows = [row.cells for row in islice(table.rows(), _ROWS_TO_JUDGE_BY)]
+        self.roles = [
+            self._set.get(column) or self._guess(name, [row[column] for row in rows if row[column]])
+            for column, name in enumerate(table.names)
+        ]
+
+    def columns(self, role: Role) -> list[int]:
+        return [column for column, its in enumerate(self.roles) if its == role]
+
+    def name_in(self, row: Row, column: int | None) -> str:
+        return "" if column is None else tidy_name(row.cells[column])
+
+    def match(self, features: tuple[str, ...]) -> list[int]:
+        """Where the table holds each of the enrolled features, in any order."""
+        found = {name: self.table.column(name) for name in features}
+        columns = [column for column in found.values() if column is not None]
+        if missing := [name for name, column in found.items() if column is None]:
+            extra = self.extra_numbers(columns)
+            instead = f"; it has {listed(extra)} instead" if extra else ""
+            cause = f"its columns do not match the enrolment: it lacks {listed(missing)}{instead}"
+            raise InputError(self.table.file, cause)
+        return columns
+
+    def extra_numbers(self, features: list[int]) -> list[str]:
+        extra = set(self.columns(Role.FEATURE)) - set(features)
+        return [self.table.names[column] for column in sorted(extra)]
+
+    def _single(self, role: Role, usual_names: tuple[str, ...]) -> int | None:
+        names = self.table.names
+        chosen = [column for column, its in self._set.items() if its == role]
+        if len(chosen) > 1:
+            both = listed([names[column] for column in chosen])
+            raise InputError(self.table.file, f"only one column can be the {role}, not {both}")
+        free = {
+            name_and_unit(n)[0]: at for at, n in [*enumerate(names)][::-1] if at not in self._set
+        }
+        for column in chosen or [free[name] for name in usual_names if name in free]:
+            self._set[column] = role
+            return column
+        return None
+
+    def _guess(self, name: str, cells: list[str]) -> Role:
+        if column_key(name) in _UNSHOWN:
+            return Role.IGNORE
+        if column_key(name) in _NEVER_FEATURES:
+            return Role.CONTEXT
+        # A third is enough, so that a damaged feature is reported and not quietly dropped.
+        if cells and 3 * sum(map(looks_numeric, cells)) >= len(cells):
+            return Role.FEATURE
+        if not cells or not all(cell[0].isalpha() for cell in cells):
+            self.doubtful.append(name)
+        return Role.CONTEXT

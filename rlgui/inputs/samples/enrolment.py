@@ -1,0 +1,96 @@
+"""Reads the samples that people are enrolled with."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlgui.arrays import Floats
+from rlgui.errors import InputError
+from rlgui.inputs.samples.columns import SUBJECT, Layout
+from rlgui.inputs.tables.table import Row, Table
+from rlgui.jobs import Job, Progress
+from rlgui.names import listed
+from rlgui.protocol.file_options import Role
+from rlgui.protocol.verify.settings import MIN_ENROLMENT
+
+MAX_PEOPLE = 2_000
+MAX_HELD_CELLS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    features: tuple[str, ...]
+    people: dict[str, Floats]
+    simulated: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+def person_column(layout: Layout) -> int:
+    """An enrolment's claims are taken to be true. Refuses a table that is too large to hold."""
+    table = layout.table
+    if table.text.length * len(table.names) > MAX_HELD_CELLS:
+        cause = f"has more than the limit of {MAX_HELD_CELLS:,} cells for a table to enrol from"
+        raise InputError(table.file, cause)
+    for column in (layout.person, layout.claim):
+        if column is not None:
+            return column
+    raise table.lacking(
+        f"column '{SUBJECT}'", ". Choose the column that names the person (--person)"
+    )
+
+
+def read_enrolment(
+    layout: Layout, rows: Iterable[Row] | None = None, features: tuple[str, ...] | None = None
+) -> Job[Enrolment]:
+    """With `features`, the table adds people to a running session and must have those columns."""
+    table, warnings = layout.table, []
+    person_column(layout)
+    if next(table.rows(), None) is None:
+        raise InputError(table.file, "has a header but no samples")
+    columns = layout.columns(Role.FEATURE) if features is None else layout.match(features)
+    if not columns:
+        raise InputError(table.file, "has no column of numbers to use as a feature")
+    people = yield from _samples_by_person(layout, table.rows() if rows is None else rows, columns)
+    names = features or tuple(table.names[column] for column in columns)
+    if features is None:
+        if layout.doubtful:
+            unused = listed(layout.doubtful)
+            warnings.append(f"{table.file}: not used as features, for want of numbers: {unused}")
+        warnings += _constant(table, names, people)
+    return Enrolment(names, people, layout.simulated, tuple(warnings))
+
+
+def _constant(table: Table, names: tuple[str, ...], people: dict[str, Floats]) -> list[str]:
+    if not people:
+        raise InputError(table.file, "has nobody to enrol")
+    varies = np.ptp(np.concatenate(list(people.values())), axis=0) > 0
+    if not varies.any():
+        raise InputError(table.file, "every sample is the same, so nobody can be told apart")
+    constant = [name for name, ok in zip(names, varies, strict=True) if not ok]
+    return [f"{table.file}: constant, so of no help: {listed(constant)}"] if constant else []
+
+
+def _samples_by_person(
+    layout: Layout, rows: Iterable[Row], columns: list[int]
+) -> Job[dict[str, Floats]]:
+    table, person = layout.table, person_column(layout)
+    samples: dict[str, list[Floats]] = defaultdict(list)
+    first_row: dict[str, int] = {}
+    for done, row in enumerate(rows):
+        if done % 500 == 0:
+            yield Progress("Reading the enrolment", min(row.number / (table.text.length + 1), 1))
+        values = table.required_numbers(row, columns)
+        if not (name := layout.name_in(row, person)):
+            raise InputError(table.file, f"'{table.names[person]}' is empty", row.number)
+        samples[name].append(values)
+        first_row.setdefault(name, row.number)
+        if len(samples) > MAX_PEOPLE:
+            cause = f"more than the limit of {MAX_PEOPLE:,} people"
+            raise InputError(table.file, cause, row.number)
+    for name, own in samples.items():
+        if len(own) < MIN_ENROLMENT:
+            cause = f"'{name}' needs at least {MIN_ENROLMENT} samples to enrol, and has {len(own)}"
+            raise InputError(table.file, cause, first_row[name])
+    return {name: np.array(own) for name, own in samples.items()}

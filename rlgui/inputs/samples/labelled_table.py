@@ -1,0 +1,94 @@
+"""Turns one labelled table into an enrolment and a stream of claims."""
+
+from collections import defaultdict
+from contextlib import suppress
+
+import numpy as np
+
+from rlgui.errors import InputError
+from rlgui.inputs.gait.signals import Signals
+from rlgui.inputs.samples.columns import VISITS, Layout
+from rlgui.inputs.samples.enrolment import Enrolment, person_column, read_enrolment
+from rlgui.inputs.samples.stream import ClaimReader, Stream, TableStream
+from rlgui.inputs.tables.table import Row, Table
+from rlgui.inputs.tables.times import TimeColumn
+from rlgui.jobs import Job
+from rlgui.protocol.verify.settings import MIN_ENROLMENT
+
+ENROL_SHARE = 0.3
+FALSE_CLAIM_SHARE = 0.3
+_ENOUGH_FOR_STRANGERS = 6
+_LEAST_DATE = 5e8
+
+
+def split_table(
+    layout: Layout, signals: Signals, seed: int, identify: bool
+) -> Job[tuple[Enrolment, Stream]]:
+    """Enrol each person on their first part, and replay the rest.
+
+    A table with claims of its own keeps them and its order. Otherwise people take turns, each in
+    their own order, and some rows are given a false claim so that there is something to catch.
+    To `identify`, every third person is left a stranger instead.
+    """
+    table, person = layout.table, person_column(layout)
+    has_claims = layout.claim not in (None, person)
+    in_order = in_time_order(layout)
+    by_person: dict[str, list[Row]] = defaultdict(list)
+    for row in in_order:
+        by_person[layout.name_in(row, person)].append(row)
+    claimed = {layout.name_in(row, layout.claim) for row in in_order} if has_claims else by_person
+    people = [name for name in by_person if name and name in claimed]
+    if identify and len(people) >= _ENOUGH_FOR_STRANGERS:
+        people = [name for at, name in enumerate(people, 1) if at % 3]
+    first_parts = [row for name in people for row in _first_part(table, by_person[name])]
+    enrolment = yield from read_enrolment(layout, first_parts)
+    used = {row.number for row in first_parts}
+    if has_claims:
+        claims = [(r, layout.name_in(r, layout.claim)) for r in in_order if r.number not in used]
+    else:
+        rest = {name: [r for r in rows if r.number not in used] for name, rows in by_person.items()}
+        claims = _draw_claims(rest, people, np.random.default_rng(seed))
+    if not claims:
+        raise InputError(table.file, "has no samples left to replay after enrolment")
+    layout.person = person
+    reader = ClaimReader(layout, enrolment.features, signals, identify, replayed=True)
+    return enrolment, TableStream(reader, claims, len(claims))
+
+
+def in_time_order(layout: Layout) -> list[Row]:
+    """As in the file, unless every row has a date or a count of seconds since 1970."""
+    rows = list(layout.table.rows())
+    if layout.time is not None:
+        with suppress(InputError):
+            times = np.array(list(map(TimeColumn(layout.table, layout.time), rows)))
+            # A smaller number may be a duration, or start again with each visit.
+            if (times > _LEAST_DATE).all():
+                return [rows[at] for at in times.argsort(kind="stable")]
+    return rows
+
+
+def visit_column(table: Table) -> int | None:
+    return next((at for name in VISITS if (at := table.column(name)) is not None), None)
+
+
+def _first_part(table: Table, rows: list[Row]) -> list[Row]:
+    """The first visit, where the table has visits and that one is long enough."""
+    if (column := visit_column(table)) is not None:
+        visit = rows[0].cells[column]
+        length = next((i for i, row in enumerate(rows) if row.cells[column] != visit), 0)
+        if length >= MIN_ENROLMENT:
+            return rows[:length]
+    return rows[: max(MIN_ENROLMENT, round(len(rows) * ENROL_SHARE))]
+
+
+def _draw_claims(
+    rest: dict[str, list[Row]], people: list[str], rng: np.random.Generator
+) -> list[tuple[Row, str]]:
+    timed = []
+    for name, rows in rest.items():
+        others = [other for other in people if other != name]
+        for position, row in enumerate(rows):
+            lies = name and others and rng.random() < FALSE_CLAIM_SHARE
+            claimed = others[rng.integers(len(others))] if lies else name
+            timed.append(((position + rng.random()) / len(rows), row, claimed))
+    return [(row, claimed) for _, row, claimed in sorted(timed)]

@@ -1,0 +1,89 @@
+"""Opens the enrolment and the stream that an origin names."""
+
+from pathlib import Path
+
+from rlgui.errors import InputError
+from rlgui.inputs.gait.signals import Signals, signals_in
+from rlgui.inputs.gait.walks import walk_tables
+from rlgui.inputs.keys.logs import is_key_log, key_table
+from rlgui.inputs.samples.columns import Chosen, Layout, check_all_used
+from rlgui.inputs.samples.enrolment import Enrolment, read_enrolment
+from rlgui.inputs.samples.feed import Feed
+from rlgui.inputs.samples.labelled_table import split_table
+from rlgui.inputs.samples.simulated import demo_table
+from rlgui.inputs.samples.stream import ClaimReader, Stream, TableStream
+from rlgui.inputs.tables.text import read_text
+from rlgui.jobs import Job, Progress
+from rlgui.protocol.keystrokes import phrase_features
+from rlgui.protocol.sources import Origin
+
+
+def read_layout(path: Path, roles: Chosen) -> tuple[Layout, list[str]]:
+    """A table of samples, or a key log turned into one, with the warnings about that."""
+    text = read_text(path)
+    if is_key_log(text):
+        keys = key_table([text])
+        return Layout(keys.as_text(text.file), roles), keys.warnings
+    return Layout(text, roles), []
+
+
+def open_origin(origin: Origin, seed: int) -> Job[tuple[Enrolment, Stream]]:
+    yield Progress(f"Reading {origin.title}")
+    if origin.kind in ("typing", "program"):
+        return Enrolment(origin.features or phrase_features(origin.location), {}), Stream()
+    layouts, signals, warnings = yield from _tables(origin)
+    if origin.kind == "feed":
+        enrolment = yield from read_enrolment(layouts[0])
+        stream: Stream = Feed(origin, enrolment.features)
+    else:
+        check_all_used(origin.roles, (layout.table for layout in layouts))
+        if len(layouts) == 1:
+            enrolment, stream = yield from split_table(layouts[0], signals, seed, origin.identify)
+        else:
+            enrolment = yield from read_enrolment(layouts[0])
+            stream = yield from _whole(
+                ClaimReader(layouts[1], enrolment.features, signals, origin.identify)
+            )
+    stream.warnings[:0] = [*warnings, *enrolment.warnings]
+    return enrolment, stream
+
+
+def reopen_stream(origin: Origin, seed: int, features: tuple[str, ...]) -> Job[Stream]:
+    """The stream alone: the enrolment is in the log by now, and its file may be gone."""
+    if origin.kind == "feed":
+        return Feed(origin, features)
+    if origin.kind == "files":
+        path = Path(origin.location)
+        layout, _ = read_layout(path, origin.roles)
+        reader = ClaimReader(layout, features, signals_in(path.parent), origin.identify)
+        return (yield from _whole(reader))
+    return (yield from open_origin(origin, seed))[1]
+
+
+def table_paths(origin: Origin) -> list[Path]:
+    """The enrolment's, then the stream's unless that is a feed."""
+    names = origin.enrolment, origin.location if origin.kind in ("files", "table") else None
+    return [Path(name) for name in names if name]
+
+
+def _tables(origin: Origin) -> Job[tuple[list[Layout], Signals, list[str]]]:
+    if origin.kind == "demo":
+        text, signals = demo_table(origin.location, origin.title)
+        return [Layout(text, {})], signals, []
+    if origin.kind == "walks":
+        texts, signals, warnings = yield from walk_tables(origin)
+        return [Layout(text, {}) for text in texts], signals, warnings
+    paths = table_paths(origin)
+    read = [read_layout(path, origin.roles) for path in paths]
+    warnings = [warning for _, each in read for warning in each]
+    return [layout for layout, _ in read], signals_in(paths[-1].parent), warnings
+
+
+def _whole(reader: ClaimReader) -> Job[Stream]:
+    table, total = reader.layout.table, 0
+    for total, row in enumerate(table.rows(), 1):
+        if total % 2000 == 0:
+            yield Progress("Reading the stream", min(row.number / (table.text.length + 1), 1))
+    if not total:
+        raise InputError(table.file, "has a header but no samples")
+    return TableStream(reader, ((row, None) for row in table.rows()), total)

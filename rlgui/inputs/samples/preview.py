@@ -1,0 +1,96 @@
+"""What a session would make of some files, found out before it starts."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from functools import reduce
+from itertools import islice
+from pathlib import Path
+
+from rlgui.errors import InputError, RlguiError
+from rlgui.inputs.samples import advice
+from rlgui.inputs.samples.columns import Layout
+from rlgui.inputs.samples.enrolment import Enrolment
+from rlgui.inputs.samples.feed import tables_in
+from rlgui.inputs.samples.opening import open_origin, read_layout, table_paths
+from rlgui.inputs.samples.stream import ClaimReader, Stream
+from rlgui.inputs.tables.table import column_key
+from rlgui.inputs.tables.text import read_text
+from rlgui.jobs import Job
+from rlgui.names import listed
+from rlgui.protocol.file_options import Role
+from rlgui.protocol.sources import STANDARD_INPUT, Column, Origin, Preview
+from rlgui.verify.ranges import Ranges
+
+ROWS_CHECKED = 5_000
+_NUMBERS = re.compile(r"[-+\d.,eE ]*")
+_EXAMPLES, _BAD_ROWS_SHOWN = 6, 5
+
+
+def preview(origin: Origin) -> Job[Preview]:
+    columns: tuple[Column, ...] = ()
+    try:
+        layouts = [read_layout(path, origin.roles)[0] for path in table_paths(origin)]
+        fed = _first_of_feed(origin)
+        columns = _columns(layouts + fed)
+        enrolment, stream = yield from open_origin(origin, seed=0)
+        for layout in fed:
+            ClaimReader(layout, enrolment.features, {}, origin.identify)
+        problems = [] if origin.location == STANDARD_INPUT else _problems(enrolment, stream)
+    except RlguiError as error:
+        return Preview(origin, columns, str(error))
+    samples = sum(map(len, enrolment.people.values()))
+    checked = "as they come" if stream.total is None else f"{stream.total:,}"
+    task = "Samples to name" if origin.identify else "Claims to check"
+    summary = (
+        f"People: {len(enrolment.people):,}. Features: {len(enrolment.features):,}. "
+        f"Samples to enrol on: {samples:,}. {task}: {checked}."
+    )
+    counts = {name: advice.distinct(own) for name, own in enrolment.people.items()}
+    thin = advice.thin_enrolment(counts, len(counts))
+    return Preview(origin, columns, None, summary, (*stream.warnings, *thin, *problems))
+
+
+def _first_of_feed(origin: Origin) -> list[Layout]:
+    """Nothing while no table of it can be read: a feed may begin later."""
+    if origin.kind == "feed" and origin.location != STANDARD_INPUT:
+        path = Path(origin.location)
+        with suppress(OSError, InputError):
+            paths = tables_in(path)[:1] if path.is_dir() else [path]
+            return [Layout(read_text(each), origin.roles) for each in paths]
+    return []
+
+
+def _columns(layouts: list[Layout]) -> tuple[Column, ...]:
+    """Those of text come first, because they are the ones to be given a role."""
+    columns: dict[str, Column] = {}
+    for layout in layouts:
+        rows = list(islice(layout.table.rows(), _EXAMPLES))
+        for at, (name, role) in enumerate(zip(layout.table.names, layout.roles, strict=True)):
+            # The enrolment alone decides what is a feature.
+            role = Role.CONTEXT if role == Role.FEATURE and layout is not layouts[0] else role
+            cells = tuple(row.cells[at] for row in rows)
+            columns.setdefault(column_key(name), Column(name, role, cells))
+    return tuple(
+        sorted(columns.values(), key=lambda c: bool(_NUMBERS.fullmatch("".join(c.examples))))
+    )
+
+
+def _problems(enrolment: Enrolment, stream: Stream) -> list[str]:
+    arrivals = list(islice(stream, ROWS_CHECKED))
+    bad = [
+        f"{a.file}, row {a.row}: {a.problem}; it will not be scored" for a in arrivals if a.problem
+    ]
+    problems = bad[:_BAD_ROWS_SHOWN]
+    if more := len(bad) - len(problems):
+        problems.append(f"{more:,} more of the first {len(arrivals):,} rows are bad")
+    claimed = Counter(
+        arrival.claimed for arrival in arrivals if arrival.claimed and not arrival.problem
+    )
+    if strangers := [name for name, _ in claimed.most_common() if name not in enrolment.people]:
+        problems.append(f"claimed but not enrolled, so not scored: {listed(strangers)}")
+    ranges = reduce(
+        Ranges.including, enrolment.people.values(), Ranges.empty(len(enrolment.features))
+    )
+    rows = [arrival.values for arrival in arrivals if arrival.values is not None]
+    return problems + advice.other_units(ranges, rows, enrolment.features)

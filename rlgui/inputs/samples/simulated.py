@@ -1,0 +1,78 @@
+"""Simulated typists and walkers for the demos and the example files. No real person is in them."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from rlgui.arrays import Floats
+from rlgui.inputs.gait.features import RATE, Motion, gait_windows
+from rlgui.inputs.gait.signals import Signals, signal_key
+from rlgui.inputs.samples.columns import SIMULATED, SOURCE, START, SUBJECT
+from rlgui.inputs.samples.derived import Derived, Record
+from rlgui.inputs.tables.text import Text
+from rlgui.protocol.sources import KEYSTROKE_DEMO
+
+_PHRASE = "lamp-choir"
+_DOORS = ("A1", "A2", "B1", "B2")
+
+
+def demo_table(name: str, title: str) -> tuple[Text, Signals]:
+    table = Derived(list(typists())) if name == KEYSTROKE_DEMO else walkers()
+    return table.as_text(title), table.signals
+
+
+def typists(
+    people: int = 10, visits: int = 8, entries: int = 30, seed: int = 0
+) -> Iterator[Record]:
+    """Hold and flight times in seconds. Each person's rhythm wanders from visit to visit."""
+    rng = np.random.default_rng(seed)
+    holds = [f"hold {key}" for key in _PHRASE.replace("-", "␣")]
+    flights = [f"flight {a}→{b}" for a, b in pairwise(_PHRASE.replace("-", "␣"))]
+    typical = np.log([0.09] * len(holds) + [0.16] * len(flights))
+    spread = np.array([0.14] * len(holds) + [0.26] * len(flights))
+    for person in range(people):
+        rhythm = typical + rng.normal(0, 0.9 * spread)
+        for visit in range(visits):
+            for _ in range(entries):
+                seconds = np.exp(
+                    rhythm + spread * rng.standard_t(6, len(spread)) + rng.normal(0, 0.05)
+                )
+                features = dict(zip(holds + flights, seconds.tolist(), strict=True))
+                yield _record(person, visit, features, rng)
+            rhythm += rng.normal(0, 0.4 * spread)
+
+
+def walkers(people: int = 8, visits: int = 5, seconds: int = 55, seed: int = 0) -> Derived:
+    """Windows of gait features, taken from simulated accelerometer signals."""
+    rng, table = np.random.default_rng(seed), Derived([])
+    for person in range(people):
+        style = rng.normal(0, 1, (3, 6, 2))
+        for visit in range(visits):
+            readings = walk(style + rng.normal(0, 0.45, style.shape), seconds, rng)
+            for start, features, signal in gait_windows(Motion(RATE, readings, has_gravity=True)):
+                source = f"walk {person}.{visit}"
+                record = _record(person, visit, features, rng)
+                table.records.append({SOURCE: source, START: start} | record)
+                table.signals[signal_key(source, start)] = signal
+    return table
+
+
+def walk(style: Floats, seconds: float, rng: np.random.Generator, rate: float = RATE) -> Floats:
+    """Acceleration in g. `style` (axes, harmonics, 2) varies each harmonic's strength and phase."""
+    harmonic = np.arange(1, style.shape[1] + 1)
+    strength = np.outer([0.5, 0.7, 1.0], np.where(harmonic % 2, 0.12, 0.5) / harmonic)
+    strides_per_second = 0.92 * np.exp(0.03 * style[0, 0, 0])
+    phase = 2 * np.pi * strides_per_second * np.arange(round(seconds * rate)) / rate
+    phase += np.cumsum(rng.normal(0, 0.12 / np.sqrt(rate), len(phase)))
+    waves = np.sin(phase[:, None, None] * harmonic + 0.4 * style[..., 1])
+    signal = (waves * strength * np.exp(0.2 * style[..., 0])).sum(-1)
+    return np.asarray(signal + rng.normal(0, 0.1, signal.shape) + np.array([0, 0, 1]))
+
+
+def _record(
+    person: int, visit: int, features: dict[str, float], rng: np.random.Generator
+) -> Record:
+    door = _DOORS[rng.integers(len(_DOORS))]
+    labels = {SUBJECT: f"sim-{person + 1:02}", SIMULATED: "yes", "session": visit + 1, "door": door}
+    return labels | {name: round(value, 4) for name, value in features.items()}

@@ -1,0 +1,138 @@
+"""The claims that are to be checked."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from rlgui.arrays import Floats
+from rlgui.errors import InputError
+from rlgui.inputs.gait.signals import Signals, signal_key
+from rlgui.inputs.samples.columns import CLAIMED, SOURCE, START, Layout
+from rlgui.inputs.tables.table import Row
+from rlgui.names import listed
+from rlgui.protocol.file_options import Role
+
+_NO_CLAIMS = ". Choose the column of claims (--claim), or identify the samples without any"
+
+
+class Cursor(NamedTuple):
+    """How far one file of a feed has been read."""
+
+    key: str  # of the file's name and first row
+    row: int
+    digest: str  # of the rows up to there
+
+
+class Arrival(NamedTuple):
+    """One row of a stream. A bad one has a `problem` and no `values`."""
+
+    row: int
+    claimed: str
+    values: Floats | None
+    context: dict[str, str]
+    problem: str | None = None
+    truth: str | None = None  # for the simulated operator and the reports; never for a model
+    signal: Floats | None = None  # what the features were taken from, for the card
+    file: str = ""
+    cursor: Cursor | None = None
+
+
+class ClaimReader:
+    """Turns the rows of one table into arrivals."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        features: tuple[str, ...],
+        signals: Signals,
+        identify: bool,
+        replayed: bool = False,
+    ) -> None:
+        table = layout.table
+        if layout.claim is None and not (replayed or identify):
+            raise table.lacking(f"column '{CLAIMED}'", _NO_CLAIMS)
+        self.layout, self._signals, self._identify = layout, signals, identify
+        self._features = layout.match(features)
+        self._recording = table.column(SOURCE), table.column(START)
+        # In a replay, a recording's path would give away who it is.
+        hidden = {*self._features, self._recording[0] if replayed else None}
+        shown = (
+            at for role in (Role.TIME, Role.CONTEXT, Role.FEATURE) for at in layout.columns(role)
+        )
+        self.context = {table.names[at]: at for at in shown if at not in hidden}
+        extra = layout.extra_numbers(self._features)
+        warning = f"{table.file}: not in the enrolment, so shown as context only: {listed(extra)}"
+        self.warnings = [warning] if extra else []
+
+    def arrival(self, row: Row, claimed: str | None = None) -> Arrival:
+        layout, file = self.layout, self.layout.table.file
+        claimed = layout.name_in(row, layout.claim) if claimed is None else claimed
+        claimed = "" if self._identify else claimed
+        context = {name: row.cells[at] for name, at in self.context.items() if row.cells[at]}
+        truth = layout.name_in(row, layout.person) or None
+        try:
+            values = layout.table.numbers(row, self._features)
+            if not claimed and not self._identify:
+                raise ValueError("the row names nobody")
+        except ValueError as error:
+            return Arrival(row.number, claimed, None, context, str(error), truth, file=file)
+        return Arrival(row.number, claimed, values, context, None, truth, self._signal(row), file)
+
+    def _signal(self, row: Row) -> Floats | None:
+        source, start = self._recording
+        if source is None or start is None:
+            return None
+        return self._signals.get(signal_key(row.cells[source], row.cells[start]))
+
+
+class Stream:
+    """By itself it never delivers and never ends: the session's samples are handed in."""
+
+    def __init__(self) -> None:
+        self.file = self.digest = ""
+        self.total: int | None = None  # None where it cannot be known
+        self.ended = False
+        self.context_names: list[str] = []
+        self.has_truth = self.simulated = False
+        self.warnings: list[str] = []  # for the session to take
+
+    def poll(self) -> Arrival | None:
+        """The next sample, if one is ready. It never waits."""
+        return None
+
+    def __iter__(self) -> Iterator[Arrival]:
+        return iter(self.poll, None)
+
+    def resume(self, seen: int, cursors: Iterable[Cursor]) -> None:
+        """Go on after what the log has."""
+
+    def _describe(self, reader: ClaimReader) -> None:
+        self.context_names = list(dict.fromkeys([*self.context_names, *reader.context]))
+        self.has_truth |= reader.layout.person is not None
+        self.simulated |= reader.layout.simulated
+
+
+class TableStream(Stream):
+    def __init__(
+        self, reader: ClaimReader, claims: Iterable[tuple[Row, str | None]], total: int
+    ) -> None:
+        """With None for a claim, the row has its own."""
+        super().__init__()
+        self._reader, self._claims, self._left = reader, iter(claims), total
+        self.file, self.digest = reader.layout.table.file, reader.layout.table.text.digest
+        self.total, self.warnings = total, list(reader.warnings)
+        self._describe(reader)
+
+    def poll(self) -> Arrival | None:
+        if self.ended:
+            return None
+        self.ended = True
+        if (claim := next(self._claims, None)) is None:
+            raise InputError(self.file, "has changed since the session began")
+        self._left -= 1
+        self.ended = not self._left
+        return self._reader.arrival(*claim)
+
+    def resume(self, seen: int, cursors: Iterable[Cursor]) -> None:
+        self._claims, self._left = islice(self._claims, seen, None), self._left - seen
+        self.warnings.clear()

@@ -1,0 +1,52 @@
+"""Reads a column of times: numbers in any usual unit, dates with times, or clock times."""
+
+import re
+from datetime import UTC, datetime
+
+from rlgui.errors import InputError
+from rlgui.inputs.tables.numbers import looks_numeric
+from rlgui.inputs.tables.table import Row, Table, name_and_unit
+
+_SECONDS_IN = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?([.,:]\d+)?")
+# MetaWear writes 2019-03-04T12.30.01.250, and Physics Toolbox 12:30:01:250.
+_DATED = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d)[.:](\d\d)[.:](\d\d)[.,:](\d+)(.*)")
+_DAY = 86_400
+
+
+class TimeColumn:
+    """Call it on the rows in order. `unit` is in seconds, and None where nothing states it."""
+
+    def __init__(self, table: Table, column: int) -> None:
+        self._table, self._column = table, column
+        self.unit = _SECONDS_IN.get(name_and_unit(table.names[column])[1])
+        self._clock = 0.0
+
+    def __call__(self, row: Row) -> float:
+        cell = row.cells[self._column]
+        if row.problem or not cell or looks_numeric(cell):
+            return float(self._table.required_numbers(row, [self._column])[0])
+        self.unit = 1.0
+        if clock := _CLOCK.fullmatch(cell):
+            return self._clock_seconds(clock)
+        try:
+            moment = datetime.fromisoformat(_DATED.sub(r"\1-\2-\3T\4:\5:\6.\7\8", cell))
+        except ValueError:
+            name = self._table.names[self._column]
+            cause = f"'{name}' is '{cell[:40]}', not a number or a time like 2026-03-01 09:30:00.25"
+            raise InputError(self._table.file, cause, row.number) from None
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+    def _clock_seconds(self, clock: re.Match[str]) -> float:
+        # Excel shortens a time to minutes and seconds, as in 30:01.2.
+        whole, turn = 0, _DAY if clock[3] or not clock[4] else 3600
+        for part in (clock[1], clock[2], clock[3] or "0")[: 3 if turn == _DAY else 2]:
+            whole = 60 * whole + int(part)
+        seconds = whole + float(f"0.{(clock[4] or '')[1:]}")
+        self._clock = seconds + turn * max(round((self._clock - seconds) / turn), 0)
+        return self._clock
+
+
+def guess_unit(step: float, shortest_seconds: float) -> float:
+    """Seconds, or a thousandth or less, whichever makes `step` the least over this length."""
+    return next((unit for unit in (1e-9, 1e-6, 1e-3) if step * unit >= shortest_seconds), 1.0)

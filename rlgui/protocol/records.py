@@ -1,0 +1,183 @@
+"""What the log holds, as plain immutable values. Importing this does not load SQLAlchemy."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from rlgui.arrays import Floats, Ints
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.verify.flags import Flag
+
+
+class Decision(StrEnum):
+    ACCEPT = "accept"
+    REJECT = "reject"
+    NOT_ENROLLED = "not_enrolled"
+    INVALID = "invalid"
+
+
+class Answer(StrEnum):
+    YES = "yes"  # it is the claimed person, or the two tracklets are one
+    NO = "no"
+    NONE = "none"  # of the candidates shown
+    SKIP = "skip"
+
+
+class EventKind(StrEnum):
+    ENROL = "enrol"
+    SAMPLE = "sample"
+    ANSWER = "answer"
+    UNDO = "undo"
+    BUDGET = "budget"
+    ERASE = "erase"
+    EXPIRE = "expire"
+    RANKING = "ranking"
+    MORE_FRAMES = "more_frames"
+    PROMPT = "prompt"
+    EFFORT = "effort"
+    STRICTNESS = "strictness"
+    ALERT = "alert"
+    COPIES = "copies"
+    UPGRADE = "upgrade"
+
+
+class SampleFilter(StrEnum):
+    ALL = "All samples"
+    WAITING = "Waiting"
+    REJECTED = "Rejected"
+    CORRECTED = "Corrected"
+    SUSPICIOUS = "For a second look"
+    FLAGGED = "Flagged"
+    PROBLEMS = "Not scored"
+
+
+ERASED_NAME = "(erased)"
+OPERATOR, SIMULATED_OPERATOR = "operator", "simulated"
+
+
+def final_decision(decision: Decision, answer: Answer | None) -> Decision:
+    if answer in (None, Answer.SKIP):
+        return decision
+    return Decision.ACCEPT if answer == Answer.YES else Decision.REJECT
+
+
+@dataclass(frozen=True)
+class SessionRecord:
+    id: int
+    kind: SessionKind
+    title: str
+    started_at: str
+    version: str
+    simulated: bool
+    settings: dict[str, Any]
+    source: dict[str, Any]
+
+
+class Given(NamedTuple):
+    """An answer about a sample."""
+
+    answer: Answer
+    operator: str
+    named: int | None = None  # with a No, who it was instead
+    second_look: bool = False
+
+
+class SampleRecord(NamedTuple):
+    id: int
+    position: int
+    row: int
+    at: str
+    claimed_id: int | None
+    claimed: str
+    truth: str | None
+    decision: Decision
+    score: float | None
+    threshold: float | None
+    asked: bool
+    problem: str | None
+    context: dict[str, str]
+    answerable: bool  # scored, and not erased since
+    answer_id: int | None  # of the answer that stands
+    answer: Answer | None
+    named: str | None  # who the answer said it was instead
+    suspicious: bool | None
+    flag: Flag | None
+
+    @property
+    def note(self) -> str | None:
+        return self.flag.note if self.flag else self.problem
+
+    @property
+    def waiting(self) -> bool:
+        return self.asked and self.answerable and self.answer is None
+
+    @property
+    def final(self) -> Decision:
+        return final_decision(self.decision, self.answer)
+
+    @property
+    def corrected(self) -> bool:
+        return self.final != self.decision
+
+
+@dataclass(frozen=True)
+class LessonRecord:
+    """What an answer did when it was given; the arrays have a row for each tree."""
+
+    answer: Answer
+    score_before: float
+    score_after: float
+    nodes: Ints
+    edits: Ints
+    rewards: Floats
+    q_values: Floats | None
+
+
+class Tally(NamedTuple):
+    seen: int = 0
+    asked: int = 0
+    waiting: int = 0
+    corrected: int = 0
+    unscored: int = 0
+
+
+@dataclass(frozen=True)
+class SessionSummary:
+    session: SessionRecord
+    tally: Tally
+    judged: int  # samples whose truth is known, or else that were answered
+    errors: int
+    judged_by_truth: bool
+
+
+@dataclass(frozen=True)
+class PersonRecord:
+    id: int
+    name: str
+    enrolled: int
+    claims: int
+    rejected: int
+    answered: int
+    recent_errors: int  # among the latest answers about them
+    recent_answers: int
+
+
+class OperatorRecord(NamedTuple):
+    name: str
+    answers: int
+    corrections: int
+    suspicious: int
+
+
+@dataclass(frozen=True)
+class Trends:
+    """Rates over stretches of the stream, and the DQN's course over the answers. NaN is no data."""
+
+    positions: Floats
+    false_accepts: Floats
+    false_rejects: Floats
+    asked: Floats
+    judged_by_truth: bool
+    answers: Floats
+    loss: Floats
+    reward: Floats

@@ -1,0 +1,1 @@
+"""Re-identification's settings, records and cards."""

@@ -1,0 +1,73 @@
+"""What the log holds of re-identification, as plain immutable values."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from rlgui.protocol.records import Answer
+from rlgui.protocol.reid.steps import Action
+
+
+class Reason(StrEnum):
+    TIMEOUT = "timeout"
+    MARGIN = "margin"
+    CLOSE = "close"
+    STRANGER = "stranger"
+    CONTESTED = "contested"
+
+
+@dataclass(frozen=True)
+class EpisodeRecord:
+    """`query` and `gallery` are the tracklets' numbers in their session."""
+
+    id: int
+    ranking_id: int
+    at: str
+    query: int
+    gallery: int
+    query_name: str
+    gallery_name: str
+    rank: int
+    score: float
+    decision: Action
+    images: int
+    prolonged: bool  # by the operator, after the ranking
+
+
+@dataclass(frozen=True)
+class AnswerRecord:
+    id: int
+    episode_id: int
+    query: int
+    answer: Answer
+    verdicts: dict[int, bool]  # for each gallery tracklet, whether it is the query's person
+
+
+@dataclass(frozen=True)
+class QueryRecord:
+    """A query's latest ranking, and the answers that stand."""
+
+    best: EpisodeRecord
+    images: float  # a pair, on average
+    doubt: float
+    reason: Reason
+    asked: bool
+    verdicts: dict[int, bool]
+    confirmed: tuple[str, ...]
+    outcome: Answer | None  # Yes, None or Skip; None while it is not settled
+
+    @property
+    def waiting(self) -> bool:
+        return self.asked and self.outcome is None
+
+    @property
+    def unsure(self) -> bool:
+        """Whether the best candidate is in doubt, and no answer has settled the query."""
+        return self.best.decision == Action.UNSURE and self.outcome is None
+
+    @property
+    def corrected(self) -> bool:
+        """Whether the answers went against the best candidate, or the decision on it."""
+        said = self.verdicts.get(self.best.gallery)
+        if self.confirmed and not said:
+            return True
+        return said is not None and said != (self.best.decision == Action.SAME)

@@ -1,0 +1,60 @@
+"""Everything that decides how tracklets are matched. It is stored with the session."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from rlgui.errors import RlguiError
+from rlgui.protocol.profile import Profile
+
+DEFAULT_ENCODER = "resnet18.a1_in1k"
+COLOUR_ENCODER = "colour"
+FRAME_HEIGHT, FRAME_WIDTH = 128, 64
+STRIPES = 8
+MOST_STRICTNESS = 4
+
+QUERY, GALLERY, ERASED = 0, 1, -1
+
+
+@dataclass(frozen=True)
+class ReidSettings:
+    profile: Profile = Profile.DEFAULT
+    budget: float = 0.1
+    seed: int = 0
+    effort: float = 0.5  # from 0, fewest frames, to 1, most accurate
+    all_frames: bool = False
+    strictness: float = 0.0  # the log odds that "same" needs are higher by this
+
+    max_steps: int = 8  # t_max
+    default_unsure_reward: float = -0.05  # r_p
+    paper_unsure_reward: float = 0.2
+
+    @property
+    def unsure_reward(self) -> float:
+        paper = self.profile == Profile.PAPER
+        return self.paper_unsure_reward if paper else self.default_unsure_reward
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "ReidSettings":
+        """A setting that has since been retired is passed over, and a new one has its default."""
+        known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
+        return replace(cls(**known), profile=Profile(stored["profile"]))
+
+
+@dataclass(frozen=True)
+class Controls:
+    """The settings that can change while a session runs. None leaves one as it is."""
+
+    budget: float | None = None
+    effort: float | None = None
+    strictness: float | None = None
+
+    def over(self, settings: ReidSettings) -> ReidSettings:
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        return replace(settings, **given)
+
+
+def check_strictness(profile: Profile, strictness: float) -> None:
+    if not abs(strictness) <= MOST_STRICTNESS:
+        raise RlguiError(f"Strictness runs from -{MOST_STRICTNESS} to {MOST_STRICTNESS}.")
+    if strictness and profile == Profile.PAPER:
+        raise RlguiError("The paper profile has no strictness: its agent decides alone.")

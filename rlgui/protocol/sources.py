@@ -1,0 +1,93 @@
+"""Names where a session's samples come from, so that it can be opened again."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from rlgui.names import tidy_name
+from rlgui.protocol.file_options import Role
+
+KEYSTROKE_DEMO, GAIT_DEMO = "keystroke", "gait"
+STANDARD_INPUT = "-"
+
+
+class Walk(NamedTuple):
+    path: str
+    person: str
+    is_claim: bool = False  # or else it enrols them
+
+
+@dataclass(frozen=True)
+class Origin:
+    """`location` is the stream's path, the demo's or the program's name, or the phrase."""
+
+    kind: Literal["files", "feed", "table", "walks", "demo", "typing", "program"]
+    location: str
+    enrolment: str | None = None
+    roles: dict[str, str] = field(default_factory=dict)  # those that the user chose
+    follow: bool = False  # whether a feed waits for more
+    walks: tuple[Walk, ...] = ()
+    rate: float | None = None  # of walks that have no times
+    features: tuple[str, ...] = ()  # of a program's samples
+    identify: bool = False  # the samples make no claim
+
+    @classmethod
+    def of(
+        cls,
+        first: Path,
+        stream: Path | None = None,
+        roles: dict[str, str] | None = None,
+        follow: bool = False,
+        identify: bool = False,
+    ) -> "Origin":
+        made = partial(cls, roles=roles or {}, identify=identify)
+        if stream is None:
+            return made("table", str(first.absolute()))
+        piped = str(stream) == STANDARD_INPUT
+        location = STANDARD_INPUT if piped else str(stream.absolute())
+        if piped or follow or stream.is_dir():
+            return made("feed", location, str(first.absolute()), follow=follow)
+        return made("files", location, str(first.absolute()))
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Origin":
+        """The inverse of `dataclasses.asdict` after a trip through JSON."""
+        typed: dict[str, Any] = {
+            "walks": tuple(Walk(*walk) for walk in stored["walks"]),
+            "features": tuple(stored["features"]),
+        }
+        return cls(**(stored | typed))
+
+    def tidied(self) -> "Origin":
+        """For comparing. A program's name is a name, where a path has to be exact."""
+        return replace(self, location=tidy_name(self.location)) if self.kind == "program" else self
+
+    @property
+    def title(self) -> str:
+        name = "Standard input" if self.location == STANDARD_INPUT else Path(self.location).name
+        return {
+            "feed": f"{name} (live)" if self.follow else name,
+            "table": f"{name} (replay)",
+            "walks": self.location,
+            "demo": f"{self.location.capitalize()} demo",
+            "typing": "Live typing",
+            "program": self.location,
+        }.get(self.kind, name)
+
+
+class Column(NamedTuple):
+    name: str
+    role: Role
+    examples: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What a session would make of an origin. With an `error` it could not start."""
+
+    origin: Origin
+    columns: tuple[Column, ...]
+    error: str | None
+    summary: str = ""
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Verification's settings, flags and cards."""

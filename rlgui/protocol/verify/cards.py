@@ -1,0 +1,71 @@
+"""What the operator is shown about one sample."""
+
+from dataclasses import dataclass
+
+from rlgui.arrays import Floats, Ints
+from rlgui.protocol.records import LessonRecord, SampleRecord
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Each array has an entry for each feature."""
+
+    values: Floats
+    low: Floats  # the person's 10th percentile
+    usual: Floats
+    high: Floats  # and 90th
+    spread: Floats
+
+    @property
+    def deviations(self) -> Floats:
+        return (self.values - self.usual) / self.spread
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The action that each tree takes for an answer. Only the DQN has Q-values."""
+
+    actions: Ints
+    q_values: Floats | None
+
+
+@dataclass(frozen=True)
+class Reasoning:
+    """The model's view of a sample now, which may have moved since the logged decision."""
+
+    score: float
+    threshold: float
+    evidence: Evidence
+    closest: tuple[tuple[str, float], ...]  # other people, and the score as a claim to be them
+    trees_accepting: tuple[bool, ...]
+    if_yes: Plan
+    if_no: Plan
+    history: tuple[SampleRecord, ...]  # the claimed person's latest claims, oldest first
+    signal: Floats | None  # what a gait sample's features were taken from
+    usual_signal: Floats | None  # that of the person's last accepted claim
+
+
+@dataclass(frozen=True)
+class Inspection:
+    sample: SampleRecord
+    reasoning: Reasoning | None  # None for a sample that cannot be scored
+    lesson: LessonRecord | None
+    is_next_prompt: bool
+
+
+@dataclass(frozen=True)
+class PathStep:
+    test: str
+    genuine_mass: float
+    impostor_mass: float
+    output: float
+
+
+@dataclass(frozen=True)
+class TreeView:
+    inspection: Inspection
+    tree: int
+    outputs: Floats  # of every node
+    terminal_depths: Ints  # of every leaf
+    leaf: int
+    path: tuple[PathStep, ...]

@@ -1,0 +1,91 @@
+"""Everything that decides how a verification run behaves. It is stored with the session."""
+
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from typing import Any
+
+from rlgui.protocol.dqn import DqnSettings
+from rlgui.protocol.profile import Profile
+
+# Raised by any change to what a model stores, or to what it learns from a given log.
+MODEL_VERSION = 2
+MIN_ENROLMENT = 5
+
+_DEFAULT_DQN = DqnSettings(batch_size=256, update_every=4, target_every=20, epsilon_updates=75)
+_PAPER_DQN = DqnSettings(
+    learning_rate=0.05,
+    optimiser="sgd",
+    batch_size=32,
+    replay_size=1000,
+    epsilon_start=0.2,
+    epsilon_end=0.05,
+    hidden=32,
+)
+
+
+class Policy(StrEnum):
+    """Who picks each tree's edit. All but the DQN are there to compare it with."""
+
+    DQN = "dqn"
+    RULE = "rule"
+    RANDOM = "random"
+    NONE = "none"
+
+
+class Copies(StrEnum):
+    """What becomes of a sample that repeats an earlier one."""
+
+    FLAG = "flag"  # it is scored, and teaches nothing
+    REJECT = "reject"
+    ALLOW = "allow"  # for features so coarse that honest samples coincide
+
+
+@dataclass(frozen=True)
+class Settings:
+    profile: Profile = Profile.DEFAULT
+    policy: Policy = Policy.DQN
+    edits_only: bool = False
+    budget: float = 0.1
+    seed: int = 0
+    strictness: float = 0.0  # lowers the threshold by this, in log odds
+    identify: bool = False  # the samples make no claim
+    copies: Copies = Copies.FLAG
+    model_version: int = MODEL_VERSION  # that the session began with
+
+    trees: int = 30  # M
+    max_depth: int = 9
+    min_depth: int = 1
+
+    # The default profile.
+    terminal_depth: int = 6
+    tree_weight: float = 1.0  # of the forest in the score
+    mass_step: float = 8.0
+    regrow_every: int = 32
+    regrow_trees: int = 5
+    default_dqn: DqnSettings = _DEFAULT_DQN
+
+    # The paper profile.
+    paper_terminal_depth: int = 8
+    density_step: float = 0.02  # β
+    refresh_window: int = 20  # φ
+    refresh_weight: float = 0.2  # ρ
+    global_reward_weight: float = 0.5  # σ
+    paper_dqn: DqnSettings = _PAPER_DQN
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Settings":
+        """The inverse of `dataclasses.asdict` after a trip through JSON, from any release."""
+        typed: dict[str, Any] = {
+            "profile": Profile(stored["profile"]),
+            "policy": Policy(stored["policy"]),
+            "copies": Copies(stored.get("copies", cls.copies)),
+            "model_version": stored.get("model_version", 1),
+            "default_dqn": DqnSettings(**_in_use(DqnSettings, stored["default_dqn"])),
+            "paper_dqn": DqnSettings(**_in_use(DqnSettings, stored["paper_dqn"])),
+        }
+        return cls(**(_in_use(cls, stored) | typed))
+
+
+def _in_use(record: Any, stored: dict[str, Any]) -> dict[str, Any]:
+    """Without the settings that have been retired."""
+    return {field.name: stored[field.name] for field in fields(record) if field.name in stored}

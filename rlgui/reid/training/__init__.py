@@ -1,0 +1,1 @@
+"""Trains the metric, the agents, the judge and the encoder."""

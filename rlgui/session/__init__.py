@@ -1,1 +1,0 @@
-"""A running session: takes commands, drives a model, writes the log, emits events."""

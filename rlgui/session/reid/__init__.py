@@ -1,1 +1,0 @@
-"""Re-identification sessions, for the window and for the headless commands."""

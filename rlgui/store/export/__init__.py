@@ -1,0 +1,1 @@
+"""Exports the log as tables and reports."""

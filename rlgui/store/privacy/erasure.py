@@ -1,0 +1,135 @@
+"""Deletes people and tracklets from the workspace. Scores and decisions stay, without the name."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import ColumnElement, Executable, Select, delete, func, or_, select, update
+
+from rlgui.arrays import State
+from rlgui.errors import WorkspaceError
+from rlgui.protocol.records import ERASED_NAME, EventKind
+from rlgui.protocol.reid.settings import ERASED
+from rlgui.store.checkpoints import WAY_ON, Checkpoints
+from rlgui.store.journal import Journal
+from rlgui.store.reports import get_session
+from rlgui.store.schema import (
+    answers,
+    calibrations,
+    features,
+    payloads,
+    people,
+    samples,
+    sessions,
+    tracklets,
+)
+from rlgui.store.workspace import Workspace
+
+_AT_ONCE = 500
+
+
+@dataclass
+class Erasure:
+    people: list[int] = field(default_factory=list)
+    operators: list[tuple[int, str]] = field(default_factory=list)  # a session, and a name in it
+    tracklets: list[tuple[int, int]] = field(default_factory=list)  # a session, and a number in it
+    blanks: list[Executable] = field(default_factory=list)  # these take names out of free text
+
+
+def erase(workspace: Workspace, erasure: Erasure) -> set[int]:
+    """Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`."""
+    for blank in erasure.blanks:
+        workspace.write(blank)
+    changed = erase_people(workspace, people.c.id.in_(erasure.people))
+    changed |= erase_operators(workspace, erasure.operators)
+    changed |= erase_tracklets(workspace, erasure.tracklets)
+    for session_id in changed:
+        log_deletion(workspace, session_id, EventKind.ERASE)
+    workspace.clear_drafts()
+    workspace.commit_deletion()
+    return changed
+
+
+def log_deletion(workspace: Workspace, session_id: int, kind: EventKind, **detail: int) -> None:
+    """The session's models learned from what has gone, so they go too.
+
+    That is before the commit: after a crash in between, they could bring someone back.
+    """
+    with _deleting_files():
+        Checkpoints(workspace.models_folder(session_id)).delete_all()
+    journal = Journal(workspace, session_id)
+    journal.event(kind, **detail)
+    journal.flush()
+
+
+def samples_of(persons: list[int] | Select[int]) -> ColumnElement[bool]:
+    """The claims in their name, and those that the stream or an answer said were theirs."""
+    told = select(answers.c.sample_id).where(answers.c.named_id.in_(persons))
+    claimed, true = samples.c.claimed_id.in_(persons), samples.c.truth_id.in_(persons)
+    return or_(claimed, true, samples.c.id.in_(told))
+
+
+def erase_people(workspace: Workspace, which: ColumnElement[bool]) -> set[int]:
+    """Returns the sessions that knew them."""
+    found = workspace.read(select(people.c.session_id).where(which, people.c.name.is_not(None)))
+    if found:
+        ids = select(people.c.id).where(which)
+        erase_samples(workspace, samples_of(ids))
+        workspace.write(delete(payloads).where(payloads.c.person_id.in_(ids)))
+        workspace.write(update(people).where(which).values(name=None, alias=None, enrolled=0))
+    return {row.session_id for row in found}
+
+
+def erase_samples(workspace: Workspace, which: ColumnElement[bool]) -> None:
+    workspace.write(
+        delete(payloads).where(payloads.c.event_id.in_(select(samples.c.id).where(which)))
+    )
+    # A bad row's cause quotes its cells.
+    workspace.write(
+        update(samples).where(which, samples.c.problem.is_not(None)).values(problem=None)
+    )
+
+
+def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[int]:
+    """Returns their sessions, whose metrics were fitted to them and go too."""
+    for session_id, number in places:
+        which = tracklets.c.session_id == session_id, tracklets.c.number == number
+        [row] = workspace.read(select(tracklets).where(*which))
+        for start in range(0, len(digests := row.content["digests"]), _AT_ONCE):
+            some = features.c.digest.in_(digests[start : start + _AT_ONCE])
+            workspace.write(delete(features).where(some))
+        path = Path(row.folder, row.name)
+        # Only rlgui's own copies, never the user's files.
+        if path.resolve().is_relative_to(workspace.path.resolve() / "sets") and path.exists():
+            with _deleting_files():
+                shutil.rmtree(path)
+        nobody = {"camera": ERASED, "folder": "", "name": ERASED_NAME}
+        blank: dict[str, list[str]] = {"files": [], "digests": []}
+        workspace.write(update(tracklets).where(*which).values(**nobody, content=blank))
+    changed = {session_id for session_id, _ in places}
+    for session_id in changed:
+        workspace.write(delete(calibrations).where(calibrations.c.session_id == session_id))
+        # They name files, by whatever path the user gave, and are of use only at the start.
+        source: State = get_session(workspace, session_id).source | {"warnings": []}
+        workspace.write(update(sessions).where(sessions.c.id == session_id).values(source=source))
+    return changed
+
+
+def erase_operators(workspace: Workspace, operators: list[tuple[int, str]]) -> set[int]:
+    """Each gets a code of their own, so that their answers are still weighed as one operator's."""
+    for session_id, name in operators:
+        theirs = answers.c.session_id == session_id, answers.c.operator == name
+        first = workspace.read(select(func.min(answers.c.id)).where(*theirs))[0][0]
+        workspace.write(update(answers).where(*theirs).values(operator=f"(erased {first})"))
+    return {session_id for session_id, _ in operators}
+
+
+@contextmanager
+def _deleting_files() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"{error.filename} cannot be deleted: {error.strerror}"
+        raise WorkspaceError(f"{cause}. Nothing has left the log. {WAY_ON}") from error

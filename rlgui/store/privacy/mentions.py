@@ -1,0 +1,147 @@
+"""Finds names in the log's free text, and takes them out: titles, paths, notes and context."""
+
+import hmac
+import json
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import asdict, replace
+
+from sqlalchemy import Column, ColumnElement, Executable, Text, cast, or_, select, true, update
+
+from rlgui.names import tidy_name
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import ERASED_NAME, SessionRecord
+from rlgui.protocol.sources import Origin, Walk
+from rlgui.store.schema import payloads, samples, sessions
+from rlgui.store.workspace import Workspace
+
+# In a session's source, once its origin has lost a name.
+ORIGIN_DIGEST = "origin_digest"
+_LONG_NUMBER = 5
+# A bad row's note quotes this much of the cell.
+_QUOTED, _QUOTED_LENGTH = re.compile(r"(?<=' is ').*(?=', )", re.DOTALL), 40
+_FILE_COLUMNS = "file", "source"
+
+
+class Names:
+    """A name counts as a whole word. One such as 7 or A says too little to be sought in text."""
+
+    def __init__(self, names: Collection[str], others: Iterable[str] = ()) -> None:
+        """`others` are left whole, even where one holds a name, as 'p1-b' holds 'p1'."""
+        self.names = names
+        self._stems = re.compile(rf"(?<![^/\\])(?:{_any(map(re.escape, names))})(?=(\.\w+)?\Z)")
+        words = _words(filter(_is_telling, names))
+        holds_one = re.compile(words).search
+        longer = (each for each in others if holds_one(each) and not re.fullmatch(words, each))
+        self._words = re.compile(f"(?P<kept>{_words(longer)})|{words}")
+
+    def out_of_text(self, text: str) -> str:
+        composed = unicodedata.normalize("NFC", text)
+        blanked = self._words.sub(lambda found: found["kept"] or ERASED_NAME, composed)
+        return text if blanked == composed else blanked
+
+    def out_of_path(self, path: str) -> str:
+        """Any name counts where it is all of a file's name."""
+        blanked, found = self._stems.subn(ERASED_NAME, tidy_name(path))
+        return self.out_of_text(blanked if found else path)
+
+    def out_of_note(self, note: str) -> str:
+        """Only the quoted cell is the user's; the rest is our wording."""
+
+        def blank(quoted: re.Match[str]) -> str:
+            cell = quoted[0]
+            cut_off = len(cell) == _QUOTED_LENGTH and any(map(tidy_name(cell).endswith, starts))
+            return ERASED_NAME if cut_off else self.out_of_text(cell)
+
+        starts = (name[:end] for name in self.names for end in range(3, len(name)))
+        return _QUOTED.sub(blank, note)
+
+    def might_be_in(self, column: Column[object]) -> ColumnElement[bool]:
+        """Spares Python most rows. JSON escapes all but ASCII, so it goes by that alone."""
+        runs = (re.findall("[A-Za-z0-9]+", name) for name in self.names)
+        return or_(
+            *(cast(column, Text).contains(max(run, key=len)) if run else true() for run in runs)
+        )
+
+
+def origin_digest(workspace: Workspace, origin: Origin) -> str:
+    """By it a restart finds its session, though the stored origin has lost a name."""
+    key = (workspace.get("pseudonym_key") or "").encode()
+    described = json.dumps(asdict(origin.tidied()), sort_keys=True)
+    return hmac.digest(key, described.encode(), "sha256").hex()
+
+
+def blank_description(
+    workspace: Workspace, session: SessionRecord, names: Names
+) -> Iterator[Executable]:
+    """A statement, if the session's title or the paths of its files hold a name."""
+    title, source = _described_without(workspace, session, names)
+    if (title, source) != (session.title, session.source):
+        yield update(sessions).where(sessions.c.id == session.id).values(title=title, source=source)
+
+
+def _described_without(
+    workspace: Workspace, session: SessionRecord, names: Names
+) -> tuple[str, dict[str, object]]:
+    source = session.source
+    if session.kind == SessionKind.REID:
+        warnings = list(map(names.out_of_text, source["warnings"]))
+        return names.out_of_text(session.title), source | {"warnings": warnings}
+    origin = Origin.from_dict(source["origin"])
+    if origin.kind in ("demo", "typing"):
+        return session.title, source
+    blanked = replace(
+        origin,
+        location=names.out_of_path(origin.location),
+        enrolment=origin.enrolment and names.out_of_path(origin.enrolment),
+        walks=tuple(
+            Walk(ERASED_NAME, ERASED_NAME, walk.is_claim)
+            if tidy_name(walk.person) in names.names
+            else walk._replace(path=names.out_of_text(walk.path))
+            for walk in origin.walks
+        ),
+    )
+    if blanked == origin:
+        return session.title, source
+    digest = source.get(ORIGIN_DIGEST) or origin_digest(workspace, origin)
+    return blanked.title, source | {"origin": asdict(blanked), ORIGIN_DIGEST: digest}
+
+
+def blank_rows(workspace: Workspace, session_id: int, names: Names) -> Iterator[Executable]:
+    """A statement for each note, and each sample's context, that holds a name."""
+    mine = samples.c.session_id == session_id
+    notes = select(*samples.c["id", "problem"]).where(mine, samples.c.problem.is_not(None))
+    for sample, note in workspace.read(notes):
+        if (blanked := names.out_of_note(note)) != note:
+            yield update(samples).where(samples.c.id == sample).values(problem=blanked)
+    contexts = (
+        select(*payloads.c["id", "context"])
+        .join(samples, samples.c.id == payloads.c.event_id)
+        .where(mine, payloads.c.context.is_not(None), names.might_be_in(payloads.c.context))
+    )
+    for payload, context in workspace.read(contexts):
+        cells = {
+            column: (names.out_of_path if column in _FILE_COLUMNS else names.out_of_text)(cell)
+            for column, cell in context.items()
+        }
+        if cells != context:
+            yield update(payloads).where(payloads.c.id == payload).values(context=cells)
+
+
+def _is_telling(name: str) -> bool:
+    return len(name) >= (2 if any(map(str.isalpha, name)) else _LONG_NUMBER)
+
+
+def _words(names: Iterable[str]) -> str:
+    """File names change a name's case and its spaces. Two letters count only as written."""
+    patterns = (
+        f"(?i:{'[ _.-]+'.join(map(re.escape, name.split()))})" if len(name) > 2 else re.escape(name)
+        for name in sorted(names, key=len, reverse=True)
+    )
+    # Neither part of a word, nor of a fraction.
+    return rf"(?<![^\W_])(?!(?<=\d[.,])\d)(?:{_any(patterns)})(?![^\W_])(?!(?<=\d)[.,]\d)"
+
+
+def _any(patterns: Iterable[str]) -> str:
+    return "|".join(patterns) or "(?!)"

@@ -1,0 +1,204 @@
+"""Works out what an erasure would take, and puts that into words. Nothing here deletes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import func, select
+
+from rlgui.errors import RlguiError
+from rlgui.names import counted, listed, tidy_name
+from rlgui.protocol.records import OPERATOR, SIMULATED_OPERATOR, SessionRecord
+from rlgui.protocol.reid.cameras import label_of
+from rlgui.protocol.reid.settings import ERASED
+from rlgui.store.privacy.erasure import Erasure, samples_of
+from rlgui.store.privacy.mentions import Names, blank_description, blank_rows
+from rlgui.store.reid.identities import read_identities
+from rlgui.store.reports import list_sessions
+from rlgui.store.schema import answers, payloads, people, samples, tracklets
+from rlgui.store.workspace import Workspace
+
+
+class UnknownName(RlguiError):
+    """The workspace holds nothing under it."""
+
+
+class _Person(NamedTuple):
+    id: int
+    session: int
+    name: str
+    alias: str
+    enrolled: int
+
+    @property
+    def names(self) -> set[str]:
+        return {self.name, self.alias}
+
+    def __str__(self) -> str:
+        alias = f" ('{self.alias}' in the files)" * (self.alias != self.name)
+        return f"'{self.name}'{alias} in session {self.session}"
+
+
+@dataclass
+class Plan:
+    erasure: Erasure = field(default_factory=Erasure)
+    taken: list[str] = field(default_factory=list)
+    left: list[str] = field(default_factory=list)  # though it looks like the same name
+
+    @property
+    def lines(self) -> list[str]:
+        return [*self.taken, *(f"Not erased: {line}" for line in self.left)]
+
+
+def plan_name(workspace: Workspace, name: str, session: int | None = None) -> Plan:
+    """For a person, an operator or a tracklet: in one session, or in all."""
+    tidy, everyone = tidy_name(name), _everyone(workspace)
+    found = [each for each in everyone if tidy in each.names and session in (None, each.session)]
+    if paths := _paths_named(workspace, name, session):
+        if not found:
+            return plan_tracklet(workspace, name, session)
+        raise RlguiError(
+            f"'{name}' is both a person and a tracklet, so nothing was erased. For the person, add "
+            f"--session {found[0].session}. For the tracklet, give its full path: {paths[0]}"
+        )
+    names = {tidy}.union(*(each.names for each in found))
+    related = [each for each in everyone if each.names & names]
+    renamed = {each.name for each in found if each.name != each.alias}
+    one_person = related == found and len({each.alias for each in found}) <= 1 and len(renamed) <= 1
+    if session is None and not one_person:
+        raise RlguiError(
+            f"'{name}' may be more than one person, so nothing was erased. Add --session N to "
+            f"erase one of these at a time:{_as_list(related)}"
+        )
+    plan = _plan_people(workspace, found, names - {""}, session)
+    if not plan.taken:
+        where = workspace.path if session is None else f"Session {session}"
+        raise UnknownName(f"{where} has no person or tracklet '{name}'.{_hint(workspace, name)}")
+    return plan
+
+
+def plan_person(workspace: Workspace, person: int) -> Plan:
+    """For one who was picked from a list, and whoever has the very same names in other sessions."""
+    everyone = _everyone(workspace)
+    picked = {(each.name, each.alias) for each in everyone if each.id == person}
+    if not (found := [each for each in everyone if (each.name, each.alias) in picked]):
+        raise UnknownName("This person has been erased already.")
+    return _plan_people(workspace, found, found[0].names, None)
+
+
+def plan_tracklet(workspace: Workspace, name: str, session: int | None = None) -> Plan:
+    """With all that are confirmed to match it, from every session."""
+    if not (named := _paths_named(workspace, name, session)):
+        raise UnknownName(f"This workspace has no tracklet '{name}'.{_hint(workspace, name)}")
+    if len(named) > 1:
+        raise RlguiError(
+            f"'{name}' is a tracklet in {len(named):,} folders, so nothing was erased. Give the "
+            f"full path of one:{_as_list(named)}"
+        )
+    paths, places, plan = dict.fromkeys(named), _places(workspace), Plan()
+    for simulated in (False, True):
+        for group in read_identities(workspace, simulated).groups:
+            paths |= dict.fromkeys(group if paths.keys() & group else ())
+    for path in paths:
+        plan.erasure.tracklets += places[path]
+        why = "Tracklet" if path in named else "Its confirmed match"
+        held_in = ", ".join(str(session) for session, _ in places[path])
+        plan.taken.append(f"{why} {path} in session{'s' * (len(places[path]) > 1)} {held_in}")
+    return plan
+
+
+def _plan_people(
+    workspace: Workspace, found: list[_Person], names: set[str], only: int | None
+) -> Plan:
+    plan, erased = Plan(), set(found)
+    others = [each for each in _everyone(workspace) if each not in erased]
+    for person in found:
+        held = select(func.count()).join_from(
+            samples, payloads, payloads.c.event_id == samples.c.id
+        )
+        count = workspace.read(held.where(samples_of([person.id])))[0][0]
+        plan.erasure.people.append(person.id)
+        plan.taken.append(
+            f"Person {person}: {counted(person.enrolled, 'enrolment sample')}, and "
+            f"{counted(count, 'other sample')}"
+        )
+    for session in list_sessions(workspace):
+        # Where someone else has the name, it is taken to mean them.
+        staying = {name for each in others if each.session == session.id for name in each.names}
+        if only in (None, session.id) and (meant := names - staying):
+            _add_mentions(workspace, session, Names(meant, staying), plan)
+    folded = {name.casefold() for name in names}
+    plan.left += [f"person {p}" for p in others if folded & set(map(str.casefold, p.names))]
+    sought = Names(names)
+    if paths := [path for path in _places(workspace) if sought.out_of_path(path) != path]:
+        plan.left.append(f"{counted(len(paths), 'tracklet')} with the name, such as {paths[0]}")
+    return plan
+
+
+def _add_mentions(workspace: Workspace, session: SessionRecord, names: Names, plan: Plan) -> None:
+    description = list(blank_description(workspace, session, names))
+    rows, where = list(blank_rows(workspace, session.id, names)), f"session {session.id}"
+    plan.erasure.blanks += description + rows
+    if description:
+        plan.taken.append(f"The name in the title or the file names of {where}")
+    if rows:
+        count = counted(len(rows), "row")
+        plan.taken.append(f"The name in the note or the context of {count} of {where}")
+    given = select(answers.c.operator, func.count()).where(answers.c.session_id == session.id)
+    for operator, total in workspace.read(given.group_by(answers.c.operator)):
+        if tidy_name(operator) in names.names and operator not in (OPERATOR, SIMULATED_OPERATOR):
+            plan.erasure.operators.append((session.id, operator))
+            plan.taken.append(
+                f"The name of the operator '{operator}' on {counted(total, 'answer')} of {where}, "
+                "whose models then relearn"
+            )
+    source = session.source
+    needed = [*source.get("features", ()), *source.get("context", ()), source.get("model") or ""]
+    if source.get("origin", {}).get("kind") == "typing":
+        needed.append(source["origin"]["location"])
+    if holding := [text for text in needed if names.out_of_text(text) != text]:
+        plan.left.append(f"{listed(holding)}, without which {where} cannot be used")
+
+
+def _everyone(workspace: Workspace) -> list[_Person]:
+    rows = workspace.read(select(people).where(people.c.name.is_not(None)).order_by(people.c.id))
+    return [
+        _Person(row.id, row.session_id, tidy_name(row.name), tidy_name(row.alias), row.enrolled)
+        for row in rows
+    ]
+
+
+def _places(workspace: Workspace) -> dict[str, list[tuple[int, int]]]:
+    """For each tracklet's path, the sessions that hold it and its number in each."""
+    query = select(*tracklets.c["session_id", "number", "folder", "name"])
+    places = defaultdict(list)
+    for session, number, *path in workspace.read(query.where(tracklets.c.camera != ERASED)):
+        places[str(Path(*path))].append((session, number))
+    return places
+
+
+def _paths_named(workspace: Workspace, name: str, session: int | None) -> list[str]:
+    """`name` has at least the camera, so that a person called 7 is not taken for a track."""
+    places = _places(workspace)
+    held = [path for path in places if session is None or session in dict(places[path])]
+    if name in held:
+        return [name]
+    given = Path(name.strip())
+    parts = _tidy_parts(given.resolve() if given.is_absolute() or ".." in given.parts else given)
+    return [path for path in held if len(parts) > 1 and _tidy_parts(path)[-len(parts) :] == parts]
+
+
+def _hint(workspace: Workspace, name: str) -> str:
+    bare = [path for path in _places(workspace) if _tidy_parts(path)[-1] == tidy_name(name)]
+    labels = list(dict.fromkeys(map(label_of, bare)))
+    return f" A tracklet is named with its camera: {listed(labels)}." if labels else ""
+
+
+def _tidy_parts(path: Path | str) -> list[str]:
+    return list(map(tidy_name, Path(path).parts))
+
+
+def _as_list(things: Iterable[object]) -> str:
+    return "".join(f"\n  {thing}" for thing in things)

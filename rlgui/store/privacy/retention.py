@@ -1,0 +1,120 @@
+"""Keeps biometric data no longer than the workspace's retention period."""
+
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from sqlalchemy import func, select
+
+from rlgui.names import counted
+from rlgui.protocol.exports import log_time
+from rlgui.protocol.records import OPERATOR, SIMULATED_OPERATOR, EventKind
+from rlgui.protocol.reid.settings import ERASED
+from rlgui.store.people import ids_by_name
+from rlgui.store.privacy import erasure
+from rlgui.store.privacy.mentions import Names, blank_description
+from rlgui.store.reports import get_session
+from rlgui.store.schema import answers, events, payloads, people, samples, sessions, tracklets
+from rlgui.store.workspace import StillOnDisk, Workspace
+
+_KEY = "retention_days"
+# These befall a session, and do not show that it is in use.
+_NOT_USE = EventKind.ERASE, EventKind.EXPIRE, EventKind.UPGRADE
+
+
+def open_workspace(path: Path) -> Workspace:
+    """For writing, with all that has outlived the period deleted. Its warnings say what went."""
+    workspace = Workspace(path)
+    try:
+        expire(workspace)
+        scrub_or_warn(workspace)
+    except BaseException:
+        workspace.close()
+        raise
+    return workspace
+
+
+def retention_days(workspace: Workspace) -> int:
+    """0 keeps everything."""
+    return int(workspace.get(_KEY) or 0)
+
+
+def set_retention(workspace: Workspace, days: int) -> set[int]:
+    workspace.set(_KEY, str(days))
+    return expire(workspace)
+
+
+def today() -> datetime:
+    """Data ages in whole days, because each deletion rewrites the log and has models relearn."""
+    return datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)
+
+
+def scrub_or_warn(workspace: Workspace) -> None:
+    """For deletions that nobody is waiting for."""
+    try:
+        workspace.scrub(wait=False)
+    except StillOnDisk as error:
+        workspace.warnings.append(str(error))
+
+
+def expire(workspace: Workspace) -> set[int]:
+    """Old samples go, and with a session that has lain idle all its people and tracklets.
+
+    Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`.
+    """
+    if not (days := retention_days(workspace)):
+        return set()
+    day, period = today(), counted(days, "day")
+    cutoff = log_time(day - timedelta(days))
+    idle = _idle_sessions(workspace, cutoff)
+    old = samples.c.id.in_(select(events.c.id).where(events.c.at < cutoff))
+    holding = select(samples.c.session_id, func.count()).group_by(samples.c.session_id)
+    holding = holding.join(payloads, payloads.c.event_id == samples.c.id).where(old)
+    lost = {row[0]: row[1] for row in workspace.read(holding)}
+    erasure.erase_samples(workspace, old)
+    emptied, warnings = _empty(workspace, idle), []
+    for session_id in sorted({*lost, *emptied}):
+        count = lost.get(session_id, 0)
+        detail = {"days": days, "samples": count, "idle": session_id in emptied}
+        erasure.log_deletion(workspace, session_id, EventKind.EXPIRE, **detail)
+        warnings.append(
+            f"Session {session_id} lay idle for the retention period of {period}, so its people, "
+            "samples and tracklets were deleted, with all that it had learned."
+            if session_id in emptied
+            else f"Session {session_id} lost {counted(count, 'sample')} to the retention period of "
+            f"{period}. Its models relearn from what is left, so its scores may change."
+        )
+    if warnings:
+        workspace.commit_deletion()
+        workspace.warnings += warnings
+    workspace.commit()
+    workspace.expired_on = day
+    return {*lost, *emptied}
+
+
+def _idle_sessions(workspace: Workspace, cutoff: str) -> list[int]:
+    used = (
+        select(events.c.at)
+        .where(events.c.session_id == sessions.c.id, events.c.kind.not_in(_NOT_USE))
+        .order_by(events.c.id.desc())
+        .limit(1)
+    )
+    last = func.coalesce(used.scalar_subquery(), sessions.c.started_at)
+    return [row.id for row in workspace.read(select(sessions.c.id).where(last < cutoff))]
+
+
+def _empty(workspace: Workspace, idle: list[int]) -> set[int]:
+    """Returns those that still held something."""
+    for session_id in idle:
+        if names := ids_by_name(workspace, session_id):
+            session = get_session(workspace, session_id)
+            for blank in blank_description(workspace, session, Names(names)):
+                workspace.write(blank)
+    kept = tracklets.c.session_id.in_(idle), tracklets.c.camera != ERASED
+    places = workspace.read(select(*tracklets.c["session_id", "number"]).where(*kept))
+    emptied = erasure.erase_people(workspace, people.c.session_id.in_(idle))
+    named = select(*answers.c["session_id", "operator"]).distinct()
+    named = named.where(answers.c.session_id.in_(idle), ~answers.c.operator.startswith("(erased "))
+    named = named.where(answers.c.operator.not_in([OPERATOR, SIMULATED_OPERATOR]))
+    operators = workspace.read(named)
+    emptied |= erasure.erase_operators(workspace, [(at, name) for at, name in operators])
+    return emptied | erasure.erase_tracklets(workspace, [(at, number) for at, number in places])

@@ -1,0 +1,1 @@
+"""Verification's part of the log."""

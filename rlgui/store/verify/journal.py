@@ -1,0 +1,145 @@
+"""Appends a verification session's people, samples and answers to the log."""
+
+from sqlalchemy import insert, update
+
+from rlgui.arrays import Floats
+from rlgui.inputs.samples.stream import Arrival, Cursor
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import Answer, Decision, EventKind, Given
+from rlgui.protocol.verify.edits import Edit
+from rlgui.store import schema
+from rlgui.store.journal import Journal
+from rlgui.store.workspace import Workspace
+from rlgui.verify.outcomes import Assessment, Lesson
+
+_EDIT_LABELS = [edit.label for edit in Edit]
+
+
+class VerificationJournal(Journal):
+    kind = SessionKind.VERIFY
+
+    def __init__(self, workspace: Workspace, session_id: int | None = None) -> None:
+        super().__init__(workspace, session_id)
+        self._newly_enrolled: dict[int, int] = {}
+        self._cursors: dict[str, Cursor] = {}
+        self._last_person = self._last_id(schema.people)
+
+    def person(self, name: str) -> int:
+        self._last_person += 1
+        self._add(schema.people, id=self._last_person, name=name, alias=name, enrolled=0)
+        return self._last_person
+
+    def enrol(self, people: dict[int, Floats]) -> None:
+        event = self.event(EventKind.ENROL)
+        for person, samples in people.items():
+            self._payload(event, person, samples)
+            self._newly_enrolled[person] = len(samples)
+
+    def sample(
+        self,
+        position: int,
+        arrival: Arrival,
+        people: tuple[int | None, int | None],
+        decision: Decision,
+        assessment: Assessment | None,
+        asked: bool,
+    ) -> int:
+        """`people` are the claimed person and the true one."""
+        event = self.event(EventKind.SAMPLE)
+        self._add(
+            schema.samples,
+            id=event,
+            position=position,
+            row=arrival.row,
+            claimed_id=people[0],
+            truth_id=people[1],
+            decision=decision.value,
+            score=assessment and assessment.score,
+            threshold=assessment and assessment.threshold,
+            uncertainty=assessment and assessment.uncertainty,
+            asked=asked,
+            problem=arrival.problem,
+            flag=assessment and assessment.flag and assessment.flag.value,
+        )
+        self._payload(event, people[0], arrival.values, arrival.context or None, arrival.signal)
+        if arrival.cursor:
+            self._cursors[arrival.cursor.key] = arrival.cursor
+        return event
+
+    def answer(
+        self,
+        sample_id: int,
+        decision: Decision,
+        given: Given,
+        lesson: Lesson | None,
+    ) -> None:
+        event, answer = self.event(EventKind.ANSWER), given.answer
+        agrees = (answer == Answer.YES) == (decision == Decision.ACCEPT)
+        self._add(
+            schema.answers,
+            id=event,
+            sample_id=sample_id,
+            answer=answer.value,
+            operator=given.operator,
+            named_id=given.named,
+            second_look=given.second_look,
+            weight=lesson and lesson.belief.weight,
+            suspicious=lesson and lesson.belief.suspicious,
+            model_was_right=lesson and agrees,
+            score_before=lesson and lesson.score_before,
+            score_after=lesson and lesson.score_after,
+            reward=lesson and float(lesson.rewards.mean()),
+            loss=lesson and lesson.loss,
+        )
+        if lesson:
+            self._edits(event, lesson)
+
+    def flush(self) -> None:
+        super().flush()
+        for person, count in self._newly_enrolled.items():
+            whom = schema.people.c.id == person
+            self._workspace.write(update(schema.people).where(whom).values(enrolled=count))
+        self._newly_enrolled.clear()
+        # In the samples' own transaction, so that a crash can neither repeat nor skip one.
+        if self._cursors:
+            rows = [{"session_id": self.session_id, **c._asdict()} for c in self._cursors.values()]
+            self._workspace.write(insert(schema.cursors).prefix_with("OR REPLACE"), rows)
+            self._cursors.clear()
+
+    def _edits(self, answer_id: int, lesson: Lesson) -> None:
+        plan = lesson.plan
+        none = [[None] * len(Edit)] * len(plan.actions)
+        q_values = none if plan.q_values is None else plan.q_values.tolist()
+        columns = (lesson.nodes, plan.actions, lesson.edits, lesson.rewards)
+        by_tree = zip(*(column.tolist() for column in columns), q_values, strict=True)
+        self._pending[schema.edits] += [
+            {
+                "answer_id": answer_id,
+                "tree": tree,
+                "node": node,
+                "action": _EDIT_LABELS[action],
+                "edit": _EDIT_LABELS[edit],
+                "reward": reward,
+                **dict(zip(schema.Q_COLUMNS, q, strict=True)),
+            }
+            for tree, (node, action, edit, reward, q) in enumerate(by_tree)
+        ]
+
+    def _payload(
+        self,
+        event: int,
+        person: int | None,
+        values: Floats | None,
+        context: dict[str, str] | None = None,
+        signal: Floats | None = None,
+    ) -> None:
+        features = None if values is None else values.astype("<f8").tobytes()
+        self._pending[schema.payloads].append(
+            {
+                "event_id": event,
+                "person_id": person,
+                "features": features,
+                "context": context,
+                "signal": None if signal is None else signal.astype("<f2").tobytes(),
+            }
+        )

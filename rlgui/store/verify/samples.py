@@ -1,0 +1,211 @@
+"""Reads samples from the log, each with the answer that stands."""
+
+from typing import Any
+
+import numpy as np
+from sqlalchemy import ColumnElement, Row, and_, bindparam, exists, func, select, true
+
+from rlgui.arrays import Floats
+from rlgui.inputs.samples.stream import Cursor
+from rlgui.protocol.records import (
+    ERASED_NAME,
+    Answer,
+    Decision,
+    LessonRecord,
+    SampleFilter,
+    SampleRecord,
+    Tally,
+)
+from rlgui.protocol.verify.edits import Edit
+from rlgui.protocol.verify.flags import Flag
+from rlgui.store.schema import (
+    Q_COLUMNS,
+    answers,
+    cursors,
+    edits,
+    events,
+    payloads,
+    people,
+    samples,
+    undos,
+)
+from rlgui.store.workspace import Workspace
+
+STANDS = ~exists().where(undos.c.answer_id == answers.c.id)
+WITH_ANSWER = samples.outerjoin(answers, and_(answers.c.sample_id == samples.c.id, STANDS))
+
+_WITH_PAYLOAD = WITH_ANSWER.outerjoin(payloads, payloads.c.event_id == samples.c.id)
+_ANSWERABLE = and_(samples.c.score.is_not(None), payloads.c.id.is_not(None))
+_CORRECTS = answers.c.model_was_right.is_(False)
+_UNSCORED = Decision.INVALID.value, Decision.NOT_ENROLLED.value
+_NO_END = 2**62
+_any = samples.alias()
+
+
+def with_answer(which: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Put this way, SQLite starts from the few answers and not from all the samples."""
+    return samples.c.id.in_(select(answers.c.sample_id).where(which, STANDS).correlate(None))
+
+
+_FILTERS: dict[SampleFilter, ColumnElement[bool]] = {
+    SampleFilter.ALL: true(),
+    SampleFilter.WAITING: and_(samples.c.asked == true(), _ANSWERABLE, answers.c.id.is_(None)),
+    SampleFilter.REJECTED: samples.c.decision == Decision.REJECT.value,
+    SampleFilter.CORRECTED: with_answer(_CORRECTS),
+    SampleFilter.SUSPICIOUS: with_answer(answers.c.suspicious.is_(True)),
+    SampleFilter.FLAGGED: samples.c.id.in_(
+        select(_any.c.id).where(
+            _any.c.session_id == bindparam("session"),
+            _any.c.flag.in_([each.value for each in Flag]),
+        )
+    ),
+    SampleFilter.PROBLEMS: samples.c.id.in_(
+        select(_any.c.id).where(
+            _any.c.session_id == bindparam("session"), _any.c.decision.in_(_UNSCORED)
+        )
+    ),
+}
+_DECISIONS = {decision.value: decision for decision in Decision}
+_claimed, _truth, _named = people.alias(), people.alias(), people.alias()
+_RECORDS = select(
+    *samples.c["id", "position", "row"],
+    events.c.at,
+    samples.c.claimed_id,
+    _claimed.c.name.label("claimed"),
+    _truth.c.name.label("truth"),
+    *samples.c["decision", "score", "threshold", "asked", "problem"],
+    payloads.c.context,
+    _ANSWERABLE.label("answerable"),
+    answers.c.id.label("answer_id"),
+    answers.c.answer,
+    _named.c.name.label("named"),
+    answers.c.suspicious,
+    samples.c.flag,
+).select_from(
+    _WITH_PAYLOAD.join(events, events.c.id == samples.c.id)
+    .outerjoin(_claimed, _claimed.c.id == samples.c.claimed_id)
+    .outerjoin(_truth, _truth.c.id == samples.c.truth_id)
+    .outerjoin(_named, _named.c.id == answers.c.named_id)
+)
+# Built once: these two run for every answer.
+_ONE_RECORD = _RECORDS.where(samples.c.id == bindparam("id"))
+_ONE_PAYLOAD = select(payloads.c.features).where(payloads.c.event_id == bindparam("id"))
+
+
+def decode(features: bytes) -> Floats:
+    return np.frombuffer(features, "<f8").astype(float)
+
+
+class SampleLog:
+    """One session's samples."""
+
+    def __init__(self, workspace: Workspace, session_id: int) -> None:
+        self._workspace = workspace
+        self._session_id = session_id
+        self._mine = samples.c.session_id == session_id
+
+    def get(self, sample_id: int) -> SampleRecord:
+        return _record(self._workspace.read(_ONE_RECORD, id=sample_id)[0])
+
+    def has(self, sample_id: int) -> bool:
+        query = select(samples.c.id).where(self._mine, samples.c.id == sample_id)
+        return 0 < sample_id < _NO_END and bool(self._workspace.read(query))
+
+    def values(self, sample_id: int) -> Floats:
+        return decode(self._workspace.read(_ONE_PAYLOAD, id=sample_id)[0].features)
+
+    def signal(self, sample_id: int) -> Floats | None:
+        query = select(payloads.c.signal).where(payloads.c.event_id == sample_id)
+        held = self._workspace.read(query)[0].signal
+        return np.frombuffer(held, "<f2").astype(float) if held else None
+
+    def cursors(self) -> list[Cursor]:
+        query = select(*cursors.c[Cursor._fields]).where(cursors.c.session_id == self._session_id)
+        return [Cursor(*row) for row in self._workspace.read(query)]
+
+    def newest(
+        self,
+        count: int,
+        only: SampleFilter = SampleFilter.ALL,
+        after: int = 0,
+        before: int = _NO_END,
+    ) -> list[SampleRecord]:
+        between = samples.c.id > after, samples.c.id < before
+        return self._records(count, samples.c.id.desc(), self._mine, _FILTERS[only], *between)
+
+    def oldest(self, count: int, after: int, *where: ColumnElement[bool]) -> list[SampleRecord]:
+        return self._records(count, samples.c.id, self._mine, samples.c.id > after, *where)
+
+    def scored_for(self, person: int, count: int) -> list[SampleRecord]:
+        """The person's latest scored claims, oldest first."""
+        theirs = samples.c.claimed_id == person, samples.c.score.is_not(None)
+        return self._records(count, samples.c.id.desc(), *theirs)[::-1]
+
+    def claimed_values(self, person: int, count: int) -> list[Floats]:
+        """The latest sound samples that claimed this person, oldest first."""
+        query = (
+            select(payloads.c.features)
+            .join(samples, samples.c.id == payloads.c.event_id)
+            .where(samples.c.claimed_id == person, payloads.c.features.is_not(None))
+            .order_by(samples.c.id.desc())
+        )
+        return [decode(row.features) for row in self._workspace.read(query.limit(count))][::-1]
+
+    def last_id(self) -> int:
+        return self._workspace.read(select(func.max(samples.c.id)).where(self._mine))[0][0] or 0
+
+    def waiting(self) -> list[int]:
+        query = select(samples.c.id).select_from(_WITH_PAYLOAD).order_by(samples.c.id)
+        rows = self._workspace.read(query.where(self._mine, _FILTERS[SampleFilter.WAITING]))
+        return [row.id for row in rows]
+
+    def tally(self) -> Tally:
+        def count(*where: ColumnElement[bool]) -> int:
+            return int(self._workspace.read(select(func.count()).where(*where))[0][0])
+
+        # Each from an index of its own: one pass over a long log would take seconds.
+        return Tally(
+            count(self._mine),
+            count(self._mine, samples.c.asked == true()),
+            len(self.waiting()),
+            count(answers.c.session_id == self._session_id, _CORRECTS, STANDS),
+            count(self._mine, samples.c.decision.in_(_UNSCORED)),
+        )
+
+    def last_answered(self, count: int = 1) -> list[tuple[int, int]]:
+        """The answer and sample ids of the latest answers that stand, newest first."""
+        query = select(answers.c.id, answers.c.sample_id).order_by(answers.c.id.desc())
+        mine = answers.c.session_id == self._session_id
+        return [(a, s) for a, s in self._workspace.read(query.where(mine, STANDS).limit(count))]
+
+    def lesson(self, answer_id: int) -> LessonRecord | None:
+        """None for a skip, which edits nothing."""
+        query = select(edits, *answers.c["answer", "score_before", "score_after"]).join(answers)
+        trees = self._workspace.read(query.where(answers.c.id == answer_id).order_by(edits.c.tree))
+        if not trees:
+            return None
+        q_values = np.array([[getattr(tree, name) for name in Q_COLUMNS] for tree in trees], float)
+        return LessonRecord(
+            Answer(trees[0].answer),
+            trees[0].score_before,
+            trees[0].score_after,
+            np.array([tree.node for tree in trees]),
+            np.array([Edit[tree.edit.upper()] for tree in trees]),
+            np.array([tree.reward for tree in trees]),
+            None if np.isnan(q_values).any() else q_values,
+        )
+
+    def _records(
+        self, count: int, order: ColumnElement[Any], *where: ColumnElement[bool]
+    ) -> list[SampleRecord]:
+        query = _RECORDS.where(*where).order_by(order).limit(count)
+        return [_record(row) for row in self._workspace.read(query, session=self._session_id)]
+
+
+def _record(row: Row[*tuple[Any, ...]]) -> SampleRecord:
+    """Its columns are in the order of the record's fields."""
+    fields = list(row)
+    fields[5] = fields[5] or (ERASED_NAME if fields[4] else "")
+    fields[7], fields[12] = _DECISIONS[fields[7]], fields[12] or {}
+    fields[15], fields[18] = fields[15] and Answer(fields[15]), fields[18] and Flag(fields[18])
+    return SampleRecord._make(fields)

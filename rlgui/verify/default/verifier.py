@@ -1,0 +1,329 @@
+"""The default profile: cohort forests, one DQN for all trees, refresh and fusion."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from importlib.resources import files
+from itertools import chain
+
+import numpy as np
+import torch
+
+from rlgui.arrays import Floats, Ints, State
+from rlgui.dqn.learner import Learner
+from rlgui.dqn.replay import Transitions
+from rlgui.protocol.verify.flags import Alarm
+from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
+from rlgui.verify.default import agent as default_agent
+from rlgui.verify.default import anchor, forecast
+from rlgui.verify.default.anchor import Anchor
+from rlgui.verify.default.calibration import calibrate, stranger_scores
+from rlgui.verify.default.cohort import FULL_COHORT, Cohort, impostor_share
+from rlgui.verify.default.impostor_alarm import Watch
+from rlgui.verify.default.template import Template
+from rlgui.verify.default.threshold import Threshold
+from rlgui.verify.memory import Shelf
+from rlgui.verify.networks import summary_network
+from rlgui.verify.outcomes import Assessment, Told
+from rlgui.verify.reliability import Belief
+from rlgui.verify.trees.edits import add_mass, move_terminals
+from rlgui.verify.verifier import Verifier
+
+PRETRAINED = files("rlgui.verify") / "pretrained.npz"
+
+# Margins from the threshold, in log odds, past which a sample is trusted without an answer.
+_SURELY_GENUINE, _SURELY_IMPOSTOR = 1.0, 1.5
+# With no claim to bear it out, or while an impostor may be at work, it takes more.
+_SURELY_NAMED, _SURELY_DESPITE_ALARM = 2.2, 3.0
+_MIGHT_BE_NEIGHBOUR, _MIGHT_BE_NAMED = 0.45, 0.6  # outputs of their forest
+_KEPT_ON_RETREAT = 10  # samples
+_WORTH_REMEMBERING = 0.6  # an answer's weight
+# Within this share of a person's spread a sample is a copy, if chance could hardly put it there.
+_NEAR_COPY, _BY_CHANCE = 0.02, 1e-8
+# Scores are squashed log odds; this keeps them from crowding at 0 and 1.
+_TEMPERATURE = 2.0
+# A space fitted on fewer people than this is refitted whenever their number has doubled.
+_SETTLED_PEOPLE = 16
+
+
+@dataclass
+class _Progress:
+    """One person's latest answers, newest first, and their place in the refresh cycle."""
+
+    recent_points: Floats
+    recent_genuine: Floats
+    new_samples: int = 0
+    oldest_tree: int = 0
+
+
+class DefaultVerifier(Verifier):
+    def __init__(
+        self, width: int, settings: Settings, device: torch.device, pretrained: bool = True
+    ) -> None:
+        size = default_agent.STATE_SIZE
+        learner = Learner(
+            lambda: summary_network(size, settings.default_dqn.hidden),
+            (size,),
+            settings.default_dqn,
+            device,
+            settings.seed,
+        )
+        if pretrained:
+            with PRETRAINED.open("rb") as file:
+                learner.load_weights(dict(np.load(file, allow_pickle=False)))
+        super().__init__(width, settings, learner)
+        self.cohort = Cohort(width, settings, self._rng)
+        self.memory, self.forests = self.cohort.memory, self.cohort.forests
+        self.threshold = Threshold()
+        self._progress: dict[int, _Progress] = {}
+        self._watches: dict[int, Watch] = {}
+        self._anchors: dict[int, Anchor] = {}
+        self._templates: dict[int, Template] = {}
+        self._recent_leaves: dict[int, Ints] = {}
+        self._fitted_people = 0
+
+    def _enrol(self, people: dict[int, Floats]) -> Iterator[float]:
+        total = len(self.forests) + len(people)
+        due = total >= 2 * self._fitted_people and self._fitted_people < _SETTLED_PEOPLE
+        known = chain(map(self.memory.genuine_values, self.forests), people.values())
+        if due and (everyone := [own for own in known if len(own) >= MIN_ENROLMENT]):
+            self.cohort.fit_space(everyone)
+            self._fitted_people = total
+            if not self.settings.edits_only:
+                first = calibrate(everyone, self.settings, self._rng)
+                self.threshold = Threshold(first, first)
+            for person in self.forests:
+                self.forests[person] = self.cohort.grow(person, self.settings.trees)
+                self._start_over(person)
+                self._regrown(person)
+        self.cohort.remember(people)
+        for done, person in enumerate(people, 1):
+            self.cohort.plant(person)
+            self._start_over(person)
+            yield done / len(people)
+
+    def assess(self, person: int, values: Floats) -> Assessment:
+        point = self.cohort.space.project(values)
+        leaves, outputs, score = self.cohort.vote(person, point)
+        if self.settings.edits_only:
+            return Assessment(person, values, point, leaves, outputs, score, 0.5, -abs(score - 0.5))
+        compared, neighbour, nearest = self.cohort.compare(person, point, score)
+        cut = self.threshold.log_odds + self.threshold.leeway_of(person)
+        margin = max(compared - cut, self._past_ceiling(person, values))
+        alarm, urgent = self._concern(person, point, margin)
+        score, threshold = _squashed(cut + margin), _squashed(cut - self.strictness)
+        return Assessment(
+            *(person, values, point, leaves, outputs, score, threshold),
+            uncertainty=0.0 if urgent else -abs(margin),
+            neighbour=neighbour,
+            margin=margin,
+            compared=compared,
+            nearest=nearest,
+            alarm=alarm,
+            urgent=urgent,
+        )
+
+    def _past_ceiling(self, person: int, values: Floats) -> float:
+        if person not in self._templates:
+            self._templates[person] = Template.of(self.memory.genuine_values(person))
+        return self._templates[person].margin(values, len(self.memory.people))
+
+    def _concern(self, person: int, point: Floats, margin: float) -> tuple[Alarm | None, bool]:
+        """The alarm that a sample is part of, and whether to ask however sure the model is."""
+        watch, centre = self._watches[person], self.memory.centres[self.memory.rows[person]]
+        if watch.from_source(point, centre, self.cohort.spread):
+            return Alarm.ONE_SOURCE, watch.wants_answer
+        if margin >= 0:
+            return None, False
+        strayed = self._strayed(person, point)
+        urgent = strayed > anchor.ASK or self._anchors[person].disputed > 0
+        return Alarm.DRIFT if strayed > anchor.ALERT else None, urgent
+
+    def _strayed(self, person: int, point: Floats) -> float:
+        """How far the person has moved unconfirmed, if this point is part of that move."""
+        held = self._anchors[person]
+        return held.strayed(self.cohort.spread) if held.beyond(point) > 0 else 0.0
+
+    def _nearly_a_copy(self, assessment: Assessment) -> bool:
+        by_chance = _BY_CHANCE ** (2 / len(assessment.values))
+        least = min(_NEAR_COPY, by_chance) * self.cohort.spread
+        # The distances are in single precision.
+        return bool(least > 1e-2 and assessment.nearest < least)
+
+    def observe(self, assessment: Assessment) -> None:
+        if self.settings.edits_only:
+            return
+        person, point, rejected = assessment.person, assessment.point, assessment.margin >= 0
+        watch, held, sure = self._watches[person], self._anchors[person], _SURELY_NAMED
+        watch.observe(point, rejected, assessment.persistent, self.cohort.spread)
+        if not self.settings.identify:
+            sure = _SURELY_DESPITE_ALARM if watch.alarm else _SURELY_GENUINE
+            if self.threshold.wants_strangers and len(self.forests) > FULL_COHORT:
+                self.threshold.add_strangers(*stranger_scores(self.cohort, self._rng))
+            self.threshold.observe(person, assessment.compared)
+        if assessment.margin < -sure and not assessment.persistent:
+            if held.allows(point, self.cohort.spread):
+                self._remember(assessment, Shelf.GENUINE)
+        elif assessment.margin > _SURELY_IMPOSTOR and not self._might_be_enrolled(assessment):
+            self.memory.add(person, Shelf.SUSPECTS, assessment.values, point)
+        held.disputed -= held.disputed > 0 and not rejected
+
+    def _might_be_enrolled(self, assessment: Assessment) -> bool:
+        """Held as a stranger's, such a sample would count against its owner."""
+        assert assessment.neighbour is not None
+        output = self.cohort.vote(assessment.neighbour, assessment.point)[2]
+        return output < (_MIGHT_BE_NAMED if self.settings.identify else _MIGHT_BE_NEIGHBOUR)
+
+    def _shortlist(self, values: Floats, count: int) -> list[int]:
+        return self.memory.nearest_people(self.cohort.space.project(values), count)
+
+    def expected_errors(self, strictnesses: Floats) -> Floats:
+        return forecast.expected_errors(self.threshold, len(self.forests), strictnesses)
+
+    def alarms(self) -> dict[int, Alarm]:
+        spread, anchors = self.cohort.spread, self._anchors.items()
+        found = {who: Alarm.DRIFT for who, held in anchors if held.strayed(spread) > anchor.ALERT}
+        return found | {who: Alarm.ONE_SOURCE for who, held in self._watches.items() if held.alarm}
+
+    def _set_aside(self, person: int, values: Floats) -> None:
+        # Left in memory, it would be its own nearest neighbour, and the model would seem sure.
+        if not self.settings.edits_only:
+            self.memory.discard(person, values)
+            self._templates.pop(person, None)
+
+    def _weigh(self, told: Told, operator: str, accepted: bool) -> Belief:
+        assessment, genuine = told[:2]
+        usual = told.prompted or self.reliability.answers_everything(operator, genuine == accepted)
+        # A row that was picked out, or that keeps failing, is one that the model may have wrong.
+        if self.settings.edits_only or assessment.persistent or not usual:
+            return self.reliability.weigh(operator, genuine, accepted, 0.0)
+        answer = operator, genuine, accepted, assessment.margin
+        belief = self.reliability.weigh(*answer)
+        if not assessment.urgent:
+            self.reliability.observe(*answer, self.threshold.impostor_share)
+        return belief
+
+    def node_outputs(self, person: int, tree: int) -> Floats:
+        return impostor_share(self.forests[person].mass[tree])
+
+    def tree_threshold(self, person: int) -> float:
+        return 0.5
+
+    def _states(self, assessment: Assessment, genuine: bool) -> Floats:
+        forest = self.forests[assessment.person]
+        recent = self._recent(assessment, genuine)
+        return default_agent.states(forest, recent, self.settings)
+
+    def _edit(self, told: Told, states: Floats, actions: Ints, edits: Ints) -> Floats:
+        assessment, genuine = told[:2]
+        forest, progress = self.forests[assessment.person], self._progress[assessment.person]
+        recent = self._recent(assessment, genuine)
+        loss_before = default_agent.losses(forest, recent)
+        add_mass(forest, assessment.leaves, edits, self.settings.mass_step * told.belief.weight**2)
+        move_terminals(forest, assessment.leaves, edits)
+        self.cohort.changed(assessment.person)
+        rewards = loss_before - default_agent.losses(forest, recent)
+        next_states = default_agent.states(forest, recent, self.settings)
+        self.learner.replay.add(Transitions.ongoing(states, actions, rewards, next_states))
+
+        keep = default_agent.RECENT_ANSWERS
+        points = np.concatenate([assessment.point[None], progress.recent_points])
+        progress.recent_points = points[:keep]
+        self._recent_leaves[assessment.person] = recent.leaves[:keep]
+        progress.recent_genuine = recent.genuine[:keep]
+        return rewards
+
+    def _recent(self, assessment: Assessment, genuine: bool) -> default_agent.Answers:
+        person, progress = assessment.person, self._progress[assessment.person]
+        if person not in self._recent_leaves:
+            self._recent_leaves[person] = self.forests[person].leaves(progress.recent_points)
+        leaves = np.concatenate([assessment.leaves[None], self._recent_leaves[person]])
+        return default_agent.Answers(leaves, np.concatenate([[genuine], progress.recent_genuine]))
+
+    def _absorb(self, told: Told) -> None:
+        assessment, genuine = told[:2]
+        if self.settings.edits_only:
+            return
+        # Rows that the operator picks out are mostly errors, and would drag the threshold.
+        if told.prompted and not assessment.persistent and not assessment.urgent:
+            move = self.threshold.follow if self.settings.identify else self.threshold.heed
+            log_odds = self.threshold.log_odds + assessment.margin
+            move(log_odds, genuine, told.belief.error_rate)
+        # A doubtful call is no surer for being repeated.
+        hearsay = told.belief.maybe_echo and abs(assessment.margin) < _SURELY_IMPOSTOR
+        if told.belief.weight <= _WORTH_REMEMBERING or hearsay:
+            return
+        person, point = assessment.person, assessment.point
+        if genuine:
+            self._anchors[person].confirm(point)
+        elif assessment.margin < -_SURELY_GENUINE:
+            if assessment.urgent and self._strayed(person, point) > anchor.ASK / 2:
+                self._retreat(person)
+            self._anchors[person].dispute()
+        self._remember(assessment, Shelf.GENUINE if genuine else Shelf.IMPOSTORS)
+        if genuine and assessment.persistent and told.belief.weight == 1:
+            self._watches[person].clear()
+
+    def _retreat(self, person: int) -> None:
+        """They have been led towards someone else: forget the samples on that side."""
+        held = self._anchors[person]
+        beyond = held.beyond(self.memory.shelf(self.memory.points, person, Shelf.GENUINE))
+        self.memory.forget(person, beyond > max(np.sort(beyond)[:_KEPT_ON_RETREAT][-1], 0))
+        held.learned = held.confirmed.copy()
+        self.forests[person] = self.cohort.grow(person, self.settings.trees)
+        self._templates.pop(person, None)
+        self._regrown(person)
+
+    def _remember(self, assessment: Assessment, shelf: Shelf) -> None:
+        """Shelve a sample, and every so often regrow the person's oldest trees from memory."""
+        person, settings = assessment.person, self.settings
+        self.memory.add(person, shelf, assessment.values, assessment.point)
+        if shelf == Shelf.GENUINE:
+            self._anchors[person].follow(assessment.point)
+            self._templates.pop(person, None)
+        progress = self._progress[person]
+        progress.new_samples += 1
+        if progress.new_samples % settings.regrow_every == 0:
+            count = min(settings.regrow_trees, settings.trees)
+            trees = (progress.oldest_tree + np.arange(count)) % settings.trees
+            self.forests[person].replace(trees, self.cohort.grow(person, count))
+            self._regrown(person)
+            progress.oldest_tree += count
+
+    def _regrown(self, person: int) -> None:
+        self.cohort.changed(person)
+        self._recent_leaves.pop(person, None)
+
+    def _start_over(self, person: int) -> None:
+        width = self.memory.values.shape[-1]
+        self._progress[person] = _Progress(np.zeros((0, width), np.float32), np.zeros(0))
+        self._watches[person] = Watch.new(width)
+        centre = self.memory.centres[self.memory.rows[person]]
+        self._anchors[person] = Anchor.at(centre, self.cohort.spread)
+
+    def state(self) -> State:
+        return super().state() | {
+            "cohort": self.cohort.state(),
+            "threshold": asdict(self.threshold),
+            "progress": {str(person): vars(held) for person, held in self._progress.items()},
+            "watches": [vars(self._watches[person]) for person in self.forests],
+            "anchors": [vars(self._anchors[person]) for person in self.forests],
+            "fitted_people": self._fitted_people,
+        }
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        self.cohort.restore(state["cohort"])
+        self.threshold = Threshold(**state["threshold"])
+        self._progress = {
+            person: _Progress(**state["progress"][str(person)]) for person in self.forests
+        }
+        watches = zip(self.forests, state["watches"], strict=True)
+        self._watches = {person: Watch(**held) for person, held in watches}
+        anchors = zip(self.forests, state["anchors"], strict=True)
+        self._anchors = {person: Anchor(**held) for person, held in anchors}
+        self._fitted_people = state["fitted_people"]
+
+
+def _squashed(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds / _TEMPERATURE))

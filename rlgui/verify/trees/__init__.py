@@ -1,0 +1,1 @@
+"""The forest that both profiles use: its growth and its edits."""

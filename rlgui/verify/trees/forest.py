@@ -1,0 +1,103 @@
+"""One person's trees, held in arrays. Both profiles use it."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+
+import numpy as np
+
+from rlgui.arrays import Floats, Ints, State
+from rlgui.verify.trees.descent import Descent
+
+GENUINE, IMPOSTOR = 0, 1
+
+
+@dataclass
+class Forest:
+    """Complete binary trees in heap order: the root is node 1, and node i has children 2i, 2i + 1.
+
+    The terminal nodes are stored as a depth for each leaf, so that a path cannot have two or none.
+    """
+
+    feature: Ints  # (trees, leaves): the feature that each inner node tests
+    split: Floats  # (trees, leaves): a greater value goes right
+    mass: Floats  # (trees, nodes, 2): genuine and impostor mass
+    terminal_depth: Ints  # (trees, leaves)
+
+    @classmethod
+    def unsplit(cls, trees: int, max_depth: int, terminal_depth: int) -> "Forest":
+        leaves = 1 << max_depth
+        return cls(
+            np.zeros((trees, leaves), np.int16),
+            np.zeros((trees, leaves), np.float32),
+            np.zeros((trees, 2 * leaves, 2), np.float32),
+            np.full((trees, leaves), terminal_depth, np.int8),
+        )
+
+    def __post_init__(self) -> None:
+        count, self.leaf_count = self.feature.shape
+        self.max_depth = self.leaf_count.bit_length() - 1
+        self.trees = np.arange(count)
+        self._offsets = self.trees * self.leaf_count
+        self._bottom = np.full(count, self.max_depth)
+        self.leaf_offsets = self._offsets - self.leaf_count
+        self._mass_offsets = 2 * self._offsets
+
+    def leaves(self, points: Floats) -> Ints:
+        """The leaf that a point (features,) or each of (points, features) reaches in each tree."""
+        if points.ndim == 1:
+            return self._descent.leaves(points)
+        rows = np.arange(len(points))[:, None] * points.shape[1]
+        # A place is a node's index in the flat arrays, which saves a sum at each level.
+        place = np.tile(self._offsets + 1, (len(points), 1))
+        for _ in range(self.max_depth):
+            # Wrapping, which never happens, is quicker than a check of the bounds.
+            values = points.take(self.feature.take(place, mode="wrap") + rows, mode="wrap")
+            right = values > self.split.take(place, mode="wrap")
+            place += place
+            place += right
+            place -= self._offsets
+        return np.asarray(place - self._offsets)
+
+    @cached_property
+    def _descent(self) -> Descent:
+        """Made on first use, by when the splits are grown."""
+        return Descent(self.feature, self.split)
+
+    def depths(self, leaves: Ints) -> Ints:
+        """The depth of the terminal node above each leaf."""
+        return np.asarray(self.terminal_depth.take(leaves + self.leaf_offsets), np.intp)
+
+    def ancestors(self, leaves: Ints, depths: Ints) -> Ints:
+        return np.asarray(leaves >> (self._bottom - depths))
+
+    def terminals(self, leaves: Ints) -> Ints:
+        return self.ancestors(leaves, self.depths(leaves))
+
+    def mass_at(self, nodes: Ints) -> Floats:
+        """For nodes (…, trees), their genuine and impostor mass on a new last axis."""
+        return np.asarray(self.mass.reshape(-1, 2).take(nodes + self._mass_offsets, 0))
+
+    def paths(self, leaves: Ints) -> Ints:
+        """The nodes from the root down to each leaf, along a new last axis."""
+        return leaves[..., None] >> np.arange(self.max_depth, -1, -1)
+
+    def visits(self, leaves: Ints) -> Floats:
+        """(trees, nodes): how many of the points with these (points, trees) leaves pass by."""
+        nodes = 2 * self.leaf_count
+        flat = self.paths(leaves) + (self.trees * nodes)[:, None]
+        counts = np.bincount(flat.ravel(), minlength=len(self.trees) * nodes)
+        return counts.reshape(-1, nodes).astype(np.float32)
+
+    def set_terminal_depth(self, tree: int, node: int, depth: int) -> None:
+        """End every path through `node` at `depth`."""
+        height = self.max_depth - (node.bit_length() - 1)
+        first = (node << height) - self.leaf_count
+        self.terminal_depth[tree, first : first + (1 << height)] = depth
+
+    def replace(self, trees: Ints, new: "Forest") -> None:
+        for field in fields(self):
+            getattr(self, field.name)[trees] = getattr(new, field.name)
+        vars(self).pop("_descent", None)
+
+    def state(self) -> State:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
