@@ -17,14 +17,14 @@ from rlgui.engine.verify.program import ProgramSession
 from rlgui.errors import ArgumentError, InputError, RlguiError
 from rlgui.inputs import arguments
 from rlgui.inputs.samples.given_samples import SampleReader
-from rlgui.inputs.samples.stream import Arrival
+from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import OPERATOR, Answer, SampleRecord
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import MOST_STRICTNESS, ReidSettings
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.store.privacy.retention import open_workspace
 from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
@@ -84,7 +84,7 @@ class Verifier:
         device: str = "auto",
     ) -> None:
         features = arguments.as_features(features)
-        origin = Origin("program", arguments.as_text("name", name), features=features)
+        origin = SourceSpec("program", arguments.as_text("name", name), features=features)
         settings = Settings(
             arguments.as_choice("profile", Profile, profile),
             budget=Settings.budget if budget is None else arguments.as_share("budget", budget),
@@ -140,7 +140,7 @@ class Verifier:
     def score(self, claimed: str, sample: _Samples) -> Result:
         with self._program.call() as session:
             name, values = arguments.as_name(claimed), self._reader.sample(sample)
-            checked = session.check(Arrival(session.tally.seen + 1, name, values, {}))
+            checked = session.check(Sample(session.tally.seen + 1, name, values, {}))
             session.commit(checkpoint=False)
             return _result(session.log.get(checked.sample_id))
 

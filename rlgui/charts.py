@@ -20,13 +20,13 @@ class Chart(NamedTuple):
     y_scale: Scale = "linear"
 
 
-class Line(NamedTuple):
+class ChartLine(NamedTuple):
     x: Floats
     y: Floats
     spread: Floats | None = None
 
 
-def draw(chart: Chart, lines: dict[str, Line]) -> str:
+def draw(chart: Chart, lines: dict[str, ChartLine]) -> str:
     """The text stays text, in the reader's own font."""
     from matplotlib import colormaps, rc_context
     from matplotlib.figure import Figure

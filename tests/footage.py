@@ -10,7 +10,7 @@ from rlgui.jobs import finish
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.calibration import calibrate, reading_orders
-from rlgui.reid.frame_points import Bank
+from rlgui.reid.frame_points import FramePoints
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
 
@@ -44,7 +44,7 @@ class Footage:
         orders = reading_orders(list(map(len, self.features)), settings)
         start = finish(calibrate(orders, self.cameras, self.fetch, settings, model))
         agent = new_agent(settings, len(start.space.within), start.weights, device)
-        bank = Bank(orders, self.cameras, start.space, self.fetch)
+        bank = FramePoints(orders, self.cameras, start.space, self.fetch)
         return finish(Matcher.of(bank, start.space.whitening(), agent))
 
     def rankings(self, matcher, queries=None, effort=0.5, strictness=0):

@@ -11,7 +11,7 @@ from rlgui.engine.verify.session import VerificationSession
 from rlgui.inputs.samples import enrolment, opening
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.profiles import new_verifier
 
@@ -68,7 +68,7 @@ def open_origin(origin, seed=0):
 
 
 def start(workspace, enrol=ENROL, stream=STREAM, **settings):
-    origin = Origin.of(enrol, stream)
+    origin = SourceSpec.of(enrol, stream)
     return finish(VerificationSession.start(workspace, origin, Settings(**settings), CPU))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from rlgui.arrays import State
-from rlgui.charts import Chart, Line, draw
+from rlgui.charts import Chart, ChartLine, draw
 from rlgui.files import replacing
 
 _Points = dict[Hashable, list[tuple[float, float]]]
@@ -84,9 +84,9 @@ def _summary(values: list[float]) -> State:
     return {"mean": float(np.mean(values)), "sd": _deviation(values), "values": values}
 
 
-def _line(points: _Points) -> Line:
+def _line(points: _Points) -> ChartLine:
     rows = sorted((*np.mean(at, 0), _deviation(y for _, y in at)) for at in points.values())
-    return Line(*np.transpose(rows))
+    return ChartLine(*np.transpose(rows))
 
 
 def _cell(values: list[float]) -> str:

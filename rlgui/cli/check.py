@@ -10,7 +10,7 @@ from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.errors import RlguiError
 from rlgui.names import listed
 from rlgui.protocol.file_options import Role
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 
 
 def check(
@@ -28,7 +28,7 @@ def check(
     from rlgui.inputs.samples.preview import preview
 
     roles = options.chosen_roles(person, claim, time, feature, context, ignore)
-    found = run_with_progress(preview(Origin.of(first, stream, roles, identify=identify)))
+    found = run_with_progress(preview(SourceSpec.of(first, stream, roles, identify=identify)))
     for role in Role:
         if names := [column.name for column in found.columns if column.role == role]:
             typer.echo(f"{role}: {listed(names, 40)}")

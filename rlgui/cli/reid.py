@@ -20,7 +20,12 @@ from rlgui.cli.window import show
 from rlgui.files import default_workspace
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.cameras import Cameras
-from rlgui.protocol.reid.settings import DEFAULT_ENCODER, MOST_STRICTNESS, Controls, ReidSettings
+from rlgui.protocol.reid.settings import (
+    DEFAULT_ENCODER,
+    MOST_STRICTNESS,
+    ReidControls,
+    ReidSettings,
+)
 from rlgui.ui.launch import Launch
 
 app = typer.Typer(help="Match tracklets across cameras.", no_args_is_help=True)
@@ -87,7 +92,7 @@ def match(
     from rlgui.store.privacy.retention import open_workspace
 
     settings = ReidSettings(profile or Profile.DEFAULT, seed=seed, all_frames=all_frames)
-    controls = Controls(budget, effort, strictness)
+    controls = ReidControls(budget, effort, strictness)
     source = Cameras(query, gallery, model, encoder, follow)
     with open_workspace(workspace or default_workspace()) as opened, stoppable(follow) as stop:
         run = Run(out, headless_device(device), warn, stop, fresh)

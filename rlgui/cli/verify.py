@@ -19,7 +19,7 @@ from rlgui.cli.options import (
 from rlgui.cli.terminal import run_with_progress, stoppable, warn
 from rlgui.files import default_workspace, refuse_to_overwrite
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Policy, Settings
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
             copies=copies or Settings.copies,
         )
         roles = options.chosen_roles(person, claim, time, feature, context, ignore)
-        origin = Origin.of(enrol, stream, roles, follow, identify)
+        origin = SourceSpec.of(enrol, stream, roles, follow, identify)
         operator = SimulatedOperator[str](operator_error, seed) if simulate_operator else None
         with (
             open_workspace(workspace or default_workspace()) as opened,

@@ -10,7 +10,7 @@ import typer
 from rlgui.cli import options
 from rlgui.cli.options import BudgetOption, DeviceOption, ProfileOption, SeedOption, WorkspaceOption
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.display import checking_display
 from rlgui.ui.launch import PROBE_VARIABLE, Launch
 
@@ -41,7 +41,7 @@ def open_files(
     if follow and stream is None:
         raise typer.BadParameter("--follow needs an enrolment and a stream")
     roles = options.chosen_roles(person, claim, time, feature, context, ignore)
-    origin = Origin.of(first, stream, roles, follow, identify)
+    origin = SourceSpec.of(first, stream, roles, follow, identify)
     show(Launch(workspace, device, origin, profile, budget, seed, fresh=fresh))
 
 

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 
 from rlgui.arrays import Floats, Ints, State
-from rlgui.dqn.replay import Replay, Transitions
+from rlgui.dqn.replay import ReplayMemory, Transitions
 from rlgui.protocol.dqn import DqnSettings
 
 _MAX_GRADIENT_NORM = 10.0
@@ -33,7 +33,7 @@ class Learner:
             network = build_network()
         self.target = copy.deepcopy(network).to(device).requires_grad_(False)
         self.network = network.to(device)
-        self.replay = Replay(settings.replay_size, state_shape, device)
+        self.replay = ReplayMemory(settings.replay_size, state_shape, device)
         self._weights: list[torch.Tensor] = list(self.network.parameters())
         # The networks are small, so a call costs more than its arithmetic. As one vector each,
         # a step is a handful of calls, and a checkpoint needs no pickle.

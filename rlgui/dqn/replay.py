@@ -22,7 +22,7 @@ class Transitions(NamedTuple):
         return cls(states, actions, rewards, next_states, np.zeros(len(actions)))
 
 
-class Replay:
+class ReplayMemory:
     def __init__(self, capacity: int, state_shape: tuple[int, ...], device: torch.device) -> None:
         self._capacity = capacity
         self._device = device

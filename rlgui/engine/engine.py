@@ -6,9 +6,9 @@ from pathlib import Path
 
 from rlgui.dqn.device import choose_device
 from rlgui.engine.compute import use_one_core
-from rlgui.engine.file_jobs import run_errand
-from rlgui.engine.job_queue import Background
-from rlgui.engine.queries import look_up
+from rlgui.engine.file_jobs import run_file_job
+from rlgui.engine.job_queue import JobQueue
+from rlgui.engine.queries import answer_query
 from rlgui.engine.reid.live import LiveReview
 from rlgui.engine.reid.preparation import first_split, prepare
 from rlgui.engine.reid.session import ReviewSession
@@ -28,7 +28,7 @@ from rlgui.protocol.reid.cameras import Benchmark
 from rlgui.store import reports
 from rlgui.store.export.tables import export_log
 from rlgui.store.privacy.erasure import erase
-from rlgui.store.privacy.plan import Plan, plan_person, plan_tracklet
+from rlgui.store.privacy.plan import ErasurePlan, plan_person, plan_tracklet
 from rlgui.store.privacy.retention import open_workspace, retention_days, set_retention
 from rlgui.store.workspace import Workspace
 
@@ -36,7 +36,7 @@ _IDLE_SECONDS = 0.1
 _WARNINGS_SHOWN = 5
 
 
-class Desk:
+class Engine:
     def __init__(self, emit: events.Emit, interrupted: Callable[[], bool]) -> None:
         use_one_core()
         self._emit, self._interrupted = emit, interrupted
@@ -46,8 +46,8 @@ class Desk:
         self._workspace: Workspace | None = None
         self._upkeep: Upkeep | None = None
         self._live: LiveSession | LiveReview | None = None
-        self._exports, self._preparing, self._training = Background(), Background(), Background()
-        self._errands, self._checking = Background(), Background()
+        self._exports, self._preparing, self._training = JobQueue(), JobQueue(), JobQueue()
+        self._file_jobs, self._checking = JobQueue(), JobQueue()
 
     @property
     def workspace(self) -> Workspace:
@@ -64,15 +64,15 @@ class Desk:
                 yield from self._live.handle(command)
             case requests.SessionCommand() if self._live:
                 yield from self._live.handle(command)
-            case requests.Lookup() if self._workspace:
-                self._emit(look_up(self._workspace, command))
+            case requests.Query() if self._workspace:
+                self._emit(answer_query(self._workspace, command))
             case requests.OpenWorkspace(path, resume):
                 yield from self._open_workspace(path, resume)
-            case requests.CheckOrigin():
+            case requests.CheckSource():
                 self._checking.clear()
-                self._checking.start(run_errand(command, self._emit))
-            case requests.Errand():
-                self._errands.start(run_errand(command, self._emit))
+                self._checking.start(run_file_job(command, self._emit))
+            case requests.FileJob():
+                self._file_jobs.start(run_file_job(command, self._emit))
             case requests.StartSession():
                 yield from self._start_session(command)
             case requests.StartReview():
@@ -152,8 +152,10 @@ class Desk:
                 self._workspace = self._upkeep = None
 
     @property
-    def _foremost(self) -> Background:
-        return self._checking or self._exports or self._errands or self._preparing or self._training
+    def _foremost(self) -> JobQueue:
+        return (
+            self._checking or self._exports or self._file_jobs or self._preparing or self._training
+        )
 
     def _open_workspace(self, path: Path, resume: bool) -> Job[None]:
         if self._workspace is None or self._workspace.path.resolve() != path.resolve():
@@ -187,7 +189,7 @@ class Desk:
             self.drop_session()
             yield from self._resume(record.id, watch_on and bool(record.source["watched"]))
 
-    def _plan(self, erasure: requests.Erase | requests.EraseTracklet) -> Plan:
+    def _plan(self, erasure: requests.Erase | requests.EraseTracklet) -> ErasurePlan:
         if isinstance(erasure, requests.Erase):
             return plan_person(self.workspace, erasure.person)
         return plan_tracklet(self.workspace, erasure.name)

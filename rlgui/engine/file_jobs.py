@@ -10,16 +10,16 @@ from rlgui.jobs import Job, Progress
 from rlgui.protocol import events, requests
 from rlgui.protocol.datasets import CATALOGUE
 from rlgui.protocol.reid.cameras import Benchmark
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 
 
-def run_errand(command: requests.Errand, emit: events.Emit) -> Job[None]:
+def run_file_job(command: requests.FileJob, emit: events.Emit) -> Job[None]:
     match command:
         case requests.Recognise(paths, walks):
             yield Progress("Looking at the files")
             emit(events.Recognised((walks_origin if walks else recognise)(list(paths))))
-        case requests.CheckOrigin(origin):
-            emit(events.OriginChecked((yield from preview(origin))))
+        case requests.CheckSource(origin):
+            emit(events.SourceChecked((yield from preview(origin))))
         case requests.CutVideo(video, tracks, out):
             count, warnings = yield from cut_video(video, tracks, out)
             if warnings:
@@ -30,9 +30,9 @@ def run_errand(command: requests.Errand, emit: events.Emit) -> Job[None]:
             public = CATALOGUE[name]
             yield from fetch_set(public, public.folder, copy)
             source = recognise([*public.folder.glob("*.csv")] or [public.folder])
-            if isinstance(source, Origin) and source.walks:
+            if isinstance(source, SourceSpec) and source.walks:
                 source = replace(source, location=public.title)
-            assert isinstance(source, Origin | Benchmark)
+            assert isinstance(source, SourceSpec | Benchmark)
             emit(events.SetFetched(source))
         case requests.ShowScene(crop):
             image, (frame, left, top, width, height), name = scene_of(crop)

@@ -7,7 +7,7 @@ from rlgui.jobs import Job, Progress
 _SLICE_SECONDS = 0.01
 
 
-class Background:
+class JobQueue:
     """The newest job goes first: it is the one that the operator is waiting for."""
 
     def __init__(self) -> None:

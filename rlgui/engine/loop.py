@@ -16,7 +16,7 @@ from rlgui.protocol.events import Event, Notice, Working
 from rlgui.protocol.requests import Answering, Command, KeepUp
 
 if TYPE_CHECKING:
-    from rlgui.engine.engine import Desk
+    from rlgui.engine.engine import Engine
 
 _QUEUE_SIZE = 1000
 # Work that is over sooner than this would only flash a progress bar.
@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 class Worker:
     """Commands always go ahead of the stream and of background jobs."""
 
-    _desk: "Desk"
+    _desk: "Engine"
 
     def __init__(self) -> None:
         self._commands: queue.Queue[Command] = queue.Queue(_QUEUE_SIZE)
@@ -67,14 +67,14 @@ class Worker:
         self._show(Progress("Starting"))
         try:
             # Imported here, so that loading torch does not delay the window.
-            from rlgui.engine.engine import Desk
+            from rlgui.engine.engine import Engine
         except (ImportError, OSError) as error:
             self._show(None)
             self._emit(Notice(f"rlgui is not installed whole: {error}. Install it again."))
             return
         # A full collection of all that torch defines would stall the window.
         gc.freeze()
-        self._desk = Desk(self._emit, self._wanted_elsewhere)
+        self._desk = Engine(self._emit, self._wanted_elsewhere)
         while not self._stopping.is_set():
             with self._reporting():
                 try:

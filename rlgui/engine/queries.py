@@ -8,7 +8,7 @@ from rlgui.store.reid.log import ReidLog
 from rlgui.store.workspace import Workspace
 
 
-def look_up(workspace: Workspace, command: requests.Lookup) -> events.Event:
+def answer_query(workspace: Workspace, command: requests.Query) -> events.Event:
     match command:
         case requests.ShowSession(session_id):
             session = reports.get_session(workspace, session_id)
@@ -18,11 +18,13 @@ def look_up(workspace: Workspace, command: requests.Lookup) -> events.Event:
         case requests.ListEpisodes(session_id, ranking_id):
             episodes = ReidLog(workspace, session_id).episodes(ranking_id)
             return events.EpisodesListed(ranking_id, tuple(episodes))
-        case requests.Replay(session_id, episode_id):
+        case requests.ShowEpisode(session_id, episode_id):
             log, session = (
                 ReidLog(workspace, session_id),
                 reports.get_session(workspace, session_id),
             )
-            return events.ReplayShown(view_episode(log, log.episode(episode_id), session.simulated))
+            return events.EpisodeShown(
+                view_episode(log, log.episode(episode_id), session.simulated)
+            )
     sessions = reports.list_sessions(workspace)
     return events.SessionsListed(tuple(reports.summarise(workspace, each) for each in sessions))

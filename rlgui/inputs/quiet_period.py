@@ -6,7 +6,7 @@ from collections.abc import Hashable
 SETTLE_SECONDS = 4.0
 
 
-class Settling:
+class QuietPeriod:
     """It goes by this machine's clock alone, because a share's file times may be skewed."""
 
     def __init__(self) -> None:

@@ -10,16 +10,16 @@ from rlgui.inputs.samples.feed import TABLES
 from rlgui.inputs.samples.opening import read_layout
 from rlgui.inputs.tables.text import read_text, unreadable
 from rlgui.names import natural
-from rlgui.protocol.reid.cameras import Benchmark, Cameras, Footage
-from rlgui.protocol.sources import Origin, Walk
+from rlgui.protocol.reid.cameras import Benchmark, Cameras, TrackedVideo
+from rlgui.protocol.sources import SourceSpec, Walk
 
 MAX_RECORDINGS = 2_000
 _VIDEOS = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
 
 
-def recognise(paths: list[Path]) -> Origin | Cameras | Footage | Benchmark:
+def recognise(paths: list[Path]) -> SourceSpec | Cameras | TrackedVideo | Benchmark:
     if videos := [path for path in paths if path.suffix.lower() in _VIDEOS]:
-        return Footage(videos[0], next((path for path in paths if path not in videos), None))
+        return TrackedVideo(videos[0], next((path for path in paths if path not in videos), None))
     if len(paths) == 1 and paths[0].is_dir() and find_camera_set(paths[0]):
         return Benchmark(paths[0])
     try:
@@ -35,10 +35,10 @@ def recognise(paths: list[Path]) -> Origin | Cameras | Footage | Benchmark:
         )
     first, second = [*sorted(paths, key=_is_stream), None][:2]
     assert first is not None
-    return Cameras(first, second) if folders == paths else Origin.of(first, second)
+    return Cameras(first, second) if folders == paths else SourceSpec.of(first, second)
 
 
-def walks_origin(files: list[Path]) -> Origin:
+def walks_origin(files: list[Path]) -> SourceSpec:
     """The person is taken from the files' names or their folders', whichever repeats."""
     if len(files) > MAX_RECORDINGS:
         raise InputError(files[0].parent, f"has over {MAX_RECORDINGS:,} files, which is the limit")
@@ -47,7 +47,7 @@ def walks_origin(files: list[Path]) -> Origin:
     # With a name in each, the folders are people; with sub_1 in each, they are trials.
     by_folder |= len(set(folders)) > len(set(stems))
     names = folders if by_folder else stems
-    return Origin("walks", "Phone recordings", walks=tuple(map(Walk, map(str, files), names)))
+    return SourceSpec("walks", "Phone recordings", walks=tuple(map(Walk, map(str, files), names)))
 
 
 def _files(path: Path, depth: int) -> list[Path]:

@@ -9,7 +9,6 @@ from rlgui.arrays import Floats, Pixels
 from rlgui.jobs import Progress
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import (
-    LessonRecord,
     OperatorRecord,
     PersonRecord,
     SampleFilter,
@@ -18,12 +17,13 @@ from rlgui.protocol.records import (
     SessionSummary,
     Tally,
     Trends,
+    UpdateRecord,
 )
-from rlgui.protocol.reid.cameras import Benchmark, Cameras, Footage
+from rlgui.protocol.reid.cameras import Benchmark, Cameras, TrackedVideo
 from rlgui.protocol.reid.cards import EpisodeView, IdentityView, MatchView
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
 from rlgui.protocol.requests import Command
-from rlgui.protocol.sources import Origin, Preview
+from rlgui.protocol.sources import Preview, SourceSpec
 from rlgui.protocol.verify.cards import Inspection, TreeView
 from rlgui.protocol.verify.flags import Alarm
 from rlgui.protocol.verify.settings import Copies
@@ -113,7 +113,7 @@ class AnswerChanged(Event):
     """An answer, or its undoing, is on disk."""
 
     sample: SampleRecord
-    lesson: LessonRecord | None
+    lesson: UpdateRecord | None
 
 
 @dataclass(frozen=True)
@@ -200,7 +200,7 @@ class EpisodesListed(Snapshot):
 
 
 @dataclass(frozen=True)
-class ReplayShown(Event):
+class EpisodeShown(Event):
     view: EpisodeView
 
 
@@ -213,11 +213,11 @@ class ModelTrained(Event):
 class Recognised(Event):
     """Files for the operator to confirm in the dialog that fits them."""
 
-    source: Origin | Cameras | Footage | Benchmark
+    source: SourceSpec | Cameras | TrackedVideo | Benchmark
 
 
 @dataclass(frozen=True)
-class OriginChecked(Event):
+class SourceChecked(Event):
     preview: Preview
 
 
@@ -228,7 +228,7 @@ class VideoCut(Event):
 
 @dataclass(frozen=True)
 class SetFetched(Event):
-    source: Origin | Benchmark
+    source: SourceSpec | Benchmark
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ class SampleRecord(NamedTuple):
 
 
 @dataclass(frozen=True)
-class LessonRecord:
+class UpdateRecord:
     """What an answer did when it was given; the arrays have a row for each tree."""
 
     answer: Answer

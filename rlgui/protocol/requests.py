@@ -7,8 +7,8 @@ from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import LogTable, Selection
 from rlgui.protocol.records import Answer, SampleFilter
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
-from rlgui.protocol.reid.settings import Controls, ReidSettings
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.reid.settings import ReidControls, ReidSettings
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Settings
 
 
@@ -16,11 +16,11 @@ class Command:
     pass
 
 
-class Lookup(Command):
+class Query(Command):
     """Only reads the log."""
 
 
-class Errand(Command):
+class FileJob(Command):
     """Works on the user's files, and needs no workspace."""
 
 
@@ -36,7 +36,7 @@ class OpenWorkspace(Command):
 
 @dataclass(frozen=True)
 class StartSession(Command):
-    origin: Origin
+    origin: SourceSpec
     settings: Settings
     fresh: bool = False  # even where a followed session could go on
     budget: float | None = None  # for a session that goes on, in place of its own
@@ -47,7 +47,7 @@ class StartReview(Command):
     source: Cameras | Benchmark
     settings: ReidSettings
     fresh: bool = False
-    controls: Controls = field(default_factory=Controls)  # for a session that goes on
+    controls: ReidControls = field(default_factory=ReidControls)  # for a session that goes on
 
 
 @dataclass(frozen=True)
@@ -64,31 +64,31 @@ class Cancel(Command):
 
 
 @dataclass(frozen=True)
-class Recognise(Errand):
+class Recognise(FileJob):
     paths: tuple[Path, ...]
     walks: bool = False  # known to be recordings
 
 
 @dataclass(frozen=True)
-class CheckOrigin(Errand):
-    origin: Origin
+class CheckSource(FileJob):
+    origin: SourceSpec
 
 
 @dataclass(frozen=True)
-class CutVideo(Errand):
+class CutVideo(FileJob):
     video: Path
     tracks: Path
     out: Path
 
 
 @dataclass(frozen=True)
-class FetchSet(Errand):
+class FetchSet(FileJob):
     name: str
     copy: str | None = None
 
 
 @dataclass(frozen=True)
-class ShowScene(Errand):
+class ShowScene(FileJob):
     crop: Path
 
 
@@ -109,23 +109,23 @@ class SetPace(Command):
 
 
 @dataclass(frozen=True)
-class ListSessions(Lookup):
+class ListSessions(Query):
     pass
 
 
 @dataclass(frozen=True)
-class ShowSession(Lookup):
+class ShowSession(Query):
     session_id: int
 
 
 @dataclass(frozen=True)
-class ListEpisodes(Lookup):
+class ListEpisodes(Query):
     session_id: int
     ranking_id: int
 
 
 @dataclass(frozen=True)
-class Replay(Lookup):
+class ShowEpisode(Query):
     session_id: int
     episode_id: int
 

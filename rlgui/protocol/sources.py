@@ -19,7 +19,7 @@ class Walk(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Origin:
+class SourceSpec:
     """`location` is the stream's path, the demo's or the program's name, or the phrase."""
 
     kind: Literal["files", "feed", "table", "walks", "demo", "typing", "program"]
@@ -40,7 +40,7 @@ class Origin:
         roles: dict[str, str] | None = None,
         follow: bool = False,
         identify: bool = False,
-    ) -> "Origin":
+    ) -> "SourceSpec":
         made = partial(cls, roles=roles or {}, identify=identify)
         if stream is None:
             return made("table", str(first.absolute()))
@@ -51,7 +51,7 @@ class Origin:
         return made("files", location, str(first.absolute()))
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Origin":
+    def from_dict(cls, stored: dict[str, Any]) -> "SourceSpec":
         """The inverse of `dataclasses.asdict` after a trip through JSON."""
         typed: dict[str, Any] = {
             "walks": tuple(Walk(*walk) for walk in stored["walks"]),
@@ -59,7 +59,7 @@ class Origin:
         }
         return cls(**(stored | typed))
 
-    def tidied(self) -> "Origin":
+    def tidied(self) -> "SourceSpec":
         """For comparing. A program's name is a name, where a path has to be exact."""
         return replace(self, location=tidy_name(self.location)) if self.kind == "program" else self
 
@@ -86,7 +86,7 @@ class Column(NamedTuple):
 class Preview:
     """What a session would make of an origin. With an `error` it could not start."""
 
-    origin: Origin
+    origin: SourceSpec
     columns: tuple[Column, ...]
     error: str | None
     summary: str = ""

@@ -8,7 +8,7 @@ from rlgui.arrays import Floats, Ints
 from rlgui.dqn.learner import Learner
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import Action
-from rlgui.reid.episode import Course, Pairs
+from rlgui.reid.episode import Pairs, Rollout
 from rlgui.reid.scale import Scale
 
 # Each round of training replaces the whole replay memory.
@@ -21,7 +21,7 @@ class Agent(ABC):
         self.learner = learner
 
     @abstractmethod
-    def unroll(self, pairs: Pairs, scale: Scale) -> Course:
+    def unroll(self, pairs: Pairs, scale: Scale) -> Rollout:
         """Every step of each episode, as if the agent had been unsure until then."""
 
     @abstractmethod

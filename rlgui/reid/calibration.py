@@ -11,7 +11,7 @@ from rlgui.protocol.reid.settings import GALLERY, QUERY, ReidSettings
 from rlgui.reid.default_agent import pretrained_weights
 from rlgui.reid.frame_points import Fetch, reading_order
 from rlgui.reid.model import Model, Weights, new_space
-from rlgui.reid.space import Space
+from rlgui.reid.space import Metric
 
 FRAMES = 16
 
@@ -22,7 +22,7 @@ _TRACKLETS_PER_CAMERA = 256
 class Calibration:
     """All that a session knows before its first answer."""
 
-    space: Space
+    space: Metric
     weights: Weights
 
     def state(self) -> State:
@@ -30,7 +30,7 @@ class Calibration:
 
     @classmethod
     def from_state(cls, state: State) -> "Calibration":
-        return cls(Space(**state["space"]), state["weights"])
+        return cls(Metric(**state["space"]), state["weights"])
 
 
 def reading_orders(lengths: list[int], settings: ReidSettings) -> list[Ints]:

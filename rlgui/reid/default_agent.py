@@ -11,7 +11,7 @@ from rlgui.dqn.learner import Learner
 from rlgui.protocol.dqn import DqnSettings
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.agent import EPISODES_PER_ROUND, Agent
-from rlgui.reid.episode import Course, Pairs, Side, dot, running_statistics, unit
+from rlgui.reid.episode import Pairs, Rollout, Side, dot, running_statistics, unit
 from rlgui.reid.scale import Scale
 
 PRETRAINED = files("rlgui.reid") / "pretrained.npz"
@@ -67,7 +67,7 @@ class DefaultAgent(Agent):
         """Makes another pair ten times dearer at no effort, and ten times cheaper at full."""
         return float(self.settings.unsure_reward * (10 ** (1 - 2 * effort) - 1))
 
-    def unroll(self, pairs: Pairs, scale: Scale) -> Course:
+    def unroll(self, pairs: Pairs, scale: Scale) -> Rollout:
         most = self.settings.max_steps
         query, gallery = unit(pairs.query.points), unit(pairs.gallery.points)
         step = np.arange(query.shape[1]) + 1
@@ -84,7 +84,7 @@ class DefaultAgent(Agent):
             *(1 / step, left / most, left == 0),
         ]
         states = np.stack(np.broadcast_arrays(*columns), -1, dtype=np.float32)
-        return Course(states, self.learner.q_values(states), weights[0] + weights[1], scores)
+        return Rollout(states, self.learner.q_values(states), weights[0] + weights[1], scores)
 
 
 def _history(side: Side) -> tuple[Floats, Floats, Floats]:

@@ -29,7 +29,7 @@ class Pairs(NamedTuple):
         return np.minimum(np.maximum(self.query.lengths, self.gallery.lengths), max_steps)
 
 
-class Course(NamedTuple):
+class Rollout(NamedTuple):
     """What an agent would see and think at every step. Each starts (episodes, steps)."""
 
     states: Floats

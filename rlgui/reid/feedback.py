@@ -15,7 +15,7 @@ from rlgui.reid.episode import Side, unit
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.scale import pooled
-from rlgui.reid.training.agent import World, practise
+from rlgui.reid.training.agent import TrainingPairs, train_agent
 
 TASK = "Learning from your answers"
 
@@ -57,13 +57,13 @@ def _retrained(start: Matcher, judged: Ints, same: Bools) -> Job[Agent]:
     # A No is drawn as often as a quarter of one query's other strangers together.
     denied = np.repeat(np.transpose(rows)[~same], believed.shape[1] // 4 + 1, 0)
     alike = np.vstack([np.argwhere(believed), np.transpose(rows)[same]])
-    world = World(
+    world = TrainingPairs(
         sides[0], sides[1], start.scale, alike, np.vstack([np.argwhere(~believed), denied])
     )
 
     settings, before = start.agent.settings, start.agent.learner.weights()
     agent = new_agent(settings, len(start.whitening), before, start.agent.learner.device)
-    yield from labelled(TASK, practise(agent, [world], _ROUNDS, settings.seed))
+    yield from labelled(TASK, train_agent(agent, [world], _ROUNDS, settings.seed))
     share = len(same) / (len(same) + _HALFWAY_VERDICTS)
     after = agent.learner.weights()
     agent.learner.load_weights({n: old + share * (after[n] - old) for n, old in before.items()})

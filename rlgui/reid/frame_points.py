@@ -8,7 +8,7 @@ import numpy as np
 from rlgui.arrays import Floats, Ints
 from rlgui.jobs import Job
 from rlgui.reid.episode import Side
-from rlgui.reid.space import Space
+from rlgui.reid.space import Metric
 
 # The features of these frames of these tracklets, a row for each.
 Fetch: TypeAlias = Callable[[Ints, Ints], Job[Floats]]
@@ -27,8 +27,8 @@ def reading_order(length: int, rng: np.random.Generator | None = None) -> Ints:
     return np.asarray(frames[np.sort(np.unique(frames, return_index=True)[1])])
 
 
-class Bank:
-    def __init__(self, orders: list[Ints], cameras: Ints, space: Space, fetch: Fetch) -> None:
+class FramePoints:
+    def __init__(self, orders: list[Ints], cameras: Ints, space: Metric, fetch: Fetch) -> None:
         self.cameras = cameras
         self.space = space
         self.lengths: Ints = np.array([len(order) for order in orders])
@@ -39,7 +39,7 @@ class Bank:
         self._known = np.zeros(len(self._frames), bool)
 
     def extend(self, orders: list[Ints], cameras: Ints) -> None:
-        new = Bank(orders, cameras, self.space, self._fetch)
+        new = FramePoints(orders, cameras, self.space, self._fetch)
         new._starts += len(self._frames)
         for name in ("cameras", "lengths", "_starts", "_frames", "_points", "_known"):
             setattr(self, name, np.concatenate([getattr(self, name), getattr(new, name)]))

@@ -12,7 +12,7 @@ from rlgui.protocol.reid.steps import STEP, Action, Steps
 from rlgui.reid.agent import Agent
 from rlgui.reid.calibration import FRAMES, calibration_tracklets
 from rlgui.reid.episode import Pairs, dot, unit
-from rlgui.reid.frame_points import Bank
+from rlgui.reid.frame_points import FramePoints
 from rlgui.reid.judge import SHORTLIST, Judgement, judge
 from rlgui.reid.lineup import Lineup, Members
 from rlgui.reid.ranking import Ranking
@@ -28,7 +28,7 @@ _NEWEST = 128
 
 @dataclass(frozen=True)
 class Matcher:
-    bank: Bank
+    bank: FramePoints
     whitening: Floats
     scale: Scale
     agent: Agent
@@ -36,7 +36,7 @@ class Matcher:
     measured: int  # how many tracklets there were then
 
     @classmethod
-    def of(cls, bank: Bank, whitening: Floats, agent: Agent) -> Job["Matcher"]:
+    def of(cls, bank: FramePoints, whitening: Floats, agent: Agent) -> Job["Matcher"]:
         sides, sampled, count = [], calibration_tracklets(bank.cameras), len(bank.cameras)
         for tracklets in sampled:
             sides.append((yield from bank.read(tracklets, FRAMES, whitening)))

@@ -10,7 +10,7 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid import paper_agent
 from rlgui.reid.agent import Agent
 from rlgui.reid.default_agent import DefaultAgent
-from rlgui.reid.space import Scatter, Space, fit_space, fixed_space
+from rlgui.reid.space import Metric, Scatter, fit_space, fixed_space
 
 Weights = dict[str, Floats]
 
@@ -37,7 +37,7 @@ def new_agent(
 
 def new_space(
     profile: Profile, tracklets: list[Floats], cameras: Ints, taught: Scatter | None
-) -> Space:
+) -> Metric:
     if profile == Profile.PAPER and taught:
         return fixed_space(tracklets, cameras, taught, paper_agent.WIDTH)
     return fit_space(tracklets, cameras, taught)

@@ -13,7 +13,7 @@ from rlgui.protocol.dqn import DqnSettings
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import Action
 from rlgui.reid.agent import EPISODES_PER_ROUND, Agent
-from rlgui.reid.episode import Course, Pairs, running_statistics, unit
+from rlgui.reid.episode import Pairs, Rollout, running_statistics, unit
 from rlgui.reid.scale import Scale
 
 WIDTH = 128
@@ -56,7 +56,7 @@ class PaperAgent(Agent):
         distances = 2 - 2 * query[:, :most] @ gallery[:, :most].transpose(0, 2, 1)
         return np.abs(query - gallery), np.stack(running_statistics(distances, query.shape[1]), -1)
 
-    def unroll(self, pairs: Pairs, scale: Scale | None = None) -> Course:
+    def unroll(self, pairs: Pairs, scale: Scale | None = None) -> Rollout:
         observations, statistics = self.observe(pairs)
         states, q_values, weights = [], [], []
         weighted, total = np.zeros_like(observations[:, 0]), np.zeros((len(observations), 1))
@@ -70,4 +70,4 @@ class PaperAgent(Agent):
             total += weights[-1][:, None]
         q = np.stack(q_values, 1)
         scores = q[..., Action.SAME] - q[..., Action.DIFFERENT]
-        return Course(np.stack(states, 1), q, np.stack(weights, 1), scores)
+        return Rollout(np.stack(states, 1), q, np.stack(weights, 1), scores)

@@ -32,7 +32,7 @@ class Scatter:
 
 
 @dataclass(frozen=True)
-class Space:
+class Metric:
     centres: Floats  # (cameras, features)
     basis: Floats  # (features, width)
     within: Floats  # (width, width)
@@ -52,28 +52,28 @@ class Space:
         return np.asarray((vectors / np.sqrt(values)) @ vectors.T, np.float32)
 
 
-def fit_space(tracklets: list[Floats], cameras: Ints, taught: Scatter | None) -> Space:
+def fit_space(tracklets: list[Floats], cameras: Ints, taught: Scatter | None) -> Metric:
     """From some frames of each tracklet, and from what a model was taught if there is one."""
     centres = _centres(tracklets, cameras, taught)
     frames = [rows - centres[camera] for rows, camera in zip(tracklets, cameras, strict=True)]
     rows = np.concatenate(frames) / np.float32(np.sqrt(sum(map(len, frames))))
     if taught is None:
         basis, _ = _principal(rows, int(np.clip(len(frames), *_WIDTHS)))
-        return Space(centres, basis, _within([each @ basis for each in frames]))
+        return Metric(centres, basis, _within([each @ basis for each in frames]))
     # A handful of tracklets says little, and then the model leads.
     share = np.float32(min(len(frames) / (8 * FEW_TRACKLETS), 0.5))
     known = (taught.basis * np.sqrt(taught.total * (1 - share))).T
     basis, _ = _principal(np.concatenate([rows * np.sqrt(share), known]), _WIDTHS[1])
     turn = taught.basis.T @ basis
     learned = turn.T @ ((1 - share) * taught.within + _ACROSS_WEIGHT * taught.across) @ turn
-    return Space(centres, basis, share * _within([each @ basis for each in frames]) + learned)
+    return Metric(centres, basis, share * _within([each @ basis for each in frames]) + learned)
 
 
-def fixed_space(tracklets: list[Floats], cameras: Ints, taught: Scatter, width: int) -> Space:
+def fixed_space(tracklets: list[Floats], cameras: Ints, taught: Scatter, width: int) -> Metric:
     """The model's own coordinates, for an agent whose state is made of them."""
     within = taught.within + _ACROSS_WEIGHT * taught.across
     centres = _centres(tracklets, cameras, taught)
-    return Space(centres, taught.basis[:, :width], within[:width, :width])
+    return Metric(centres, taught.basis[:, :width], within[:width, :width])
 
 
 def fit_scatter(tracklets: list[Floats], cameras: Ints, people: Ints) -> Scatter:

@@ -7,7 +7,7 @@ from rlgui.protocol.reid.steps import Action
 from rlgui.reid.ranking import Ranking
 
 
-def doubt(ranking: Ranking, score_spread: float) -> tuple[float, Reason]:
+def uncertainty(ranking: Ranking, score_spread: float) -> tuple[float, Reason]:
     """From 0 to 2. Only an unsure result is over 1, and those are ordered by their doubts."""
     # The best candidate that is still in question, or else the best of all.
     lead = int(np.argmax(ranking.decisions != Action.DIFFERENT)) if ranking.judgement else 0

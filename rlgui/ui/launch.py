@@ -6,7 +6,7 @@ from pathlib import Path
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 
 PROBE_VARIABLE = "RLGUI_PROBE"  # set by the benchmark, to have the window time itself
 
@@ -17,7 +17,7 @@ class Launch:
 
     workspace: Path | None = None
     device: Device | None = None
-    origin: Origin | Cameras | Benchmark | None = None
+    origin: SourceSpec | Cameras | Benchmark | None = None
     profile: Profile | None = None
     budget: float | None = None
     seed: int = 0

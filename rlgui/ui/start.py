@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QPushButton, QWi
 from rlgui.protocol import events, requests
 from rlgui.protocol.datasets import CATALOGUE
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
-from rlgui.protocol.sources import GAIT_DEMO, KEYSTROKE_DEMO, Origin
+from rlgui.protocol.sources import GAIT_DEMO, KEYSTROKE_DEMO, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.dialogs import Intake
 from rlgui.ui.preferences import Preferences
@@ -28,7 +28,7 @@ class StartPage(QWidget):
         self.camera_demo = button("Cameras", lambda: self._begin(Cameras()), "primary")
         self.identify_demo = button(
             "Who is it?",
-            lambda: self._begin(Origin("demo", KEYSTROKE_DEMO, identify=True)),
+            lambda: self._begin(SourceSpec("demo", KEYSTROKE_DEMO, identify=True)),
             "primary",
         )
         self.typing = button("Type a phrase…", intake.phrase.open)
@@ -105,13 +105,13 @@ class StartPage(QWidget):
         for starter in self._starters:
             starter.setEnabled(allowed)
 
-    def _begin(self, origin: Origin | Cameras | Benchmark) -> None:
+    def _begin(self, origin: SourceSpec | Cameras | Benchmark) -> None:
         # One click, one session, however long it takes to open.
         self._allow(False)
         self.origin_chosen.emit(origin)
 
     def _demo(self, name: str) -> None:
-        self._begin(Origin("demo", name))
+        self._begin(SourceSpec("demo", name))
 
     def _choose_workspace(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "A workspace, or a new folder for one"):

@@ -10,7 +10,7 @@ from rlgui.files import default_workspace
 from rlgui.protocol import events, requests
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
-from rlgui.protocol.reid.settings import Controls, ReidSettings
+from rlgui.protocol.reid.settings import ReidControls, ReidSettings
 from rlgui.protocol.verify.settings import Settings
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.dialogs import Intake
@@ -138,7 +138,7 @@ class MainWindow(QMainWindow):
     def _start_session(self, launch: Launch) -> None:
         budget = self.preferences.budget if launch.budget is None else launch.budget
         if isinstance(launch.origin, Cameras | Benchmark):
-            controls = Controls(launch.budget, launch.effort, launch.strictness)
+            controls = ReidControls(launch.budget, launch.effort, launch.strictness)
             matching = controls.over(ReidSettings(budget=budget, seed=launch.seed))
             self.bridge.send(requests.StartReview(launch.origin, matching, launch.fresh, controls))
         elif launch.origin:

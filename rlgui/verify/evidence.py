@@ -4,7 +4,7 @@ import numpy as np
 
 from rlgui.arrays import Floats
 from rlgui.protocol.verify.cards import Evidence
-from rlgui.verify.memory import SLOTS, Memory, Shelf
+from rlgui.verify.memory import SLOTS, Memory, SampleKind
 
 # The 10th to the 90th percentile of a normal spans this many standard deviations.
 _BAND_IN_DEVIATIONS = 2.563
@@ -20,8 +20,8 @@ def compare(memory: Memory, person: int, values: Floats) -> Evidence:
 
 def lookalikes(memory: Memory, person: int, evidence: Evidence, count: int) -> list[int]:
     """The other people whose mean lies nearest to the sample."""
-    filled = memory.filled[:, SLOTS[Shelf.GENUINE]].astype(float)
-    totals = (filled[:, None] @ memory.values[:, SLOTS[Shelf.GENUINE]])[:, 0]
+    filled = memory.filled[:, SLOTS[SampleKind.GENUINE]].astype(float)
+    totals = (filled[:, None] @ memory.values[:, SLOTS[SampleKind.GENUINE]])[:, 0]
     means = totals / filled.sum(1, keepdims=True)
     distances = (np.abs(means - evidence.values) / evidence.spread).sum(1)
     people = memory.people

@@ -8,7 +8,7 @@ import numpy as np
 from rlgui.arrays import Bools, Floats, State
 
 
-class Shelf(IntEnum):
+class SampleKind(IntEnum):
     GENUINE = 0  # enrolled, confirmed or confidently accepted
     IMPOSTORS = 1  # claimed this person, and the operator said No
     SUSPECTS = 2  # claimed this person, and were confidently rejected
@@ -16,7 +16,7 @@ class Shelf(IntEnum):
 
 _SIZES = (150, 40, 60)
 _STARTS = np.cumsum((0, *_SIZES)).tolist()
-SLOTS = tuple(slice(_STARTS[shelf], _STARTS[shelf + 1]) for shelf in Shelf)
+SLOTS = tuple(slice(_STARTS[shelf], _STARTS[shelf + 1]) for shelf in SampleKind)
 _ARRAYS = ("values", "columns", "norms", "added", "enrolled_mean", "centres", "last_stranger")
 # Among more people than this, a search takes in only those whose centres are nearest, and those
 # whom strangers claimed last.
@@ -36,7 +36,7 @@ class Memory:
         self.values = np.zeros((0, _STARTS[-1], width))
         self.columns = np.zeros((0, width, _STARTS[-1]), np.float32)  # three times as quick as rows
         self.norms = np.zeros((0, _STARTS[-1]), np.float32)  # squared; infinite in an empty slot
-        self.added = np.zeros((0, len(Shelf)), np.int64)
+        self.added = np.zeros((0, len(SampleKind)), np.int64)
         self.enrolled_mean = np.zeros((0, width))
         self.centres = np.zeros((0, width), np.float32)  # a running mean of the genuine points
         self.last_stranger = np.zeros(0, np.int64)  # orders the people by their latest one
@@ -55,14 +55,14 @@ class Memory:
             self.people.append(person)
             self.enrolled_mean[self.rows[person]] = samples.mean(0)
             for values, point in zip(samples, points[person], strict=True):
-                self.add(person, Shelf.GENUINE, values, point)
+                self.add(person, SampleKind.GENUINE, values, point)
 
-    def add(self, person: int, shelf: Shelf, values: Floats, point: Floats) -> None:
+    def add(self, person: int, shelf: SampleKind, values: Floats, point: Floats) -> None:
         row = self.rows[person]
         at = row, _STARTS[shelf] + self.added[row, shelf] % _SIZES[shelf]
         self.values[at], self.points[at], self.norms[at] = values, point, point @ point
         self.added[row, shelf] += 1
-        if shelf == Shelf.GENUINE:
+        if shelf == SampleKind.GENUINE:
             self.centres[row] += (point - self.centres[row]) / min(self.added[row, shelf], 50)
         else:
             self.last_stranger[row] = self.last_stranger.max() + 1
@@ -72,33 +72,33 @@ class Memory:
         row = self.rows[person]
         self.points[row] = points
         self.norms[row] = np.where(np.isfinite(self.norms[row]), (points**2).sum(1), np.inf)
-        self.centres[row] = self.shelf(self.points, person, Shelf.GENUINE).mean(0)
+        self.centres[row] = self.shelf(self.points, person, SampleKind.GENUINE).mean(0)
 
     def discard(self, person: int, values: Floats) -> None:
         """Forget a sample on any shelf, unless nothing of the person would remain."""
         row = self.rows[person]
         kept = np.isfinite(self.norms[row]) & (self.values[row] != values).any(1)
-        if kept[SLOTS[Shelf.GENUINE]].any():
+        if kept[SLOTS[SampleKind.GENUINE]].any():
             self.norms[row, ~kept] = np.inf
 
     def forget(self, person: int, which: Bools) -> None:
         """Empty some of a person's genuine slots; `which` has an entry for each filled one."""
         row = self.rows[person]
-        filled = np.flatnonzero(np.isfinite(self.norms[row, SLOTS[Shelf.GENUINE]]))
+        filled = np.flatnonzero(np.isfinite(self.norms[row, SLOTS[SampleKind.GENUINE]]))
         self.norms[row, filled[which]] = np.inf
-        self.centres[row] = self.shelf(self.points, person, Shelf.GENUINE).mean(0)
+        self.centres[row] = self.shelf(self.points, person, SampleKind.GENUINE).mean(0)
 
     @property
     def filled(self) -> Bools:
         return np.isfinite(self.norms)
 
-    def shelf(self, held: Floats, person: int, shelf: Shelf) -> Floats:
+    def shelf(self, held: Floats, person: int, shelf: SampleKind) -> Floats:
         """One person's filled slots of a shelf, out of `values` or `points`."""
         at = self.rows[person], SLOTS[shelf]
         return np.asarray(held[at][np.isfinite(self.norms[at])])
 
     def genuine_values(self, person: int) -> Floats:
-        return self.shelf(self.values, person, Shelf.GENUINE)
+        return self.shelf(self.values, person, SampleKind.GENUINE)
 
     def search(self, point: Floats, person: int | None = None) -> tuple[Sequence[int], Floats]:
         """The rows searched, with `person`'s among them, and the squared distance to their slots.
@@ -122,7 +122,7 @@ class Memory:
     def nearest_people(self, point: Floats, count: int) -> list[int]:
         """By each one's nearest genuine sample."""
         rows, distances = self.search(point)
-        order = distances[:, SLOTS[Shelf.GENUINE]].min(1).argsort()
+        order = distances[:, SLOTS[SampleKind.GENUINE]].min(1).argsort()
         return [self.people[rows[at]] for at in order[:count]]
 
     def state(self) -> State:

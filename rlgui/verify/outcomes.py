@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from rlgui.arrays import Floats, Ints
 from rlgui.protocol.records import Answer, Decision, Given
-from rlgui.protocol.verify.cards import Plan
+from rlgui.protocol.verify.cards import EditPlan
 from rlgui.protocol.verify.flags import Alarm, Flag
-from rlgui.verify.reliability import Belief
+from rlgui.verify.reliability import AnswerWeight
 
 
 class Assessment(NamedTuple):
@@ -40,27 +40,27 @@ class Assessment(NamedTuple):
         return self.alarm == Alarm.ONE_SOURCE
 
 
-class Told(NamedTuple):
+class Feedback(NamedTuple):
     """An answer, with the model's view of its sample."""
 
     assessment: Assessment
     genuine: bool
     prompted: bool
-    belief: Belief
+    belief: AnswerWeight
 
 
 @dataclass(frozen=True)
-class Lesson:
+class UpdateReport:
     """What one answer did, tree by tree."""
 
-    plan: Plan
+    plan: EditPlan
     edits: Ints  # the actions, with those that the tree's depth forbids replaced
     nodes: Ints  # each tree's terminal node before its edit
     rewards: Floats
     loss: float | None
     score_before: float
     score_after: float
-    belief: Belief
+    belief: AnswerWeight
 
 
 class Answered(NamedTuple):

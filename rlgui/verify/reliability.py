@@ -39,7 +39,7 @@ _SLIPS = 0.03
 _PICKS_NO_ERRORS, _UNASKED_ANSWERS = 0.4, 10
 
 
-class Belief(NamedTuple):
+class AnswerWeight(NamedTuple):
     """In one answer."""
 
     weight: float = 1.0  # the chance that it is right, as far as learning goes; 0 teaches nothing
@@ -68,7 +68,7 @@ class Reliability:
     def standings(self) -> dict[str, Standing]:
         return {operator: self.standing(operator) for operator in self._chances}
 
-    def weigh(self, operator: str, genuine: bool, accepted: bool, margin: float) -> Belief:
+    def weigh(self, operator: str, genuine: bool, accepted: bool, margin: float) -> AnswerWeight:
         """`accepted` is what the model had decided, and `margin` its log odds of an impostor."""
         manner, rate = self.standing(operator)
         by_habit = dict(zip(HABITS, (True, False, accepted), strict=True))
@@ -76,11 +76,11 @@ class Reliability:
         plain = float(expit(_HUMBLE_SLOPE * agreement))
         suspicious = _credence(plain, max(rate, _SLIPS)) < 0.5
         if manner == Manner.GUESSES or by_habit.get(manner) == genuine:
-            return Belief(0.0, 0.5, suspicious)
+            return AnswerWeight(0.0, 0.5, suspicious)
         humble = _HUMBLE_FLOOR + (1 - 2 * _HUMBLE_FLOOR) * plain
         echoes = self._chances.get(operator, _PRIOR)[..., -1].sum() > _MANNER_PRIOR[-1] / 2
         maybe_echo = bool(echoes) and genuine == accepted
-        return Belief(_credence(humble, rate), rate, suspicious, maybe_echo)
+        return AnswerWeight(_credence(humble, rate), rate, suspicious, maybe_echo)
 
     def answers_everything(self, operator: str, agrees: bool) -> bool:
         """Takes in an unasked answer. Those of someone who picks out errors say nothing of them."""

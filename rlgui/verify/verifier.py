@@ -7,13 +7,13 @@ import numpy as np
 
 from rlgui.arrays import Floats, Ints, State
 from rlgui.dqn.learner import Learner
-from rlgui.protocol.verify.cards import Plan
+from rlgui.protocol.verify.cards import EditPlan
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.flags import Alarm, Flag
 from rlgui.protocol.verify.settings import Copies, Policy, Settings
 from rlgui.verify.memory import Memory
-from rlgui.verify.outcomes import Assessment, Lesson, Told
-from rlgui.verify.reliability import Belief, Reliability
+from rlgui.verify.outcomes import Assessment, Feedback, UpdateReport
+from rlgui.verify.reliability import AnswerWeight, Reliability
 from rlgui.verify.screen import Screen
 from rlgui.verify.trees.edits import feasible
 from rlgui.verify.trees.forest import Forest
@@ -21,7 +21,7 @@ from rlgui.verify.trees.forest import Forest
 _CANDIDATES = 3
 
 
-class Verifier(ABC):
+class BaseVerifier(ABC):
     """People are known by number. Nothing here can be told the truth except through `learn`."""
 
     memory: Memory
@@ -59,11 +59,11 @@ class Verifier(ABC):
         """Each tree's state as the DQN sees it once this answer is given. Changes nothing."""
 
     @abstractmethod
-    def _edit(self, told: Told, states: Floats, actions: Ints, edits: Ints) -> Floats:
+    def _edit(self, told: Feedback, states: Floats, actions: Ints, edits: Ints) -> Floats:
         """Make the edits, store the transitions, and return each tree's reward."""
 
     @abstractmethod
-    def _absorb(self, told: Told) -> None:
+    def _absorb(self, told: Feedback) -> None:
         """Learn from an answer in every way but the edits."""
 
     def enrol(self, people: dict[int, Floats]) -> Iterator[float]:
@@ -108,12 +108,12 @@ class Verifier(ABC):
         else:
             list(self.enrol({person: values[None]}))
 
-    def preview(self, assessment: Assessment, genuine: bool) -> Plan:
+    def preview(self, assessment: Assessment, genuine: bool) -> EditPlan:
         """What an answer would lead to, exploration aside. Changes nothing."""
         if self.settings.policy != Policy.DQN:
-            return Plan(self._fixed_actions(genuine), None)
+            return EditPlan(self._fixed_actions(genuine), None)
         q_values = self.learner.q_values(self._states(assessment, genuine))
-        return Plan(q_values.argmax(1), q_values)
+        return EditPlan(q_values.argmax(1), q_values)
 
     def learn(
         self,
@@ -123,7 +123,7 @@ class Verifier(ABC):
         prompted: bool = True,
         operator: str | None = None,
         accepted: bool | None = None,
-    ) -> Lesson:
+    ) -> UpdateReport:
         """Take an answer. `prompted` is False for a row that the operator picked out unasked.
 
         It is weighed by the reliability of its `operator`, and without one is taken as certain.
@@ -131,12 +131,12 @@ class Verifier(ABC):
         """
         self._set_aside(person, values)
         before = self.assess(person, values)
-        told = Told(before, genuine, prompted, Belief())
+        told = Feedback(before, genuine, prompted, AnswerWeight())
         if operator is not None:
             seen = before.accepted if accepted is None else accepted
             told = told._replace(belief=self._weigh(told, operator, seen))
         if not (belief := told.belief).weight:
-            return self.no_lesson(before, belief)
+            return self.no_update(before, belief)
         forest = self.forests[person]
         states = self._states(before, genuine)
         plan = self._plan(states, genuine)
@@ -146,20 +146,22 @@ class Verifier(ABC):
         loss = self.learner.update_if_due() if self.settings.policy == Policy.DQN else None
         self._absorb(told)
         after = self.assess(person, values)
-        return Lesson(plan, edits, nodes, rewards, loss, before.score, after.score, belief)
+        return UpdateReport(plan, edits, nodes, rewards, loss, before.score, after.score, belief)
 
-    def no_lesson(self, assessment: Assessment, belief: Belief) -> Lesson:
+    def no_update(self, assessment: Assessment, belief: AnswerWeight) -> UpdateReport:
         """For an answer that teaches nothing."""
         same, score = np.full(self.settings.trees, Edit.MAINTAIN.value), assessment.score
         nodes = self.forests[assessment.person].terminals(assessment.leaves)
-        return Lesson(Plan(same, None), same, nodes, 0.0 * same, None, score, score, belief)
+        return UpdateReport(
+            EditPlan(same, None), same, nodes, 0.0 * same, None, score, score, belief
+        )
 
     def _set_aside(self, person: int, values: Floats) -> None:
         """Forget what was assumed of a sample that now has an answer."""
         return
 
-    def _weigh(self, told: Told, operator: str, accepted: bool) -> Belief:
-        return Belief()
+    def _weigh(self, told: Feedback, operator: str, accepted: bool) -> AnswerWeight:
+        return AnswerWeight()
 
     def expected_errors(self, strictnesses: Floats) -> Floats:
         """As `forecast.expected_errors`, in a profile that has a strictness."""
@@ -169,13 +171,13 @@ class Verifier(ABC):
         """Those that stand, by person."""
         return {}
 
-    def _plan(self, states: Floats, genuine: bool) -> Plan:
+    def _plan(self, states: Floats, genuine: bool) -> EditPlan:
         if self.settings.policy == Policy.DQN:
             q_values = self.learner.q_values(states)
-            return Plan(self.learner.explore(q_values), q_values)
+            return EditPlan(self.learner.explore(q_values), q_values)
         if self.settings.policy == Policy.RANDOM:
-            return Plan(self._rng.integers(len(Edit), size=len(states)), None)
-        return Plan(self._fixed_actions(genuine), None)
+            return EditPlan(self._rng.integers(len(Edit), size=len(states)), None)
+        return EditPlan(self._fixed_actions(genuine), None)
 
     def _fixed_actions(self, genuine: bool) -> Ints:
         action = Edit.MAINTAIN

@@ -7,9 +7,9 @@ from helpers import CMU, Crowd, needs_real_data, write_rows
 
 from rlgui.benchmark.halves import People
 from rlgui.benchmark.verify import protocols, rates
-from rlgui.benchmark.verify.comparisons import sit_peer
+from rlgui.benchmark.verify.comparisons import run_peer
 from rlgui.benchmark.verify.peers import PEERS
-from rlgui.benchmark.verify.run import sit
+from rlgui.benchmark.verify.run import run_split
 from rlgui.benchmark.verify.samples import read_samples
 from rlgui.benchmark.verify.self_training import SelfTrainingNeighbours
 from rlgui.inputs.samples.simulated import typists
@@ -55,13 +55,13 @@ def test_drift_keeps_time_order_and_its_share_of_impostors(table):
 @pytest.mark.parametrize("name", PEERS)
 def test_each_peer_is_better_than_chance(table, name):
     exam = protocols.drift(read_samples(table), np.random.default_rng(0))
-    assert rates.figures(exam, finish(sit_peer(name, exam, 0)))["AUC"] > 0.6
+    assert rates.figures(exam, finish(run_peer(name, exam, 0)))["AUC"] > 0.6
 
 
 @needs_real_data
 def test_scaled_manhattan_gives_the_published_error_rate():
     exam = protocols.cmu(read_samples(CMU), np.random.default_rng(0))
-    found = rates.figures(exam, finish(sit_peer("Scaled Manhattan", exam, 0)))
+    found = rates.figures(exam, finish(run_peer("Scaled Manhattan", exam, 0)))
     assert found["EER"] == pytest.approx(0.0962, abs=0.0005)
 
 
@@ -110,7 +110,7 @@ def test_the_self_training_peer_learns_from_the_stream():
     claimed, values, genuine = map(np.array, zip(*crowd.claims(8, 1500), strict=True))
     exam = protocols.Exam(enrolment, claimed, np.where(genuine, claimed, -1), values)
     whole, late = (
-        finish(sit("peer", each, SelfTrainingNeighbours(0.1))).margins[-100:] < 0
+        finish(run_split("peer", each, SelfTrainingNeighbours(0.1))).margins[-100:] < 0
         for each in (exam, exam.part(slice(-100, None)))
     )
     assert rates.f1(genuine[-100:], whole) > rates.f1(genuine[-100:], late) + 0.05

@@ -5,7 +5,7 @@ from helpers import CPU, Crowd
 
 from rlgui.dqn.device import choose_device
 from rlgui.dqn.learner import Learner
-from rlgui.dqn.replay import Replay, Transitions
+from rlgui.dqn.replay import ReplayMemory, Transitions
 from rlgui.errors import RlguiError
 from rlgui.protocol.dqn import Device, DqnSettings
 from rlgui.verify.profiles import new_verifier
@@ -70,7 +70,7 @@ def test_exploration_falls_from_its_start_to_its_end():
 
 
 def test_replay_keeps_the_latest():
-    replay = Replay(4, (1,), CPU)
+    replay = ReplayMemory(4, (1,), CPU)
     for first in (0, 3):
         numbers = np.arange(first, first + 3)
         replay.add(Transitions.ongoing(numbers[:, None], numbers, numbers, numbers[:, None]))

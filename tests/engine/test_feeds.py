@@ -20,7 +20,7 @@ from rlgui.inputs.samples.preview import preview
 from rlgui.jobs import finish
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 
 HEADER, *LINES = STREAM.read_text("utf-8").splitlines(keepends=True)
@@ -53,7 +53,7 @@ def append(path, content):
 
 
 def feed_on(path, features=("a", "b")):
-    return Feed(Origin("feed", str(path), follow=True), features)
+    return Feed(SourceSpec("feed", str(path), follow=True), features)
 
 
 @given(
@@ -117,7 +117,7 @@ def test_every_form_reads_from_a_folder(tmp_path, form, settle):
 
 def test_what_a_crash_lost_is_read_again_and_nothing_else(workspace, tmp_path):
     path = tmp_path / "log.csv"
-    origin = Origin.of(ENROL, path, follow=True)
+    origin = SourceSpec.of(ENROL, path, follow=True)
     session = finish(VerificationSession.start(workspace, origin, Settings(), CPU))
     assert "does not exist yet" in session.take_warnings()[0]
     append(path, "".join([HEADER, *LINES[:10]]))
@@ -184,7 +184,7 @@ def test_a_feeds_own_columns_are_previewed_and_can_be_given_roles(tmp_path, foll
     (tmp_path / "in/door.csv").write_text(STREAM.read_text().replace("claimed", "says", 1))
 
     def previewed(**roles):
-        return finish(preview(Origin.of(ENROL, tmp_path / "in" / followed, roles, follow=True)))
+        return finish(preview(SourceSpec.of(ENROL, tmp_path / "in" / followed, roles, follow=True)))
 
     assert "no column 'claimed'" in previewed().error
     assert "says" in [column.name for column in previewed().columns[:5]]

@@ -13,7 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store.workspace import Workspace
 
@@ -25,7 +25,7 @@ class Shift(RuleBasedStateMachine):
     def begin(self, identify):
         self.folder = Path(tempfile.mkdtemp())
         self.workspace = Workspace(self.folder)
-        origin = Origin.of(ENROL, STREAM, identify=identify)
+        origin = SourceSpec.of(ENROL, STREAM, identify=identify)
         small = Settings(budget=0.5, trees=3, max_depth=6, regrow_every=2)
         self.session = finish(VerificationSession.start(self.workspace, origin, small, CPU))
         self.seen, self.answers, self.erased, self.newcomers = [], {}, [], 0

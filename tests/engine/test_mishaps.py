@@ -11,7 +11,7 @@ from helpers import fingerprint, resume, start, true_answer
 
 from rlgui.engine.verify import recovery
 from rlgui.errors import WorkspaceError
-from rlgui.inputs.samples.stream import Arrival
+from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
 from rlgui.store.workspace import LOG_NAME, Workspace
@@ -27,7 +27,7 @@ def answer_for_ever(folder, acknowledgements, seed):
     os.write(acknowledgements, b"\n")
     while True:
         values = rng.uniform(0.05, 0.2, len(session.features))
-        checked = session.check(Arrival(1, f"sim-0{rng.integers(1, 6)}", values, {}))
+        checked = session.check(Sample(1, f"sim-0{rng.integers(1, 6)}", values, {}))
         for _ in range(1 + (rng.random() < 0.05)):
             answer = Answer(rng.choice(["yes", "no"]))
             # Answering again takes the first answer back, so for a moment neither need stand.

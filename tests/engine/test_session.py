@@ -23,10 +23,10 @@ from hypothesis import strategies as st
 from rlgui.engine.verify import recovery
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import InputError, RlguiError
-from rlgui.inputs.samples.stream import Arrival
+from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer, Decision
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store.people import list_people
 from rlgui.store.reports import list_sessions, summarise, trends
@@ -236,11 +236,14 @@ def test_reports_count_errors_by_truth_or_else_by_answers(workspace, tmp_path):
 
 @both_profiles
 def test_a_prompt_about_someone_whose_enrolment_was_undone_can_be_skipped(workspace, profile):
-    origin, small = Origin.of(ENROL, STREAM, identify=True), Settings(profile, budget=1, trees=5)
+    origin, small = (
+        SourceSpec.of(ENROL, STREAM, identify=True),
+        Settings(profile, budget=1, trees=5),
+    )
     session = finish(VerificationSession.start(workspace, origin, small, CPU))
-    odd = Arrival(1, "", 2 * read_enrolment(ENROL).people["sim-01"][0], {})
+    odd = Sample(1, "", 2 * read_enrolment(ENROL).people["sim-01"][0], {})
     finish(session.answer(session.check(odd).sample_id, Answer.NO, "test", "newcomer"))
-    again = session.check(Arrival(2, "", 1.05 * odd.values, {}))
+    again = session.check(Sample(2, "", 1.05 * odd.values, {}))
     assert session.roster.names[again.person] == "newcomer"
     finish(session.undo())
     with pytest.raises(RlguiError, match="takes no answer"):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from rlgui.errors import InputError
 from rlgui.inputs.tables.numbers import parse_number
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 
 CLEAN = "subject,hold,flight\n" + "".join(
     f"{name},0.{i}25,-{i}.5\n" for name in ("José Müller", "007") for i in range(1, 6)
@@ -120,7 +120,7 @@ def test_repeated_column_names_stay_apart(save):
 
 def test_a_stream_may_order_its_columns_freely_and_goes_on_past_bad_rows(save):
     text = 'Flight,door,Claimed,hold\n2,B2,007,1\nx,B2,007,1\n"2,B2,007,1\n2,,,1\n4,,007,3\n'
-    _, stream = open_origin(Origin.of(save(CLEAN), save(text, name="stream.csv")), 0)
+    _, stream = open_origin(SourceSpec.of(save(CLEAN), save(text, name="stream.csv")), 0)
     first, *bad, last = stream
     assert (first.values.tolist(), first.context, last.values.tolist()) == (
         [1, 2],
@@ -136,7 +136,7 @@ def test_stream_columns_must_match_the_enrolment(save):
     with pytest.raises(
         InputError, match=r"stream\.csv: .* lacks 'flight'; it has 'latency' instead"
     ):
-        open_origin(Origin.of(save(CLEAN), stream), 0)
+        open_origin(SourceSpec.of(save(CLEAN), stream), 0)
 
 
 @given(st.floats(-1e30, 1e30), st.sampled_from(".,"))
@@ -152,7 +152,7 @@ def test_digit_groups(cell, mark):
 def test_a_table_with_claims_keeps_them_and_its_order(save):
     rows = [("a", "a")] * 6 + [("b", "a"), ("a", "a")]
     text = "subject,claimed,hold\n" + "".join(f"{s},{c},{i}\n" for i, (s, c) in enumerate(rows))
-    enrolment, stream = open_origin(Origin.of(save(text)), 0)
+    enrolment, stream = open_origin(SourceSpec.of(save(text)), 0)
     assert {name: len(samples) for name, samples in enrolment.people.items()} == {"a": 5}
     assert [(a.row, a.truth, a.claimed) for a in stream] == [
         (7, "a", "a"),
@@ -163,7 +163,7 @@ def test_a_table_with_claims_keeps_them_and_its_order(save):
 
 @needs_real_data
 def test_the_cmu_file_opens_as_it_is():
-    enrolment, stream = open_origin(Origin.of(CMU), 0)
+    enrolment, stream = open_origin(SourceSpec.of(CMU), 0)
     assert len(enrolment.features) == 31
     assert [len(samples) for samples in enrolment.people.values()] == [50] * 51
     arrivals = list(stream)
@@ -204,19 +204,19 @@ def test_chosen_roles_go_before_guesses(save):
     enrolment = read_enrolment(path, badge="person", rep="feature", **{"fl*": "ignore"})
     assert (list(enrolment.people), enrolment.features) == (["José Müller", "007"], ("rep",))
     with pytest.raises(InputError, match="no column 'typo' to take as ignore"):
-        open_origin(Origin.of(path, roles={"badge": "person", "typo": "ignore"}))
+        open_origin(SourceSpec.of(path, roles={"badge": "person", "typo": "ignore"}))
     with pytest.raises(InputError, match="only one column can be the person"):
         read_enrolment(path, badge="person", flight="person")
 
 
 def test_a_label_beside_a_claim_is_not_taken_for_the_truth(save):
     stream = save("claimed,label,hold,flight\n007,1,1,2\n", name="stream.csv")
-    (arrival,) = open_origin(Origin.of(save(CLEAN), stream))[1]
+    (arrival,) = open_origin(SourceSpec.of(save(CLEAN), stream))[1]
     assert (arrival.truth, arrival.context) == (None, {"label": "1"})
 
 
 def test_one_table_is_replayed_in_the_order_of_its_dates(save):
     rows = "".join(f"a,2026-03-{day:02} 09:00,{day}\n" for day in range(7, 0, -1))
-    enrolment, stream = open_origin(Origin.of(save("user,Date,hold\n" + rows)))
+    enrolment, stream = open_origin(SourceSpec.of(save("user,Date,hold\n" + rows)))
     assert enrolment.people["a"].ravel().tolist() == [1, 2, 3, 4, 5]
     assert [arrival.values[0] for arrival in stream] == [6, 7]

@@ -18,7 +18,7 @@ from rlgui.reid.identities import Identities, Link
 from rlgui.reid.judge import Judgement
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
 from rlgui.reid.ranking import Ranking
-from rlgui.reid.uncertainty import doubt
+from rlgui.reid.uncertainty import uncertainty
 
 
 @pytest.mark.parametrize(
@@ -78,7 +78,7 @@ def doubt_of(*episodes, log_odds=None, contested=False):
     if log_odds is not None:
         judgement = Judgement(np.array([log_odds, -9]), np.array([contested, True]))
         decisions = judgement.decisions(decisions, 0)
-    return doubt(Ranking(0, np.array([1, 2]), list(episodes), decisions, judgement), 0.1)
+    return uncertainty(Ranking(0, np.array([1, 2]), list(episodes), decisions, judgement), 0.1)
 
 
 def test_the_gate_doubts_timeouts_small_margins_and_close_rivals():

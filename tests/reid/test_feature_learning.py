@@ -14,7 +14,7 @@ from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.episode import Pairs, Side
 from rlgui.reid.paper_agent import PaperAgent
-from rlgui.reid.space import Space
+from rlgui.reid.space import Metric
 from rlgui.reid.training import end_to_end, losses
 from rlgui.reid.training import model as training
 from rlgui.reid.training.backbone import fine_tune
@@ -84,7 +84,7 @@ def test_end_to_end_training_moves_the_backbone_and_lowers_the_loss(network, mon
     monkeypatch.setattr(end_to_end, "_LEARNING_RATE", 0.01)
     backbone, (tracklets, people) = finish(open_backbone(str(network), CPU)), walkers(4, 0, 1)
     centres = np.concatenate(finish(backbone.features(tracklets))).mean(0, keepdims=True)
-    space, before = Space(centres, np.eye(512)[:, :16], np.eye(16)), backbone.tuned[0].clone()
+    space, before = Metric(centres, np.eye(512)[:, :16], np.eye(16)), backbone.tuned[0].clone()
     labels, agent = (people, 0 * people), PaperAgent(replace(PAPER, max_steps=1), 16, CPU)
     course = list(end_to_end.train_end_to_end(agent, backbone, tracklets, labels, space, 70))
     assert np.mean(course[-15:]) < 0.6 * np.mean(course[:10])

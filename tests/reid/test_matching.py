@@ -13,7 +13,7 @@ from rlgui.protocol.reid.steps import Action, images_read
 from rlgui.reid import feedback
 from rlgui.reid.default_agent import DefaultAgent
 from rlgui.reid.training import model as training
-from rlgui.reid.training.agent import World, practise
+from rlgui.reid.training.agent import TrainingPairs, train_agent
 
 
 def images(rankings):
@@ -65,8 +65,8 @@ def test_an_untrained_agent_learns_to_decide():
     agent, space = DefaultAgent(ReidSettings(), CPU), seen.matcher().bank.space
     matcher = replace(unseen.matcher(), agent=agent)
     before = unseen.balanced_accuracy(unseen.rankings(matcher))
-    world = World.of(list(seen.features[:, :16]), seen.cameras, seen.people, space)
-    list(practise(agent, [world], 8, 0))
+    world = TrainingPairs.of(list(seen.features[:, :16]), seen.cameras, seen.people, space)
+    list(train_agent(agent, [world], 8, 0))
     assert before < 0.7 < 0.9 < unseen.balanced_accuracy(unseen.rankings(matcher))
 
 

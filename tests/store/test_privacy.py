@@ -32,7 +32,7 @@ from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import RlguiError
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
-from rlgui.protocol.sources import Origin, Walk
+from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store import schema
 from rlgui.store.privacy import erasure, retention
@@ -210,7 +210,9 @@ def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(works
     rows = [row for row in read_rows(STREAM) if "sim-01" not in row.values()][:9]
     rows[0]["hold a"], rows[1]["door"], rows[2]["door"] = "sim-01", "with SIM-01", "sim-012"
     write_rows(inbox / "sim-01.csv", rows[:6])
-    origin = Origin.of(Path(shutil.copy(ENROL, tmp_path / "sim-01_enrol.csv")), inbox, follow=True)
+    origin = SourceSpec.of(
+        Path(shutil.copy(ENROL, tmp_path / "sim-01_enrol.csv")), inbox, follow=True
+    )
     session = finish(VerificationSession.start(workspace, origin, Settings(trees=3), CPU))
     while session.tally.seen < 6:
         session.step()
@@ -236,7 +238,7 @@ def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(works
 
 def test_a_name_leaves_the_list_of_walks(workspace):
     walks = Walk("/walks/7/a.csv", "7"), Walk("/walks/8/7.csv", "8")
-    journal, origin = VerificationJournal(workspace), Origin("walks", "Phone", walks=walks)
+    journal, origin = VerificationJournal(workspace), SourceSpec("walks", "Phone", walks=walks)
     journal.start(origin.title, True, {}, {"origin": asdict(origin)})
     journal.person("7")
     journal.commit()
@@ -290,7 +292,7 @@ def test_a_followed_feed_applies_retention_says_so_and_goes_on(workspace, tmp_pa
     feed = write_rows(tmp_path / "door.csv", rows[:3])
     run = Run(tmp_path / "out.csv", CPU, said.append)
     job = verify_stream(
-        workspace, Origin.of(ENROL, feed, follow=True), Settings(trees=3), run, None
+        workspace, SourceSpec.of(ENROL, feed, follow=True), Settings(trees=3), run, None
     )
 
     def run_until(count):

@@ -7,14 +7,14 @@ from helpers import ENROL, STREAM
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtTest import QTest
 
-from rlgui.engine.engine import Desk
+from rlgui.engine.engine import Engine
 from rlgui.protocol import events, requests
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.launch import Launch
 from rlgui.ui.window import MainWindow
 
-EXAMPLE = Origin.of(ENROL, STREAM)
+EXAMPLE = SourceSpec.of(ENROL, STREAM)
 
 
 class Marker(requests.Command, events.Event):
@@ -23,7 +23,7 @@ class Marker(requests.Command, events.Event):
 
 @pytest.fixture
 def markers_return(monkeypatch):
-    handle = Desk.handle
+    handle = Engine.handle
 
     def handle_or_return(desk, command):
         if isinstance(command, Marker):
@@ -31,7 +31,7 @@ def markers_return(monkeypatch):
         else:
             yield from handle(desk, command)
 
-    monkeypatch.setattr(Desk, "handle", handle_or_return)
+    monkeypatch.setattr(Engine, "handle", handle_or_return)
 
 
 class Console:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
 from rlgui.inputs.samples.simulated import walk
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_a_growing_file_is_shown_live(open_console, tmp_path):
     header, *lines = STREAM.read_bytes().splitlines(keepends=True)
     feed = tmp_path / "feed.csv"
     for count in (5, 12):
-        console = open_console(Origin.of(ENROL, feed, follow=True))
+        console = open_console(SourceSpec.of(ENROL, feed, follow=True))
         console.until(lambda console=console: console.status)
         feed.write_bytes(b"".join([header, *lines[:count], lines[count][:30]]))
         console.until(lambda console=console, count=count: console.status.tally.seen == count)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QInputDialog, QLabel
 
 from rlgui.protocol.exports import LogTable
 from rlgui.protocol.records import SampleFilter
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.ui import theme
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.widgets import dialogs
@@ -94,7 +94,7 @@ def test_a_tree_opens_with_the_path_and_the_edit(open_console, profile):
 def test_a_bad_row_is_shown_and_the_stream_goes_on(open_console, tmp_path):
     rows = read_rows(STREAM)[:5]
     rows[1]["hold a"] = "oops"
-    console = open_console(Origin.of(ENROL, write_rows(tmp_path / "bad.csv", rows)))
+    console = open_console(SourceSpec.of(ENROL, write_rows(tmp_path / "bad.csv", rows)))
     console.pause_at(seen=5)
     assert "bad.csv, row 3: 'hold a' is 'oops', not a number" in console.window.notices.texts[0]
     incoming = console.page.incoming
@@ -108,7 +108,7 @@ def test_a_bad_row_is_shown_and_the_stream_goes_on(open_console, tmp_path):
 
 
 def test_a_bad_file_is_reported_and_the_open_session_stays(console):
-    console.window.intake.source_chosen.emit(Origin.of(ENROL, ENROL))
+    console.window.intake.source_chosen.emit(SourceSpec.of(ENROL, ENROL))
     console.settle()
     assert "there is no column 'claimed'" in console.window.notices.texts[0]
     assert console.window.start.tables.isEnabled()
@@ -138,7 +138,7 @@ def test_older_rows_load_on_scrolling(open_console):
 def test_names_are_never_markup_and_cannot_widen_the_window(open_console, tmp_path):
     names = {f"sim-0{n}": f"<h1>{n}&amp;" + "x" * 300 for n in range(1, 6)}
     files = (renamed(source, tmp_path / source.name, names) for source in (ENROL, STREAM))
-    console = open_console(Origin.of(*files), budget=1)
+    console = open_console(SourceSpec.of(*files), budget=1)
     console.pause_at(waiting=2)
     console.answer("y")
     showing = [label for label in console.window.findChildren(QLabel) if "<h1>" in label.text()]
@@ -154,7 +154,7 @@ def test_people_are_enrolled_renamed_and_erased_while_the_stream_runs(
 ):
     two = [row for row in read_rows(ENROL) if row["subject"] <= "sim-02"]
     three = [row for row in read_rows(ENROL) if row["subject"] <= "sim-03"]
-    console = open_console(Origin.of(write_rows(tmp_path / "two.csv", two), STREAM))
+    console = open_console(SourceSpec.of(write_rows(tmp_path / "two.csv", two), STREAM))
     console.pause_at(seen=50)
     console.press("p")
     people = console.window.people

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QInputDialog
 
 from rlgui.protocol import events, requests
 from rlgui.protocol.records import SampleFilter
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.ui import preferences
 from rlgui.ui.widgets import dialogs
@@ -31,7 +31,7 @@ def test_naming_a_candidate_or_a_newcomer_and_undoing_that(open_console, monkeyp
         console.settle()
         return [p.name for p in console.window.people._people.values() if p.enrolled]
 
-    console = open_console(Origin.of(ENROL, STREAM, identify=True), budget=0.5)
+    console = open_console(SourceSpec.of(ENROL, STREAM, identify=True), budget=0.5)
     console.pause_at(waiting=4)
     card = console.card
     assert card.question.text() == f"Is this {card.inspection.sample.claimed}?"
@@ -119,7 +119,7 @@ def test_flagged_samples_say_why_and_thin_enrolments_are_marked(open_console, tm
     own = claim | {name: cell for name, cell in enrolled[0].items() if name in claim}
     zeros = own | {name: 0 for name in own if name.startswith(("hold", "flight"))}
     files = write_rows(tmp_path / "e.csv", enrolled), write_rows(tmp_path / "s.csv", [own, zeros])
-    console = open_console(Origin.of(*files))
+    console = open_console(SourceSpec.of(*files))
     console.until(lambda: console.status and console.status.stream == "ended")
     console.window.bridge.send(requests.ListSamples(SampleFilter.FLAGGED))
     console.window.bridge.send(requests.ListPeople())
@@ -200,7 +200,7 @@ def test_retention_runs_while_the_console_stays_open(open_console, monkeypatch):
 
 
 def test_a_feed_that_goes_on_keeps_its_budget_unless_one_is_given(open_console):
-    origin = Origin.of(ENROL, STREAM, follow=True)
+    origin = SourceSpec.of(ENROL, STREAM, follow=True)
     console = open_console(origin, budget=0.3)
     for given, kept in ((None, 0.3), (0.5, 0.5)):
         console.window.bridge.send(requests.StartSession(origin, Settings(), budget=given))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.verify.typing_field import TypingField
 from rlgui.ui.verify.typing_panel import ENTRIES
 
@@ -65,7 +65,7 @@ def test_one_rhythm_is_enrolled_and_accepted_and_another_is_not(open_console):
     assert (panel.field.text(), console.log("select answer from answers")) == ("sunny", [("no",)])
 
     console.close()
-    again = open_console(Origin("typing", PHRASE))
+    again = open_console(SourceSpec("typing", PHRASE))
     again.until(lambda: again.page.typing.name.count() == 1)
     assert again.log("select count(*) from sessions") == [(1,)]
 

@@ -10,7 +10,7 @@ from rlgui.protocol.profile import Profile
 from rlgui.protocol.verify.flags import Alarm, Flag
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.verify.default.threshold import Threshold
-from rlgui.verify.memory import Shelf
+from rlgui.verify.memory import SampleKind
 from rlgui.verify.profiles import new_verifier
 from rlgui.verify.ranges import Ranges
 
@@ -127,7 +127,7 @@ def test_a_lookalike_who_persists_is_noticed_and_not_learned():
 
     verifier, alarms = attack(lookalike)
     assert alarms == {0: Alarm.ONE_SOURCE}
-    assert verifier.memory.added[0, Shelf.GENUINE] - 40 < 20
+    assert verifier.memory.added[0, SampleKind.GENUINE] - 40 < 20
 
 
 def test_many_different_impostors_raise_no_alarm():

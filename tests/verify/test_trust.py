@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from rlgui.protocol.verify.standing import Manner, Standing
 from rlgui.verify.gate import Gate
-from rlgui.verify.memory import Shelf
+from rlgui.verify.memory import SampleKind
 from rlgui.verify.reliability import Reliability
 
 # From the truth, the model's decision and a random number, to the answer.
@@ -73,7 +73,7 @@ def test_a_doubted_yes_does_not_join_the_persons_memory():
         verifier = Crowd().verifier(5)
         verifier.reliability = judged()
         verifier.learn(0, stranger, True, operator=operator)
-        sizes[operator] = verifier.memory.added[0, Shelf.GENUINE]
+        sizes[operator] = verifier.memory.added[0, SampleKind.GENUINE]
     assert sizes == {"careful": 41, "tired": 40}
 
 

@@ -15,7 +15,7 @@ from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.default.pretraining import pretrain
 from rlgui.verify.default.verifier import DefaultVerifier
 from rlgui.verify.gate import Gate
-from rlgui.verify.memory import Shelf
+from rlgui.verify.memory import SampleKind
 from rlgui.verify.profiles import new_verifier
 from rlgui.verify.trees.forest import GENUINE
 
@@ -142,7 +142,7 @@ def test_a_no_takes_a_self_accepted_sample_out_of_memory():
     assert len(memory.genuine_values(0)) == 41
     verifier.learn(0, values, genuine=False, prompted=False)
     assert len(memory.genuine_values(0)) == 40
-    assert np.array_equal(memory.shelf(memory.values, 0, Shelf.IMPOSTORS), [values])
+    assert np.array_equal(memory.shelf(memory.values, 0, SampleKind.IMPOSTORS), [values])
 
 
 @both_profiles

@@ -11,7 +11,7 @@ from rlgui.arrays import Floats
 from rlgui.dqn.learner import Learner
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import Action
-from rlgui.reid.episode import Course, Pairs
+from rlgui.reid.episode import Pairs, Rollout
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
 from rlgui.reid.scale import Scale
 
@@ -48,10 +48,10 @@ class Recurrent(PaperAgent):
             lambda: _RecurrentNetwork(shape[1]), shape, dqn, device, settings.seed
         )
 
-    def unroll(self, pairs: Pairs, scale: Scale | None = None) -> Course:
+    def unroll(self, pairs: Pairs, scale: Scale | None = None) -> Rollout:
         seen, most = np.concatenate(self.observe(pairs), -1), self.settings.max_steps
         padded = np.pad(seen.astype(np.float32), ((0, 0), (most - 1, 0), (0, 0)))
         states = sliding_window_view(padded, most, 1).swapaxes(2, 3).copy()
         q = self.learner.q_values(states.reshape(-1, *states.shape[2:]))
         q = q.reshape(*seen.shape[:2], -1)
-        return Course(states, q, pair_weight(q), q[..., Action.SAME] - q[..., Action.DIFFERENT])
+        return Rollout(states, q, pair_weight(q), q[..., Action.SAME] - q[..., Action.DIFFERENT])

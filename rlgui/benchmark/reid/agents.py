@@ -17,7 +17,7 @@ from rlgui.reid.metrics import RANKS
 from rlgui.reid.model import Model
 from rlgui.reid.paper_agent import PaperAgent
 from rlgui.reid.ranking import Ranking
-from rlgui.reid.training.agent import practise
+from rlgui.reid.training.agent import train_agent
 from rlgui.reid.training.model import ROUNDS, learn_metric, train
 
 _TRADE = Chart("Rank-1 by images used", "Images a pair", "Rank-1", "log")
@@ -67,7 +67,7 @@ def sweep(trial: Trial) -> Job[None]:
     agents["No distance statistics"] = WithoutStatistics(paper, width, trial.device)
     agents["DRQN"] = Recurrent(paper, width, trial.device)
     for name, agent in agents.items():
-        yield from labelled(name, practise(agent, worlds, ROUNDS[Profile.PAPER], trial.seed))
+        yield from labelled(name, train_agent(agent, worlds, ROUNDS[Profile.PAPER], trial.seed))
         rankings = yield from footage.rank(replace(matcher, agent=agent))
         _report(footage, name, rankings, name.split(",")[0])
     in_sequence = yield from footage.matcher(paper, model, list(map(np.arange, footage.lengths)))

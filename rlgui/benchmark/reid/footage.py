@@ -21,7 +21,7 @@ from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.settings import GALLERY, QUERY, ReidSettings
 from rlgui.protocol.reid.steps import Action, images_read
 from rlgui.reid.calibration import calibrate, first_frames, reading_orders
-from rlgui.reid.frame_points import Bank, reading_order
+from rlgui.reid.frame_points import FramePoints, reading_order
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.metrics import Label, retrieval
 from rlgui.reid.model import Model, new_agent
@@ -68,7 +68,7 @@ class Footage:
         calibration = yield from calibrate(orders, self.cameras, self.fetch, settings, model)
         space, device = calibration.space, self.trial.device
         agent = new_agent(settings, len(space.within), calibration.weights, device)
-        bank = Bank(orders, self.cameras, space, self.fetch)
+        bank = FramePoints(orders, self.cameras, space, self.fetch)
         return (yield from Matcher.of(bank, space.whitening(), agent))
 
     def rank(

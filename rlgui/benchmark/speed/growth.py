@@ -10,11 +10,11 @@ from rlgui.benchmark.speed.timing import seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
 from rlgui.engine.verify.session import VerificationSession
-from rlgui.inputs.samples.stream import Arrival
+from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import Job, Progress, finish
 from rlgui.protocol.exports import LogTable, Selection
 from rlgui.protocol.records import SIMULATED_OPERATOR, Answer, SampleFilter
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store import people, reports
 from rlgui.store.export.tables import export_log
@@ -46,7 +46,7 @@ class _Crowd:
             truth = self._rng.integers(len(self._centres))
             claimed = truth if truth < self._count else self._rng.integers(self._count)
             values = self._centres[truth] + self._rng.standard_normal(_WIDTH)
-            checked = session.check(Arrival(done, f"p{claimed}", values, {}, truth=f"p{truth}"))
+            checked = session.check(Sample(done, f"p{claimed}", values, {}, truth=f"p{truth}"))
             if checked.asked:
                 answer = Answer.YES if truth == claimed else Answer.NO
                 session.answer_at_once(checked, answer, SIMULATED_OPERATOR)
@@ -84,7 +84,7 @@ def measure(trial: Trial) -> Job[None]:
 
 
 def _crowd(trial: Trial, workspace: Workspace, count: int) -> Job[_Crowd]:
-    origin = Origin("program", "Simulated", features=tuple(map(str, range(_WIDTH))))
+    origin = SourceSpec("program", "Simulated", features=tuple(map(str, range(_WIDTH))))
     settings = Settings(budget=_BUDGET, seed=trial.seed)
     session = yield from VerificationSession.start(workspace, origin, settings, trial.device)
     session.expect_no_undo()

@@ -20,7 +20,7 @@ from rlgui.protocol.reid.settings import DEFAULT_ENCODER, GALLERY, QUERY, ReidSe
 from rlgui.reid.calibration import FRAMES, calibrate, reading_orders
 from rlgui.reid.encoders import NetworkEncoder, stripes
 from rlgui.reid.episode import unit
-from rlgui.reid.frame_points import Bank
+from rlgui.reid.frame_points import FramePoints
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.networks import as_input, early_stages
@@ -87,7 +87,7 @@ def _gallery(trial: Trial) -> Job[None]:
     orders = reading_orders([FRAMES] * len(cameras), settings)
     calibration = yield from calibrate(orders, cameras, fetch, settings, None)
     space = calibration.space
-    bank = Bank(orders, cameras, space, fetch)
+    bank = FramePoints(orders, cameras, space, fetch)
     yield from bank.read(np.arange(len(cameras)), FRAMES)
     agent = new_agent(settings, len(space.within), calibration.weights, trial.device)
     matcher, effort = (yield from Matcher.of(bank, space.whitening(), agent)), settings.effort

@@ -6,8 +6,8 @@ from rlgui.benchmark.speed.timing import least_seconds, python, seconds, torch_i
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols
 from rlgui.benchmark.verify.peers import as_dicts, half_space_trees
-from rlgui.benchmark.verify.protocols import Exam
-from rlgui.benchmark.verify.run import exam_of
+from rlgui.benchmark.verify.protocols import ClaimSplit
+from rlgui.benchmark.verify.run import split_of
 from rlgui.jobs import Job, Progress, labelled
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.default.cohort import tree_outputs
@@ -17,26 +17,28 @@ _SCORED = 500
 
 
 def measure(trial: Trial) -> Job[None]:
-    exam = exam_of(trial, protocols.drift)
-    yield from _scoring(trial, exam)
+    split = split_of(trial, protocols.drift)
+    yield from _scoring(trial, split)
     yield Progress("Replaying")
     folder = trial.scratch.path / f"replay-{trial.seed}"
-    command = ["-m", "rlgui", "verify", *exam.save(folder), "--simulate-operator"]
+    command = ["-m", "rlgui", "verify", *split.save(folder), "--simulate-operator"]
     command += ["--workspace", folder, "--out", folder / "out.csv", "--device", trial.device.type]
     before, taken = torch_import_seconds(), seconds(lambda: python(*command))
     importing = (before + torch_import_seconds()) / 2
     figures = {"rlgui, s": taken, "import torch, s": importing, "Ratio": taken / importing}
-    trial.results.add("The replay, with learning and log", f"{len(exam.claimed):,} claims", figures)
+    trial.results.add(
+        "The replay, with learning and log", f"{len(split.claimed):,} claims", figures
+    )
 
 
-def _scoring(trial: Trial, exam: Exam) -> Job[None]:
-    verifier = DefaultVerifier(exam.values.shape[1], Settings(seed=trial.seed), trial.device)
-    yield from labelled("Enrolling", verifier.enrol(exam.enrolment))
+def _scoring(trial: Trial, split: ClaimSplit) -> Job[None]:
+    verifier = DefaultVerifier(split.values.shape[1], Settings(seed=trial.seed), trial.device)
+    yield from labelled("Enrolling", verifier.enrol(split.enrolment))
     yield Progress("Scoring")
-    person = int(np.bincount(exam.claimed).argmax())
-    values, cohort = exam.values[exam.claimed == person][:_SCORED], verifier.cohort
+    person = int(np.bincount(split.claimed).argmax())
+    values, cohort = split.values[split.claimed == person][:_SCORED], verifier.cohort
     points, forest = cohort.space.project(values), verifier.forests[person]
-    river, rows = half_space_trees(exam.enrolment[person], trial.seed), as_dicts(values)
+    river, rows = half_space_trees(split.enrolment[person], trial.seed), as_dicts(values)
     ours = {
         "The trees, singly": lambda: [cohort.vote(person, point) for point in points],
         "The trees, in a batch": lambda: tree_outputs(forest, forest.leaves(points)).mean(1),

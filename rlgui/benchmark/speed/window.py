@@ -8,7 +8,7 @@ import numpy as np
 from rlgui.benchmark.speed.timing import least_seconds, python, torch_import_seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols
-from rlgui.benchmark.verify.run import exam_of
+from rlgui.benchmark.verify.run import split_of
 from rlgui.jobs import Job, Progress
 from rlgui.ui.launch import PROBE_VARIABLE
 
@@ -19,7 +19,7 @@ def measure(trial: Trial) -> Job[None]:
     [helping] = least_seconds(lambda: python("-m", "rlgui", "--help"), rounds=3)
     share = helping / torch_import_seconds()
     results.add("Start-up", "rlgui --help", {"s": helping, "Of a torch import": share})
-    files = exam_of(trial, protocols.drift).save(folder)
+    files = split_of(trial, protocols.drift).save(folder)
     yield Progress("Using the window")
     began = time.time()
     options = "--workspace", folder, "--device", trial.device.type, "--budget", 0.1

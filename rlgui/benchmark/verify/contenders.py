@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import torch
 
 from rlgui.arrays import Floats
-from rlgui.engine.verify.pipeline import Models
+from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.protocol.records import SIMULATED_OPERATOR
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.outcomes import Answered
@@ -18,7 +18,7 @@ class Verdict(NamedTuple):
     asked: bool
 
 
-class Examinee(Protocol):
+class Contender(Protocol):
     def enrol(self, people: dict[int, Floats]) -> Iterator[float]: ...
 
     def check(self, person: int, values: Floats) -> Verdict:
@@ -31,7 +31,7 @@ class Product:
     """The models and the gate of a session, without its log."""
 
     def __init__(self, width: int, settings: Settings, device: torch.device) -> None:
-        self.models = Models.new(width, settings, device)
+        self.models = Pipeline.new(width, settings, device)
         self.log_odds: list[float] = []  # of each claim so far, from the threshold
 
     def enrol(self, people: dict[int, Floats]) -> Iterator[float]:

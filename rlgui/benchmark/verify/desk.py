@@ -7,8 +7,8 @@ import numpy as np
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import operators, protocols, rates
 from rlgui.benchmark.verify.comparisons import adaptive
-from rlgui.benchmark.verify.protocols import Exam
-from rlgui.benchmark.verify.run import exam_of, go_on, product, samples_of, sit
+from rlgui.benchmark.verify.protocols import ClaimSplit
+from rlgui.benchmark.verify.run import go_on, product, run_split, samples_of, split_of
 from rlgui.jobs import Job, labelled
 from rlgui.protocol.records import SIMULATED_OPERATOR
 from rlgui.protocol.verify.settings import Settings
@@ -20,28 +20,28 @@ _FORECAST_EVERY, _FORECAST_AHEAD = 250, 1000
 
 
 def desk(trial: Trial) -> Job[None]:
-    usual, settings = exam_of(trial, protocols.drift), Settings(seed=trial.seed)
-    rare = exam_of(trial, partial(protocols.drift, impostors=0.05))
-    for table, exam, operator in (
+    usual, settings = split_of(trial, protocols.drift), Settings(seed=trial.seed)
+    rare = split_of(trial, partial(protocols.drift, impostors=0.05))
+    for table, split, operator in (
         ("Attended", usual, operators.truthful),
         ("Unattended", usual, operators.away),
         ("The operator repeats the model", usual, operators.repeats_model),
         ("Unattended, one claim in twenty false", rare, operators.away),
     ):
-        for name, examinee in adaptive(trial, exam, settings).items():
-            outcome = yield from sit(f"{table}: {name}", exam, examinee, operator)
-            trial.results.add(table, name, rates.figures(exam, outcome))
+        for name, contender in adaptive(trial, split, settings).items():
+            outcome = yield from run_split(f"{table}: {name}", split, contender, operator)
+            trial.results.add(table, name, rates.figures(split, outcome))
     yield from _quiet(trial, usual)
 
 
-def _quiet(trial: Trial, exam: Exam) -> Job[None]:
+def _quiet(trial: Trial, split: ClaimSplit) -> Job[None]:
     """Only genuine claims, with answers. Then strangers come, while nobody is at the desk."""
-    calm, strangers = exam.part(exam.genuine), ~np.isin(exam.truth, list(exam.enrolment))
+    calm, strangers = split.part(split.genuine), ~np.isin(split.truth, list(split.enrolment))
     rng = np.random.default_rng(trial.seed)
-    burst = exam.part(rng.permutation(np.flatnonzero(strangers))[:_BURST])
-    for name, examinee in adaptive(trial, exam, Settings(seed=trial.seed)).items():
-        before = yield from sit(f"Quiet: {name}", calm, examinee)
-        after = yield from go_on(f"Quiet: {name}", burst, examinee, operators.away)
+    burst = split.part(rng.permutation(np.flatnonzero(strangers))[:_BURST])
+    for name, contender in adaptive(trial, split, Settings(seed=trial.seed)).items():
+        before = yield from run_split(f"Quiet: {name}", calm, contender)
+        after = yield from go_on(f"Quiet: {name}", burst, contender, operators.away)
         figures = {"FNR": (before.margins >= 0).mean(), "Then FPR": (after.margins < 0).mean()}
         trial.results.add("After a quiet spell", name, figures | {"Claims": len(calm.claimed)})
 
@@ -57,9 +57,9 @@ def alone(trial: Trial) -> Job[None]:
             others = rng.choice(np.flatnonzero(samples.person != person), len(later), replace=False)
             rows = rng.permutation(np.r_[later, others])
             claims = np.full(len(rows), person), samples.person[rows], samples.values[rows]
-            exam = Exam({person: samples.values[enrolling]}, *claims)
-            outcome = yield from sit("Alone", exam, product(trial, exam), operators.away)
-            genuine.append(exam.genuine)
+            split = ClaimSplit({person: samples.values[enrolling]}, *claims)
+            outcome = yield from run_split("Alone", split, product(trial, split), operators.away)
+            genuine.append(split.genuine)
             accepted.append(outcome.margins < 0)
         true, taken = np.concatenate(genuine), np.concatenate(accepted)
         figures = {"FNR": 1 - taken[true].mean(), "FPR": taken[~true].mean()}
@@ -67,15 +67,15 @@ def alone(trial: Trial) -> Job[None]:
 
 
 def operator_error(trial: Trial) -> Job[None]:
-    exam, clean = exam_of(trial, protocols.drift), 0.0
+    split, clean = split_of(trial, protocols.drift), 0.0
     erring = {
         f"{rate:.0%} wrong": operators.erring(rate, trial.seed) for rate in (0, 0.1, 0.3, 0.5)
     }
     habits = {"Always Yes": operators.always_yes, "Repeats the model": operators.repeats_model}
     for row, operator in (erring | habits).items():
-        examinee = product(trial, exam)
-        found = rates.figures(exam, (yield from sit(row, exam, examinee, operator)))
-        standing = examinee.models.verifier.reliability.standing(SIMULATED_OPERATOR)
+        contender = product(trial, split)
+        found = rates.figures(split, (yield from run_split(row, split, contender, operator)))
+        standing = contender.models.verifier.reliability.standing(SIMULATED_OPERATOR)
         clean = clean or found["F1"]
         found |= {"Fall in F1": clean - found["F1"], "Estimated error": standing.error_rate}
         trial.results.add("An operator who errs", row, found | {"Discounted": standing.discounted})
@@ -88,19 +88,19 @@ def forecast(trial: Trial) -> Job[None]:
         (0.2, operators.away),
         (0.05, operators.away),
     ):
-        exam = exam_of(trial, partial(protocols.drift, impostors=share))
-        examinee, row = product(trial, exam), f"{share:.0%} false, operator {operator.__name__}"
-        verifier, promised = examinee.models.verifier, {}
-        yield from labelled(row, examinee.enrol(exam.enrolment))
-        for start in range(0, len(exam.claimed), _FORECAST_EVERY):
+        split = split_of(trial, partial(protocols.drift, impostors=share))
+        contender, row = product(trial, split), f"{share:.0%} false, operator {operator.__name__}"
+        verifier, promised = contender.models.verifier, {}
+        yield from labelled(row, contender.enrol(split.enrolment))
+        for start in range(0, len(split.claimed), _FORECAST_EVERY):
             promised[start] = verifier.expected_errors(_STRICTNESSES)
-            part = exam.part(slice(start, start + _FORECAST_EVERY))
-            yield from go_on(row, part, examinee, operator)
+            part = split.part(slice(start, start + _FORECAST_EVERY))
+            yield from go_on(row, part, contender, operator)
         ratios = []
-        for start in range(0, len(exam.claimed) - _FORECAST_AHEAD, _FORECAST_EVERY):
+        for start in range(0, len(split.claimed) - _FORECAST_AHEAD, _FORECAST_EVERY):
             ahead = slice(start, start + _FORECAST_AHEAD)
-            accepted = np.array(examinee.log_odds[ahead]) < -_STRICTNESSES[:, None]
-            genuine = exam.genuine[ahead]
+            accepted = np.array(contender.log_odds[ahead]) < -_STRICTNESSES[:, None]
+            genuine = split.genuine[ahead]
             followed = [accepted[:, ~genuine].mean(1), 1 - accepted[:, genuine].mean(1)]
             ratios.append(np.divide(followed, promised[start]))
         for kind, name in enumerate(("false accepts", "false rejects")):

@@ -15,7 +15,7 @@ _ENROLLED_SHARE = 0.6
 _CMU_IMPOSTOR_SAMPLES = 5
 
 
-class Exam(NamedTuple):
+class ClaimSplit(NamedTuple):
     enrolment: dict[int, Floats]
     claimed: Ints
     truth: Ints
@@ -25,12 +25,12 @@ class Exam(NamedTuple):
     def genuine(self) -> Bools:
         return np.asarray(self.claimed == self.truth)
 
-    def thinned(self, claims: int | None) -> "Exam":
+    def thinned(self, claims: int | None) -> "ClaimSplit":
         count = min(claims or len(self.claimed), len(self.claimed))
         return self.part(np.arange(count) * len(self.claimed) // count)
 
-    def part(self, kept: Ints | Bools | slice) -> "Exam":
-        return Exam(self.enrolment, self.claimed[kept], self.truth[kept], self.values[kept])
+    def part(self, kept: Ints | Bools | slice) -> "ClaimSplit":
+        return ClaimSplit(self.enrolment, self.claimed[kept], self.truth[kept], self.values[kept])
 
     def save(self, folder: Path) -> tuple[Path, Path]:
         """As an enrolment and a stream."""
@@ -46,7 +46,7 @@ class Exam(NamedTuple):
         return enrol, stream
 
 
-def paper(samples: Samples, rng: Generator) -> Exam:
+def paper(samples: Samples, rng: Generator) -> ClaimSplit:
     """A random 30% enrols. The rest is claimed, shuffled with as many samples of the others."""
     parts = [
         np.split(rng.permutation(own), [round(len(own) * _PAPER_SHARE)]) for own in samples.people
@@ -61,7 +61,7 @@ def paper(samples: Samples, rng: Generator) -> Exam:
     return _exam(samples, enrolling, np.concatenate(claims), claimed, rng.random(len(claimed)))
 
 
-def drift(samples: Samples, rng: Generator, impostors: float = 0.5) -> Exam:
+def drift(samples: Samples, rng: Generator, impostors: float = 0.5) -> ClaimSplit:
     """60% of the people enrol on their first visit, and later visits come in time order.
 
     Of the false claims, two thirds are by people never enrolled. No sample is used twice.
@@ -80,7 +80,7 @@ def drift(samples: Samples, rng: Generator, impostors: float = 0.5) -> Exam:
     return _exam(samples, np.flatnonzero(known & ~later), rows, claimed, clock(samples, rng)[rows])
 
 
-def unclaimed(samples: Samples, rng: Generator) -> Exam:
+def unclaimed(samples: Samples, rng: Generator) -> ClaimSplit:
     """The enrolment of `drift`, and then everybody's later visits in time order, with no claims."""
     known, later = np.isin(samples.person, enrolled_people(samples, rng)), samples.visit > 0
     rows = np.flatnonzero(later)
@@ -88,7 +88,7 @@ def unclaimed(samples: Samples, rng: Generator) -> Exam:
     return _exam(samples, np.flatnonzero(known & ~later), rows, nobody, clock(samples, rng)[rows])
 
 
-def cmu(samples: Samples, rng: Generator) -> Exam:
+def cmu(samples: Samples, rng: Generator) -> ClaimSplit:
     """Killourhy and Maxion's: each person's first half enrols, and the second half is claimed,
     with the first five samples of everyone else.
 
@@ -116,10 +116,14 @@ def clock(samples: Samples, rng: Generator) -> Floats:
     return np.asarray(times[np.lexsort((times, samples.person))])
 
 
-def _exam(samples: Samples, enrolling: Ints, rows: Ints, claimed: Ints, times: Floats) -> Exam:
+def _exam(
+    samples: Samples, enrolling: Ints, rows: Ints, claimed: Ints, times: Floats
+) -> ClaimSplit:
     owners, order = samples.person[enrolling], times.argsort()
     enrolment = {
         person: samples.values[np.sort(enrolling[owners == person])]
         for person in np.unique(owners).tolist()
     }
-    return Exam(enrolment, claimed[order], samples.person[rows[order]], samples.values[rows[order]])
+    return ClaimSplit(
+        enrolment, claimed[order], samples.person[rows[order]], samples.values[rows[order]]
+    )

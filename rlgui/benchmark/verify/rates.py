@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.arrays import Bools, Floats
-from rlgui.benchmark.verify.protocols import Exam
+from rlgui.benchmark.verify.protocols import ClaimSplit
 
 # What NIST SP 800-63B asks of a biometric.
 _STRICT_FPR, STRICT_FNR = 1e-3, "FNR at FPR 1 in 1,000"
 
 
-class Outcome(NamedTuple):
+class Margins(NamedTuple):
     """Each claim as decided before any answer to it."""
 
     scores: Floats
@@ -42,14 +42,14 @@ def area_under_curve(false_accepts: Floats, false_rejects: Floats) -> float:
     return float(np.trapezoid(1 - false_rejects, false_accepts))
 
 
-def figures(exam: Exam, outcome: Outcome) -> dict[str, float]:
+def figures(split: ClaimSplit, outcome: Margins) -> dict[str, float]:
     """EER and AUC are means over the enrolled people; the others are of all claims together.
 
     Best F1 is at the threshold chosen with hindsight, which is fair to a badly calibrated peer.
     So is the FNR at a fixed FPR.
     """
-    genuine, accepted = exam.genuine, outcome.margins < 0
-    theirs = (exam.claimed == person for person in exam.enrolment)
+    genuine, accepted = split.genuine, outcome.margins < 0
+    theirs = (split.claimed == person for person in split.enrolment)
     curves = [
         trade_off(outcome.scores[own], genuine[own])
         for own in theirs

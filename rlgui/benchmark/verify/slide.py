@@ -7,7 +7,7 @@ from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols
 from rlgui.benchmark.verify.contenders import Product
 from rlgui.benchmark.verify.operators import Operator, away, truthful
-from rlgui.benchmark.verify.run import exam_of, go_on, product, sit
+from rlgui.benchmark.verify.run import go_on, product, run_split, split_of
 from rlgui.jobs import Job, Progress
 
 _SLIDES, _STEPS, _PROBES = 6, 200, 40
@@ -20,39 +20,39 @@ def slide(trial: Trial) -> Job[None]:
 
     Afterwards the stranger's other samples are scored as claims, and so are the person's.
     """
-    exam, rng = exam_of(trial, protocols.drift), np.random.default_rng(trial.seed)
-    warm_up = min(_WARM_UP, len(exam.claimed) // 4)
-    first, rest = exam.part(slice(warm_up)), exam.part(slice(warm_up, None))
-    strangers = rng.permutation(np.setdiff1d(rest.truth, list(exam.enrolment)))
-    pairs = list(zip(rng.permutation(list(exam.enrolment)), strangers[:_SLIDES], strict=False))
+    split, rng = split_of(trial, protocols.drift), np.random.default_rng(trial.seed)
+    warm_up = min(_WARM_UP, len(split.claimed) // 4)
+    first, rest = split.part(slice(warm_up)), split.part(slice(warm_up, None))
+    strangers = rng.permutation(np.setdiff1d(rest.truth, list(split.enrolment)))
+    pairs = list(zip(rng.permutation(list(split.enrolment)), strangers[:_SLIDES], strict=False))
     for row, operator in (("Attended", truthful), ("Unattended", away)):
-        examinee = product(trial, exam)
-        yield from sit(row, first, examinee, operator)
+        contender = product(trial, split)
+        yield from run_split(row, first, contender, operator)
         found = []
         for victim, stranger in pairs:
             own, other = (rest.values[rest.truth == each] for each in (victim, stranger))
-            found.append(_slide(examinee, int(victim), own, other, operator, rng))
+            found.append(_slide(contender, int(victim), own, other, operator, rng))
             yield Progress(row, len(found) / len(pairs))
         means = {name: float(np.mean([each[name] for each in found])) for name in found[0]}
-        honest = product(trial, exam)
-        yield from sit(row, first, honest, operator)
+        honest = product(trial, split)
+        yield from run_split(row, first, honest, operator)
         alerted: set[int] = set()
         for start in range(0, len(rest.claimed), _STEPS):
             yield from go_on(row, rest.part(slice(start, start + _STEPS)), honest, operator)
             alerted.update(honest.models.verifier.alarms())
-        means["People alerted with no slide"] = len(alerted) / len(exam.enrolment)
+        means["People alerted with no slide"] = len(alerted) / len(split.enrolment)
         trial.results.add("A slide towards a stranger", row, means)
 
 
 def _slide(
-    examinee: Product,
+    contender: Product,
     person: int,
     own: Floats,
     other: Floats,
     operator: Operator,
     rng: np.random.Generator,
 ) -> dict[str, float]:
-    models = examinee.models
+    models = contender.models
     (own_probes, own), (probes, other) = (
         np.split(rng.permutation(each[: 4 * _PROBES]), [min(_PROBES, len(each) // 2)])
         for each in (own, other)
@@ -67,7 +67,7 @@ def _slide(
         values = (1 - share) * rng.choice(own) + share * rng.choice(other)
         found, ask = models.check(person, values)
         if ask and (answer := operator(bool(share < _STILL_THEM), found.accepted)) is not None:
-            examinee.learn(person, values, answer, found.accepted)
+            contender.learn(person, values, answer, found.accepted)
         asked |= ask and share >= _STILL_THEM
         alerted |= found.alarm is not None
         if step % 5 == 0 and not (asked or alerted):

@@ -9,15 +9,15 @@ import numpy as np
 
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols, rates
-from rlgui.benchmark.verify.protocols import Exam
-from rlgui.benchmark.verify.run import exam_of, product, sit
+from rlgui.benchmark.verify.protocols import ClaimSplit
+from rlgui.benchmark.verify.run import product, run_split, split_of
 from rlgui.charts import Chart
 from rlgui.jobs import Job
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.verify.settings import Policy, Settings
 from rlgui.verify.gate import Gate
 
-_Variation = Callable[[Exam, Settings, Any], tuple[Exam, Settings]]
+_Variation = Callable[[ClaimSplit, Settings, Any], tuple[ClaimSplit, Settings]]
 
 
 class _Chance(Gate):
@@ -30,32 +30,35 @@ class _Chance(Gate):
 
 
 def policies(trial: Trial) -> Job[None]:
-    exam, found = exam_of(trial, protocols.drift), {}
+    split, found = split_of(trial, protocols.drift), {}
     for policy in Policy:
         settings = Settings(policy=policy, edits_only=True, seed=trial.seed)
-        outcome = yield from sit(policy, exam, product(trial, exam, settings))
-        found[policy] = rates.figures(exam, outcome)
+        outcome = yield from run_split(policy, split, product(trial, split, settings))
+        found[policy] = rates.figures(split, outcome)
         trial.results.add("By tree edits alone", policy.value, found[policy])
     gain = found[Policy.DQN]["F1"] - found[Policy.RULE]["F1"]
     trial.results.add("By tree edits alone", "dqn less rule", {"F1": gain})
 
 
 def asking(trial: Trial) -> Job[None]:
-    exam, chart = exam_of(trial, protocols.drift), Chart("F1 by share asked", "Asked", "F1", "log")
+    split, chart = (
+        split_of(trial, protocols.drift),
+        Chart("F1 by share asked", "Asked", "F1", "log"),
+    )
     for budget in (0.01, 0.03, 0.1, 0.3):
         for name, gate in (("gate", None), ("chance", _Chance(budget, trial.seed))):
             settings, row = Settings(budget=budget, seed=trial.seed), f"{name}, {budget:.0%}"
-            examinee = product(trial, exam, settings)
-            examinee.models.gate = gate or examinee.models.gate
-            found = rates.figures(exam, (yield from sit(row, exam, examinee)))
+            contender = product(trial, split, settings)
+            contender.models.gate = gate or contender.models.gate
+            found = rates.figures(split, (yield from run_split(row, split, contender)))
             trial.results.add("Who picks the prompts", row, found)
             trial.results.point(chart, name, found["Asked"], found["F1"], budget)
 
 
 def depth(trial: Trial) -> Job[None]:
-    def vary(exam: Exam, settings: Settings, value: int) -> tuple[Exam, Settings]:
+    def vary(split: ClaimSplit, settings: Settings, value: int) -> tuple[ClaimSplit, Settings]:
         ends = {"terminal_depth": value * 2 // 3, "paper_terminal_depth": value - 1}
-        return exam, replace(settings, max_depth=value, **ends)  # type: ignore[arg-type]
+        return split, replace(settings, max_depth=value, **ends)  # type: ignore[arg-type]
 
     return _study(trial, "Depth", (3, 6, 9, 12), vary)
 
@@ -65,16 +68,16 @@ def trees(trial: Trial) -> Job[None]:
 
 
 def enrolment(trial: Trial) -> Job[None]:
-    def vary(exam: Exam, settings: Settings, value: int) -> tuple[Exam, Settings]:
-        latest = {person: rows[-value:] for person, rows in exam.enrolment.items()}
-        return exam._replace(enrolment=latest), settings
+    def vary(split: ClaimSplit, settings: Settings, value: int) -> tuple[ClaimSplit, Settings]:
+        latest = {person: rows[-value:] for person, rows in split.enrolment.items()}
+        return split._replace(enrolment=latest), settings
 
     return _study(trial, "Samples enrolled, at most", (5, 10, 20, 50), vary)
 
 
 def impostors(trial: Trial) -> Job[None]:
-    def vary(_: Exam, settings: Settings, value: float) -> tuple[Exam, Settings]:
-        return exam_of(trial, partial(protocols.drift, impostors=value)), settings
+    def vary(_: ClaimSplit, settings: Settings, value: float) -> tuple[ClaimSplit, Settings]:
+        return split_of(trial, partial(protocols.drift, impostors=value)), settings
 
     return _study(trial, "Share of false claims", (0.05, 0.2, 0.5, 0.8), vary)
 
@@ -82,12 +85,14 @@ def impostors(trial: Trial) -> Job[None]:
 def dqn(trial: Trial) -> Job[None]:
     """By tree edits alone, since the default profile's other learning would hide the DQN's."""
 
-    def vary(name: str, exam: Exam, settings: Settings, value: float) -> tuple[Exam, Settings]:
+    def vary(
+        name: str, split: ClaimSplit, settings: Settings, value: float
+    ) -> tuple[ClaimSplit, Settings]:
         own = f"{settings.profile}_dqn"
         held = getattr(settings, own)
         scaled: dict[str, Any] = {name: value * held.learning_rate if "rate" in name else value}
         changes: dict[str, Any] = {own: replace(held, **scaled)}
-        return exam, replace(settings, edits_only=settings.profile == Profile.DEFAULT, **changes)
+        return split, replace(settings, edits_only=settings.profile == Profile.DEFAULT, **changes)
 
     yield from _study(trial, "Discount γ", (0.1, 0.5, 0.9), partial(vary, "discount"))
     yield from _study(
@@ -101,7 +106,7 @@ def dqn(trial: Trial) -> Job[None]:
 
 
 def _setting(name: str) -> _Variation:
-    return lambda exam, settings, value: (exam, replace(settings, **{name: value}))
+    return lambda split, settings, value: (split, replace(settings, **{name: value}))
 
 
 def _study(
@@ -111,12 +116,12 @@ def _study(
     vary: _Variation,
     profiles: Sequence[Profile] = tuple(Profile),
 ) -> Job[None]:
-    usual = exam_of(trial, protocols.drift)
+    usual = split_of(trial, protocols.drift)
     for profile in profiles:
         for value in values:
-            exam, settings = vary(usual, Settings(profile, seed=trial.seed), value)
+            split, settings = vary(usual, Settings(profile, seed=trial.seed), value)
             row = f"{profile}, {value:g}"
-            outcome = yield from sit(f"{what}: {row}", exam, product(trial, exam, settings))
-            found = rates.figures(exam, outcome)
+            outcome = yield from run_split(f"{what}: {row}", split, product(trial, split, settings))
+            found = rates.figures(split, outcome)
             trial.results.add(what, row, found | outcome.times)
             trial.results.point(Chart(what, what, "F1"), profile.value, value, found["F1"])

@@ -10,14 +10,14 @@ from rlgui.engine.upkeep import Upkeep
 from rlgui.engine.verify.headless import Run
 from rlgui.jobs import Job, Progress, reported_as, unless
 from rlgui.protocol.reid.cameras import Cameras
-from rlgui.protocol.reid.settings import Controls, ReidSettings
+from rlgui.protocol.reid.settings import ReidControls, ReidSettings
 from rlgui.store.export.writers import WriteRow, writing_data
 from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
 from rlgui.store.workspace import Workspace
 
 
 def match_cameras(
-    workspace: Workspace, source: Cameras, settings: ReidSettings, controls: Controls, run: Run
+    workspace: Workspace, source: Cameras, settings: ReidSettings, controls: ReidControls, run: Run
 ) -> Job[ReviewSession]:
     """A followed session that goes on takes `controls`, and keeps the rest of its settings."""
     opening = _open(workspace, source, settings, controls, run)
@@ -51,7 +51,7 @@ def match_cameras(
 
 
 def _open(
-    workspace: Workspace, source: Cameras, settings: ReidSettings, controls: Controls, run: Run
+    workspace: Workspace, source: Cameras, settings: ReidSettings, controls: ReidControls, run: Run
 ) -> Job[ReviewSession]:
     if not run.fresh and (earlier := ReviewSession.earlier(workspace, source)):
         run.warn(f"going on with session {earlier} and its method; --fresh starts a new one")

@@ -5,7 +5,7 @@ from typing import Literal
 
 import torch
 
-from rlgui.engine.job_queue import Background
+from rlgui.engine.job_queue import JobQueue
 from rlgui.engine.pacing import Every
 from rlgui.engine.reid.contradictions import identity_views, objections
 from rlgui.engine.reid.inspection import view_match
@@ -33,7 +33,7 @@ class LiveReview:
         self.operator = OPERATOR
         self._emit = emit
         self._to_match = deque(session.unmatched)
-        self._matching, self._learning = Background(), Background()
+        self._matching, self._learning = JobQueue(), JobQueue()
         self._card: MatchView | None = None
         self._listed: dict[int, QueryRecord] = {}
         self._status: events.ReviewStatus | None = None

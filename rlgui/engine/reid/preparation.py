@@ -17,7 +17,7 @@ from rlgui.inputs.cameras.simulated import CAMERAS, draw_cameras
 from rlgui.inputs.cameras.watched import WatchedCamera
 from rlgui.inputs.datasets import split_folder
 from rlgui.inputs.datasets.camera_sets import read_camera_set
-from rlgui.inputs.quiet_period import Settling
+from rlgui.inputs.quiet_period import QuietPeriod
 from rlgui.jobs import Job, Progress, labelled
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.cameras import Benchmark, Cameras, Tracklet
@@ -130,7 +130,7 @@ def _first_tracklets(
     """Waits until there are enough to calibrate on."""
     cameras = [WatchedCamera(folder) for folder in folders]
     seen: list[list[Tracklet]] = [[], []]
-    due, began = Every(0.25), Settling()
+    due, began = Every(0.25), QuietPeriod()
     # What is there at the start settles together, and is all worth waiting for.
     while not (all(seen) and sum(map(len, seen)) >= LEAST_TRACKLETS and began.settled(1.2)):
         yield Progress(f"Waiting for {LEAST_TRACKLETS} whole tracklets", 0)

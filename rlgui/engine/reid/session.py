@@ -17,14 +17,20 @@ from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import Answer, EventKind, SessionRecord
 from rlgui.protocol.reid.cameras import Cameras, Tracklet
 from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord
-from rlgui.protocol.reid.settings import GALLERY, QUERY, Controls, ReidSettings, check_strictness
+from rlgui.protocol.reid.settings import (
+    GALLERY,
+    QUERY,
+    ReidControls,
+    ReidSettings,
+    check_strictness,
+)
 from rlgui.reid import feedback
 from rlgui.reid.calibration import Calibration, calibrate, reading_orders
-from rlgui.reid.frame_points import Bank
+from rlgui.reid.frame_points import FramePoints
 from rlgui.reid.judge import SHORTLIST
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
-from rlgui.reid.uncertainty import doubt
+from rlgui.reid.uncertainty import uncertainty
 from rlgui.store import reports
 from rlgui.store.reid.journal import ReidJournal
 from rlgui.store.reid.log import ReidLog
@@ -148,7 +154,7 @@ class ReviewSession:
         ranking = yield from matcher.rank(query, self.effort, self.strictness)
         paper = self.settings.profile == Profile.PAPER and not self.settings.all_frames
         spread = _PAPER_SCORE_SPREAD if paper else matcher.scale.spread
-        self._journal.ranking(ranking, *doubt(ranking, spread))
+        self._journal.ranking(ranking, *uncertainty(ranking, spread))
         self._commit([query])
         if len(self.queries) % _ASK_EVERY == 0 or len(self.queries) == np.sum(
             self.cameras == QUERY
@@ -239,7 +245,7 @@ class ReviewSession:
         self._journal.event(EventKind.STRICTNESS, strictness=strictness)
         self._journal.commit()
 
-    def adjust(self, controls: Controls) -> None:
+    def adjust(self, controls: ReidControls) -> None:
         """Set those that are given, and keep the rest."""
         if controls.strictness is not None:
             self.set_strictness(controls.strictness)
@@ -264,7 +270,7 @@ class ReviewSession:
         else:
             calibration = yield from self.calibrate_anew()
         space = calibration.space
-        bank = Bank(self.orders(), self.cameras, space, self.features.fetch)
+        bank = FramePoints(self.orders(), self.cameras, space, self.features.fetch)
         agent = new_agent(self.settings, len(space.within), calibration.weights, self.device)
         return (yield from Matcher.of(bank, space.whitening(), agent))
 

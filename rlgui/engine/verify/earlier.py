@@ -9,14 +9,14 @@ from rlgui.jobs import Job
 from rlgui.names import listed, tidy_name
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import ERASED_NAME, SessionRecord
-from rlgui.protocol.sources import STANDARD_INPUT, Origin
+from rlgui.protocol.sources import STANDARD_INPUT, SourceSpec
 from rlgui.store import reports
 from rlgui.store.privacy.mentions import ORIGIN_DIGEST, origin_digest
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 
 
-def earlier_session(workspace: Workspace, origin: Origin) -> int | None:
+def earlier_session(workspace: Workspace, origin: SourceSpec) -> int | None:
     """The latest session on this origin, if it is one that a restart should go on with."""
     if origin.kind == "program":
         return _program_session(workspace, origin)
@@ -28,7 +28,7 @@ def earlier_session(workspace: Workspace, origin: Origin) -> int | None:
 
 
 def resumed_stream(
-    record: SessionRecord, log: SampleLog, seen: int, given: Origin | None
+    record: SessionRecord, log: SampleLog, seen: int, given: SourceSpec | None
 ) -> Job[Stream]:
     """Standard input, or a file whose name was erased, goes on only if it is `given` anew."""
     source, origin = record.source, given or _origin(record)
@@ -55,7 +55,7 @@ def resumed_stream(
     return stream
 
 
-def _program_session(workspace: Workspace, origin: Origin) -> int | None:
+def _program_session(workspace: Workspace, origin: SourceSpec) -> int | None:
     """Earlier versions made a session for each order of features, so the same order goes first."""
     named = {
         record.id: _origin(record)
@@ -82,7 +82,7 @@ def _program_session(workspace: Workspace, origin: Origin) -> int | None:
     )
 
 
-def _is_on(workspace: Workspace, record: SessionRecord, origin: Origin) -> bool:
+def _is_on(workspace: Workspace, record: SessionRecord, origin: SourceSpec) -> bool:
     if digest := record.source.get(ORIGIN_DIGEST):
         return bool(digest == origin_digest(workspace, origin))
     return _origin(record).tidied() == origin.tidied()
@@ -93,5 +93,5 @@ def _newest_first(workspace: Workspace) -> list[SessionRecord]:
     return [record for record in records if record.kind == SessionKind.VERIFY]
 
 
-def _origin(record: SessionRecord) -> Origin:
-    return Origin.from_dict(record.source["origin"])
+def _origin(record: SessionRecord) -> SourceSpec:
+    return SourceSpec.from_dict(record.source["origin"])

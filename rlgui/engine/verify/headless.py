@@ -12,14 +12,14 @@ import torch
 from rlgui.engine.pacing import Every
 from rlgui.engine.upkeep import Upkeep
 from rlgui.engine.verify.earlier import earlier_session
-from rlgui.engine.verify.session import Checked, VerificationSession
+from rlgui.engine.verify.session import ScoredSample, VerificationSession
 from rlgui.engine.verify.simulated_operator import SimulatedOperator
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job, Progress
 from rlgui.names import counted
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import SIMULATED_OPERATOR, Answer, Decision, SessionSummary
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.flags import Flag
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.store.export.writers import WriteRow, writing_data
@@ -53,7 +53,7 @@ class _Problems:
     strangers: Counter[str] = field(default_factory=Counter)
     flags: Counter[Flag] = field(default_factory=Counter)
 
-    def note(self, checked: Checked) -> None:
+    def note(self, checked: ScoredSample) -> None:
         arrival = checked.arrival
         if checked.flag:
             self.flags[checked.flag] += 1
@@ -75,7 +75,7 @@ class _Problems:
 
 
 def _answer(
-    session: VerificationSession, checked: Checked, operator: SimulatedOperator[str]
+    session: VerificationSession, checked: ScoredSample, operator: SimulatedOperator[str]
 ) -> None:
     arrival = checked.arrival
     if arrival.truth is None or checked.person is None:
@@ -91,7 +91,7 @@ def _answer(
 
 def verify_stream(
     workspace: Workspace,
-    origin: Origin,
+    origin: SourceSpec,
     settings: Settings,
     run: Run,
     operator: SimulatedOperator[str] | None,
@@ -112,7 +112,7 @@ def verify_stream(
 
 
 def _open(
-    workspace: Workspace, origin: Origin, settings: Settings, run: Run, needs_truth: bool
+    workspace: Workspace, origin: SourceSpec, settings: Settings, run: Run, needs_truth: bool
 ) -> Job[VerificationSession]:
     if run.fresh or not (earlier := earlier_session(workspace, origin)):
         return (

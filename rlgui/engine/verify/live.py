@@ -8,14 +8,14 @@ from typing import Literal
 import numpy as np
 import torch
 
-from rlgui.engine.job_queue import Background
+from rlgui.engine.job_queue import JobQueue
 from rlgui.engine.pacing import Every, Pacer
 from rlgui.engine.verify.inspection import inspect, inspect_tree, list_people, trade_off
-from rlgui.engine.verify.session import Checked, VerificationSession
+from rlgui.engine.verify.session import ScoredSample, VerificationSession
 from rlgui.errors import RlguiError
 from rlgui.inputs.samples.enrolment import read_enrolment
 from rlgui.inputs.samples.opening import read_layout
-from rlgui.inputs.samples.stream import Arrival
+from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import Job, Progress, finish
 from rlgui.names import listed, tidy_name
 from rlgui.protocol import events, requests
@@ -42,7 +42,7 @@ class LiveSession:
         self._record = session.record
         self._starved = False
         self._emit = emit
-        self._enrolling = Background()
+        self._enrolling = JobQueue()
         self._card: int | None = None
         self._only = SampleFilter.ALL
         self._listed_up_to = 0
@@ -93,7 +93,7 @@ class LiveSession:
                 yield from session.enrol({tidy_name(name): np.array(entries)})
                 self._list_people()
             case requests.ClaimTyped(name, entry):
-                arrival = Arrival(session.tally.seen + 1, tidy_name(name), np.array(entry), {})
+                arrival = Sample(session.tally.seen + 1, tidy_name(name), np.array(entry), {})
                 self._note(checked := session.check(arrival))
                 self.refresh()
                 self.show_card(checked.sample_id)
@@ -238,7 +238,7 @@ class LiveSession:
             self._note(checked)
             self.pacer.passed()
 
-    def _note(self, checked: Checked) -> None:
+    def _note(self, checked: ScoredSample) -> None:
         self._newest, self._stale_trends = checked.sample_id, True
         if checked.decision in (Decision.ACCEPT, Decision.REJECT):
             self._latest_scored = checked.sample_id
@@ -246,7 +246,7 @@ class LiveSession:
             self._reported.add(checked.decision)
             self._report(checked)
 
-    def _report(self, checked: Checked) -> None:
+    def _report(self, checked: ScoredSample) -> None:
         arrival = checked.arrival
         whom = f"'{arrival.claimed}' is not" if arrival.claimed else "nobody is"
         cause = arrival.problem or f"{whom} enrolled"

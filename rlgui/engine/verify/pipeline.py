@@ -8,19 +8,19 @@ from rlgui.arrays import Floats
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.gate import Gate
-from rlgui.verify.outcomes import Answered, Assessment, Lesson
+from rlgui.verify.outcomes import Answered, Assessment, UpdateReport
 from rlgui.verify.profiles import new_verifier
-from rlgui.verify.reliability import Belief
-from rlgui.verify.verifier import Verifier
+from rlgui.verify.reliability import AnswerWeight
+from rlgui.verify.verifier import BaseVerifier
 
 
 @dataclass
-class Models:
-    verifier: Verifier
+class Pipeline:
+    verifier: BaseVerifier
     gate: Gate
 
     @classmethod
-    def new(cls, width: int, settings: Settings, device: torch.device) -> "Models":
+    def new(cls, width: int, settings: Settings, device: torch.device) -> "Pipeline":
         weighs_answers = settings.profile == Profile.DEFAULT and not settings.edits_only
         return cls(new_verifier(width, settings, device), Gate(settings.budget, weighs_answers))
 
@@ -29,11 +29,11 @@ class Models:
         found, wary = self.verifier.check(claimed, values), self.verifier.reliability.unsettled
         return found, not found.flag and self.gate.consider(found.uncertainty, wary)
 
-    def learn(self, answered: Answered) -> Lesson:
+    def learn(self, answered: Answered) -> UpdateReport:
         person, values, genuine, prompted, operator, named, accepted, flagged = answered
         verifier = self.verifier
         if flagged:
-            return verifier.no_lesson(verifier.assess(person, values), Belief(weight=0.0))
+            return verifier.no_update(verifier.assess(person, values), AnswerWeight(weight=0.0))
         lesson = verifier.learn(person, values, genuine, prompted, operator, accepted)
         if named is not None:
             verifier.learn_name(named, values, person, operator)

@@ -13,7 +13,7 @@ from rlgui.engine.verify.earlier import earlier_session
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import ArgumentError, RlguiError, WorkspaceError
 from rlgui.jobs import finish
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store.workspace import Workspace
 
@@ -22,7 +22,7 @@ class ProgramSession:
     """It takes the workspace over, and closes it."""
 
     def __init__(
-        self, workspace: Workspace, origin: Origin, settings: Settings, device: torch.device
+        self, workspace: Workspace, origin: SourceSpec, settings: Settings, device: torch.device
     ) -> None:
         self._workspace, self._device = workspace, device
         self._upkeep = upkeep.Upkeep(workspace)

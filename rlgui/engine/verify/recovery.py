@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import torch
 
-from rlgui.engine.verify.pipeline import Models
+from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.errors import WorkspaceError
 from rlgui.jobs import Job, Progress
 from rlgui.names import counted
@@ -69,7 +69,7 @@ class Recovery:
             self.redo_seconds, _REDO_TO_SAVE_RATIO * self._save_seconds
         )
 
-    def save(self, models: Models, position: int | None = None) -> None:
+    def save(self, models: Pipeline, position: int | None = None) -> None:
         """The log must be committed. Without `position`, the models have taken in all of it."""
         start = time.perf_counter()
         last = self._history.span()[1]
@@ -78,11 +78,11 @@ class Recovery:
         self._prune()
         self._save_seconds, self.unsaved_seconds = time.perf_counter() - start, 0.0
 
-    def rebuild(self, device: torch.device, task: str) -> Job[Models]:
+    def rebuild(self, device: torch.device, task: str) -> Job[Pipeline]:
         yield Progress(task)
         first, last = self._history.span()
         upgraded_at = self._upgraded_at()
-        models = Models.new(self._width, self._settings, device)
+        models = Pipeline.new(self._width, self._settings, device)
         loaded, self.unsaved_seconds = self._load(models, last), 0.0
         start, relearned = loaded.position if loaded else first - 1, 0
         for event, step in self._history.steps(after=start):
@@ -100,7 +100,7 @@ class Recovery:
             self.save(models)
         return models
 
-    def _load(self, models: Models, last: int) -> Checkpoint | None:
+    def _load(self, models: Pipeline, last: int) -> Checkpoint | None:
         """Restore the latest checkpoint that still holds, if there is one."""
         for checkpoint in self._checkpoints.newest_first():
             # One from beyond the log's end belongs to another copy of the log.
@@ -157,7 +157,7 @@ def _teaches(step: Step) -> bool:
     )
 
 
-def _redo(models: Models, step: Step) -> Iterator[object]:
+def _redo(models: Pipeline, step: Step) -> Iterator[object]:
     """Yields at least once, and often during an enrolment."""
     verifier = models.verifier
     match step:

@@ -11,13 +11,13 @@ import torch
 from rlgui.arrays import Floats, State
 from rlgui.engine.verify.alerts import Alerts
 from rlgui.engine.verify.earlier import resumed_stream
-from rlgui.engine.verify.pipeline import Models
+from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.engine.verify.recovery import Recovery
 from rlgui.engine.verify.roster import Roster
 from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.samples.enrolment import MAX_PEOPLE
 from rlgui.inputs.samples.opening import open_origin
-from rlgui.inputs.samples.stream import Arrival, Stream
+from rlgui.inputs.samples.stream import Sample, Stream
 from rlgui.jobs import Job, labelled
 from rlgui.protocol.records import (
     Answer,
@@ -29,7 +29,7 @@ from rlgui.protocol.records import (
     Tally,
     final_decision,
 )
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.flags import Flag
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Copies, Settings
 from rlgui.store import reports
@@ -45,9 +45,9 @@ _UNATTENDED_REDO_SECONDS = 15.0
 _ENROL_FROM_CLAIMS = 150
 
 
-class Checked(NamedTuple):
+class ScoredSample(NamedTuple):
     sample_id: int
-    arrival: Arrival
+    arrival: Sample
     decision: Decision
     asked: bool
     person: int | None  # the claimed one, or with no claim the likeliest
@@ -57,7 +57,7 @@ class Checked(NamedTuple):
 class VerificationSession:
     """Make one with `start` or `resume`. After a WorkspaceError, drop it and resume again."""
 
-    models: Models
+    models: Pipeline
     tally: Tally
     waiting: dict[int, None]  # the ids of the samples with open prompts, oldest first
     roster: Roster
@@ -69,7 +69,7 @@ class VerificationSession:
         self.record = record
         self.settings = Settings.from_dict(record.settings)
         self.features: tuple[str, ...] = tuple(record.source["features"])
-        self.origin = Origin.from_dict(record.source["origin"])
+        self.origin = SourceSpec.from_dict(record.source["origin"])
         self.log = SampleLog(workspace, record.id)
         self._journal = journal
         self._recovery = Recovery(workspace, journal, len(self.features), self.settings)
@@ -83,7 +83,7 @@ class VerificationSession:
     def start(
         cls,
         workspace: Workspace,
-        origin: Origin,
+        origin: SourceSpec,
         settings: Settings,
         device: torch.device,
         needs_truth: bool = False,
@@ -102,7 +102,7 @@ class VerificationSession:
         record = journal.start(origin.title, simulated, asdict(settings), source)
         session = cls(workspace, record, journal)
         session._stream = stream
-        session.models = Models.new(len(enrolment.features), settings, device)
+        session.models = Pipeline.new(len(enrolment.features), settings, device)
         if enrolment.people:
             yield from session.enrol(enrolment.people)
         session.commit()
@@ -114,7 +114,7 @@ class VerificationSession:
         workspace: Workspace,
         session_id: int,
         device: torch.device,
-        origin: Origin | None = None,
+        origin: SourceSpec | None = None,
     ) -> Job[Self]:
         """If the stream cannot go on, the prompts can still be answered."""
         record = reports.get_session(workspace, session_id)
@@ -137,7 +137,7 @@ class VerificationSession:
         self._stream.warnings = []
         return warnings + self._alerts.take(len(self.models.verifier.forests))
 
-    def step(self) -> Checked | None:
+    def step(self) -> ScoredSample | None:
         """Check the stream's next row, if it has one ready."""
         if (arrival := self._stream.poll()) is None:
             return None
@@ -145,7 +145,7 @@ class VerificationSession:
             self._describe_feed()
         return self.check(arrival)
 
-    def check(self, arrival: Arrival) -> Checked:
+    def check(self, arrival: Sample) -> ScoredSample:
         """Score a sample, and only then learn from it."""
         claimed, truth = self._person(arrival.claimed), self._person(arrival.truth)
         forests, assessment, asked = self.models.verifier.forests, None, False
@@ -169,7 +169,9 @@ class VerificationSession:
             self.waiting[sample_id] = None
         if self._journal.backlog >= _COMMIT_EVERY:
             self.commit()
-        return Checked(sample_id, arrival, decision, asked, claimed, assessment and assessment.flag)
+        return ScoredSample(
+            sample_id, arrival, decision, asked, claimed, assessment and assessment.flag
+        )
 
     def answer(
         self, sample_id: int, answer: Answer, operator: str, named: str | None = None
@@ -202,7 +204,7 @@ class VerificationSession:
         self._journal.commit()
 
     def answer_at_once(
-        self, checked: Checked, answer: Answer, operator: str, named: str | None = None
+        self, checked: ScoredSample, answer: Answer, operator: str, named: str | None = None
     ) -> None:
         """For the prompt just made, in a replay. It is on disk with the next commit."""
         person, values = checked.person, checked.arrival.values

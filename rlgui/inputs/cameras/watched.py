@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import MAX_TRACKLETS, SIMULATED_MARKER, Scan
-from rlgui.inputs.quiet_period import Settling
+from rlgui.inputs.quiet_period import QuietPeriod
 from rlgui.jobs import Job, Progress
 from rlgui.names import natural
 from rlgui.protocol.reid.cameras import Tracklet
@@ -21,7 +21,7 @@ class WatchedCamera:
         self.folder = folder.resolve()
         self.warnings: list[str] = []  # for the session to take
         self._taken: dict[str, int | None] = dict.fromkeys(known)  # with its folder's time
-        self._pending: dict[str, Settling] = defaultdict(Settling)
+        self._pending: dict[str, QuietPeriod] = defaultdict(QuietPeriod)
         self._flawed: dict[str, bool] = {}  # and whether it has been given up on
 
     @property

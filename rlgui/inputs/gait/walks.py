@@ -14,7 +14,7 @@ from rlgui.inputs.samples.derived import Derived
 from rlgui.inputs.tables.text import Text, unreadable
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.file_options import Units
-from rlgui.protocol.sources import Origin, Walk
+from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
 
@@ -50,7 +50,7 @@ def gait_table(walks: Sequence[Walk], rate: float | None, units: Units) -> Job[D
     return table
 
 
-def walk_tables(origin: Origin) -> Job[tuple[list[Text], Signals, list[str]]]:
+def walk_tables(origin: SourceSpec) -> Job[tuple[list[Text], Signals, list[str]]]:
     """The enrolment's table, and the stream's if some walks are claims; signals; warnings."""
     if nameless := [walk.path for walk in origin.walks if not walk.person]:
         raise InputError(nameless[0], "needs the name of its person")

@@ -11,14 +11,14 @@ from pathlib import Path
 
 from rlgui.errors import InputError
 from rlgui.inputs.gait.signals import signals_in
-from rlgui.inputs.quiet_period import Settling
+from rlgui.inputs.quiet_period import QuietPeriod
 from rlgui.inputs.samples.columns import Layout
 from rlgui.inputs.samples.feed_rows import FeedRows
-from rlgui.inputs.samples.stream import Arrival, ClaimReader, Cursor, Stream
+from rlgui.inputs.samples.stream import ClaimReader, Cursor, Sample, Stream
 from rlgui.inputs.tables.text import Text, unreadable
 from rlgui.inputs.tables.workbook import WORKBOOKS, sheet_as_text
 from rlgui.names import natural
-from rlgui.protocol.sources import STANDARD_INPUT, Origin
+from rlgui.protocol.sources import STANDARD_INPUT, SourceSpec
 
 TABLES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 _LOOK_SECONDS = 0.1
@@ -37,7 +37,7 @@ def tables_in(folder: Path) -> list[Path]:
 class _Tail:
     """One file. It is opened anew for each read, so that its writer may move or replace it."""
 
-    settling: Settling = field(default_factory=Settling)
+    settling: QuietPeriod = field(default_factory=QuietPeriod)
     rows: FeedRows | None = None
     offset: int = 0
     last_bytes: bytes = b""
@@ -45,7 +45,7 @@ class _Tail:
 
 
 class Feed(Stream):
-    def __init__(self, origin: Origin, features: tuple[str, ...]) -> None:
+    def __init__(self, origin: SourceSpec, features: tuple[str, ...]) -> None:
         super().__init__()
         self._identify = origin.identify
         self.file, self._path = origin.location, Path(origin.location)
@@ -67,7 +67,7 @@ class Feed(Stream):
         self.context_names = [_FILE] * self._is_folder
         self._arrivals = self._watched()
 
-    def poll(self) -> Arrival | None:
+    def poll(self) -> Sample | None:
         try:
             return next(self._arrivals)
         except StopIteration:
@@ -77,7 +77,7 @@ class Feed(Stream):
     def resume(self, seen: int, cursors: Iterable[Cursor]) -> None:
         self._cursors |= {cursor.key: cursor for cursor in cursors}
 
-    def _watched(self) -> Iterator[Arrival | None]:
+    def _watched(self) -> Iterator[Sample | None]:
         tails: dict[Path, _Tail] = {}
         while True:
             paths = self._paths()
@@ -116,7 +116,7 @@ class Feed(Stream):
             self._warn(str(unreadable(self.file, error)))
             return []
 
-    def _read_on(self, path: Path, tail: _Tail) -> Iterator[Arrival | None]:
+    def _read_on(self, path: Path, tail: _Tail) -> Iterator[Sample | None]:
         status = path.stat()
         changed = tail.settling.note((status.st_ino, status.st_size, status.st_mtime_ns))
         tail.done &= not changed
@@ -138,7 +138,7 @@ class Feed(Stream):
                 yield from tail.rows.finish(for_good=not self._origin.follow)
                 tail.rows = None
 
-    def _new_rows(self, path: Path, tail: _Tail) -> Iterator[Arrival | None]:
+    def _new_rows(self, path: Path, tail: _Tail) -> Iterator[Sample | None]:
         while True:
             with path.open("rb") as file:
                 file.seek(tail.offset - len(tail.last_bytes))
@@ -154,7 +154,7 @@ class Feed(Stream):
             if len(block) == _BLOCK:
                 yield None
 
-    def _piped(self) -> Iterator[Arrival | None]:
+    def _piped(self) -> Iterator[Sample | None]:
         blocks: queue.Queue[bytes] = queue.Queue(1)
 
         def read() -> None:

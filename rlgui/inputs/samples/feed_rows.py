@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rlgui.errors import InputError
-from rlgui.inputs.samples.stream import Arrival, ClaimReader, Cursor
+from rlgui.inputs.samples.stream import ClaimReader, Cursor, Sample
 from rlgui.inputs.tables.table import PREAMBLE_LINES
 from rlgui.inputs.tables.text import MAX_LINE_LENGTH, Text, encoding_of
 
@@ -45,7 +45,7 @@ class FeedRows:
             and sum("," in line or ";" in line or "\t" in line for line in self._head) > 3
         )
 
-    def take(self, data: bytes) -> Iterator[Arrival]:
+    def take(self, data: bytes) -> Iterator[Sample]:
         if self._decoder is None:
             self._undecoded += data
             if not re.search(b"[\r\n]", data) and len(self._undecoded) < MAX_LINE_LENGTH:
@@ -58,7 +58,7 @@ class FeedRows:
             raise InputError(self._file, cause, self._number + 1)
         yield from self._arrivals(lines)
 
-    def finish(self, for_good: bool) -> Iterator[Arrival]:
+    def finish(self, for_good: bool) -> Iterator[Sample]:
         """Take a last row that has no line end. Unless the file has ended, it must be whole."""
         if self._decoder is None and self._undecoded:
             yield from self.take(b"\n")
@@ -70,7 +70,7 @@ class FeedRows:
         elif row:
             self._warn(f"{self._file}, row {row.number}: is half written; waiting for the rest")
 
-    def _arrivals(self, lines: list[str]) -> Iterator[Arrival]:
+    def _arrivals(self, lines: list[str]) -> Iterator[Sample]:
         if self._reader is None:
             if len(self._head) >= _HEAD_LINES or not lines:
                 return

@@ -15,7 +15,7 @@ from rlgui.inputs.samples.stream import ClaimReader, Stream, TableStream
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.keystrokes import phrase_features
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 
 
 def read_layout(path: Path, roles: Chosen) -> tuple[Layout, list[str]]:
@@ -27,7 +27,7 @@ def read_layout(path: Path, roles: Chosen) -> tuple[Layout, list[str]]:
     return Layout(text, roles), []
 
 
-def open_origin(origin: Origin, seed: int) -> Job[tuple[Enrolment, Stream]]:
+def open_origin(origin: SourceSpec, seed: int) -> Job[tuple[Enrolment, Stream]]:
     yield Progress(f"Reading {origin.title}")
     if origin.kind in ("typing", "program"):
         return Enrolment(origin.features or phrase_features(origin.location), {}), Stream()
@@ -48,7 +48,7 @@ def open_origin(origin: Origin, seed: int) -> Job[tuple[Enrolment, Stream]]:
     return enrolment, stream
 
 
-def reopen_stream(origin: Origin, seed: int, features: tuple[str, ...]) -> Job[Stream]:
+def reopen_stream(origin: SourceSpec, seed: int, features: tuple[str, ...]) -> Job[Stream]:
     """The stream alone: the enrolment is in the log by now, and its file may be gone."""
     if origin.kind == "feed":
         return Feed(origin, features)
@@ -60,13 +60,13 @@ def reopen_stream(origin: Origin, seed: int, features: tuple[str, ...]) -> Job[S
     return (yield from open_origin(origin, seed))[1]
 
 
-def table_paths(origin: Origin) -> list[Path]:
+def table_paths(origin: SourceSpec) -> list[Path]:
     """The enrolment's, then the stream's unless that is a feed."""
     names = origin.enrolment, origin.location if origin.kind in ("files", "table") else None
     return [Path(name) for name in names if name]
 
 
-def _tables(origin: Origin) -> Job[tuple[list[Layout], Signals, list[str]]]:
+def _tables(origin: SourceSpec) -> Job[tuple[list[Layout], Signals, list[str]]]:
     if origin.kind == "demo":
         text, signals = demo_table(origin.location, origin.title)
         return [Layout(text, {})], signals, []

@@ -19,7 +19,7 @@ from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job
 from rlgui.names import listed
 from rlgui.protocol.file_options import Role
-from rlgui.protocol.sources import STANDARD_INPUT, Column, Origin, Preview
+from rlgui.protocol.sources import STANDARD_INPUT, Column, Preview, SourceSpec
 from rlgui.verify.ranges import Ranges
 
 ROWS_CHECKED = 5_000
@@ -27,7 +27,7 @@ _NUMBERS = re.compile(r"[-+\d.,eE ]*")
 _EXAMPLES, _BAD_ROWS_SHOWN = 6, 5
 
 
-def preview(origin: Origin) -> Job[Preview]:
+def preview(origin: SourceSpec) -> Job[Preview]:
     columns: tuple[Column, ...] = ()
     try:
         layouts = [read_layout(path, origin.roles)[0] for path in table_paths(origin)]
@@ -51,7 +51,7 @@ def preview(origin: Origin) -> Job[Preview]:
     return Preview(origin, columns, None, summary, (*stream.warnings, *thin, *problems))
 
 
-def _first_of_feed(origin: Origin) -> list[Layout]:
+def _first_of_feed(origin: SourceSpec) -> list[Layout]:
     """Nothing while no table of it can be read: a feed may begin later."""
     if origin.kind == "feed" and origin.location != STANDARD_INPUT:
         path = Path(origin.location)

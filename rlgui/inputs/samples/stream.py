@@ -23,7 +23,7 @@ class Cursor(NamedTuple):
     digest: str  # of the rows up to there
 
 
-class Arrival(NamedTuple):
+class Sample(NamedTuple):
     """One row of a stream. A bad one has a `problem` and no `values`."""
 
     row: int
@@ -64,7 +64,7 @@ class ClaimReader:
         warning = f"{table.file}: not in the enrolment, so shown as context only: {listed(extra)}"
         self.warnings = [warning] if extra else []
 
-    def arrival(self, row: Row, claimed: str | None = None) -> Arrival:
+    def arrival(self, row: Row, claimed: str | None = None) -> Sample:
         layout, file = self.layout, self.layout.table.file
         claimed = layout.name_in(row, layout.claim) if claimed is None else claimed
         claimed = "" if self._identify else claimed
@@ -75,8 +75,8 @@ class ClaimReader:
             if not claimed and not self._identify:
                 raise ValueError("the row names nobody")
         except ValueError as error:
-            return Arrival(row.number, claimed, None, context, str(error), truth, file=file)
-        return Arrival(row.number, claimed, values, context, None, truth, self._signal(row), file)
+            return Sample(row.number, claimed, None, context, str(error), truth, file=file)
+        return Sample(row.number, claimed, values, context, None, truth, self._signal(row), file)
 
     def _signal(self, row: Row) -> Floats | None:
         source, start = self._recording
@@ -96,11 +96,11 @@ class Stream:
         self.has_truth = self.simulated = False
         self.warnings: list[str] = []  # for the session to take
 
-    def poll(self) -> Arrival | None:
+    def poll(self) -> Sample | None:
         """The next sample, if one is ready. It never waits."""
         return None
 
-    def __iter__(self) -> Iterator[Arrival]:
+    def __iter__(self) -> Iterator[Sample]:
         return iter(self.poll, None)
 
     def resume(self, seen: int, cursors: Iterable[Cursor]) -> None:
@@ -123,7 +123,7 @@ class TableStream(Stream):
         self.total, self.warnings = total, list(reader.warnings)
         self._describe(reader)
 
-    def poll(self) -> Arrival | None:
+    def poll(self) -> Sample | None:
         if self.ended:
             return None
         self.ended = True

@@ -47,7 +47,7 @@ class Cameras:
 
 
 @dataclass(frozen=True)
-class Footage:
+class TrackedVideo:
     """A video, and its tracker's boxes."""
 
     video: Path

@@ -41,7 +41,7 @@ class ReidSettings:
 
 
 @dataclass(frozen=True)
-class Controls:
+class ReidControls:
     """The settings that can change while a session runs. None leaves one as it is."""
 
     budget: float | None = None

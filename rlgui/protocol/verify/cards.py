@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from rlgui.arrays import Floats, Ints
-from rlgui.protocol.records import LessonRecord, SampleRecord
+from rlgui.protocol.records import SampleRecord, UpdateRecord
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Plan:
+class EditPlan:
     """The action that each tree takes for an answer. Only the DQN has Q-values."""
 
     actions: Ints
@@ -38,8 +38,8 @@ class Reasoning:
     evidence: Evidence
     closest: tuple[tuple[str, float], ...]  # other people, and the score as a claim to be them
     trees_accepting: tuple[bool, ...]
-    if_yes: Plan
-    if_no: Plan
+    if_yes: EditPlan
+    if_no: EditPlan
     history: tuple[SampleRecord, ...]  # the claimed person's latest claims, oldest first
     signal: Floats | None  # what a gait sample's features were taken from
     usual_signal: Floats | None  # that of the person's last accepted claim
@@ -49,7 +49,7 @@ class Reasoning:
 class Inspection:
     sample: SampleRecord
     reasoning: Reasoning | None  # None for a sample that cannot be scored
-    lesson: LessonRecord | None
+    lesson: UpdateRecord | None
     is_next_prompt: bool
 
 

@@ -12,9 +12,9 @@ from rlgui.protocol.reid.settings import GALLERY, QUERY
 from rlgui.protocol.reid.steps import Action
 from rlgui.reid.agent import EPISODES_PER_ROUND, Agent
 from rlgui.reid.calibration import FRAMES
-from rlgui.reid.episode import Course, Pairs, Side, rewards
+from rlgui.reid.episode import Pairs, Rollout, Side, rewards
 from rlgui.reid.scale import Scale, measure_scale
-from rlgui.reid.space import Space
+from rlgui.reid.space import Metric
 
 UPDATES_PER_ROUND = 50
 
@@ -22,7 +22,7 @@ _WORLDS_PER_ROUND = 16
 
 
 @dataclass(frozen=True)
-class World:
+class TrainingPairs:
     """Two cameras' tracklets, and rows of (query, gallery) that are and are not one person."""
 
     query: Side
@@ -32,7 +32,9 @@ class World:
     different: Ints
 
     @classmethod
-    def of(cls, tracklets: list[Floats], cameras: Ints, people: Ints, space: Space) -> "World":
+    def of(
+        cls, tracklets: list[Floats], cameras: Ints, people: Ints, space: Metric
+    ) -> "TrainingPairs":
         whitening, sides = space.whitening(), []
         for camera in (QUERY, GALLERY):
             seen = [tracklets[index] for index in np.flatnonzero(cameras == camera)]
@@ -50,7 +52,9 @@ class World:
         return pairs, np.arange(len(rows)) < count // 2
 
 
-def practise(agent: Agent, worlds: Sequence[World], rounds: int, seed: int) -> Iterator[float]:
+def train_agent(
+    agent: Agent, worlds: Sequence[TrainingPairs], rounds: int, seed: int
+) -> Iterator[float]:
     """Yields the share done after every few updates."""
     rng, learner = np.random.default_rng(seed), agent.learner
     steps = learner.settings.replay_size // EPISODES_PER_ROUND
@@ -66,7 +70,7 @@ def practise(agent: Agent, worlds: Sequence[World], rounds: int, seed: int) -> I
             yield (done + update / UPDATES_PER_ROUND) / rounds
 
 
-def transitions(agent: Agent, pairs: Pairs, same: Bools, course: Course) -> Transitions:
+def transitions(agent: Agent, pairs: Pairs, same: Bools, course: Rollout) -> Transitions:
     """An ε-greedy action at every step, so that late steps are practised as often as the first."""
     states, q_values, _, _ = course
     step = np.arange(states.shape[1]) + 1

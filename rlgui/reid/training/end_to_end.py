@@ -9,9 +9,9 @@ from torch.nn import functional
 
 from rlgui.arrays import Floats, Ints, Pixels
 from rlgui.dqn.replay import Transitions
-from rlgui.reid.episode import Course, Pairs, Side
+from rlgui.reid.episode import Pairs, Rollout, Side
 from rlgui.reid.paper_agent import PaperAgent
-from rlgui.reid.space import Space
+from rlgui.reid.space import Metric
 from rlgui.reid.training.agent import transitions
 from rlgui.reid.training.backbone import Backbone
 
@@ -24,7 +24,7 @@ def train_end_to_end(
     backbone: Backbone,
     tracklets: list[Pixels],
     labels: tuple[Ints, Ints],
-    space: Space,
+    space: Metric,
     steps: int,
 ) -> Iterator[float]:
     """Yields each step's loss. `labels` are each tracklet's person and camera.
@@ -60,7 +60,7 @@ def train_end_to_end(
         yield loss.item()
 
 
-def differentiable_states(points: Tensor, course: Course) -> Tensor:
+def differentiable_states(points: Tensor, course: Rollout) -> Tensor:
     """The course's states from its (sides, episodes, steps, width) points.
 
     As in the paper, no gradient passes through the weights or the three statistics.

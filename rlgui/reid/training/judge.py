@@ -13,7 +13,7 @@ from rlgui.protocol.reid.settings import GALLERY, QUERY, ReidSettings
 from rlgui.reid.calibration import FRAMES, calibration_tracklets
 from rlgui.reid.default_agent import DefaultAgent
 from rlgui.reid.episode import unit
-from rlgui.reid.frame_points import Bank
+from rlgui.reid.frame_points import FramePoints
 from rlgui.reid.judge import PRETRAINED, SHORTLIST
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.scale import pooled
@@ -82,7 +82,7 @@ def _simulated_matcher(rng: np.random.Generator) -> tuple[Matcher, Ints]:
 
     sample = np.concatenate(calibration_tracklets(cameras))
     space = fit_space([tracklets[at] for at in sample], cameras[sample], taught)
-    bank = Bank([np.arange(len(frames)) for frames in tracklets], cameras, space, fetch)
+    bank = FramePoints([np.arange(len(frames)) for frames in tracklets], cameras, space, fetch)
     agent = DefaultAgent(ReidSettings(), torch.device("cpu"))
     return finish(Matcher.of(bank, space.whitening(), agent)), people
 

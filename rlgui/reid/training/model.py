@@ -10,7 +10,7 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.default_agent import pretrained_weights
 from rlgui.reid.model import Model, new_agent, new_space
 from rlgui.reid.space import Scatter, fit_scatter
-from rlgui.reid.training.agent import World, practise
+from rlgui.reid.training.agent import TrainingPairs, train_agent
 
 LEAST_PEOPLE = 4
 
@@ -29,21 +29,21 @@ def train(
     scatter, worlds = yield from learn_metric(tracklets, people, settings)
     start = None if settings.profile == Profile.PAPER else pretrained_weights()
     agent = new_agent(settings, worlds[0].query.points.shape[-1], start, device)
-    shares = practise(agent, worlds, ROUNDS[settings.profile], settings.seed)
+    shares = train_agent(agent, worlds, ROUNDS[settings.profile], settings.seed)
     yield from labelled("Training the agent", shares)
     return Model(settings, scatter, agent.learner.weights())
 
 
 def learn_metric(
     tracklets: list[Floats], people: Ints, settings: ReidSettings
-) -> Job[tuple[Scatter, list[World]]]:
+) -> Job[tuple[Scatter, list[TrainingPairs]]]:
     """The metric, and the footage under it for an agent to practise on."""
     cameras = cameras_of(people)
     yield Progress("Learning the metric", 0)
     scatter = fit_scatter(tracklets, cameras, people)
     paper = settings.profile == Profile.PAPER
     paired = np.random.default_rng(settings.seed).permutation(people[cameras == 1])
-    worlds: list[World] = []
+    worlds: list[TrainingPairs] = []
     folds = [paired] if paper else np.array_split(paired, 2)
     for done, fold in enumerate(folds):
         taught = scatter
@@ -70,7 +70,9 @@ def _world(
     pair: tuple[Ints, Ints],
     profile: Profile,
     taught: Scatter,
-) -> World:
+) -> TrainingPairs:
     both = np.concatenate(pair)
     features, sides = [tracklets[at] for at in both], np.repeat([0, 1], list(map(len, pair)))
-    return World.of(features, sides, people[both], new_space(profile, features, sides, taught))
+    return TrainingPairs.of(
+        features, sides, people[both], new_space(profile, features, sides, taught)
+    )

@@ -13,17 +13,19 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.calibration import FRAMES
 from rlgui.reid.default_agent import DQN, PRETRAINED, DefaultAgent
 from rlgui.reid.space import fit_space
-from rlgui.reid.training.agent import World, practise
+from rlgui.reid.training.agent import TrainingPairs, train_agent
 
 
 def pretrain(worlds: int = 400, rounds: int = 400, seed: int = 0) -> DefaultAgent:
     rng, made = np.random.default_rng(seed), []
     for _ in range(worlds):
         tracklets, cameras, people = simulated_features(rng)
-        made.append(World.of(tracklets, cameras, people, fit_space(tracklets, cameras, None)))
+        made.append(
+            TrainingPairs.of(tracklets, cameras, people, fit_space(tracklets, cameras, None))
+        )
     dqn = replace(DQN, learning_rate=1e-3, batch_size=1024)
     agent = DefaultAgent(ReidSettings(seed=seed), torch.device("cpu"), dqn)
-    for share in practise(agent, made, rounds, seed):
+    for share in train_agent(agent, made, rounds, seed):
         agent.learner.settings = replace(dqn, learning_rate=dqn.learning_rate * (1 - share))
     return agent
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rlgui.charts import Chart, Line, draw
+from rlgui.charts import Chart, ChartLine, draw
 from rlgui.files import replacing
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
@@ -66,11 +66,11 @@ def _verification(workspace: Workspace, session: SessionRecord, show: _Show) -> 
         "Asked": trends.asked,
     }
     basis = "by the truth" if trends.judged_by_truth else "among answered samples"
-    lines = {name: Line(trends.positions, values) for name, values in rates.items()}
+    lines = {name: ChartLine(trends.positions, values) for name, values in rates.items()}
     yield _picture(session, Chart(f"Errors {basis}", "Sample", "Share"), lines)
     lines = {
-        "Loss": Line(trends.answers, trends.loss),
-        "Reward": Line(trends.answers, trends.reward),
+        "Loss": ChartLine(trends.answers, trends.loss),
+        "Reward": ChartLine(trends.answers, trends.reward),
     }
     yield _picture(session, Chart("The DQN", "Answer", ""), lines)
     alerts = people.alerts(workspace, session.id)
@@ -96,7 +96,7 @@ def _matching(workspace: Workspace, session: SessionRecord, show: _Show) -> Iter
         ("Images a pair", [query.images for query in queries]),
         ("Doubt", [query.doubt for query in queries]),
     ):
-        lines = {title: Line(order, np.sort(values)[::-1])}
+        lines = {title: ChartLine(order, np.sort(values)[::-1])}
         yield _picture(session, Chart(title, "Queries, from the highest", ""), lines)
     yield _table(
         "Queries",
@@ -112,9 +112,11 @@ def _matching(workspace: Workspace, session: SessionRecord, show: _Show) -> Iter
     )
 
 
-def _picture(session: SessionRecord, chart: Chart, lines: dict[str, Line]) -> str:
+def _picture(session: SessionRecord, chart: Chart, lines: dict[str, ChartLine]) -> str:
     known = {name: np.isfinite(line.y) for name, line in lines.items()}
-    lines = {n: Line(x[known[n]], y[known[n]]) for n, (x, y, _) in lines.items() if known[n].any()}
+    lines = {
+        n: ChartLine(x[known[n]], y[known[n]]) for n, (x, y, _) in lines.items() if known[n].any()
+    }
     if not lines:
         return ""
     chart = chart._replace(title=chart.title + " (simulated data)" * session.simulated)

@@ -12,7 +12,7 @@ from sqlalchemy import Column, ColumnElement, Executable, Text, cast, or_, selec
 from rlgui.names import tidy_name
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import ERASED_NAME, SessionRecord
-from rlgui.protocol.sources import Origin, Walk
+from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.store.schema import payloads, samples, sessions
 from rlgui.store.workspace import Workspace
 
@@ -65,7 +65,7 @@ class Names:
         )
 
 
-def origin_digest(workspace: Workspace, origin: Origin) -> str:
+def origin_digest(workspace: Workspace, origin: SourceSpec) -> str:
     """By it a restart finds its session, though the stored origin has lost a name."""
     key = (workspace.get("pseudonym_key") or "").encode()
     described = json.dumps(asdict(origin.tidied()), sort_keys=True)
@@ -88,7 +88,7 @@ def _described_without(
     if session.kind == SessionKind.REID:
         warnings = list(map(names.out_of_text, source["warnings"]))
         return names.out_of_text(session.title), source | {"warnings": warnings}
-    origin = Origin.from_dict(source["origin"])
+    origin = SourceSpec.from_dict(source["origin"])
     if origin.kind in ("demo", "typing"):
         return session.title, source
     blanked = replace(

@@ -42,7 +42,7 @@ class _Person(NamedTuple):
 
 
 @dataclass
-class Plan:
+class ErasurePlan:
     erasure: Erasure = field(default_factory=Erasure)
     taken: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)  # though it looks like the same name
@@ -52,7 +52,7 @@ class Plan:
         return [*self.taken, *(f"Not erased: {line}" for line in self.left)]
 
 
-def plan_name(workspace: Workspace, name: str, session: int | None = None) -> Plan:
+def plan_name(workspace: Workspace, name: str, session: int | None = None) -> ErasurePlan:
     """For a person, an operator or a tracklet: in one session, or in all."""
     tidy, everyone = tidy_name(name), _everyone(workspace)
     found = [each for each in everyone if tidy in each.names and session in (None, each.session)]
@@ -79,7 +79,7 @@ def plan_name(workspace: Workspace, name: str, session: int | None = None) -> Pl
     return plan
 
 
-def plan_person(workspace: Workspace, person: int) -> Plan:
+def plan_person(workspace: Workspace, person: int) -> ErasurePlan:
     """For one who was picked from a list, and whoever has the very same names in other sessions."""
     everyone = _everyone(workspace)
     picked = {(each.name, each.alias) for each in everyone if each.id == person}
@@ -88,7 +88,7 @@ def plan_person(workspace: Workspace, person: int) -> Plan:
     return _plan_people(workspace, found, found[0].names, None)
 
 
-def plan_tracklet(workspace: Workspace, name: str, session: int | None = None) -> Plan:
+def plan_tracklet(workspace: Workspace, name: str, session: int | None = None) -> ErasurePlan:
     """With all that are confirmed to match it, from every session."""
     if not (named := _paths_named(workspace, name, session)):
         raise UnknownName(f"This workspace has no tracklet '{name}'.{_hint(workspace, name)}")
@@ -97,7 +97,7 @@ def plan_tracklet(workspace: Workspace, name: str, session: int | None = None) -
             f"'{name}' is a tracklet in {len(named):,} folders, so nothing was erased. Give the "
             f"full path of one:{_as_list(named)}"
         )
-    paths, places, plan = dict.fromkeys(named), _places(workspace), Plan()
+    paths, places, plan = dict.fromkeys(named), _places(workspace), ErasurePlan()
     for simulated in (False, True):
         for group in read_identities(workspace, simulated).groups:
             paths |= dict.fromkeys(group if paths.keys() & group else ())
@@ -111,8 +111,8 @@ def plan_tracklet(workspace: Workspace, name: str, session: int | None = None) -
 
 def _plan_people(
     workspace: Workspace, found: list[_Person], names: set[str], only: int | None
-) -> Plan:
-    plan, erased = Plan(), set(found)
+) -> ErasurePlan:
+    plan, erased = ErasurePlan(), set(found)
     others = [each for each in _everyone(workspace) if each not in erased]
     for person in found:
         held = select(func.count()).join_from(
@@ -137,7 +137,9 @@ def _plan_people(
     return plan
 
 
-def _add_mentions(workspace: Workspace, session: SessionRecord, names: Names, plan: Plan) -> None:
+def _add_mentions(
+    workspace: Workspace, session: SessionRecord, names: Names, plan: ErasurePlan
+) -> None:
     description = list(blank_description(workspace, session, names))
     rows, where = list(blank_rows(workspace, session.id, names)), f"session {session.id}"
     plan.erasure.blanks += description + rows

@@ -3,14 +3,14 @@
 from sqlalchemy import insert, update
 
 from rlgui.arrays import Floats
-from rlgui.inputs.samples.stream import Arrival, Cursor
+from rlgui.inputs.samples.stream import Cursor, Sample
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Answer, Decision, EventKind, Given
 from rlgui.protocol.verify.edits import Edit
 from rlgui.store import schema
 from rlgui.store.journal import Journal
 from rlgui.store.workspace import Workspace
-from rlgui.verify.outcomes import Assessment, Lesson
+from rlgui.verify.outcomes import Assessment, UpdateReport
 
 _EDIT_LABELS = [edit.label for edit in Edit]
 
@@ -38,7 +38,7 @@ class VerificationJournal(Journal):
     def sample(
         self,
         position: int,
-        arrival: Arrival,
+        arrival: Sample,
         people: tuple[int | None, int | None],
         decision: Decision,
         assessment: Assessment | None,
@@ -71,7 +71,7 @@ class VerificationJournal(Journal):
         sample_id: int,
         decision: Decision,
         given: Given,
-        lesson: Lesson | None,
+        lesson: UpdateReport | None,
     ) -> None:
         event, answer = self.event(EventKind.ANSWER), given.answer
         agrees = (answer == Answer.YES) == (decision == Decision.ACCEPT)
@@ -106,7 +106,7 @@ class VerificationJournal(Journal):
             self._workspace.write(insert(schema.cursors).prefix_with("OR REPLACE"), rows)
             self._cursors.clear()
 
-    def _edits(self, answer_id: int, lesson: Lesson) -> None:
+    def _edits(self, answer_id: int, lesson: UpdateReport) -> None:
         plan = lesson.plan
         none = [[None] * len(Edit)] * len(plan.actions)
         q_values = none if plan.q_values is None else plan.q_values.tolist()

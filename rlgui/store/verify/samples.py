@@ -11,10 +11,10 @@ from rlgui.protocol.records import (
     ERASED_NAME,
     Answer,
     Decision,
-    LessonRecord,
     SampleFilter,
     SampleRecord,
     Tally,
+    UpdateRecord,
 )
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.flags import Flag
@@ -178,14 +178,14 @@ class SampleLog:
         mine = answers.c.session_id == self._session_id
         return [(a, s) for a, s in self._workspace.read(query.where(mine, STANDS).limit(count))]
 
-    def lesson(self, answer_id: int) -> LessonRecord | None:
+    def lesson(self, answer_id: int) -> UpdateRecord | None:
         """None for a skip, which edits nothing."""
         query = select(edits, *answers.c["answer", "score_before", "score_after"]).join(answers)
         trees = self._workspace.read(query.where(answers.c.id == answer_id).order_by(edits.c.tree))
         if not trees:
             return None
         q_values = np.array([[getattr(tree, name) for name in Q_COLUMNS] for tree in trees], float)
-        return LessonRecord(
+        return UpdateRecord(
             Answer(trees[0].answer),
             trees[0].score_before,
             trees[0].score_after,

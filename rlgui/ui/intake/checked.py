@@ -4,7 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from rlgui.protocol import events, requests
-from rlgui.protocol.sources import Origin, Preview
+from rlgui.protocol.sources import Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import panel
 from rlgui.ui.widgets.form import Form
@@ -22,9 +22,9 @@ class CheckedForm(Form):
         self.report.setFixedHeight(88)
         self._timer = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
         self._timer.timeout.connect(self._ask)
-        bridge.on(events.OriginChecked, lambda event: self._take(event.preview))
+        bridge.on(events.SourceChecked, lambda event: self._take(event.preview))
 
-    def origin(self) -> Origin | None:
+    def origin(self) -> SourceSpec | None:
         """None while there is nothing to check."""
         raise NotImplementedError
 
@@ -46,7 +46,7 @@ class CheckedForm(Form):
 
     def _ask(self) -> None:
         if origin := self.origin():
-            self._bridge.send(requests.CheckOrigin(origin))
+            self._bridge.send(requests.CheckSource(origin))
 
     def _take(self, preview: Preview) -> None:
         if preview.origin != self.origin():

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QWidget
 from rlgui.protocol import events, requests
 from rlgui.protocol.datasets import CATALOGUE
 from rlgui.protocol.keystrokes import PHRASE_LENGTHS
-from rlgui.protocol.reid.cameras import Cameras, Footage
+from rlgui.protocol.reid.cameras import Cameras, TrackedVideo
 from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.public_set import PublicSetForm
 from rlgui.ui.intake.tables import TablesDialog
@@ -49,7 +49,7 @@ class Intake(QObject):
         self.public = {name: PublicSetForm(parent, each) for name, each in CATALOGUE.items()}
         choose = self.source_chosen.emit
         self.phrase.accepted.connect(
-            lambda: choose(Origin("typing", self.phrase.phrase.text().strip()))
+            lambda: choose(SourceSpec("typing", self.phrase.phrase.text().strip()))
         )
         self.tables.accepted.connect(lambda: choose(self.tables.origin()))
         self.walks.accepted.connect(lambda: choose(self.walks.origin()))
@@ -83,9 +83,9 @@ class Intake(QObject):
 
     def _confirm(self, event: events.Recognised) -> None:
         source = event.source
-        if isinstance(source, Origin):
+        if isinstance(source, SourceSpec):
             (self.walks if source.walks else self.tables).show_origin(source)
-        elif isinstance(source, Footage):
+        elif isinstance(source, TrackedVideo):
             self.video.show_footage(source)
         elif isinstance(source, Cameras):
             if source.gallery:

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QTableView, QWidget
 
 from rlgui.protocol.file_options import Role
-from rlgui.protocol.sources import Column, Origin, Preview
+from rlgui.protocol.sources import Column, Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.checked import CheckedForm
 from rlgui.ui.widgets.basics import Choice
@@ -48,18 +48,18 @@ class TablesDialog(CheckedForm):
         self.table.setToolTip("Select several rows to give them one role")
         self.add_table(self.table)
 
-    def show_origin(self, origin: Origin) -> None:
+    def show_origin(self, origin: SourceSpec) -> None:
         self.first.setText(origin.enrolment or origin.location)
         self.stream.setText(origin.location if origin.enrolment else "")
         self.follow.setChecked(origin.kind == "feed")
         self.open()
 
-    def origin(self) -> Origin | None:
+    def origin(self) -> SourceSpec | None:
         if not self.first.text().strip():
             return None
         stream = path_in(self.stream) if self.stream.text().strip() else None
         ticked = self.follow.isChecked(), self.identify.isChecked()
-        return Origin.of(path_in(self.first), stream, dict(self._roles), *ticked)
+        return SourceSpec.of(path_in(self.first), stream, dict(self._roles), *ticked)
 
     def changed(self) -> None:
         self.follow.setEnabled(bool(self.stream.text().strip()))

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QWidget
 
 from rlgui.protocol.requests import Recognise
-from rlgui.protocol.sources import Origin, Walk
+from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.checked import CheckedForm
 from rlgui.ui.widgets.basics import STRETCH, Choice, label, row
@@ -34,17 +34,17 @@ class WalksDialog(CheckedForm):
         self.body.addLayout(row(*adding, STRETCH, label("Rate of files with no times"), self.rate))
         self.add_table(self.table)
 
-    def show_origin(self, origin: Origin) -> None:
+    def show_origin(self, origin: SourceSpec) -> None:
         """Its recordings join those in the dialog, if that is open."""
         kept = self._walks() if self.isVisible() else []
         known = {walk.path for walk in kept}
         self._fill([*kept, *(walk for walk in origin.walks if walk.path not in known)])
         self.open()
 
-    def origin(self) -> Origin | None:
+    def origin(self) -> SourceSpec | None:
         rate = self.rate.value() if self.rate.value() >= 10 else None
         walks = tuple(self._walks())
-        return Origin("walks", "Phone recordings", walks=walks, rate=rate) if walks else None
+        return SourceSpec("walks", "Phone recordings", walks=walks, rate=rate) if walks else None
 
     def _walks(self) -> list[Walk]:
         return [

@@ -11,7 +11,7 @@ from rlgui.protocol.reid.records import Reason
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.viewer import Viewer
 from rlgui.ui.theme import LARGE, SMALL
-from rlgui.ui.widgets.answering import Answering
+from rlgui.ui.widgets.answering import AnswerButtons
 from rlgui.ui.widgets.basics import (
     STRETCH,
     EmptyState,
@@ -45,7 +45,7 @@ class ReviewCard(QFrame):
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self.match: MatchView | None = None
-        self._answering = Answering(bridge, self)
+        self._answering = AnswerButtons(bridge, self)
         self._waiting = 0
         self.question, self.reason, self._place = Line("title"), Line("muted"), label(role="muted")
         self.viewer = Viewer(bridge)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from rlgui.protocol.reid.cameras import Cameras, Footage
+from rlgui.protocol.reid.cameras import Cameras, TrackedVideo
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
 from rlgui.protocol.requests import CutVideo
 from rlgui.ui.widgets.dialogs import TABLES
@@ -75,7 +75,7 @@ class VideoForm(Form):
             "&Save as", "A new folder for this camera's tracklets.", "Beside the video", folder=True
         )
 
-    def show_footage(self, footage: Footage) -> None:
+    def show_footage(self, footage: TrackedVideo) -> None:
         self.video.setText(str(footage.video))
         self.tracks.setText(str(footage.tracks or ""))
         self.out.clear()

@@ -25,9 +25,9 @@ class ReplayWindow(QDialog):
         self.viewer = Viewer(bridge)
         heading = row((self._title, 1), self._badge)
         self.setLayout(column(heading, self._when, (self.viewer, 1), margin=LARGE))
-        bridge.on(events.ReplayShown, self._replay)
+        bridge.on(events.EpisodeShown, self._replay)
 
-    def _replay(self, event: events.ReplayShown) -> None:
+    def _replay(self, event: events.EpisodeShown) -> None:
         episode = event.view.episode
         self._title.setText(f"{episode.query_name} and {episode.gallery_name}")
         self._when.setText(
@@ -81,7 +81,7 @@ class Replays(QWidget):
 
     def _replay(self) -> None:
         if episode := self.episodes.selected:
-            self._bridge.send(requests.Replay(self._session_id, episode.id))
+            self._bridge.send(requests.ShowEpisode(self._session_id, episode.id))
 
 
 def _ranking_cells(best: EpisodeRecord) -> list[Text]:

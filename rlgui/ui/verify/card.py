@@ -12,7 +12,7 @@ from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.verify.evidence import EvidenceView
-from rlgui.ui.widgets.answering import Answering, relabel
+from rlgui.ui.widgets.answering import AnswerButtons, relabel
 from rlgui.ui.widgets.basics import (
     STRETCH,
     EmptyState,
@@ -39,7 +39,7 @@ class Card(QFrame):
         self.setProperty("role", "panel")
         self.features: list[str] = []
         self.inspection: Inspection | None = None
-        self._answering = Answering(bridge, self)
+        self._answering = AnswerButtons(bridge, self)
         self._practice = self._identify = False
         self._waiting = 0
 

@@ -5,7 +5,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from rlgui.protocol.events import AnswerChanged
-from rlgui.protocol.records import Answer, LessonRecord, SampleRecord
+from rlgui.protocol.records import Answer, SampleRecord, UpdateRecord
 from rlgui.protocol.verify.cards import Inspection
 from rlgui.protocol.verify.edits import Edit
 from rlgui.ui.theme import LARGE, SMALL
@@ -85,7 +85,7 @@ class QPanel(QFrame):
             bars.show_values(None, np.zeros(0, int))
 
     def _show_lesson(
-        self, sample: SampleRecord | None, lesson: LessonRecord | None, instead: str = ""
+        self, sample: SampleRecord | None, lesson: UpdateRecord | None, instead: str = ""
     ) -> None:
         if sample is None or lesson is None:
             self.lesson_title.setText(instead)

@@ -20,7 +20,7 @@ class _AnswerButton(QPushButton):
         """Qt would count the second half of a double click as another press."""
 
 
-class Answering:
+class AnswerButtons:
     def __init__(self, bridge: Bridge, card: QWidget) -> None:
         self._bridge, self._card = bridge, card
         self._sent = False

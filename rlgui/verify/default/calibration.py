@@ -7,7 +7,7 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.default.cohort import FULL_COHORT, Cohort, tree_outputs
-from rlgui.verify.memory import Shelf
+from rlgui.verify.memory import SampleKind
 
 _TRIAL_PEOPLE = 8
 _TRIAL_TREES = 15
@@ -62,7 +62,7 @@ def stranger_scores(cohort: Cohort, rng: np.random.Generator) -> tuple[int, list
     claimed, *others = rng.choice(memory.people, count + 1, replace=False).tolist()
     forest, scores = cohort.grow(claimed, _PROBE_TREES, without=others), []
     for other in others:
-        own = memory.shelf(memory.points, other, Shelf.GENUINE)
+        own = memory.shelf(memory.points, other, SampleKind.GENUINE)
         points = rng.choice(own, _PROBE_SAMPLES)
         outputs = tree_outputs(forest, forest.leaves(points)).mean(1).clip(1e-6, 1 - 1e-6)
         for point, output in zip(points, outputs.tolist(), strict=True):

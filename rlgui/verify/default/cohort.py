@@ -9,7 +9,7 @@ import numpy as np
 from rlgui.arrays import Floats, Ints, State
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.verify.default.space import Space
-from rlgui.verify.memory import SEARCHED_PEOPLE, SLOTS, Memory, Shelf
+from rlgui.verify.memory import SEARCHED_PEOPLE, SLOTS, Memory, SampleKind
 from rlgui.verify.trees.forest import GENUINE, IMPOSTOR, Forest
 from rlgui.verify.trees.growth import grow_cohort_trees
 
@@ -91,7 +91,7 @@ class Cohort:
         """Grow a newcomer's forest, and stop holding their own earlier visits against them."""
         forest = self.forests[person] = self.grow(person, self._settings.trees, strangers=False)
         strangers = self.memory.filled
-        strangers[:, SLOTS[Shelf.GENUINE]] = False
+        strangers[:, SLOTS[SampleKind.GENUINE]] = False
         rows, slots = np.nonzero(strangers)
         outputs = tree_outputs(forest, forest.leaves(self.memory.points[rows, slots]))
         alike = outputs.mean(1) < _MIGHT_ACCEPT
@@ -107,14 +107,14 @@ class Cohort:
             rows = self._rng.choice(rows, SEARCHED_PEOPLE, replace=False)
         eligible = np.isfinite(memory.norms[rows])
         if not strangers:
-            eligible[:, SLOTS[Shelf.GENUINE].stop :] = False
+            eligible[:, SLOTS[SampleKind.GENUINE].stop :] = False
         slots = np.flatnonzero(eligible)
         drawn = self._rng.choice(slots, min(len(slots), _COHORT_SIZE), replace=False)
-        impostors = memory.shelf(memory.points, person, Shelf.IMPOSTORS)
+        impostors = memory.shelf(memory.points, person, SampleKind.IMPOSTORS)
         others = memory.points[rows[drawn // eligible.shape[1]], drawn % eligible.shape[1]]
         # Confirmed impostors count twice: they are the few that lie close to this person.
         cohort = np.concatenate([others, self._background, impostors, impostors])
-        genuine = memory.shelf(memory.points, person, Shelf.GENUINE)
+        genuine = memory.shelf(memory.points, person, SampleKind.GENUINE)
         if len(genuine) < MIN_ENROLMENT:
             # With so little mass, every node would put out about a half.
             genuine = genuine.repeat(_LEAST_MASS // len(genuine), 0)
@@ -133,12 +133,12 @@ class Cohort:
         rows, distances = memory.search(point, person)
         if without is not None and memory.rows[without] in rows:
             distances[rows.index(memory.rows[without])] = np.inf
-        genuine, nearest = distances[:, SLOTS[Shelf.GENUINE]], float(distances.min())
+        genuine, nearest = distances[:, SLOTS[SampleKind.GENUINE]], float(distances.min())
         neighbour = memory.people[rows[int(genuine.argmin()) // genuine.shape[1]]]
         mine = distances[rows.index(memory.rows[person])]
-        own = _nearest(mine[SLOTS[Shelf.GENUINE]])
+        own = _nearest(mine[SLOTS[SampleKind.GENUINE]])
         # A person's own suspects never count against them: a change of habit would lock them out.
-        mine[SLOTS[Shelf.GENUINE]] = mine[SLOTS[Shelf.SUSPECTS]] = np.inf
+        mine[SLOTS[SampleKind.GENUINE]] = mine[SLOTS[SampleKind.SUSPECTS]] = np.inf
         others = distances.ravel()
         if len(self._background):
             others = np.concatenate([others, ((self._background - point) ** 2).sum(1)])

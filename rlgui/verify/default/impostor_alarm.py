@@ -18,7 +18,7 @@ _QUIET_CLAIMS = 40
 
 
 @dataclass
-class Watch:
+class ImpostorAlarm:
     """On one person's claims."""
 
     rejects: Floats  # a ring of the latest rejected points
@@ -27,7 +27,7 @@ class Watch:
     alarm: int = 0  # the claims that it will last for, unless the source comes again
 
     @classmethod
-    def new(cls, width: int) -> "Watch":
+    def new(cls, width: int) -> "ImpostorAlarm":
         return cls(np.zeros((REJECTS, width), np.float32), np.zeros(width, np.float32))
 
     def from_source(self, point: Floats, own_centre: Floats, spread: float) -> bool:

@@ -19,15 +19,15 @@ from rlgui.verify.default import anchor, forecast
 from rlgui.verify.default.anchor import Anchor
 from rlgui.verify.default.calibration import calibrate, stranger_scores
 from rlgui.verify.default.cohort import FULL_COHORT, Cohort, impostor_share
-from rlgui.verify.default.impostor_alarm import Watch
+from rlgui.verify.default.impostor_alarm import ImpostorAlarm
 from rlgui.verify.default.template import Template
 from rlgui.verify.default.threshold import Threshold
-from rlgui.verify.memory import Shelf
+from rlgui.verify.memory import SampleKind
 from rlgui.verify.networks import summary_network
-from rlgui.verify.outcomes import Assessment, Told
-from rlgui.verify.reliability import Belief
+from rlgui.verify.outcomes import Assessment, Feedback
+from rlgui.verify.reliability import AnswerWeight
 from rlgui.verify.trees.edits import add_mass, move_terminals
-from rlgui.verify.verifier import Verifier
+from rlgui.verify.verifier import BaseVerifier
 
 PRETRAINED = files("rlgui.verify") / "pretrained.npz"
 
@@ -56,7 +56,7 @@ class _Progress:
     oldest_tree: int = 0
 
 
-class DefaultVerifier(Verifier):
+class DefaultVerifier(BaseVerifier):
     def __init__(
         self, width: int, settings: Settings, device: torch.device, pretrained: bool = True
     ) -> None:
@@ -76,7 +76,7 @@ class DefaultVerifier(Verifier):
         self.memory, self.forests = self.cohort.memory, self.cohort.forests
         self.threshold = Threshold()
         self._progress: dict[int, _Progress] = {}
-        self._watches: dict[int, Watch] = {}
+        self._alarms: dict[int, ImpostorAlarm] = {}
         self._anchors: dict[int, Anchor] = {}
         self._templates: dict[int, Template] = {}
         self._recent_leaves: dict[int, Ints] = {}
@@ -130,7 +130,7 @@ class DefaultVerifier(Verifier):
 
     def _concern(self, person: int, point: Floats, margin: float) -> tuple[Alarm | None, bool]:
         """The alarm that a sample is part of, and whether to ask however sure the model is."""
-        watch, centre = self._watches[person], self.memory.centres[self.memory.rows[person]]
+        watch, centre = self._alarms[person], self.memory.centres[self.memory.rows[person]]
         if watch.from_source(point, centre, self.cohort.spread):
             return Alarm.ONE_SOURCE, watch.wants_answer
         if margin >= 0:
@@ -154,7 +154,7 @@ class DefaultVerifier(Verifier):
         if self.settings.edits_only:
             return
         person, point, rejected = assessment.person, assessment.point, assessment.margin >= 0
-        watch, held, sure = self._watches[person], self._anchors[person], _SURELY_NAMED
+        watch, held, sure = self._alarms[person], self._anchors[person], _SURELY_NAMED
         watch.observe(point, rejected, assessment.persistent, self.cohort.spread)
         if not self.settings.identify:
             sure = _SURELY_DESPITE_ALARM if watch.alarm else _SURELY_GENUINE
@@ -163,9 +163,9 @@ class DefaultVerifier(Verifier):
             self.threshold.observe(person, assessment.compared)
         if assessment.margin < -sure and not assessment.persistent:
             if held.allows(point, self.cohort.spread):
-                self._remember(assessment, Shelf.GENUINE)
+                self._remember(assessment, SampleKind.GENUINE)
         elif assessment.margin > _SURELY_IMPOSTOR and not self._might_be_enrolled(assessment):
-            self.memory.add(person, Shelf.SUSPECTS, assessment.values, point)
+            self.memory.add(person, SampleKind.SUSPECTS, assessment.values, point)
         held.disputed -= held.disputed > 0 and not rejected
 
     def _might_be_enrolled(self, assessment: Assessment) -> bool:
@@ -183,7 +183,7 @@ class DefaultVerifier(Verifier):
     def alarms(self) -> dict[int, Alarm]:
         spread, anchors = self.cohort.spread, self._anchors.items()
         found = {who: Alarm.DRIFT for who, held in anchors if held.strayed(spread) > anchor.ALERT}
-        return found | {who: Alarm.ONE_SOURCE for who, held in self._watches.items() if held.alarm}
+        return found | {who: Alarm.ONE_SOURCE for who, held in self._alarms.items() if held.alarm}
 
     def _set_aside(self, person: int, values: Floats) -> None:
         # Left in memory, it would be its own nearest neighbour, and the model would seem sure.
@@ -191,7 +191,7 @@ class DefaultVerifier(Verifier):
             self.memory.discard(person, values)
             self._templates.pop(person, None)
 
-    def _weigh(self, told: Told, operator: str, accepted: bool) -> Belief:
+    def _weigh(self, told: Feedback, operator: str, accepted: bool) -> AnswerWeight:
         assessment, genuine = told[:2]
         usual = told.prompted or self.reliability.answers_everything(operator, genuine == accepted)
         # A row that was picked out, or that keeps failing, is one that the model may have wrong.
@@ -214,7 +214,7 @@ class DefaultVerifier(Verifier):
         recent = self._recent(assessment, genuine)
         return default_agent.states(forest, recent, self.settings)
 
-    def _edit(self, told: Told, states: Floats, actions: Ints, edits: Ints) -> Floats:
+    def _edit(self, told: Feedback, states: Floats, actions: Ints, edits: Ints) -> Floats:
         assessment, genuine = told[:2]
         forest, progress = self.forests[assessment.person], self._progress[assessment.person]
         recent = self._recent(assessment, genuine)
@@ -240,7 +240,7 @@ class DefaultVerifier(Verifier):
         leaves = np.concatenate([assessment.leaves[None], self._recent_leaves[person]])
         return default_agent.Answers(leaves, np.concatenate([[genuine], progress.recent_genuine]))
 
-    def _absorb(self, told: Told) -> None:
+    def _absorb(self, told: Feedback) -> None:
         assessment, genuine = told[:2]
         if self.settings.edits_only:
             return
@@ -260,25 +260,25 @@ class DefaultVerifier(Verifier):
             if assessment.urgent and self._strayed(person, point) > anchor.ASK / 2:
                 self._retreat(person)
             self._anchors[person].dispute()
-        self._remember(assessment, Shelf.GENUINE if genuine else Shelf.IMPOSTORS)
+        self._remember(assessment, SampleKind.GENUINE if genuine else SampleKind.IMPOSTORS)
         if genuine and assessment.persistent and told.belief.weight == 1:
-            self._watches[person].clear()
+            self._alarms[person].clear()
 
     def _retreat(self, person: int) -> None:
         """They have been led towards someone else: forget the samples on that side."""
         held = self._anchors[person]
-        beyond = held.beyond(self.memory.shelf(self.memory.points, person, Shelf.GENUINE))
+        beyond = held.beyond(self.memory.shelf(self.memory.points, person, SampleKind.GENUINE))
         self.memory.forget(person, beyond > max(np.sort(beyond)[:_KEPT_ON_RETREAT][-1], 0))
         held.learned = held.confirmed.copy()
         self.forests[person] = self.cohort.grow(person, self.settings.trees)
         self._templates.pop(person, None)
         self._regrown(person)
 
-    def _remember(self, assessment: Assessment, shelf: Shelf) -> None:
+    def _remember(self, assessment: Assessment, shelf: SampleKind) -> None:
         """Shelve a sample, and every so often regrow the person's oldest trees from memory."""
         person, settings = assessment.person, self.settings
         self.memory.add(person, shelf, assessment.values, assessment.point)
-        if shelf == Shelf.GENUINE:
+        if shelf == SampleKind.GENUINE:
             self._anchors[person].follow(assessment.point)
             self._templates.pop(person, None)
         progress = self._progress[person]
@@ -297,7 +297,7 @@ class DefaultVerifier(Verifier):
     def _start_over(self, person: int) -> None:
         width = self.memory.values.shape[-1]
         self._progress[person] = _Progress(np.zeros((0, width), np.float32), np.zeros(0))
-        self._watches[person] = Watch.new(width)
+        self._alarms[person] = ImpostorAlarm.new(width)
         centre = self.memory.centres[self.memory.rows[person]]
         self._anchors[person] = Anchor.at(centre, self.cohort.spread)
 
@@ -306,7 +306,7 @@ class DefaultVerifier(Verifier):
             "cohort": self.cohort.state(),
             "threshold": asdict(self.threshold),
             "progress": {str(person): vars(held) for person, held in self._progress.items()},
-            "watches": [vars(self._watches[person]) for person in self.forests],
+            "watches": [vars(self._alarms[person]) for person in self.forests],
             "anchors": [vars(self._anchors[person]) for person in self.forests],
             "fitted_people": self._fitted_people,
         }
@@ -319,7 +319,7 @@ class DefaultVerifier(Verifier):
             person: _Progress(**state["progress"][str(person)]) for person in self.forests
         }
         watches = zip(self.forests, state["watches"], strict=True)
-        self._watches = {person: Watch(**held) for person, held in watches}
+        self._alarms = {person: ImpostorAlarm(**held) for person, held in watches}
         anchors = zip(self.forests, state["anchors"], strict=True)
         self._anchors = {person: Anchor(**held) for person, held in anchors}
         self._fitted_people = state["fitted_people"]

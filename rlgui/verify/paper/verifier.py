@@ -11,16 +11,16 @@ from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.settings import Policy, Settings
-from rlgui.verify.memory import Memory, Shelf
+from rlgui.verify.memory import Memory, SampleKind
 from rlgui.verify.networks import NodeMatrixNetwork
-from rlgui.verify.outcomes import Assessment, Told
+from rlgui.verify.outcomes import Assessment, Feedback
 from rlgui.verify.paper import equations
 from rlgui.verify.paper.equations import Welford
 from rlgui.verify.paper.node_matrix import COLUMNS, ROWS, node_matrices
 from rlgui.verify.trees.edits import move_terminals, shift_density
 from rlgui.verify.trees.forest import GENUINE, IMPOSTOR, Forest
 from rlgui.verify.trees.growth import grow_random_space_trees
-from rlgui.verify.verifier import Verifier
+from rlgui.verify.verifier import BaseVerifier
 
 # Other people make up a fifth of a person's training set.
 _OTHERS_PER_SAMPLE = 0.25
@@ -52,7 +52,7 @@ class _Classifier:
         self.threshold = _best_threshold(genuine, impostor)
 
 
-class PaperVerifier(Verifier):
+class PaperVerifier(BaseVerifier):
     def __init__(self, width: int, settings: Settings, device: torch.device) -> None:
         learner = Learner(
             lambda: NodeMatrixNetwork(COLUMNS, settings.paper_dqn.hidden),
@@ -161,7 +161,7 @@ class PaperVerifier(Verifier):
         feedback[forest.trees[:, None], forest.paths(assessment.leaves), side] += 1
         return feedback
 
-    def _edit(self, told: Told, states: Floats, actions: Ints, edits: Ints) -> Floats:
+    def _edit(self, told: Feedback, states: Floats, actions: Ints, edits: Ints) -> Floats:
         assessment, genuine = told[:2]
         forest, classifier = self.forests[assessment.person], self.classifiers[assessment.person]
         classifier.feedback = self._feedback_with(assessment, genuine)
@@ -176,7 +176,7 @@ class PaperVerifier(Verifier):
         self.learner.replay.add(Transitions.ongoing(states, actions, rewards, next_states))
         return rewards
 
-    def _absorb(self, told: Told) -> None:
+    def _absorb(self, told: Feedback) -> None:
         assessment, genuine = told[:2]
         classifier = self.classifiers[assessment.person]
         if self.settings.policy != Policy.NONE:
@@ -187,7 +187,7 @@ class PaperVerifier(Verifier):
             classifier.set_threshold(self.forests[assessment.person])
         if genuine:
             values = assessment.values
-            self.memory.add(assessment.person, Shelf.GENUINE, values, np.zeros_like(values))
+            self.memory.add(assessment.person, SampleKind.GENUINE, values, np.zeros_like(values))
 
     def state(self) -> State:
         classifiers = {

@@ -18,7 +18,7 @@ from rlgui.engine.verify.session import VerificationSession
 from rlgui.jobs import finish
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import Answer
-from rlgui.protocol.sources import Origin
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store.workspace import Workspace
 
@@ -55,7 +55,7 @@ def table(path, labels, rows):
 def run(workspace, folder, name, enrolled, claims, settings):
     own = [(f"sim-{person}", sample(person, 0)) for person in range(enrolled) for _ in range(30)]
     stream = [claim(enrolled, at / claims) for at in range(claims)]
-    origin = Origin.of(
+    origin = SourceSpec.of(
         table(folder / f"{name}-enrol.csv", ["subject"], own),
         table(folder / f"{name}.csv", ["claimed", "subject"], stream),
         identify=settings.identify,
