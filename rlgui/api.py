@@ -1,34 +1,34 @@
 """The Python API: enrol, score, answer and match. docs/api.md has examples."""
 
+import secrets
+import threading
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from numbers import Integral
 from os import PathLike
-from typing import Any, Self
+from typing import Self
 from warnings import warn
 
 from numpy.typing import ArrayLike
 
-from rlgui.dqn.device import choose_device
-from rlgui.engine.reid.preparation import prepare
-from rlgui.engine.reid.session import ReviewSession
-from rlgui.engine.verify.program import ProgramSession
-from rlgui.errors import ArgumentError, InputError, RlguiError
+from rlgui.client import Client
+from rlgui.client.command import run_session
+from rlgui.client.workspace import LocalClient, WorkspaceClient
+from rlgui.errors import ArgumentError, Forbidden, InputError, NotFound, RlguiError, Unavailable
 from rlgui.inputs import arguments
 from rlgui.inputs.samples.given_samples import SampleReader
-from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
+from rlgui.names import tidy_name
+from rlgui.protocol import calls, events, requests
 from rlgui.protocol.dqn import Device
+from rlgui.protocol.message import Reply, Request
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.records import OPERATOR, Answer, SampleRecord
+from rlgui.protocol.records import OPERATOR
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import MOST_STRICTNESS, ReidSettings
-from rlgui.protocol.sources import SourceSpec
-from rlgui.protocol.verify.settings import Copies, Settings
-from rlgui.store.privacy.retention import open_workspace
-from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
-from rlgui.store.workspace import Workspace
+from rlgui.protocol.verify.settings import Copies
 
 __all__ = ["Match", "Result", "RlguiError", "Verifier", "match"]
 
@@ -43,7 +43,7 @@ class Result:
     id: int
     claimed: str
     decision: str  # accept, reject or not_enrolled
-    score: float | None  # from 0 to 1; higher means impostor
+    score: float | None  # from 0 to 1; higher means impostor. A door's token is not told
     threshold: float | None
     asked: bool  # whether the gate would like an answer
     flag: str | None = None  # nonsense or copy
@@ -65,10 +65,10 @@ class Match:
 
 
 class Verifier:
-    """Checks claims and learns from answers. Threads may share it; their calls take turns.
+    """Checks claims and learns from answers. Threads may share it.
 
-    With a `workspace`, one of the same `name` goes on where the last one stopped. Without, it is
-    held in memory and nothing is kept.
+    With a `workspace`, or a service's `url` and `token`, one of the same `name` goes on where the
+    last one stopped. With neither, it is held in memory and nothing is kept.
     """
 
     def __init__(
@@ -82,30 +82,30 @@ class Verifier:
         profile: str = "default",
         seed: int = 0,
         device: str = "auto",
+        url: str | None = None,
+        token: str | None = None,
+        certificate: _Path | None = None,
     ) -> None:
         features = arguments.as_features(features)
-        origin = SourceSpec("program", arguments.as_text("name", name), features=features)
-        settings = Settings(
-            arguments.as_choice("profile", Profile, profile),
-            budget=Settings.budget if budget is None else arguments.as_share("budget", budget),
-            copies=Settings.copies
-            if copies is None
-            else arguments.as_choice("copies", Copies, copies),
+        opening = calls.OpenSession(
+            arguments.as_text("name", name),
+            list(features),
+            None if budget is None else arguments.as_share("budget", budget),
+            None if copies is None else arguments.as_choice("copies", Copies, copies),
+            profile=arguments.as_choice("profile", Profile, profile),
             seed=arguments.as_seed(seed),
         )
-        chosen = choose_device(arguments.as_choice("device", Device, device))
-        with ExitStack() as on_failure:
-            held = on_failure.enter_context(_open_workspace(workspace))
-            self._program = ProgramSession(held, origin, settings, chosen)
-            on_failure.callback(self._program.close)
-            with self._program.call() as session:
-                self._reader = SampleReader(
-                    features, session.features, lambda text: held.warnings.append(text)
-                )
-                if budget is not None:
-                    session.set_budget(settings.budget)
-                if copies is not None:
-                    session.set_copies(settings.copies)
+        chosen = arguments.as_choice("device", Device, device)
+        self._warnings: list[str] = []
+        self._people: list[str] = []
+        self._client = _connect(workspace, chosen, url, token, certificate)
+        # So that one which is dropped unclosed still frees its workspace.
+        self._end = weakref.finalize(self, self._client.close)
+        with ExitStack() as on_failure, self._calling():
+            on_failure.callback(self._end)
+            session = self._open(opening)
+            self.session = session.id
+            self._reader = SampleReader(features, session.features, self._warnings.append)
             on_failure.pop_all()
 
     def __enter__(self) -> Self:
@@ -115,46 +115,96 @@ class Verifier:
         self.close()
 
     def close(self) -> None:
-        self._program.close()
+        if self._end.alive:
+            with suppress(RlguiError):
+                self._people = list(self._call(calls.GetPeople(self.session)).names)
+        warnings, self._warnings = [*self._warnings, *(self._end() or ())], []
+        for warning in warnings:
+            warn(warning, stacklevel=2)
 
     @property
     def people(self) -> list[str]:
         """Those who are enrolled."""
-        if self._program.closed.is_set():
-            return self._program.people()
-        with self._program.call() as session:
-            return session.enrolled_names()
+        if not self._end.alive:
+            return self._people
+        with self._calling():
+            return list(self._call(calls.GetPeople(self.session)).names)
 
     @property
     def waiting(self) -> list[Result]:
         """The claims that were asked about and have no answer yet, oldest first."""
-        with self._program.call() as session:
-            return [_result(session.log.get(sample_id)) for sample_id in session.waiting]
+        with self._calling():
+            return list(map(_result, self._call(calls.GetPrompts(self.session))))
 
     def enrol(self, people: Mapping[str, _Samples]) -> None:
         """Each person needs at least five samples, a row for each."""
-        with self._program.call() as session:
-            if samples := self._reader.enrolment(people):
-                finish(session.enrol(samples))
+        with self._calling():
+            rows = {name: own.tolist() for name, own in self._reader.enrolment(people).items()}
+            self._call(calls.Enrol(self.session, rows))
 
-    def score(self, claimed: str, sample: _Samples) -> Result:
-        with self._program.call() as session:
-            name, values = arguments.as_name(claimed), self._reader.sample(sample)
-            checked = session.check(Sample(session.tally.seen + 1, name, values, {}))
-            session.commit(checkpoint=False)
-            return _result(session.log.get(checked.sample_id))
+    def score(
+        self, claimed: str, sample: _Samples, context: Mapping[str, object] | None = None
+    ) -> Result:
+        """`context` is shown to the operator, and exported."""
+        with self._calling():
+            name, values = arguments.as_name(claimed), self._reader.sample(sample).tolist()
+            # With a key, a claim that has to be sent again is not counted twice.
+            key = None if self._client.in_process else secrets.token_hex(12)
+            claim = calls.Claim(self.session, name, values, key, arguments.as_context(context))
+            return _result(self._call(claim))
 
     def answer(self, result: Result, genuine: bool, operator: str = OPERATOR) -> None:
         """Whether it was the claimed person, asked or not. A second answer replaces the first."""
+        yes, operator = arguments.as_truth("genuine", genuine), arguments.as_name(operator)
+        with self._calling():
+            claim = self.session, self._own(result, 0).id
+            self._call(calls.PutAnswer(*claim, "yes" if yes else "no", True, operator))
+
+    def wait(self, result: Result, seconds: float = 30) -> bool:
+        """Whether to let them in: by an answer if one comes in time, or else by the model."""
+        seconds = arguments.as_number("seconds", seconds, 0, 60)
+        with self._calling():
+            return self._own(result, seconds).final == "accept"
+
+    def _own(self, result: Result, seconds: float) -> calls.ClaimOutcome:
         if not isinstance(result, Result) or not isinstance(result.id, Integral):
             raise ArgumentError(f"result must be a Result from score, not {result!r:.60}.")
-        answer = Answer.YES if arguments.as_truth("genuine", genuine) else Answer.NO
-        sample_id, operator = int(result.id), arguments.as_name(operator)
-        with self._program.call() as session:
-            held = session.log.get(sample_id) if session.log.has(sample_id) else None
-            if not held or (held.score, held.threshold) != (result.score, result.threshold):
-                raise ArgumentError("That result is from another Verifier.")
-            finish(session.answer(sample_id, answer, operator))
+        with suppress(NotFound):
+            if 0 < result.id < 2**53:
+                held = self._call(calls.GetClaim(self.session, int(result.id), seconds))
+                if result.score in (None, _result(held).score):
+                    return held
+        raise ArgumentError("That result is from another Verifier.")
+
+    def _open(self, opening: calls.OpenSession) -> calls.SessionInfo:
+        try:
+            return self._call(opening)
+        except Forbidden:
+            wanted = tidy_name(opening.name), sorted(map(tidy_name, opening.features))
+            for each in reversed(self._call(calls.FindSessions())):
+                if (tidy_name(each.name), sorted(map(tidy_name, each.features))) == wanted:
+                    return each
+            lacks = f"The service has no session '{opening.name}' with these features"
+            raise NotFound(f"{lacks}, and only an admin can start one.") from None
+
+    def _call(self, request: Request[Reply]) -> Reply:
+        try:
+            reply = self._client.call(request)
+        except Unavailable:
+            # The engine that had the workspace may have ended, and left it to this one.
+            reply = self._client.call(request)
+        self._warnings += getattr(reply, "warnings", ())
+        return reply
+
+    @contextmanager
+    def _calling(self) -> Iterator[None]:
+        """One call of the API, whose caller gets the warnings."""
+        if not self._end.alive:
+            raise ArgumentError("This Verifier is closed.")
+        yield
+        with suppress(IndexError):
+            while True:
+                warn(self._warnings.pop(0), stacklevel=4)
 
 
 def match(
@@ -179,23 +229,38 @@ def match(
         effort=arguments.as_share("effort", effort),
         strictness=arguments.as_number("strictness", strictness, -MOST_STRICTNESS, MOST_STRICTNESS),
     )
-    chosen, matches = choose_device(arguments.as_choice("device", Device, device)), []
-    with _open_workspace(workspace) as held, _bad_paths_in_words():
-        prepared = finish(prepare(held, source, settings, chosen))
-        for warning in held.take_warnings() + prepared.warnings:
-            warn(warning, stacklevel=2)
-        session = ReviewSession.start(held, prepared, chosen)
-        for number in session.unmatched:
-            finish(session.match(number))
-            rows: list[Any] = match_rows(session.log, session.queries[number])
-            matches += [Match(*row[: len(MATCH_COLUMNS)]) for row in rows]
+    chosen, matches = arguments.as_choice("device", Device, device), list[Match]()
+    warnings: list[str] = []
+
+    def take(event: events.RowsMade | events.SessionChanged) -> None:
+        if isinstance(event, events.RowsMade):
+            matches.extend(Match(*row) for row in event.rows)
+
+    with _bad_paths_in_words(), closing(_connect(workspace, chosen)) as client:
+        start = requests.StartReview(source.absolute(), settings)
+        finish(run_session(client, start, take, warnings.append, threading.Event()))
+    for warning in warnings:
+        warn(warning, stacklevel=2)
     return matches
 
 
-def _open_workspace(given: _Path | None) -> Workspace:
-    path = arguments.as_optional_path("workspace", given)
+def _connect(
+    workspace: _Path | None,
+    device: Device,
+    url: str | None = None,
+    token: str | None = None,
+    certificate: _Path | None = None,
+) -> Client:
+    path = arguments.as_optional_path("workspace", workspace)
+    if "://" in str(workspace) or (url is None) != (token is None) or (url and path):
+        raise ArgumentError("Give a workspace, or else a service as url= and token=.")
+    if url is not None:
+        from rlgui.client.http import HttpClient
+
+        address = arguments.as_text("url", url), arguments.as_text("token", token)
+        return HttpClient(*address, arguments.as_optional_path("certificate", certificate))
     with _bad_paths_in_words():
-        return open_workspace(path) if path else Workspace(None)
+        return WorkspaceClient(path, device, False) if path else LocalClient(None, device, False)
 
 
 @contextmanager
@@ -206,8 +271,9 @@ def _bad_paths_in_words() -> Iterator[None]:
         raise InputError(error.filename, f"cannot be used: {error.strerror}") from error
 
 
-def _result(sample: SampleRecord) -> Result:
-    return Result(
-        *(sample.id, sample.claimed, sample.decision.value, sample.score, sample.threshold),
-        *(sample.asked, sample.flag and sample.flag.value, sample.note),
-    )
+def _result(claim: calls.ClaimOutcome) -> Result:
+    result = Result(claim.id, claim.claimed, claim.decision.value, None, None, claim.asked)
+    if not isinstance(claim, calls.ScoredClaim):
+        return result
+    flag = claim.flag and claim.flag.value
+    return replace(result, score=claim.score, threshold=claim.threshold, flag=flag, note=claim.note)

@@ -1,14 +1,37 @@
 """Type names for the arrays and saved states that cross module boundaries."""
 
-from typing import Any, TypeAlias
+import base64
+import io
+from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Ints: TypeAlias = NDArray[np.integer[Any]]
+
+class AsText:
+    """Has pydantic carry an array as a .npy file in base 64, without loading pydantic here."""
+
+    def __get_pydantic_core_schema__(self, *_: object) -> Any:
+        from pydantic_core import core_schema
+
+        writing = core_schema.plain_serializer_function_ser_schema(_write)
+        text = core_schema.str_schema()
+        return core_schema.no_info_after_validator_function(_read, text, serialization=writing)
+
+
+def _write(array: NDArray[Any]) -> str:
+    np.save(file := io.BytesIO(), array, allow_pickle=False)
+    return base64.b64encode(file.getvalue()).decode()
+
+
+def _read(text: str) -> Any:
+    return np.load(io.BytesIO(base64.b64decode(text)), allow_pickle=False)
+
+
+Floats: TypeAlias = Annotated[NDArray[np.floating[Any]], AsText()]
+Ints: TypeAlias = Annotated[NDArray[np.integer[Any]], AsText()]
 Bools: TypeAlias = NDArray[np.bool_]
-Pixels: TypeAlias = NDArray[np.uint8]  # ending in (height, width, RGB)
+Pixels: TypeAlias = Annotated[NDArray[np.uint8], AsText()]  # ending in (height, width, RGB)
 
 # Nested string-keyed dicts whose leaves are arrays or JSON values: all that a checkpoint can hold.
 State: TypeAlias = dict[str, Any]

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+STARTING = "The engine is starting."
+
 
 class RlguiError(Exception):
     """Something the user can put right; the message says what."""
@@ -20,6 +22,42 @@ class WorkspaceError(RlguiError):
 
 class ArgumentError(RlguiError, ValueError, TypeError):
     """A mistake in a call to the Python API. Programs may catch it as Python's own would be."""
+
+
+class NotFound(RlguiError):
+    """There is no such session, claim, console or name."""
+
+
+class NoSuchConsole(NotFound):
+    """It has to join anew."""
+
+
+class Conflict(RlguiError):
+    """It goes against what someone did first."""
+
+
+class Unauthorised(RlguiError):
+    """The token is missing or unknown."""
+
+
+class Forbidden(RlguiError):
+    """The token's role does not allow it."""
+
+
+class Unavailable(RlguiError):
+    """The engine is starting, stopping or gone. The same request may be made again."""
+
+
+class Starting(Unavailable):
+    """It has not taken the request."""
+
+
+class EngineFault(RlguiError):
+    """The engine failed. What it had acknowledged is on disk."""
+
+
+class WorkspaceInUse(WorkspaceError):
+    """Another process has it open for writing."""
 
 
 def in_words(error: BaseException) -> str | None:

@@ -10,6 +10,9 @@ from platformdirs import user_data_path
 from rlgui.drafts import draft_for
 from rlgui.errors import InputError
 
+# In a workspace: the writer's lock, and where its engine listens.
+LOCK_NAME, ADDRESS_NAME = "writer.lock", "engine.json"
+
 
 def data_folder() -> Path:
     return user_data_path("rlgui", appauthor=False)

@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, wait
+from concurrent.futures import CancelledError, Future, wait
+from contextlib import closing
 from typing import NamedTuple, TypeAlias, TypeVar
 
 Result = TypeVar("Result")
@@ -11,6 +12,10 @@ Result = TypeVar("Result")
 class Progress(NamedTuple):
     task: str
     share: float | None = None  # None while it cannot be told
+
+
+class Waiting(Progress):
+    """From a job that has nothing to do until something else has happened."""
 
 
 Job: TypeAlias = Generator[Progress, None, Result]
@@ -33,32 +38,50 @@ def reported_as(progress: Progress, job: Job[Result]) -> Job[Result]:
         yield progress
 
 
-def unless(stop: threading.Event, job: Job[Result]) -> Job[Result]:
-    """For work that might wait for ever, and is worth nothing until it is whole."""
-    while not stop.is_set():
-        try:
-            yield next(job)
-        except StopIteration as end:
-            result: Result = end.value
-            return result
-    job.close()
-    raise KeyboardInterrupt
+def aside(job: Job[Result]) -> Job[Result]:
+    """Runs a job on a thread of its own, and only waits for it. Closing this stops that."""
+    stop, latest = threading.Event(), Progress("Starting")
+
+    def work() -> Result:
+        nonlocal latest
+        with closing(job):
+            while not stop.is_set():
+                try:
+                    latest = next(job)
+                except StopIteration as end:
+                    result: Result = end.value
+                    return result
+        raise CancelledError
+
+    result = on_a_thread(work)
+    try:
+        while not result.done():
+            yield Waiting(*latest)
+    finally:
+        stop.set()
+    return result.result()
 
 
 def in_thread(work: Callable[[], Result], progress: Callable[[], Progress]) -> Job[Result]:
-    """For a library call that blocks. Its thread does not keep the program open."""
+    """For a library call that blocks."""
+    result = on_a_thread(work)
+    while not wait([result], 0.02).done:
+        yield progress()
+    return result.result()
+
+
+def on_a_thread(work: Callable[[], Result]) -> Future[Result]:
+    """Which does not keep the program open."""
     result: Future[Result] = Future()
 
     def run() -> None:
         try:
             result.set_result(work())
-        except Exception as error:
+        except BaseException as error:
             result.set_exception(error)
 
-    threading.Thread(target=run, name="rlgui-download", daemon=True).start()
-    while not wait([result], 0.02).done:
-        yield progress()
-    return result.result()
+    threading.Thread(target=run, name="rlgui-job", daemon=True).start()
+    return result
 
 
 def finish(job: Job[Result]) -> Result:

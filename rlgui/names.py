@@ -22,3 +22,7 @@ def counted(count: int, thing: str) -> str:
 def listed(names: Sequence[str], most: int = 6) -> str:
     shown = ", ".join(f"'{name[:40]}'" for name in names[:most])
     return shown + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def first_lines(lines: Sequence[str], most: int = 5) -> str:
+    return "\n".join([*lines[:most], *[f"… and {len(lines) - most:,} more."] * (len(lines) > most)])

@@ -1,6 +1,8 @@
 import json
 import os
+import sys
 import threading
+from contextlib import closing
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
@@ -8,7 +10,9 @@ import pytest
 import torch
 from hypothesis import HealthCheck, settings
 from safetensors.torch import save_file
+from service import Service
 
+from rlgui.cli import main
 from rlgui.engine.compute import use_one_core
 from rlgui.store.workspace import Workspace
 
@@ -61,3 +65,24 @@ def network(tmp_path):
     save_file(weights, folder / "model.safetensors")
     (folder / "config.json").write_text(json.dumps({"architecture": "resnet10t"}))
     return folder
+
+
+@pytest.fixture
+def service(tmp_path):
+    with closing(Service(tmp_path / "served")) as running:
+        running.enrol()
+        yield running
+
+
+@pytest.fixture
+def rlgui(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["rlgui", *map(str, arguments)])
+        with pytest.raises(SystemExit) as leaving:
+            main()
+        printed = capsys.readouterr()
+        return leaving.value.code, printed.out + printed.err
+
+    return run

@@ -13,6 +13,8 @@ from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
+from rlgui.store.privacy.erasure import erase
+from rlgui.store.privacy.plan import plan_person
 from rlgui.verify.profiles import new_verifier
 
 ROOT = Path(__file__).parent.parent
@@ -104,3 +106,11 @@ class Crowd:
             if self.rng.random() < false_share:
                 actual = (claimed + self.rng.integers(1, len(self.centres))) % len(self.centres)
             yield claimed, self.samples(actual, 1, index / count)[0], actual == claimed
+
+
+def erase_person(session, person):
+    workspace = session.workspace
+    session.commit(checkpoint=False)
+    changed = erase(workspace, plan_person(workspace, person).erasure)
+    finish(session.forget(session.record.id in changed))
+    workspace.scrub()

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing, contextmanager
 from datetime import timedelta
 
-from rlgui.engine import upkeep
+from rlgui.engine import deleting
 from rlgui.store.privacy import retention
 
 
@@ -25,7 +25,7 @@ def reading(folder, monkeypatch):
 
 
 def look_often(monkeypatch):
-    monkeypatch.setattr(upkeep, "LOOK_SECONDS", 0.001)
+    monkeypatch.setattr(deleting, "LOOK_SECONDS", 0.001)
 
 
 def pass_days(monkeypatch, days):

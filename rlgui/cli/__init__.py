@@ -13,6 +13,7 @@ from rlgui.cli import (
     features,
     privacy,
     reid,
+    service,
     tracklets,
     verify,
     window,
@@ -28,6 +29,9 @@ app.add_typer(reid.app, name="reid")
 app.add_typer(features.app, name="features")
 app.add_typer(tracklets.app, name="tracklets")
 app.add_typer(data.app, name="data")
+app.command("serve")(service.serve)
+app.add_typer(service.tokens, name="token")
+app.command("connect")(service.connect)
 app.command("check")(check.check)
 app.command("export")(export.export)
 app.command("erase")(privacy.erase)
@@ -52,8 +56,8 @@ def console(
         # Given before the command, these mean the same as after it.
         given = {"workspace": workspace, "device": device}
         shared = {name: value for name, value in given.items() if value is not None}
-        nested = dict.fromkeys(("match", "train", "open"), shared)
-        context.default_map = {context.invoked_subcommand: shared, "reid": nested}
+        nested = dict.fromkeys(("match", "train", "open", "add", "list", "revoke"), shared)
+        context.default_map = {context.invoked_subcommand: shared, "reid": nested, "token": nested}
 
 
 def main() -> None:

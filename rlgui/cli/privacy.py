@@ -1,6 +1,5 @@
 """`rlgui erase` and `rlgui retention`"""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -27,33 +26,23 @@ def erase(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Delete a person's name, samples, frames and features from the workspace, for good."""
-    from rlgui.store.privacy import erasure
-    from rlgui.store.privacy.plan import UnknownName, plan_name
-    from rlgui.store.privacy.retention import expire
-    from rlgui.store.workspace import StillOnDisk, Workspace
+    from rlgui.cli.running import engine_of
+    from rlgui.protocol.calls import Erase
 
-    with Workspace(_existing(workspace)) as opened:
-        unfinished = opened.owes_scrub
-        expire(opened)
-        warn(*opened.take_warnings())
-        # A reader must not keep this erasure from beginning. It is reported further down.
-        with suppress(StillOnDisk):
-            opened.scrub(wait=False)
-        try:
-            plan = plan_name(opened, name, session)
-        except UnknownName:
-            opened.scrub()
-            if not unfinished:
-                raise
+    # The engine may have another working folder.
+    meant = str(Path(name.strip()).resolve()) if ".." in Path(name).parts else name
+    with engine_of(path := _existing(workspace)) as client:
+        plan = client.call(Erase(meant, session))
+        warn(*plan.warnings)
+        if not plan.lines:
             typer.echo(f"An earlier erasure is finished now. There is no '{name}' left to erase.")
             return
-        typer.echo("\n  ".join([f"This takes from {opened.path}:", *plan.lines]))
+        typer.echo("\n  ".join([f"This takes from {path.absolute()}:", *plan.lines]))
         if not yes:
             typer.confirm("Erase that? It cannot be undone.", abort=True)
-        changed = erasure.erase(opened, plan.erasure)
-        opened.scrub()
-    tracklets = len(plan.erasure.tracklets)
-    typer.echo(f"Erased. Sessions that knew them: {len(changed)}. Tracklets: {tracklets}.")
+        done = client.call(Erase(meant, session, confirmed=True))
+    warn(*done.warnings)
+    typer.echo(f"Erased. Sessions that knew them: {done.sessions}. Tracklets: {done.tracklets}.")
 
 
 def retention(
@@ -64,18 +53,14 @@ def retention(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show or set how long the workspace keeps biometric data. What is older goes at once."""
-    from rlgui.store.privacy.retention import expire, retention_days, set_retention
-    from rlgui.store.workspace import Workspace
+    from rlgui.cli.running import engine_of
+    from rlgui.protocol.calls import SetRetention
 
-    with Workspace(_existing(workspace) if days is None else _chosen(workspace)) as opened:
-        if days is None:
-            expire(opened)
-        else:
-            set_retention(opened, days)
-        warn(*opened.take_warnings())
-        opened.scrub()
-        days = retention_days(opened)
-    typer.echo(f"Data is kept for {days:,} days." if days else "Data is kept until it is erased.")
+    with engine_of(_existing(workspace) if days is None else _chosen(workspace)) as client:
+        kept = client.call(SetRetention(days))
+    warn(*kept.warnings)
+    period = f"for {kept.days:,} days" if kept.days else "until it is erased"
+    typer.echo(f"Data is kept {period}.")
 
 
 def _chosen(workspace: Path | None) -> Path:

@@ -17,13 +17,11 @@ from rlgui.cli.options import (
 )
 from rlgui.cli.terminal import run_with_progress, stoppable, warn
 from rlgui.cli.window import show
-from rlgui.files import default_workspace
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import (
     DEFAULT_ENCODER,
     MOST_STRICTNESS,
-    ReidControls,
     ReidSettings,
 )
 from rlgui.ui.launch import Launch
@@ -86,29 +84,27 @@ def match(
 ) -> None:
     """Rank the gallery for each query without a window, and write a row for each pair."""
     began = time.monotonic()
-    from rlgui.engine.compute import headless_device
-    from rlgui.engine.reid.headless import match_cameras
-    from rlgui.engine.verify.headless import Run
-    from rlgui.store.privacy.retention import open_workspace
+    from rlgui.cli.running import engine_of, run_to_file
+    from rlgui.protocol.controls import Controls
+    from rlgui.protocol.requests import StartReview
+    from rlgui.store.reid.export import MATCH_COLUMNS
 
     settings = ReidSettings(profile or Profile.DEFAULT, seed=seed, all_frames=all_frames)
-    controls = ReidControls(budget, effort, strictness)
-    source = Cameras(query, gallery, model, encoder, follow)
-    with open_workspace(workspace or default_workspace()) as opened, stoppable(follow) as stop:
-        run = Run(out, headless_device(device), warn, stop, fresh)
-        session = run_with_progress(match_cameras(opened, source, settings, controls, run))
-    record, features = session.record, session.features
-    if profile not in (None, session.settings.profile):
-        warn(f"{model}: is of the {session.settings.profile} profile, so that was used")
-    unsure = [query for query in session.queries.values() if query.unsure]
-    if unasked := sum(not query.asked for query in unsure):
-        warn(f"unsure queries that the budget left no room to ask about: {unasked:,}")
+    source = Cameras(query, gallery, model, encoder, follow).absolute()
+    start = StartReview(source, settings, fresh, Controls(budget, effort, strictness))
+    with engine_of(workspace, device) as client, stoppable(follow) as stop:
+        end = run_to_file(client, start, (out, MATCH_COLUMNS), follow, stop)
+    record, status = end.summary.session, end.status
+    if profile not in (None, used := record.settings["profile"]):
+        warn(f"{model}: is of the {used} profile, so that was used")
+    if end.unasked:
+        warn(f"unsure queries that the budget left no room to ask about: {end.unasked:,}")
     typer.echo(
         f"Session {record.id}{' (simulated data)' if record.simulated else ''}: "
         f"{record.source['total']:,} queries, {record.source['gallery']:,} gallery tracklets, "
-        f"{session.images_per_pair:.1f} images a pair, "
-        f"{len(unsure):,} unsure, {len(session.waiting):,} for review.\n"
-        f"Encoded {features.encoded:,} of {sum(each.length for each in features.tracklets):,} "
+        f"{status.images_per_pair:.1f} images a pair, "
+        f"{end.unsure:,} unsure, {status.tally.waiting:,} for review.\n"
+        f"Encoded {status.encoded:,} of {end.frames:,} "
         f"frames. Took {time.monotonic() - began:.0f} s.\nWrote {out}",
         err=str(out) == "-",
     )

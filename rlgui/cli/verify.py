@@ -16,8 +16,9 @@ from rlgui.cli.options import (
     SeedOption,
     WorkspaceOption,
 )
-from rlgui.cli.terminal import run_with_progress, stoppable, warn
-from rlgui.files import default_workspace, refuse_to_overwrite
+from rlgui.cli.terminal import stoppable
+from rlgui.errors import InputError
+from rlgui.files import refuse_to_overwrite
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Policy, Settings
@@ -80,30 +81,27 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
             raise typer.BadParameter("--operator-error needs --simulate-operator")
         if strictness and (edits_only or profile == Profile.PAPER):
             raise typer.BadParameter("--strictness needs the whole default profile")
-        from rlgui.engine.compute import headless_device
-        from rlgui.engine.verify.headless import Run, verify_stream
-        from rlgui.engine.verify.simulated_operator import SimulatedOperator
-        from rlgui.store.privacy.retention import open_workspace
+        from rlgui.cli.running import engine_of, run_to_file
+        from rlgui.protocol.controls import Controls
+        from rlgui.protocol.requests import StartSession
+        from rlgui.store.verify.export import DECISION_COLUMNS, NAME_COLUMNS
 
         refuse_to_overwrite(out, enrol, stream)
-        method = profile or Profile.DEFAULT, policy, edits_only
-        settings = Settings(
-            *method,
-            Settings.budget if budget is None else budget,
-            seed,
-            strictness or 0.0,
-            copies=copies or Settings.copies,
-        )
         roles = options.chosen_roles(person, claim, time, feature, context, ignore)
         origin = SourceSpec.of(enrol, stream, roles, follow, identify)
-        operator = SimulatedOperator[str](operator_error, seed) if simulate_operator else None
-        with (
-            open_workspace(workspace or default_workspace()) as opened,
-            stoppable(origin.kind == "feed") as stop,
-        ):
-            warn(*opened.take_warnings())
-            run = Run(out, headless_device(device), warn, stop, fresh, budget, strictness, copies)
-            _sum_up(run_with_progress(verify_stream(opened, origin, settings, run, operator)), out)
+        if (live := origin.kind == "feed") and stream.resolve() == out.resolve().parent:
+            raise InputError(out, "is in the stream's folder; choose another place for --out")
+        start = StartSession(
+            origin,
+            Settings(profile or Profile.DEFAULT, policy, edits_only, seed=seed),
+            fresh,
+            Controls(budget, strictness=strictness, copies=copies),
+            operator_error if simulate_operator else None,
+        )
+        columns = NAME_COLUMNS if identify else DECISION_COLUMNS
+        with engine_of(workspace, device) as client, stoppable(live) as stop:
+            summary = run_to_file(client, start, (out, columns), live, stop).summary
+        _sum_up(summary, out)
 
     command.__doc__ = about
     return command

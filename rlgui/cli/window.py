@@ -1,7 +1,6 @@
 """`rlgui` and `rlgui open`: the commands that show the console."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -50,8 +49,6 @@ def open_console(workspace: Path | None, device: Device | None) -> None:
 
 
 def show(launch: Launch) -> None:
-    if sys.platform == "win32":
-        import torch  # noqa: F401  # Its DLLs are reported to fail when loaded after Qt's.
     with checking_display():
         from rlgui.ui.app import run
     if os.environ.get(PROBE_VARIABLE):

@@ -1,6 +1,7 @@
 """Sets up the numerical libraries for a session."""
 
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -23,6 +24,8 @@ def headless_device(wanted: Device | None) -> torch.device:
     use_one_core()
     # Each full collection would otherwise walk all that torch defines.
     gc.freeze()
+    # The threads that carry requests wait this long, at most, for the interpreter.
+    sys.setswitchinterval(0.001)
     return choose_device(wanted or Device.AUTO)
 
 

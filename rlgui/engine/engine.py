@@ -1,289 +1,279 @@
-"""Everything that the worker owns: the workspace, the open session, and jobs in the background."""
+"""One workspace's engine: it gives each request to its part, and tells the consoles what is new."""
 
+import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import replace
+from typing import Any
 
-from rlgui.dqn.device import choose_device
-from rlgui.engine.compute import use_one_core
-from rlgui.engine.file_jobs import run_file_job
-from rlgui.engine.job_queue import JobQueue
-from rlgui.engine.queries import answer_query
-from rlgui.engine.reid.live import LiveReview
-from rlgui.engine.reid.preparation import first_split, prepare
-from rlgui.engine.reid.session import ReviewSession
-from rlgui.engine.reid.training import train_model
-from rlgui.engine.upkeep import Upkeep
-from rlgui.engine.verify.earlier import earlier_session
-from rlgui.engine.verify.live import LiveSession
-from rlgui.engine.verify.session import VerificationSession
-from rlgui.errors import RlguiError, WorkspaceError
-from rlgui.jobs import Job, Progress, finish, labelled
+from rlgui.engine.consoles import CommandConsole, Console, WindowConsole
+from rlgui.engine.deleting import Deleting
+from rlgui.engine.outbox import MOST_EVENTS
+from rlgui.engine.pacing import Every
+from rlgui.engine.reviewed import IDLE_SECONDS, ReviewedSession
+from rlgui.engine.sessions import Sessions
+from rlgui.engine.tasks import Task, Tasks
+from rlgui.errors import Conflict, NoSuchConsole, RlguiError, WorkspaceError
+from rlgui.jobs import Job, Waiting, aside
 from rlgui.names import tidy_name
-from rlgui.protocol import events, requests
+from rlgui.protocol import calls, events, requests
+from rlgui.protocol.access import Caller
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import OPERATOR
-from rlgui.protocol.reid.cameras import Benchmark
+from rlgui.protocol.message import ConsoleRequest, Request
 from rlgui.store import reports
-from rlgui.store.export.tables import export_log
-from rlgui.store.privacy.erasure import erase
-from rlgui.store.privacy.plan import ErasurePlan, plan_person, plan_tracklet
-from rlgui.store.privacy.retention import open_workspace, retention_days, set_retention
+from rlgui.store.privacy import retention
 from rlgui.store.workspace import Workspace
 
-_IDLE_SECONDS = 0.1
-_WARNINGS_SHOWN = 5
+SILENT_SECONDS = 15.0  # after which a console is taken to have left
+MOST_CONSOLES = 100
+_REFRESH_SECONDS = 0.05
 
 
 class Engine:
-    def __init__(self, emit: events.Emit, interrupted: Callable[[], bool]) -> None:
-        use_one_core()
-        self._emit, self._interrupted = emit, interrupted
-        self._device = choose_device(Device.CPU)
-        self._pace = requests.SetPace(4.0, pause_on_prompt=False)
-        self._operator = OPERATOR
-        self._workspace: Workspace | None = None
-        self._upkeep: Upkeep | None = None
-        self._live: LiveSession | LiveReview | None = None
-        self._exports, self._preparing, self._training = JobQueue(), JobQueue(), JobQueue()
-        self._file_jobs, self._checking = JobQueue(), JobQueue()
+    """Only the worker thread may use it, once that has started. It closes the workspace."""
 
-    @property
-    def workspace(self) -> Workspace:
-        if self._workspace is None:
-            raise RlguiError("No workspace is open. Choose one on the start page.")
-        return self._workspace
+    def __init__(self, workspace: Workspace, device: Device, one_core: bool) -> None:
+        self.workspace, self.tasks = workspace, Tasks()
+        self.sessions = Sessions(workspace, device, one_core)
+        self.consoles: dict[str, Console] = {}
+        self.port = 0
+        self.serve: Callable[[int], int] = int  # the host puts its own here
+        self._deleting = Deleting(self.sessions)
+        self._advanced_at = time.monotonic()
+        self._refresh_due = Every(_REFRESH_SECONDS)
+        if retention.expire(workspace) or workspace.owes_scrub:
+            retention.scrub_or_warn(workspace)
+        for session_id in self.sessions.cut_off:
+            self._start(self._follow_again(session_id))
 
-    def handle(self, command: requests.Command) -> Job[None]:
-        """No other command may be handled until the job has ended."""
-        match command:
-            case requests.Erase() if self._live:
-                # An export that began before would otherwise end with half of the person.
-                yield from self._exports.finish()
-                yield from self._live.handle(command)
-            case requests.SessionCommand() if self._live:
-                yield from self._live.handle(command)
-            case requests.Query() if self._workspace:
-                self._emit(answer_query(self._workspace, command))
-            case requests.OpenWorkspace(path, resume):
-                yield from self._open_workspace(path, resume)
-            case requests.CheckSource():
-                self._checking.clear()
-                self._checking.start(run_file_job(command, self._emit))
-            case requests.FileJob():
-                self._file_jobs.start(run_file_job(command, self._emit))
-            case requests.StartSession():
-                yield from self._start_session(command)
-            case requests.StartReview():
-                self._preparing.clear()
-                self._preparing.start(self._start_review(command))
-            case requests.ResumeSession(session_id):
-                yield from self._resume(session_id)
-            case requests.SetDevice(device):
-                yield from self._move_to(device)
-            case requests.SetPace():
-                self._pace = command
-                self._apply_choices()
-            case requests.SetOperator(name):
-                self._operator = tidy_name(name)
-                self._apply_choices()
-            case requests.SetRetention(days):
-                yield from self._deleting(lambda: set_retention(self.workspace, days))
-                self._announce_workspace()
-                self.workspace.scrub()
-            case requests.KeepUp() if self._upkeep:
-                yield from self._deleting(self._upkeep.run, watch_on=True)
-            case requests.PlanErasure(erasure):
-                self._emit(events.ErasurePlanned(tuple(self._plan(erasure).lines), erasure))
-            case requests.EraseTracklet():
-                planned = self._plan(command).erasure
-                yield from self._deleting(lambda: erase(self.workspace, planned))
-                self.workspace.scrub()
-                self._emit(events.Notice(f"Erased. Tracklets: {len(planned.tracklets):,}.", "done"))
-            case requests.Export():
-                self._exports.start(self._export(command))
-            case requests.TrainModel():
-                self._training.start(self._train(command))
-            case requests.Cancel() if self._foremost:
-                self._foremost.cancel()
-                self._emit(events.Notice("Cancelled. Nothing was saved.", "done"))
+    def handle(self, request: Request[Any], caller: Caller, console: str | None) -> Job[Any]:
+        match request:
+            case ConsoleRequest():
+                return (yield from self._for_console(request, self._console(console, caller)))
+            case calls.Join(rows):
+                return self._join((CommandConsole if rows else WindowConsole)(caller))
+            case calls.ReadEvents(console, after, wait):
+                return (yield from self._read_events(console, caller, after, wait))
+            case calls.Leave(console):
+                return self._leave(self._console(console, caller))
+            case calls.Erase():
+                reply: Any = yield from self._deleting.erase(request)
+            case calls.SetRetention(days):
+                reply = yield from self._deleting.set_retention(days)
+            case calls.FetchExport():
+                from rlgui.engine.queries import fetch_export
 
-    def upkeep_due(self) -> bool:
-        return self._upkeep is not None and not self._exports and self._upkeep.due()
+                fetching = fetch_export(self.workspace, request)
+                return (yield from self.sessions.turns.alone(object(), fetching))
+            case _:
+                from rlgui.engine.verify.claims import answer_call
 
-    def idle_seconds(self) -> float:
-        if self._foremost:
-            return 0
-        return self._live.idle_seconds() if self._live else _IDLE_SECONDS
+                self._pass_on_warnings()
+                return (yield from answer_call(self.sessions, request, caller))
+        return reply if self.consoles else replace(reply, warnings=self.take_warnings())
 
-    def advance(self) -> events.Working:
-        """A slice of the open session's work, and a slice of one background job."""
-        own = self._live.advance() if self._live else None
-        if progress := self._foremost.advance():
-            return events.Working(progress, cancellable=True)
-        return events.Working(own)
+    def take_warnings(self) -> tuple[str, ...]:
+        return tuple(self.workspace.take_warnings())
 
-    def carry_on(self) -> None:
-        """After a refusal, which left the models as they were."""
-        if self._live:
-            self._live.show_everything()
+    def publish(self, promptly: bool) -> None:
+        """Put the log on disk, and only then show what is new in it."""
+        due = self._refresh_due()
+        if promptly or due:
+            for session in self.sessions.open.values():
+                session.commit()
+            self.workspace.commit()
+        if due:
+            self._pass_on_warnings()
+        for console in list(self.consoles.values()):
+            if due or any(task.console == console.id for task, _ in self.tasks.done):
+                console.refresh()
+            task = self.tasks.shown_to(console.id)
+            console.show_work(task.progress if task else None, bool(task and task.background))
+        if due:
+            self.sessions.tidy()
 
-    def drop_session(self) -> bool:
-        """After a failure or an unfinished job, when only the log can be trusted."""
-        self._exports.clear()
-        self._preparing.clear()
-        if self._workspace:
-            with suppress(WorkspaceError):
-                self._workspace.roll_back()
-        was_open, self._live = self._live is not None, None
-        if was_open:
-            self._emit(events.SessionChanged(None))
-        return was_open
+    def advance(self, interrupted: Callable[[], bool]) -> float:
+        """A slice of each session's own work. Returns the seconds until there is more."""
+        seconds = IDLE_SECONDS
+        now = time.monotonic()
+        for console in list(self.consoles.values()):
+            # The time that the worker itself was held up is not the console's silence.
+            console.read_at += max(now - self._advanced_at - 1, 0)
+            # One that cannot keep up joins anew, and never holds up a door.
+            if now - console.read_at > SILENT_SECONDS or len(console.outbox) > MOST_EVENTS:
+                self._leave(console)
+        self._advanced_at = now
+        if self._deleting.due():
+            self._start(self._deleting.keep_up())
+        for session in list(self.sessions.open.values()):
+            try:
+                session.save()
+                seconds = min(seconds, session.step(interrupted))
+            except WorkspaceError:
+                raise
+            except RlguiError as error:
+                session.halt(error)
+        return seconds
+
+    def fail(self, error: RlguiError) -> None:
+        """After a fault or a failed write, only the log can be trusted. Claims reopen from it."""
+        told = {task.console for task in self.tasks.open if not task.reads}
+        self.tasks.fail(error)
+        with suppress(WorkspaceError):
+            self.workspace.roll_back()
+        self.sessions.open.clear()
+        saved = "Every answer shown as taken is saved; reopen the session from Sessions."
+        for console in self.consoles.values():
+            if console.session:
+                console.emit(events.Notice(saved if console.id in told else f"{error} {saved}"))
+                console.open(None)
 
     def close(self) -> None:
-        try:
-            if self._live:
-                self._live.close()
-        finally:
-            self.drop_session()
-            if self._workspace:
-                self._workspace.close()
-                self._workspace = self._upkeep = None
-
-    @property
-    def _foremost(self) -> JobQueue:
-        return (
-            self._checking or self._exports or self._file_jobs or self._preparing or self._training
-        )
-
-    def _open_workspace(self, path: Path, resume: bool) -> Job[None]:
-        if self._workspace is None or self._workspace.path.resolve() != path.resolve():
-            yield from self._exports.finish()
-            yield from self._put_aside()
+        with self.workspace:
             try:
-                opened = open_workspace(path)
+                self.sessions.close()
             except WorkspaceError as error:
-                # The workspace that is open, if any, is none the worse.
-                raise RlguiError(str(error)) from error
-            self.close()
-            self._workspace, self._upkeep = opened, Upkeep(opened)
-            self._warn(opened.take_warnings())
-        self._announce_workspace()
-        if resume and (sessions := reports.list_sessions(self.workspace)):
-            yield from self._resume(sessions[-1].id)
+                self.workspace.warnings.append(str(error))
+            for session in self.sessions.open.values():
+                self.workspace.warnings += session.take_warnings()
 
-    def _announce_workspace(self) -> None:
-        self._emit(events.WorkspaceOpened(self.workspace.path, retention_days(self.workspace)))
+    def _for_console(self, request: ConsoleRequest, console: Console) -> Job[None]:
+        match request:
+            case requests.SessionRequest():
+                yield from console.handle(request)
+            case requests.StartSession():
+                self._cancel(console, "preparing")
+                self._take_up(console, *(yield from self.sessions.start(request)))
+            case requests.StartReview():
+                self._start(self._start_review(request, console), console, "preparing")
+            case requests.ResumeSession(session_id):
+                self._cancel(console, "preparing")
+                latest = [each.id for each in reports.list_sessions(self.workspace)[-1:]]
+                for wanted in latest if session_id is None else [session_id]:
+                    session = yield from self.sessions.get(wanted)
+                    yield from session.ready()
+                    console.open(session)
+                    self._set_pace(console, only_if_alone=True)
+            case requests.SetPace():
+                console.pace = request
+                self._set_pace(console)
+            case requests.SetOperator(name):
+                console.operator = tidy_name(name)
+            case requests.SetDevice(device):
+                yield from self.sessions.move_to(device)
+            case requests.Serve(port):
+                self.port = self.serve(port)
+            case requests.Cancel() if task := self.tasks.shown_to(console.id):
+                if task.background:
+                    self.tasks.cancel(lambda each: each is task)
+                    console.emit(events.Notice("Cancelled. Nothing was saved.", "done"))
+            case requests.Finish() if isinstance(console, CommandConsole):
+                console.finishing = True
+            case requests.Query() | requests.Export():
+                from rlgui.engine import queries
 
-    def _deleting(self, delete: Callable[[], set[int]], watch_on: bool = False) -> Job[None]:
-        """`delete` returns the sessions that lost something. The open one goes on with the rest."""
-        yield from self._exports.finish()
-        yield from self._put_aside()
-        yield Progress("Deleting")
-        changed, live = delete(), self._live
-        self._warn(self.workspace.take_warnings())
-        if isinstance(live, LiveSession):
-            yield from live.relearn(changed)
-        elif live and (record := live.session.record).id in changed:
-            self.drop_session()
-            yield from self._resume(record.id, watch_on and bool(record.source["watched"]))
+                self.publish(promptly=True)
+                if isinstance(request, requests.Export):
+                    exporting = queries.export(self.workspace, request, console.emit)
+                    self._start(self.sessions.turns.alone(object(), exporting), console)
+                else:
+                    console.emit(queries.answer_query(self.workspace, request, self._running()))
+            case requests.FileJob():
+                checking = "checking" if isinstance(request, requests.CheckSource) else None
+                self._start(self._file_job(request, console), console, checking)
 
-    def _plan(self, erasure: requests.Erase | requests.EraseTracklet) -> ErasurePlan:
-        if isinstance(erasure, requests.Erase):
-            return plan_person(self.workspace, erasure.person)
-        return plan_tracklet(self.workspace, erasure.name)
+    def _start(
+        self, job: Job[None], console: Console | None = None, group: str | None = None
+    ) -> None:
+        """In the background. It replaces the console's earlier job of the same group."""
 
-    def _resume(self, session_id: int, playing: bool = False) -> Job[None]:
-        self._preparing.clear()
-        yield from self._put_aside()
-        if reports.get_session(self.workspace, session_id).kind == SessionKind.REID:
-            review = ReviewSession.resume(self.workspace, session_id, self._device)
-            self._take_up(LiveReview(review, self._emit, playing))
-        else:
-            resume = VerificationSession.resume(self.workspace, session_id, self._device)
-            session = yield from resume
-            self._take_up(LiveSession(session, self._emit, playing=session.origin.kind == "typing"))
+        def report(future: Future[None]) -> None:
+            if (error := future.exception()) and console:
+                console.emit(events.Notice(str(error)))
+            elif error:
+                self.workspace.warnings.append(str(error))
 
-    def _start_session(self, command: requests.StartSession) -> Job[None]:
-        self._preparing.clear()
-        yield from self._put_aside()
-        workspace, origin = self.workspace, command.origin
-        if not command.fresh and (earlier := earlier_session(workspace, origin)):
-            session = yield from VerificationSession.resume(
-                workspace, earlier, self._device, origin
+        if console and group:
+            self._cancel(console, group)
+        task = Task(job, console.id if console else None, background=True, group=group)
+        task.future.add_done_callback(report)
+        self.tasks.open.append(task)
+
+    def _cancel(self, console: Console, group: str) -> None:
+        self.tasks.cancel(lambda task: (task.console, task.group) == (console.id, group))
+
+    def _file_job(self, request: requests.FileJob, console: Console) -> Job[None]:
+        """On a thread of its own, since it needs no workspace and its steps are long."""
+        from rlgui.engine.file_jobs import run_file_job
+
+        device = self.sessions.device if isinstance(request, requests.TrainModel) else None
+        for event in (yield from aside(run_file_job(request, device))):
+            console.emit(event)
+
+    def _start_review(self, request: requests.StartReview, console: Console) -> Job[None]:
+        """The console's session stays open until the new one is ready."""
+        self._take_up(console, *(yield from self.sessions.start_review(request)))
+
+    def _follow_again(self, session_id: int) -> Job[None]:
+        (yield from self.sessions.get(session_id)).play(True)
+
+    def _take_up(self, console: Console, session: ReviewedSession, goes_on: bool) -> None:
+        session.play(True)
+        console.open(session)
+        self._set_pace(console)
+        if goes_on:
+            status = session.status()
+            told = (
+                f"Going on with session {session.record.id} after its {status.tally.seen:,} "
+                f"results, with its method, at strictness {status.strictness:g} and budget "
+                f"{status.budget:g}; --fresh starts a new one."
             )
-            if command.budget is not None:
-                session.set_budget(command.budget)
-            strictness, budget = session.models.verifier.strictness, session.models.gate.budget
-            kept = f"at strictness {strictness:g} and a budget of {100 * budget:g}%"
-            self._emit(events.Notice(f"Going on with session {earlier}, {kept}.", "done"))
-        else:
-            start = VerificationSession.start(workspace, origin, command.settings, self._device)
-            session = yield from start
-        self._take_up(LiveSession(session, self._emit, playing=True))
+            console.emit(events.Notice(told, "done"))
 
-    def _start_review(self, command: requests.StartReview) -> Job[None]:
-        """The open session goes on until the new one is ready."""
-        source = command.source
-        if isinstance(source, Benchmark):
-            source = yield from first_split(self.workspace, source)
-        if not command.fresh and (earlier := ReviewSession.earlier(self.workspace, source)):
-            finish(self._put_aside())
-            review = ReviewSession.resume(self.workspace, earlier, self._device)
-            review.adjust(command.controls)
-            self._take_up(LiveReview(review, self._emit, playing=True))
-            return
-        prepared = yield from prepare(self.workspace, source, command.settings, self._device)
-        # Without a yield, so that no command reaches the old session once it is saved.
-        finish(self._put_aside())
-        review = ReviewSession.start(self.workspace, prepared, self._device)
-        self._take_up(LiveReview(review, self._emit, playing=True))
+    def _set_pace(self, console: Console, only_if_alone: bool = False) -> None:
+        session = console.session
+        if session and not (only_if_alone and len(session.viewers) > 1):
+            session.set_pace(console.pace, watched=isinstance(console, WindowConsole))
 
-    def _put_aside(self) -> Job[None]:
-        """Save the open session. It stays open, in case the next one cannot be."""
-        if self._live:
-            yield from self._live.put_aside()
+    def _running(self) -> list[int]:
+        return [at for at, each in self.sessions.open.items() if each.running]
 
-    def _take_up(self, live: LiveSession | LiveReview) -> None:
-        self._live = live
-        self._apply_choices()
-        self._emit(events.SessionChanged(live.session.record))
-        self._warn(live.warnings)
-        live.show_everything()
+    def _join(self, console: Console) -> calls.Joined:
+        if len(self.consoles) >= MOST_CONSOLES:
+            raise Conflict(f"The engine takes at most {MOST_CONSOLES} consoles.")
+        self.consoles[console.id] = console
+        self._pass_on_warnings()
+        days = retention.retention_days(self.workspace)
+        return calls.Joined(console.id, console.operator, console.caller.role, days, self.port)
 
-    def _move_to(self, wanted: Device) -> Job[None]:
-        device = choose_device(wanted)
-        if device != self._device and self._live:
-            yield from self._live.move_to(device)
-        self._device = device
+    def _console(self, console_id: str | None, caller: Caller) -> Console:
+        console = self.consoles.get(console_id or "")
+        if console is None or console.caller != caller:
+            raise NoSuchConsole("There is no such console. It may have been silent for too long.")
+        return console
 
-    def _apply_choices(self) -> None:
-        if self._live:
-            self._live.operator = self._operator
-        if isinstance(self._live, LiveSession):
-            self._live.interrupted = self._interrupted
-            self._live.pacer.per_second = self._pace.per_second
-            self._live.pause_on_prompt = self._pace.pause_on_prompt
+    def _read_events(
+        self, console_id: str, caller: Caller, after: int, seconds: float
+    ) -> Job[events.EventBatch]:
+        end = time.monotonic() + seconds
+        while True:
+            console = self._console(console_id, caller)
+            console.read_at = time.monotonic()
+            if (batch := console.outbox.after(after)).events or console.read_at >= end:
+                return batch
+            yield Waiting("")
 
-    def _export(self, command: requests.Export) -> Job[None]:
-        shares = export_log(self.workspace, **vars(command))
-        yield from labelled("Exporting", shares)
-        self._emit(
-            events.Notice(f"Exported the {command.table or 'report'} to {command.path}", "done")
-        )
+    def _leave(self, console: Console) -> None:
+        self.tasks.cancel(lambda task: task.console == console.id and task.background)
+        self.consoles.pop(console.id).open(None)
 
-    def _train(self, command: requests.TrainModel) -> Job[None]:
-        made, warnings = yield from train_model(
-            command.tracklets, command.out, command.encoder, command.settings, self._device
-        )
-        self._warn(warnings)
-        self._emit(events.Notice(f"Trained on {made.people:,} people: {command.out}", "done"))
-        self._emit(events.ModelTrained(command.out))
-
-    def _warn(self, warnings: list[str]) -> None:
-        lines = warnings[:_WARNINGS_SHOWN]
-        if more := len(warnings) - len(lines):
-            lines.append(f"… and {more:,} more.")
-        if lines:
-            self._emit(events.Notice("\n".join(lines), "warning"))
+    def _pass_on_warnings(self) -> None:
+        """The workspace's own, once there is anyone to tell."""
+        sessions, consoles = self.sessions.open.values(), self.consoles.values()
+        for text in self.take_warnings() if sessions or consoles else ():
+            for session in sessions:
+                session.notify(text)
+            for console in consoles:
+                if console.session is None:
+                    console.emit(events.Notice(text, "warning"))

@@ -1,31 +1,33 @@
-"""The worker's jobs on the user's files, before there is a session on them."""
+"""Jobs on the user's files, which need no workspace. Each ends with the events to send."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from rlgui.inputs.cameras.video import cut_video, scene_of
+from rlgui.inputs.cameras.video import cut_video
 from rlgui.inputs.datasets.fetching import fetch_set
 from rlgui.inputs.recognising import recognise, walks_origin
 from rlgui.inputs.samples.preview import preview
 from rlgui.jobs import Job, Progress
+from rlgui.names import first_lines
 from rlgui.protocol import events, requests
 from rlgui.protocol.datasets import CATALOGUE
 from rlgui.protocol.reid.cameras import Benchmark
 from rlgui.protocol.sources import SourceSpec
 
+if TYPE_CHECKING:
+    import torch
 
-def run_file_job(command: requests.FileJob, emit: events.Emit) -> Job[None]:
-    match command:
+
+def run_file_job(job: requests.FileJob, device: "torch.device | None") -> Job[list[events.Event]]:
+    match job:
         case requests.Recognise(paths, walks):
             yield Progress("Looking at the files")
-            emit(events.Recognised((walks_origin if walks else recognise)(list(paths))))
+            return [events.Recognised((walks_origin if walks else recognise)(list(paths)))]
         case requests.CheckSource(origin):
-            emit(events.SourceChecked((yield from preview(origin))))
+            return [events.SourceChecked((yield from preview(origin)))]
         case requests.CutVideo(video, tracks, out):
             count, warnings = yield from cut_video(video, tracks, out)
-            if warnings:
-                emit(events.Notice("\n".join(warnings), "warning"))
-            emit(events.Notice(f"Cut {count:,} tracklets into {out}", "done"))
-            emit(events.VideoCut(out))
+            return [*_told(warnings, f"Cut {count:,} tracklets into {out}"), events.VideoCut(out)]
         case requests.FetchSet(name, copy):
             public = CATALOGUE[name]
             yield from fetch_set(public, public.folder, copy)
@@ -33,8 +35,17 @@ def run_file_job(command: requests.FileJob, emit: events.Emit) -> Job[None]:
             if isinstance(source, SourceSpec) and source.walks:
                 source = replace(source, location=public.title)
             assert isinstance(source, SourceSpec | Benchmark)
-            emit(events.SetFetched(source))
-        case requests.ShowScene(crop):
-            image, (frame, left, top, width, height), name = scene_of(crop)
-            box = left - 1, top - 1, width, height
-            emit(events.SceneShown(crop, image, box, f"{name}, frame {frame:,}"))
+            return [events.SetFetched(source)]
+    from rlgui.engine.reid.training import train_model
+
+    assert isinstance(job, requests.TrainModel) and device
+    made, warnings = yield from train_model(
+        job.tracklets, job.out, job.encoder, job.settings, device
+    )
+    done = f"Trained on {made.people:,} people: {job.out}"
+    return [*_told(warnings, done), events.ModelTrained(job.out)]
+
+
+def _told(warnings: list[str], done: str) -> list[events.Notice]:
+    notices = [events.Notice(first_lines(warnings), "warning")] if warnings else []
+    return [*notices, events.Notice(done, "done")]

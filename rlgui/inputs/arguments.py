@@ -35,6 +35,13 @@ def as_name(given: object) -> str:
     return name
 
 
+def as_context(given: Any) -> dict[str, str]:
+    if given is not None and not hasattr(given, "items"):
+        raise ArgumentError(f"context must map names to text, not {brief(given)}.")
+    items = () if given is None else given.items()
+    return {as_name(name): as_text("A value of context", value) for name, value in items}
+
+
 def as_features(given: Any) -> tuple[str, ...]:
     lists = isinstance(given, Sized) and not isinstance(given, str | bytes)
     if not lists or getattr(given, "ndim", 1) == 0 or not 1 <= len(given) <= MAX_COLUMNS:

@@ -1,12 +1,13 @@
-"""What the worker tells the window. Events share no memory with the models."""
+"""What the engine tells a console. Events share no memory with the models."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal
 
 from rlgui.arrays import Floats, Pixels
 from rlgui.jobs import Progress
+from rlgui.protocol.controls import Deadline
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import (
     OperatorRecord,
@@ -22,7 +23,6 @@ from rlgui.protocol.records import (
 from rlgui.protocol.reid.cameras import Benchmark, Cameras, TrackedVideo
 from rlgui.protocol.reid.cards import EpisodeView, IdentityView, MatchView
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
-from rlgui.protocol.requests import Command
 from rlgui.protocol.sources import Preview, SourceSpec
 from rlgui.protocol.verify.cards import Inspection, TreeView
 from rlgui.protocol.verify.flags import Alarm
@@ -30,6 +30,7 @@ from rlgui.protocol.verify.settings import Copies
 from rlgui.protocol.verify.standing import Standing
 
 PAGE_SIZE = 200
+Stream = Literal["playing", "paused", "held", "watching", "ended"]
 
 
 class Event:
@@ -41,6 +42,19 @@ class Snapshot(Event):
 
 
 Emit = Callable[[Event], None]
+
+
+class _ByKind:
+    """Has pydantic carry any event, without loading pydantic here."""
+
+    def __get_pydantic_core_schema__(self, *_: object) -> Any:
+        from pydantic_core import core_schema as schemas
+
+        from rlgui.protocol.wire import read_event, write_event
+
+        writing = schemas.plain_serializer_function_ser_schema(write_event)
+        pair = schemas.list_schema(min_length=2, max_length=2)
+        return schemas.no_info_after_validator_function(read_event, pair, serialization=writing)
 
 
 @dataclass(frozen=True)
@@ -56,18 +70,6 @@ class Working(Snapshot):
 
 
 @dataclass(frozen=True)
-class WorkspaceOpened(Event):
-    path: Path
-    retention_days: int
-
-
-@dataclass(frozen=True)
-class ErasurePlanned(Event):
-    lines: tuple[str, ...]  # what it would take
-    erasure: Command  # to send, if the operator agrees
-
-
-@dataclass(frozen=True)
 class SessionChanged(Event):
     session: SessionRecord | None
 
@@ -80,12 +82,16 @@ class Status(Snapshot):
     """Everything that it counts is on disk."""
 
     tally: Tally
-    stream: Literal["playing", "paused", "held", "ended"]
-    per_second: float
+    stream: Stream
+    total: int | None  # samples or queries, if that is known
     updates: int
     device: str
     budget: float
     strictness: float
+    per_second: float | None = None  # of samples; the rest are of cameras
+    effort: float = 0.0
+    images_per_pair: float = 0.0
+    encoded: int = 0
 
 
 @dataclass(frozen=True)
@@ -98,7 +104,7 @@ class SamplesListed(Event):
 
 @dataclass(frozen=True)
 class CardShown(Event):
-    inspection: Inspection | None
+    card: Inspection | MatchView | None
 
 
 @dataclass(frozen=True)
@@ -114,6 +120,7 @@ class AnswerChanged(Event):
 
     sample: SampleRecord
     lesson: UpdateRecord | None
+    mine: bool  # or another operator's
 
 
 @dataclass(frozen=True)
@@ -139,15 +146,15 @@ class PeopleListed(Snapshot):
 class TradeOffShown(Snapshot):
     strictness: float
     choices: Floats
-    rates: (
-        Floats  # for each choice: a row of false accepts, and one of false rejects; NaN is unknown
-    )
+    rates: Floats  # for each choice: a row of false accepts, one of false rejects; NaN is unknown
     copies: Copies
+    deadline: Deadline
 
 
 @dataclass(frozen=True)
 class SessionsListed(Snapshot):
     summaries: tuple[SessionSummary, ...]
+    running: tuple[int, ...]  # those that are taking in a stream
 
 
 @dataclass(frozen=True)
@@ -157,29 +164,9 @@ class SessionShown(Snapshot):
 
 
 @dataclass(frozen=True)
-class ReviewStatus(Snapshot):
-    """Everything that it counts is on disk."""
-
-    tally: Tally
-    matching: Literal["playing", "paused", "watching", "ended"]
-    queries: int
-    images_per_pair: float
-    encoded: int
-    updates: int
-    device: str
-    budget: float
-    effort: float
-    strictness: float
-
-
-@dataclass(frozen=True)
 class QueriesChanged(Event):
     queries: tuple[QueryRecord, ...]
-
-
-@dataclass(frozen=True)
-class MatchShown(Event):
-    match: MatchView | None
+    whole: bool = False  # and so any other is gone
 
 
 @dataclass(frozen=True)
@@ -233,7 +220,33 @@ class SetFetched(Event):
 
 @dataclass(frozen=True)
 class SceneShown(Event):
-    crop: Path
+    frame: tuple[int, int, int]  # its session, its tracklet, and its place in that
     image: Pixels
     box: tuple[float, float, float, float]  # left, top, width and height
     caption: str
+
+
+@dataclass(frozen=True)
+class RowsMade(Event):
+    """Of a command's output. They are in the log."""
+
+    rows: list[list[Any]]
+
+
+@dataclass(frozen=True)
+class Finished(Event):
+    """A command has been given all its rows."""
+
+    summary: SessionSummary
+    status: Status
+    unsure: int = 0  # queries; and of those, the ones that were not asked about
+    unasked: int = 0
+    frames: int = 0
+
+
+@dataclass(frozen=True)
+class EventBatch:
+    """Over HTTP, each event is a pair of its kind and its fields."""
+
+    events: tuple[Annotated[Event, _ByKind()], ...]
+    after: int  # to give with the next read

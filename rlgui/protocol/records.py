@@ -39,6 +39,7 @@ class EventKind(StrEnum):
     ALERT = "alert"
     COPIES = "copies"
     UPGRADE = "upgrade"
+    DEADLINE = "deadline"
 
 
 class SampleFilter(StrEnum):
@@ -52,7 +53,8 @@ class SampleFilter(StrEnum):
 
 
 ERASED_NAME = "(erased)"
-OPERATOR, SIMULATED_OPERATOR = "operator", "simulated"
+OPERATOR, SIMULATED_OPERATOR, DEADLINE_OPERATOR = "operator", "simulated", "(deadline)"
+NAMELESS_OPERATORS = OPERATOR, SIMULATED_OPERATOR, DEADLINE_OPERATOR
 
 
 def final_decision(decision: Decision, answer: Answer | None) -> Decision:
@@ -80,6 +82,7 @@ class Given(NamedTuple):
     operator: str
     named: int | None = None  # with a No, who it was instead
     second_look: bool = False
+    refuses: bool = False  # a skip at a deadline whose rule is to reject
 
 
 class SampleRecord(NamedTuple):
@@ -102,6 +105,10 @@ class SampleRecord(NamedTuple):
     named: str | None  # who the answer said it was instead
     suspicious: bool | None
     flag: Flag | None
+    operator: str | None  # who answered
+    refused: bool | None  # at its deadline
+    source: str | None  # the token that sent it, and its own key for it
+    key: str | None
 
     @property
     def note(self) -> str | None:
@@ -113,11 +120,11 @@ class SampleRecord(NamedTuple):
 
     @property
     def final(self) -> Decision:
-        return final_decision(self.decision, self.answer)
+        return Decision.REJECT if self.refused else final_decision(self.decision, self.answer)
 
     @property
     def corrected(self) -> bool:
-        return self.final != self.decision
+        return final_decision(self.decision, self.answer) != self.decision
 
 
 @dataclass(frozen=True)

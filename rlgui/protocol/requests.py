@@ -1,66 +1,128 @@
-"""What the window can ask of the worker."""
+"""What a console can ask of the engine. A command with no window is a console too."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
+from annotated_types import Interval, Len
+
+from rlgui.protocol.access import OPERATORS
+from rlgui.protocol.controls import Controls
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import LogTable, Selection
+from rlgui.protocol.message import ConsoleRequest, Id, Name, Values
 from rlgui.protocol.records import Answer, SampleFilter
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
-from rlgui.protocol.reid.settings import ReidControls, ReidSettings
+from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.sources import SourceSpec
-from rlgui.protocol.verify.settings import Copies, Settings
+from rlgui.protocol.verify.settings import Settings
+
+FASTEST = 1e6  # samples a second
 
 
-class Command:
-    pass
-
-
-class Query(Command):
+class Query(ConsoleRequest):
     """Only reads the log."""
 
-
-class FileJob(Command):
-    """Works on the user's files, and needs no workspace."""
+    roles = OPERATORS
 
 
-class SessionCommand(Command):
-    """Meant for the open session, and dropped if there is none."""
+class FileJob(ConsoleRequest):
+    """Works on the user's files, in the background."""
+
+    names_files = True
+
+
+class SessionRequest(ConsoleRequest):
+    """Meant for the console's open session, and dropped if there is none."""
+
+
+class ReviewRequest(SessionRequest):
+    """Those of them that an operator may make."""
+
+    roles = OPERATORS
 
 
 @dataclass(frozen=True)
-class OpenWorkspace(Command):
-    path: Path
-    resume: bool  # its latest session
-
-
-@dataclass(frozen=True)
-class StartSession(Command):
+class StartSession(ConsoleRequest):
+    names_files = True
     origin: SourceSpec
     settings: Settings
     fresh: bool = False  # even where a followed session could go on
-    budget: float | None = None  # for a session that goes on, in place of its own
+    controls: Controls = field(default_factory=Controls)  # also for a session that goes on
+    simulated_error: float | None = None  # of an operator who answers from the stream's truth
 
 
 @dataclass(frozen=True)
-class StartReview(Command):
+class StartReview(ConsoleRequest):
+    names_files = True
     source: Cameras | Benchmark
     settings: ReidSettings
     fresh: bool = False
-    controls: ReidControls = field(default_factory=ReidControls)  # for a session that goes on
+    controls: Controls = field(default_factory=Controls)
 
 
 @dataclass(frozen=True)
-class TrainModel(Command):
+class ResumeSession(ConsoleRequest):
+    roles = OPERATORS
+    session_id: Id | None = None  # None for the latest, if there is one
+
+
+@dataclass(frozen=True)
+class SetDevice(ConsoleRequest):
+    device: Device
+
+
+@dataclass(frozen=True)
+class SetPace(ConsoleRequest):
+    per_second: Annotated[float, Interval(ge=0.01, le=FASTEST)]
+    pause_on_prompt: bool
+
+
+@dataclass(frozen=True)
+class SetOperator(ConsoleRequest):
+    """A console that has a token answers under the token's name."""
+
+    names_files = True
+    name: Name
+
+
+@dataclass(frozen=True)
+class Serve(ConsoleRequest):
+    """Lets doors and consoles with a token in, on the loopback address. 0 stops that."""
+
+    names_files = True
+    port: Annotated[int, Interval(ge=0, le=65_535)]
+
+
+@dataclass(frozen=True)
+class Export(ConsoleRequest):
+    names_files = True
+    path: Path
+    table: LogTable | None  # None for a report
+    session_id: Id
+    selection: Selection | None = None
+
+
+@dataclass(frozen=True)
+class Cancel(ConsoleRequest):
+    """The console's latest background job."""
+
+    roles = OPERATORS
+
+
+@dataclass(frozen=True)
+class Finish(ConsoleRequest):
+    """Ends a command's run, once it has been given all its rows."""
+
+    names_files = True
+
+
+@dataclass(frozen=True)
+class TrainModel(FileJob):
     tracklets: Path
     out: Path
     encoder: str | None
     settings: ReidSettings
-
-
-@dataclass(frozen=True)
-class Cancel(Command):
-    """The background job that is running."""
 
 
 @dataclass(frozen=True)
@@ -84,28 +146,7 @@ class CutVideo(FileJob):
 @dataclass(frozen=True)
 class FetchSet(FileJob):
     name: str
-    copy: str | None = None
-
-
-@dataclass(frozen=True)
-class ShowScene(FileJob):
-    crop: Path
-
-
-@dataclass(frozen=True)
-class ResumeSession(Command):
-    session_id: int
-
-
-@dataclass(frozen=True)
-class SetDevice(Command):
-    device: Device
-
-
-@dataclass(frozen=True)
-class SetPace(Command):
-    per_second: float
-    pause_on_prompt: bool
+    copy_from: str | None = None
 
 
 @dataclass(frozen=True)
@@ -115,185 +156,124 @@ class ListSessions(Query):
 
 @dataclass(frozen=True)
 class ShowSession(Query):
-    session_id: int
+    session_id: Id
 
 
 @dataclass(frozen=True)
 class ListEpisodes(Query):
-    session_id: int
-    ranking_id: int
+    session_id: Id
+    ranking_id: Id
 
 
 @dataclass(frozen=True)
 class ShowEpisode(Query):
-    session_id: int
-    episode_id: int
+    session_id: Id
+    episode_id: Id
 
 
 @dataclass(frozen=True)
-class Export(Command):
-    path: Path
-    table: LogTable | None  # None for a report
-    session_id: int
-    selection: Selection | None = None
+class ShowScene(Query):
+    """The full frame that one of a tracklet's frames was cut from."""
+
+    session_id: Id
+    tracklet: Id
+    frame: Id
 
 
 @dataclass(frozen=True)
-class SetOperator(Command):
-    name: str
-
-
-@dataclass(frozen=True)
-class SetRetention(Command):
-    days: int
-
-
-@dataclass(frozen=True)
-class EraseTracklet(Command):
-    """With all that are confirmed to match it."""
-
-    name: str
-
-
-@dataclass(frozen=True)
-class PlanErasure(Command):
-    """Asks what an erasure would take."""
-
-    erasure: "Erase | EraseTracklet"
-
-
-@dataclass(frozen=True)
-class KeepUp(Command):
-    """The worker gives it to itself when the workspace's upkeep is due."""
-
-
-@dataclass(frozen=True)
-class Play(SessionCommand):
+class Play(SessionRequest):
     playing: bool
 
 
 @dataclass(frozen=True)
-class StepOnce(SessionCommand):
-    pass
+class Adjust(SessionRequest):
+    controls: Controls
 
 
 @dataclass(frozen=True)
-class SetBudget(SessionCommand):
-    budget: float
+class Select(ReviewRequest):
+    """Put a sample or a query on the card, or with None the next prompt."""
+
+    item: Id | None
+    rank: Id | None = None  # of a query's candidate
 
 
 @dataclass(frozen=True)
-class Select(SessionCommand):
-    """Put a sample on the card, or with None go back to the prompts."""
+class GiveAnswer(ReviewRequest):
+    """On the card's sample, or its episode. It is carried out even while the engine stops."""
 
-    sample_id: int | None
-
-
-class Answering(SessionCommand):
-    """Carried out even while the window closes."""
-
-
-@dataclass(frozen=True)
-class GiveAnswer(Answering):
-    sample_id: int
+    item: Id
     answer: Answer
-    named: str | None = None  # with a No, who it was instead
+    named: Annotated[str, Len(0, 200)] | None = None  # with a No, who it was instead
+    replace: bool = False  # another operator's answer
 
 
 @dataclass(frozen=True)
-class SetStrictness(SessionCommand):
-    strictness: float
+class Undo(ReviewRequest):
+    """The operator's own latest answer."""
 
 
 @dataclass(frozen=True)
-class SetCopies(SessionCommand):
-    copies: Copies
-
-
-@dataclass(frozen=True)
-class ShowTradeOff(SessionCommand):
+class ListPeople(ReviewRequest):
     pass
 
 
 @dataclass(frozen=True)
-class Undo(SessionCommand):
-    pass
-
-
-@dataclass(frozen=True)
-class ListSamples(SessionCommand):
+class ListSamples(ReviewRequest):
     only: SampleFilter
-    before: int | None = None  # for the next page down
+    before: Id | None = None  # for the next page down
 
 
 @dataclass(frozen=True)
-class InspectTree(SessionCommand):
-    sample_id: int
-    tree: int
+class InspectTree(ReviewRequest):
+    sample_id: Id
+    tree: Id
 
 
 @dataclass(frozen=True)
-class ListPeople(SessionCommand):
+class ShowTradeOff(ReviewRequest):
     pass
 
 
 @dataclass(frozen=True)
-class EnrolFile(SessionCommand):
+class MoreFrames(ReviewRequest):
+    episode_id: Id
+
+
+@dataclass(frozen=True)
+class StepOnce(SessionRequest):
+    pass
+
+
+@dataclass(frozen=True)
+class EnrolFile(SessionRequest):
+    names_files = True
     path: Path
 
 
 @dataclass(frozen=True)
-class EnrolTyped(SessionCommand):
-    name: str
-    entries: tuple[tuple[float, ...], ...]
+class EnrolTyped(SessionRequest):
+    name: Name
+    entries: list[Values]
 
 
 @dataclass(frozen=True)
-class ClaimTyped(SessionCommand):
-    name: str
-    entry: tuple[float, ...]
+class ClaimTyped(SessionRequest):
+    name: Name
+    entry: Values
 
 
 @dataclass(frozen=True)
-class EnrolFromClaims(SessionCommand):
-    person: int
+class EnrolFromClaims(SessionRequest):
+    person: Id
 
 
 @dataclass(frozen=True)
-class Rename(SessionCommand):
-    person: int
-    name: str
+class Rename(SessionRequest):
+    person: Id
+    name: Annotated[str, Len(0, 200)]
 
 
 @dataclass(frozen=True)
-class Erase(SessionCommand):
-    person: int
-
-
-@dataclass(frozen=True)
-class ShowMatch(SessionCommand):
-    """Put a query on the card, or with None the next prompt. None for `rank` picks a candidate."""
-
-    query: int | None
-    rank: int | None = None
-
-
-@dataclass(frozen=True)
-class Review(Answering):
-    episode_id: int
-    answer: Answer
-
-
-@dataclass(frozen=True)
-class MoreFrames(SessionCommand):
-    episode_id: int
-
-
-@dataclass(frozen=True)
-class SetEffort(SessionCommand):
-    effort: float
-
-
-@dataclass(frozen=True)
-class MatchAgain(SessionCommand):
+class MatchAgain(SessionRequest):
     """Every query that has no confirmed match."""

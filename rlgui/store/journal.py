@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Table, func, select, update
+from sqlalchemy import Table, update
 
 from rlgui import __version__
 from rlgui.protocol.exports import SessionKind
@@ -22,8 +22,7 @@ class Journal:
         self._pending: dict[Table, list[dict[str, Any]]] = {
             table: [] for table in schema.metadata.sorted_tables
         }
-        self.session_id = session_id or self._last_id(schema.sessions) + 1
-        workspace.last_event = max(workspace.last_event, self._last_id(schema.events))
+        self.session_id = session_id or workspace.next_id(schema.sessions)
 
     @property
     def backlog(self) -> int:
@@ -44,13 +43,12 @@ class Journal:
         mine = update(schema.sessions).where(schema.sessions.c.id == record.id)
         self._workspace.write(mine.values(simulated=record.simulated, source=record.source))
 
-    def undo(self, answer_id: int) -> None:
-        self._pending[schema.undos].append(
-            {"id": self.event(EventKind.UNDO), "answer_id": answer_id}
-        )
+    def undo(self, answer_id: int, operator: str) -> None:
+        row = {"id": self.event(EventKind.UNDO), "answer_id": answer_id, "operator": operator}
+        self._pending[schema.undos].append(row)
 
     def event(self, kind: EventKind, **detail: object) -> int:
-        number = self._workspace.last_event = self._workspace.last_event + 1
+        number = self._workspace.next_id(schema.events)
         self._add(schema.events, id=number, kind=kind.value, at=_now(), detail=detail or None)
         return number
 
@@ -67,9 +65,6 @@ class Journal:
 
     def _add(self, table: Table, **row: object) -> None:
         self._pending[table].append({"session_id": self.session_id, **row})
-
-    def _last_id(self, table: Table) -> int:
-        return self._workspace.read(select(func.max(table.c.id)))[0][0] or 0
 
 
 def _now() -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 from sqlalchemy import ColumnElement, Float, case, cast, func, select
 
-from rlgui.errors import WorkspaceError
+from rlgui.errors import NotFound
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Answer, Decision, SessionRecord, SessionSummary, Trends
 from rlgui.store.reid.log import ReidLog, review_tally
@@ -26,7 +26,7 @@ def get_session(workspace: Workspace, session_id: int) -> SessionRecord:
     if found := [session for session in known if session.id == session_id]:
         return found[0]
     held = f"sessions 1 to {known[-1].id}" if known else "no sessions"
-    raise WorkspaceError(f"There is no session {session_id}: {workspace.path} has {held}.")
+    raise NotFound(f"There is no session {session_id}: the workspace has {held}.")
 
 
 def summarise(workspace: Workspace, session: SessionRecord) -> SessionSummary:

@@ -97,6 +97,17 @@ samples = Table(
     Index("ix_samples_outcome", "claimed_id", "decision", "truth_id"),
 )
 
+claims = Table(
+    "claims",  # who sent a sample. The row goes with the sample's values
+    metadata,
+    Column("id", ForeignKey("samples.id"), primary_key=True),
+    Column("session_id", ForeignKey("sessions.id"), nullable=False),
+    Column("source", Text, nullable=False),
+    Column("key", Text),
+    Column("photo", LargeBinary),
+    Index("ix_claims_key", "session_id", "source", "key", unique=True),
+)
+
 cursors = Table(
     "cursors",
     metadata,
@@ -124,6 +135,7 @@ answers = Table(
     Column("second_look", Boolean),  # it replaced an earlier answer, and is taken as certain
     Column("weight", Double),
     Column("suspicious", Boolean),
+    Column("refuses", Boolean),  # a skip at a deadline whose rule is to reject
 )
 
 undos = Table(
@@ -131,6 +143,7 @@ undos = Table(
     metadata,
     Column("id", ForeignKey("events.id"), primary_key=True),
     Column("answer_id", ForeignKey("answers.id"), nullable=False, index=True, unique=True),
+    Column("operator", Text),  # who took it back
 )
 
 edits = Table(

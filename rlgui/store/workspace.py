@@ -28,6 +28,7 @@ from sqlalchemy import (
     create_engine,
     delete,
     event,
+    func,
     insert,
     inspect,
     select,
@@ -37,7 +38,8 @@ from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.engine.interfaces import DBAPICursor
 
 from rlgui.drafts import clear_drafts
-from rlgui.errors import RlguiError, WorkspaceError
+from rlgui.errors import Conflict, WorkspaceError, WorkspaceInUse
+from rlgui.files import ADDRESS_NAME, LOCK_NAME
 from rlgui.store.checkpoints import WAY_ON
 from rlgui.store.schema import metadata, properties
 
@@ -54,7 +56,7 @@ _DAMAGED = (
 )
 
 
-class StillOnDisk(RlguiError):
+class StillOnDisk(Conflict):
     """Rows are deleted, but a reader keeps their bytes in the files."""
 
 
@@ -70,7 +72,7 @@ class Workspace:
         self.on_disk = path is not None
         self.path = path.absolute() if path else Path(os.devnull)
         self.warnings: list[str] = []  # for whoever opened it to take
-        self.last_event = 0  # shared by the journals, since events are numbered through the log
+        self._last_ids: dict[Table, int] = {}
         self.expired_on: datetime | None = None  # when the retention period was last applied
         with ExitStack() as opened:
             if path and writable:
@@ -121,7 +123,15 @@ class Workspace:
         self._connection.commit()
 
     def roll_back(self) -> None:
+        self._last_ids.clear()
         self._connection.rollback()
+
+    def next_id(self, table: Table) -> int:
+        """The journals of all sessions number their rows before they write them."""
+        if (last := self._last_ids.get(table)) is None:
+            last = self.read(select(func.max(table.c.id)))[0][0] or 0
+        self._last_ids[table] = last + 1
+        return last + 1
 
     def get(self, key: str) -> str | None:
         found = self.read(select(properties.c.value).where(properties.c.key == key))
@@ -179,7 +189,7 @@ class Workspace:
             )
 
     def _claim(self) -> BaseFileLock:
-        lock = FileLock(self.path / "writer.lock", mode=0o600, thread_local=False)
+        lock = FileLock(self.path / LOCK_NAME, mode=0o600, thread_local=False)
         try:
             self.path.mkdir(0o700, parents=True, exist_ok=True)
             if not (self.path / LOG_NAME).exists():
@@ -188,8 +198,10 @@ class Workspace:
             for name in OWN_FOLDERS:
                 (self.path / name).mkdir(0o700, exist_ok=True)
             lock.acquire(blocking=False)
+            # That of an engine which was killed names a port that anyone may have by now.
+            (self.path / ADDRESS_NAME).unlink(missing_ok=True)
         except Timeout:
-            raise WorkspaceError(
+            raise WorkspaceInUse(
                 f"The workspace {self.path} is open in another rlgui. "
                 "Close that one, or choose another workspace."
             ) from None

@@ -1,7 +1,6 @@
 """Starts Qt and runs the console until it is closed."""
 
 import signal
-import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
@@ -12,13 +11,11 @@ from rlgui.ui.launch import Launch
 from rlgui.ui.theme import RESOURCES
 from rlgui.ui.window import MainWindow
 
-# Each call from Qt into Python waits this long, at most, for the worker to yield the interpreter.
-_SWITCH_SECONDS = 0.0002
-_FIRST_PAINT_MILLISECONDS = 150
+# Python handles a signal only when it next runs, which an idle window would never let it.
+_WAKE_MILLISECONDS = 200
 
 
 def run(launch: Launch, prepare: Callable[[MainWindow], object] = id) -> int:
-    sys.setswitchinterval(_SWITCH_SECONDS)
     application = QApplication(["rlgui"])
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(RESOURCES / "icon.svg")))
@@ -31,9 +28,12 @@ def run(launch: Launch, prepare: Callable[[MainWindow], object] = id) -> int:
         signal.signal(number, lambda *_: QTimer.singleShot(0, application.closeAllWindows))
     try:
         window.show()
-        window.bridge.take_turns()
-        # Loading torch would hold up the first paint.
-        QTimer.singleShot(_FIRST_PAINT_MILLISECONDS, window, window.begin)
+        waking = QTimer(window, interval=_WAKE_MILLISECONDS)
+        waking.timeout.connect(lambda: None)
+        waking.start()
+        # The client's libraries would hold up the first paint.
+        application.processEvents()
+        window.begin()
         return application.exec()
     finally:
         window.bridge.stop()

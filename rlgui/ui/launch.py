@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.profile import Profile
@@ -9,6 +10,12 @@ from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.sources import SourceSpec
 
 PROBE_VARIABLE = "RLGUI_PROBE"  # set by the benchmark, to have the window time itself
+
+
+class Remote(NamedTuple):
+    url: str
+    token: str
+    certificate: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -24,3 +31,4 @@ class Launch:
     effort: float | None = None
     fresh: bool = False
     strictness: float | None = None
+    remote: Remote | None = None  # a service, in place of a workspace

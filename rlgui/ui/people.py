@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QInputDialog, QStackedWidget
 
 from rlgui.names import counted
 from rlgui.protocol import events, requests
+from rlgui.protocol.calls import Erase
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import OperatorRecord, PersonRecord
 from rlgui.protocol.verify.flags import samples_wanted
@@ -15,6 +16,7 @@ from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.identities import IdentityList
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import EmptyState, Line, button, column, holder, label, panel, row
+from rlgui.ui.widgets.erasing import erase_if_confirmed
 from rlgui.ui.widgets.table import Cell, RecordTable
 
 _REFRESH_MILLISECONDS = 3000
@@ -67,11 +69,6 @@ class PeoplePage(QStackedWidget):
         self._timer.timeout.connect(self._ask)
         bridge.on(events.SessionChanged, self._session_changed)
         bridge.on(events.PeopleListed, self._show_people)
-        # Not at once: the bridge would deliver no events while the question is open.
-        bridge.on(
-            events.ErasurePlanned,
-            lambda plan: QTimer.singleShot(0, self, lambda: self._confirm_erasure(plan)),
-        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._ask()
@@ -117,7 +114,8 @@ class PeoplePage(QStackedWidget):
         self._update_buttons()
 
     def _update_buttons(self) -> None:
-        person = self._selected
+        person = self._selected if self._bridge.allows(Erase) else None
+        self.enrol_file.setEnabled(self._bridge.allows(requests.EnrolFile))
         self.rename.setEnabled(person is not None)
         self.erase.setEnabled(person is not None)
         self.enrol_claims.setEnabled(
@@ -146,15 +144,7 @@ class PeoplePage(QStackedWidget):
 
     def _erase(self) -> None:
         if person := self._selected:
-            self._bridge.send(requests.PlanErasure(requests.Erase(person.id)))
-
-    def _confirm_erasure(self, plan: events.ErasurePlanned) -> None:
-        detail = (
-            "The models relearn from what is left. This cannot be undone. Your own files are not "
-            "touched."
-        )
-        if dialogs.confirm(self, "Erase this from the workspace?", detail, "Erase", plan.lines):
-            self._bridge.send(plan.erasure)
+            erase_if_confirmed(self._bridge, self, Erase(person=person.id))
 
 
 def _cells(person: PersonRecord, people: int, drift: float | None) -> list[Cell]:

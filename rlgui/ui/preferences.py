@@ -28,6 +28,7 @@ class Preferences:
     theme: Theme = Theme.SYSTEM
     workspaces: list[str] = field(default_factory=list)  # most recent first
     operator: str = OPERATOR
+    port: int = 0  # on which to serve doors; 0 does not
     keys: dict[str, str] = field(default_factory=dict)
 
     @classmethod
@@ -40,7 +41,8 @@ class Preferences:
             defaults = vars(cls())
             loaded = cls(**{k: type(v)(stored.get(k, v)) for k, v in defaults.items()})
             texts = *loaded.workspaces, *loaded.keys.values()
-            if 0 <= loaded.budget <= 1 and all(isinstance(text, str) for text in texts):
+            in_range = 0 <= loaded.budget <= 1 and 0 <= loaded.port < 2**16
+            if in_range and all(isinstance(text, str) for text in texts):
                 return loaded, None
         with suppress(OSError):
             path = path.rename(path.with_suffix(f".damaged-{time.time():.0f}.json"))

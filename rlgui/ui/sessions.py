@@ -34,6 +34,7 @@ _HEADERS = {
     "Started": "",
     "Data": "",
     "Profile": "",
+    "Now": "A session that is running goes on while you look at another",
     "Done": "Samples checked, or queries ranked",
     "Asked": "",
     "Waiting": "",
@@ -50,6 +51,7 @@ class SessionsPage(QStackedWidget):
         self._bridge = bridge
         self._summaries: dict[int, SessionSummary] = {}
         self._open_id: int | None = None
+        self._running: tuple[int, ...] = ()
         self.filter = QLineEdit(
             placeholderText="Filter by data, date or profile", clearButtonEnabled=True
         )
@@ -94,12 +96,15 @@ class SessionsPage(QStackedWidget):
 
     def _show_sessions(self, event: events.SessionsListed) -> None:
         self._summaries = {summary.session.id: summary for summary in reversed(event.summaries)}
+        self._running = event.running
         self.setCurrentIndex(bool(self._summaries))
         self._fill()
 
     def _fill(self) -> None:
         words = self.filter.text().casefold().split()
-        rows = {key: _cells(summary) for key, summary in self._summaries.items()}
+        rows = {
+            key: _cells(summary, key in self._running) for key, summary in self._summaries.items()
+        }
         texts = {
             key: " ".join(str(cell) for cell in cells[1:4]).casefold()
             for key, cells in rows.items()
@@ -153,7 +158,7 @@ def _title(summary: SessionSummary) -> str:
     return summary.session.title + (" (simulated)" if summary.session.simulated else "")
 
 
-def _cells(summary: SessionSummary) -> list[Cell]:
+def _cells(summary: SessionSummary, running: bool) -> list[Cell]:
     session, tally = summary.session, summary.tally
     accuracy: Cell = ("–", -1)
     if summary.judged:
@@ -165,6 +170,7 @@ def _cells(summary: SessionSummary) -> list[Cell]:
         local_time(session.started_at, "%Y-%m-%d %H:%M"),
         _title(summary),
         session.settings["profile"],
+        "● running" * running,
         (progress_text(tally.seen, session.source["total"]), tally.seen),
         *((f"{count:,}", count) for count in (tally.asked, tally.waiting, tally.corrected)),
         accuracy,

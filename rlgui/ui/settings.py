@@ -1,8 +1,9 @@
 """The settings dialog."""
 
+from dataclasses import replace
 from enum import StrEnum
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -15,10 +16,13 @@ from PySide6.QtWidgets import (
 )
 
 from rlgui.names import tidy_name
+from rlgui.protocol.access import DEFAULT_PORT
+from rlgui.protocol.calls import Joined, SetRetention
+from rlgui.protocol.controls import Controls
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import OPERATOR
-from rlgui.protocol.requests import SetBudget, SetDevice, SetOperator, SetRetention
+from rlgui.protocol.requests import Adjust, Serve, SetDevice, SetOperator
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.keys import ACTIONS, clash, key_field
 from rlgui.ui.preferences import Preferences
@@ -29,18 +33,25 @@ from rlgui.ui.widgets.budget import BudgetBox
 
 
 class SettingsDialog(QDialog):
+    joined_changed = Signal(object)
+
     def __init__(
-        self, bridge: Bridge, preferences: Preferences, retention_days: int, parent: QWidget
+        self, bridge: Bridge, preferences: Preferences, joined: Joined | None, parent: QWidget
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Settings")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._bridge, self._preferences, self._window = bridge, preferences, parent
-        self._retention_days = retention_days
-        self.operator = QLineEdit(preferences.operator, maxLength=80)
+        self._joined, self._retention_days = joined, joined.retention_days if joined else 0
+        name = joined.name if joined and bridge.remote else preferences.operator
+        self.operator = QLineEdit(name, maxLength=80)
+        self.serve = QCheckBox("Let doors and consoles with a token in, on port")
+        self.serve.setChecked(bool(preferences.port))
+        self.port = QSpinBox(minimum=1024, maximum=65_535, value=preferences.port or DEFAULT_PORT)
+        self.port.setAccessibleName("Port")
         self.retention = QSpinBox(suffix=" days", maximum=36_500)
         self.retention.setSpecialValueText("Until erased")
-        self.retention.setValue(retention_days)
+        self.retention.setValue(self._retention_days)
         self.keys = {usual: key_field(usual, preferences.keys) for usual in ACTIONS}
         self.problem = label(role="heading")
         self.budget = BudgetBox()
@@ -76,6 +87,12 @@ class SettingsDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         form.addRow("", self.pause_on_prompt)
+        form.addRow("Service", row(self.serve, self.port))
+        form.addRow("", label("On this machine only. 'rlgui token add' makes a token.", "muted"))
+        for own in (self.operator, self.device, self.profile, self.serve, self.port):
+            own.setEnabled(not bridge.remote)
+        for admins in (self.budget, self.retention, self.pause_on_prompt):
+            admins.setEnabled(bridge.allows(Adjust))
         both = row(form, column(label("Keys", "heading"), keys, STRETCH), spacing=2 * HUGE)
         self.setLayout(column(both, row((self.problem, 1), buttons), margin=HUGE, spacing=LARGE))
 
@@ -89,19 +106,29 @@ class SettingsDialog(QDialog):
         if not self._keep_data_as_chosen():
             return
         preferences.keys = keys
-        preferences.operator = tidy_name(self.operator.text()) or OPERATOR
-        self._bridge.send(SetOperator(preferences.operator))
         self.budget.interpretText()
         if self.budget.share != preferences.budget:
-            self._bridge.send(SetBudget(self.budget.share))
+            self._bridge.send(Adjust(Controls(self.budget.share)))
         preferences.budget = self.budget.share
         preferences.profile = Profile(self.profile.currentText())
-        preferences.device = Device(self.device.currentText())
+        if not self._bridge.remote:
+            self._apply_own_choices()
         preferences.theme = Theme(self.theme.currentText())
         preferences.pause_on_prompt = self.pause_on_prompt.isChecked()
         preferences.save()
-        self._bridge.send(SetDevice(preferences.device))
         super().accept()
+
+    def _apply_own_choices(self) -> None:
+        preferences, device = self._preferences, Device(self.device.currentText())
+        preferences.operator = tidy_name(self.operator.text()) or OPERATOR
+        self.port.interpretText()
+        preferences.port = self.port.value() * self.serve.isChecked()
+        if self._joined:
+            self._bridge.send(SetOperator(preferences.operator))
+            self._bridge.send(Serve(preferences.port))
+            if device != preferences.device:
+                self._bridge.send(SetDevice(device))
+        preferences.device = device
 
     def _keep_data_as_chosen(self) -> bool:
         self.retention.interpretText()
@@ -112,6 +139,8 @@ class SettingsDialog(QDialog):
             self, question, "What is older goes now, for good.", "Delete"
         ):
             return False
+        if self._joined:
+            self.joined_changed.emit(replace(self._joined, retention_days=days))
         return self._bridge.send(SetRetention(days))
 
 

@@ -5,19 +5,20 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QPushButton, QWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.datasets import CATALOGUE
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.sources import GAIT_DEMO, KEYSTROKE_DEMO, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.dialogs import Intake
+from rlgui.ui.launch import Remote
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import STRETCH, Line, button, column, label, panel, row
 
 
 class StartPage(QWidget):
-    origin_chosen = Signal(object)
+    origin_chosen, workspace_chosen = Signal(object), Signal(object)
 
     def __init__(self, bridge: Bridge, preferences: Preferences, intake: Intake) -> None:
         super().__init__()
@@ -75,6 +76,7 @@ class StartPage(QWidget):
                 self.train,
             ),
         )
+        self._offers = [offer for offer, _ in offers]
         heading = row(label("Workspaces", "heading"), (self._current, 1), spacing=LARGE)
         other = button("Open or create a workspace…", self._choose_workspace)
         content = column(
@@ -96,8 +98,15 @@ class StartPage(QWidget):
         bridge.on(events.SessionChanged, lambda _: self._allow(True))
         bridge.on(events.Notice, lambda _: self._allow(True))
 
-    def show_workspaces(self, current: Path) -> None:
-        self._current.setText(f"New sessions are saved in {current}")
+    def show_place(self) -> None:
+        if isinstance(place := self._bridge.place, Remote):
+            self._current.setText(
+                f"Connected to {place.url}. Choose one of its sessions in Sessions"
+            )
+        else:
+            self._current.setText(f"New sessions are saved in {place}")
+        for offer in self._offers:
+            offer.setEnabled(not self._bridge.remote)
         self.recent.clear()
         self.recent.addItems(self._preferences.workspaces)
 
@@ -118,7 +127,7 @@ class StartPage(QWidget):
             self._open_workspace(folder)
 
     def _open_workspace(self, folder: str) -> None:
-        self._bridge.send(requests.OpenWorkspace(Path(folder), resume=True))
+        self.workspace_chosen.emit(Path(folder).absolute())
 
 
 def _offer(

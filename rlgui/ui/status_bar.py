@@ -1,9 +1,14 @@
 """The status bar: work in progress, device, rate, DQN updates, open prompts and "saved"."""
 
+from pathlib import Path
+
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from rlgui.client.console import Connected
 from rlgui.protocol import events, requests
+from rlgui.protocol.calls import Joined
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.launch import Remote
 from rlgui.ui.widgets.basics import Line, button, label
 
 _STEPS = 1000
@@ -27,12 +32,13 @@ class StatusBar(QStatusBar):
         self.cancel.hide()
         bridge.on(events.Working, self._show_work)
         bridge.on(events.Status, self._show_status)
-        bridge.on(events.ReviewStatus, self._show_status)
-        bridge.on(events.WorkspaceOpened, self._show_workspace)
+        bridge.on(Connected, lambda event: self._show_place(bridge.place, event.joined))
         bridge.on(events.SessionChanged, lambda _: self.figures.clear())
 
-    def _show_workspace(self, event: events.WorkspaceOpened) -> None:
-        self._workspace = f"Workspace: {event.path}"
+    def _show_place(self, place: Path | Remote | None, joined: Joined) -> None:
+        self._workspace = f"Workspace: {place}"
+        if isinstance(place, Remote):
+            self._workspace = f"Service: {place.url}, as {joined.name} ({joined.role})"
         self._task.setText(self._workspace)
 
     def _show_work(self, event: events.Working) -> None:
@@ -44,8 +50,8 @@ class StatusBar(QStatusBar):
             self._bar.setMaximum(0 if progress.share is None else _STEPS)
             self._bar.setValue(round((progress.share or 0) * _STEPS))
 
-    def _show_status(self, status: events.Status | events.ReviewStatus) -> None:
-        if isinstance(status, events.Status):
+    def _show_status(self, status: events.Status) -> None:
+        if status.per_second is not None:
             work = f"{status.per_second:,.{0 if status.per_second >= 10 else 1}f} samples/s"
         else:
             work = f"frames encoded: {status.encoded:,}"

@@ -6,16 +6,19 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget, QWidget
 
+from rlgui.client.console import Connected
 from rlgui.files import default_workspace
-from rlgui.protocol import events, requests
+from rlgui.protocol import calls, events, requests
+from rlgui.protocol.controls import Controls
 from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.message import Request
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
-from rlgui.protocol.reid.settings import ReidControls, ReidSettings
+from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.verify.settings import Settings
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.dialogs import Intake
 from rlgui.ui.keys import apply_keys
-from rlgui.ui.launch import Launch
+from rlgui.ui.launch import Launch, Remote
 from rlgui.ui.notices import Notices
 from rlgui.ui.people import PeoplePage
 from rlgui.ui.preferences import Preferences
@@ -36,7 +39,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._launch = launch
         self.preferences, warning = Preferences.load()
-        self._retention_days = 0
+        self._joined: calls.Joined | None = None
         self.preferences.device = launch.device or self.preferences.device
         self._follow_theme()
         self.setWindowTitle("rlgui")
@@ -69,22 +72,21 @@ class MainWindow(QMainWindow):
             self.notices.add(events.Notice(warning, "warning"))
 
         self.start.origin_chosen.connect(self.notices.clear)
-        self.start.origin_chosen.connect(lambda origin: self._start_session(Launch(origin=origin)))
+        self.start.origin_chosen.connect(
+            lambda origin: self.bridge.send(self._starting(Launch(origin=origin)))
+        )
+        self.start.workspace_chosen.connect(lambda path: self._open(path, Launch()))
         self.sessions.open_session_chosen.connect(lambda: self.show_page(self._session_page))
         self.bridge.on(events.SessionChanged, self._session_changed)
-        self.bridge.on(events.WorkspaceOpened, self._workspace_opened)
+        self.bridge.on(Connected, self._connected)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
 
     def begin(self) -> None:
-        """Start the worker, and have it open what the command line asked for."""
-        launch, bridge = self._launch, self.bridge
-        bridge.start()
-        bridge.send(requests.SetDevice(self.preferences.device))
-        bridge.send(requests.SetOperator(self.preferences.operator))
+        """Join the engine, and have it open what the command line asked for."""
+        launch = self._launch
         last = (Path(known) for known in self.preferences.workspaces if Path(known).is_dir())
         workspace = launch.workspace or next(last, None) or default_workspace()
-        bridge.send(requests.OpenWorkspace(workspace, resume=launch.origin is None))
-        self._start_session(launch)
+        self._open(launch.remote or workspace.absolute(), launch)
 
     def show_page(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)
@@ -92,7 +94,8 @@ class MainWindow(QMainWindow):
         self._navigation.button(self.pages.indexOf(page)).setChecked(True)
 
     def open_settings(self) -> SettingsDialog:
-        dialog = SettingsDialog(self.bridge, self.preferences, self._retention_days, self)
+        dialog = SettingsDialog(self.bridge, self.preferences, self._joined, self)
+        dialog.joined_changed.connect(lambda joined: setattr(self, "_joined", joined))
         dialog.accepted.connect(self._follow_keys)
         dialog.accepted.connect(self._follow_theme)
         dialog.accepted.connect(self.verify.controls.send_pace)
@@ -135,24 +138,33 @@ class MainWindow(QMainWindow):
     def _follow_keys(self) -> None:
         apply_keys(self, self.preferences.keys)
 
-    def _start_session(self, launch: Launch) -> None:
+    def _starting(self, launch: Launch) -> Request[None]:
         budget = self.preferences.budget if launch.budget is None else launch.budget
-        if isinstance(launch.origin, Cameras | Benchmark):
-            controls = ReidControls(launch.budget, launch.effort, launch.strictness)
-            matching = controls.over(ReidSettings(budget=budget, seed=launch.seed))
-            self.bridge.send(requests.StartReview(launch.origin, matching, launch.fresh, controls))
-        elif launch.origin:
+        controls = Controls(launch.budget, launch.effort, launch.strictness)
+        if isinstance(source := launch.origin, Cameras | Benchmark):
+            source = source.absolute() if isinstance(source, Cameras) else source
+            matching = ReidSettings(budget=budget, seed=launch.seed)
+            return requests.StartReview(source, matching, launch.fresh, controls)
+        if source:
             # Whoever types is at the desk, and can answer for every claim.
-            budget = 1.0 if launch.origin.kind == "typing" else budget
+            budget = 1.0 if source.kind == "typing" else budget
             profile = launch.profile or self.preferences.profile
             settings = Settings(profile=profile, budget=budget, seed=launch.seed)
-            start = requests.StartSession(launch.origin, settings, launch.fresh, launch.budget)
-            self.bridge.send(start)
+            return requests.StartSession(source, settings, launch.fresh, controls)
+        return requests.ResumeSession()
 
-    def _workspace_opened(self, event: events.WorkspaceOpened) -> None:
-        self._retention_days = event.retention_days
-        self.preferences.remember(event.path)
-        self.start.show_workspaces(event.path)
+    def _open(self, place: Path | Remote, launch: Launch) -> None:
+        preferences, first = self.preferences, list[Request[None]]()
+        if isinstance(place, Path):
+            first += [requests.SetOperator(preferences.operator), self.verify.controls.pace]
+            first += [requests.Serve(preferences.port)] * bool(preferences.port)
+        self.bridge.open(place, preferences.device, [*first, self._starting(launch)])
+
+    def _connected(self, event: Connected) -> None:
+        self._joined = event.joined
+        if isinstance(self.bridge.place, Path):
+            self.preferences.remember(self.bridge.place)
+        self.start.show_place()
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         session = event.session

@@ -194,7 +194,7 @@ def test_reopening_goes_on_in_any_order_of_features_and_keeps_the_budget(tmp_pat
 def test_sessions_that_an_earlier_version_made_under_one_name_all_open(tmp_path, monkeypatch):
     lists = {"a": FEATURES, "b": FEATURES[::-1], "c": [*FEATURES[1:], "new"]}
     with monkeypatch.context() as earlier:
-        earlier.setattr("rlgui.engine.verify.program.earlier_session", lambda *_: None)
+        earlier.setattr("rlgui.engine.sessions.earlier_session", lambda *_: None)
         for person, features in lists.items():
             enrolled(tmp_path, features=features, people={person: SAMPLES[:6]}).close()
     for person, features in lists.items():
@@ -213,7 +213,7 @@ def test_a_verifier_named_after_an_erased_person_is_found_again(tmp_path):
 
 def test_a_full_disk_costs_only_the_calls_that_failed(tmp_path):
     with enrolled(tmp_path / "w") as verifier, enrolled() as spared:
-        connection = verifier._program._workspace._connection
+        connection = verifier._client.engine.host.worker.engine.workspace._connection
         connection.exec_driver_sql("PRAGMA max_page_count = 1")
         with pytest.raises(RlguiError, match="disk is full"):
             verifier.enrol({"new": Crowd().samples(4, 150)})

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from helpers import CPU, ENROL, STREAM, fingerprint, resume
+from helpers import CPU, ENROL, STREAM, erase_person, fingerprint, resume
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -55,7 +55,7 @@ class Shift(RuleBasedStateMachine):
 
     @rule()
     def undo(self):
-        if sample := finish(self.session.undo()):
+        if sample := finish(self.session.undo("operator 1")):
             del self.answers[sample.id]
 
     @rule(number=numbers)
@@ -68,7 +68,7 @@ class Shift(RuleBasedStateMachine):
     def erase(self, number):
         names = self.session.enrolled_names()
         self.erased.append(name := names[number % len(names)])
-        finish(self.session.erase(self.session.roster.find(name)))
+        erase_person(self.session, self.session.roster.find(name))
         assert name.encode() not in b"".join(f.read_bytes() for f in self.folder.glob("log.*"))
 
     @rule(cleanly=st.booleans())

@@ -8,8 +8,9 @@ from helpers import CPU, ROOT, read_rows
 
 from rlgui.engine.reid.contradictions import objections
 from rlgui.engine.reid.inspection import view_episode, view_match
-from rlgui.engine.reid.live import LiveReview
+from rlgui.engine.reid.running import RunningReview
 from rlgui.engine.reid.session import ReviewSession
+from rlgui.engine.tasks import Turns
 from rlgui.jobs import finish
 from rlgui.protocol.exports import LogTable
 from rlgui.protocol.records import OPERATOR, Answer, EventKind
@@ -54,7 +55,9 @@ def test_more_frames_do_not_make_an_absent_person_the_same(workspace, tmp_path):
     absent = [q.best for q in session.queries.values() if int(q.best.query_name[1:]) < 15]
     unread = [best for best in absent if best.images < 40]
     longer = [session.log.episode(finish(session.more_frames(best))) for best in unread]
-    overruled = [view_episode(session.log, episode, True).overruling for episode in longer]
+    overruled = [
+        view_episode(session.log, episode, session.record).overruling for episode in longer
+    ]
     assert sum(episode.decision == Action.SAME for episode in longer) <= 2
     assert sum("the agent says same" in text for text in overruled if text) > 4
 
@@ -70,7 +73,7 @@ def test_a_session_of_the_first_format_says_where_its_decisions_change(tmp_path,
         footage.features = np.float32(features)
         monkeypatch.setattr(session.features, "fetch", footage.fetch)
         then = session.queries[1].best
-        assert "the agent decided alone" in LiveReview(session, print, False).warnings[0]
+        assert "the agent decided alone" in RunningReview(session, Turns()).take_warnings()[0]
         finish(session.match(1))
         assert session.log.last_set(EventKind.STRICTNESS) == 0
         assert session.queries[1].best != then == session.log.episode(then.id)
@@ -91,7 +94,7 @@ def test_undo_and_resume_give_exactly_the_same_models(session, workspace):
     assert (again.queries, learned(again)) == (session.queries, learned(session))
     assert all(a != b for a, b in zip(learned(session), states[1], strict=True))
     while states:
-        session.undo()
+        session.undo(OPERATOR)
         assert learned(session) == states.pop()
     assert len(session.waiting) == 4
 
@@ -99,7 +102,7 @@ def test_undo_and_resume_give_exactly_the_same_models(session, workspace):
 def test_no_shows_the_next_candidate_and_none_rules_out_the_page(session):
     number = session.waiting[0]
     session.answer(session.queries[number].best, Answer.NO, OPERATOR)
-    card = view_match(session, number, None)
+    card = view_match(session, number, None, False)
     assert (card.view.episode.rank, card.query.waiting) == (2, True)
     shown = [candidate.episode.gallery for candidate in card.candidates]
     session.answer(card.view.episode, Answer.NONE, OPERATOR, shown)
@@ -119,9 +122,9 @@ def test_an_answer_that_contradicts_other_sessions_is_pointed_out(workspace, tmp
 
 
 def test_moved_images_are_named_and_the_episode_still_replays(workspace, tmp_path):
-    before = view_match(matched(workspace, draw(tmp_path)), 0, None).view
+    before = view_match(matched(workspace, draw(tmp_path)), 0, None, False).view
     shutil.move(tmp_path / "a", tmp_path / "elsewhere")
-    after = view_match(ReviewSession.resume(workspace, 1, CPU), 0, None).view
+    after = view_match(ReviewSession.resume(workspace, 1, CPU), 0, None, False).view
     assert after.steps.tobytes() == before.steps.tobytes()
     assert "frame7.png: has been moved or deleted since it was logged" in after.films[0].problem
     assert after.films[1].problem is None
@@ -133,7 +136,7 @@ def test_every_table_exports(workspace, tmp_path):
     longer = finish(session.more_frames(best))
     session.answer(best, Answer.YES, OPERATOR)
     session.answer(session.queries[1].best, Answer.NO, OPERATOR)
-    session.undo()
+    session.undo(OPERATOR)
 
     def exported(table):
         list(export_log(workspace, tmp_path / "out.csv", table))

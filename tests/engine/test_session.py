@@ -10,6 +10,7 @@ from helpers import (
     CPU,
     ENROL,
     STREAM,
+    erase_person,
     fingerprint,
     read_enrolment,
     read_rows,
@@ -67,7 +68,7 @@ def test_undo_leaves_the_model_that_never_had_the_answers(workspace, profile, ch
     session = start(workspace, profile=profile, budget=1, trees=5)
     checked = run(session, 26)
     assert model(session) != model(twin)
-    undone = [finish(session.undo()).id for _ in range(22)]
+    undone = [finish(session.undo("test")).id for _ in range(22)]
     assert undone == [sample.sample_id for sample in checked[:3:-1]]
     assert model(session) == model(twin) == model(resume(workspace, 2))
     assert list(session.waiting) == undone[::-1]
@@ -102,7 +103,7 @@ def test_a_checkpoint_from_before_an_undo_is_not_trusted(workspace, tmp_path):
     run(session, 5)
     session.close()
     shutil.copytree(workspace.models_folder(1), tmp_path / "stale")
-    finish(session.undo())
+    finish(session.undo("test"))
     # As if the process had died between logging the undo and deleting the checkpoint.
     shutil.copytree(tmp_path / "stale", workspace.models_folder(1), dirs_exist_ok=True)
     assert model(resume(workspace)) == model(session)
@@ -131,8 +132,8 @@ def test_a_skip_teaches_nothing_and_can_be_undone(workspace):
     checked, before = session.step(), model(session)
     finish(session.answer(checked.sample_id, Answer.SKIP, "test"))
     assert (model(session), session.waiting) == (before, {})
-    assert finish(session.undo()).waiting
-    assert finish(session.undo()) is None
+    assert finish(session.undo("test")).waiting
+    assert finish(session.undo("test")) is None
 
 
 def test_truth_reaches_no_model(workspace, tmp_path):
@@ -185,7 +186,7 @@ def test_erasing_leaves_no_byte_of_the_person_in_any_session(workspace):
         return sum(trace in held for trace in traces)
 
     assert found() == len(traces)
-    finish(session.erase(person(session, "sim-02")))
+    erase_person(session, person(session, "sim-02"))
     session.close()
     assert found() == 0
     assert len(session.models.verifier.forests) == len(list_people(workspace, 1)) == 4
@@ -245,7 +246,7 @@ def test_a_prompt_about_someone_whose_enrolment_was_undone_can_be_skipped(worksp
     finish(session.answer(session.check(odd).sample_id, Answer.NO, "test", "newcomer"))
     again = session.check(Sample(2, "", 1.05 * odd.values, {}))
     assert session.roster.names[again.person] == "newcomer"
-    finish(session.undo())
+    finish(session.undo("test"))
     with pytest.raises(RlguiError, match="takes no answer"):
         finish(session.answer(again.sample_id, Answer.YES, "test"))
     finish(session.answer(again.sample_id, Answer.SKIP, "test"))

@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from helpers import ROOT, fingerprint, resume
+from helpers import ROOT, erase_person, fingerprint, resume
 from sqlalchemy import select, update
 
 from rlgui.errors import WorkspaceError
@@ -99,7 +99,7 @@ def test_an_undo_from_before_the_upgrade_says_that_it_relearns(saved):
     workspace, facts = saved(1, "paper")
     files, session = model_files(workspace, facts), resume(workspace, facts["id"])
     session.take_warnings()
-    assert finish(session.undo())
+    assert finish(session.undo(session.sample(session.log.last_answered(1)[0][1]).operator))
     assert "relearned" in " ".join(session.take_warnings())
     assert files <= model_files(workspace, facts)
 
@@ -115,7 +115,7 @@ def test_a_damaged_model_falls_back_on_the_one_that_was_migrated(saved):
 def test_erasure_reaches_the_kept_files(saved):
     workspace, facts = saved(1, "paper")
     files, session = model_files(workspace, facts), resume(workspace, facts["id"])
-    finish(session.erase(session.roster.find("sim-0")))
+    erase_person(session, session.roster.find("sim-0"))
     session.close()
     assert not files & model_files(workspace, facts)
 

@@ -29,7 +29,7 @@ def session(workspace, tmp_path):
         ids, (Answer.YES, Answer.NO, Answer.SKIP, Answer.YES), strict=False
     ):
         finish(session.answer(sample_id, answer, "test"))
-    finish(session.undo())
+    finish(session.undo("test"))
     return session
 
 

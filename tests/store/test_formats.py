@@ -50,7 +50,7 @@ def test_its_sessions_resume_with_their_models_and_prompts(saved):
             sample = session.log.get(then["waiting"][0])
             found = session.models.verifier.assess(sample.claimed_id, session.log.values(sample.id))
             assert found.score == pytest.approx(then["score"], abs=1e-3)
-            assert finish(session.undo())
+            assert finish(session.undo(session.sample(session.log.last_answered(1)[0][1]).operator))
         review = ReviewSession.resume(workspace, 4, CPU)
         assert (review.waiting, review.queries[0].confirmed) == (facts["waiting"], ("p0",))
 

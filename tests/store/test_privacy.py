@@ -2,7 +2,7 @@ import os
 import re
 import shutil
 import sys
-from contextlib import chdir
+from contextlib import chdir, closing
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from helpers import (
     CPU,
     ENROL,
     STREAM,
+    erase_person,
     read_enrolment,
     read_rows,
     renamed,
@@ -20,17 +21,19 @@ from helpers import (
     start,
     write_rows,
 )
-from privacy import held_in, look_often, pass_days, reading
+from privacy import held_in, pass_days, reading
 from sqlalchemy import select, update
 
+from rlgui.client.workspace import LocalClient
+from rlgui.engine.deleting import Deleting
 from rlgui.engine.reid.inspection import view_match
 from rlgui.engine.reid.session import ReviewSession
-from rlgui.engine.upkeep import Upkeep
+from rlgui.engine.sessions import Sessions
 from rlgui.engine.verify.earlier import earlier_session
-from rlgui.engine.verify.headless import Run, verify_stream
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import RlguiError
 from rlgui.jobs import finish
+from rlgui.protocol.dqn import Device
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.protocol.verify.settings import Settings
@@ -85,7 +88,7 @@ def test_erasing_a_tracklet_takes_its_identity_and_the_session_goes_on(workspace
     assert (tmp_path / "a/walker3/frame1.png").exists()
     session = ReviewSession.resume(workspace, 1, CPU)
     assert (sorted(session.queries), session.unmatched) == ([0, 1, 2, 4, 5, 6, 7], [])
-    assert all(view_match(session, 0, rank) for rank in range(1, 9))
+    assert all(view_match(session, 0, rank, False) for rank in range(1, 9))
     finish(session.match(5))
     best = session.queries[5].best
     assert (best.gallery_name, session.log.size(best.ranking_id)) == ("walker5", 7)
@@ -122,18 +125,21 @@ def test_only_the_owner_can_read_a_workspace_made_in_an_open_folder(tmp_path):
         assert {path.stat().st_mode & 0o077 for path in tmp_path.iterdir()} == {0}
 
 
+def upkeep(workspace):
+    return Deleting(Sessions(workspace, Device.CPU, False))
+
+
 def test_a_reader_holds_an_erasure_up_and_the_upkeep_finishes_it(workspace, monkeypatch):
     start(workspace, trees=3).close()
     with reading(workspace.path, monkeypatch):
         with pytest.raises(StillOnDisk, match="such as an export"):
             erase(workspace, "sim-01")
         assert b"sim-01" in all_bytes(workspace)
-        assert Upkeep(workspace).run() == set()
-    upkeep = Upkeep(workspace)
-    assert upkeep.due()
-    upkeep.run()
+        finish(upkeep(workspace).keep_up())
+    assert upkeep(workspace).due()
+    finish(upkeep(workspace).keep_up())
     assert b"sim-01" not in all_bytes(workspace)
-    assert not Upkeep(workspace).due()
+    assert not upkeep(workspace).due()
 
 
 def test_a_crash_between_deleting_and_scrubbing_is_made_good_on_opening(workspace, tmp_path):
@@ -141,7 +147,7 @@ def test_a_crash_between_deleting_and_scrubbing_is_made_good_on_opening(workspac
     erasure.erase(workspace, plan_name(workspace, "sim-01").erasure)
     crashed = shutil.copytree(workspace.path, tmp_path / "crashed")
     assert b"sim-01" in held_in(crashed)
-    with retention.open_workspace(crashed):
+    with closing(LocalClient(crashed, Device.CPU, False)):
         assert b"sim-01" not in held_in(crashed)
 
 
@@ -150,10 +156,10 @@ def test_retention_beside_a_reader_says_so_and_is_finished_later(workspace, monk
     retention.set_retention(workspace, 1)
     pass_days(monkeypatch, 3)
     with reading(workspace.path, monkeypatch):
-        assert Upkeep(workspace).run() == {1}
+        finish(upkeep(workspace).keep_up())
     went, held_up = workspace.take_warnings()
     assert ("lay idle" in went, "still in the files" in held_up) == (True, True)
-    Upkeep(workspace).run()
+    finish(upkeep(workspace).keep_up())
     assert b"sim-0" not in all_bytes(workspace)
 
 
@@ -216,7 +222,7 @@ def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(works
     session = finish(VerificationSession.start(workspace, origin, Settings(trees=3), CPU))
     while session.tally.seen < 6:
         session.step()
-    finish(session.erase(session.roster.find("sim-01")))
+    erase_person(session, session.roster.find("sim-01"))
     # A new column has the session write its source again.
     write_rows(inbox / "later.csv", [rows[6] | {"shift": "night"}])
     while not session.step():
@@ -283,35 +289,3 @@ def test_an_erased_operators_answers_stay_and_teach_the_same(workspace):
     values = read_enrolment(ENROL).people["sim-02"][0]
     before, after = (each.models.verifier.assess(1, values) for each in (session, again))
     assert after.score == pytest.approx(before.score)
-
-
-def test_a_followed_feed_applies_retention_says_so_and_goes_on(workspace, tmp_path, monkeypatch):
-    look_often(monkeypatch)
-    retention.set_retention(workspace, 1)
-    rows, said = read_rows(STREAM), []
-    feed = write_rows(tmp_path / "door.csv", rows[:3])
-    run = Run(tmp_path / "out.csv", CPU, said.append)
-    job = verify_stream(
-        workspace, SourceSpec.of(ENROL, feed, follow=True), Settings(trees=3), run, None
-    )
-
-    def run_until(count):
-        while not (run.out.exists() and len(read_rows(run.out)) == count):
-            next(job)
-
-    run_until(3)
-    [(old,), *_] = workspace.read(select(schema.payloads.c.features).offset(5))
-    ages = update(schema.events).where(schema.events.c.id <= 2)
-    workspace.write(ages.values(at="2020-01-01T00:00:00.000+00:00"))
-    said.clear()
-    pass_days(monkeypatch, 1)
-    while not said:
-        next(job)
-    write_rows(feed, rows[:5])
-    run_until(5)
-    run.stop.set()
-    finish(job)
-    assert old not in all_bytes(workspace)
-    assert "lost 1 sample to the retention period of 1 day. Its models relearn" in said[0]
-    logged = select(schema.events.c.detail).where(schema.events.c.kind == "expire")
-    assert workspace.read(logged) == [({"days": 1, "samples": 1, "idle": False},)]

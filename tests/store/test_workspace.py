@@ -70,7 +70,7 @@ KILLED_WHILE_WRITING = """
 import os, sys
 from pathlib import Path
 from rlgui.files import new_folder
-from rlgui.store.writers import EXPORT_FORMATS, writing
+from rlgui.store.export.writers import EXPORT_FORMATS, writing
 folder = Path(sys.argv[1])
 with writing(folder / "old.xlsx", ["name"], EXPORT_FORMATS[".xlsx"]) as write:
     with new_folder(folder / "set") as draft:

@@ -1,14 +1,17 @@
 import gc
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 
 import pytest
 from helpers import ENROL, STREAM
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtTest import QTest
 
+from rlgui.client.workspace import LocalClient
 from rlgui.engine.engine import Engine
-from rlgui.protocol import events, requests
+from rlgui.protocol import events, requests, wire
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.launch import Launch
@@ -17,25 +20,44 @@ from rlgui.ui.window import MainWindow
 EXAMPLE = SourceSpec.of(ENROL, STREAM)
 
 
-class Marker(requests.Command, events.Event):
-    """Goes to the worker behind all that was sent, and comes back behind all that this caused."""
+class Marker(requests.Query, events.Event):
+    """Goes to the engine behind all that was sent, and comes back behind all that this caused."""
+
+
+def over_the_wire(value, kind):
+    return wire.adapter(kind).validate_json(wire.adapter(kind).dump_json(value))
+
+
+class WiredClient(LocalClient):
+    """An engine that tests can patch, with every message put through JSON as HTTP would."""
+
+    def call(self, request, console=None):
+        if isinstance(request, Marker):
+            return super().call(request, console)
+        reply = super().call(over_the_wire(request, type(request)), console)
+        if not isinstance(reply, events.EventBatch):
+            return over_the_wire(reply, wire.reply_type(type(request)))
+        wired = (e if isinstance(e, Marker) else over_the_wire(e, type(e)) for e in reply.events)
+        return replace(reply, events=tuple(wired))
 
 
 @pytest.fixture
-def markers_return(monkeypatch):
+def in_process(monkeypatch):
     handle = Engine.handle
 
-    def handle_or_return(desk, command):
-        if isinstance(command, Marker):
-            desk._emit(command)
-        else:
-            yield from handle(desk, command)
+    def handle_or_return(engine, request, caller, console):
+        if not isinstance(request, Marker):
+            return (yield from handle(engine, request, caller, console))
+        engine.publish(promptly=True)
+        engine.consoles[console].refresh()
+        return engine.consoles[console].emit(request)
 
     monkeypatch.setattr(Engine, "handle", handle_or_return)
+    monkeypatch.setattr("rlgui.ui.bridge.connect", partial(WiredClient, one_core=False))
 
 
 class Console:
-    """The real window with the real worker, used as an operator would."""
+    """The real window with the real engine, used as an operator would."""
 
     def __init__(self, qtbot, workspace, origin, **launch):
         self.qtbot, self.workspace = qtbot, workspace
@@ -75,20 +97,25 @@ class Console:
         self.settle()
 
     def settle(self):
-        """Wait until the worker has dealt with all that was sent, and the window has shown it.
+        """Wait until the engine has dealt with all that was sent, and the window has shown it.
 
         What the window sends in reply is waited for too.
         """
         marker = Marker()
+        self.until(lambda: self.window.bridge.link)
         self.window.bridge.send(marker)
         self.until(lambda: self._returned is marker)
         QCoreApplication.processEvents()
         if self._last_sent is not marker:
             self.settle()
 
-    def _note_and_send(self, command):
-        self._last_sent = command
-        return self._send(command)
+    @property
+    def worker(self):
+        return self.window.bridge.link.client.host.worker
+
+    def _note_and_send(self, request, then=None):
+        self._last_sent = request
+        return self._send(request, then)
 
     def answer(self, key):
         self.until(lambda: self.card.ready)
@@ -110,7 +137,7 @@ class Console:
 
 
 @pytest.fixture
-def open_console(qtbot, tmp_path, markers_return):
+def open_console(qtbot, tmp_path, in_process):
     opened = []
 
     def open_one(origin=EXAMPLE, workspace=tmp_path / "workspace", **launch):

@@ -19,7 +19,7 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 
 def model(console):
     """The worker's own model; safe to read while the stream is paused."""
-    return fingerprint(console.window.bridge._worker._desk._live.session.models.verifier)
+    return fingerprint(console.worker.engine.sessions.open[1].session.models.verifier)
 
 
 @pytest.mark.parametrize(("key", "answer", "direction"), [("y", "yes", -1), ("n", "no", 1)])
@@ -141,11 +141,11 @@ def test_any_row_can_be_corrected_and_corrected_again(console):
 
 def test_closing_in_the_middle_of_an_update_is_clean(console, monkeypatch):
     updating, update = threading.Event(), Learner.update
-    stopping = console.window.bridge._worker._stopping
+    stopping = console.worker.stopping
 
     def slow_update(learner):
         updating.set()
-        stopping.wait(30)
+        stopping.wait(1)
         return update(learner)
 
     monkeypatch.setattr(Learner, "update", slow_update)
@@ -161,10 +161,10 @@ def test_closing_in_the_middle_of_an_update_is_clean(console, monkeypatch):
 
 def test_closing_in_the_middle_of_an_undo_keeps_the_undo(console, monkeypatch):
     before, undone, undo = model(console), threading.Event(), Journal.undo
-    stopping = console.window.bridge._worker._stopping
+    stopping = console.worker.stopping
     console.answer("y")
     monkeypatch.setattr(
-        Journal, "undo", lambda *given: (undo(*given), undone.set(), stopping.wait(30))
+        Journal, "undo", lambda *given: (undo(*given), undone.set(), stopping.wait(1))
     )
     console.press("z", CONTROL)
     console.until(undone.is_set)

@@ -17,8 +17,8 @@ CONTROL, Key = Qt.KeyboardModifier.ControlModifier, Qt.Key
 
 def reviewing(console):
     console.page, console.card = console.window.reid, console.window.reid.card
-    console.window.bridge.on(events.ReviewStatus, lambda status: setattr(console, "status", status))
-    console.until(lambda: console.status and console.status.matching == "ended")
+    console.window.bridge.on(events.Status, lambda status: setattr(console, "status", status))
+    console.until(lambda: console.status and console.status.stream == "ended")
     console.settle()
     return console
 

@@ -8,7 +8,8 @@ from privacy import look_often, pass_days, reading
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QInputDialog
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import calls, events, requests
+from rlgui.protocol.controls import Controls, Deadline
 from rlgui.protocol.records import SampleFilter
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Settings
@@ -99,7 +100,9 @@ def test_strictness_shows_the_rates_that_can_be_told_and_moves_the_threshold(ope
     dialog.slider.setValue(dialog.slider.value() + 8)
     assert dialog.expected.text() == "Strictness +2.00: no rate can be told here."
     rates = np.array([[0.3, np.nan], [np.nan, 0.12]])
-    console.window.bridge.announce(events.TradeOffShown(2, np.array([-2.0, 2]), rates, Copies.FLAG))
+    console.window.bridge.announce(
+        events.TradeOffShown(2, np.array([-2.0, 2]), rates, Copies.FLAG, Deadline())
+    )
     assert dialog.expected.text() == "Strictness +2.00: about 12% of genuine samples rejected."
     dialog.copies.setCurrentText("Flag it, and reject it")
     dialog.accept()
@@ -188,7 +191,7 @@ def test_retention_runs_while_the_console_stays_open(open_console, monkeypatch):
     look_often(monkeypatch)
     console = open_console(budget=0.5)
     console.pause_at(waiting=1)
-    console.window.bridge.send(requests.SetRetention(1))
+    console.window.bridge.send(calls.SetRetention(1))
     console.settle()
     pass_days(monkeypatch, 3)
     console.until(lambda: any("lay idle" in text for text in console.window.notices.texts))
@@ -203,7 +206,9 @@ def test_a_feed_that_goes_on_keeps_its_budget_unless_one_is_given(open_console):
     origin = SourceSpec.of(ENROL, STREAM, follow=True)
     console = open_console(origin, budget=0.3)
     for given, kept in ((None, 0.3), (0.5, 0.5)):
-        console.window.bridge.send(requests.StartSession(origin, Settings(), budget=given))
+        console.window.bridge.send(
+            requests.StartSession(origin, Settings(), controls=Controls(given))
+        )
         console.settle()
         assert console.status.budget == kept
-        assert any(f"a budget of {kept:.0%}" in text for text in console.window.notices.texts)
+        assert any(f"budget {kept:g};" in text for text in console.window.notices.texts)

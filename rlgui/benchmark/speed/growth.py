@@ -87,7 +87,7 @@ def _crowd(trial: Trial, workspace: Workspace, count: int) -> Job[_Crowd]:
     origin = SourceSpec("program", "Simulated", features=tuple(map(str, range(_WIDTH))))
     settings = Settings(budget=_BUDGET, seed=trial.seed)
     session = yield from VerificationSession.start(workspace, origin, settings, trial.device)
-    session.expect_no_undo()
+    session.expect_undo(False)
     yield from (crowd := _Crowd(session, count)).enrol()
     return crowd
 

@@ -1,33 +1,38 @@
 """Gathers an episode's frames and candidates. It reads the log, and never a model."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from rlgui.arrays import Ints, Pixels
-from rlgui.engine.reid.session import ReviewSession
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.frames import read_frame, resized
 from rlgui.inputs.cameras.video import SCENE_FILE
+from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.cards import CANDIDATES_SHOWN, Candidate, EpisodeView, Film, MatchView
 from rlgui.protocol.reid.records import EpisodeRecord
 from rlgui.protocol.reid.steps import FRAME_FIELDS
 from rlgui.store.reid.log import ReidLog
 
+if TYPE_CHECKING:
+    from rlgui.engine.reid.session import ReviewSession
+
 # A film of thousands of large frames would hold up the worker and fill the memory.
 _READ_FRAMES, _UNREAD_FRAMES = 400, 40
 _LARGE, _SMALL = 512, 96
 
 
-def view_episode(log: ReidLog, episode: EpisodeRecord, simulated: bool) -> EpisodeView:
+def view_episode(log: ReidLog, episode: EpisodeRecord, session: SessionRecord) -> EpisodeView:
     steps = log.steps(episode.id)
     query, gallery = (
-        _film(log.tracklets(number)[0], steps[field])
+        _film(log.tracklets(number)[0], steps[field], (session.id, number))
         for number, field in zip((episode.query, episode.gallery), FRAME_FIELDS, strict=True)
     )
-    return EpisodeView(episode, steps, (query, gallery), simulated)
+    return EpisodeView(episode, steps, (query, gallery), session.simulated)
 
 
-def view_match(session: ReviewSession, number: int, rank: int | None) -> MatchView:
+def view_match(session: "ReviewSession", number: int, rank: int | None, is_next: bool) -> MatchView:
     """Without a rank: the confirmed match, or else the best candidate not yet ruled out."""
     query, log = session.queries[number], session.log
     ranking, size = query.best.ranking_id, log.size(query.best.ranking_id)
@@ -47,11 +52,11 @@ def view_match(session: ReviewSession, number: int, rank: int | None) -> MatchVi
         )
         for episode in page
     )
-    view = view_episode(log, page[rank - first], session.record.simulated)
-    return MatchView(view, query, candidates, size, session.waiting[:1] == [number])
+    view = view_episode(log, page[rank - first], session.record)
+    return MatchView(view, query, candidates, size, is_next)
 
 
-def _film(tracklet: Tracklet, read: Ints) -> Film:
+def _film(tracklet: Tracklet, read: Ints, place: tuple[int, int]) -> Film:
     used = list(dict.fromkeys(read.tolist()))
     unused = np.setdiff1d(np.arange(tracklet.length), used).tolist()
     heights = dict.fromkeys(used[:_READ_FRAMES], _LARGE)
@@ -65,7 +70,7 @@ def _film(tracklet: Tracklet, read: Ints) -> Film:
     more = f" (and {len(problems) - 1} more frames)" if len(problems) > 1 else ""
     problem = problems[0] + more if problems else None
     files = tracklet.files or tuple(f"row {row + 1}" for row in range(tracklet.length))
-    scenes = tracklet.path if (tracklet.path / SCENE_FILE).is_file() else None
+    scenes = place if (tracklet.path / SCENE_FILE).is_file() else None
     return Film(tracklet.label, (*used, *unused), files, images, problem, scenes)
 
 

@@ -1,6 +1,5 @@
 """Reads and checks two cameras' folders, and calibrates on them. It adds nothing to the log."""
 
-import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from rlgui.inputs.cameras.watched import WatchedCamera
 from rlgui.inputs.datasets import split_folder
 from rlgui.inputs.datasets.camera_sets import read_camera_set
 from rlgui.inputs.quiet_period import QuietPeriod
-from rlgui.jobs import Job, Progress, labelled
+from rlgui.jobs import Job, Progress, Waiting, labelled
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.cameras import Benchmark, Cameras, Tracklet
 from rlgui.protocol.reid.settings import (
@@ -133,8 +132,7 @@ def _first_tracklets(
     due, began = Every(0.25), QuietPeriod()
     # What is there at the start settles together, and is all worth waiting for.
     while not (all(seen) and sum(map(len, seen)) >= LEAST_TRACKLETS and began.settled(1.2)):
-        yield Progress(f"Waiting for {LEAST_TRACKLETS} whole tracklets", 0)
-        time.sleep(0.005)
+        yield Waiting(f"Waiting for {LEAST_TRACKLETS} whole tracklets", 0)
         for camera, tracklets in zip(cameras, seen, strict=True) if due() else ():
             tracklets += yield from camera.look()
     scan.simulated = any(camera.simulated for camera in cameras)

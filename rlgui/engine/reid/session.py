@@ -13,6 +13,7 @@ from rlgui.engine.reid.features import Features
 from rlgui.engine.reid.preparation import Prepared, watched_folders
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job
+from rlgui.protocol.controls import Controls
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import Answer, EventKind, SessionRecord
 from rlgui.protocol.reid.cameras import Cameras, Tracklet
@@ -20,7 +21,6 @@ from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord
 from rlgui.protocol.reid.settings import (
     GALLERY,
     QUERY,
-    ReidControls,
     ReidSettings,
     check_strictness,
 )
@@ -221,9 +221,11 @@ class ReviewSession:
         self._journal.answer(episode, answer, verdicts, operator)
         self._commit([episode.query])
 
-    def undo(self) -> AnswerRecord | None:
-        for answer in [each for each in self.log.answers() if each.query in self.queries][-1:]:
-            self._journal.undo(answer.id)
+    def undo(self, operator: str) -> AnswerRecord | None:
+        """Of their own latest answer."""
+        theirs = [each for each in self.log.answers() if each.operator == operator]
+        for answer in [each for each in theirs if each.query in self.queries][-1:]:
+            self._journal.undo(answer.id, operator)
             self._commit([answer.query])
             return answer
         return None
@@ -245,7 +247,7 @@ class ReviewSession:
         self._journal.event(EventKind.STRICTNESS, strictness=strictness)
         self._journal.commit()
 
-    def adjust(self, controls: ReidControls) -> None:
+    def adjust(self, controls: Controls) -> None:
         """Set those that are given, and keep the rest."""
         if controls.strictness is not None:
             self.set_strictness(controls.strictness)

@@ -3,6 +3,8 @@
 import numpy as np
 
 from rlgui.engine.verify.session import VerificationSession
+from rlgui.errors import NotFound
+from rlgui.inputs.samples.photos import small_photo
 from rlgui.protocol import events
 from rlgui.protocol.records import Decision, SampleRecord
 from rlgui.protocol.verify.cards import Inspection, PathStep, Reasoning, TreeView
@@ -14,15 +16,18 @@ _STRICTNESSES = np.arange(-16, 17) / 4
 _SHORTLIST, _CLOSEST = 6, 3
 
 
-def inspect(session: VerificationSession, sample_id: int) -> Inspection:
-    sample = session.log.get(sample_id)
+def inspect(session: VerificationSession, sample_id: int, is_next: bool) -> Inspection:
+    sample = session.sample(sample_id)
     lesson = session.log.lesson(sample.answer_id) if sample.answer_id else None
-    is_next_prompt = sample_id == next(iter(session.waiting), None)
-    return Inspection(sample, _reasoning(session, sample), lesson, is_next_prompt)
+    photo = session.log.photo(sample_id) if sample.source else None
+    shown = small_photo(photo) if photo else None
+    return Inspection(sample, _reasoning(session, sample), lesson, is_next, shown)
 
 
 def inspect_tree(session: VerificationSession, sample_id: int, tree: int) -> TreeView | None:
-    inspection = inspect(session, sample_id)
+    if tree >= session.settings.trees:
+        raise NotFound(f"There is no tree {tree}.")
+    inspection = inspect(session, sample_id, False)
     person = inspection.sample.claimed_id
     if inspection.reasoning is None or person is None:
         return None
@@ -47,7 +52,7 @@ def list_people(session: VerificationSession) -> events.PeopleListed:
     verifier, log = session.models.verifier, (session.workspace, session.record.id)
     return events.PeopleListed(
         tuple(people.list_people(*log)),
-        {person: drift(verifier.memory, person) for person in verifier.memory.people},
+        {person: drift(verifier.memory, person) for person in verifier.forests},
         {} if session.settings.identify else verifier.alarms(),
         tuple(people.operators(*log)),
         verifier.reliability.standings(),
@@ -57,7 +62,8 @@ def list_people(session: VerificationSession) -> events.PeopleListed:
 def trade_off(session: VerificationSession) -> events.TradeOffShown:
     verifier = session.models.verifier
     rates = verifier.expected_errors(_STRICTNESSES)
-    return events.TradeOffShown(verifier.strictness, _STRICTNESSES, rates, verifier.copies)
+    chosen = verifier.copies, session.deadline
+    return events.TradeOffShown(verifier.strictness, _STRICTNESSES, rates, *chosen)
 
 
 def _reasoning(session: VerificationSession, sample: SampleRecord) -> Reasoning | None:
@@ -75,7 +81,7 @@ def _reasoning(session: VerificationSession, sample: SampleRecord) -> Reasoning 
     else:
         alike = lookalikes(verifier.memory, person, evidence, _SHORTLIST)
         rivals = [verifier.assess(other, values) for other in alike]
-    others = [(names[each.person], each.score) for each in rivals]
+    others = [(names[each.person], each.score) for each in rivals if each.person in names]
     return Reasoning(
         assessment.score,
         assessment.threshold,

@@ -54,7 +54,8 @@ class Recovery:
         self._settings = settings
         self._save_seconds = 0.0
         self.unsaved_seconds = 0.0
-        self.redo_seconds = _REDO_SECONDS
+        self.redo_seconds: float | None = None  # in place of the usual
+        self._on_disk = workspace.on_disk
 
     @contextmanager
     def working(self) -> Iterator[None]:
@@ -65,34 +66,41 @@ class Recovery:
 
     @property
     def due(self) -> bool:
-        return self.unsaved_seconds > max(
-            self.redo_seconds, _REDO_TO_SAVE_RATIO * self._save_seconds
-        )
+        least = max(self.redo_seconds or _REDO_SECONDS, _REDO_TO_SAVE_RATIO * self._save_seconds)
+        return self._on_disk and self.unsaved_seconds > least
 
     def save(self, models: Pipeline, position: int | None = None) -> None:
         """The log must be committed. Without `position`, the models have taken in all of it."""
         start = time.perf_counter()
         last = self._history.span()[1]
         state = {"verifier": models.verifier.state(), "gate": models.gate.state()}
+        self.unsaved_seconds = 0.0  # first, so that a full disk is not tried again at once
         self._checkpoints.save(position or last, last, state)
         self._prune()
-        self._save_seconds, self.unsaved_seconds = time.perf_counter() - start, 0.0
+        self._save_seconds = time.perf_counter() - start
 
-    def rebuild(self, device: torch.device, task: str) -> Job[Pipeline]:
-        yield Progress(task)
+    def rebuild(self, device: torch.device, task: str, without: int | None = None) -> Job[Pipeline]:
+        """It takes in what is logged while it runs. `without` is an answer about to be undone."""
+        yield Progress(task, 0)
+        self._journal.flush()
         first, last = self._history.span()
         upgraded_at = self._upgraded_at()
         models = Pipeline.new(self._width, self._settings, device)
-        loaded, self.unsaved_seconds = self._load(models, last), 0.0
+        loaded, self.unsaved_seconds = self._load(models, last, without), 0.0
         start, relearned = loaded.position if loaded else first - 1, 0
+        began = time.perf_counter()
         for event, step in self._history.steps(after=start):
-            with self.working():
-                for _ in _redo(models, step):
-                    yield Progress(task, (event - start) / (last - start))
+            for _ in _redo(models, step) if event != without else ():
+                self.unsaved_seconds += time.perf_counter() - began
+                yield Progress(task, min((event - start) / max(last - start, 1), 1))
+                self._journal.flush()
+                began = time.perf_counter()
             relearned += event < upgraded_at and _teaches(step)
-            # Not before the upgrade is in the log, or a crash would leave nobody told.
-            if self.due and upgraded_at <= last:
+            # Not before the upgrade or the undo is in the log, or a crash would make it a lie.
+            if self.due and upgraded_at <= last and without is None:
+                self._journal.commit()
                 self.save(models, event)
+                began = time.perf_counter()
         if relearned or upgraded_at > last:
             self._tell_of_upgrade(loaded is not None, relearned)
         if upgraded_at > last:
@@ -100,9 +108,17 @@ class Recovery:
             self.save(models)
         return models
 
-    def _load(self, models: Pipeline, last: int) -> Checkpoint | None:
+    def retire_from(self, answer_id: int) -> None:
+        """The checkpoints that learned from an answer which has been undone."""
+        for checkpoint in self._checkpoints.newest_first():
+            if checkpoint.position >= answer_id:
+                self._checkpoints.retire(checkpoint)
+
+    def _load(self, models: Pipeline, last: int, without: int | None) -> Checkpoint | None:
         """Restore the latest checkpoint that still holds, if there is one."""
         for checkpoint in self._checkpoints.newest_first():
+            if without is not None and checkpoint.position >= without:
+                continue
             # One from beyond the log's end belongs to another copy of the log.
             stale = (
                 checkpoint.written > last

@@ -1,6 +1,6 @@
 """A session's people by name and by number, enrolled or not."""
 
-from rlgui.errors import RlguiError
+from rlgui.errors import NotFound, RlguiError
 from rlgui.names import tidy_name
 from rlgui.store import people
 from rlgui.store.verify.journal import VerificationJournal
@@ -24,6 +24,8 @@ class Roster:
 
     def rename(self, person: int, name: str) -> None:
         name = tidy_name(name)
+        if person not in self.names:
+            raise NotFound(f"This session has no person {person}.")
         if not name or self._ids.get(name, person) != person:
             raise RlguiError(f"The name '{name}' is taken." if name else "A name cannot be empty.")
         self._journal.commit()

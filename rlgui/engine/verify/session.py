@@ -1,6 +1,6 @@
-"""One verification session. The window and the headless commands both drive this object."""
+"""One verification session: its models and its log, kept in step."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from operator import add
 from typing import NamedTuple, Self
@@ -14,11 +14,14 @@ from rlgui.engine.verify.earlier import resumed_stream
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.engine.verify.recovery import Recovery
 from rlgui.engine.verify.roster import Roster
-from rlgui.errors import InputError, RlguiError
+from rlgui.errors import ArgumentError, Conflict, InputError, NotFound, RlguiError
+from rlgui.inputs.arguments import as_name
 from rlgui.inputs.samples.enrolment import MAX_PEOPLE
 from rlgui.inputs.samples.opening import open_origin
 from rlgui.inputs.samples.stream import Sample, Stream
-from rlgui.jobs import Job, labelled
+from rlgui.jobs import Job, Progress, labelled
+from rlgui.protocol.calls import MOST_CONTEXT
+from rlgui.protocol.controls import Deadline
 from rlgui.protocol.records import (
     Answer,
     Decision,
@@ -33,14 +36,13 @@ from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.flags import Flag
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Copies, Settings
 from rlgui.store import reports
-from rlgui.store.privacy import erasure
-from rlgui.store.privacy.plan import plan_person
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 from rlgui.verify.outcomes import Answered
 
-_COMMIT_EVERY = 500
+_FLUSH_EVERY = 500
+_UNSCORED = None, None, None
 _UNATTENDED_REDO_SECONDS = 15.0
 _ENROL_FROM_CLAIMS = 150
 
@@ -52,6 +54,8 @@ class ScoredSample(NamedTuple):
     asked: bool
     person: int | None  # the claimed one, or with no claim the likeliest
     flag: Flag | None
+    score: float | None
+    threshold: float | None
 
 
 class VerificationSession:
@@ -73,8 +77,10 @@ class VerificationSession:
         self.log = SampleLog(workspace, record.id)
         self._journal = journal
         self._recovery = Recovery(workspace, journal, len(self.features), self.settings)
-        if not workspace.on_disk:
-            self._recovery.redo_seconds = np.inf
+        self.deadline = self.log.deadline()
+        self.enrolling = False  # the models cannot be used meanwhile
+        self.rebuilding: Progress | None = None  # the old models serve meanwhile
+        self._tainted = False  # they know what has been deleted, and must not be saved
         self._stream = Stream()
         self._alerts = Alerts(journal, self.features)
         self._read_totals()
@@ -123,16 +129,21 @@ class VerificationSession:
         session._stream = yield from resumed_stream(record, session.log, session.tally.seen, origin)
         return session
 
+    def reopen_stream(self, origin: SourceSpec) -> Job[None]:
+        """For a feed that could not go on without being named again."""
+        if self.exhausted:
+            self._stream = yield from resumed_stream(self.record, self.log, self.tally.seen, origin)
+
     @property
     def exhausted(self) -> bool:
         return self._stream.ended
 
-    def expect_no_undo(self) -> None:
-        """Checkpoints then serve only a restart, and can be rare."""
-        self._recovery.redo_seconds = _UNATTENDED_REDO_SECONDS
+    def expect_undo(self, expected: bool) -> None:
+        """Otherwise checkpoints serve only a restart, and can be rare."""
+        self._recovery.redo_seconds = None if expected else _UNATTENDED_REDO_SECONDS
 
     def take_warnings(self) -> list[str]:
-        warnings = self.workspace.take_warnings() + self._recovery.warnings + self._stream.warnings
+        warnings = self._recovery.warnings + self._stream.warnings
         self._recovery.warnings.clear()
         self._stream.warnings = []
         return warnings + self._alerts.take(len(self.models.verifier.forests))
@@ -167,21 +178,43 @@ class VerificationSession:
         )
         if asked:
             self.waiting[sample_id] = None
-        if self._journal.backlog >= _COMMIT_EVERY:
-            self.commit()
-        return ScoredSample(
-            sample_id, arrival, decision, asked, claimed, assessment and assessment.flag
+        if self._journal.backlog >= _FLUSH_EVERY:
+            self._journal.flush()
+        found = (
+            (assessment.flag, assessment.score, assessment.threshold) if assessment else _UNSCORED
         )
+        return ScoredSample(sample_id, arrival, decision, asked, claimed, *found)
+
+    def sample(self, sample_id: int) -> SampleRecord:
+        self._journal.flush()
+        return self.log.get(sample_id)
+
+    def sent_as(self, source: str, key: str) -> int | None:
+        return self._journal.unwritten_claim(source, key) or self.log.sent_as(source, key)
+
+    def allow_context(self, names: Iterable[str]) -> None:
+        """Each becomes a column of the export."""
+        known = self.record.source["context"]
+        if new := [name for name in names if name not in known]:
+            if len(known) + len(new) > MOST_CONTEXT:
+                raise ArgumentError(f"A session takes at most {MOST_CONTEXT} names of context.")
+            self.record = replace(self.record, source=self.record.source | {"context": known + new})
+            self._journal.revise(self.record)
 
     def answer(
-        self, sample_id: int, answer: Answer, operator: str, named: str | None = None
+        self,
+        sample_id: int,
+        answer: Answer,
+        operator: str,
+        named: str | None = None,
+        insist: bool = True,
     ) -> Job[None]:
         """Learn from an answer, and put it on disk. An earlier one is taken back first.
 
         With a No, `named` is who it was instead. If they are new, the sample enrols them.
+        With `insist`, repeating an answer that was marked for a second look confirms it.
         """
-        self._journal.flush()
-        sample = self.log.get(sample_id)
+        sample = self.sample(sample_id)
         person = sample.claimed_id
         # A prompt can outlive its person, if the answer that enrolled them is undone.
         possible = answer == Answer.SKIP or person in self.models.verifier.forests
@@ -192,12 +225,13 @@ class VerificationSession:
         if sample.flag and named and not self.is_enrolled(named):
             raise RlguiError(f"Nobody can be enrolled on this sample. It is {sample.flag.note}.")
         given = self._given(person, answer, operator, named)
-        if (sample.answer, sample.named) == (answer, named) and not sample.suspicious:
+        same = (sample.answer, sample.named, sample.operator) == (answer, named, operator)
+        if same and not (sample.suspicious and insist):
             return
         if sample.answer is not None:
             given = given._replace(second_look=sample.answer != Answer.SKIP)
             # It is committed with the new answer, so that a failure leaves the earlier one.
-            sample = yield from self._take_back(sample, self._journal.flush)
+            sample = yield from self._take_back(sample, operator)
         values = self.log.values(sample_id)
         answered = Answered.of(person, values, given, sample.asked, sample.decision, sample.flag)
         self._learn(sample_id, sample.decision, answered, given)
@@ -212,6 +246,14 @@ class VerificationSession:
         given = self._given(person, answer, operator, named)
         answered = Answered.of(person, values, given, True, checked.decision, checked.flag)
         self._learn(checked.sample_id, checked.decision, answered, given)
+
+    def let_lapse(self, sample_id: int, operator: str) -> None:
+        """Close a prompt at its deadline. It teaches nothing."""
+        given = Given(Answer.SKIP, operator, refuses=self.deadline.then == "reject")
+        self._journal.answer(sample_id, self.sample(sample_id).decision, given, None)
+        self._journal.commit()
+        del self.waiting[sample_id]
+        self._count(Tally(waiting=-1))
 
     def _given(self, person: int, answer: Answer, operator: str, named: str | None) -> Given:
         if named is None:
@@ -234,52 +276,57 @@ class VerificationSession:
         corrected = final_decision(decision, given.answer) != decision
         self._count(Tally(waiting=-answered.prompted, corrected=corrected))
 
-    def undo(self) -> Job[SampleRecord | None]:
-        """Take back the latest answer and all that was learned from it. Returns its sample."""
+    def undo(self, operator: str) -> Job[SampleRecord | None]:
+        """Take back their latest answer and all that was learned from it. Returns its sample."""
         self._journal.flush()
-        for _, sample_id in self.log.last_answered():
-            return (yield from self._take_back(self.log.get(sample_id), self._journal.commit))
+        for _, sample_id in self.log.last_answered(1, operator):
+            sample = yield from self._take_back(self.log.get(sample_id), operator)
+            self._journal.commit()
+            return sample
         return None
 
     def enrol(self, samples_by_name: dict[str, Floats]) -> Job[None]:
-        verifier = self.models.verifier
-        if known := [name for name in samples_by_name if self.is_enrolled(name)]:
-            raise RlguiError(f"'{known[0]}' is enrolled already.")
+        for name, rows in samples_by_name.items():
+            if self.is_enrolled(as_name(name)):
+                raise Conflict(f"'{name}' is enrolled already.")
+            if len(rows) < MIN_ENROLMENT:
+                raise RlguiError(f"'{name}' needs {MIN_ENROLMENT} samples, and has {len(rows)}.")
         self._make_room_for(len(samples_by_name))
         newcomers = {self.roster.id_of(name): rows for name, rows in samples_by_name.items()}
+        self.enrolling = True
         with self._recovery.working():
-            yield from labelled("Enrolling", verifier.enrol(newcomers))
+            yield from labelled("Enrolling", self.models.verifier.enrol(newcomers))
         self._journal.enrol(newcomers)
         self._journal.commit()
+        self.enrolling = False
         self._alerts.enrolled(samples_by_name)
 
     def enrol_from_claims(self, person: int) -> Job[None]:
         """Enrol someone on the samples that claimed their name before they were enrolled."""
-        name, samples = (
-            self.roster.names[person],
-            self.log.claimed_values(person, _ENROL_FROM_CLAIMS),
-        )
-        if len(samples) < MIN_ENROLMENT:
-            raise RlguiError(f"'{name}' needs {MIN_ENROLMENT} samples, and has {len(samples)}.")
-        yield from self.enrol({name: np.array(samples)})
+        if (name := self.roster.names.get(person)) is None:
+            raise NotFound(f"This session has no person {person}.")
+        yield from self.enrol({name: np.array(self.log.claimed_values(person, _ENROL_FROM_CLAIMS))})
 
     def is_enrolled(self, name: str) -> bool:
         return self.roster.find(name) in self.models.verifier.forests
 
     def enrolled_names(self) -> list[str]:
-        return [self.roster.names[person] for person in self.models.verifier.forests]
+        names = self.roster.names
+        return [names[person] for person in self.models.verifier.forests if person in names]
 
-    def erase(self, person: int) -> Job[None]:
-        self._journal.commit()
-        plan = plan_person(self.workspace, person)
-        yield from self.relearn(erasure.erase(self.workspace, plan.erasure))
-        self.workspace.scrub()
-
-    def relearn(self, changed: set[int]) -> Job[None]:
-        """Catch up with a deletion, which has `changed` some sessions. The stream goes on."""
+    def forget(self, changed: bool) -> Job[None]:
+        """After a deletion. The erased are strangers from the call on; the job relearns."""
         self.record = reports.get_session(self.workspace, self.record.id)
-        if self.record.id in changed:
-            yield from self.rebuild("Relearning from what is left")
+        if not changed:
+            return labelled("", ())
+        self._tainted = True
+        self._read_totals()
+        return self.rebuild("Relearning from what is left")
+
+    def set_deadline(self, deadline: Deadline) -> None:
+        if deadline != self.deadline:
+            self.deadline = deadline
+            self._journal.event(EventKind.DEADLINE, **asdict(deadline))
 
     def set_strictness(self, strictness: float) -> None:
         if strictness != self.models.verifier.strictness:
@@ -296,32 +343,49 @@ class VerificationSession:
             self.models.gate.budget = budget
             self._journal.event(EventKind.BUDGET, budget=budget)
 
-    def rebuild(self, task: str, device: torch.device | None = None) -> Job[None]:
-        self._journal.flush()
-        device = device or self.models.verifier.learner.device
-        self.models = yield from self._recovery.rebuild(device, task)
-        self._read_totals()
+    def rebuild(
+        self, task: str, device: torch.device | None = None, without: int | None = None
+    ) -> Job[None]:
+        """New models are made aside, and swapped in once they have caught up with the log."""
+        job = self._recovery.rebuild(device or self.models.verifier.learner.device, task, without)
+        try:
+            while True:
+                self.rebuilding = next(job)
+                yield self.rebuilding
+        except StopIteration as end:
+            self.models, self._tainted = end.value, False
+        finally:
+            self.rebuilding = None
 
     def commit(self, checkpoint: bool = True) -> None:
         """Put the log on disk, and the models too if that is due."""
         self._journal.commit()
-        if checkpoint and self._recovery.due:
-            self._recovery.save(self.models)
+        if checkpoint and self.checkpoint_due():
+            self.checkpoint()
+
+    def checkpoint_due(self, closing: bool = False) -> bool:
+        if self.enrolling or self.rebuilding or self._tainted or not self.workspace.on_disk:
+            return False
+        return self._recovery.unsaved_seconds > 0 if closing else self._recovery.due
+
+    def checkpoint(self) -> None:
+        """The log must be committed."""
+        self._recovery.save(self.models)
 
     def close(self) -> None:
-        """Not to be called with a job unfinished: the models would not match the log."""
         self._journal.commit()
-        if self._recovery.unsaved_seconds and self.workspace.on_disk:
-            self._recovery.save(self.models)
+        if self.checkpoint_due(closing=True):
+            self.checkpoint()
 
-    def _take_back(self, sample: SampleRecord, write: Callable[[], None]) -> Job[SampleRecord]:
+    def _take_back(self, sample: SampleRecord, operator: str) -> Job[SampleRecord]:
+        """The undo is logged, but not committed, only once the models are without the answer."""
         assert sample.answer_id is not None
-        self._journal.undo(sample.answer_id)
-        write()
-        if sample.answer == Answer.SKIP:
-            self._read_totals()
-        else:
-            yield from self.rebuild("Taking the answer back")
+        if sample.answer != Answer.SKIP:
+            yield from self.rebuild("Taking the answer back", without=sample.answer_id)
+            self._recovery.retire_from(sample.answer_id)
+        self._journal.undo(sample.answer_id, operator)
+        self._journal.flush()
+        self._read_totals()
         return self.log.get(sample.id)
 
     def _describe_feed(self) -> None:

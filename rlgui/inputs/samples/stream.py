@@ -23,6 +23,14 @@ class Cursor(NamedTuple):
     digest: str  # of the rows up to there
 
 
+class Sender(NamedTuple):
+    """Of a claim that came by the service."""
+
+    source: str  # the token's name
+    key: str | None
+    photo: bytes | None
+
+
 class Sample(NamedTuple):
     """One row of a stream. A bad one has a `problem` and no `values`."""
 
@@ -35,6 +43,7 @@ class Sample(NamedTuple):
     signal: Floats | None = None  # what the features were taken from, for the card
     file: str = ""
     cursor: Cursor | None = None
+    sender: Sender | None = None
 
 
 class ClaimReader:

@@ -1,7 +1,9 @@
 """Names a tracklet's files, and where a session's tracklets come from. Free of OpenCV."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+
+from rlgui.protocol.reid.settings import COLOUR_ENCODER
 
 
 def label_of(tracklet: Path | str) -> str:
@@ -44,6 +46,13 @@ class Cameras:
     encoder: str | None = None
     follow: bool = False  # whether to take in tracklets as they are added
     title: str | None = None  # if not the folders' names
+
+    def absolute(self) -> "Cameras":
+        """For an engine that has another working folder."""
+        query, gallery, model = (p and p.absolute() for p in (self.query, self.gallery, self.model))
+        folder = self.encoder and self.encoder != COLOUR_ENCODER and Path(self.encoder).is_dir()
+        encoder = str(Path(self.encoder or "").absolute()) if folder else self.encoder
+        return replace(self, query=query, gallery=gallery, model=model, encoder=encoder)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """What the operator is shown about an episode and its query."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from rlgui.arrays import Pixels
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
@@ -19,7 +18,7 @@ class Film:
     files: tuple[str, ...]  # by frame
     images: dict[int, Pixels]  # by frame; some may be absent
     problem: str | None  # why
-    cut_into: Path | None  # its folder, if the frames are crops of a video
+    cut_from: tuple[int, int] | None  # its session and number, if the frames are crops of a video
 
 
 @dataclass(frozen=True)
@@ -69,6 +68,19 @@ class MatchView:
     candidates: tuple[Candidate, ...]  # the page that holds the episode
     gallery_size: int
     is_next_prompt: bool
+
+    @property
+    def item(self) -> int:
+        return self.view.episode.query
+
+    @property
+    def subject(self) -> int:
+        """What an answer is about."""
+        return self.view.episode.id
+
+    @property
+    def rank(self) -> int:
+        return self.view.episode.rank
 
 
 @dataclass(frozen=True)

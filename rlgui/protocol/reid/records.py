@@ -39,6 +39,7 @@ class AnswerRecord:
     episode_id: int
     query: int
     answer: Answer
+    operator: str
     verdicts: dict[int, bool]  # for each gallery tracklet, whether it is the query's person
 
 

@@ -40,19 +40,6 @@ class ReidSettings:
         return replace(cls(**known), profile=Profile(stored["profile"]))
 
 
-@dataclass(frozen=True)
-class ReidControls:
-    """The settings that can change while a session runs. None leaves one as it is."""
-
-    budget: float | None = None
-    effort: float | None = None
-    strictness: float | None = None
-
-    def over(self, settings: ReidSettings) -> ReidSettings:
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        return replace(settings, **given)
-
-
 def check_strictness(profile: Profile, strictness: float) -> None:
     if not abs(strictness) <= MOST_STRICTNESS:
         raise RlguiError(f"Strictness runs from -{MOST_STRICTNESS} to {MOST_STRICTNESS}.")

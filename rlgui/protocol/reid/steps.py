@@ -1,10 +1,12 @@
 """An episode's actions, and the record of its steps."""
 
 from enum import IntEnum
-from typing import TypeAlias
+from typing import Annotated, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from rlgui.arrays import AsText
 
 
 class Action(IntEnum):
@@ -31,7 +33,7 @@ STEP = np.dtype(
 
 FRAME_FIELDS = "query_frame", "gallery_frame"
 
-Steps: TypeAlias = NDArray[np.void]
+Steps: TypeAlias = Annotated[NDArray[np.void], AsText()]
 
 
 def images_read(steps: Steps) -> int:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rlgui.arrays import Floats, Ints
+from rlgui.arrays import Floats, Ints, Pixels
 from rlgui.protocol.records import SampleRecord, UpdateRecord
 
 
@@ -51,6 +51,20 @@ class Inspection:
     reasoning: Reasoning | None  # None for a sample that cannot be scored
     lesson: UpdateRecord | None
     is_next_prompt: bool
+    photo: Pixels | None = None
+
+    @property
+    def item(self) -> int:
+        return self.sample.id
+
+    @property
+    def subject(self) -> int:
+        """What an answer is about."""
+        return self.sample.id
+
+    @property
+    def rank(self) -> None:
+        return None
 
 
 @dataclass(frozen=True)

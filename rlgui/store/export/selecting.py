@@ -13,7 +13,7 @@ from rlgui.store.workspace import Workspace
 Row = Sequence[object]
 _PEOPLE = "claimed", "truth", "named", "query", "gallery", "tracklet"
 # Free text and file names, any of which may name someone.
-_REVEALING = "note", "path", "camera", "query_frame", "gallery_frame"
+_REVEALING = "note", "path", "camera", "query_frame", "gallery_frame", "key"
 
 
 def pseudonyms(workspace: Workspace) -> Callable[[str], str]:
@@ -57,7 +57,7 @@ class Selector:
         if not self._hide:
             return row
         cells = dict(zip(self._all, row, strict=True))
-        for name in {*_PEOPLE, "operator"} & set(cells):
+        for name in {*_PEOPLE, "operator", "undone_by", "source"} & set(cells):
             cells[name] = cells[name] and self._hide(str(cells[name]))
         return [cells[name] for name in self.columns]
 

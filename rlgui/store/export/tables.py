@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from rlgui.errors import RlguiError, WorkspaceError
+from rlgui.errors import NotFound, RlguiError
 from rlgui.protocol.exports import TABLES_OF, LogTable, Selection
 from rlgui.store.export.report_page import write_report
 from rlgui.store.export.selecting import Selector
@@ -29,7 +29,7 @@ def export_log(
     form = None if is_report else export_format(path)
     held = list_sessions(workspace) if session_id is None else [get_session(workspace, session_id)]
     if not held:
-        raise WorkspaceError(f"There is nothing to export: {workspace.path} has no sessions.")
+        raise NotFound(f"There is nothing to export: {workspace.path} has no sessions.")
     if form is None:
         if selection != Selection(pseudonymise=selection.pseudonymise):
             raise RlguiError("A report is of a whole session. Filter a .csv, .xlsx or .jsonl.")

@@ -18,12 +18,14 @@ from rlgui.store.reports import get_session
 from rlgui.store.schema import (
     answers,
     calibrations,
+    claims,
     features,
     payloads,
     people,
     samples,
     sessions,
     tracklets,
+    undos,
 )
 from rlgui.store.workspace import Workspace
 
@@ -83,9 +85,9 @@ def erase_people(workspace: Workspace, which: ColumnElement[bool]) -> set[int]:
 
 
 def erase_samples(workspace: Workspace, which: ColumnElement[bool]) -> None:
-    workspace.write(
-        delete(payloads).where(payloads.c.event_id.in_(select(samples.c.id).where(which)))
-    )
+    ids = select(samples.c.id).where(which)
+    workspace.write(delete(payloads).where(payloads.c.event_id.in_(ids)))
+    workspace.write(delete(claims).where(claims.c.id.in_(ids)))
     # A bad row's cause quotes its cells.
     workspace.write(
         update(samples).where(which, samples.c.problem.is_not(None)).values(problem=None)
@@ -122,7 +124,12 @@ def erase_operators(workspace: Workspace, operators: list[tuple[int, str]]) -> s
     for session_id, name in operators:
         theirs = answers.c.session_id == session_id, answers.c.operator == name
         first = workspace.read(select(func.min(answers.c.id)).where(*theirs))[0][0]
-        workspace.write(update(answers).where(*theirs).values(operator=f"(erased {first})"))
+        code, here = f"(erased {first})", select(answers.c.id).where(theirs[0])
+        workspace.write(update(answers).where(*theirs).values(operator=code))
+        undone = undos.c.answer_id.in_(here), undos.c.operator == name
+        workspace.write(update(undos).where(*undone).values(operator=code))
+        sent = claims.c.session_id == session_id, claims.c.source == name
+        workspace.write(update(claims).where(*sent).values(source=code))
     return {session_id for session_id, _ in operators}
 
 

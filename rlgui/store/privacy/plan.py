@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from sqlalchemy import func, select
 
-from rlgui.errors import RlguiError
+from rlgui.errors import NotFound, RlguiError
 from rlgui.names import counted, listed, tidy_name
-from rlgui.protocol.records import OPERATOR, SIMULATED_OPERATOR, SessionRecord
+from rlgui.protocol.records import NAMELESS_OPERATORS, SessionRecord
 from rlgui.protocol.reid.cameras import label_of
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.privacy.erasure import Erasure, samples_of
@@ -21,7 +21,7 @@ from rlgui.store.schema import answers, payloads, people, samples, tracklets
 from rlgui.store.workspace import Workspace
 
 
-class UnknownName(RlguiError):
+class UnknownName(NotFound):
     """The workspace holds nothing under it."""
 
 
@@ -150,7 +150,7 @@ def _add_mentions(
         plan.taken.append(f"The name in the note or the context of {count} of {where}")
     given = select(answers.c.operator, func.count()).where(answers.c.session_id == session.id)
     for operator, total in workspace.read(given.group_by(answers.c.operator)):
-        if tidy_name(operator) in names.names and operator not in (OPERATOR, SIMULATED_OPERATOR):
+        if tidy_name(operator) in names.names and operator not in NAMELESS_OPERATORS:
             plan.erasure.operators.append((session.id, operator))
             plan.taken.append(
                 f"The name of the operator '{operator}' on {counted(total, 'answer')} of {where}, "

@@ -1,13 +1,12 @@
 """Keeps biometric data no longer than the workspace's retention period."""
 
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from sqlalchemy import func, select
 
 from rlgui.names import counted
 from rlgui.protocol.exports import log_time
-from rlgui.protocol.records import OPERATOR, SIMULATED_OPERATOR, EventKind
+from rlgui.protocol.records import NAMELESS_OPERATORS, EventKind
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.people import ids_by_name
 from rlgui.store.privacy import erasure
@@ -19,18 +18,6 @@ from rlgui.store.workspace import StillOnDisk, Workspace
 _KEY = "retention_days"
 # These befall a session, and do not show that it is in use.
 _NOT_USE = EventKind.ERASE, EventKind.EXPIRE, EventKind.UPGRADE
-
-
-def open_workspace(path: Path) -> Workspace:
-    """For writing, with all that has outlived the period deleted. Its warnings say what went."""
-    workspace = Workspace(path)
-    try:
-        expire(workspace)
-        scrub_or_warn(workspace)
-    except BaseException:
-        workspace.close()
-        raise
-    return workspace
 
 
 def retention_days(workspace: Workspace) -> int:
@@ -114,7 +101,7 @@ def _empty(workspace: Workspace, idle: list[int]) -> set[int]:
     emptied = erasure.erase_people(workspace, people.c.session_id.in_(idle))
     named = select(*answers.c["session_id", "operator"]).distinct()
     named = named.where(answers.c.session_id.in_(idle), ~answers.c.operator.startswith("(erased "))
-    named = named.where(answers.c.operator.not_in([OPERATOR, SIMULATED_OPERATOR]))
+    named = named.where(answers.c.operator.not_in(NAMELESS_OPERATORS))
     operators = workspace.read(named)
     emptied |= erasure.erase_operators(workspace, [(at, name) for at, name in operators])
     return emptied | erasure.erase_tracklets(workspace, [(at, number) for at, number in places])

@@ -14,15 +14,10 @@ from rlgui.reid.ranking import Ranking
 from rlgui.store import schema
 from rlgui.store.journal import Journal
 from rlgui.store.packing import pack
-from rlgui.store.workspace import Workspace
 
 
 class ReidJournal(Journal):
     kind = SessionKind.REID
-
-    def __init__(self, workspace: Workspace, session_id: int | None = None) -> None:
-        super().__init__(workspace, session_id)
-        self._last_episode = self._last_id(schema.episodes)
 
     def tracklets(self, tracklets: list[Tracklet], cameras: Ints, first: int = 0) -> None:
         seen = zip(tracklets, cameras.tolist(), strict=True)
@@ -77,10 +72,10 @@ class ReidJournal(Journal):
     def _episode(
         self, ranking: int, event: int, gallery: int, rank: int, steps: Steps, decision: Action
     ) -> int:
-        self._last_episode += 1
+        number = self._workspace.next_id(schema.episodes)
         self._pending[schema.episodes].append(
             {
-                "id": self._last_episode,
+                "id": number,
                 "ranking_id": ranking,
                 "event_id": event,
                 "gallery": gallery,
@@ -91,4 +86,4 @@ class ReidJournal(Journal):
                 "steps": steps.tobytes(),
             }
         )
-        return self._last_episode
+        return number

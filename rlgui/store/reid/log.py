@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, and_, exists, func, select, true
 
 from rlgui.arrays import Ints, State
-from rlgui.errors import WorkspaceError
+from rlgui.errors import NotFound, WorkspaceError
 from rlgui.protocol.records import ERASED_NAME, Answer, EventKind, Tally
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord, QueryRecord, Reason
@@ -103,7 +103,9 @@ class ReidLog:
         return next((row.detail[kind] for row in self._workspace.read(query)), None)
 
     def episode(self, episode_id: int) -> EpisodeRecord:
-        return self._episodes(episodes.c.id == episode_id)[0]
+        if not (found := self._episodes(episodes.c.id == episode_id)):
+            raise NotFound(f"Session {self._session_id} has no episode {episode_id}.")
+        return found[0]
 
     def steps(self, episode_id: int) -> Steps:
         return self.steps_between(episode_id, episode_id)[episode_id]
@@ -132,14 +134,15 @@ class ReidLog:
     def answers(self, query: int | None = None) -> list[AnswerRecord]:
         """Those that stand, oldest first."""
         statement = (
-            select(*answers.c["id", "episode_id", "answer"], rankings.c.query)
+            select(*answers.c["id", "episode_id", "answer", "operator"], rankings.c.query)
             .add_columns(*verdicts.c["gallery", "same"])
             .select_from(answers.join(episodes).join(rankings).outerjoin(verdicts))
             .where(answers.c.session_id == self._session_id, STANDS, _only(query))
         )
         found: dict[int, AnswerRecord] = {}
         for row in self._workspace.read(statement.order_by(answers.c.id, verdicts.c.gallery)):
-            blank = AnswerRecord(row.id, row.episode_id, row.query, Answer(row.answer), {})
+            said = Answer(row.answer), row.operator
+            blank = AnswerRecord(row.id, row.episode_id, row.query, *said, {})
             record = found.setdefault(row.id, blank)
             if row.gallery is not None:
                 record.verdicts[row.gallery] = row.same

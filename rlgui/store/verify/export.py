@@ -36,6 +36,7 @@ _OUTCOME = (
     "suspicious",
 )
 _EDIT = ("tree", "node", "action", "edit", "reward", *Q_COLUMNS)
+_SENDER = "source", "key"
 _PAGE = 200
 
 _Rows = list[Sequence[object]]
@@ -43,8 +44,8 @@ _Rows = list[Sequence[object]]
 
 def columns(table: LogTable, sessions: list[SessionRecord]) -> tuple[str, ...]:
     return {
-        LogTable.SAMPLES: (*_SAMPLE, *(f"context.{name}" for name in _context(sessions))),
-        LogTable.ANSWERS: (*_ANSWER, *_OUTCOME),
+        LogTable.SAMPLES: (*_SAMPLE, *(f"context.{name}" for name in _context(sessions)), *_SENDER),
+        LogTable.ANSWERS: (*_ANSWER, *_OUTCOME, "undone_by"),
         LogTable.EDITS: (*_ANSWER, *_EDIT),
     }[table]
 
@@ -71,9 +72,8 @@ def _context(sessions: list[SessionRecord]) -> list[str]:
     return list(dict.fromkeys(name for session in sessions for name in session.source["context"]))
 
 
-def decision_rows(log: SampleLog, after: int, identify: bool) -> Iterator[Sequence[object]]:
-    for records in _record_pages(log, after):
-        yield from map(_name_row if identify else _decision_row, records)
+def decision_row(sample: SampleRecord, identify: bool) -> Sequence[object]:
+    return _name_row(sample) if identify else _decision_row(sample)
 
 
 def _name_row(sample: SampleRecord) -> Sequence[object]:
@@ -108,6 +108,7 @@ def _sample_pages(
                 not sample.corrected if sample.answer in (Answer.YES, Answer.NO) else None,
                 *(sample.truth, sample.named, sample.suspicious),
                 *map(sample.context.get, context),
+                *(sample.source, sample.key),
             )
             for sample in records
         ]
@@ -146,7 +147,7 @@ def _answer_pages(workspace: Workspace, session: SessionRecord, table: LogTable)
         query = query.join(edits, edits.c.answer_id == answers.c.id).order_by(edits.c.tree)
         query, per_page = query.add_columns(*edits.c[_EDIT]), _PAGE // 20
     else:
-        query, per_page = query.add_columns(*answers.c[_OUTCOME]), _PAGE
+        query, per_page = query.add_columns(*answers.c[_OUTCOME], undos.c.operator), _PAGE
     mine = select(answers.c.id).where(answers.c.session_id == session.id).order_by(answers.c.id)
     after = 0
     while ids := [

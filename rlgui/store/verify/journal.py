@@ -22,12 +22,12 @@ class VerificationJournal(Journal):
         super().__init__(workspace, session_id)
         self._newly_enrolled: dict[int, int] = {}
         self._cursors: dict[str, Cursor] = {}
-        self._last_person = self._last_id(schema.people)
+        self._keys: dict[tuple[str, str | None], int] = {}
 
     def person(self, name: str) -> int:
-        self._last_person += 1
-        self._add(schema.people, id=self._last_person, name=name, alias=name, enrolled=0)
-        return self._last_person
+        number = self._workspace.next_id(schema.people)
+        self._add(schema.people, id=number, name=name, alias=name, enrolled=0)
+        return number
 
     def enrol(self, people: dict[int, Floats]) -> None:
         event = self.event(EventKind.ENROL)
@@ -62,9 +62,15 @@ class VerificationJournal(Journal):
             flag=assessment and assessment.flag and assessment.flag.value,
         )
         self._payload(event, people[0], arrival.values, arrival.context or None, arrival.signal)
+        if sender := arrival.sender:
+            self._add(schema.claims, id=event, **sender._asdict())
+            self._keys[sender.source, sender.key] = event
         if arrival.cursor:
             self._cursors[arrival.cursor.key] = arrival.cursor
         return event
+
+    def unwritten_claim(self, source: str, key: str) -> int | None:
+        return self._keys.get((source, key))
 
     def answer(
         self,
@@ -83,6 +89,7 @@ class VerificationJournal(Journal):
             operator=given.operator,
             named_id=given.named,
             second_look=given.second_look,
+            refuses=given.refuses,
             weight=lesson and lesson.belief.weight,
             suspicious=lesson and lesson.belief.suspicious,
             model_was_right=lesson and agrees,
@@ -96,6 +103,7 @@ class VerificationJournal(Journal):
 
     def flush(self) -> None:
         super().flush()
+        self._keys.clear()
         for person, count in self._newly_enrolled.items():
             whom = schema.people.c.id == person
             self._workspace.write(update(schema.people).where(whom).values(enrolled=count))

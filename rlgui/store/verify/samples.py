@@ -6,11 +6,14 @@ import numpy as np
 from sqlalchemy import ColumnElement, Row, and_, bindparam, exists, func, select, true
 
 from rlgui.arrays import Floats
+from rlgui.errors import NotFound
 from rlgui.inputs.samples.stream import Cursor
+from rlgui.protocol.controls import Deadline
 from rlgui.protocol.records import (
     ERASED_NAME,
     Answer,
     Decision,
+    EventKind,
     SampleFilter,
     SampleRecord,
     Tally,
@@ -21,6 +24,7 @@ from rlgui.protocol.verify.flags import Flag
 from rlgui.store.schema import (
     Q_COLUMNS,
     answers,
+    claims,
     cursors,
     edits,
     events,
@@ -81,14 +85,22 @@ _RECORDS = select(
     _named.c.name.label("named"),
     answers.c.suspicious,
     samples.c.flag,
+    *answers.c["operator", "refuses"],
+    *claims.c["source", "key"],
 ).select_from(
     _WITH_PAYLOAD.join(events, events.c.id == samples.c.id)
     .outerjoin(_claimed, _claimed.c.id == samples.c.claimed_id)
     .outerjoin(_truth, _truth.c.id == samples.c.truth_id)
     .outerjoin(_named, _named.c.id == answers.c.named_id)
+    .outerjoin(claims, claims.c.id == samples.c.id)
 )
-# Built once: these two run for every answer.
-_ONE_RECORD = _RECORDS.where(samples.c.id == bindparam("id"))
+# Built once: these run for every claim or answer.
+_ONE_RECORD = _RECORDS.where(
+    samples.c.id == bindparam("id"), samples.c.session_id == bindparam("session")
+)
+_BY_KEY = select(claims.c.id).where(
+    *(claims.c[name] == bindparam(name) for name in ("session_id", "source", "key"))
+)
 _ONE_PAYLOAD = select(payloads.c.features).where(payloads.c.event_id == bindparam("id"))
 
 
@@ -105,11 +117,24 @@ class SampleLog:
         self._mine = samples.c.session_id == session_id
 
     def get(self, sample_id: int) -> SampleRecord:
-        return _record(self._workspace.read(_ONE_RECORD, id=sample_id)[0])
+        if not (found := self._workspace.read(_ONE_RECORD, id=sample_id, session=self._session_id)):
+            raise NotFound(f"Session {self._session_id} has no claim {sample_id}.")
+        return _record(found[0])
 
-    def has(self, sample_id: int) -> bool:
-        query = select(samples.c.id).where(self._mine, samples.c.id == sample_id)
-        return 0 < sample_id < _NO_END and bool(self._workspace.read(query))
+    def sent_as(self, source: str, key: str) -> int | None:
+        found = self._workspace.read(_BY_KEY, session_id=self._session_id, source=source, key=key)
+        return found[0].id if found else None
+
+    def photo(self, sample_id: int) -> bytes | None:
+        found = self._workspace.read(select(claims.c.photo).where(claims.c.id == sample_id))
+        return found[0].photo if found else None
+
+    def deadline(self) -> Deadline:
+        which = events.c.session_id == self._session_id, events.c.kind == EventKind.DEADLINE.value
+        latest = select(events.c.detail).where(*which).order_by(events.c.id.desc()).limit(1)
+        return (
+            Deadline(**found[0].detail) if (found := self._workspace.read(latest)) else Deadline()
+        )
 
     def values(self, sample_id: int) -> Floats:
         return decode(self._workspace.read(_ONE_PAYLOAD, id=sample_id)[0].features)
@@ -172,10 +197,11 @@ class SampleLog:
             count(self._mine, samples.c.decision.in_(_UNSCORED)),
         )
 
-    def last_answered(self, count: int = 1) -> list[tuple[int, int]]:
+    def last_answered(self, count: int, operator: str | None = None) -> list[tuple[int, int]]:
         """The answer and sample ids of the latest answers that stand, newest first."""
         query = select(answers.c.id, answers.c.sample_id).order_by(answers.c.id.desc())
         mine = answers.c.session_id == self._session_id
+        query = query.where(answers.c.operator == operator) if operator else query
         return [(a, s) for a, s in self._workspace.read(query.where(mine, STANDS).limit(count))]
 
     def lesson(self, answer_id: int) -> UpdateRecord | None:

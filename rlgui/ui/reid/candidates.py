@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy
 
 from rlgui.arrays import Pixels
-from rlgui.protocol import events, requests
+from rlgui.protocol import requests
 from rlgui.protocol.reid.cards import CANDIDATES_SHOWN, Candidate, MatchView
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import LEFT, decision_mark, draw_frame, draw_line_of_text, fitted
@@ -83,7 +83,6 @@ class Candidates(QFrame):
         tiles = ((tile, 1) for tile in self.tiles)
         self.setLayout(column((self._query, 1), paging, *tiles, margin=MEDIUM, spacing=2))
         self.show_match(None)
-        bridge.on(events.MatchShown, lambda event: self.show_match(event.match))
 
     def show_match(self, match: MatchView | None) -> None:
         self._match = match
@@ -110,7 +109,7 @@ class Candidates(QFrame):
     def _open(self, offset: int) -> None:
         if self._match:
             first = self._match.candidates[0].episode
-            self._bridge.send(requests.ShowMatch(first.query, first.rank + offset))
+            self._bridge.send(requests.Select(first.query, max(first.rank + offset, 0)))
 
 
 def _lines(candidate: Candidate) -> list[tuple[str, str]]:

@@ -63,7 +63,7 @@ class ReviewCard(QFrame):
         self.more = self._answering.button("More frames", "M", "", self._more)
         self.more.setToolTip("Have the agent read twice as many pairs")
         self.back = button(
-            "Close", lambda: bridge.send(requests.ShowMatch(None)), tip="Back to the prompts (Esc)"
+            "Close", lambda: bridge.send(requests.Select(None)), tip="Back to the prompts (Esc)"
         )
         shortcut(self, "Esc", self.back.click)
         *verdicts, skip = self.buttons.values()
@@ -72,8 +72,7 @@ class ReviewCard(QFrame):
         )
         self.setLayout(column((self._body, 1), actions, margin=LARGE))
         self.show_match(None)
-        bridge.on(events.MatchShown, lambda event: self.show_match(event.match))
-        bridge.on(events.ReviewStatus, self._show_status)
+        bridge.on(events.Status, self._show_status)
 
     @property
     def ready(self) -> bool:
@@ -104,17 +103,17 @@ class ReviewCard(QFrame):
         if asking and was_empty:
             QApplication.alert(self.window())
 
-    def _review(self, answer: Answer) -> requests.Command:
+    def _review(self, answer: Answer) -> requests.SessionRequest:
         assert self.match is not None
-        return requests.Review(self.match.view.episode.id, answer)
+        return requests.GiveAnswer(self.match.view.episode.id, answer)
 
-    def _more(self) -> requests.Command:
+    def _more(self) -> requests.SessionRequest:
         assert self.match is not None
         return requests.MoreFrames(self.match.view.episode.id)
 
-    def _show_status(self, status: events.ReviewStatus) -> None:
+    def _show_status(self, status: events.Status) -> None:
         self._waiting = status.tally.waiting
-        title = "Matching…" if status.matching == "playing" else "Nothing needs your answer"
+        title = "Matching…" if status.stream == "playing" else "Nothing needs your answer"
         self._empty.say(title, "Select any query to step through its episodes, or to confirm it.")
         self._show_place()
 

@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from rlgui.protocol import events, requests
+from rlgui.protocol.controls import Controls
+from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.reid.settings import MOST_STRICTNESS
 from rlgui.ui.bridge import Bridge
@@ -13,10 +15,9 @@ from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import Line, button, column, label, row
-from rlgui.ui.widgets.budget import LiveBudget
-from rlgui.ui.widgets.exporting import ExportButton
+from rlgui.ui.widgets.control_bar import ControlBar
 
-_RUN: dict[str, tuple[str, requests.Command]] = {
+_RUN: dict[str, tuple[str, requests.SessionRequest]] = {
     "playing": ("Pause", requests.Play(False)),
     "watching": ("Pause", requests.Play(False)),
     "paused": ("Continue", requests.Play(True)),
@@ -59,12 +60,12 @@ class _Dial(QWidget):
             self.slider.blockSignals(False)
 
 
-class ReviewControls(QWidget):
+class ReviewControls(ControlBar):
     def __init__(self, bridge: Bridge, preferences: Preferences) -> None:
-        super().__init__()
+        super().__init__(bridge, preferences, SessionKind.REID)
         self._matching = "ended"
         self._warnings: list[str] = []
-        self.title, self.badge, self.totals = Line("title"), label("Simulated", "badge"), Line()
+        self.totals = Line()
         self.totals.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.run = button(
             "Match again",
@@ -80,52 +81,40 @@ class ReviewControls(QWidget):
             (0, 1, 0.05),
             "{:.2f}",
             "More frames, for more accuracy",
-            lambda effort: bridge.send(requests.SetEffort(effort)),
+            lambda effort: bridge.send(requests.Adjust(Controls(effort=effort))),
         )
         self.strictness = _Dial(
             "Strictness",
             (-MOST_STRICTNESS, MOST_STRICTNESS, 0.5),
             "{:+.1f}",
             "Higher calls fewer strangers same, and more matches unsure",
-            lambda strictness: bridge.send(requests.SetStrictness(strictness)),
+            lambda strictness: bridge.send(requests.Adjust(Controls(strictness=strictness))),
         )
-        self.budget = LiveBudget(bridge, preferences)
         self.warnings = button("", lambda: dialogs.show_lines(self, "Warnings", self._warnings))
-        self.export = ExportButton(bridge)
         dials = self.effort, self.strictness
-        budget = row(label("Budget", "muted"), self.budget)
         self.setLayout(
             column(
                 row((self.title, 1), self.warnings, self.badge, self.export, spacing=LARGE),
-                row(self.run, self.again, *dials, budget, (self.totals, 1), spacing=LARGE),
+                row(
+                    self.run, self.again, *dials, self._budget_row, (self.totals, 1), spacing=LARGE
+                ),
             )
         )
-        bridge.on(events.ReviewStatus, self._show_status)
+        self._admins += [self.run, self.again, *dials]
 
-    def show_session(self, session: SessionRecord) -> None:
-        settings = session.settings
-        notes = [f"{settings['profile']} profile"] * (settings["profile"] != "default")
-        notes += ["watched"] * bool(session.source["watched"])
-        self.title.setText(
-            ", ".join([session.title, *notes, *["all frames"] * settings["all_frames"]])
-        )
-        self.strictness.setVisible(settings["profile"] == "default")
-        self.badge.setVisible(session.simulated)
-        self.export.set_session(session)
+    def _show_session(self, session: SessionRecord) -> list[str]:
+        self.strictness.setVisible(session.settings["profile"] == "default")
         self._warnings = session.source["warnings"]
-        self.warnings.setText(f"⚠ Warnings: {len(self._warnings):,}")
+        self.warnings.setText(f"⚠ Warnings ({len(self._warnings):,})")
         self.warnings.setVisible(bool(self._warnings))
+        return ["all frames"] * session.settings["all_frames"]
 
-    def _show_status(self, status: events.ReviewStatus) -> None:
-        self._matching = status.matching
-        self.run.setText(_RUN[status.matching][0])
-        self.again.setVisible(status.matching == "watching")
-        self.budget.follow(status.budget)
+    def _show_status(self, status: events.Status, counts: list[str]) -> None:
+        self._matching = status.stream
+        self.run.setText(_RUN[status.stream][0])
+        self.again.setVisible(status.stream == "watching")
         self.effort.follow(status.effort)
         self.strictness.follow(status.strictness)
-        tally = status.tally
-        self.totals.setText(
-            f"{tally.seen:,} of {status.queries:,} ranked  ·  "
-            f"{status.images_per_pair:.1f} images a pair  ·  {tally.asked:,} asked  ·  "
-            f"{tally.waiting:,} waiting  ·  {tally.corrected:,} corrected"
-        )
+        ranked = f"{status.tally.seen:,} of {status.total:,} ranked"
+        images = f"{status.images_per_pair:.1f} images a pair"
+        self.totals.setText("  ·  ".join([ranked, images, *counts]))

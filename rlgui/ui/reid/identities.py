@@ -2,10 +2,12 @@
 
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
+from rlgui.protocol.calls import Erase
 from rlgui.protocol.reid.cards import IdentityView
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import Line, button, column, label, panel, row
+from rlgui.ui.widgets.erasing import erase_if_confirmed
 from rlgui.ui.widgets.long_list import LongList, Text
 
 
@@ -27,7 +29,7 @@ class IdentityList(QWidget):
         prompt = "A tracklet, as camera/name or by its full path:"
         name, given = QInputDialog.getText(self, "Erase", prompt, text=first)
         if given and name:
-            self._bridge.send(requests.PlanErasure(requests.EraseTracklet(name)))
+            erase_if_confirmed(self._bridge, self, Erase(tracklet=name))
 
     def _show(self, event: events.IdentitiesListed) -> None:
         if event.identities != self.view.records:

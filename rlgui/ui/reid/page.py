@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from rlgui.protocol import events
 from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.reid.cards import MatchView
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.reid.candidates import Candidates
@@ -27,12 +28,21 @@ class ReidPage(QStackedWidget):
         self.addWidget(EmptyState("No cameras are open", advice))
         self.addWidget(holder(column(self.controls, (split(Qt.Orientation.Horizontal, *parts), 1))))
         bridge.on(events.SessionChanged, self._session_changed)
+        bridge.on(events.CardShown, self._show_card)
+        self._session_id: int | None = None
+
+    def _show_card(self, event: events.CardShown) -> None:
+        match = event.card if isinstance(event.card, MatchView) else None
+        for part in (self.queries, self.card, self.candidates):
+            part.show_match(match)
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         session = event.of(SessionKind.REID)
         self.setCurrentIndex(session is not None)
-        self.queries.clear()
-        self.card.show_match(None)
+        # A watched folder revises its session with each tracklet that it gains.
+        if not session or session.id != self._session_id:
+            self.queries.clear()
+            self._show_card(events.CardShown(None))
+        self._session_id = session.id if session else None
         if session:
-            self.controls.show_session(session)
             self.queries.view.setFocus()

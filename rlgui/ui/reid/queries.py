@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QFrame
 
 from rlgui.protocol import events, requests
 from rlgui.protocol.records import Answer
+from rlgui.protocol.reid.cards import MatchView
 from rlgui.protocol.reid.records import QueryRecord
 from rlgui.protocol.reid.steps import Action
 from rlgui.ui.bridge import Bridge
@@ -34,7 +35,7 @@ class Queries(QFrame):
             "Queries",
             {"Query": 0, "Match": 0, "Result": 92},
             _cells,
-            lambda query: bridge.send(requests.ShowMatch(query.best.query)),
+            lambda query: bridge.send(requests.Select(query.best.query)),
         )
         self.view.setMinimumWidth(200)
         self.filter = QComboBox()
@@ -45,18 +46,19 @@ class Queries(QFrame):
         heading = row(label("Queries", "heading"), STRETCH, self.filter)
         self.setLayout(column(heading, self.view, margin=MEDIUM, spacing=SMALL))
         bridge.on(events.QueriesChanged, self._take)
-        bridge.on(events.MatchShown, self._follow)
 
     def clear(self) -> None:
         self._queries.clear()
         self._fill()
 
     def _take(self, event: events.QueriesChanged) -> None:
+        if event.whole:
+            self._queries.clear()
         self._queries |= {query.best.query: query for query in event.queries}
         self._fill()
 
-    def _follow(self, event: events.MatchShown) -> None:
-        self._on_card = event.match.query.best.query if event.match else None
+    def show_match(self, match: MatchView | None) -> None:
+        self._on_card = match.item if match else None
         self._mark(scroll=True)
 
     def _fill(self) -> None:

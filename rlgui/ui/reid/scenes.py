@@ -1,7 +1,5 @@
 """The current pair of crops, each boxed in the full frame that it was cut from."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QDialog, QWidget
@@ -12,6 +10,7 @@ from rlgui.ui.reid.marks import CENTRE, draw_frame, draw_line_of_text, fitted
 from rlgui.ui.theme import LARGE, colour
 
 _CAPTION = 24
+Frame = tuple[int, int, int]  # its session, its tracklet, and its place in that
 
 
 class Scenes(QDialog):
@@ -19,15 +18,15 @@ class Scenes(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Full frames")
         self.resize(1200, 480)
-        self.scenes: dict[Path, events.SceneShown | None] = {}
+        self.scenes: dict[Frame, events.SceneShown | None] = {}
         self._bridge = bridge
         bridge.on(events.SceneShown, self._take)
 
-    def show_crops(self, crops: list[Path]) -> None:
+    def show_crops(self, crops: list[Frame]) -> None:
         self.scenes = {crop: self.scenes.get(crop) for crop in crops}
         for crop in crops:
             if self.scenes[crop] is None:
-                self._bridge.send(requests.ShowScene(crop))
+                self._bridge.send(requests.ShowScene(*crop))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         width = (self.width() - LARGE) / max(len(self.scenes), 1)
@@ -49,6 +48,6 @@ class Scenes(QDialog):
                         painter.drawRect(box & place)
 
     def _take(self, scene: events.SceneShown) -> None:
-        if scene.crop in self.scenes:
-            self.scenes[scene.crop] = scene
+        if scene.frame in self.scenes:
+            self.scenes[scene.frame] = scene
             self.update()

@@ -81,7 +81,7 @@ class Viewer(QWidget):
         if not same:
             self.pair.magnify(0)
         self.view = view
-        self.full_frame.setEnabled(any(film.cut_into for film in view.films))
+        self.full_frame.setEnabled(any(film.cut_from for film in view.films))
         self.full_frame.setVisible(self.full_frame.isEnabled())
         self.overruling.setText(view.overruling or "")
         self.overruling.setVisible(bool(view.overruling))
@@ -153,7 +153,7 @@ class Viewer(QWidget):
 
     def _open_scenes(self) -> None:
         films = zip(self.view.films, self._places, strict=True) if self.view else ()
-        crops = [f.cut_into / f.files[f.frames[place]] for f, place in films if f.cut_into]
+        crops = [(*f.cut_from, f.frames[place]) for f, place in films if f.cut_from]
         self.scenes.show_crops(crops)
         self.scenes.setVisible(bool(crops))
 

@@ -1,5 +1,6 @@
 """The prompt card: the question, the evidence, and Yes, No and Skip."""
 
+from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
 
@@ -7,11 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFrame, QInputDialog, QStackedWidget
 
 from rlgui.protocol import events, requests
-from rlgui.protocol.records import Answer, Decision, SampleRecord
+from rlgui.protocol.access import OWNER
+from rlgui.protocol.message import ConsoleRequest
+from rlgui.protocol.records import DEADLINE_OPERATOR, OPERATOR, Answer, Decision, SampleRecord
 from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.verify.evidence import EvidenceView
+from rlgui.ui.verify.photo import Photo
 from rlgui.ui.widgets.answering import AnswerButtons, relabel
 from rlgui.ui.widgets.basics import (
     STRETCH,
@@ -45,7 +49,7 @@ class Card(QFrame):
 
         self.question, self.verdict, self.context = Line("title"), Line(), Line("heading")
         self._place = label(role="muted")
-        self.evidence = EvidenceView()
+        self.evidence, self.photo = EvidenceView(), Photo()
         self._empty, self._unscored = EmptyState(*_NOTHING_WAITS), EmptyState("", "")
         heading = row((self.question, 1), self._place)
         self.candidates = [
@@ -58,7 +62,13 @@ class Card(QFrame):
             row(label("Or is it", "muted"), *self.candidates, STRETCH, self.enrol)
         )
         self._scored = holder(
-            column(heading, self.verdict, (self.evidence, 1), self._instead, spacing=SMALL)
+            column(
+                heading,
+                self.verdict,
+                (row((self.evidence, 1), self.photo), 1),
+                self._instead,
+                spacing=SMALL,
+            )
         )
         self._body = QStackedWidget()
         for state in (self._empty, self._unscored, self._scored):
@@ -114,6 +124,7 @@ class Card(QFrame):
             really = "" if self._identify else " really"
             self.question.setText(f"Is this{really} {inspection.sample.claimed}?")
             self.verdict.setText(_verdict(inspection))
+            self.photo.show_image(inspection.photo)
             self._show_candidates([name for name, _ in inspection.reasoning.closest])
             self.evidence.show_reasoning(
                 inspection.reasoning, inspection.sample.claimed, self.features
@@ -122,9 +133,11 @@ class Card(QFrame):
         if asking and was_empty:
             QApplication.alert(self.window())
 
-    def _answer(self, answer: Answer) -> requests.Command:
+    def _answer(self, answer: Answer, named: str | None = None) -> requests.GiveAnswer:
+        """It replaces only an answer that the card has shown."""
         assert self.inspection is not None
-        return requests.GiveAnswer(self.inspection.sample.id, answer)
+        sample = self.inspection.sample
+        return requests.GiveAnswer(sample.id, answer, named, replace=sample.answer is not None)
 
     def _show_candidates(self, names: list[str]) -> None:
         for made, name in zip_longest(self.candidates, names if self._identify else ()):
@@ -134,16 +147,16 @@ class Card(QFrame):
             )
             relabel(made, elided)
 
-    def _candidate(self, at: int) -> requests.Command:
+    def _candidate(self, at: int) -> ConsoleRequest:
         assert self.inspection and self.inspection.reasoning
         name, _ = self.inspection.reasoning.closest[at]
-        return requests.GiveAnswer(self.inspection.sample.id, Answer.NO, name)
+        return self._answer(Answer.NO, name)
 
-    def _newcomer(self) -> requests.Command | None:
+    def _newcomer(self) -> ConsoleRequest | None:
         assert self.inspection is not None
-        sample_id = self.inspection.sample.id
+        asked = self._answer(Answer.NO)
         name, accepted = QInputDialog.getText(self, "Who is it?", "A new name, or an enrolled one:")
-        return requests.GiveAnswer(sample_id, Answer.NO, name) if accepted else None
+        return replace(asked, named=name[:200]) if accepted else None
 
     def _update_buttons(self) -> None:
         inspection = self.inspection
@@ -167,6 +180,8 @@ class Card(QFrame):
     def _show_context(self) -> None:
         sample = self.inspection and self.inspection.sample
         parts = [f"{name}: {value}" for name, value in sample.context.items()] if sample else []
+        if sample and sample.source and sample.source != OWNER.name:
+            parts.insert(0, f"from {sample.source}")
         if sample and sample.truth and self._practice:
             parts.insert(0, f"Practice, it is {sample.truth}")
         self.context.setText("  ·  ".join(parts))
@@ -177,11 +192,15 @@ def _verdict(inspection: Inspection) -> str:
     assert now is not None
     did = f"would {sample.decision}" if sample.waiting else f"{sample.decision}ed it"
     text = f"The model {did}: score {sample.score:.2f}, threshold {sample.threshold:.2f}."
-    if sample.answer:
+    if sample.operator == DEADLINE_OPERATOR:
+        text += f" Nobody answered by the deadline, so it was {sample.final}ed."
+    elif sample.answer:
+        said = sample.named or sample.answer.capitalize()
+        by = "" if sample.operator == OPERATOR else f", by {sample.operator}"
         text += (
-            " It was skipped."
+            f" It was skipped{by}."
             if sample.answer == Answer.SKIP
-            else f" The answer was {sample.named or sample.answer.capitalize()}."
+            else f" The answer was {said}{by}."
         )
     if sample.suspicious:
         text = f"⚠ Look again, and answer once more. {text}"

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from rlgui.protocol.events import PAGE_SIZE, SamplesListed
-from rlgui.protocol.records import Answer, Decision, SampleRecord
+from rlgui.protocol.records import DEADLINE_OPERATOR, Answer, Decision, SampleRecord
 from rlgui.ui.widgets.basics import local_time
 
 Index = QModelIndex | QPersistentModelIndex
@@ -30,7 +30,7 @@ def outcome(sample: SampleRecord, identify: bool) -> tuple[str, str]:
     yes, no = ("✓ named", "✕ nobody") if identify else ("✓ accept", "✕ reject")
     text, tint = (yes, "accept") if sample.final == Decision.ACCEPT else (no, "reject")
     if sample.answer == Answer.SKIP:
-        text += ", skipped"
+        text += ", no answer" if sample.operator == DEADLINE_OPERATOR else ", skipped"
     elif sample.answer:
         text += ", corrected" if sample.corrected else ", confirmed"
     elif sample.flag:

@@ -1,4 +1,4 @@
-"""The Verify page: lays out its parts, and shows them the worker's events."""
+"""The Verify page: lays out its parts, and shows them the engine's events."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
@@ -9,7 +9,7 @@ from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.verify.card import Card
-from rlgui.ui.verify.controls import Controls
+from rlgui.ui.verify.controls import VerifyControls
 from rlgui.ui.verify.incoming import Incoming
 from rlgui.ui.verify.progress import ProgressPlots
 from rlgui.ui.verify.q_panel import QPanel
@@ -22,7 +22,7 @@ class VerifyPage(QStackedWidget):
     def __init__(self, bridge: Bridge, preferences: Preferences) -> None:
         super().__init__()
         self._bridge = bridge
-        self.controls = Controls(bridge, preferences)
+        self.controls = VerifyControls(bridge, preferences)
         self.incoming = Incoming(bridge)
         self.typing = TypingPanel(bridge)
         self.card = Card(bridge)
@@ -50,7 +50,6 @@ class VerifyPage(QStackedWidget):
         bridge.on(events.LatestShown, lambda event: self._follow(event.inspection))
         bridge.on(events.AnswerChanged, self.q_panel.show_answer)
         bridge.on(events.LiveTrends, lambda event: self.plots.trends.show(event.trends))
-        self.controls.send_pace()
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         session = event.of(SessionKind.VERIFY)
@@ -66,10 +65,11 @@ class VerifyPage(QStackedWidget):
         self.typing.show_session(session)
 
     def _show_card(self, event: events.CardShown) -> None:
-        self.card.show_inspection(event.inspection)
-        self.incoming.mark(event.inspection.sample.id if event.inspection else None)
-        if event.inspection:
-            self._follow(event.inspection)
+        inspection = event.card if isinstance(event.card, Inspection) else None
+        self.card.show_inspection(inspection)
+        self.incoming.mark(inspection.sample.id if inspection else None)
+        if inspection:
+            self._follow(inspection)
 
     def _follow(self, inspection: Inspection) -> None:
         self.q_panel.show_outlook(inspection)

@@ -73,6 +73,8 @@ class QPanel(QFrame):
             self._show_lesson(sample, inspection.lesson)
 
     def show_answer(self, event: AnswerChanged) -> None:
+        if not event.mine:
+            return
         sample = event.sample
         happened = "Skipped" if sample.answer == Answer.SKIP else "Undone"
         self._show_lesson(sample, event.lesson, f"{happened}: {sample.claimed}")

@@ -1,13 +1,16 @@
 """The dialog that trades false accepts against false rejects."""
 
+from typing import Literal
+
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSlider, QWidget
 
 from rlgui.protocol import events, requests
+from rlgui.protocol.controls import MOST_DEADLINE, Controls, Deadline
 from rlgui.protocol.verify.settings import Copies
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.widgets.basics import STRETCH, label, row
+from rlgui.ui.widgets.basics import STRETCH, Choice, label, row
 from rlgui.ui.widgets.canvas import Series
 from rlgui.ui.widgets.form import Form
 from rlgui.ui.widgets.plots import Plot
@@ -17,6 +20,7 @@ _BASIS = (
     "claims and eight people. False accepts under 15% and false rejects under 5% are not shown, "
     "because they cannot be told without the truth."
 )
+_RULES: tuple[Literal["model"], Literal["reject"]] = "model", "reject"
 _COPIES = {
     Copies.FLAG: "Flag it, and decide by its score",
     Copies.REJECT: "Flag it, and reject it",
@@ -37,6 +41,11 @@ class TradeOffDialog(Form):
         self.copies = QComboBox()
         self.copies.setAccessibleName("Copies")
         self.copies.addItems(list(_COPIES.values()))
+        self.has_strictness = True  # the paper profile has none
+        self.deadline = QDoubleSpinBox(maximum=MOST_DEADLINE, suffix=" s", decimals=1)
+        self.deadline.setSpecialValueText("for ever")
+        self.deadline.setAccessibleName("Deadline")
+        self.rule = Choice("At the deadline", ["then the model decides", "then it is rejected"])
         self._plot = Plot(
             "Expected errors by strictness",
             Series("false accepts", "reject"),
@@ -53,6 +62,7 @@ class TradeOffDialog(Form):
         self.body.addWidget(self.expected)
         self.body.addWidget(label(_BASIS, "muted", wrap=True))
         self.body.addLayout(row(label("When a sample repeats an earlier one"), (self.copies, 1)))
+        self.body.addLayout(row(label("A prompt waits"), self.deadline, (self.rule, 1)))
         bridge.on(events.TradeOffShown, self._show)
 
     def open(self) -> None:
@@ -62,10 +72,13 @@ class TradeOffDialog(Form):
 
     def accept(self) -> None:
         if self._shown:
-            self._bridge.send(
-                requests.SetStrictness(float(self._shown.choices[self.slider.value()]))
+            self.deadline.interpretText()
+            controls = Controls(
+                strictness=float(self._shown.choices[self.slider.value()]),
+                copies=list(_COPIES)[self.copies.currentIndex()],
+                deadline=Deadline(self.deadline.value(), _RULES[self.rule.currentIndex()]),
             )
-            self._bridge.send(requests.SetCopies(list(_COPIES)[self.copies.currentIndex()]))
+            self._bridge.send(requests.Adjust(controls))
         super().accept()
 
     def _show(self, event: events.TradeOffShown) -> None:
@@ -73,6 +86,9 @@ class TradeOffDialog(Form):
         self.slider.setMaximum(len(event.choices) - 1)
         self.slider.setValue(int(np.abs(event.choices - event.strictness).argmin()))
         self.copies.setCurrentText(_COPIES[event.copies])
+        self.deadline.setValue(event.deadline.seconds)
+        self.rule.setCurrentIndex(_RULES.index(event.deadline.then))
+        self.slider.setEnabled(self.has_strictness)
         self.go.setEnabled(True)
         self._show_choice()
 

@@ -73,11 +73,11 @@ class TypingPanel(QFrame):
             self._advise("Give a name first.")
             return
         if who in self._enrolled:
-            self._bridge.send(requests.ClaimTyped(who, entry))
+            self._bridge.send(requests.ClaimTyped(who, list(entry)))
         else:
             self._entries.setdefault(who, []).append(entry)
             if len(self._entries[who]) >= ENTRIES:
-                self._bridge.send(requests.EnrolTyped(who, tuple(self._entries[who])))
+                self._bridge.send(requests.EnrolTyped(who, list(map(list, self._entries[who]))))
         self._advise()
 
     def _advise(self, problem: str = "") -> None:

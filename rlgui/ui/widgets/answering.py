@@ -7,7 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from rlgui.protocol.requests import Command, Undo
+from rlgui.protocol.events import Notice
+from rlgui.protocol.message import ConsoleRequest
+from rlgui.protocol.requests import Undo
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import USUAL, button, shortcut
 
@@ -28,6 +30,7 @@ class AnswerButtons:
         # The card is about to change, so an answer given meanwhile would be for the wrong one.
         self.undo = button("Undo", lambda: self.send(Undo()), tip="The last answer (Ctrl+Z)")
         shortcut(card, "Ctrl+Z", self.undo.click)
+        bridge.on(Notice, lambda notice: self.card_shown() if notice.level == "error" else None)
 
     @property
     def ready(self) -> bool:
@@ -36,12 +39,12 @@ class AnswerButtons:
     def card_shown(self) -> None:
         self._sent, self._shown_at = False, time.monotonic()
 
-    def send(self, command: Command) -> None:
-        """Answers are then ignored until the worker has shown a card."""
+    def send(self, command: ConsoleRequest) -> None:
+        """Answers are then ignored until the engine has shown a card, or refused."""
         self._sent = self._bridge.send(command)
 
     def button(
-        self, text: str, key: str, role: str, command: Callable[[], Command | None]
+        self, text: str, key: str, role: str, command: Callable[[], ConsoleRequest | None]
     ) -> QPushButton:
         made = _AnswerButton()
         made.setProperty("role", role)

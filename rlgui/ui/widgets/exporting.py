@@ -1,10 +1,17 @@
 """The Export button, and the dialog that filters or pseudonymises an export."""
 
 from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QDateTime, Qt
 from PySide6.QtWidgets import QCheckBox, QDateTimeEdit, QMenu, QPushButton, QWidget
 
+from rlgui.errors import InputError
+from rlgui.files import replacing
+from rlgui.protocol.calls import FetchExport
+from rlgui.protocol.events import Notice
 from rlgui.protocol.exports import TABLES_OF, LogTable, Outcome, Selection, SessionKind
 from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.requests import Export
@@ -46,6 +53,7 @@ class ExportButton(QPushButton):
 
     def set_session(self, session: SessionRecord) -> None:
         self.session_id, self._kind = session.id, session.kind
+        self.setVisible(self._bridge.allows(FetchExport))
         self._menu.clear()
         for table in (*TABLES_OF[session.kind], None):
             action = self._menu.addAction(f"{_NAMES[table]}…")
@@ -64,7 +72,21 @@ class ExportButton(QPushButton):
         session_id, forms = self.session_id, _TABLE_FORMS if table else _REPORT_FORMS
         name = f"session-{session_id}-{table or 'report'}"
         if path := dialogs.choose_export_path(self, name, forms):
-            self._bridge.send(Export(path, table, session_id, selection))
+            if not self._bridge.remote:
+                self._bridge.send(Export(path, table, session_id, selection))
+                return
+            form: Any = path.suffix.lower().removeprefix(".")
+            fetch = FetchExport(session_id, form, table, selection)
+            self._bridge.send(fetch, partial(self._save, path))
+
+    def _save(self, path: Path, content: bytes) -> None:
+        try:
+            with replacing(path) as draft:
+                draft.write_bytes(content)
+        except InputError as error:
+            self._bridge.announce(Notice(str(error)))
+        else:
+            self._bridge.announce(Notice(f"Exported to {path}", "done"))
 
 
 class SelectionDialog(Form):

@@ -1,0 +1,46 @@
+"""What the commands that go through the engine share."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from rlgui.cli.terminal import run_with_progress, warn
+from rlgui.client import Client
+from rlgui.client.command import run_session
+from rlgui.client.workspace import WorkspaceClient
+from rlgui.files import default_workspace
+from rlgui.protocol import events, requests
+from rlgui.protocol.dqn import Device
+from rlgui.store.export.writers import WriteRow, writing_data
+
+
+@contextmanager
+def engine_of(workspace: Path | None, device: Device | None = None) -> Iterator[Client]:
+    client = WorkspaceClient(workspace or default_workspace(), device or Device.AUTO)
+    try:
+        yield client
+    finally:
+        warn(*client.close())
+
+
+def run_to_file(
+    client: Client,
+    start: requests.StartSession | requests.StartReview,
+    out: tuple[Path, Sequence[str]],
+    live: bool,
+    stop: threading.Event,
+) -> events.Finished:
+    """`out` is the path and its columns."""
+    with ExitStack() as opened:
+        # A live output is replaced at once, so it waits for the session. Any other is opened
+        # first, so that one that cannot be written costs no run.
+        write: WriteRow | None = None if live else opened.enter_context(writing_data(*out))
+
+        def take(event: events.RowsMade | events.SessionChanged) -> None:
+            nonlocal write
+            write = write or opened.enter_context(writing_data(*out, live=True))
+            for row in event.rows if isinstance(event, events.RowsMade) else ():
+                write(row)
+
+        return run_with_progress(run_session(client, start, take, warn, stop))

@@ -1,0 +1,54 @@
+"""Runs a session to its end for a command or a program, and hands on its rows."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from rlgui.client import Client
+from rlgui.errors import RlguiError
+from rlgui.jobs import Job, Progress, on_a_thread
+from rlgui.protocol import calls, events, requests
+
+
+def run_session(
+    client: Client,
+    start: requests.StartSession | requests.StartReview,
+    take: Callable[[events.RowsMade | events.SessionChanged], object],
+    warn: Callable[[str], object],
+    stop: threading.Event,
+) -> Job[events.Finished]:
+    """`stop` ends a live run in good order."""
+    console = client.call(calls.Join(rows=True)).console
+    starting = on_a_thread(lambda: client.call(start, console))
+    after, opened, finishing, progress = 0, False, False, Progress("Starting")
+    try:
+        while True:
+            started = starting.done()
+            batch = client.call(calls.ReadEvents(console, after, 0.1))
+            after = batch.after
+            for event in batch.events:
+                match event:
+                    case events.Notice(text, "error"):
+                        if not starting.exception():
+                            raise RlguiError(text)
+                    case events.Notice(text):
+                        for line in text.splitlines():
+                            warn(line)
+                    case events.Working(shown):
+                        progress = shown or progress
+                    case events.SessionChanged() | events.RowsMade():
+                        opened = True
+                        take(event)
+                    case events.Finished():
+                        return event
+            if started:
+                starting.result()
+                if stop.is_set() and not opened:
+                    raise KeyboardInterrupt
+                if stop.is_set() and not finishing:
+                    finishing = True
+                    client.call(requests.Finish(), console)
+            yield progress
+    finally:
+        with suppress(RlguiError):
+            client.call(calls.Leave(console))

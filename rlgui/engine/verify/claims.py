@@ -1,0 +1,138 @@
+"""What doors, programs and operators' scripts call: sessions, people, claims and answers."""
+
+import time
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import torch
+
+from rlgui.arrays import Floats
+from rlgui.engine.sessions import Sessions
+from rlgui.engine.verify.pipeline import Pipeline
+from rlgui.engine.verify.running import RunningVerification
+from rlgui.engine.verify.session import VerificationSession
+from rlgui.errors import ArgumentError, Conflict, NotFound
+from rlgui.inputs.arguments import as_features, as_name, refuse_collisions
+from rlgui.inputs.samples.photos import checked_photo
+from rlgui.inputs.samples.stream import Sample, Sender
+from rlgui.jobs import Job, Waiting
+from rlgui.protocol import calls, requests
+from rlgui.protocol.access import Caller, TokenRole
+from rlgui.protocol.controls import Controls
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import OPERATOR, Answer, SampleRecord, SessionRecord
+from rlgui.protocol.sources import SourceSpec
+from rlgui.protocol.verify.settings import Settings
+from rlgui.store import reports
+
+
+def answer_call(sessions: Sessions, call: Any, caller: Caller) -> Job[Any]:
+    match call:
+        case calls.FindSessions():
+            records = reports.list_sessions(sessions.workspace)
+            return [_info(each) for each in records if each.kind == SessionKind.VERIFY]
+        case calls.OpenSession(name, features, budget, copies, deadline, profile, seed):
+            origin = SourceSpec("program", name, features=as_features(features))
+            controls = Controls(budget, copies=copies, deadline=deadline)
+            start = requests.StartSession(origin, Settings(profile, seed=seed), controls=controls)
+            opened, _ = yield from sessions.start(start)
+            warnings = (*sessions.workspace.take_warnings(), *opened.take_warnings())
+            return replace(_info(opened.record), warnings=warnings)
+    running = yield from sessions.get(call.session)
+    if isinstance(call, calls.AdjustSession):
+        return running.adjust(call.controls)
+    if not isinstance(running, RunningVerification):
+        raise NotFound(f"Session {call.session} matches cameras, and has no claims.")
+    yield from running.ready()
+    reply = yield from _in_session(running, call, caller)
+    tells = isinstance(reply, calls.ScoredClaim | calls.People) and caller.role == TokenRole.ADMIN
+    if tells and (warnings := running.take_warnings()):
+        return replace(reply, warnings=warnings)
+    return reply
+
+
+def warm_up(device: torch.device) -> None:
+    """Loads and compiles what a first claim and a first answer would otherwise wait for."""
+    rows = np.random.default_rng(0).normal(size=(21, 4))
+    models = Pipeline.new(4, Settings(trees=2), device)
+    list(models.verifier.enrol({0: rows[1:]}))
+    models.check(0, rows[0])
+    models.verifier.learn(0, rows[0], genuine=True)
+
+
+def as_rows(session: VerificationSession, rows: list[list[float]]) -> Floats:
+    width = len(session.features)
+    if wrong := [len(row) for row in rows if len(row) != width]:
+        raise ArgumentError(f"A sample needs {width} values, and this has {wrong[0]}.")
+    return np.array(rows, float).reshape(-1, width)
+
+
+def _in_session(running: RunningVerification, call: Any, caller: Caller) -> Job[Any]:
+    session, operator = running.session, OPERATOR if caller.owner else caller.name
+    match call:
+        case calls.Claim():
+            return _claim(running, call, caller)
+        case calls.GetClaim(_, claim, seconds):
+            sample, end = session.sample(claim), time.monotonic() + seconds
+            if caller.role == TokenRole.DOOR and sample.source != caller.name:
+                raise NotFound(f"Session {call.session} has no claim {claim} of yours.")
+            while claim in session.waiting and time.monotonic() < end:
+                yield Waiting("")
+            return _outcome(session.sample(claim), caller)
+        case calls.PutAnswer(_, claim, answer, replacing, named):
+            operator = as_name(named) if named and caller.owner else operator
+            yield from running.put_answer(claim, Answer(answer), operator, replacing)
+            return _outcome(session.sample(claim), caller)
+        case calls.UndoAnswer():
+            undone = yield from running.undo(operator)
+            return undone and _outcome(session.sample(undone[0]), caller)
+        case calls.NextPrompt():
+            item = running.prompts.take(f"token {caller.name}")
+            return None if item is None else _outcome(session.sample(item), caller)
+        case calls.GetPrompts():
+            return [_outcome(session.sample(item), caller) for item in session.waiting]
+        case calls.Enrol(_, people) if people:
+            refuse_collisions("people", people)
+            rows = {as_name(name): as_rows(session, given) for name, given in people.items()}
+            yield from running.enrol(session.enrol(rows))
+            running.show_everyone()
+    return calls.People(tuple(session.enrolled_names()))
+
+
+def _claim(running: RunningVerification, call: calls.Claim, caller: Caller) -> calls.ClaimOutcome:
+    session = running.session
+    if call.key and (earlier := session.sent_as(caller.name, call.key)):
+        return _outcome(session.sample(earlier), caller)
+    if session.origin.kind not in ("program", "typing"):
+        raise Conflict(f"Session {call.session} reads its claims from files.")
+    [values], context = as_rows(session, [call.values]), dict(call.context)
+    if call.time:
+        try:
+            context = {"time": datetime.fromisoformat(call.time).isoformat(), **context}
+        except ValueError:
+            raise ArgumentError("time must be in ISO 8601, such as 2026-03-01T09:30Z.") from None
+    photo, claimed = checked_photo(call.photo) if call.photo else None, as_name(call.claimed)
+    session.allow_context(context)
+    sender = Sender(caller.name, call.key, photo) if call.key or photo or not caller.owner else None
+    scored = running.check(Sample(session.tally.seen + 1, claimed, values, context, sender=sender))
+    told = scored.sample_id, call.key, claimed, scored.decision, scored.asked, None, scored.decision
+    if caller.role == TokenRole.DOOR:
+        return calls.ClaimOutcome(*told)
+    flag = scored.flag
+    return calls.ScoredClaim(
+        *told, scored.score, scored.threshold, flag, flag and flag.note, context, None
+    )
+
+
+def _outcome(sample: SampleRecord, caller: Caller) -> calls.ClaimOutcome:
+    told = sample.id, sample.key, sample.claimed, sample.decision, sample.asked, sample.answer
+    if caller.role == TokenRole.DOOR:
+        return calls.ClaimOutcome(*told, sample.final)
+    shown = sample.score, sample.threshold, sample.flag, sample.note, sample.context
+    return calls.ScoredClaim(*told, sample.final, *shown, sample.operator)
+
+
+def _info(record: SessionRecord) -> calls.SessionInfo:
+    return calls.SessionInfo(record.id, record.title, tuple(record.source["features"]))

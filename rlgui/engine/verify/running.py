@@ -1,0 +1,261 @@
+"""A verification session in the engine: its paced stream, its answers and its deadlines."""
+
+import time
+from collections.abc import Callable, Collection, Iterator
+from datetime import UTC, datetime
+
+import torch
+
+from rlgui.engine.pacing import Pacer
+from rlgui.engine.reviewed import IDLE_SECONDS, Listing, ReviewedSession, Rows
+from rlgui.engine.tasks import SLICE_SECONDS, Turns
+from rlgui.engine.verify.inspection import inspect
+from rlgui.engine.verify.problems import Problems
+from rlgui.engine.verify.session import ScoredSample, VerificationSession
+from rlgui.engine.verify.simulated_operator import SimulatedOperator
+from rlgui.errors import Conflict, RlguiError, WorkspaceError
+from rlgui.inputs.samples.stream import Sample
+from rlgui.jobs import Job, Progress
+from rlgui.names import tidy_name
+from rlgui.protocol import events, requests
+from rlgui.protocol.controls import Controls
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.records import (
+    DEADLINE_OPERATOR,
+    SIMULATED_OPERATOR,
+    Answer,
+    Decision,
+    SessionRecord,
+)
+from rlgui.protocol.verify.cards import Inspection
+from rlgui.store.reports import summarise
+from rlgui.store.verify.export import decision_row
+
+_POLL_SECONDS = 0.01
+_PAGE = 500
+
+
+class RunningVerification(ReviewedSession):
+    def __init__(self, session: VerificationSession, turns: Turns) -> None:
+        super().__init__(turns)
+        self.session, self.pacer = session, Pacer()
+        self.newest = 0  # the latest sample's id, and the latest that was scored
+        self.latest_scored: int | None = None
+        self.playing = session.origin.kind == "typing"
+        self._pause_on_prompt = self._starved = False
+        self._problems = Problems(self.notify)
+        self._operator: SimulatedOperator[str] | None = None
+        self._oldest_prompt: tuple[int, datetime] | None = None
+        self._pass_on_warnings()
+
+    @property
+    def record(self) -> SessionRecord:
+        return self.session.record
+
+    @property
+    def follows(self) -> bool:
+        return self.session.origin.follow
+
+    @property
+    def progress(self) -> Progress | None:
+        return self.session.rebuilding
+
+    def waiting(self) -> Collection[int]:
+        return self.session.waiting
+
+    def simulate_operator(self, error_rate: float | None, seed: int) -> None:
+        self._operator = None if error_rate is None else SimulatedOperator(error_rate, seed)
+
+    def set_pace(self, pace: requests.SetPace, watched: bool) -> None:
+        self.pacer.per_second, self._pause_on_prompt = pace.per_second, pace.pause_on_prompt
+        self.session.expect_undo(watched)
+
+    def step(self, interrupted: Callable[[], bool]) -> float:
+        end, self._starved = time.monotonic() + SLICE_SECONDS, False
+        self._close_overdue_prompts()
+        while not (seconds := self._seconds_to_sample()):
+            self.step_once()
+            if time.monotonic() >= end or interrupted():
+                break
+        return seconds
+
+    def step_once(self) -> None:
+        self._starved = (scored := self.session.step()) is None
+        if scored:
+            self._note(scored)
+            self._problems.note(scored)
+            self.pacer.passed()
+            if scored.asked and self._operator:
+                self._simulate_answer(scored, self._operator)
+
+    @property
+    def running(self) -> bool:
+        if self.session.origin.kind in ("typing", "program"):
+            return bool(self.session.deadline.seconds and self.session.waiting)
+        return super().running
+
+    @property
+    def usable(self) -> bool:
+        return not self.session.enrolling
+
+    def check(self, sample: Sample) -> ScoredSample:
+        self._note(scored := self.session.check(sample))
+        return scored
+
+    def status(self) -> events.Status:
+        session, models = self.session, self.session.models
+        return events.Status(
+            *(session.tally, self._stream(), self.record.source["total"]),
+            *(models.verifier.learner.updates, models.verifier.learner.device.type),
+            *(models.gate.budget, models.verifier.strictness, round(self.pacer.measured(), 1)),
+        )
+
+    def card(self, item: int, rank: int | None, is_next: bool) -> Inspection:
+        return inspect(self.session, item, is_next)
+
+    def answer(self, card: Inspection, given: requests.GiveAnswer, operator: str) -> Job[None]:
+        named = given.named and tidy_name(given.named)
+        return self.put_answer(given.item, given.answer, operator, given.replace, named)
+
+    def put_answer(
+        self, item: int, answer: Answer, operator: str, replace: bool, named: str | None = None
+    ) -> Job[None]:
+        def job() -> Job[None]:
+            if (earlier := self.session.sample(item).operator) not in (
+                None,
+                operator,
+            ) and not replace:
+                raise Conflict(f"'{earlier}' has answered this claim already.")
+            yield from self.session.answer(item, answer, operator, named, insist=replace)
+
+        if answer == Answer.NONE:
+            raise RlguiError("A claim takes yes, no or skip.")
+        yield from self.ready()
+        # Only a second answer, or one that enrols someone, has to wait for a rebuild to end.
+        first = item in self.session.waiting and not named
+        yield from job() if first else self.turns.alone(self.record.id, job())
+        self._announce(item)
+
+    def undo(self, operator: str) -> Job[tuple[int, None] | None]:
+        if not (
+            sample := (yield from self.turns.alone(self.record.id, self.session.undo(operator)))
+        ):
+            return None
+        self._announce(sample.id)
+        return sample.id, None
+
+    def enrol(self, job: Job[None]) -> Job[None]:
+        yield from self.turns.alone(self.record.id, job)
+        self._pass_on_warnings()
+
+    def adjust(self, controls: Controls) -> None:
+        session = self.session
+        whole = session.settings.profile == Profile.DEFAULT and not session.settings.edits_only
+        if controls.strictness and not whole:
+            lacking = f"which session {self.record.id} does not have"
+            raise RlguiError(f"Strictness needs the whole default profile, {lacking}.")
+        if controls.budget is not None:
+            session.set_budget(controls.budget)
+        if controls.strictness is not None:
+            session.set_strictness(controls.strictness)
+        if controls.copies is not None:
+            session.set_copies(controls.copies)
+        if controls.deadline is not None:
+            session.set_deadline(controls.deadline)
+
+    def listing(self, emit: events.Emit) -> Listing:
+        from rlgui.engine.verify.listing import SampleListing
+
+        return SampleListing(self, emit)
+
+    def rows(self) -> Iterator[Rows]:
+        after, identify = 0, self.session.settings.identify
+        while True:
+            samples = self.session.log.oldest(_PAGE, after)
+            after = samples[-1].id if samples else after
+            yield [list(decision_row(sample, identify)) for sample in samples]
+
+    def finished(self) -> events.Finished:
+        self._problems.sum_up()
+        return events.Finished(summarise(self.session.workspace, self.record), self.status())
+
+    def commit(self) -> None:
+        self.session.commit(checkpoint=False)
+        self._pass_on_warnings()
+
+    def save(self, closing: bool = False) -> None:
+        if self.session.checkpoint_due(closing):
+            self.session.commit(checkpoint=False)
+            try:
+                self.session.checkpoint()
+            except WorkspaceError as error:
+                self.notify(f"The log is whole, but {error}")
+
+    def forget(self, changed: bool) -> Job[None]:
+        def relearn() -> Job[None]:
+            self.show_everyone()
+            yield from relearning
+            self.show_everyone()
+
+        relearning = self.session.forget(changed)
+        if changed:
+            self.latest_scored = None
+            self.drop_notices()
+        return relearn() if changed else relearning
+
+    def move_to(self, device: torch.device) -> Job[None]:
+        return self.session.rebuild(f"Moving to {device.type}", device)
+
+    def take_warnings(self) -> tuple[str, ...]:
+        self._pass_on_warnings()
+        return super().take_warnings()
+
+    def _pass_on_warnings(self) -> None:
+        for warning in self.session.take_warnings():
+            self.notify(warning)
+
+    def _stream(self) -> events.Stream:
+        if self.session.exhausted:
+            return "ended"
+        if not self.playing:
+            return "paused"
+        return "held" if self._pause_on_prompt and self.session.waiting else "playing"
+
+    def _seconds_to_sample(self) -> float:
+        if self._stream() != "playing" or self.session.enrolling:
+            return IDLE_SECONDS
+        if self.record.source["total"] is None:
+            # A live source sets its own pace.
+            handed_in = self.session.origin.kind in ("typing", "program")
+            return IDLE_SECONDS if handed_in else _POLL_SECONDS * self._starved
+        # A rebuild might never catch up with a file.
+        return IDLE_SECONDS if self.progress else max(self.pacer.seconds_to_next(), 0)
+
+    def _note(self, scored: ScoredSample) -> None:
+        self.newest = scored.sample_id
+        if scored.decision in (Decision.ACCEPT, Decision.REJECT):
+            self.latest_scored = scored.sample_id
+
+    def _simulate_answer(self, scored: ScoredSample, operator: SimulatedOperator[str]) -> None:
+        session, sample = self.session, scored.arrival
+        if sample.truth is None or scored.person is None:
+            return
+        if session.settings.identify:
+            proposed = session.roster.names.get(scored.person, "")
+            named = operator.names(proposed, sample.truth, session.enrolled_names)
+            session.answer_at_once(scored, Answer.NO, SIMULATED_OPERATOR, named)
+        else:
+            answer = Answer.YES if operator.confirms(sample.claimed, sample.truth) else Answer.NO
+            session.answer_at_once(scored, answer, SIMULATED_OPERATOR)
+
+    def _close_overdue_prompts(self) -> None:
+        session, deadline = self.session, self.session.deadline
+        end = time.monotonic() + SLICE_SECONDS
+        while deadline.seconds and session.waiting and self.usable and time.monotonic() < end:
+            item = next(iter(session.waiting))
+            if self._oldest_prompt is None or self._oldest_prompt[0] != item:
+                self._oldest_prompt = item, datetime.fromisoformat(session.sample(item).at)
+            if (datetime.now(UTC) - self._oldest_prompt[1]).total_seconds() < deadline.seconds:
+                return
+            session.let_lapse(item, DEADLINE_OPERATOR)
+            self._announce(item)

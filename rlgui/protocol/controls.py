@@ -1,0 +1,35 @@
+"""The settings that can change while a session runs."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, TypeVar
+
+from annotated_types import Interval
+
+from rlgui.protocol.message import Share
+from rlgui.protocol.verify.settings import Copies
+
+AnySettings = TypeVar("AnySettings", bound=Any)
+MOST_DEADLINE = 86_400
+
+
+@dataclass(frozen=True)
+class Deadline:
+    """How long a prompt waits for an answer, and what is decided then. 0 waits for ever."""
+
+    seconds: Annotated[float, Interval(ge=0, le=MOST_DEADLINE)] = 0.0
+    then: Literal["model", "reject"] = "model"
+
+
+@dataclass(frozen=True)
+class Controls:
+    """None leaves one as it is. Effort is for cameras; copies and deadline are for claims."""
+
+    budget: Share | None = None
+    effort: Share | None = None
+    strictness: Annotated[float, Interval(ge=-4, le=4)] | None = None
+    copies: Copies | None = None
+    deadline: Deadline | None = None
+
+    def over(self, settings: AnySettings) -> AnySettings:
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        return replace(settings, **{name: given[name] for name in given.keys() & vars(settings)})

@@ -1,0 +1,49 @@
+"""The bar above a session's page. Each half adds its own controls to it."""
+
+from PySide6.QtWidgets import QWidget
+
+from rlgui.protocol import events, requests
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import SessionRecord
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.preferences import Preferences
+from rlgui.ui.widgets.basics import Line, label, row
+from rlgui.ui.widgets.budget import LiveBudget
+from rlgui.ui.widgets.exporting import ExportButton
+
+
+class ControlBar(QWidget):
+    def __init__(self, bridge: Bridge, preferences: Preferences, kind: SessionKind) -> None:
+        super().__init__()
+        self._bridge, self._kind, self._open = bridge, kind, False
+        self.title, self.badge = Line("title"), label("Simulated", "badge")
+        self.budget, self.export = LiveBudget(bridge, preferences), ExportButton(bridge)
+        self._budget_row = row(label("Budget", "muted"), self.budget)
+        self._admins: list[QWidget] = [self.budget]  # which an operator's token cannot use
+        bridge.on(events.SessionChanged, self._session_changed)
+        bridge.on(events.Status, self._status_changed)
+
+    def _show_session(self, session: SessionRecord) -> list[str]:
+        """Returns the notes to put after its title."""
+        raise NotImplementedError
+
+    def _show_status(self, status: events.Status, counts: list[str]) -> None:
+        raise NotImplementedError
+
+    def _session_changed(self, event: events.SessionChanged) -> None:
+        self._open = (session := event.of(self._kind)) is not None
+        if session:
+            profile = session.settings["profile"]
+            notes = [f"{profile} profile"] * (profile != "default") + self._show_session(session)
+            self.title.setText(", ".join([session.title, *notes]))
+            self.badge.setVisible(session.simulated)
+            self.export.set_session(session)
+            for control in self._admins:
+                control.setEnabled(self._bridge.allows(requests.Adjust))
+
+    def _status_changed(self, status: events.Status) -> None:
+        if self._open:
+            self.budget.follow(status.budget)
+            tally = status.tally
+            counts = {"asked": tally.asked, "waiting": tally.waiting, "corrected": tally.corrected}
+            self._show_status(status, [f"{count:,} {what}" for what, count in counts.items()])
