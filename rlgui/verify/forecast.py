@@ -8,6 +8,8 @@ from rlgui.verify.threshold import Threshold
 # Smaller rates lie where the two kinds of claim overlap, and were often out by a factor of two.
 _LEAST_FALSE_ACCEPTS, _LEAST_FALSE_REJECTS = 0.15, 0.05
 _LEAST_CLAIMS, _LEAST_OF_A_KIND, _LEAST_PEOPLE = 1000, 100, 8
+# With nobody answering, people whose habit has changed are counted as impostors.
+_LEAST_ANSWERS = 50
 
 
 def expected_errors(threshold: Threshold, people: int, strictnesses: Floats) -> Floats:
@@ -16,7 +18,8 @@ def expected_errors(threshold: Threshold, people: int, strictnesses: Floats) -> 
     Each of the latest claims counts as an impostor's by the chance that it is one.
     """
     rates = np.full((2, len(strictnesses)), np.nan)
-    if threshold.seen < _LEAST_CLAIMS or people < _LEAST_PEOPLE:
+    few = threshold.seen < _LEAST_CLAIMS or threshold.answers < _LEAST_ANSWERS
+    if few or people < _LEAST_PEOPLE:
         return rates
     false = threshold.populations().impostor_chance(threshold.claims)
     accepted = threshold.claims < threshold.log_odds - strictnesses[:, None]

@@ -122,7 +122,7 @@ def test_the_self_training_peer_learns_from_the_stream():
         ("desk", "After a quiet spell", "default", "Then FPR"),
         ("alone", "One person enrolled", "5 samples", "FPR"),
         ("slide", "A slide towards a stranger", "Unattended", "Stranger accepted before"),
-        ("forecast", "Expected rates", "5% false, operator away: false rejects", "Shown"),
+        ("forecast", "Expected rates", "20% false, operator away: false rejects", "Shown"),
     ],
 )
 def test_the_desk_benchmarks_take_a_users_own_table(

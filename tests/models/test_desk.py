@@ -198,8 +198,12 @@ def test_expected_rates_are_within_a_factor_of_two_or_not_given():
     crowd, strictnesses = Crowd(30, drift=0), np.arange(-4.0, 5)
     verifier, claims = crowd.verifier(12, trees=10), list(crowd.claims(12, 2400))
     assert np.isnan(verifier.expected_errors(strictnesses)).all()
-    for claim in claims[:1200]:
+    for claim in claims[:1000]:
         verifier.check(*claim[:2])
+    assert np.isnan(verifier.expected_errors(strictnesses)).all()
+    for claim in claims[1000:1200]:
+        verifier.check(*claim[:2])
+        verifier.learn(*claim)
     expected = verifier.expected_errors(strictnesses)
     taken = np.array([verifier.check(*claim[:2]).margin for claim in claims[1200:]])
     taken, genuine = taken < -strictnesses[:, None], np.array([claim[2] for claim in claims[1200:]])

@@ -85,8 +85,9 @@ def forecast(trial: Trial) -> Job[None]:
     """Each rate that the Strictness dialog would show, beside that of the claims that follow."""
     for share, operator in (
         (0.5, operators.truthful),
+        (0.2, operators.truthful),
+        (0.05, operators.truthful),
         (0.2, operators.away),
-        (0.05, operators.away),
     ):
         exam = exam_of(trial, partial(protocols.drift, impostors=share))
         examinee, row = product(trial, exam), f"{share:.0%} false, operator {operator.__name__}"

@@ -14,8 +14,8 @@ from rlgui.verify.settings import Copies
 
 _BASIS = (
     "Rates are estimated from the latest 1,000 claims, before any answer. They need that many "
-    "claims and eight people. False accepts under 15% and false rejects under 5% are not shown, "
-    "because they cannot be told without the truth."
+    "claims, eight people and 50 answers. False accepts under 15% and false rejects under 5% are "
+    "not shown, because they cannot be told without the truth."
 )
 _COPIES = {
     Copies.FLAG: "Flag it, and decide by its score",
