@@ -43,5 +43,6 @@ EXPERIMENTS = {
     "speed": Experiment("Scoring and the replay", "speed.verifying.measure", "cmu"),
     "speed-growth": Experiment("More people, a longer log", "speed.growth.measure", None, 1),
     "speed-window": Experiment("Start-up, answers and stalls", "speed.window.measure", "cmu"),
+    "speed-service": Experiment("Durable claims from 8 doors", "speed.service.measure", "cmu"),
     "speed-reid": Experiment("Encoding, and a large gallery", "speed.matching.measure", "ward"),
 }

@@ -1,4 +1,4 @@
-"""Snapshots of a session's models: one safetensors file each.
+"""Snapshots of a session's models: one safetensors file each, compressed from version 2 on.
 
 One of today's model version only saves time: the log rebuilds what it held. An older one cannot be
 made again, so it is kept until an erasure or the retention period takes it.
@@ -11,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import zstandard
+
 from rlgui.arrays import State
 from rlgui.errors import InputError, WorkspaceError
 from rlgui.files import replacing
@@ -18,7 +20,7 @@ from rlgui.protocol.verify.settings import MODEL_VERSION
 from rlgui.store.packing import pack, unpack
 
 WAY_ON = "Make room on the disk, or mend its permissions, and open the workspace again."
-_NAME = re.compile(r"(\d+)-(\d+)-(\d+)(?:-v(\d+))?\.safetensors")
+_NAME = re.compile(r"(\d+)-(\d+)-(\d+)(?:-v(\d+))?\.safetensors(?:\.zst)?")
 
 
 class Checkpoint(NamedTuple):
@@ -34,13 +36,13 @@ class Checkpoints:
         self.warnings: list[str] = []
 
     def newest_first(self) -> list[Checkpoint]:
-        names = (_NAME.fullmatch(path.name) for path in self._folder.glob("*.safetensors"))
+        names = (_NAME.fullmatch(path.name) for path in self._folder.glob("*.safetensors*"))
         return sorted(
             (Checkpoint(*map(int, name.groups("1"))) for name in names if name), reverse=True
         )
 
     def save(self, position: int, written: int, state: State) -> None:
-        content = pack({"format": str(MODEL_VERSION), "state": state})
+        content = zstandard.compress(pack({"format": str(MODEL_VERSION), "state": state}), 1)
         try:
             with replacing(self._path(Checkpoint(position, written, zlib.crc32(content)))) as draft:
                 draft.write_bytes(content)
@@ -50,9 +52,10 @@ class Checkpoints:
     def load(self, checkpoint: Checkpoint) -> State | None:
         """A damaged one is set aside, with a warning."""
         path = self._path(checkpoint)
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, zstandard.ZstdError):
             if zlib.crc32(content := path.read_bytes()) == checkpoint.checksum:
-                state: State = unpack(content)["state"]
+                packed = zstandard.decompress(content) if checkpoint.version > 1 else content
+                state: State = unpack(packed)["state"]
                 return state
         with suppress(OSError):
             path = path.rename(path.with_suffix(".damaged"))
@@ -71,5 +74,6 @@ class Checkpoints:
             shutil.rmtree(self._folder)
 
     def _path(self, checkpoint: Checkpoint) -> Path:
-        version = f"-v{checkpoint.version}" if checkpoint.version > 1 else ""
-        return self._folder / f"{'-'.join(map(str, checkpoint[:3]))}{version}.safetensors"
+        version = checkpoint.version
+        ending = f"-v{version}.safetensors.zst" if version > 1 else ".safetensors"
+        return self._folder / f"{'-'.join(map(str, checkpoint[:3]))}{ending}"

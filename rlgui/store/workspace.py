@@ -49,7 +49,7 @@ OWN_FOLDERS = "models", "sets"
 PATIENCE_SECONDS = 10
 _BUSY_SECONDS = 5
 _SCRUB_OWED = "scrub_owed"
-_SAVED = "models/*/*-*-*.safetensors"
+_SAVED = "models/*/*-*-*.safetensors*"
 _DAMAGED = (
     "It is damaged, and was left as it is. Put back a copy of the folder, salvage it with the "
     "sqlite3 program's .recover, or choose another workspace."

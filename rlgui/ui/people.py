@@ -45,8 +45,8 @@ class PeoplePage(QStackedWidget):
         self._bridge = bridge
         self._people: dict[int, PersonRecord] = {}
         self.table = RecordTable("People", _HEADERS, wide=0)
-        self.table.sortByColumn(0, Qt.SortOrder.AscendingOrder)
-        self.table.itemSelectionChanged.connect(self._update_buttons)
+        self.table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        self.table.selection_changed.connect(self._update_buttons)
         self.operators = RecordTable("Operators", _OPERATOR_HEADERS, wide=0)
         self.enrol_file = button("Enrol from a file…", self._enrol_file, "primary")
         self.enrol_claims = button(

@@ -81,4 +81,6 @@ def watch(launch: Launch) -> None:
     # The benchmark's workspace is not to become the user's latest.
     Preferences.save = lambda _: None  # type: ignore[method-assign,assignment]
     run(launch, lambda window: Probe(window, found))
-    print(json.dumps(found))
+    import psutil
+
+    print(json.dumps(found | {"memory": psutil.Process().memory_info().rss}))

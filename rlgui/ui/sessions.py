@@ -59,8 +59,8 @@ class SessionsPage(QStackedWidget):
         self.filter.setFixedWidth(280)
         self.filter.textChanged.connect(self._fill)
         self.table = RecordTable("Sessions", _HEADERS, wide=2)
-        self.table.itemSelectionChanged.connect(self._selection_changed)
-        self.table.itemActivated.connect(self._open)
+        self.table.selection_changed.connect(self._selection_changed)
+        self.table.activated.connect(self._open)
         self.reopen = button("Open", self._open, "primary", "Resume it where it stopped")
         self.export = ExportButton(bridge)
         self.plots = TrendPlots()
@@ -112,7 +112,7 @@ class SessionsPage(QStackedWidget):
         self.table.fill(
             {key: rows[key] for key in rows if all(word in texts[key] for word in words)}
         )
-        if self.table.selected_key is None and self.table.rowCount():
+        if self.table.selected_key is None and len(self.table.records):
             self.table.selectRow(0)
         else:
             self._selection_changed()

@@ -73,7 +73,7 @@ def test_a_reopened_workspace_resumes(console, open_console):
     assert again.window.pages.currentWidget() is again.page
     again.press(".")
     again.settle()
-    assert [sample.row for sample in again.page.incoming.model.samples] == list(
+    assert [sample.row for sample in again.page.incoming.model.records] == list(
         range(tally.seen + 2, 1, -1)
     )
 
@@ -128,7 +128,7 @@ def test_the_card_stays_while_the_stream_runs_on(console):
 
 
 def test_any_row_can_be_corrected_and_corrected_again(console):
-    samples = console.page.incoming.model.samples
+    samples = console.page.incoming.model.records
     row = next(index for index, sample in enumerate(samples) if not sample.asked)
     for key, final in (("n", "reject"), ("y", "accept")):
         console.page.incoming.view.selectRow(row)

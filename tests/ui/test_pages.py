@@ -12,7 +12,7 @@ from rlgui.ui.widgets import dialogs
 
 
 def texts(table, column=0):
-    return [table.item(row, column).text() for row in range(table.rowCount())]
+    return [table.rows.index(row, column).data() for row in range(len(table.records))]
 
 
 @pytest.mark.parametrize("demo", ["keystroke_demo", "gait_demo"])
@@ -101,7 +101,7 @@ def test_a_bad_row_is_shown_and_the_stream_goes_on(open_console, tmp_path):
     incoming.filter.setCurrentText(SampleFilter.PROBLEMS.value)
     incoming.filter.activated.emit(0)
     console.settle()
-    assert [sample.row for sample in incoming.model.samples] == [3]
+    assert [sample.row for sample in incoming.model.records] == [3]
     incoming.view.selectRow(0)
     console.settle()
     assert not any(button.isEnabled() for button in console.card.buttons.values())
@@ -129,10 +129,10 @@ def test_older_rows_load_on_scrolling(open_console):
     console.close()
     console = open_console(origin=None)
     incoming = console.page.incoming
-    console.until(lambda: len(incoming.model.samples) == 200)
+    console.until(lambda: len(incoming.model.records) == 200)
     incoming.view.scrollToBottom()
-    console.until(lambda: len(incoming.model.samples) > 200)
-    assert [sample.position for sample in incoming.model.samples] == list(range(240, 0, -1))
+    console.until(lambda: len(incoming.model.records) > 200)
+    assert [sample.position for sample in incoming.model.records] == list(range(240, 0, -1))
 
 
 def test_names_are_never_markup_and_cannot_widen_the_window(open_console, tmp_path):
@@ -187,7 +187,7 @@ def test_sessions_are_listed_filtered_exported_and_reopened(console, tmp_path, m
     assert texts(sessions.table) == ["2", "1"]
     sessions.filter.setText("STREAM.csv")
     assert texts(sessions.table, 2) == ["simulated-stream.csv (simulated)"]
-    console.until(lambda: any(len(x) for x, _ in sessions.plots.reward.canvas.data))
+    console.until(lambda: any(len(x) for x, _ in sessions.plots.reward.data))
 
     monkeypatch.setattr(dialogs, "choose_export_path", lambda *_: tmp_path / "log.csv")
     sessions.export.export(LogTable.SAMPLES)

@@ -51,7 +51,7 @@ def test_naming_a_candidate_or_a_newcomer_and_undoing_that(open_console, monkeyp
 def test_a_suspicious_answer_is_listed_until_it_is_given_again(open_console):
     console = open_console(budget=1)
     console.pause_at(waiting=15)
-    plain = max(console.page.incoming.model.samples, key=lambda sample: sample.score)
+    plain = max(console.page.incoming.model.records, key=lambda sample: sample.score)
     for doubted in ([plain.id], []):
         console.window.bridge.send(requests.Select(plain.id))
         console.settle()
@@ -59,7 +59,7 @@ def test_a_suspicious_answer_is_listed_until_it_is_given_again(open_console):
         console.answer("y")
         console.window.bridge.send(requests.ListSamples(SampleFilter.SUSPICIOUS))
         console.settle()
-        assert [sample.id for sample in console.page.incoming.model.samples] == doubted
+        assert [sample.id for sample in console.page.incoming.model.records] == doubted
     assert console.log("select second_look, weight from answers")[-1] == (1, 1)
 
 
@@ -130,13 +130,15 @@ def test_flagged_samples_say_why_and_thin_enrolments_are_marked(open_console, tm
     listed = console.page.incoming.model
     shown = [listed.data(listed.index(row, 3)) for row in range(listed.rowCount())]
     assert shown == ["⚠ reject, unlike anyone", "⚠ accept, a copy"]
-    console.window.bridge.send(requests.Select(listed.samples[1].id))
+    console.window.bridge.send(requests.Select(listed.records[1].id))
     console.settle()
     assert "possible replay" in console.card.verdict.text()
     assert "No answer edits" in console.page.q_panel.outlook_title.text()
     assert any("too thin" in text for text in console.window.notices.texts)
     table = console.window.people.table
-    assert "⚠ only 5 samples" in [table.item(row, 1).text() for row in range(table.rowCount())]
+    assert "⚠ only 5 samples" in [
+        table.rows.index(row, 1).data() for row in range(len(table.records))
+    ]
 
 
 def test_exporting_a_selection(console, monkeypatch, tmp_path):
@@ -179,12 +181,12 @@ def test_an_erasure_is_listed_and_never_called_done_beside_a_reader(console, mon
     console.click(people.erase)
     console.settle()
     assert asked[0][0].startswith("Person 'sim-01' in session 1: 20 enrolment samples")
-    assert people.table.rowCount() == 5
+    assert len(people.table.records) == 5
     with reading(console.workspace, monkeypatch):
         console.click(people.erase)
         console.settle()
     [notice] = console.window.notices.texts
-    assert ("still in the files" in notice, people.table.rowCount()) == (True, 4)
+    assert ("still in the files" in notice, len(people.table.records)) == (True, 4)
 
 
 def test_retention_runs_while_the_console_stays_open(open_console, monkeypatch):

@@ -43,7 +43,7 @@ def test_two_consoles_share_the_prompts_and_see_each_others_answers(over_http, s
     held = day.card.inspection.item
     assert {held, night.card.inspection.item} == set(ids[:2])
     press(day, day.card, "no")
-    night.until(lambda: {s.id: s.operator for s in night.page.incoming.model.samples}.get(held))
+    night.until(lambda: {s.id: s.operator for s in night.page.incoming.model.records}.get(held))
     day.until(lambda: day.card.inspection.item == ids[2])
     assert "from door" in day.card.context.text()
     night.click(night.card.undo)

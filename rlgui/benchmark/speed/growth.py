@@ -76,11 +76,13 @@ def measure(trial: Trial) -> Job[None]:
         session = finish(VerificationSession.resume(workspace, 1, trial.device))
         results.add("With the whole log", "Open", {"s": perf_counter() - began})
         _read_back(trial, session)
-    with Workspace(folder / f"people-{trial.seed}") as workspace:
-        for count in (_PEOPLE, 10 * _PEOPLE):
+    for count in (_PEOPLE, 10 * _PEOPLE):
+        with Workspace(path := folder / f"people-{count}-{trial.seed}") as workspace:
             crowd = yield from _crowd(trial, workspace, count)
             taken = yield from crowd.milliseconds_a_claim(timed)
-            results.add("More people", str(count), {"ms a sample": taken})
+            crowd.session.close()
+        disk = sum(each.stat().st_size for each in path.rglob("*") if each.is_file()) / 1e6
+        results.add("More people", str(count), {"ms a sample": taken, "Disk, MB": disk})
 
 
 def _crowd(trial: Trial, workspace: Workspace, count: int) -> Job[_Crowd]:

@@ -17,14 +17,17 @@ def measure(trial: Trial) -> Job[None]:
     yield Progress("Starting up")
     results, folder = trial.results, trial.scratch.path / f"window-{trial.seed}"
     [helping] = least_seconds(lambda: python("-m", "rlgui", "--help"), rounds=3)
-    share = helping / torch_import_seconds()
+    importing = torch_import_seconds()
+    share = helping / importing
     results.add("Start-up", "rlgui --help", {"s": helping, "Of a torch import": share})
     files = split_of(trial, protocols.drift).save(folder)
     yield Progress("Using the window")
     began = time.time()
     options = "--workspace", folder, "--device", trial.device.type, "--budget", 0.1
     found = json.loads(python("-m", "rlgui", "open", *files, *options, **{PROBE_VARIABLE: "1"}))
-    results.add("Start-up", "First window", {"s": found["painted"] - began})
+    first = found["painted"] - began
+    results.add("Start-up", "First window", {"s": first, "Of a torch import": first / importing})
+    results.add("Memory", "The console's process", {"MB": found["memory"] / 1e6})
     for pace, measured in found["paces"].items():
         for what in ("Answer to updated screen", "Stall"):
             median, high = 1e3 * np.percentile(measured[what] or [np.nan], [50, 99])

@@ -86,7 +86,7 @@ class TablesDialog(CheckedForm):
         self.choices = [Choice(f"Role of {column.name}", list(Role)) for column in columns]
         for at, choice in enumerate(self.choices):
             choice.textActivated.connect(partial(self._choose, at))
-            self.table.setCellWidget(at, 1, choice)
+            self.table.set_widget(at, 1, choice)
 
     def _choose(self, at: int, role: str) -> None:
         selected = {index.row() for index in self.table.selectionModel().selectedRows()}

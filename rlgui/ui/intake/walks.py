@@ -64,7 +64,7 @@ class WalksDialog(CheckedForm):
             use.currentIndexChanged.connect(self.changed)
             self.rows[walk.path] = person, use
             for column, widget in enumerate((person, use), 1):
-                self.table.setCellWidget(at, column, widget)
+                self.table.set_widget(at, column, widget)
                 self.table.setColumnWidth(column, 180)
         self.changed()
 
@@ -74,4 +74,4 @@ class WalksDialog(CheckedForm):
             self._bridge.send(Recognise(tuple(map(Path, names)), walks=True))
 
     def _remove(self) -> None:
-        self._fill([walk for at, walk in enumerate(self._walks()) if at != self.table.currentRow()])
+        self._fill([walk for at, walk in enumerate(self._walks()) if at != self.table.selected_key])

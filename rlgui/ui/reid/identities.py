@@ -8,7 +8,7 @@ from rlgui.protocol.reid.cards import IdentityView
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import Line, button, column, label, panel, row
 from rlgui.ui.widgets.erasing import erase_if_confirmed
-from rlgui.ui.widgets.long_list import LongList, Text
+from rlgui.ui.widgets.table import Cell, LongList
 
 
 class IdentityList(QWidget):
@@ -32,7 +32,7 @@ class IdentityList(QWidget):
             erase_if_confirmed(self._bridge, self, Erase(tracklet=name))
 
     def _show(self, event: events.IdentitiesListed) -> None:
-        if event.identities != self.view.records:
+        if list(event.identities) != self.view.records:
             self.view.show_records(event.identities)
         self._summary.setText(
             f"{len(event.identities):,} from the matches confirmed in this workspace"
@@ -41,6 +41,6 @@ class IdentityList(QWidget):
         )
 
 
-def _cells(identity: IdentityView) -> list[Text]:
+def _cells(identity: IdentityView) -> list[Cell]:
     clash = f"⚠ {identity.contradiction}" if identity.contradiction else ""
     return [str(identity.number), ", ".join(identity.members), (clash, "reject")]

@@ -13,7 +13,7 @@ from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import decision_mark
 from rlgui.ui.theme import MEDIUM, SMALL
 from rlgui.ui.widgets.basics import STRETCH, column, label, row
-from rlgui.ui.widgets.long_list import LongList, Text
+from rlgui.ui.widgets.table import Cell, LongList
 
 _FILTERS: dict[str, Callable[[QueryRecord], bool]] = {
     "All": lambda query: True,
@@ -70,7 +70,7 @@ class Queries(QFrame):
         self.view.mark(lambda query: query.best.query == self._on_card, scroll)
 
 
-def _cells(query: QueryRecord) -> list[Text]:
+def _cells(query: QueryRecord) -> list[Cell]:
     best = query.best
     if query.confirmed:
         return [best.query_name, ", ".join(query.confirmed), ("✓ confirmed", "accent")]

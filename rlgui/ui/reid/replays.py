@@ -9,7 +9,7 @@ from rlgui.ui.reid.marks import decision_mark
 from rlgui.ui.reid.viewer import Viewer
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import STRETCH, Line, button, column, label, local_time, row
-from rlgui.ui.widgets.long_list import LongList, Text
+from rlgui.ui.widgets.table import Cell, LongList
 
 
 class ReplayWindow(QDialog):
@@ -84,11 +84,11 @@ class Replays(QWidget):
             self._bridge.send(requests.ShowEpisode(self._session_id, episode.id))
 
 
-def _ranking_cells(best: EpisodeRecord) -> list[Text]:
+def _ranking_cells(best: EpisodeRecord) -> list[Cell]:
     return [local_time(best.at, "%Y-%m-%d %H:%M:%S"), best.query_name, best.gallery_name]
 
 
-def _episode_cells(episode: EpisodeRecord) -> list[Text]:
+def _episode_cells(episode: EpisodeRecord) -> list[Cell]:
     images = f"{episode.images}{', with More frames' * episode.prolonged}"
     decision = decision_mark(episode.decision)
     return [str(episode.rank), episode.gallery_name, decision, f"{episode.score:.2f}", images]

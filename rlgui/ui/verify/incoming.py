@@ -6,13 +6,12 @@ from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QComboBox,
     QFrame,
-    QHeaderView,
     QStyleOptionViewItem,
     QTableView,
 )
 
 from rlgui.protocol import events, requests
-from rlgui.protocol.records import SampleFilter, SampleRecord
+from rlgui.protocol.records import SampleFilter
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL, colour
 from rlgui.ui.verify.incoming_model import (
@@ -21,12 +20,11 @@ from rlgui.ui.verify.incoming_model import (
     SCORE,
     TIME,
     IncomingModel,
-    Index,
     cell_text,
     outcome,
 )
 from rlgui.ui.widgets.basics import STRETCH, column, label, row
-from rlgui.ui.widgets.table import ROW_HEIGHT, as_list
+from rlgui.ui.widgets.table import ROW_HEIGHT, Index, RecordView
 
 _ROWS_KEPT = 1000
 _BAR_WIDTH = 64
@@ -38,18 +36,12 @@ class Incoming(QFrame):
         super().__init__()
         self.setProperty("role", "panel")
         self._bridge = bridge
-        self._following_worker = False
         self.model = IncomingModel()
-        self.model.setParent(self)
-        self.view = QTableView()
-        as_list(self.view, "Incoming samples")
+        widths = {TIME: 76, CLAIMED: 0, SCORE: 116, OUTCOME: 150}
+        self.view = RecordView("Incoming samples", self.model, widths)
         self._painter = _RowPainter(self.model)
-        self.view.setModel(self.model)
         self.view.setItemDelegate(self._painter)
         self.view.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
-        self.view.horizontalHeader().setSectionResizeMode(CLAIMED, QHeaderView.ResizeMode.Stretch)
-        for at, width in ((TIME, 76), (SCORE, 116), (OUTCOME, 150)):
-            self.view.setColumnWidth(at, width)
         self.filter = QComboBox()
         self.filter.setAccessibleName("Which samples to list")
         self.filter.addItems([only.value for only in SampleFilter])
@@ -58,35 +50,31 @@ class Incoming(QFrame):
 
         self.filter.activated.connect(lambda: self._ask(None))
         self.model.older_wanted.connect(self._ask)
-        self.view.selectionModel().selectionChanged.connect(self._selection_changed)
+        self.view.selection_changed.connect(self._selection_changed)
         bridge.on(events.SamplesListed, self._take)
         bridge.on(events.AnswerChanged, lambda event: self.model.update(event.sample))
 
     def mark(self, sample_id: int | None) -> None:
         """Highlight the sample that is on the card."""
         changed, self._painter.marked = (self._painter.marked, sample_id), sample_id
-        if (selected := self._selected()) and selected.id != sample_id:
+        if (selected := self.view.selected) and selected.id != sample_id:
             self.view.clearSelection()
-        for sample in self.model.samples:
+        for sample in self.model.records:
             if sample.id in changed:
                 self.model.update(sample)
-
-    def _selected(self) -> SampleRecord | None:
-        rows = self.view.selectionModel().selectedRows()
-        return self.model.samples[rows[0].row()] if rows else None
 
     def _ask(self, before: int | None) -> None:
         self._bridge.send(requests.ListSamples(SampleFilter(self.filter.currentText()), before))
 
     def _selection_changed(self) -> None:
-        # Qt moves the selection when its row is removed; that is not the operator's choice.
-        if not self._following_worker and (sample := self._selected()):
+        if sample := self.view.selected:
             self._bridge.send(requests.Select(sample.id))
 
     def _take(self, listed: events.SamplesListed) -> None:
         scroll = self.view.verticalScrollBar()
         top = scroll.value()
-        self._following_worker = True
+        # Qt moves the selection when its row is removed; that is not the operator's choice.
+        self.view.quiet = True
         self.model.take(listed)
         if listed.place == "instead":
             self.filter.setCurrentText(listed.only.value)
@@ -97,7 +85,7 @@ class Incoming(QFrame):
                 scroll.setMaximum(scroll.maximum() + len(listed.samples))
                 scroll.setValue(top)
             self.model.keep(top + _ROWS_KEPT)
-        self._following_worker = False
+        self.view.quiet = False
 
 
 class _RowPainter(QAbstractItemDelegate):
@@ -107,7 +95,7 @@ class _RowPainter(QAbstractItemDelegate):
         self.marked: int | None = None
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        sample, at = self._model.samples[index.row()], index.column()
+        sample, at = self._model.records[index.row()], index.column()
         area: QRect = option.rect
         if sample.id == self.marked:
             painter.fillRect(area, colour("tint"))

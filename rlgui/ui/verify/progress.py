@@ -7,8 +7,8 @@ from rlgui.protocol.records import Answer
 from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.widgets.basics import column, holder, row
-from rlgui.ui.widgets.canvas import Series
 from rlgui.ui.widgets.plots import Plot, TrendPlots
+from rlgui.ui.widgets.series import Series
 
 
 class ProgressPlots(QFrame):

@@ -11,9 +11,9 @@ from rlgui.protocol.controls import MOST_DEADLINE, Controls, Deadline
 from rlgui.protocol.verify.settings import Copies
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import STRETCH, Choice, label, row
-from rlgui.ui.widgets.canvas import Series
 from rlgui.ui.widgets.form import Form
 from rlgui.ui.widgets.plots import Plot
+from rlgui.ui.widgets.series import Series
 
 _BASIS = (
     "Rates are estimated from the latest 1,000 claims, before any answer. They need that many "

@@ -81,7 +81,7 @@ class TreeInspector(QDialog):
             rows[depth] = [str(depth), test, *masses, f"{step.output:.2f}"]
         self.path.fill(rows, sortable=False)
         self.path.setFixedHeight(ROW_HEIGHT * (len(rows) + 1) + LARGE)
-        self.path.select_key(terminal)
+        self.path.mark(lambda row: row[0] == terminal)
         self._chart.view = view
         self._chart.update()
         self.show()

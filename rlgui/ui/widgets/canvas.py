@@ -1,94 +1,55 @@
-"""Paints a few short series between two axes. A plotting library took too long over each frame."""
+"""A few series between two axes."""
 
-import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QWidget
+from pyqtgraph import PlotWidget, mkPen
+from PySide6.QtCore import Qt  # first, so that pyqtgraph takes this binding
 
 from rlgui.arrays import Floats
 from rlgui.ui.theme import colour
+from rlgui.ui.widgets.series import Series
 
-_LEFT, _TOP, _RIGHT, _BOTTOM = 44, 8, 16, 20
-_TRIANGLES = {"▲": ((0, -1), (1, 0.8), (-1, 0.8)), "▼": ((0, 1), (1, -0.8), (-1, -0.8))}
-
-
-class Series(NamedTuple):
-    """Shape tells series apart as well as colour: a line ━ or ┅, or loose points ●, ▲ or ▼."""
-
-    name: str
-    colour: str
-    shape: str = "━"
-    size: int = 5
+_SYMBOLS = {"●": "o", "▲": "t1", "▼": "t"}
 
 
-class Canvas(QWidget):
+class Canvas(PlotWidget):  # type: ignore[misc]
     def __init__(self, series: Sequence[Series], y_covers: tuple[float, ...]) -> None:
         """The y axis takes in the data and `y_covers`."""
-        super().__init__()
+        super().__init__(background=None, enableMenu=False)
         self.setMinimumSize(80, 70)
-        self.data: list[tuple[Floats, Floats]] = []
+        self.setMouseEnabled(False, False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.hideButtons()
+        self.getAxis("left").setWidth(44)
         self._series, self._y_covers = series, y_covers
+        self._curves = [self.plot(antialias=True) for _ in series]
+        self.restyle()
+
+    def restyle(self) -> None:
+        for axis in map(self.getAxis, ("left", "bottom")):
+            axis.setPen(colour("control"))
+            axis.setTextPen(colour("muted"))
+            axis.setStyle(maxTickLevel=0, tickLength=3)
+        for curve, series in zip(self._curves, self._series, strict=True):
+            tint, symbol = colour(series.colour), _SYMBOLS.get(series.shape)
+            style = Qt.PenStyle.DashLine if series.shape == "┅" else Qt.PenStyle.SolidLine
+            curve.setPen(None if symbol else mkPen(tint, width=1.5, style=style))
+            curve.setSymbolSize(series.size)
+            curve.setSymbolPen(None)
+            curve.setSymbolBrush(tint)
 
     def show_data(self, data: Sequence[tuple[Floats, Floats]]) -> None:
-        self.data = [(x[np.isfinite(y)], y[np.isfinite(y)]) for x, y in data]
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        area = QRectF(self.rect()).adjusted(_LEFT, _TOP, -_RIGHT, -_BOTTOM)
-        with QPainter(self) as painter:
-            painter.setPen(colour("control"))
-            painter.drawPolyline([area.topLeft(), area.bottomLeft(), area.bottomRight()])
-            if not any(len(x) for x, _ in self.data):
-                return
-            xs, ys = map(np.concatenate, zip(*self.data, strict=True))
-            (left, right), (low, high) = _span(xs), _span(np.append(ys, self._y_covers))
-            x_scale, y_scale = area.width() / (right - left), area.height() / (high - low)
-            painter.setPen(colour("muted"))
-            for tick in filter(float.is_integer, _ticks(left, right, area.width() / 90)):
-                place = QRectF(
-                    area.left() + (tick - left) * x_scale - 40, area.bottom(), 80, _BOTTOM
-                )
-                painter.drawText(place, Qt.AlignmentFlag.AlignCenter, f"{tick:,.8g}")
-            for tick in _ticks(low, high, area.height() / 36):
-                place = QRectF(0, area.bottom() - (tick - low) * y_scale - 10, _LEFT - 5, 20)
-                flags = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-                painter.drawText(place, flags, f"{tick:.4g}")
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for series, (x, y) in zip(self._series, self.data, strict=True):
-                places = area.left() + (x - left) * x_scale, area.bottom() - (y - low) * y_scale
-                _paint(painter, series, list(map(QPointF, *(each.tolist() for each in places))))
-
-
-def _span(values: Floats) -> tuple[float, float]:
-    low, high = float(values.min()), float(values.max())
-    margin = 0.03 * (high - low) or 0.05 * abs(high) or 1
-    return low - margin, high + margin
-
-
-def _ticks(low: float, high: float, room: float) -> list[float]:
-    """Round numbers, about as many as there is room for."""
-    rough = (high - low) / max(room, 2.2)
-    unit = 10.0 ** math.floor(math.log10(rough))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
-    return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
-
-
-def _paint(painter: QPainter, series: Series, points: list[QPointF]) -> None:
-    tint, radius = colour(series.colour), series.size / 2
-    if series.shape in _TRIANGLES:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(tint)
-        corners = [QPointF(x * radius, y * radius) for x, y in _TRIANGLES[series.shape]]
-        for point in points:
-            painter.drawPolygon([point + corner for corner in corners])
-    elif series.shape == "●" or len(points) == 1:
-        painter.setPen(QPen(tint, series.size, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
-        painter.drawPoints(points)
-    else:
-        style = Qt.PenStyle.DashLine if series.shape == "┅" else Qt.PenStyle.SolidLine
-        painter.setPen(QPen(tint, 1.5, style))
-        painter.drawPolyline(points)
+        known = [(x[np.isfinite(y)], y[np.isfinite(y)]) for x, y in data]
+        for at, (curve, series) in enumerate(zip(self._curves, self._series, strict=True)):
+            x, y = known[at] if known else ((), ())
+            # A line of one point would not show.
+            symbol = _SYMBOLS.get(series.shape, "o" if len(x) == 1 else None)
+            curve.setData(x=np.array(x), y=np.array(y), symbol=symbol)
+        shown = any(len(x) for x, _ in known)
+        for axis in map(self.getAxis, ("left", "bottom")):
+            axis.setStyle(showValues=shown)
+        if shown:
+            xs, ys = map(np.concatenate, zip(*known, strict=True))
+            ys = np.append(ys, self._y_covers)
+            self.setRange(xRange=(xs.min(), xs.max()), yRange=(ys.min(), ys.max()), padding=0.04)

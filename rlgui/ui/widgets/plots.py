@@ -1,37 +1,59 @@
 """A plot with its caption and legend, and the four plots of a session."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from rlgui.arrays import Floats
 from rlgui.protocol.records import Trends
 from rlgui.ui.theme import SMALL, colour
 from rlgui.ui.widgets.basics import Line, column, row
-from rlgui.ui.widgets.canvas import Canvas, Series
+from rlgui.ui.widgets.series import Series
+
+if TYPE_CHECKING:
+    from rlgui.ui.widgets.canvas import Canvas
 
 
 class Plot(QWidget):
     def __init__(self, name: str, *series: Series, y_covers: tuple[float, ...] = ()) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.caption, self.canvas = Line("muted"), Canvas(series, y_covers)
-        self._series = series
+        self.caption, self._place = Line("muted"), column()
+        self.data: Sequence[tuple[Floats, Floats]] = ()
+        self._series, self._y_covers = series, y_covers
+        self._canvas: Canvas | None = None
         self._legend = QLabel(textFormat=Qt.TextFormat.RichText)
         heading = row((self.caption, 1), self._legend)
-        self.setLayout(column(heading, (self.canvas, 1), spacing=SMALL))
+        self.setLayout(column(heading, (self._place, 1), spacing=SMALL))
         self._legend.setVisible(len(series) > 1)
         self._restyle()
 
     def show_data(self, caption: str, *data: tuple[Floats, Floats]) -> None:
         """An (x, y) for each series, or none."""
         self.caption.setText(caption)
-        self.canvas.show_data(data)
+        self.data = data
+        if self._canvas and self.isVisible():
+            self._canvas.show_data(data)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._canvas is None:
+            # Only now, since the first window has no plot and would wait for the library.
+            from rlgui.ui.widgets.canvas import Canvas
+
+            self._canvas = Canvas(self._series, self._y_covers)
+            self._place.addWidget(self._canvas)
+        self._canvas.show_data(self.data)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.StyleChange and self.layout():
             self._restyle()
 
     def _restyle(self) -> None:
+        if self._canvas:
+            self._canvas.restyle()
         keys = (
             f'<span style="color:{colour(each.colour).name()}">{each.shape}</span>&nbsp;{each.name}'
             for each in self._series

@@ -8,8 +8,10 @@ import numpy as np
 
 from rlgui.arrays import Floats, Ints, State
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
+from rlgui.verify.compiled import compiled
 from rlgui.verify.default.space import Space
 from rlgui.verify.memory import SEARCHED_PEOPLE, SLOTS, Memory, SampleKind
+from rlgui.verify.trees.descent import descend
 from rlgui.verify.trees.forest import GENUINE, IMPOSTOR, Forest
 from rlgui.verify.trees.growth import grow_cohort_trees
 
@@ -22,7 +24,9 @@ _COHORT_SIZE = 400
 _SPLIT_CANDIDATES = 4
 _NEIGHBOURS = 3
 _LEAST_MASS = 20
-_SMOOTHING = np.array(0.1, np.float32)
+_GENUINE_END, _IMPOSTORS_END = SLOTS[SampleKind.GENUINE].stop, SLOTS[SampleKind.IMPOSTORS].stop
+_NONE = np.zeros(0, np.float32)
+_SMOOTHING = np.float32(0.1)
 _DISTANCE_WEIGHT = 2.5
 _MIGHT_ACCEPT = 0.6  # a forest's output
 
@@ -53,22 +57,12 @@ class Cohort:
         self.spread = 1.0  # one person's mean squared distance from their centre
         self._settings = settings
         self._rng = rng
-        self._leaf_outputs: dict[int, Floats] = {}
 
     def vote(self, person: int, point: Floats) -> tuple[Ints, Floats, float]:
         """The point's leaf and output in each of a person's trees, and the forest's output."""
         forest = self.forests[person]
-        if (by_leaf := self._leaf_outputs.get(person)) is None:
-            every_leaf = np.arange(forest.leaf_count, 2 * forest.leaf_count)[:, None]
-            by_leaf = self._leaf_outputs[person] = tree_outputs(forest, every_leaf).T.ravel()
-        leaves = forest.leaves(point)
-        outputs = by_leaf.take(leaves + forest.leaf_offsets)
-        # Rounding can carry the output of a very heavy node to exactly 0 or 1.
-        return leaves, outputs, min(max(sum(outputs.tolist()) / len(outputs), 1e-6), 1 - 1e-6)
-
-    def changed(self, person: int) -> None:
-        """To be called after any change to a person's forest."""
-        self._leaf_outputs.pop(person, None)
+        arrays = forest.feature, forest.split, forest.terminal_depth, forest.mass
+        return _vote(*arrays, forest.max_depth, point)
 
     def fit_space(self, people: list[Floats]) -> None:
         """Fit the space anew and move what is remembered into it. Forests must then be regrown."""
@@ -133,16 +127,11 @@ class Cohort:
         rows, distances = memory.search(point, person)
         if without is not None and memory.rows[without] in rows:
             distances[rows.index(memory.rows[without])] = np.inf
-        genuine, nearest = distances[:, SLOTS[SampleKind.GENUINE]], float(distances.min())
-        neighbour = memory.people[rows[int(genuine.argmin()) // genuine.shape[1]]]
-        mine = distances[rows.index(memory.rows[person])]
-        own = _nearest(mine[SLOTS[SampleKind.GENUINE]])
-        # A person's own suspects never count against them: a change of habit would lock them out.
-        mine[SLOTS[SampleKind.GENUINE]] = mine[SLOTS[SampleKind.SUSPECTS]] = np.inf
-        others = distances.ravel()
-        if len(self._background):
-            others = np.concatenate([others, ((self._background - point) ** 2).sum(1)])
-        ratio = _DISTANCE_WEIGHT * math.log(own / _nearest(others))
+        background = self._background
+        generated = ((background - point) ** 2).sum(1) if len(background) else _NONE
+        mine = rows.index(memory.rows[person])
+        own, others, row, nearest = _neighbours(distances, mine, generated)
+        neighbour, ratio = memory.people[rows[row]], _DISTANCE_WEIGHT * math.log(own / others)
         trees = self._settings.tree_weight * math.log(output / (1 - output))
         return Comparison(trees + ratio, neighbour, nearest)
 
@@ -154,12 +143,53 @@ class Cohort:
         self.spread = state["spread"]
 
 
-def _nearest(squared_distances: Floats) -> float:
-    """The mean of the few least, which it blanks out. Repeated argmin beats a partition here."""
-    found = []
-    for _ in range(_NEIGHBOURS):
-        at = squared_distances.argmin()
-        if (distance := float(squared_distances[at])) < math.inf:
-            found.append(distance)
-        squared_distances[at] = np.inf
-    return max(sum(found) / len(found), 1e-3)
+@compiled
+def _vote(
+    feature: Ints, split: Floats, terminal_depth: Ints, mass: Floats, depth: int, point: Floats
+) -> tuple[Ints, Floats, float]:
+    leaves = descend(feature, split, point.reshape(1, -1))[0]
+    outputs, total = np.empty(len(leaves), np.float32), 0.0
+    for tree, leaf in enumerate(leaves):
+        node = leaf >> (depth - terminal_depth[tree, leaf - (1 << depth)])
+        impostor = mass[tree, node, IMPOSTOR] + _SMOOTHING
+        outputs[tree] = impostor / (impostor + (mass[tree, node, GENUINE] + _SMOOTHING))
+        total += outputs[tree]
+    # Rounding can carry the output of a very heavy node to exactly 0 or 1.
+    return leaves, outputs, min(max(total / len(leaves), 1e-6), 1 - 1e-6)
+
+
+@compiled
+def _neighbours(distances: Floats, mine: int, generated: Floats) -> tuple[float, float, int, float]:
+    """The mean squared distance to the person's nearest few samples, and to others'.
+
+    Then the row with the nearest genuine sample, and the least distance to any remembered one.
+    """
+    own, others = np.full(_NEIGHBOURS, np.inf), np.full(_NEIGHBOURS, np.inf)
+    _keep_least(others, generated)
+    neighbour, closest, nearest = 0, np.inf, np.inf
+    for row, slots in enumerate(distances):
+        genuine = _keep_least(own if row == mine else others, slots[:_GENUINE_END])
+        impostors = _keep_least(others, slots[_GENUINE_END:_IMPOSTORS_END])
+        # A person's own suspects never count against them: a change of habit would lock them out.
+        suspects = _keep_least(others[: _NEIGHBOURS * (row != mine)], slots[_IMPOSTORS_END:])
+        nearest = min(nearest, genuine, impostors, suspects)
+        if genuine < closest:
+            neighbour, closest = row, genuine
+    means = [max(least[least < np.inf].mean(), 1e-3) for least in (own, others)]
+    return means[0], means[1], neighbour, nearest
+
+
+@compiled
+def _keep_least(least: Floats, values: Floats) -> float:
+    """Keeps `least` the few smallest so far, in order. Returns the smallest of `values`."""
+    smallest, last = np.inf, len(least) - 1
+    bound = least[last] if last >= 0 else -np.inf
+    for value in values:
+        smallest = min(smallest, value)
+        if value < bound:
+            at = last
+            while at and least[at - 1] > value:
+                least[at], at = least[at - 1], at - 1
+            least[at] = value
+            bound = least[last]
+    return smallest

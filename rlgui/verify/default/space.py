@@ -1,5 +1,6 @@
 """The feature space that all people share in the default profile."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
@@ -7,6 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from rlgui.arrays import Floats, State
+from rlgui.verify.compiled import compiled
 
 _NORMAL_SCORES = ndtri(np.linspace(0.02, 0.98, 25))
 _LEAST_SHRINKAGE = 0.25
@@ -24,12 +26,6 @@ class Space:
     scores: Floats  # (features, quantiles): the normal score at each knot
     tail_slope: Floats  # (features,)
     whitening: Floats  # (features, features)
-
-    def __post_init__(self) -> None:
-        self._low, self._high = self.knots[:, 0].copy(), self.knots[:, -1].copy()
-        self._per_span = 1 / np.maximum(self._high - self._low, 1e-100)
-        self._starts = 2.0 * np.arange(len(self.knots))
-        self._line, self._line_scores = self._in_line(self.knots.T).T.ravel(), self.scores.ravel()
 
     @classmethod
     def fit(cls, people: Sequence[Floats]) -> "Space":
@@ -56,16 +52,28 @@ class Space:
 
     def normalise(self, values: Floats) -> Floats:
         """Normal scores, feature by feature; beyond the outer knots they grow logarithmically."""
-        inside = np.minimum(np.maximum(values, self._low), self._high)
-        tail = np.arcsinh((values - inside) * self.tail_slope)
-        return np.asarray(np.interp(self._in_line(inside), self._line, self._line_scores) + tail)
-
-    def _in_line(self, inside: Floats) -> Floats:
-        """Lays the features' ranges end to end, so that one interpolation serves them all."""
-        return (inside - self._low) * self._per_span + self._starts
+        rows = np.ascontiguousarray(np.atleast_2d(values), float)
+        return _normal_scores(rows, self.knots, self.scores, self.tail_slope).reshape(values.shape)
 
     def project(self, values: Floats) -> Floats:
         return (self.normalise(values) @ self.whitening).astype(np.float32)
 
     def state(self) -> State:
         return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+@compiled
+def _normal_scores(rows: Floats, knots: Floats, scores: Floats, tail_slope: Floats) -> Floats:
+    normal, last = np.empty_like(rows), knots.shape[1] - 1
+    for row, at in np.ndindex(rows.shape):
+        value, line, above = rows[row, at], knots[at], 0
+        for knot in line:
+            above += knot <= value
+        if 0 < above <= last:
+            share = (value - line[above - 1]) / (line[above] - line[above - 1])
+            low, high = scores[at, above - 1], scores[at, above]
+            normal[row, at] = low + share * (high - low)
+        else:
+            end = min(above, last)
+            normal[row, at] = scores[at, end] + math.asinh((value - line[end]) * tail_slope[at])
+    return normal

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.arrays import Floats
+from rlgui.verify.compiled import compiled
 
 _MOST_DEVIATIONS = 6.0  # so that one long pause does not decide
 # A new sample of the person's own lies about 1 away, and further while their samples are few.
@@ -37,11 +38,19 @@ class Template(NamedTuple):
 
     def margin(self, values: Floats, people: int) -> float:
         """How far the sample is past the ceiling, in the log odds of the default score."""
-        varies = self.deviation > 1e-100
-        if not varies.any():
+        if math.isnan(distance := _distance(values, self.centre, self.deviation)):
             return -math.inf
-        apart = np.abs(values - self.centre)[varies] / self.deviation[varies]
-        distance = max(float(np.minimum(apart, _MOST_DEVIATIONS).mean()), 1e-3)
         slack = 1 + _SLACK * math.log2(people)
-        past = math.log(distance / (slack * (_CEILING + _FEW_SAMPLES / self.samples**2)))
+        past = math.log(max(distance, 1e-3) / (slack * (_CEILING + _FEW_SAMPLES / self.samples**2)))
         return min(_STEEPNESS * past * (slack**2 if past < 0 else 1), _MOST_MARGIN)
+
+
+@compiled
+def _distance(values: Floats, centre: Floats, deviation: Floats) -> float:
+    """Over the features that vary, and NaN if none does."""
+    total, count = 0.0, 0
+    for at in range(len(values)):
+        if deviation[at] > 1e-100:
+            total += min(abs(values[at] - centre[at]) / deviation[at], _MOST_DEVIATIONS)
+            count += 1
+    return total / count

@@ -221,7 +221,6 @@ class DefaultVerifier(BaseVerifier):
         loss_before = default_agent.losses(forest, recent)
         add_mass(forest, assessment.leaves, edits, self.settings.mass_step * told.belief.weight**2)
         move_terminals(forest, assessment.leaves, edits)
-        self.cohort.changed(assessment.person)
         rewards = loss_before - default_agent.losses(forest, recent)
         next_states = default_agent.states(forest, recent, self.settings)
         self.learner.replay.add(Transitions.ongoing(states, actions, rewards, next_states))
@@ -291,7 +290,6 @@ class DefaultVerifier(BaseVerifier):
             progress.oldest_tree += count
 
     def _regrown(self, person: int) -> None:
-        self.cohort.changed(person)
         self._recent_leaves.pop(person, None)
 
     def _start_over(self, person: int) -> None:

@@ -1,12 +1,11 @@
 """One person's trees, held in arrays. Both profiles use it."""
 
 from dataclasses import dataclass, fields
-from functools import cached_property
 
 import numpy as np
 
 from rlgui.arrays import Floats, Ints, State
-from rlgui.verify.trees.descent import Descent
+from rlgui.verify.trees.descent import descend
 
 GENUINE, IMPOSTOR = 0, 1
 
@@ -44,24 +43,8 @@ class Forest:
 
     def leaves(self, points: Floats) -> Ints:
         """The leaf that a point (features,) or each of (points, features) reaches in each tree."""
-        if points.ndim == 1:
-            return self._descent.leaves(points)
-        rows = np.arange(len(points))[:, None] * points.shape[1]
-        # A place is a node's index in the flat arrays, which saves a sum at each level.
-        place = np.tile(self._offsets + 1, (len(points), 1))
-        for _ in range(self.max_depth):
-            # Wrapping, which never happens, is quicker than a check of the bounds.
-            values = points.take(self.feature.take(place, mode="wrap") + rows, mode="wrap")
-            right = values > self.split.take(place, mode="wrap")
-            place += place
-            place += right
-            place -= self._offsets
-        return np.asarray(place - self._offsets)
-
-    @cached_property
-    def _descent(self) -> Descent:
-        """Made on first use, by when the splits are grown."""
-        return Descent(self.feature, self.split)
+        leaves = descend(self.feature, self.split, np.ascontiguousarray(np.atleast_2d(points)))
+        return leaves if points.ndim > 1 else leaves[0]
 
     def depths(self, leaves: Ints) -> Ints:
         """The depth of the terminal node above each leaf."""
@@ -97,7 +80,6 @@ class Forest:
     def replace(self, trees: Ints, new: "Forest") -> None:
         for field in fields(self):
             getattr(self, field.name)[trees] = getattr(new, field.name)
-        vars(self).pop("_descent", None)
 
     def state(self) -> State:
         return {field.name: getattr(self, field.name) for field in fields(self)}

@@ -1,0 +1,77 @@
+"""Durable claims a second from several doors, beside a route that does nothing."""
+
+import http.client
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from time import perf_counter
+
+import numpy as np
+
+from rlgui.api import Verifier
+from rlgui.benchmark.trial import Trial
+from rlgui.benchmark.verify import protocols
+from rlgui.benchmark.verify.run import split_of
+from rlgui.errors import RlguiError
+from rlgui.jobs import Job, Progress
+from rlgui.protocol.access import TokenRole
+from rlgui.server.tokens import Tokens
+
+_DOORS, _CLAIMS = 8, 6000
+
+
+def measure(trial: Trial) -> Job[None]:
+    yield Progress("Serving")
+    split, folder = split_of(trial, protocols.drift), trial.scratch.path / f"service-{trial.seed}"
+    features = list(map(str, range(split.values.shape[1])))
+    with Verifier(features, folder, device=trial.device.type) as verifier:
+        verifier.enrol({str(person): own for person, own in split.enrolment.items()})
+    tokens = [Tokens(folder).add(f"door {at}", TokenRole.DOOR) for at in range(_DOORS)]
+    claims = zip(split.claimed[:_CLAIMS].tolist(), split.values.tolist(), strict=False)
+    bodies: list[str | None] = [
+        json.dumps({"key": str(key), "claimed": str(person), "values": values})
+        for key, (person, values) in enumerate(claims)
+    ]
+    serve = "serve", "--workspace", str(folder), "--port", "0", "--device", trial.device.type
+    with subprocess.Popen(
+        [sys.executable, "-m", "rlgui", *serve], stdout=subprocess.PIPE
+    ) as service:
+        try:
+            assert service.stdout
+            port = int(service.stdout.readline().rpartition(b":")[2])
+            _send(port, tokens, "/v1/sessions/1/claims", bodies[:_DOORS])
+            empty, _ = _send(port, tokens, "/v1/health", [None] * len(bodies))
+            rate, seconds = _send(port, tokens, "/v1/sessions/1/claims", bodies[_DOORS:])
+        finally:
+            service.terminate()
+    median, high = 1e3 * np.percentile(seconds, [50, 99])
+    figures = {"Claims a second": rate, "The empty route": empty, "Ratio": rate / empty}
+    trial.results.add(
+        "The service", f"{_DOORS} doors", figures | {"Median, ms": median, "p99, ms": high}
+    )
+
+
+def _send(
+    port: int, tokens: list[str], path: str, bodies: list[str | None]
+) -> tuple[float, list[float]]:
+    """Returns the requests a second, and the seconds that each took."""
+
+    def door(number: int) -> list[float]:
+        headers = {"Authorization": f"Bearer {tokens[number]}", "Content-Type": "application/json"}
+        seconds = []
+        with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+            for body in bodies[number::_DOORS]:
+                began = perf_counter()
+                connection.request("POST" if body else "GET", path, body and body.encode(), headers)
+                reply = connection.getresponse()
+                if b'"cause"' in (content := reply.read()):
+                    raise RlguiError(f"The service refused a claim: {content.decode()}")
+                seconds.append(perf_counter() - began)
+        return seconds
+
+    began = perf_counter()
+    with ThreadPoolExecutor(_DOORS) as doors:
+        taken = [each for seconds in doors.map(door, range(_DOORS)) for each in seconds]
+    return len(taken) / (perf_counter() - began), taken

@@ -1,0 +1,17 @@
+"""Compiles the few loops that run for every sample. The result is cached on disk."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    # A saved model is a user's file, so an index in it must not be able to crash the engine.
+    options: dict[str, Any] = {"boundscheck": True, "error_model": "numpy"}
+    try:
+        return cast(Function, numba.njit(function, cache=True, **options))
+    except RuntimeError:  # neither the package's folder nor the user's can be written
+        return cast(Function, numba.njit(function, **options))
