@@ -47,6 +47,8 @@ def create_app(
         docs_url=None,  # those pages load their scripts from the internet
         redoc_url=None,
         redirect_slashes=False,
+        # A program's own OpenTelemetry setup must not be handed the claims.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         responses={"4XX": {"model": Refusal}, "503": {"model": Refusal}},
         exception_handlers=dict.fromkeys(
             (RlguiError, RequestValidationError, HTTPException), _refuse

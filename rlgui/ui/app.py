@@ -1,5 +1,7 @@
 """Starts Qt and runs the console until it is closed."""
 
+import gc
+import importlib
 import signal
 from collections.abc import Callable
 
@@ -34,6 +36,9 @@ def run(launch: Launch, prepare: Callable[[MainWindow], object] = id) -> int:
         # The client's libraries would hold up the first paint.
         application.processEvents()
         window.begin()
+        # While the engine starts, so that no plot has to wait for it.
+        importlib.import_module("rlgui.ui.widgets.canvas")
+        gc.freeze()
         return application.exec()
     finally:
         window.bridge.stop()

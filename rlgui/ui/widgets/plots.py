@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
@@ -16,6 +16,8 @@ from rlgui.ui.widgets.series import Series
 if TYPE_CHECKING:
     from rlgui.ui.widgets.canvas import Canvas
 
+_DRAW_MILLISECONDS = 60
+
 
 class Plot(QWidget):
     def __init__(self, name: str, *series: Series, y_covers: tuple[float, ...] = ()) -> None:
@@ -25,6 +27,9 @@ class Plot(QWidget):
         self.data: Sequence[tuple[Floats, Floats]] = ()
         self._series, self._y_covers = series, y_covers
         self._canvas: Canvas | None = None
+        # A little later, so that a new card is painted first.
+        self._drawing = QTimer(self, singleShot=True, interval=_DRAW_MILLISECONDS)
+        self._drawing.timeout.connect(self._draw)
         self._legend = QLabel(textFormat=Qt.TextFormat.RichText)
         heading = row((self.caption, 1), self._legend)
         self.setLayout(column(heading, (self._place, 1), spacing=SMALL))
@@ -35,8 +40,12 @@ class Plot(QWidget):
         """An (x, y) for each series, or none."""
         self.caption.setText(caption)
         self.data = data
+        if not self._drawing.isActive():
+            self._drawing.start()
+
+    def _draw(self) -> None:
         if self._canvas and self.isVisible():
-            self._canvas.show_data(data)
+            self._canvas.show_data(self.data)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._canvas is None:

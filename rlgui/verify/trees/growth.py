@@ -3,6 +3,7 @@
 import numpy as np
 
 from rlgui.arrays import Floats, Ints
+from rlgui.verify.compiled import compiled
 from rlgui.verify.trees.forest import Forest
 
 
@@ -11,51 +12,71 @@ def grow_cohort_trees(
 ) -> None:
     """Part a person from a cohort: each node takes the best, by Gini, of a few random splits."""
     points = np.concatenate([genuine, cohort]).astype(np.float32)
-    count, width = points.shape
-    trees = forest.trees[:, None]
-    side = (np.arange(count) >= len(genuine)).astype(np.intp)
+    (count, width), trees = points.shape, forest.trees[:, None]
     # Both classes get the same total mass, that of the person's samples.
     weight = np.float32(len(genuine) / len(cohort))
-    by_feature, own = np.ascontiguousarray(points.T), np.arange(count)
-    order = (rng.permuted(np.tile(own, (len(trees), 1)), axis=1) + trees * count).ravel()
-    everyone, tries = np.arange(order.size), np.arange(candidates)[:, None]
-    own, side = np.tile(own, len(trees)), np.tile(side, len(trees))
-    cell = np.repeat(forest.trees, count)  # numbered through all trees, within the level
+    own = np.tile(np.arange(count), (len(trees), 1))
+    order = (rng.permuted(own, axis=1) + trees * count).ravel()
+    # For each point in each tree: twice its cell, numbered through the level, plus its class.
+    kind = (2 * trees + (own >= len(genuine))).ravel()
     for depth in range(forest.max_depth):
-        level = 1 << depth
-        cells, kind = len(trees) * level, 2 * cell + side
+        level, cells = 1 << depth, len(trees) << depth
         feature = rng.integers(width, size=(candidates, cells))
-        members = own[_two_members(kind, np.roll(order, rng.integers(count)), cells)]
-        low, high = (by_feature.take(feature * count + member) for member in members.T)
-        split = low + (high - low) * rng.random(feature.shape, np.float32)
-        right = by_feature.take((feature * count).take(cell, 1) + own) > split.take(cell, 1)
-        bins = right * (2 * cells) + tries * (4 * cells) + kind
-        counts = np.bincount(bins.ravel(), minlength=4 * candidates * cells).astype(np.float32)
-        own_mass, other_mass = counts[0::2], counts[1::2] * weight
-        impurity = (own_mass * other_mass / (own_mass + other_mass + 1e-9)).reshape(-1, 2, cells)
-        best = (impurity[:, 0] + impurity[:, 1]).argmin(0)
-        chosen = best * cells + np.arange(cells)
-        forest.feature[:, level : 2 * level] = feature.take(chosen).reshape(-1, level)
-        forest.split[:, level : 2 * level] = split.take(chosen).reshape(-1, level)
-        cell = 2 * cell + right.take(best.take(cell) * order.size + everyone)
-    at_leaves = np.bincount(2 * cell + side, minlength=2 * len(trees) * forest.leaf_count)
+        members = _two_members(kind, np.roll(order, rng.integers(count)), cells) % count
+        between = rng.random(feature.shape, np.float32)
+        chosen = _split_level(points, kind, members, feature, between, weight)
+        for held, new in zip((forest.feature, forest.split), chosen, strict=True):
+            held[:, level : 2 * level] = new.reshape(-1, level)
+    at_leaves = np.bincount(kind, minlength=2 * len(trees) * forest.leaf_count)
     mass = at_leaves.reshape(len(trees), -1, 2) * np.array([1, weight], np.float32)
     for depth in range(forest.max_depth, -1, -1):
         forest.mass[:, 1 << depth : 2 << depth] = mass
         mass = mass[:, 0:-1:2] + mass[:, 1::2]
 
 
+@compiled
 def _two_members(kind: Ints, order: Ints, cells: int) -> Ints:
-    """Two points of each cell, one of each class where it has both, to split between.
+    """Two points of each cell, one of each class where it has both, to split between."""
+    members = np.zeros((cells, 2), np.intp)
+    for at in order[::-1]:
+        members[kind[at] >> 1, 0] = members[kind[at] >> 1, 1] = at
+    for at in order:
+        members[kind[at] >> 1, kind[at] & 1] = at
+    return members
 
-    `kind` is twice a point's cell plus its class. Of the points written to a place in this random
-    order, the last stays.
-    """
-    kind, anyone = kind.take(order), np.zeros(cells, np.intp)
-    anyone[kind[::-1] >> 1] = order[::-1].copy()
-    members = anyone.repeat(2)
-    members[kind] = order
-    return members.reshape(-1, 2)
+
+@compiled
+def _split_level(
+    points: Floats, kind: Ints, members: Ints, feature: Ints, between: Floats, weight: np.float32
+) -> tuple[Ints, Floats]:
+    """Returns each cell's best feature and split, and moves `kind` down a level by them."""
+    (tries, cells), count = feature.shape, len(points)
+    split, counts = np.empty_like(between), np.zeros((cells, tries, 2, 2), np.float32)
+    for attempt, cell in np.ndindex(tries, cells):
+        low = points[members[cell, 0], feature[attempt, cell]]
+        high = points[members[cell, 1], feature[attempt, cell]]
+        split[attempt, cell] = low + (high - low) * between[attempt, cell]
+    for tree, point in np.ndindex(len(kind) // count, count):
+        cell, side = kind[tree * count + point] >> 1, kind[tree * count + point] & 1
+        for attempt in range(tries):
+            right = points[point, feature[attempt, cell]] > split[attempt, cell]
+            counts[cell, attempt, int(right), side] += 1
+    features, splits = feature[0].copy(), split[0].copy()
+    for cell in range(cells):
+        least = np.inf
+        for attempt in range(tries):
+            impurity = np.float32(0)
+            for way in range(2):
+                own, other = counts[cell, attempt, way, 0], counts[cell, attempt, way, 1] * weight
+                impurity += own * other / (own + other + np.float32(1e-9))
+            if impurity < least:
+                least = impurity
+                features[cell], splits[cell] = feature[attempt, cell], split[attempt, cell]
+    for tree, point in np.ndindex(len(kind) // count, count):
+        cell, side = kind[tree * count + point] >> 1, kind[tree * count + point] & 1
+        right = points[point, features[cell]] > splits[cell]
+        kind[tree * count + point] = 2 * (2 * cell + right) + side
+    return features, splits
 
 
 def grow_random_space_trees(forest: Forest, width: int, rng: np.random.Generator) -> None:
