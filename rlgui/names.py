@@ -26,3 +26,8 @@ def listed(names: Sequence[str], most: int = 6) -> str:
 
 def first_lines(lines: Sequence[str], most: int = 5) -> str:
     return "\n".join([*lines[:most], *[f"… and {len(lines) - most:,} more."] * (len(lines) > most)])
+
+
+def without_folders(text: str) -> str:
+    """For someone on another machine: each absolute path is cut down to its last name."""
+    return re.sub(r"""(?<![\w.:/])(?:[A-Za-z]:\\|/)(?:[^/\\\n:'"]+[/\\])+""", "", text)

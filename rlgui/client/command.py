@@ -9,6 +9,8 @@ from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress, on_a_thread
 from rlgui.protocol import calls, events, requests
 
+_STAY_SECONDS = 4.0
+
 
 def run_session(
     client: Client,
@@ -21,6 +23,14 @@ def run_session(
     console = client.call(calls.Join(rows=True)).console
     starting = on_a_thread(lambda: client.call(start, console))
     after, opened, finishing, progress = 0, False, False, Progress("Starting")
+    over = threading.Event()
+
+    def stay() -> None:
+        """A slow reader of the rows would otherwise pass for a console that has gone."""
+        while not over.wait(_STAY_SECONDS):
+            client.call(calls.ReadEvents(console, after))
+
+    on_a_thread(stay)
     try:
         while True:
             started = starting.done()
@@ -50,5 +60,6 @@ def run_session(
                     client.call(requests.Finish(), console)
             yield progress
     finally:
+        over.set()
         with suppress(RlguiError):
             client.call(calls.Leave(console))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rlgui.client import Client
-from rlgui.errors import NotFound, RlguiError, Unavailable
+from rlgui.errors import Forbidden, NotFound, RlguiError, Unauthorised
 from rlgui.jobs import Progress
 from rlgui.protocol import calls, events, requests
 from rlgui.protocol.message import Request
@@ -97,6 +97,8 @@ class ConsoleLink:
         except RlguiError as error:
             if not self._closing.is_set():
                 self._deliver([events.Working(None), events.Notice(str(error))])
+                if self.client:
+                    self.client.close()
 
     def _follow(self, client: Client) -> None:
         after, lost = 0, False
@@ -110,8 +112,8 @@ class ConsoleLink:
             except NotFound:
                 self._joined.clear()
                 continue
-            except Unavailable:
-                if not self._console:
+            except RlguiError as error:
+                if not self._console or isinstance(error, Unauthorised | Forbidden):
                     raise
                 if not lost and not self._closing.is_set():
                     self._deliver([events.Notice(_LOST), events.Working(Progress("Reconnecting"))])

@@ -1,6 +1,7 @@
 """Reaches a workspace's engine: the one that has it open, or else one that is started for it."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -34,8 +35,12 @@ class LocalClient:
 
         self.host = Host(path)
         self.host.start(device, one_core)
+        self._process = os.getpid()
 
     def call(self, request: Request[Reply], console: str | None = None) -> Reply:
+        if self._process != os.getpid():
+            self._process = os.getpid()
+            self.host.restart_after_fork()
         return self.host.submit(request, OWNER, console).result()
 
     def close(self) -> tuple[str, ...]:
@@ -80,6 +85,7 @@ class WorkspaceClient:
         self._one_core, self._in_child = one_core, in_child
         self.child: ChildEngine | None = None
         self._lock, self._closed = threading.Lock(), False
+        self._process, self._inherited = os.getpid(), list[object]()
         self.engine: Client | None = None
         self.engine = self._connect()
 
@@ -88,6 +94,7 @@ class WorkspaceClient:
         return bool(self.engine and self.engine.in_process)
 
     def call(self, request: Request[Reply], console: str | None = None) -> Reply:
+        self._notice_fork()
         with self._lock:
             if self._closed:
                 raise Unavailable("The workspace is closed.")
@@ -108,14 +115,23 @@ class WorkspaceClient:
                 time.sleep(0.05)
             except Unavailable:
                 with self._lock:
-                    if self.engine is engine:
+                    only_slow = self.child and self.child.process.poll() is None
+                    if self.engine is engine and not only_slow:
                         self._disconnect()
                 raise
 
     def close(self) -> tuple[str, ...]:
+        self._notice_fork()
         with self._lock:
             self._closed = True
             return self._disconnect()
+
+    def _notice_fork(self) -> None:
+        """The engine stays the parent's, so it is neither closed nor collected here."""
+        if self._process != os.getpid():
+            self._inherited += self.engine, self.child
+            self._process, self._lock = os.getpid(), threading.Lock()
+            self.engine = self.child = None
 
     def _disconnect(self) -> tuple[str, ...]:
         engine, child, self.engine, self.child = self.engine, self.child, None, None

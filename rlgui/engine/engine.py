@@ -14,7 +14,7 @@ from rlgui.engine.pacing import Every
 from rlgui.engine.reviewed import IDLE_SECONDS, ReviewedSession
 from rlgui.engine.sessions import Sessions
 from rlgui.engine.tasks import Task, Tasks
-from rlgui.errors import Conflict, NoSuchConsole, RlguiError, WorkspaceError
+from rlgui.errors import Conflict, Forbidden, NoSuchConsole, RlguiError, WorkspaceError
 from rlgui.jobs import Job, Waiting, aside
 from rlgui.names import tidy_name
 from rlgui.protocol import calls, events, requests
@@ -27,7 +27,7 @@ from rlgui.store.workspace import Workspace
 
 SILENT_SECONDS = 15.0  # after which a console is taken to have left
 MOST_CONSOLES = 100
-_REFRESH_SECONDS = 0.05
+_REFRESH_SECONDS, _RETRY_SECONDS = 0.05, 10.0
 
 
 class Engine:
@@ -44,14 +44,15 @@ class Engine:
         self._refresh_due = Every(_REFRESH_SECONDS)
         if retention.expire(workspace) or workspace.owes_scrub:
             retention.scrub_or_warn(workspace)
-        for session_id in self.sessions.cut_off:
-            self._start(self._follow_again(session_id))
+        self._retry_due = Every(_RETRY_SECONDS)
 
     def handle(self, request: Request[Any], caller: Caller, console: str | None) -> Job[Any]:
         match request:
             case ConsoleRequest():
                 return (yield from self._for_console(request, self._console(console, caller)))
             case calls.Join(rows):
+                if rows and not caller.owner:
+                    raise Forbidden("Only a command on the service's own machine takes rows.")
                 return self._join((CommandConsole if rows else WindowConsole)(caller))
             case calls.ReadEvents(console, after, wait):
                 return (yield from self._read_events(console, caller, after, wait))
@@ -104,6 +105,8 @@ class Engine:
             if now - console.read_at > SILENT_SECONDS or len(console.outbox) > MOST_EVENTS:
                 self._leave(console)
         self._advanced_at = now
+        for session_id in self.sessions.cut_off if self._retry_due() else ():
+            self._start(self.sessions.follow_again(session_id))
         if self._deleting.due():
             self._start(self._deleting.keep_up())
         for session in list(self.sessions.open.values()):
@@ -122,7 +125,7 @@ class Engine:
         self.tasks.fail(error)
         with suppress(WorkspaceError):
             self.workspace.roll_back()
-        self.sessions.open.clear()
+        self.sessions.drop_all()
         saved = "Every answer shown as taken is saved; reopen the session from Sessions."
         for console in self.consoles.values():
             if console.session:
@@ -153,7 +156,7 @@ class Engine:
                 for wanted in latest if session_id is None else [session_id]:
                     session = yield from self.sessions.get(wanted)
                     yield from session.ready()
-                    console.open(session)
+                    self._console(console.id, console.caller).open(session)
                     self._set_pace(console, only_if_alone=True)
             case requests.SetPace():
                 console.pace = request
@@ -215,10 +218,8 @@ class Engine:
         """The console's session stays open until the new one is ready."""
         self._take_up(console, *(yield from self.sessions.start_review(request)))
 
-    def _follow_again(self, session_id: int) -> Job[None]:
-        (yield from self.sessions.get(session_id)).play(True)
-
     def _take_up(self, console: Console, session: ReviewedSession, goes_on: bool) -> None:
+        self._console(console.id, console.caller)  # it may have left meanwhile
         session.play(True)
         console.open(session)
         self._set_pace(console)

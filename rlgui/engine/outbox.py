@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from rlgui.names import without_folders
 from rlgui.protocol import events
 from rlgui.protocol.records import SessionRecord
 
@@ -31,6 +32,8 @@ class Outbox:
 
 def _without_paths(event: events.Event) -> events.Event:
     match event:
+        case events.Notice(text):
+            return replace(event, text=without_folders(text))
         case events.SessionChanged(SessionRecord() as session):
             return events.SessionChanged(_described(session))
         case events.SessionsListed(summaries):

@@ -55,6 +55,7 @@ class ReviewedSession(ABC):
         self.prompts = PromptQueue(self.waiting)
         self.viewers: list[Viewer] = []
         self.playing = False
+        self.dropped = False  # after a failure, and not to be used again
         self.used_at = time.monotonic()
         self.turns = turns
         self._unheard: deque[list[str]] = deque(maxlen=_UNHEARD)  # by programs

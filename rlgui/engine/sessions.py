@@ -32,9 +32,9 @@ class Sessions:
         self.workspace, self.turns = workspace, Turns()
         self.open: dict[int, ReviewedSession] = {}
         self._wanted, self._one_core = device, one_core
-        # An engine that ends in good order leaves this empty.
-        self.cut_off: list[int] = json.loads(workspace.get(_FOLLOWING) or "[]")
-        self._following = self.cut_off
+        # The feeds that a kill or a failure stopped. An engine that ends in good order leaves none.
+        self.cut_off: set[int] = set(json.loads(workspace.get(_FOLLOWING) or "[]"))
+        self._following = sorted(self.cut_off)
 
     @cached_property
     def device(self) -> "torch.device":
@@ -83,11 +83,21 @@ class Sessions:
     def tidy(self) -> None:
         """Notes which feeds run, and frees the memory of sessions that nobody uses."""
         sessions = self.open.items()
-        self._note_following([at for at, each in sessions if each.playing and each.follows])
+        following = {at for at, each in sessions if each.playing and each.follows}
+        self._note_following(sorted(following | self.cut_off))
         for session_id, each in list(sessions):
             needed = each.viewers or self.turns.taken or not self.workspace.on_disk
             if not needed and time.monotonic() - each.used_at > UNUSED_SECONDS and not each.running:
                 self.open.pop(session_id).save(closing=True)
+
+    def follow_again(self, session_id: int) -> Job[None]:
+        (yield from self.get(session_id)).play(True)
+        self.cut_off.discard(session_id)
+
+    def drop_all(self) -> None:
+        while self.open:
+            self.open.popitem()[1].dropped = True
+        self.cut_off = set(self._following)
 
     def close(self) -> None:
         for session in self.open.values():

@@ -17,6 +17,7 @@ from starlette.types import ASGIApp
 
 from rlgui import __version__
 from rlgui.errors import Forbidden, RlguiError
+from rlgui.names import without_folders
 from rlgui.protocol import wire
 from rlgui.protocol.access import Caller
 from rlgui.protocol.message import ConsoleRequest, Name, Request
@@ -138,7 +139,7 @@ def _signature(kind: Any) -> inspect.Signature:
     return inspect.Signature(parameters)
 
 
-async def _refuse(_: fastapi.Request, error: Exception) -> Response:
+async def _refuse(http: fastapi.Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return refusal(error.status_code, f"{error.detail}.", **(error.headers or {}))
     if isinstance(error, RequestValidationError):
@@ -146,4 +147,5 @@ async def _refuse(_: fastapi.Request, error: Exception) -> Response:
         place = ".".join(map(str, first["loc"][1:] or first["loc"]))[:200]
         return refusal(422, f"{place}: {first['msg']}.")
     statuses = (status for kind, status in wire.STATUSES.items() if isinstance(error, kind))
-    return refusal(next(statuses, 422), str(error))
+    owner = "caller" in http.scope and http.scope["caller"].owner
+    return refusal(next(statuses, 422), str(error) if owner else without_folders(str(error)))

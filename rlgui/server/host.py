@@ -53,6 +53,11 @@ class Host:
             self.worker = Worker(engine)
             on_failure.pop_all()
 
+    def restart_after_fork(self) -> None:
+        """For an engine in memory, of which the new process has a copy but no thread."""
+        worker = self._ready()
+        self.worker = type(worker)(worker.engine)
+
     def serve(self, host: str, port: int, tls: Tls | None = None) -> str:
         """For those with a token. Returns the URL."""
         self._public, self._switchable = Listener(self._app, host, port, tls), False

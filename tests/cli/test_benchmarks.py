@@ -108,7 +108,7 @@ def test_the_self_training_peer_learns_from_the_stream():
     crowd = Crowd(12, drift=2.0)
     enrolment = {person: crowd.samples(person, 20) for person in range(8)}
     claimed, values, genuine = map(np.array, zip(*crowd.claims(8, 1500), strict=True))
-    exam = protocols.Exam(enrolment, claimed, np.where(genuine, claimed, -1), values)
+    exam = protocols.ClaimSplit(enrolment, claimed, np.where(genuine, claimed, -1), values)
     whole, late = (
         finish(run_split("peer", each, SelfTrainingNeighbours(0.1))).margins[-100:] < 0
         for each in (exam, exam.part(slice(-100, None)))

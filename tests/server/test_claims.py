@@ -2,9 +2,11 @@
 
 import base64
 import io
+import sqlite3
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from helpers import fingerprint, resume
@@ -12,8 +14,13 @@ from PIL import Image
 from privacy import held_in
 
 from rlgui.engine.verify import recovery
+from rlgui.errors import WorkspaceError
 from rlgui.jobs import Waiting
+from rlgui.protocol import calls
+from rlgui.protocol.access import OWNER
+from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace
+from rlgui.verify.default.verifier import DefaultVerifier
 
 CLAIMS, NEXT = "POST /sessions/1/claims", "POST /sessions/1/prompts/next"
 
@@ -227,3 +234,50 @@ def test_a_silent_console_holds_up_no_door_and_gives_its_prompt_back(service, mo
         time.sleep(0.01)
     assert prompt["id"] == claim["id"]
     assert service.ask("day", f"GET /consoles/{console}/events").status_code == 404
+
+
+def test_after_an_undo_the_deadline_counts_anew(service):
+    service.answer("day", claim := service.claim(), "no")
+    with closing(sqlite3.connect(service.path / "log.sqlite")) as log, log:
+        log.execute("update events set at = '2020-01-01T00:00:00.000+00:00'")
+    service.must("chief", "PATCH /sessions/1", controls={"deadline": {"seconds": 600}})
+    service.must("day", "POST /sessions/1/undo")
+    assert service.must("door", f"GET /sessions/1/claims/{claim['id']}?wait=0.2")["answer"] is None
+
+
+def test_an_operators_console_neither_enrols_nor_takes_rows(service):
+    assert service.ask("day", "POST /consoles", rows=True).status_code == 403
+    claim, console = service.claim(), service.must("day", "POST /consoles", rows=False)["console"]
+    service.must("day", f"POST /consoles/{console}/resume-session", session_id=1)
+    naming = {"item": claim["id"], "answer": "no", "named": "newcomer"}
+    assert service.ask("day", f"POST /consoles/{console}/give-answer", **naming).status_code == 422
+
+
+def test_after_a_failed_write_no_path_is_told_and_claims_go_on(service, monkeypatch):
+    def full_disk(*_):
+        raise WorkspaceError(f"The log in {service.path} cannot be used.")
+
+    claim = service.claim()
+    with monkeypatch.context() as broken:
+        broken.setattr(VerificationJournal, "sample", full_disk)
+        reply = service.ask("door", CLAIMS, **service.sample())
+    assert (reply.status_code, reply.json()["cause"]) == (507, "The log in served cannot be used.")
+    assert service.claim()["id"] == claim["id"] + 1
+
+
+def test_stopping_during_an_enrolment_still_saves_a_waiting_answer(service, monkeypatch):
+    claim, worker, enrol = service.claim(), service.host.worker, DefaultVerifier._enrol
+    begun = threading.Event()
+
+    def until_it_stops(*given):
+        begun.set()
+        while not worker.stopping.is_set():
+            yield 0.0
+        yield from enrol(*given)
+
+    monkeypatch.setattr(DefaultVerifier, "_enrol", until_it_stops)
+    worker.submit(calls.Enrol(1, {"late": service.crowd.samples(6, 9).tolist()}), OWNER)
+    assert begun.wait(30)
+    worker.submit(calls.PutAnswer(1, claim["id"], "no"), OWNER)
+    service.close()
+    assert service.log("select answer from answers") == [("no",)]

@@ -1,5 +1,6 @@
 """Commands and programs on a workspace that is open, and a service that is killed."""
 
+import multiprocessing
 import os
 import re
 import shutil
@@ -14,12 +15,14 @@ import httpx
 import numpy as np
 import pytest
 from footage import draw
-from helpers import ENROL, ROOT, STREAM, read_rows, write_rows
+from helpers import ENROL, ROOT, STREAM, Crowd, read_rows, write_rows
 from privacy import held_in, look_often, pass_days
 from service import FEATURES
 
 from rlgui.api import RlguiError, Verifier
 from rlgui.client.workspace import WorkspaceClient
+from rlgui.engine.verify import recovery
+from rlgui.jobs import Waiting
 from rlgui.protocol import calls, requests
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.sources import SourceSpec
@@ -89,10 +92,11 @@ def often(monkeypatch):
     look_often(monkeypatch)
 
 
-def follow(client, feed):
+def follow(client, feed, identify=False):
     console = client.call(calls.Join()).console
     client.call(
-        requests.StartSession(SourceSpec.of(ENROL, feed, follow=True), Settings(trees=3)), console
+        requests.StartSession(SourceSpec.of(ENROL, feed, None, True, identify), Settings(trees=3)),
+        console,
     )
     return console
 
@@ -188,3 +192,48 @@ def test_the_manuals_door_works_as_printed(service, language):
         )
     ]
     assert (printed[0].split()[-1], b"accept" in printed[1]) == (b"2", True)
+
+
+def test_no_sample_is_put_down_to_someone_who_is_being_erased(service, tmp_path, monkeypatch):
+    rows = [row for row in read_rows(STREAM) if row["subject"] == "sim-01"]
+    feed, go_on, redo = (
+        write_rows(tmp_path / "door.csv", rows[:3]),
+        threading.Event(),
+        recovery._redo,
+    )
+    count = "select count(*) from samples where session_id = 2"
+
+    def held_up(*given):
+        while not go_on.is_set():
+            yield Waiting("")
+        yield from redo(*given)
+
+    with closing(WorkspaceClient(service.path, Device.CPU)) as client, ThreadPoolExecutor() as pool:
+        follow(client, feed, identify=True)
+        until(lambda: service.log(count) == [(3,)])
+        monkeypatch.setattr(recovery, "_redo", held_up)
+        pool.submit(client.call, calls.Erase("sim-01", confirmed=True))
+        until(lambda: service.log("select * from people where name is null"))
+        write_rows(feed, rows[:9])
+        time.sleep(0.5)
+        go_on.set()
+        until(lambda: service.log(count) == [(9,)])
+    assert not service.log(
+        "select * from payloads join people p on person_id = p.id where name is null"
+    )
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_a_verifier_works_in_a_forked_process(tmp_path, on_disk):
+    crowd = Crowd(drift=0)
+    with Verifier(FEATURES, tmp_path / "w" if on_disk else None) as verifier:
+        verifier.enrol({str(at): crowd.samples(at, 20) for at in range(4)})
+        verifier.score("0", crowd.centres[1])
+        child = multiprocessing.get_context("fork").Process(
+            target=lambda: sys.exit(not verifier.score("0", crowd.centres[0]).accepted), daemon=True
+        )
+        child.start()
+        child.join(60)
+        assert (child.exitcode, verifier.people) == (0, list("0123"))

@@ -13,7 +13,7 @@ from rlgui.engine.sessions import Sessions
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.engine.verify.running import RunningVerification
 from rlgui.engine.verify.session import VerificationSession
-from rlgui.errors import ArgumentError, Conflict, NotFound
+from rlgui.errors import ArgumentError, Conflict, NotFound, Unavailable
 from rlgui.inputs.arguments import as_features, as_name, refuse_collisions
 from rlgui.inputs.samples.photos import checked_photo
 from rlgui.inputs.samples.stream import Sample, Sender
@@ -80,6 +80,8 @@ def _in_session(running: RunningVerification, call: Any, caller: Caller) -> Job[
                 raise NotFound(f"Session {call.session} has no claim {claim} of yours.")
             while claim in session.waiting and time.monotonic() < end:
                 yield Waiting("")
+                if running.dropped:
+                    raise Unavailable("The session is being reopened. Ask again.")
             return _outcome(session.sample(claim), caller)
         case calls.PutAnswer(_, claim, answer, replacing, named):
             operator = as_name(named) if named and caller.owner else operator

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import torch
 
@@ -45,6 +45,7 @@ class RunningVerification(ReviewedSession):
         self._pause_on_prompt = self._starved = False
         self._problems = Problems(self.notify)
         self._operator: SimulatedOperator[str] | None = None
+        self._reopened: dict[int, datetime] = {}  # by an undo, from which the deadline counts
         self._oldest_prompt: tuple[int, datetime] | None = None
         self._pass_on_warnings()
 
@@ -80,7 +81,9 @@ class RunningVerification(ReviewedSession):
         return seconds
 
     def step_once(self) -> None:
-        self._starved = (scored := self.session.step()) is None
+        # With no claim to go by, the old models could put a sample down to someone erased.
+        held = self.session.tainted and self.session.settings.identify
+        self._starved = (scored := None if held else self.session.step()) is None
         if scored:
             self._note(scored)
             self._problems.note(scored)
@@ -114,7 +117,8 @@ class RunningVerification(ReviewedSession):
         return inspect(self.session, item, is_next)
 
     def answer(self, card: Inspection, given: requests.GiveAnswer, operator: str) -> Job[None]:
-        named = given.named and tidy_name(given.named)
+        if (named := given.named and tidy_name(given.named)) and not self.session.settings.identify:
+            raise RlguiError("An answer names someone only where the samples make no claim.")
         return self.put_answer(given.item, given.answer, operator, given.replace, named)
 
     def put_answer(
@@ -141,6 +145,7 @@ class RunningVerification(ReviewedSession):
             sample := (yield from self.turns.alone(self.record.id, self.session.undo(operator)))
         ):
             return None
+        self._reopened[sample.id] = datetime.now(UTC)
         self._announce(sample.id)
         return sample.id, None
 
@@ -250,12 +255,18 @@ class RunningVerification(ReviewedSession):
 
     def _close_overdue_prompts(self) -> None:
         session, deadline = self.session, self.session.deadline
+        if not (deadline.seconds and self.usable):
+            return
         end = time.monotonic() + SLICE_SECONDS
-        while deadline.seconds and session.waiting and self.usable and time.monotonic() < end:
-            item = next(iter(session.waiting))
+        since = datetime.now(UTC) - timedelta(seconds=deadline.seconds)
+        self._reopened = {item: at for item, at in self._reopened.items() if at > since}
+        while time.monotonic() < end:
+            item = next((each for each in session.waiting if each not in self._reopened), None)
+            if item is None:
+                return
             if self._oldest_prompt is None or self._oldest_prompt[0] != item:
                 self._oldest_prompt = item, datetime.fromisoformat(session.sample(item).at)
-            if (datetime.now(UTC) - self._oldest_prompt[1]).total_seconds() < deadline.seconds:
+            if self._oldest_prompt[1] > since:
                 return
             session.let_lapse(item, DEADLINE_OPERATOR)
             self._announce(item)

@@ -80,7 +80,7 @@ class VerificationSession:
         self.deadline = self.log.deadline()
         self.enrolling = False  # the models cannot be used meanwhile
         self.rebuilding: Progress | None = None  # the old models serve meanwhile
-        self._tainted = False  # they know what has been deleted, and must not be saved
+        self.tainted = False  # they know what has been deleted, and must not be saved
         self._stream = Stream()
         self._alerts = Alerts(journal, self.features)
         self._read_totals()
@@ -319,7 +319,7 @@ class VerificationSession:
         self.record = reports.get_session(self.workspace, self.record.id)
         if not changed:
             return labelled("", ())
-        self._tainted = True
+        self.tainted = True
         self._read_totals()
         return self.rebuild("Relearning from what is left")
 
@@ -353,7 +353,7 @@ class VerificationSession:
                 self.rebuilding = next(job)
                 yield self.rebuilding
         except StopIteration as end:
-            self.models, self._tainted = end.value, False
+            self.models, self.tainted = end.value, False
         finally:
             self.rebuilding = None
 
@@ -364,7 +364,7 @@ class VerificationSession:
             self.checkpoint()
 
     def checkpoint_due(self, closing: bool = False) -> bool:
-        if self.enrolling or self.rebuilding or self._tainted or not self.workspace.on_disk:
+        if self.enrolling or self.rebuilding or self.tainted or not self.workspace.on_disk:
             return False
         return self._recovery.unsaved_seconds > 0 if closing else self._recovery.due
 

@@ -63,7 +63,7 @@ def _split_level(
             counts[cell, attempt, int(right), side] += 1
     features, splits = feature[0].copy(), split[0].copy()
     for cell in range(cells):
-        least = np.inf
+        least = np.float32(np.inf)
         for attempt in range(tries):
             impurity = np.float32(0)
             for way in range(2):
