@@ -87,7 +87,6 @@ class RunningVerification(ReviewedSession):
         if scored:
             self._note(scored)
             self._problems.note(scored)
-            self.pacer.passed()
             if scored.asked and self._operator:
                 self._simulate_answer(scored, self._operator)
 
@@ -238,6 +237,7 @@ class RunningVerification(ReviewedSession):
 
     def _note(self, scored: ScoredSample) -> None:
         self.newest = scored.sample_id
+        self.pacer.passed()
         if scored.decision in (Decision.ACCEPT, Decision.REJECT):
             self.latest_scored = scored.sample_id
 

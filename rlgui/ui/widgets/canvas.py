@@ -16,17 +16,18 @@ _SYMBOLS = {"●": "o", "▲": "t1", "▼": "t"}
 class Canvas(PlotWidget):  # type: ignore[misc]
     def __init__(self, series: Sequence[Series], y_covers: tuple[float, ...]) -> None:
         """The y axis takes in the data and `y_covers`."""
-        super().__init__(background=None, enableMenu=False)
+        super().__init__(enableMenu=False)
         self.setMinimumSize(80, 70)
         self.setMouseEnabled(False, False)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.hideButtons()
-        self.getAxis("left").setWidth(44)
+        self.getAxis("left").setWidth(52)
         self._series, self._y_covers = series, y_covers
         self._curves = [self.plot(antialias=True) for _ in series]
         self.restyle()
 
     def restyle(self) -> None:
+        self.setBackground(colour("panel"))
         for axis in map(self.getAxis, ("left", "bottom")):
             axis.setPen(colour("control"))
             axis.setTextPen(colour("muted"))
@@ -52,4 +53,9 @@ class Canvas(PlotWidget):  # type: ignore[misc]
         if shown:
             xs, ys = map(np.concatenate, zip(*known, strict=True))
             ys = np.append(ys, self._y_covers)
-            self.setRange(xRange=(xs.min(), xs.max()), yRange=(ys.min(), ys.max()), padding=0.04)
+            # Wide enough for whole numbers on the axis.
+            self.setRange(
+                xRange=(xs.min(), max(xs.max(), xs.min() + 5)),
+                yRange=(ys.min(), ys.max()),
+                padding=0.04,
+            )
