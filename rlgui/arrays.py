@@ -1,7 +1,6 @@
 """Type names for the arrays and saved states that cross module boundaries."""
 
 import base64
-import io
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 
 class AsText:
-    """Has pydantic carry an array as a .npy file in base 64, without loading pydantic here."""
+    """Has pydantic carry an array as its type, shape and bytes, without loading pydantic here."""
 
     def __get_pydantic_core_schema__(self, *_: object) -> Any:
         from pydantic_core import core_schema
@@ -20,12 +19,14 @@ class AsText:
 
 
 def _write(array: NDArray[Any]) -> str:
-    np.save(file := io.BytesIO(), array, allow_pickle=False)
-    return base64.b64encode(file.getvalue()).decode()
+    # Not as a .npy file, whose header takes longer to read than a card's arrays do.
+    content = base64.b64encode(array.tobytes()).decode()
+    return " ".join([array.dtype.str, *map(str, array.shape), content])
 
 
 def _read(text: str) -> Any:
-    return np.load(io.BytesIO(base64.b64decode(text)), allow_pickle=False)
+    kind, *shape, content = text.split(" ")
+    return np.frombuffer(bytearray(base64.b64decode(content)), kind).reshape([*map(int, shape)])
 
 
 Floats: TypeAlias = Annotated[NDArray[np.floating[Any]], AsText()]

@@ -10,8 +10,16 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def compiled(function: Function) -> Function:
     # A saved model is a user's file, so an index in it must not be able to crash the engine.
-    options: dict[str, Any] = {"boundscheck": True, "error_model": "numpy"}
+    return _compiled(function, boundscheck=True)
+
+
+def vectorised(function: Function) -> Function:
+    """For a loop whose indices come from lengths that it has checked, and so can go unchecked."""
+    return _compiled(function, boundscheck=False)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
     try:
-        return cast(Function, numba.njit(function, cache=True, **options))
+        return cast(Function, numba.njit(function, cache=True, error_model="numpy", **options))
     except RuntimeError:  # neither the package's folder nor the user's can be written
-        return cast(Function, numba.njit(function, **options))
+        return cast(Function, numba.njit(function, error_model="numpy", **options))

@@ -6,6 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from rlgui.arrays import Bools, Floats, State
+from rlgui.verify.compiled import vectorised
 
 
 class SampleKind(IntEnum):
@@ -114,10 +115,7 @@ class Memory:
             claimed = [] if person is None else [self.rows[person]]
             rows = sorted({*near[:_NEAR_PEOPLE].tolist(), *lately.tolist(), *claimed})
             columns, norms = columns[rows], norms[rows]
-        distances = (-2 * point) @ columns
-        distances += norms
-        distances += point @ point
-        return rows, distances
+        return rows, _distances(point @ columns, norms, point)
 
     def nearest_people(self, point: Floats, count: int) -> list[int]:
         """By each one's nearest genuine sample."""
@@ -133,3 +131,12 @@ class Memory:
         self.rows = {person: row for row, person in enumerate(state["people"])}
         for name in _ARRAYS:
             setattr(self, name, state[name])
+
+
+@vectorised
+def _distances(products: Floats, norms: Floats, point: Floats) -> Floats:
+    """In the place of the products. Rounding could carry a copy's below zero."""
+    out, squares, length = products.ravel(), norms.ravel(), (point * point).sum()
+    for at in range(min(len(out), len(squares))):
+        out[at] = abs(squares[at] - (out[at] + out[at]) + length)
+    return out.reshape(products.shape)

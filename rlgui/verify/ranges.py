@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from rlgui.arrays import Bools, Floats, State
+from rlgui.verify.compiled import compiled
 
 # A feature is implausible once it is this many times too large, or too small.
 _FACTOR = 4.0
@@ -51,10 +52,10 @@ class Ranges:
 
     def nonsense(self, values: Floats) -> bool:
         """Whether nobody like the enrolled people could have produced this sample."""
-        width = len(values)
-        if width >= _LEAST_WIDTH and values.max() - values.min() < _FLAT * self.flattest:
+        width, (span, count) = len(values), _span_and_outliers(values, *self._limits)
+        if width >= _LEAST_WIDTH and span < _FLAT * self.flattest:
             return True
-        if not (count := np.count_nonzero(self.implausible(values))):
+        if not count:
             return False
         enough = min(max(math.ceil(_SHARE * width), _LEAST_FEATURES), width)
         return bool(count >= enough or (np.abs(values) > _WILD_FACTOR * self._sizes).any())
@@ -88,3 +89,8 @@ class Ranges:
 
     def state(self) -> State:
         return {field.name: getattr(self, field.name) for field in fields(self)}
+
+
+@compiled
+def _span_and_outliers(values: Floats, least: Floats, most: Floats) -> tuple[float, int]:
+    return values.max() - values.min(), ((values < least) | (values > most)).sum()

@@ -52,9 +52,15 @@ class Reliability:
     def __init__(self) -> None:
         self._chances: dict[str, Floats] = {}
         self._agreeing: dict[str, float] = {}
+        self._standings: dict[str, Standing] = {}  # as their chances are now
         self.unsettled = True  # whether the latest operator needs more spot checks
 
     def standing(self, operator: str) -> Standing:
+        if operator not in self._standings:
+            self._standings[operator] = self._judge(operator)
+        return self._standings[operator]
+
+    def _judge(self, operator: str) -> Standing:
         chances = self._chances.get(operator, _PRIOR).sum((0, 1, 2))
         by_rate, by_habit = np.split(chances, [len(_ERROR_RATES)])
         if by_habit.sum() > 0.7:
@@ -101,6 +107,7 @@ class Reliability:
         chances = (1 - _CHANGES) * self._chances.get(operator, _PRIOR) + _CHANGES * _PRIOR
         chances *= yes if genuine else 1 - yes
         self._chances[operator] = chances / chances.sum()
+        self._standings.pop(operator, None)
         self.unsettled = self.standing(operator).manner == Manner.UNKNOWN
 
     def state(self) -> State:

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgui.verify.default.cohort import tree_outputs
-from rlgui.verify.memory import SEARCHED_PEOPLE
+from rlgui.verify.default.neighbours import neighbours
+from rlgui.verify.memory import SEARCHED_PEOPLE, SLOTS, SampleKind
 from rlgui.verify.trees.forest import Forest
 
 
@@ -43,3 +44,15 @@ def test_a_large_crowd_is_searched_in_part_and_still_named_right():
     assert len(rows) < count / 2
     named = [verifier.identify(each)[0].person for each in samples]
     assert np.mean(named == np.arange(count)) > 0.95
+
+
+@given(st.integers(0, 99), st.integers(1, 4), st.integers(0, 3))
+def test_the_quick_neighbours_are_those_of_a_plain_sort(seed, people, generated):
+    rng, genuine = np.random.default_rng(seed), SLOTS[SampleKind.GENUINE]
+    distances = np.float32(rng.uniform(1, 9, (people, SLOTS[SampleKind.SUSPECTS].stop)))
+    distances[rng.random(distances.shape) < 0.7] = np.inf
+    background = np.float32(rng.uniform(1, 2, generated))
+    others = [*distances[1:].ravel(), *distances[0, SLOTS[SampleKind.IMPOSTORS]], *background]
+    means = [np.sort(side)[:3].mean() for side in (distances[0, genuine], others)]
+    plain = *means, distances[:, genuine].min(1).argmin(), distances.min()
+    assert np.allclose(neighbours(distances, 0, background), plain)

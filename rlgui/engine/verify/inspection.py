@@ -6,7 +6,7 @@ from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import NotFound
 from rlgui.inputs.samples.photos import small_photo
 from rlgui.protocol import events
-from rlgui.protocol.records import Decision, SampleRecord
+from rlgui.protocol.records import SampleRecord
 from rlgui.protocol.verify.cards import Inspection, PathStep, Reasoning, TreeView
 from rlgui.store import people
 from rlgui.verify.evidence import compare, drift, lookalikes
@@ -73,9 +73,9 @@ def _reasoning(session: VerificationSession, sample: SampleRecord) -> Reasoning 
     verifier, values = session.models.verifier, session.log.values(sample.id)
     assessment = verifier.assess(person, values)
     evidence = compare(verifier.memory, person, values)
-    names, history = session.roster.names, session.log.scored_for(person, _HISTORY)
+    names, history = session.roster.names, session.log.scores_of(person, _HISTORY)
     signal = session.log.signal(sample.id)
-    accepted = [s.id for s in history if s.final == Decision.ACCEPT and s.id < sample.id]
+    accepted = None if signal is None else session.log.last_accepted(person, sample.id)
     if session.settings.identify:
         rivals = [each for each in verifier.identify(values, _CLOSEST + 1) if each.person != person]
     else:
@@ -90,7 +90,7 @@ def _reasoning(session: VerificationSession, sample: SampleRecord) -> Reasoning 
         tuple((assessment.tree_outputs < verifier.tree_threshold(person)).tolist()),
         verifier.preview(assessment, genuine=True),
         verifier.preview(assessment, genuine=False),
-        tuple(history),
+        history,
         signal,
-        session.log.signal(accepted[-1]) if accepted and signal is not None else None,
+        session.log.signal(accepted) if accepted else None,
     )

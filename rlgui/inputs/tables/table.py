@@ -40,7 +40,6 @@ class Header(NamedTuple):
 
 
 @lru_cache(maxsize=4 * MAX_COLUMNS)
-@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """What is left of a column's name once case and spacing are set aside."""
     return re.sub(r"[\s_\-\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())

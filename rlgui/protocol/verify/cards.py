@@ -30,6 +30,16 @@ class EditPlan:
 
 
 @dataclass(frozen=True)
+class ScoreHistory:
+    """One person's latest scored claims, oldest first."""
+
+    positions: Floats
+    scores: Floats
+    thresholds: Floats
+    answers: Floats  # 1 for Yes, −1 for No, and otherwise 0
+
+
+@dataclass(frozen=True)
 class Reasoning:
     """The model's view of a sample now, which may have moved since the logged decision."""
 
@@ -40,7 +50,7 @@ class Reasoning:
     trees_accepting: tuple[bool, ...]
     if_yes: EditPlan
     if_no: EditPlan
-    history: tuple[SampleRecord, ...]  # the claimed person's latest claims, oldest first
+    history: ScoreHistory
     signal: Floats | None  # what a gait sample's features were taken from
     usual_signal: Floats | None  # that of the person's last accepted claim
 

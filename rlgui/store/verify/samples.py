@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Row, and_, bindparam, exists, func, select, true
+from sqlalchemy import ColumnElement, Row, and_, bindparam, case, exists, func, select, true
 
 from rlgui.arrays import Floats
 from rlgui.errors import NotFound
@@ -19,6 +19,7 @@ from rlgui.protocol.records import (
     Tally,
     UpdateRecord,
 )
+from rlgui.protocol.verify.cards import ScoreHistory
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.flags import Flag
 from rlgui.store.schema import (
@@ -43,6 +44,7 @@ _ANSWERABLE = and_(samples.c.score.is_not(None), payloads.c.id.is_not(None))
 _CORRECTS = answers.c.model_was_right.is_(False)
 _UNSCORED = Decision.INVALID.value, Decision.NOT_ENROLLED.value
 _NO_END = 2**62
+_LOOKED_BACK = 30
 _any = samples.alias()
 
 
@@ -100,6 +102,14 @@ _ONE_RECORD = _RECORDS.where(
 )
 _BY_KEY = select(claims.c.id).where(
     *(claims.c[name] == bindparam(name) for name in ("session_id", "source", "key"))
+)
+_SIGN = case({Answer.YES.value: 1, Answer.NO.value: -1}, value=answers.c.answer, else_=0)
+_SCORES = (
+    select(*samples.c["position", "score", "threshold"], _SIGN)
+    .select_from(WITH_ANSWER)
+    .where(samples.c.claimed_id == bindparam("person"), samples.c.score.is_not(None))
+    .order_by(samples.c.id.desc())
+    .limit(bindparam("count"))
 )
 _ONE_PAYLOAD = select(payloads.c.features).where(payloads.c.event_id == bindparam("id"))
 
@@ -161,10 +171,14 @@ class SampleLog:
     def oldest(self, count: int, after: int, *where: ColumnElement[bool]) -> list[SampleRecord]:
         return self._records(count, samples.c.id, self._mine, samples.c.id > after, *where)
 
-    def scored_for(self, person: int, count: int) -> list[SampleRecord]:
-        """The person's latest scored claims, oldest first."""
-        theirs = samples.c.claimed_id == person, samples.c.score.is_not(None)
-        return self._records(count, samples.c.id.desc(), *theirs)[::-1]
+    def scores_of(self, person: int, count: int) -> ScoreHistory:
+        rows = self._workspace.read(_SCORES, person=person, count=count)
+        return ScoreHistory(*np.array([*map(tuple, rows[::-1])], float).reshape(-1, 4).T)
+
+    def last_accepted(self, person: int, before: int) -> int | None:
+        theirs = samples.c.claimed_id == person, samples.c.id < before
+        latest = self._records(_LOOKED_BACK, samples.c.id.desc(), *theirs)
+        return next((s.id for s in latest if s.answerable and s.final == Decision.ACCEPT), None)
 
     def claimed_values(self, person: int, count: int) -> list[Floats]:
         """The latest sound samples that claimed this person, oldest first."""

@@ -1,9 +1,7 @@
 """The plots on the Verify page: one person's scores, the errors, and the DQN."""
 
-import numpy as np
 from PySide6.QtWidgets import QFrame, QTabWidget
 
-from rlgui.protocol.records import Answer
 from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.widgets.basics import column, holder, row
@@ -41,13 +39,10 @@ class ProgressPlots(QFrame):
         if inspection.reasoning is None:
             return
         history = inspection.reasoning.history
-        at, score, threshold = np.array(
-            [(s.position, s.score, s.threshold) for s in history], float
-        ).T
-        answered = (
-            np.array([s.answer == given for s in history]) for given in (Answer.YES, Answer.NO)
-        )
-        marks = [(at[chosen], score[chosen]) for chosen in answered]
+        at, score, threshold = history.positions, history.scores, history.thresholds
+        marks = [
+            (at[chosen], score[chosen]) for chosen in (history.answers > 0, history.answers < 0)
+        ]
         self.person.show_data(
             f"{inspection.sample.claimed} by sample", (at, score), (at, threshold), *marks
         )

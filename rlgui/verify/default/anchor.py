@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rlgui.arrays import Floats
+from rlgui.verify.compiled import compiled
 
 # Squared distances from the anchor, as multiples of one sample's from its person's centre.
 ASK, ALERT, LIMIT = 0.5, 0.7, 1.5
@@ -25,6 +26,11 @@ class Anchor:
 
     def strayed(self, spread: float) -> float:
         return self._from_anchor(self.learned, spread)
+
+    def strayed_towards(self, point: Floats, spread: float) -> float:
+        """As `strayed` if the point is part of that move, and otherwise 0."""
+        ahead, moved = _lead(point, self.learned, self.confirmed)
+        return moved / max(self.scatter, spread, 1e-6) if ahead > 0 else 0.0
 
     def beyond(self, points: Floats) -> Floats:
         """Positive for a point that is nearer to where they are now than to the anchor."""
@@ -55,3 +61,14 @@ class Anchor:
     def _from_anchor(self, centre: Floats, spread: float) -> float:
         offset = centre - self.confirmed
         return float(offset @ offset) / max(self.scatter, spread, 1e-6)
+
+
+@compiled
+def _lead(point: Floats, learned: Floats, confirmed: Floats) -> tuple[float, float]:
+    """`Anchor.beyond` of one point, and the squared length of the move."""
+    ahead = moved = 0.0
+    for at in range(len(point)):
+        way = learned[at] - confirmed[at]
+        ahead += (point[at] - (learned[at] + confirmed[at]) / 2) * way
+        moved += way * way
+    return ahead, moved

@@ -9,6 +9,7 @@ import numpy as np
 from rlgui.arrays import Floats, Ints, State
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.verify.compiled import compiled
+from rlgui.verify.default.neighbours import neighbours
 from rlgui.verify.default.space import Space
 from rlgui.verify.memory import SEARCHED_PEOPLE, SLOTS, Memory, SampleKind
 from rlgui.verify.trees.descent import descend
@@ -22,9 +23,7 @@ _BACKGROUND_SIZE = 300
 _BACKGROUND_SPREAD = 2.2
 _COHORT_SIZE = 400
 _SPLIT_CANDIDATES = 4
-_NEIGHBOURS = 3
 _LEAST_MASS = 20
-_GENUINE_END, _IMPOSTORS_END = SLOTS[SampleKind.GENUINE].stop, SLOTS[SampleKind.IMPOSTORS].stop
 _NONE = np.zeros(0, np.float32)
 _SMOOTHING = np.float32(0.1)
 _DISTANCE_WEIGHT = 2.5
@@ -130,7 +129,7 @@ class Cohort:
         background = self._background
         generated = ((background - point) ** 2).sum(1) if len(background) else _NONE
         mine = rows.index(memory.rows[person])
-        own, others, row, nearest = _neighbours(distances, mine, generated)
+        own, others, row, nearest = neighbours(distances, mine, generated)
         neighbour, ratio = memory.people[rows[row]], _DISTANCE_WEIGHT * math.log(own / others)
         trees = self._settings.tree_weight * math.log(output / (1 - output))
         return Comparison(trees + ratio, neighbour, nearest)
@@ -156,40 +155,3 @@ def _vote(
         total += outputs[tree]
     # Rounding can carry the output of a very heavy node to exactly 0 or 1.
     return leaves, outputs, min(max(total / len(leaves), 1e-6), 1 - 1e-6)
-
-
-@compiled
-def _neighbours(distances: Floats, mine: int, generated: Floats) -> tuple[float, float, int, float]:
-    """The mean squared distance to the person's nearest few samples, and to others'.
-
-    Then the row with the nearest genuine sample, and the least distance to any remembered one.
-    """
-    own, others = np.full(_NEIGHBOURS, np.inf), np.full(_NEIGHBOURS, np.inf)
-    _keep_least(others, generated)
-    neighbour, closest, nearest = 0, np.inf, np.inf
-    for row, slots in enumerate(distances):
-        genuine = _keep_least(own if row == mine else others, slots[:_GENUINE_END])
-        impostors = _keep_least(others, slots[_GENUINE_END:_IMPOSTORS_END])
-        # A person's own suspects never count against them: a change of habit would lock them out.
-        suspects = _keep_least(others[: _NEIGHBOURS * (row != mine)], slots[_IMPOSTORS_END:])
-        nearest = min(nearest, genuine, impostors, suspects)
-        if genuine < closest:
-            neighbour, closest = row, genuine
-    means = [max(least[least < np.inf].mean(), 1e-3) for least in (own, others)]
-    return means[0], means[1], neighbour, nearest
-
-
-@compiled
-def _keep_least(least: Floats, values: Floats) -> float:
-    """Keeps `least` the few smallest so far, in order. Returns the smallest of `values`."""
-    smallest, last = np.inf, len(least) - 1
-    bound = least[last] if last >= 0 else -np.inf
-    for value in values:
-        smallest = min(smallest, value)
-        if value < bound:
-            at = last
-            while at and least[at - 1] > value:
-                least[at], at = least[at - 1], at - 1
-            least[at] = value
-            bound = least[last]
-    return smallest

@@ -52,7 +52,7 @@ class Space:
 
     def normalise(self, values: Floats) -> Floats:
         """Normal scores, feature by feature; beyond the outer knots they grow logarithmically."""
-        rows = np.ascontiguousarray(np.atleast_2d(values), float)
+        rows = np.ascontiguousarray(values, float).reshape(-1, len(self.knots))
         return _normal_scores(rows, self.knots, self.scores, self.tail_slope).reshape(values.shape)
 
     def project(self, values: Floats) -> Floats:

@@ -30,11 +30,7 @@ class Template(NamedTuple):
 
     @classmethod
     def of(cls, samples: Floats) -> "Template":
-        ordered, count = np.sort(samples, 0), len(samples)
-        median = (ordered[(count - 1) // 2] + ordered[count // 2]) / 2
-        centre = (median + samples.mean(0)) / 2
-        deviation = np.where(ordered[-1] > ordered[0], np.abs(samples - centre).mean(0), 0)
-        return cls(centre, deviation, count)
+        return cls(*_centre_and_deviation(np.sort(samples.T.copy())), len(samples))
 
     def margin(self, values: Floats, people: int) -> float:
         """How far the sample is past the ceiling, in the log odds of the default score."""
@@ -54,3 +50,15 @@ def _distance(values: Floats, centre: Floats, deviation: Floats) -> float:
             total += min(abs(values[at] - centre[at]) / deviation[at], _MOST_DEVIATIONS)
             count += 1
     return total / count
+
+
+@compiled
+def _centre_and_deviation(ordered: Floats) -> tuple[Floats, Floats]:
+    """From a sorted row for each feature. The centre is halfway from the median to the mean."""
+    centre, deviation = np.empty(len(ordered)), np.zeros(len(ordered))
+    for at, line in enumerate(ordered):
+        median = (line[(len(line) - 1) // 2] + line[len(line) // 2]) / 2
+        centre[at] = middle = (median + line.mean()) / 2
+        if line[-1] > line[0]:
+            deviation[at] = np.abs(line - middle).mean()
+    return centre, deviation

@@ -112,15 +112,10 @@ class DefaultVerifier(BaseVerifier):
         margin = max(compared - cut, self._past_ceiling(person, values))
         alarm, urgent = self._concern(person, point, margin)
         score, threshold = _squashed(cut + margin), _squashed(cut - self.strictness)
+        uncertainty = 0.0 if urgent else -abs(margin)
         return Assessment(
-            *(person, values, point, leaves, outputs, score, threshold),
-            uncertainty=0.0 if urgent else -abs(margin),
-            neighbour=neighbour,
-            margin=margin,
-            compared=compared,
-            nearest=nearest,
-            alarm=alarm,
-            urgent=urgent,
+            *(person, values, point, leaves, outputs, score, threshold, uncertainty),
+            *(neighbour, margin, compared, nearest, alarm, urgent),
         )
 
     def _past_ceiling(self, person: int, values: Floats) -> float:
@@ -141,8 +136,7 @@ class DefaultVerifier(BaseVerifier):
 
     def _strayed(self, person: int, point: Floats) -> float:
         """How far the person has moved unconfirmed, if this point is part of that move."""
-        held = self._anchors[person]
-        return held.strayed(self.cohort.spread) if held.beyond(point) > 0 else 0.0
+        return self._anchors[person].strayed_towards(point, self.cohort.spread)
 
     def _nearly_a_copy(self, assessment: Assessment) -> bool:
         by_chance = _BY_CHANCE ** (2 / len(assessment.values))
