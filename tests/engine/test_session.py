@@ -29,8 +29,8 @@ from rlgui.jobs import finish
 from rlgui.protocol.records import Answer, Decision
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
-from rlgui.store.people import list_people
 from rlgui.store.reports import list_sessions, summarise, trends
+from rlgui.store.verify.people import list_people
 
 both_profiles = pytest.mark.parametrize("profile", ["default", "paper"])
 

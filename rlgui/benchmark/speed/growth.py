@@ -16,8 +16,9 @@ from rlgui.protocol.exports import LogTable, Selection
 from rlgui.protocol.records import SIMULATED_OPERATOR, Answer, SampleFilter
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
-from rlgui.store import people, reports
+from rlgui.store import reports
 from rlgui.store.export.tables import export_log
+from rlgui.store.verify import people
 from rlgui.store.workspace import Workspace
 
 _WIDTH, _PEOPLE, _ENROLLED = 31, 30, 50

@@ -8,7 +8,7 @@ from rlgui.inputs.samples.photos import small_photo
 from rlgui.protocol import events
 from rlgui.protocol.records import SampleRecord
 from rlgui.protocol.verify.cards import Inspection, PathStep, Reasoning, TreeView
-from rlgui.store import people
+from rlgui.store.verify import people
 from rlgui.verify.evidence import compare, drift, lookalikes
 
 _HISTORY = 120

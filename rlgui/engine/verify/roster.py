@@ -2,7 +2,7 @@
 
 from rlgui.errors import NotFound, RlguiError
 from rlgui.names import tidy_name
-from rlgui.store import people
+from rlgui.store.verify import people
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace
 

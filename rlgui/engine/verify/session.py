@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from rlgui.arrays import Floats, State
-from rlgui.engine.verify.alerts import Alerts
+from rlgui.engine.verify.advisories import Alerts
 from rlgui.engine.verify.earlier import resumed_stream
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.engine.verify.recovery import Recovery

@@ -11,9 +11,10 @@ from rlgui.charts import Chart, ChartLine, draw
 from rlgui.files import replacing
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
-from rlgui.store import people, reports
+from rlgui.store import reports
 from rlgui.store.export.selecting import pseudonyms
 from rlgui.store.reid.log import ReidLog
+from rlgui.store.verify import people
 from rlgui.store.workspace import Workspace
 
 _STYLE = """

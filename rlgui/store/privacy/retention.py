@@ -8,11 +8,11 @@ from rlgui.names import counted
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.records import NAMELESS_OPERATORS, EventKind
 from rlgui.protocol.reid.settings import ERASED
-from rlgui.store.people import ids_by_name
 from rlgui.store.privacy import erasure
 from rlgui.store.privacy.mentions import Names, blank_description
 from rlgui.store.reports import get_session
 from rlgui.store.schema import answers, events, payloads, people, samples, sessions, tracklets
+from rlgui.store.verify.people import ids_by_name
 from rlgui.store.workspace import StillOnDisk, Workspace
 
 _KEY = "retention_days"

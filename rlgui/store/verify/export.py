@@ -7,8 +7,8 @@ from sqlalchemy import ColumnElement, func, select
 from rlgui.protocol.exports import LogTable, Outcome, Selection, log_time
 from rlgui.protocol.records import ERASED_NAME, Answer, Decision, SampleRecord, SessionRecord
 from rlgui.store.export.writers import Page, Plain
-from rlgui.store.people import ids_named
 from rlgui.store.schema import Q_COLUMNS, answers, edits, events, people, samples, undos
+from rlgui.store.verify.people import ids_named
 from rlgui.store.verify.samples import SampleLog, with_answer
 from rlgui.store.workspace import Workspace
 
