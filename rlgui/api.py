@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from numbers import Integral
 from os import PathLike
-from typing import Self
+from typing import Literal, Self
 from warnings import warn
 
 from numpy.typing import ArrayLike
@@ -46,7 +46,7 @@ class Result:
     score: float | None  # from 0 to 1; higher means impostor. A door's token is not told
     threshold: float | None
     asked: bool  # whether the gate would like an answer
-    flag: str | None = None  # nonsense or copy
+    flag: str | None = None  # nonsense, copy, suspended or held
     note: str | None = None  # the same, in words
 
     @property
@@ -69,6 +69,10 @@ class Verifier:
 
     With a `workspace`, or a service's `url` and `token`, one of the same `name` goes on where the
     last one stopped. With neither, it is held in memory and nothing is kept.
+
+    A new one can share the enrolled people of a session, given as `people_of`, or with "any" of
+    whichever has these features. `hold` is the rejects in a row after which a person is held, and
+    the seconds for which.
     """
 
     def __init__(
@@ -85,6 +89,8 @@ class Verifier:
         url: str | None = None,
         token: str | None = None,
         certificate: _Path | None = None,
+        people_of: int | Literal["any"] | None = None,
+        hold: tuple[int, float] | None = None,
     ) -> None:
         features = arguments.as_features(features)
         opening = calls.OpenSession(
@@ -94,6 +100,9 @@ class Verifier:
             None if copies is None else arguments.as_choice("copies", Copies, copies),
             profile=arguments.as_choice("profile", Profile, profile),
             seed=arguments.as_seed(seed),
+            hold=None if hold is None else arguments.as_hold(hold),
+            enrolled=isinstance(people_of, str) and people_of == "any",
+            people_of=arguments.as_session("people_of", people_of),
         )
         chosen = arguments.as_choice("device", Device, device)
         self._warnings: list[str] = []
@@ -136,11 +145,11 @@ class Verifier:
         with self._calling():
             return list(map(_result, self._call(calls.GetPrompts(self.session))))
 
-    def enrol(self, people: Mapping[str, _Samples]) -> None:
-        """Each person needs at least five samples, a row for each."""
+    def enrol(self, people: Mapping[str, _Samples], again: bool = False) -> None:
+        """Each person needs at least five samples, a row for each. `again` starts them over."""
         with self._calling():
             rows = {name: own.tolist() for name, own in self._reader.enrolment(people).items()}
-            self._call(calls.Enrol(self.session, rows))
+            self._call(calls.Enrol(self.session, rows, arguments.as_truth("again", again)))
 
     def score(
         self, claimed: str, sample: _Samples, context: Mapping[str, object] | None = None

@@ -12,6 +12,7 @@ from rlgui.errors import InputError
 
 # In a workspace: the writer's lock, and where its engine listens.
 LOCK_NAME, ADDRESS_NAME = "writer.lock", "engine.json"
+TOKENS_NAME = "tokens.json"
 
 
 def data_folder() -> Path:

@@ -10,6 +10,12 @@ def tidy_name(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
+def fold(text: str) -> str:
+    """For searching: without case or accents."""
+    parts = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(part for part in parts if not unicodedata.combining(part))
+
+
 def natural(text: str) -> str:
     """A key that sorts frame9 before frame10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(24), text.casefold())
@@ -17,6 +23,10 @@ def natural(text: str) -> str:
 
 def counted(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'s' * (count != 1)}"
+
+
+def counted_people(count: int) -> str:
+    return "1 person" if count == 1 else f"{count:,} people"
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

@@ -7,14 +7,17 @@ import numpy as np
 import pytest
 import torch
 
-from rlgui.engine.verify.session import VerificationSession
+from rlgui.engine.verify.models import RosterModels
+from rlgui.engine.verify.starting import resume_session, start_session
 from rlgui.inputs.samples import enrolment, opening
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
+from rlgui.store.desk.directory import Directory
 from rlgui.store.privacy.erasure import erase
 from rlgui.store.privacy.plan import plan_person
+from rlgui.store.reports import get_session
 from rlgui.verify.profiles import new_verifier
 
 ROOT = Path(__file__).parent.parent
@@ -71,7 +74,7 @@ def open_origin(origin, seed=0):
 
 def start(workspace, enrol=ENROL, stream=STREAM, **settings):
     origin = SourceSpec.of(enrol, stream)
-    return finish(VerificationSession.start(workspace, origin, Settings(**settings), CPU))
+    return finish(start_session(workspace, origin, Settings(**settings), CPU))
 
 
 def true_answer(checked):
@@ -79,7 +82,14 @@ def true_answer(checked):
 
 
 def resume(workspace, session_id=1):
-    return finish(VerificationSession.resume(workspace, session_id, CPU))
+    record = get_session(workspace, session_id)
+    models = finish(RosterModels.open(workspace, record.roster, CPU))
+    return finish(resume_session(workspace, record, models, None))
+
+
+def close(session):
+    session.commit()
+    session.shared.save(closing=True)
 
 
 class Crowd:
@@ -110,7 +120,15 @@ class Crowd:
 
 def erase_person(session, person):
     workspace = session.workspace
-    session.commit(checkpoint=False)
-    changed = erase(workspace, plan_person(workspace, person).erasure)
-    finish(session.forget(session.record.id in changed))
+    session.commit()
+    erase(workspace, plan_person(workspace, Directory(workspace).of_person(person).id).erasure)
+    session.shared.read_again()
+    session.read_again()
+    finish(session.shared.relearn())
     workspace.scrub()
+
+
+def commit(session):
+    """With a checkpoint, if one is due."""
+    session.commit()
+    session.shared.save()

@@ -6,14 +6,17 @@ import typer
 
 from rlgui import __version__
 from rlgui.cli import (
+    backup,
     benchmark,
     check,
     data,
     export,
     features,
+    people,
     privacy,
     reid,
     service,
+    sessions,
     tracklets,
     verify,
     window,
@@ -34,6 +37,11 @@ app.add_typer(service.tokens, name="token")
 app.command("connect")(service.connect)
 app.command("check")(check.check)
 app.command("export")(export.export)
+app.command("shift")(export.shift)
+app.add_typer(people.app, name="people")
+app.add_typer(sessions.app, name="sessions")
+app.command("backup")(backup.backup)
+app.command("restore")(backup.restore)
 app.command("erase")(privacy.erase)
 app.command("retention")(privacy.retention)
 app.command("benchmark")(benchmark.benchmark)
@@ -56,8 +64,9 @@ def console(
         # Given before the command, these mean the same as after it.
         given = {"workspace": workspace, "device": device}
         shared = {name: value for name, value in given.items() if value is not None}
-        nested = dict.fromkeys(("match", "train", "open", "add", "list", "revoke"), shared)
-        context.default_map = {context.invoked_subcommand: shared, "reid": nested, "token": nested}
+        command = getattr(context.command, "commands", {})[context.invoked_subcommand]
+        nested = dict.fromkeys(getattr(command, "commands", ()), shared)
+        context.default_map = {context.invoked_subcommand: nested or shared}
 
 
 def main() -> None:

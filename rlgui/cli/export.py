@@ -1,13 +1,15 @@
-"""`rlgui export`"""
+"""`rlgui export` and `rlgui shift`"""
 
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from rlgui.cli.options import OutOption, WorkspaceOption
 from rlgui.cli.terminal import run_with_progress
+from rlgui.errors import InputError
 from rlgui.files import default_workspace
 from rlgui.jobs import labelled
 from rlgui.protocol.exports import LogTable, Outcome, Selection
@@ -41,4 +43,26 @@ def export(
     with Workspace(workspace or default_workspace(), writable=False) as opened:
         selection = Selection(since, until, person, outcome, pseudonymise)
         run_with_progress(labelled("Exporting", export_log(opened, out, table, session, selection)))
+    typer.echo(f"Wrote {out}")
+
+
+def shift(
+    out: Annotated[Path, typer.Option(metavar="FILE.html", help="The file to write or replace.")],
+    since: Annotated[datetime | None, _TIME(help="From then. [default: the last handover]")] = None,
+    until: Annotated[datetime | None, _TIME(help="Up to then. [default: now]")] = None,
+    previous: Annotated[
+        bool, typer.Option("--previous", help="The shift that the last handover ended.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Write a shift's report: corrections, alerts, what is still open, and who did what."""
+    from rlgui.protocol.desk.shifts import ReportShift
+    from rlgui.store.export.pages import write_page
+    from rlgui.store.export.shift_page import report_shift
+    from rlgui.store.workspace import Workspace
+
+    if out.suffix.lower() != ".html":
+        raise InputError(out, "the name must end in .html")
+    with Workspace(workspace or default_workspace(), writable=False) as opened:
+        write_page(out, report_shift(opened, ReportShift(since, until, previous)).page)
     typer.echo(f"Wrote {out}")

@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+from rlgui.errors import WorkspaceError
+from rlgui.files import default_workspace
+from rlgui.protocol.controls import MOST_DEADLINE, MOST_REJECTS, Hold
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.file_options import Role
 from rlgui.protocol.profile import Profile
@@ -48,6 +51,23 @@ IdentifyOption = Annotated[
 ]
 FreshOption = Annotated[bool, typer.Option("--fresh", help="With --follow, start a new session.")]
 
+PeopleOfOption = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="With a stream alone: use this session's people."),
+]
+HoldAfterOption = Annotated[
+    int | None,
+    typer.Option(
+        min=0, max=MOST_REJECTS, metavar="N", help="Hold a person after N rejects in a row."
+    ),
+]
+HoldSecondsOption = Annotated[
+    float | None,
+    typer.Option(
+        min=0, max=MOST_DEADLINE, metavar="S", help="For this long. [default: until it is cleared]"
+    ),
+]
+
 _COLUMN = partial(typer.Option, metavar="COLUMN")
 PersonOption = Annotated[list[str] | None, _COLUMN(help="Names who each sample really is.")]
 ClaimOption = Annotated[list[str] | None, _COLUMN(help="Names who each sample claims to be.")]
@@ -65,3 +85,15 @@ def chosen_roles(*columns: list[str] | None) -> dict[str, str]:
             if roles.setdefault(name, role.value) != role:
                 raise typer.BadParameter(f"'{name}' is given as both {roles[name]} and {role}")
     return roles
+
+
+def chosen_hold(rejects: int | None, seconds: float | None) -> Hold | None:
+    if rejects is None and seconds is not None:
+        raise typer.BadParameter("--hold-seconds needs --hold-after")
+    return None if rejects is None else Hold(rejects, seconds or 0)
+
+
+def existing(workspace: Path | None) -> Path:
+    if not (path := workspace or default_workspace()).is_dir():
+        raise WorkspaceError(f"There is no workspace at {path}.")
+    return path

@@ -5,10 +5,8 @@ from typing import Annotated
 
 import typer
 
-from rlgui.cli.options import WorkspaceOption
+from rlgui.cli.options import WorkspaceOption, existing
 from rlgui.cli.terminal import warn
-from rlgui.errors import WorkspaceError
-from rlgui.files import default_workspace
 
 
 def erase(
@@ -31,7 +29,7 @@ def erase(
 
     # The engine may have another working folder.
     meant = str(Path(name.strip()).resolve()) if ".." in Path(name).parts else name
-    with engine_of(path := _existing(workspace)) as client:
+    with engine_of(path := existing(workspace)) as client:
         plan = client.call(Erase(meant, session))
         warn(*plan.warnings)
         if not plan.lines:
@@ -56,18 +54,8 @@ def retention(
     from rlgui.cli.running import engine_of
     from rlgui.protocol.calls import SetRetention
 
-    with engine_of(_existing(workspace) if days is None else _chosen(workspace)) as client:
+    with engine_of(existing(workspace) if days is None else workspace) as client:
         kept = client.call(SetRetention(days))
     warn(*kept.warnings)
     period = f"for {kept.days:,} days" if kept.days else "until it is erased"
     typer.echo(f"Data is kept {period}.")
-
-
-def _chosen(workspace: Path | None) -> Path:
-    return workspace or default_workspace()
-
-
-def _existing(workspace: Path | None) -> Path:
-    if not (path := _chosen(workspace)).is_dir():
-        raise WorkspaceError(f"There is no workspace at {path}.")
-    return path

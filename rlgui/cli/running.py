@@ -2,17 +2,27 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Protocol
+
+import typer
 
 from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.client import Client
 from rlgui.client.command import run_session
 from rlgui.client.workspace import WorkspaceClient
+from rlgui.errors import RlguiError
 from rlgui.files import default_workspace
-from rlgui.protocol import events, requests
+from rlgui.protocol import calls, events, requests
+from rlgui.protocol.desk.people import Done
 from rlgui.protocol.dqn import Device
+from rlgui.protocol.message import ConsoleCall, Reply
 from rlgui.store.export.writers import WriteRow, writing_data
+
+
+class Call(Protocol):
+    def __call__(self, request: ConsoleCall[Reply]) -> Reply: ...
 
 
 @contextmanager
@@ -22,6 +32,28 @@ def engine_of(workspace: Path | None, device: Device | None = None) -> Iterator[
         yield client
     finally:
         warn(*client.close())
+
+
+@contextmanager
+def desk_of(workspace: Path | None) -> Iterator[Call]:
+    """Yields a way to make a console's calls."""
+
+    def call(request: ConsoleCall[Reply]) -> Reply:
+        # Each joins anew, since a console that is silent for long is dropped.
+        console = client.call(calls.Join(rows=True)).console
+        try:
+            return client.call(request, console)
+        finally:
+            with suppress(RlguiError):
+                client.call(calls.Leave(console))
+
+    with engine_of(workspace) as client:
+        yield call
+
+
+def report(done: Done) -> None:
+    warn(*done.warnings)
+    typer.echo(done.text)
 
 
 def run_to_file(

@@ -2,7 +2,7 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 
 import typer
@@ -35,6 +35,13 @@ def run_with_progress(job: Job[Result]) -> Result:
                 name, task = progress.task, bar.add_task(escape(progress.task), total=None)
             if progress.share is not None:
                 bar.update(task, total=1, completed=progress.share)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    lines = [[" ".join(str(cell).split()) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        typer.echo("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
 def warn(*warnings: str) -> None:

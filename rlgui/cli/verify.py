@@ -31,12 +31,13 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
     """The two commands take the same options."""
 
     def command(
-        enrol: Annotated[Path, typer.Argument(metavar="ENROL", help="Columns: subject, features.")],
-        stream: Annotated[
-            Path,
+        tables: Annotated[
+            list[Path],
             typer.Argument(
-                metavar="STREAM",
-                help=f"Columns: {columns}. A file, a folder, or - for standard input.",
+                metavar="[ENROL] STREAM",
+                help="ENROL has the columns subject and features. Without it, the workspace's "
+                f"people are used. STREAM has {columns}, and is a file, a folder, or - for "
+                "standard input.",
             ),
         ],
         out: OutOption,
@@ -76,7 +77,13 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         workspace: WorkspaceOption = None,
         seed: SeedOption = 0,
         device: DeviceOption = None,
+        people_of: options.PeopleOfOption = None,
+        hold_after: options.HoldAfterOption = None,
+        hold_seconds: options.HoldSecondsOption = None,
     ) -> None:
+        if len(tables) > (1 if people_of else 2):
+            raise typer.BadParameter("give a stream, after an enrolment or with --people-of")
+        enrol, stream = tables[0] if len(tables) == 2 else None, tables[-1]
         if operator_error and not simulate_operator:
             raise typer.BadParameter("--operator-error needs --simulate-operator")
         if strictness and (edits_only or profile == Profile.PAPER):
@@ -86,16 +93,21 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         from rlgui.protocol.requests import StartSession
         from rlgui.store.verify.export import DECISION_COLUMNS, NAME_COLUMNS
 
-        refuse_to_overwrite(out, enrol, stream)
+        refuse_to_overwrite(out, *tables)
         roles = options.chosen_roles(person, claim, time, feature, context, ignore)
-        origin = SourceSpec.of(enrol, stream, roles, follow, identify)
+        origin = SourceSpec.of(enrol, stream, roles, follow, identify, people_of)
         if (live := origin.kind == "feed") and stream.resolve() == out.resolve().parent:
             raise InputError(out, "is in the stream's folder; choose another place for --out")
         start = StartSession(
             origin,
             Settings(profile or Profile.DEFAULT, policy, edits_only, seed=seed),
             fresh,
-            Controls(budget, strictness=strictness, copies=copies),
+            Controls(
+                budget,
+                strictness=strictness,
+                copies=copies,
+                hold=options.chosen_hold(hold_after, hold_seconds),
+            ),
             operator_error if simulate_operator else None,
         )
         columns = NAME_COLUMNS if identify else DECISION_COLUMNS
@@ -123,7 +135,7 @@ def _sum_up(summary: "SessionSummary", out: Path) -> None:
 
 verify = _command(
     False,
-    "claimed, features",
+    "claimed and features",
     "Check a stream of claims without a window, and write a decision for each row.",
 )
 identify = _command(

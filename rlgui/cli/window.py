@@ -35,13 +35,24 @@ def open_files(
     workspace: WorkspaceOption = None,
     seed: SeedOption = 0,
     device: DeviceOption = None,
+    enrolled: Annotated[
+        bool,
+        typer.Option("--enrolled", help="The one table is a stream for the workspace's people."),
+    ] = False,
+    people_of: options.PeopleOfOption = None,
+    hold_after: options.HoldAfterOption = None,
+    hold_seconds: options.HoldSecondsOption = None,
 ) -> None:
     """Open the console on two files, or on one table: enrol on its first part, replay the rest."""
+    if (enrolled or people_of) and stream:
+        raise typer.BadParameter("--enrolled and --people-of take a stream alone")
+    enrolment, stream = (None, first) if enrolled or people_of else (first, stream)
     if follow and stream is None:
-        raise typer.BadParameter("--follow needs an enrolment and a stream")
+        raise typer.BadParameter("--follow needs an enrolment and a stream, or --enrolled")
     roles = options.chosen_roles(person, claim, time, feature, context, ignore)
-    origin = SourceSpec.of(first, stream, roles, follow, identify)
-    show(Launch(workspace, device, origin, profile, budget, seed, fresh=fresh))
+    origin = SourceSpec.of(enrolment, stream, roles, follow, identify, people_of)
+    hold = options.chosen_hold(hold_after, hold_seconds)
+    show(Launch(workspace, device, origin, profile, budget, seed, fresh=fresh, hold=hold))
 
 
 def open_console(workspace: Path | None, device: Device | None) -> None:

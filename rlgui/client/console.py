@@ -42,6 +42,7 @@ class ConsoleLink:
         self._choices: dict[type, Request[Any]] = {}  # to make again after a break
         self._queue: queue.SimpleQueue[tuple[Request[Any], Any] | None] = queue.SimpleQueue()
         self._joined, self._closing = threading.Event(), threading.Event()
+        self._lost = False
         self._last_vital: threading.Event | None = None
         self._reader = threading.Thread(target=self._read, name="rlgui-events", daemon=True)
         self._reader.start()
@@ -50,6 +51,11 @@ class ConsoleLink:
     @property
     def alive(self) -> bool:
         return self._reader.is_alive()
+
+    @property
+    def joined(self) -> bool:
+        """And in touch with the engine."""
+        return bool(self._console) and self.alive and not self._lost
 
     def send(self, request: Request[Any], then: Callable[[Any], object] | None = None) -> None:
         if isinstance(request, _REMEMBERED):
@@ -76,16 +82,24 @@ class ConsoleLink:
         while sent := self._queue.get():
             request, then = sent
             self._joined.wait()
-            try:
-                if self.client and (isinstance(request, _VITAL) or not self._closing.is_set()):
-                    reply = self.client.call(request, self._console)
-                    if callable(then):
-                        self._deliver([Replied(then, reply)])
-            except RlguiError as error:
-                self._deliver([events.Notice(str(error))])
-            finally:
-                if isinstance(then, threading.Event):
-                    then.set()
+            if request.slow:
+                threading.Thread(
+                    target=self._call, args=sent, name="rlgui-job", daemon=True
+                ).start()
+            else:
+                self._call(request, then)
+
+    def _call(self, request: Request[Any], then: Any) -> None:
+        try:
+            if self.client and (isinstance(request, _VITAL) or not self._closing.is_set()):
+                reply = self.client.call(request, self._console)
+                if callable(then):
+                    self._deliver([Replied(then, reply)])
+        except RlguiError as error:
+            self._deliver([events.Notice(str(error))])
+        finally:
+            if isinstance(then, threading.Event):
+                then.set()
 
     def _read(self) -> None:
         self._deliver([events.Working(Progress("Starting"))])
@@ -101,13 +115,13 @@ class ConsoleLink:
                     self.client.close()
 
     def _follow(self, client: Client) -> None:
-        after, lost = 0, False
+        after = 0
         while not self._closing.is_set():
             try:
                 if not self._joined.is_set():
                     after = self._join(client)
                 batch = client.call(
-                    calls.ReadEvents(self._console, after, _WAIT_SECONDS * (not lost))
+                    calls.ReadEvents(self._console, after, _WAIT_SECONDS * (not self._lost))
                 )
             except NotFound:
                 self._joined.clear()
@@ -115,13 +129,13 @@ class ConsoleLink:
             except RlguiError as error:
                 if not self._console or isinstance(error, Unauthorised | Forbidden):
                     raise
-                if not lost and not self._closing.is_set():
+                if not self._lost and not self._closing.is_set():
                     self._deliver([events.Notice(_LOST), events.Working(Progress("Reconnecting"))])
-                lost = not self._closing.wait(_RETRY_SECONDS)
+                self._lost = not self._closing.wait(_RETRY_SECONDS)
                 continue
-            if lost:
+            if self._lost:
                 self._deliver([events.Working(None), events.Notice("The engine is back.", "done")])
-            after, lost = batch.after, False
+            after, self._lost = batch.after, False
             for event in batch.events:
                 if isinstance(event, events.SessionChanged):
                     self._session_id = event.session.id if event.session else 0

@@ -11,7 +11,7 @@ from rlgui.errors import NotFound, RlguiError
 from rlgui.jobs import Job, Progress, Result
 from rlgui.protocol import events, requests
 from rlgui.protocol.access import Caller
-from rlgui.protocol.records import OPERATOR, SessionRecord
+from rlgui.protocol.records import SessionRecord, operator_of
 from rlgui.protocol.reid.cards import MatchView
 from rlgui.protocol.verify.cards import Inspection
 
@@ -23,7 +23,7 @@ class Console:
 
     def __init__(self, caller: Caller) -> None:
         self.id, self.caller = secrets.token_hex(8), caller
-        self.operator = OPERATOR if caller.owner else caller.name
+        self.operator = operator_of(caller)
         self.outbox = Outbox(caller.owner)
         self.read_at = time.monotonic()
         self.pace = requests.SetPace(requests.FASTEST, pause_on_prompt=False)
@@ -54,6 +54,9 @@ class Console:
         if working != self._working and (not same_task or self._progress_due()):
             self._working = working
             self.emit(working)
+
+    def show_desk(self, desk: events.DeskShown) -> None:
+        pass
 
     def handle(self, request: requests.SessionRequest) -> Job[None]:
         raise RlguiError("A console that takes rows has no card.")
@@ -110,6 +113,12 @@ class WindowConsole(Console):
         self._card: Inspection | MatchView | None = None
         self._borrowed = self._acting = False
         self._status: events.Status | None = None
+        self._desk: events.DeskShown | None = None
+
+    def show_desk(self, desk: events.DeskShown) -> None:
+        if desk != self._desk:
+            self._desk = desk
+            self.emit(desk)
 
     def open(self, session: ReviewedSession | None) -> None:
         super().open(session)
@@ -161,7 +170,7 @@ class WindowConsole(Console):
         if session.record != self._record:
             self._record = session.record
             self.emit(events.SessionChanged(session.record))
-        self._listing.refresh(self._card is not None)
+        self._listing.refresh(self._card)
         if self._acting:
             pass
         elif self._card is None:

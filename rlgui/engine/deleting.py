@@ -36,14 +36,14 @@ class Deleting:
         changed: set[int] = set()
         if request.confirmed:
             # Planned anew, since claims may have come while it waited for its turn.
-            changed = yield from self._delete(lambda: erase(workspace, self._plan(request).erasure))
+            changed = yield from self.rewrite(lambda: erase(workspace, self._plan(request).erasure))
             workspace.scrub()
         return calls.ErasureReport(tuple(plan.lines), len(changed), len(plan.erasure.tracklets))
 
     def set_retention(self, days: int | None) -> Job[calls.Retention]:
         workspace = self._workspace
         if days is not None:
-            yield from self._delete(lambda: retention.set_retention(workspace, days))
+            yield from self.rewrite(lambda: retention.set_retention(workspace, days))
         workspace.scrub()
         return calls.Retention(retention.retention_days(workspace))
 
@@ -53,32 +53,26 @@ class Deleting:
     def keep_up(self) -> Job[None]:
         """Applies the period, and finishes an erasure that a reader held up."""
         workspace = self._workspace
-        if self._new_day() and (yield from self._delete(lambda: retention.expire(workspace))):
+        if self._new_day() and (yield from self.rewrite(lambda: retention.expire(workspace))):
             retention.scrub_or_warn(workspace)
         # The user has been told of a scrub that was held up before.
         with suppress(StillOnDisk):
             workspace.scrub(wait=False)
 
-    def _delete(self, delete: Callable[[], set[int]]) -> Job[set[int]]:
-        """`delete` returns the sessions that lost something."""
+    def rewrite(self, change: Callable[[], set[int]]) -> Job[set[int]]:
+        """`change` returns the sessions whose models must relearn."""
 
         def job() -> Job[set[int]]:
-            self._commit()
-            changed, sessions = delete(), self._sessions.open.items()
-            for relearning in [each.forget(at in changed) for at, each in sessions]:
-                yield from relearning
-            self._commit()
+            self._sessions.commit()
+            yield from self._sessions.read_again(changed := change())
+            self._sessions.commit()
             return changed
 
         # An export or a rebuild that began before would otherwise end with part of the person.
         return self._sessions.turns.alone(EVERYTHING, job())
 
-    def _commit(self) -> None:
-        for session in self._sessions.open.values():
-            session.commit()
-
     def _plan(self, request: calls.Erase) -> ErasurePlan:
-        self._commit()
+        self._sessions.commit()
         match request.name, request.person, request.tracklet:
             case str(name), None, None:
                 return plan_name(self._workspace, name, request.session)

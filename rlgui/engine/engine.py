@@ -9,6 +9,7 @@ from typing import Any
 
 from rlgui.engine.consoles import CommandConsole, Console, WindowConsole
 from rlgui.engine.deleting import Deleting
+from rlgui.engine.desk.dispatch import Desk
 from rlgui.engine.outbox import MOST_EVENTS
 from rlgui.engine.pacing import Every
 from rlgui.engine.reviewed import IDLE_SECONDS, ReviewedSession
@@ -20,7 +21,8 @@ from rlgui.names import tidy_name
 from rlgui.protocol import calls, events, requests
 from rlgui.protocol.access import Caller
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.message import ConsoleRequest, Request
+from rlgui.protocol.message import ConsoleCall, ConsoleRequest, Request
+from rlgui.protocol.records import operator_of
 from rlgui.store import reports
 from rlgui.store.privacy import retention
 from rlgui.store.workspace import Workspace
@@ -40,6 +42,7 @@ class Engine:
         self.port = 0
         self.serve: Callable[[int], int] = int  # the host puts its own here
         self._deleting = Deleting(self.sessions)
+        self._desk = Desk(self.sessions, self._deleting)
         self._advanced_at = time.monotonic()
         self._refresh_due = Every(_REFRESH_SECONDS)
         if retention.expire(workspace) or workspace.owes_scrub:
@@ -50,6 +53,11 @@ class Engine:
         match request:
             case ConsoleRequest():
                 return (yield from self._for_console(request, self._console(console, caller)))
+            case ConsoleCall():
+                operator = self._console(console, caller).operator
+                return (yield from self._desk.handle(request, operator))
+            case calls.DescribePerson():
+                return (yield from self._desk.handle(request, operator_of(caller)))
             case calls.Join(rows):
                 if rows and not caller.owner:
                     raise Forbidden("Only a command on the service's own machine takes rows.")
@@ -81,12 +89,12 @@ class Engine:
         """Put the log on disk, and only then show what is new in it."""
         due = self._refresh_due()
         if promptly or due:
-            for session in self.sessions.open.values():
-                session.commit()
-            self.workspace.commit()
+            self.sessions.commit()
         if due:
             self._pass_on_warnings()
         for console in list(self.consoles.values()):
+            if due:
+                console.show_desk(self._desk.shown())
             if due or any(task.console == console.id for task, _ in self.tasks.done):
                 console.refresh()
             task = self.tasks.shown_to(console.id)
@@ -109,9 +117,9 @@ class Engine:
             self._start(self.sessions.follow_again(session_id))
         if self._deleting.due():
             self._start(self._deleting.keep_up())
+        self.sessions.save()
         for session in list(self.sessions.open.values()):
             try:
-                session.save()
                 seconds = min(seconds, session.step(interrupted))
             except WorkspaceError:
                 raise
@@ -211,7 +219,10 @@ class Engine:
         from rlgui.engine.file_jobs import run_file_job
 
         device = self.sessions.device if isinstance(request, requests.TrainModel) else None
-        for event in (yield from aside(run_file_job(request, device))):
+        enrolled: tuple[str, ...] = ()
+        if isinstance(request, requests.CheckSource) and (of := request.origin.people_of):
+            enrolled = tuple(reports.get_session(self.workspace, of, True).source["features"])
+        for event in (yield from aside(run_file_job(request, device, enrolled))):
             console.emit(event)
 
     def _start_review(self, request: requests.StartReview, console: Console) -> Job[None]:

@@ -18,13 +18,16 @@ if TYPE_CHECKING:
     import torch
 
 
-def run_file_job(job: requests.FileJob, device: "torch.device | None") -> Job[list[events.Event]]:
+def run_file_job(
+    job: requests.FileJob, device: "torch.device | None", enrolled: tuple[str, ...]
+) -> Job[list[events.Event]]:
+    """`enrolled` has the features of the people for whom a stream is to be checked."""
     match job:
         case requests.Recognise(paths, walks):
             yield Progress("Looking at the files")
             return [events.Recognised((walks_origin if walks else recognise)(list(paths)))]
         case requests.CheckSource(origin):
-            return [events.SourceChecked((yield from preview(origin)))]
+            return [events.SourceChecked((yield from preview(origin, enrolled)))]
         case requests.CutVideo(video, tracks, out):
             count, warnings = yield from cut_video(video, tracks, out)
             return [*_told(warnings, f"Cut {count:,} tracklets into {out}"), events.VideoCut(out)]

@@ -58,7 +58,7 @@ class Worker:
                 seconds = self._round(streams=True)
             self._take(0)
             # Models that are half way through an enrolment could take no answer.
-            while not all(session.usable for session in engine.sessions.open.values()):
+            while any(models.enrolling for models in engine.sessions.rosters.values()):
                 self._round(streams=False)
             engine.tasks.cancel(lambda task: not task.vital, _stopped())
             while engine.tasks.open:

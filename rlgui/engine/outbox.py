@@ -45,7 +45,9 @@ def _without_paths(event: events.Event) -> events.Event:
 def _described(session: SessionRecord) -> SessionRecord:
     """Only what a console shows of its source."""
     source = session.source
-    shown = {name: source.get(name) for name in ("total", "gallery", "features", "has_truth")}
+    shown = {
+        name: source.get(name) for name in ("total", "gallery", "features", "has_truth", "made_up")
+    }
     if origin := source.get("origin"):
         phrase = origin["location"] if origin["kind"] == "typing" else ""
         shown["origin"] = {"kind": origin["kind"], "location": phrase}

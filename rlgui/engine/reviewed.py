@@ -34,13 +34,15 @@ class Viewer(Protocol):
 
     def show_everything(self) -> None: ...
 
+    def open(self, session: "ReviewedSession | None") -> None: ...
+
 
 class Listing(Protocol):
     """Keeps one console's lists and plots in step with the log."""
 
     def show_everything(self) -> None: ...
 
-    def refresh(self, has_card: bool) -> None: ...
+    def refresh(self, card: Any) -> None: ...
 
     def answered(self, item: int, mine: bool) -> None: ...
 
@@ -118,11 +120,12 @@ class ReviewedSession(ABC):
     def commit(self) -> None: ...
 
     @abstractmethod
-    def forget(self, changed: bool) -> Job[None]:
-        """After a deletion. What was deleted is out of use at the call; the job relearns."""
+    def read_again(self, forgetting: bool = False) -> None:
+        """After the log was changed from outside. With `forgetting`, some of it was deleted."""
 
-    @abstractmethod
-    def move_to(self, device: "torch.device") -> Job[None]: ...
+    def move_to(self, device: "torch.device") -> None:
+        """Whatever models it does not share."""
+        return
 
     @property
     def running(self) -> bool:
@@ -137,10 +140,6 @@ class ReviewedSession(ABC):
     def ready(self) -> Job[None]:
         while not self.usable:
             yield Waiting("")
-
-    def save(self, closing: bool = False) -> None:
-        """Whatever only spares time at the next opening. The log is on disk already."""
-        return
 
     def play(self, playing: bool) -> None:
         self.playing = playing

@@ -2,15 +2,18 @@
 
 import json
 import time
+from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from rlgui.engine.reviewed import ReviewedSession
 from rlgui.engine.tasks import EVERYTHING, Turns
 from rlgui.engine.verify.earlier import earlier_session
-from rlgui.errors import RlguiError
+from rlgui.errors import RlguiError, WorkspaceError
 from rlgui.jobs import Job, Progress
 from rlgui.protocol import requests
+from rlgui.protocol.controls import Controls
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.reid.cameras import Benchmark
@@ -20,6 +23,8 @@ from rlgui.store.workspace import Workspace
 
 if TYPE_CHECKING:
     import torch
+
+    from rlgui.engine.verify.models import RosterModels
 
 UNUSED_SECONDS = 600.0
 _FOLLOWING = "following"
@@ -31,6 +36,7 @@ class Sessions:
     def __init__(self, workspace: Workspace, device: Device, one_core: bool) -> None:
         self.workspace, self.turns = workspace, Turns()
         self.open: dict[int, ReviewedSession] = {}
+        self.rosters: dict[int, RosterModels] = {}
         self._wanted, self._one_core = device, one_core
         # The feeds that a kill or a failure stopped. An engine that ends in good order leaves none.
         self.cut_off: set[int] = set(json.loads(workspace.get(_FOLLOWING) or "[]"))
@@ -54,6 +60,68 @@ class Sessions:
         session = self.open[session_id]
         session.used_at = time.monotonic()
         return session
+
+    def models_of(self, roster_id: int) -> Job["RosterModels"]:
+        def open_them() -> Job[None]:
+            from rlgui.engine.verify.models import RosterModels
+
+            if roster_id not in self.rosters:
+                opening = RosterModels.open(self.workspace, roster_id, self.device)
+                self.rosters[roster_id] = yield from opening
+
+        if roster_id not in self.rosters:
+            yield from self.turns.alone(("roster", roster_id), open_them())
+        self.rosters[roster_id].used_at = time.monotonic()
+        return self.rosters[roster_id]
+
+    def commit(self) -> None:
+        for session in self.open.values():
+            session.commit()
+        for models in self.rosters.values():
+            models.commit()
+        self.workspace.commit()
+
+    def save(self, closing: bool = False) -> None:
+        """The checkpoints that are due. They only spare time: the log is on disk already."""
+        for models in self.rosters.values():
+            try:
+                models.save(closing)
+            except WorkspaceError as error:
+                self.workspace.warnings.append(f"The log is whole, but {error}")
+
+    def take_in(self) -> None:
+        """As `read_again`, after a change that took nothing from the models."""
+        self.read_again(())
+
+    def read_again(self, forgetting: Collection[int]) -> Job[None]:
+        """After the log was changed from outside, which must follow a `commit` at once.
+
+        The change holds from the call on. The job has the models of the sessions that lost
+        something relearn, and so must have its turn on everything if there are any.
+        """
+
+        def relearn() -> Job[None]:
+            for job in jobs:
+                yield from job
+            for session in sessions if jobs else ():
+                session.show_everyone()
+
+        for models in self.rosters.values():
+            models.read_again()
+        jobs = [models.relearn() for at, models in self.rosters.items() if at in forgetting]
+        for session in (sessions := list(self.open.values())):
+            session.read_again(session.record.id in forgetting)
+            if session.usable:
+                session.show_everyone()
+        return relearn()
+
+    def drop(self, session_id: int) -> None:
+        """One that is being deleted."""
+        self.cut_off.discard(session_id)
+        if session := self.open.pop(session_id, None):
+            session.dropped = True
+            for viewer in list(session.viewers):
+                viewer.open(None)
 
     def start(self, request: requests.StartSession) -> Job[tuple[ReviewedSession, bool]]:
         """Also says whether it is an earlier session that goes on."""
@@ -85,10 +153,15 @@ class Sessions:
         sessions = self.open.items()
         following = {at for at, each in sessions if each.playing and each.follows}
         self._note_following(sorted(following | self.cut_off))
+        if self.turns.taken or not self.workspace.on_disk:
+            return
+        long_ago = time.monotonic() - UNUSED_SECONDS
         for session_id, each in list(sessions):
-            needed = each.viewers or self.turns.taken or not self.workspace.on_disk
-            if not needed and time.monotonic() - each.used_at > UNUSED_SECONDS and not each.running:
-                self.open.pop(session_id).save(closing=True)
+            if not each.viewers and each.used_at < long_ago and not each.running:
+                self.open.pop(session_id).commit()
+        for roster_id in self.rosters.keys() - {each.record.roster for _, each in sessions}:
+            if self.rosters[roster_id].used_at < long_ago:
+                self.rosters.pop(roster_id).save(closing=True)
 
     def follow_again(self, session_id: int) -> Job[None]:
         (yield from self.get(session_id)).play(True)
@@ -97,12 +170,12 @@ class Sessions:
     def drop_all(self) -> None:
         while self.open:
             self.open.popitem()[1].dropped = True
+        self.rosters.clear()
         self.cut_off = set(self._following)
 
     def close(self) -> None:
-        for session in self.open.values():
-            session.commit()
-            session.save(closing=True)
+        self.commit()
+        self.save(closing=True)
         self._note_following([])
 
     def _note_following(self, following: list[int]) -> None:
@@ -123,31 +196,41 @@ class Sessions:
             self._add(RunningReview(review, self.turns))
         else:
             from rlgui.engine.verify.running import RunningVerification
-            from rlgui.engine.verify.session import VerificationSession
+            from rlgui.engine.verify.starting import resume_session
 
-            resume = VerificationSession.resume(self.workspace, session_id, self.device, given)
+            models = yield from self.models_of(record.roster)
+            resume = resume_session(self.workspace, record, models, given)
             self._add(RunningVerification((yield from resume), self.turns))
 
     def _start(self, request: requests.StartSession) -> Job[tuple[ReviewedSession, bool]]:
         yield Progress("Starting")
         from rlgui.engine.verify.running import RunningVerification
-        from rlgui.engine.verify.session import VerificationSession
+        from rlgui.engine.verify.sharing import roster_for
+        from rlgui.engine.verify.starting import resume_stream, start_session
 
         origin, error_rate = request.origin, request.simulated_error
         if earlier := None if request.fresh else earlier_session(self.workspace, origin):
             session = yield from self.get(earlier, origin)
             assert isinstance(session, RunningVerification)
-            yield from session.session.reopen_stream(origin)
+            if session.session.stream.ended:
+                yield from resume_stream(session.session, origin)
             try:
                 session.adjust(request.controls)
             except RlguiError as error:
                 raise RlguiError(f"{error} --fresh starts a new one.") from error
         else:
-            method = request.controls.over(request.settings), self.device, error_rate is not None
-            started = yield from VerificationSession.start(self.workspace, origin, *method)
+            settings = replace(request.controls.over(request.settings), identify=origin.identify)
+            if settings.identify and request.controls.hold:
+                raise RlguiError("A hold needs claims, and these samples make none.")
+            known = None
+            if origin.people_of is not None:
+                known = yield from self.models_of(roster_for(self.workspace, origin, settings).id)
+            method = settings, self.device, error_rate, known
+            starting = start_session(self.workspace, origin, *method)
+            started = yield from self.turns.alone(known.turn, starting) if known else starting
+            self.rosters[started.record.roster] = started.shared
             self._add(session := RunningVerification(started, self.turns))
-            if request.controls.deadline:
-                started.set_deadline(request.controls.deadline)
+            session.adjust(Controls(deadline=request.controls.deadline, hold=request.controls.hold))
         session.simulate_operator(error_rate, request.settings.seed)
         return session, earlier is not None
 
@@ -155,8 +238,10 @@ class Sessions:
         from rlgui.dqn.device import choose_device
 
         if (device := choose_device(wanted)) != self.device:
-            for session in list(self.open.values()):
-                yield from session.move_to(device)
+            for session in self.open.values():
+                session.move_to(device)
+            for models in list(self.rosters.values()):
+                yield from models.rebuild(f"Moving to {device.type}", device)
         self.device = device
 
     def _add(self, session: ReviewedSession) -> ReviewedSession:

@@ -13,6 +13,7 @@ import numpy as np
 from rlgui.errors import ArgumentError
 from rlgui.inputs.tables.table import MAX_COLUMNS
 from rlgui.names import tidy_name
+from rlgui.protocol.controls import MOST_DEADLINE, MOST_REJECTS, Hold
 
 _SEEDS = 2**64
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -75,6 +76,22 @@ def as_seed(given: object) -> int:
     if not isinstance(value, Integral) or not 0 <= int(value) < _SEEDS:
         raise ArgumentError(f"seed must be a whole number from 0 to 2**64 - 1, not {brief(given)}.")
     return int(value)
+
+
+def as_session(what: str, given: object) -> int | None:
+    """None for "any" too."""
+    if given is None or (isinstance(given, str) and given == "any"):
+        return None
+    if not isinstance(given, Integral) or isinstance(given, bool) or not 0 < int(given) < 2**53:
+        raise ArgumentError(f"{what} must be a session's number or 'any', not {brief(given)}.")
+    return int(given)
+
+
+def as_hold(given: object) -> Hold:
+    if not (isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[0], Integral)):
+        raise ArgumentError(f"hold must be a pair of rejects and seconds, not {brief(given)}.")
+    rejects = as_number("hold's rejects", given[0], 0, MOST_REJECTS)
+    return Hold(int(rejects), as_number("hold's seconds", given[1], 0, MOST_DEADLINE))
 
 
 def as_truth(what: str, given: object) -> bool:

@@ -9,10 +9,10 @@ from typing import Annotated, Literal
 from annotated_types import Interval, Len
 
 from rlgui.protocol.access import DOORS, EVERYONE, OPERATORS, TokenRole
-from rlgui.protocol.controls import Controls, Deadline
+from rlgui.protocol.controls import Controls, Deadline, Hold
 from rlgui.protocol.events import EventBatch
 from rlgui.protocol.exports import LogTable, Selection
-from rlgui.protocol.message import Id, Name, Request, Seconds, Share, Values
+from rlgui.protocol.message import Id, Name, Note, Request, Seconds, Share, Values
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import Answer, Decision
 from rlgui.protocol.verify.flags import Flag
@@ -20,7 +20,9 @@ from rlgui.protocol.verify.settings import Copies
 
 MOST_CONTEXT = 50  # names in one session
 MOST_PHOTO_BYTES, MOST_PHOTO_PIXELS = 750_000, 4_000_000
+KEPT_PHOTO_SIDE = 480  # pixels
 Context = Annotated[dict[Name, Annotated[str, Len(0, 1000)]], Len(0, MOST_CONTEXT)]
+Photo = Annotated[str, Len(0, MOST_PHOTO_BYTES * 4 // 3)]  # a JPEG or PNG file in base 64
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,11 @@ class Joined:
 
 @dataclass(frozen=True)
 class OpenSession(Request[SessionInfo]):
-    """Start a session for claims, or go on with the one that has this name."""
+    """Start a session for claims, or go on with the one that has this name.
+
+    A new one has nobody enrolled, unless it shares the people of the session `people_of`, or with
+    `enrolled` those of whichever has these features.
+    """
 
     route = "POST /sessions"
     name: Annotated[str, Len(0, 200)]
@@ -98,6 +104,9 @@ class OpenSession(Request[SessionInfo]):
     deadline: Deadline | None = None
     profile: Profile = Profile.DEFAULT
     seed: Annotated[int, Interval(ge=0, lt=2**64)] = 0
+    hold: Hold | None = None
+    enrolled: bool = False
+    people_of: Id | None = None
 
 
 @dataclass(frozen=True)
@@ -109,7 +118,7 @@ class FindSessions(Request[list[SessionInfo]]):
 
 @dataclass(frozen=True)
 class AdjustSession(Request[None]):
-    """Change a session's budget, strictness, copies or deadline."""
+    """Change a session's budget, strictness, copies, deadline or hold."""
 
     route = "PATCH /sessions/{session}"
     session: Id
@@ -118,11 +127,28 @@ class AdjustSession(Request[None]):
 
 @dataclass(frozen=True)
 class Enrol(Request[People]):
-    """Enrol people, each on at least five rows of values. The reply lists everyone."""
+    """Enrol people, each on at least five rows of values. The reply lists everyone.
+
+    With `again`, someone who is enrolled already starts over from these rows.
+    """
 
     route = "POST /sessions/{session}/people"
     session: Id
     people: dict[Name, list[Values]]
+    again: bool = False
+
+
+@dataclass(frozen=True)
+class DescribePerson(Request[None]):
+    """Change what operators see of a person, or suspend them. An empty `photo` removes it."""
+
+    route = "PATCH /sessions/{session}/people"
+    session: Id
+    name: Name
+    contact: Note | None = None
+    notes: Note | None = None
+    photo: Photo | None = None
+    suspended: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -144,7 +170,7 @@ class Claim(Request[ScoredClaim | ClaimOutcome]):
     key: Name | None = None
     context: Context = field(default_factory=dict)
     time: Name | None = None  # in ISO 8601
-    photo: Annotated[str, Len(0, MOST_PHOTO_BYTES * 4 // 3)] | None = None  # in base 64
+    photo: Photo | None = None
 
 
 @dataclass(frozen=True)
@@ -187,7 +213,7 @@ class GetPrompts(Request[list[ScoredClaim]]):
 
 @dataclass(frozen=True)
 class NextPrompt(Request[ScoredClaim | None]):
-    """Borrow the oldest prompt that nobody else has."""
+    """Borrow the oldest prompt that nobody else has. Those with an open alert go first."""
 
     route, roles = "POST /sessions/{session}/prompts/next", OPERATORS
     session: Id
@@ -208,7 +234,7 @@ class FetchExport(Request[bytes]):
 class Erase(Request[ErasureReport]):
     """List what an erasure would take, or with `confirmed` carry it out.
 
-    Give a `name`, a `person` by number, or a `tracklet`.
+    Give a `name`, a `person` by their number in the workspace, or a `tracklet`.
     """
 
     route = "POST /erasures"

@@ -9,7 +9,7 @@ from rlgui.protocol.message import Share
 from rlgui.protocol.verify.settings import Copies
 
 AnySettings = TypeVar("AnySettings", bound=Any)
-MOST_DEADLINE = 86_400
+MOST_DEADLINE, MOST_REJECTS = 86_400, 100
 
 
 @dataclass(frozen=True)
@@ -21,14 +21,26 @@ class Deadline:
 
 
 @dataclass(frozen=True)
+class Hold:
+    """After so many rejects in a row, all of a person's claims are rejected for a time.
+
+    With 0 rejects nobody is held. With 0 seconds a hold lasts until an operator clears it.
+    """
+
+    rejects: Annotated[int, Interval(ge=0, le=MOST_REJECTS)] = 0
+    seconds: Annotated[float, Interval(ge=0, le=MOST_DEADLINE)] = 0.0
+
+
+@dataclass(frozen=True)
 class Controls:
-    """None leaves one as it is. Effort is for cameras; copies and deadline are for claims."""
+    """None leaves one as it is. Effort is for cameras; the last three are for claims."""
 
     budget: Share | None = None
     effort: Share | None = None
     strictness: Annotated[float, Interval(ge=-4, le=4)] | None = None
     copies: Copies | None = None
     deadline: Deadline | None = None
+    hold: Hold | None = None
 
     def over(self, settings: AnySettings) -> AnySettings:
         given = {name: value for name, value in vars(self).items() if value is not None}

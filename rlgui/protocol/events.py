@@ -7,12 +7,13 @@ from typing import Annotated, Any, Literal
 
 from rlgui.arrays import Floats, Pixels
 from rlgui.jobs import Progress
-from rlgui.protocol.controls import Deadline
+from rlgui.protocol.controls import Deadline, Hold
+from rlgui.protocol.desk.actions import Action
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import (
+    Narrowing,
     OperatorRecord,
     PersonRecord,
-    SampleFilter,
     SampleRecord,
     SessionRecord,
     SessionSummary,
@@ -24,8 +25,7 @@ from rlgui.protocol.reid.cameras import Benchmark, Cameras, TrackedVideo
 from rlgui.protocol.reid.cards import EpisodeView, IdentityView, MatchView
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
 from rlgui.protocol.sources import Preview, SourceSpec
-from rlgui.protocol.verify.cards import Inspection, TreeView
-from rlgui.protocol.verify.flags import Alarm
+from rlgui.protocol.verify.cards import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.verify.settings import Copies
 from rlgui.protocol.verify.standing import Standing
 
@@ -97,7 +97,7 @@ class Status(Snapshot):
 @dataclass(frozen=True)
 class SamplesListed(Event):
     samples: tuple[SampleRecord, ...]  # newest first
-    only: SampleFilter
+    only: Narrowing
     place: Literal["instead", "above", "below"]
     before: int | None = None  # the sample that a page below follows
 
@@ -109,9 +109,23 @@ class CardShown(Event):
 
 @dataclass(frozen=True)
 class LatestShown(Snapshot):
-    """The newest scored sample, for the bars and plots to follow while the card is empty."""
+    """The newest scored sample, for the bars to follow while the card is empty."""
 
     inspection: Inspection
+
+
+@dataclass(frozen=True)
+class ScoresShown(Snapshot):
+    """Of whoever was claimed last, or of the person in a row that the operator picked."""
+
+    name: str
+    history: ScoreHistory
+
+
+@dataclass(frozen=True)
+class DeskShown(Snapshot):
+    open_alerts: int
+    handover: Action | None  # the latest
 
 
 @dataclass(frozen=True)
@@ -136,8 +150,6 @@ class TreeShown(Event):
 @dataclass(frozen=True)
 class PeopleListed(Snapshot):
     people: tuple[PersonRecord, ...]
-    drift: dict[int, float]
-    alarms: dict[int, Alarm]
     operators: tuple[OperatorRecord, ...]
     standings: dict[str, Standing]  # of the operators
 
@@ -149,6 +161,7 @@ class TradeOffShown(Snapshot):
     rates: Floats  # for each choice: a row of false accepts, one of false rejects; NaN is unknown
     copies: Copies
     deadline: Deadline
+    hold: Hold
 
 
 @dataclass(frozen=True)

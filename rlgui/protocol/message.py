@@ -12,7 +12,9 @@ Reply = TypeVar("Reply")
 Id = Annotated[int, Interval(ge=0, le=2**53)]
 Share = Annotated[float, Interval(ge=0, le=1)]
 Seconds = Annotated[float, Interval(ge=0, le=60)]
-Name = Annotated[str, Len(1, 200)]
+MOST_NAME, MOST_NOTE = 200, 2000
+Name = Annotated[str, Len(1, MOST_NAME)]
+Note = Annotated[str, Len(0, MOST_NOTE)]
 Values = Annotated[list[Annotated[float, Interval(ge=-1e30, le=1e30)]], Len(1, 2000)]
 
 
@@ -23,11 +25,16 @@ class Request(Generic[Reply]):
     roles: ClassVar[frozenset[TokenRole]] = ADMINS
     names_files: ClassVar[bool] = False  # and so is for the workspace's owner alone
     waits: ClassVar[bool] = False  # for news, and changes nothing
+    slow: ClassVar[bool] = False  # and so must not hold up the answers that follow it
 
 
-class ConsoleRequest(Request[None]):
-    """Acts on what one console has open. Its results come as events."""
+class ConsoleCall(Request[Reply]):
+    """Made by one console, in the name of its operator."""
 
     def __init_subclass__(cls) -> None:
         words = re.sub("(?<=.)(?=[A-Z])", "-", cls.__name__).lower()
         cls.route = f"POST /consoles/{{console}}/{words}"
+
+
+class ConsoleRequest(ConsoleCall[None]):
+    """Acts on what the console has open. Its results come as events."""

@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from annotated_types import Len
 
 from rlgui.arrays import Floats, Ints
+from rlgui.protocol.access import OWNER, Caller
 from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.verify.context import place_names
 from rlgui.protocol.verify.flags import Flag
 
 
@@ -40,11 +44,17 @@ class EventKind(StrEnum):
     COPIES = "copies"
     UPGRADE = "upgrade"
     DEADLINE = "deadline"
+    HOLD_RULE = "hold_rule"
+    HOLD = "hold"
+    RELEASE = "release"
+    DELETE = "delete"
+    MERGE = "merge"
 
 
 class SampleFilter(StrEnum):
     ALL = "All samples"
     WAITING = "Waiting"
+    ACCEPTED = "Accepted"
     REJECTED = "Rejected"
     CORRECTED = "Corrected"
     SUSPICIOUS = "For a second look"
@@ -52,9 +62,24 @@ class SampleFilter(StrEnum):
     PROBLEMS = "Not scored"
 
 
+@dataclass(frozen=True)
+class Narrowing:
+    """Which samples to list. Empty text leaves none out."""
+
+    state: SampleFilter = SampleFilter.ALL
+    person: Annotated[str, Len(0, 200)] = ""
+    place: Annotated[str, Len(0, 1000)] = ""
+    words: Annotated[str, Len(0, 200)] = ""  # each is in the name, the sender or the context
+
+
 ERASED_NAME = "(erased)"
 OPERATOR, SIMULATED_OPERATOR, DEADLINE_OPERATOR = "operator", "simulated", "(deadline)"
-NAMELESS_OPERATORS = OPERATOR, SIMULATED_OPERATOR, DEADLINE_OPERATOR
+SUSPENSION_OPERATOR = "(suspension)"
+NAMELESS_OPERATORS = OPERATOR, SIMULATED_OPERATOR, DEADLINE_OPERATOR, SUSPENSION_OPERATOR
+
+
+def operator_of(caller: Caller) -> str:
+    return OPERATOR if caller.owner else caller.name
 
 
 def final_decision(decision: Decision, answer: Answer | None) -> Decision:
@@ -73,6 +98,11 @@ class SessionRecord:
     simulated: bool
     settings: dict[str, Any]
     source: dict[str, Any]
+    roster_id: int | None = None  # the earlier session whose people and models it shares
+
+    @property
+    def roster(self) -> int:
+        return self.roster_id or self.id
 
 
 class Given(NamedTuple):
@@ -82,7 +112,7 @@ class Given(NamedTuple):
     operator: str
     named: int | None = None  # with a No, who it was instead
     second_look: bool = False
-    refuses: bool = False  # a skip at a deadline whose rule is to reject
+    refuses: bool = False  # a skip that rejects: at a deadline with that rule, or on a suspension
 
 
 class SampleRecord(NamedTuple):
@@ -109,6 +139,25 @@ class SampleRecord(NamedTuple):
     refused: bool | None  # at its deadline
     source: str | None  # the token that sent it, and its own key for it
     key: str | None
+    session_id: int
+    right_by_truth: bool | None
+
+    @property
+    def answered(self) -> bool:
+        return self.answer in (Answer.YES, Answer.NO)
+
+    @property
+    def model_was_right(self) -> bool | None:
+        """By the truth where there is one, and otherwise by the answer."""
+        if self.right_by_truth is None and self.answered:
+            return not self.corrected
+        return self.right_by_truth
+
+    @property
+    def place(self) -> str:
+        sender = self.source if self.source != OWNER.name else None
+        places = (self.context[name] for name in place_names(self.context))
+        return next(places, None) or sender or ""
 
     @property
     def note(self) -> str | None:
@@ -160,6 +209,7 @@ class SessionSummary:
 @dataclass(frozen=True)
 class PersonRecord:
     id: int
+    entry: int | None  # in the workspace's directory
     name: str
     enrolled: int
     claims: int

@@ -11,7 +11,7 @@ from rlgui.protocol.controls import Controls
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import LogTable, Selection
 from rlgui.protocol.message import ConsoleRequest, Id, Name, Values
-from rlgui.protocol.records import Answer, SampleFilter
+from rlgui.protocol.records import Answer, Narrowing
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.sources import SourceSpec
@@ -220,7 +220,7 @@ class ListPeople(ReviewRequest):
 
 @dataclass(frozen=True)
 class ListSamples(ReviewRequest):
-    only: SampleFilter
+    only: Narrowing
     before: Id | None = None  # for the next page down
 
 
@@ -255,23 +255,13 @@ class EnrolFile(SessionRequest):
 class EnrolTyped(SessionRequest):
     name: Name
     entries: list[Values]
+    again: bool = False
 
 
 @dataclass(frozen=True)
 class ClaimTyped(SessionRequest):
     name: Name
     entry: Values
-
-
-@dataclass(frozen=True)
-class EnrolFromClaims(SessionRequest):
-    person: Id
-
-
-@dataclass(frozen=True)
-class Rename(SessionRequest):
-    person: Id
-    name: Annotated[str, Len(0, 200)]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from rlgui.protocol.file_options import Role
 
 KEYSTROKE_DEMO, GAIT_DEMO = "keystroke", "gait"
 STANDARD_INPUT = "-"
+FILE_KINDS = "files", "feed", "table"
+WHICHEVER_FITS = 0  # in place of a session's number
 
 
 class Walk(NamedTuple):
@@ -31,24 +33,30 @@ class SourceSpec:
     rate: float | None = None  # of walks that have no times
     features: tuple[str, ...] = ()  # of a program's samples
     identify: bool = False  # the samples make no claim
+    people_of: int | None = None  # the session whose people it shares, in place of an enrolment
 
     @classmethod
     def of(
         cls,
-        first: Path,
+        first: Path | None,
         stream: Path | None = None,
         roles: dict[str, str] | None = None,
         follow: bool = False,
         identify: bool = False,
+        people_of: int | None = None,
     ) -> "SourceSpec":
-        made = partial(cls, roles=roles or {}, identify=identify)
+        """With no `first`, the stream is for people who are enrolled already."""
+        people_of = None if first else people_of or WHICHEVER_FITS
+        made = partial(cls, roles=roles or {}, identify=identify, people_of=people_of)
         if stream is None:
+            assert first
             return made("table", str(first.absolute()))
         piped = str(stream) == STANDARD_INPUT
         location = STANDARD_INPUT if piped else str(stream.absolute())
+        enrolment = str(first.absolute()) if first else None
         if piped or follow or stream.is_dir():
-            return made("feed", location, str(first.absolute()), follow=follow)
-        return made("files", location, str(first.absolute()))
+            return made("feed", location, enrolment, follow=follow)
+        return made("files", location, enrolment)
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "SourceSpec":
@@ -61,7 +69,9 @@ class SourceSpec:
 
     def tidied(self) -> "SourceSpec":
         """For comparing. A program's name is a name, where a path has to be exact."""
-        return replace(self, location=tidy_name(self.location)) if self.kind == "program" else self
+        if self.kind == "program":
+            return replace(self, location=tidy_name(self.location), people_of=None)
+        return self
 
     @property
     def title(self) -> str:

@@ -7,12 +7,13 @@ from pydantic import TypeAdapter
 
 from rlgui import errors
 from rlgui.protocol import calls, events, requests
+from rlgui.protocol.desk import alerts, people, sessions, shifts
 from rlgui.protocol.message import Request
 
 PREFIX = "/v1"
 REQUESTS: list[type[Request[Any]]] = [
     kind
-    for module in (calls, requests)
+    for module in (calls, requests, alerts, people, sessions, shifts)
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, Request) and is_dataclass(kind)
 ]

@@ -20,7 +20,7 @@ from rlgui.errors import Forbidden, RlguiError
 from rlgui.names import without_folders
 from rlgui.protocol import wire
 from rlgui.protocol.access import Caller
-from rlgui.protocol.message import ConsoleRequest, Name, Request
+from rlgui.protocol.message import ConsoleCall, Name, Request
 from rlgui.server.guard import HEALTH, Guard, refusal
 
 Submit = Callable[[Request[Any], Caller, str | None], Future[Any]]
@@ -78,7 +78,7 @@ def create_app(
 
 def _add_route(app: fastapi.FastAPI, kind: Any, submit: Submit) -> None:
     method, path = kind.route.split()
-    reply, of_console = wire.reply_type(kind), issubclass(kind, ConsoleRequest)
+    reply, of_console = wire.reply_type(kind), issubclass(kind, ConsoleCall)
 
     async def endpoint(http: fastapi.Request, body: Any = (), **given: Any) -> Response:
         console = given.pop("console") if of_console else None

@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from rlgui.errors import Conflict, InputError, NotFound, RlguiError
-from rlgui.files import replacing
+from rlgui.files import TOKENS_NAME, replacing
 from rlgui.names import tidy_name
 from rlgui.protocol.access import OWNER, Caller, TokenRole
 from rlgui.protocol.records import NAMELESS_OPERATORS
@@ -20,7 +20,7 @@ _LONGEST_NAME = 80
 
 class Tokens:
     def __init__(self, workspace: Path) -> None:
-        self._path = workspace / "tokens.json"
+        self._path = workspace / TOKENS_NAME
         self._version: object = None
         self._callers: dict[str, Caller] = {}
 

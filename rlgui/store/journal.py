@@ -29,19 +29,25 @@ class Journal:
         return len(self._pending[schema.events])
 
     def start(
-        self, title: str, simulated: bool, settings: dict[str, Any], source: dict[str, Any]
+        self,
+        title: str,
+        simulated: bool,
+        settings: dict[str, Any],
+        source: dict[str, Any],
+        roster_id: int | None = None,
     ) -> SessionRecord:
-        record = SessionRecord(
-            self.session_id, self.kind, title, _now(), __version__, simulated, settings, source
-        )
+        began = self.session_id, self.kind, title, now(), __version__
+        record = SessionRecord(*began, simulated, settings, source, roster_id)
         self._pending[schema.sessions].append(vars(record))
         return record
 
     def revise(self, record: SessionRecord) -> None:
-        """A live session learns what its source holds as that comes."""
+        """A session can be renamed, and a live one learns what its source holds as that comes."""
         self.flush()
         mine = update(schema.sessions).where(schema.sessions.c.id == record.id)
-        self._workspace.write(mine.values(simulated=record.simulated, source=record.source))
+        self._workspace.write(
+            mine.values(title=record.title, simulated=record.simulated, source=record.source)
+        )
 
     def undo(self, answer_id: int, operator: str) -> None:
         row = {"id": self.event(EventKind.UNDO), "answer_id": answer_id, "operator": operator}
@@ -49,7 +55,7 @@ class Journal:
 
     def event(self, kind: EventKind, **detail: object) -> int:
         number = self._workspace.next_id(schema.events)
-        self._add(schema.events, id=number, kind=kind.value, at=_now(), detail=detail or None)
+        self._add(schema.events, id=number, kind=kind.value, at=now(), detail=detail or None)
         return number
 
     def flush(self) -> None:
@@ -67,5 +73,5 @@ class Journal:
         self._pending[table].append({"session_id": self.session_id, **row})
 
 
-def _now() -> str:
+def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")

@@ -16,17 +16,27 @@ _LEAST_STRETCH = 50
 _ACCEPTED = samples.c.decision == Decision.ACCEPT.value
 
 
-def list_sessions(workspace: Workspace) -> list[SessionRecord]:
+def list_sessions(workspace: Workspace, deleted_too: bool = False) -> list[SessionRecord]:
     rows = workspace.read(select(sessions).order_by(sessions.c.id))
-    return [SessionRecord(row.id, SessionKind(row.kind), *row[2:]) for row in rows]
+    return [
+        SessionRecord(row.id, SessionKind(row.kind), *row[2:-1])
+        for row in rows
+        if deleted_too or not row.deleted
+    ]
 
 
-def get_session(workspace: Workspace, session_id: int) -> SessionRecord:
-    known = list_sessions(workspace)
+def get_session(workspace: Workspace, session_id: int, deleted_too: bool = False) -> SessionRecord:
+    known = list_sessions(workspace, deleted_too)
     if found := [session for session in known if session.id == session_id]:
         return found[0]
-    held = f"sessions 1 to {known[-1].id}" if known else "no sessions"
-    raise NotFound(f"There is no session {session_id}: the workspace has {held}.")
+    held = f"the latest is {known[-1].id}" if known else "the workspace has none"
+    raise NotFound(f"There is no session {session_id}: {held}.")
+
+
+def sessions_of(workspace: Workspace, roster_id: int) -> list[int]:
+    """Those that share a roster, with the one that began it."""
+    shares = (sessions.c.id == roster_id) | (sessions.c.roster_id == roster_id)
+    return [row.id for row in workspace.read(select(sessions.c.id).where(shares))]
 
 
 def summarise(workspace: Workspace, session: SessionRecord) -> SessionSummary:
@@ -38,9 +48,11 @@ def summarise(workspace: Workspace, session: SessionRecord) -> SessionSummary:
     query = select(func.count(genuine), func.count().filter(genuine != _ACCEPTED))
     if session.source["has_truth"]:
         # By way of its people, so that one index holds all that is read.
-        ours = select(people.c.id).where(people.c.session_id == session.id)
+        ours = select(people.c.id).where(people.c.session_id == session.roster)
         scored = samples.c.decision.in_([Decision.ACCEPT.value, Decision.REJECT.value])
         query = query.where(samples.c.claimed_id.in_(ours), scored)
+        if len(sessions_of(workspace, session.roster)) > 1:
+            query = query.where(samples.c.session_id == session.id)
     else:
         query = query.select_from(answers.join(samples))
         query = query.where(answers.c.session_id == session.id, STANDS)

@@ -1,7 +1,7 @@
 """The tables of the log. `events` gives the order; the tables keyed by it give the details.
 
-Verification keeps biometric values in `payloads` alone, and names in `people` alone, so that a
-person can be erased without breaking the log.
+Verification keeps biometric values and photos in `payloads` and `directory` alone, and names in
+`people` and `directory` alone, so that a person can be erased without breaking the log.
 """
 
 from sqlalchemy import (
@@ -42,16 +42,45 @@ sessions = Table(
     Column("simulated", Boolean, nullable=False),
     Column("settings", JSON, nullable=False),
     Column("source", JSON, nullable=False),
+    Column("roster_id", Integer),  # the earlier session whose people and models it shares
+    Column("deleted", Boolean),  # the row stays, so that its number and its people can
+)
+
+directory = Table(
+    "directory",  # an entry for each person of the workspace
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text),  # NULL once erased, or merged into another
+    Column("changed_at", Text, nullable=False),
+    Column("everywhere", Boolean),  # the name means them in every new roster
+    Column("suspended", Boolean),
+    Column("contact", Text),
+    Column("notes", Text),
+    Column("photo", LargeBinary),
+)
+
+actions = Table(
+    "actions",  # what operators did besides answering
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Text, nullable=False),
+    Column("operator", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("alert_id", ForeignKey("events.id"), index=True),
+    Column("entry_id", ForeignKey("directory.id"), index=True),
+    Column("successor", Text),  # at a handover
+    Column("text", Text),
 )
 
 people = Table(
-    "people",
+    "people",  # a name in one roster, which is known by the session that began it
     metadata,
     Column("id", Integer, primary_key=True),
     Column("session_id", ForeignKey("sessions.id"), nullable=False, index=True),
     Column("name", Text),  # as shown; NULL once erased
     Column("alias", Text),  # as the files have it
     Column("enrolled", Integer, nullable=False),  # samples; 0 for a name only claimed or revealed
+    Column("entry_id", ForeignKey("directory.id"), index=True),
 )
 
 events = Table(
@@ -59,7 +88,7 @@ events = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("session_id", ForeignKey("sessions.id"), nullable=False, index=True),
-    Column("kind", Text, nullable=False),
+    Column("kind", Text, nullable=False, index=True),
     Column("at", Text, nullable=False),
     Column("detail", JSON(none_as_null=True)),
 )
@@ -73,6 +102,7 @@ payloads = Table(
     Column("features", LargeBinary),  # little-endian doubles, a sample after another
     Column("context", JSON(none_as_null=True)),
     Column("signal", LargeBinary),  # little-endian halves
+    Column("photo", LargeBinary),  # a JPEG file
 )
 
 samples = Table(
@@ -104,7 +134,6 @@ claims = Table(
     Column("session_id", ForeignKey("sessions.id"), nullable=False),
     Column("source", Text, nullable=False),
     Column("key", Text),
-    Column("photo", LargeBinary),
     Index("ix_claims_key", "session_id", "source", "key", unique=True),
 )
 
@@ -126,7 +155,7 @@ answers = Table(
     Column("episode_id", ForeignKey("episodes.id"), index=True),
     Column("answer", Text, nullable=False),
     Column("operator", Text, nullable=False),
-    Column("model_was_right", Boolean),
+    Column("model_was_right", Boolean, key="agrees"),  # the answer, with the model
     Column("score_before", Double),
     Column("score_after", Double),
     Column("reward", Double),

@@ -40,6 +40,7 @@ from sqlalchemy.engine.interfaces import DBAPICursor
 from rlgui.drafts import clear_drafts
 from rlgui.errors import Conflict, WorkspaceError, WorkspaceInUse
 from rlgui.files import ADDRESS_NAME, LOCK_NAME
+from rlgui.names import fold
 from rlgui.store.checkpoints import WAY_ON
 from rlgui.store.schema import metadata, properties
 
@@ -237,7 +238,7 @@ class Workspace:
         for table in metadata.sorted_tables:
             has = stored.has_table(table.name)
             held = {column["name"] for column in stored.get_columns(table.name)} if has else set()
-            if lacking := set(table.c.keys()) - held:
+            if lacking := {column.name for column in table.c} - held:
                 names = ", ".join(f'{"NULL " * (c.name in lacking)}"{c.name}"' for c in table.c)
                 source = f"FROM main.{table.name}" if has else "WHERE 0"
                 view = f"CREATE TEMP VIEW {table.name} AS SELECT {names} {source}"
@@ -271,6 +272,8 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.isolation_level = None
     for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
         connection.execute(f"PRAGMA {pragma}")
+    # SQLite's own knows only ASCII.
+    connection.create_function("fold", 1, lambda text: text and fold(text), deterministic=True)
 
 
 def _begin(connection: Connection) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from rlgui.client import Client
 from rlgui.client.console import Connected, ConsoleLink, Replied
 from rlgui.protocol.access import TokenRole
+from rlgui.protocol.desk.people import Done
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.events import Event, Notice, SessionChanged, Snapshot
 from rlgui.protocol.message import ConsoleRequest, Reply, Request
@@ -78,6 +79,11 @@ class Bridge(QObject):
             return False
         self.link.send(request, then)
         return True
+
+    def tell(self, done: Done) -> None:
+        self.announce(Notice(done.text, "done"))
+        for warning in done.warnings:
+            self.announce(Notice(warning, "warning"))
 
     def on(self, kind: type[SomeEvent], listener: Callable[[SomeEvent], object]) -> None:
         self._listeners[kind].append(listener)

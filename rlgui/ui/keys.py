@@ -5,13 +5,14 @@ import re
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QKeySequenceEdit, QPushButton, QWidget
 
+from rlgui.ui.layouts import same_key
 from rlgui.ui.widgets.answering import relabel
 from rlgui.ui.widgets.basics import USUAL
 
 ACTIONS = {
     "Y": "Yes",
     "N": "No",
-    "S": "Skip",
+    "S": "Can't tell",
     "E": "Enrol as new",
     "X": "None of these",
     "M": "More frames",
@@ -27,9 +28,13 @@ _IN_TIP = re.compile(r"(?<=\()[^()]+(?=\)$)")
 
 
 def apply_keys(window: QWidget, keys: Keys) -> None:
-    for made in window.findChildren(QShortcut):
-        if usual := made.property(USUAL):
-            made.setKey(QKeySequence(_chosen(usual, keys)))
+    shortcuts = window.findChildren(QShortcut)
+    chosen = {
+        made: _chosen(made.property(USUAL), keys) for made in shortcuts if made.property(USUAL)
+    }
+    for made, key in chosen.items():
+        others = (other for other in same_key(key) if other not in chosen.values())
+        made.setKeys([QKeySequence(each) for each in (key, *others)])
     for widget in window.findChildren(QPushButton):
         if usual := widget.property(USUAL):
             relabel(widget, key=_chosen(usual, keys))

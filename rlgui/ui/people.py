@@ -1,170 +1,215 @@
-"""The People page: who is enrolled and how they fare; enrol, rename and erase."""
+"""The People page: everyone in the workspace, with a search and one person's page."""
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QInputDialog, QStackedWidget
+from pathlib import Path
 
-from rlgui.names import counted
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QTabWidget
+
+from rlgui.names import counted_people
 from rlgui.protocol import events, requests
-from rlgui.protocol.calls import Erase
+from rlgui.protocol.desk import people
+from rlgui.protocol.desk.people import PEOPLE_SUFFIX, PersonPage, PersonRow
 from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import OperatorRecord, PersonRecord
 from rlgui.protocol.verify.flags import samples_wanted
-from rlgui.protocol.verify.settings import MIN_ENROLMENT
-from rlgui.protocol.verify.standing import Standing
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.desk.person import PersonView, export_people
+from rlgui.ui.desk.person_forms import PersonForm
 from rlgui.ui.reid.identities import IdentityList
 from rlgui.ui.widgets import dialogs
-from rlgui.ui.widgets.basics import EmptyState, Line, button, column, holder, label, panel, row
-from rlgui.ui.widgets.erasing import erase_if_confirmed
+from rlgui.ui.widgets.basics import (
+    Choice,
+    EmptyState,
+    Line,
+    button,
+    column,
+    holder,
+    label,
+    menu_button,
+    offer,
+    panel,
+    row,
+    search_field,
+    split,
+)
+from rlgui.ui.widgets.polling import Polling
 from rlgui.ui.widgets.table import Cell, RecordTable
 
-_REFRESH_MILLISECONDS = 3000
 _HEADERS = {
     "Name": "",
-    "Enrolled with": "",
+    "Enrolled": "Each kind of sample, with the number that they were enrolled on",
+    "Status": "",
     "Claims": "Samples that claimed to be this person",
-    "Rejected": "Claims that the model rejected, rightly or not",
-    "Answered": "Claims that got a Yes or a No",
-    "Recent errors": "How many of the latest answers about them corrected the model",
-    "Drift": "How far their remembered samples lie from enrolment, in standard deviations",
-    "Alert": "An impostor at work, or a change of habit. Answer a few of their prompts",
+    "Errors": "How many of the latest answers about them corrected the model",
 }
-_OPERATOR_HEADERS = {
-    "Operator": "Set your name in Settings",
-    "Answers": "",
-    "Corrections": "Answers that went against the model",
-    "For a second look": "Answers that are likelier wrong than right. Verify's filter lists them",
-    "Reliability": "Judged by how they answer plain and doubtful cases. It weighs their answers",
-}
+_SCOPES = "This session's people", "Everyone"
 
 
-class PeoplePage(QStackedWidget):
+class PeoplePage(QTabWidget):
     def __init__(self, bridge: Bridge) -> None:
-        super().__init__()
+        super().__init__(tabBarAutoHide=True)
         self._bridge = bridge
-        self._people: dict[int, PersonRecord] = {}
+        self.people: dict[int, PersonRow] = {}
+        self._session: int | None = None
+        self._wanted: int | None = None  # to select once they are listed
+        self._polling = Polling(self, bridge, self.ask)
+        self.search = search_field(
+            "Search people", "Search names, contacts and notes", self._polling.now
+        )
+        self.search.setFixedWidth(240)
+        self.scope = Choice("Whom to list", _SCOPES)
+        self.scope.activated.connect(self._polling.now)
         self.table = RecordTable("People", _HEADERS, wide=0)
         self.table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
-        self.table.selection_changed.connect(self._update_buttons)
-        self.operators = RecordTable("Operators", _OPERATOR_HEADERS, wide=0)
-        self.enrol_file = button("Enrol from a file…", self._enrol_file, "primary")
-        self.enrol_claims = button(
-            "Enrol from their claims…",
-            self._enrol_claims,
-            tip=f"For someone not enrolled, once {MIN_ENROLMENT} samples have claimed their name",
+        self.table.selection_changed.connect(self._ask_for_page)
+        self.person = PersonView(bridge)
+        self.person.changed.connect(self.ask)
+        self.add = menu_button("Add", "primary")
+        self.add.menu().aboutToShow.connect(self.offer_ways_to_add)
+        self.export = button(
+            "Export those listed…", lambda: export_people(bridge, self, [*self.people])
         )
-        self.rename = button("Rename…", self._rename)
-        self.erase = button("Erase…", self._erase)
         self._summary, self._badge = Line("muted"), label("Simulated", "badge")
-        actions = self.enrol_claims, self.rename, self.erase, self.enrol_file
-        header = row(label("People", "title"), self._badge, (self._summary, 1), *actions)
-        self.addWidget(
-            EmptyState("No session is open", "People are enrolled in a session. Start one first.")
+        header = row(
+            label("People", "title"),
+            self._badge,
+            (self._summary, 1),
+            self.search,
+            self.scope,
+            self.export,
+            self.add,
         )
-        self.addWidget(holder(column(header, (panel(self.table), 3), (panel(self.operators), 1))))
+        self._body = QStackedWidget()
+        advice = "Add people here, start a session with an enrolment, or search for something else."
+        self._body.addWidget(EmptyState("Nobody to list", advice))
+        self._body.addWidget(
+            split("people", Qt.Orientation.Horizontal, (panel(self.table), 520), (self.person, 640))
+        )
+        self.addTab(holder(column(header, (self._body, 1))), "People")
         self.identities = IdentityList(bridge)
-        self.addWidget(self.identities)
-        self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS)
-        self._timer.timeout.connect(self._ask)
+        self._session_changed(events.SessionChanged(None))
         bridge.on(events.SessionChanged, self._session_changed)
-        bridge.on(events.PeopleListed, self._show_people)
 
-    def showEvent(self, event: QShowEvent) -> None:
-        self._ask()
-        self._timer.start()
+    def ask(self) -> None:
+        self._bridge.send(
+            people.ListRosters(), lambda found: setattr(self.person, "rosters", found)
+        )
+        self._bridge.send(
+            people.FindPeople(self._listed_session, self.search.text()), self._show_people
+        )
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._timer.stop()
+    def show_person(self, person: int) -> None:
+        self._wanted = person
+        self.search.clear()
+        self.setCurrentIndex(0)
+        self._polling.now()
+
+    def offer_ways_to_add(self) -> None:
+        self.add.menu().clear()
+        offer(self.add, "One person…", self._add_one)
+        if self._bridge.allows(people.ImportPeople):
+            titled = "A table of names (name, photo, contact, notes, status)"
+            exported = f"People (*{PEOPLE_SUFFIX})"
+            offer(
+                self.add,
+                "Names and photos, from a table…",
+                lambda: self._import(dialogs.choose_file(self, titled)),
+            )
+            offer(
+                self.add,
+                "Photos named after people, from a folder…",
+                lambda: self._import(dialogs.choose_folder(self, "Photos")),
+            )
+            offer(
+                self.add,
+                "People exported from another workspace…",
+                lambda: self._import(dialogs.choose_file(self, "People", exported)),
+            )
+        if self._session and self._bridge.allows(requests.EnrolFile):
+            offer(
+                self.add, "Enrol people in this session, from a table of samples…", self._enrol_file
+            )
 
     @property
-    def _selected(self) -> PersonRecord | None:
-        return self._people.get(self.table.selected_key or 0)
-
-    def _ask(self) -> None:
-        self._bridge.send(requests.ListPeople())
+    def _listed_session(self) -> int | None:
+        return None if self.scope.currentIndex() else self._session
 
     def _session_changed(self, event: events.SessionChanged) -> None:
-        self.setCurrentIndex(event.session is not None)
-        if event.of(SessionKind.REID):
-            self.setCurrentWidget(self.identities)
-        for badge in (self._badge, self.identities.badge):
-            badge.setVisible(bool(event.session and event.session.simulated))
+        session = event.of(SessionKind.VERIFY)
+        if session is None or session.id != self._session:
+            self.scope.setCurrentIndex(session is None)
+        self._session = session.id if session else None
+        self.scope.setEnabled(session is not None)
+        if not event.of(SessionKind.REID):
+            self.removeTab(1)
+        elif self.count() == 1:
+            self.setCurrentIndex(self.addTab(self.identities, "Identities in the cameras"))
+        self.identities.badge.setVisible(bool(event.session and event.session.simulated))
+        self._polling.now()
 
-    def _show_people(self, event: events.PeopleListed) -> None:
-        self._people = {person.id: person for person in event.people}
-        enrolled = sum(person.enrolled > 0 for person in event.people)
-        alerts = {person: f"⚠ {alarm.label}" for person, alarm in event.alarms.items()}
-        self.table.fill(
-            {
-                p.id: [*_cells(p, enrolled, event.drift.get(p.id)), alerts.get(p.id, "")]
-                for p in event.people
-            }
+    def _show_people(self, found: list[PersonRow]) -> None:
+        self.people = {person.id: person for person in found}
+        if self._wanted and self._wanted not in self.people and self._listed_session:
+            self.scope.setCurrentIndex(1)
+            self.ask()
+            return
+        self.table.fill({person.id: _cells(person) for person in found})
+        enrolled = sum(any(each.samples for each in person.enrolments) for person in found)
+        self._summary.setText(f"{counted_people(len(found))}, {enrolled:,} enrolled")
+        self._badge.setVisible(
+            any(e.roster.simulated for person in found for e in person.enrolments)
         )
-        self.operators.fill(
-            {
-                at: _operator_cells(each, event.standings.get(each.name))
-                for at, each in enumerate(event.operators)
-            }
-        )
-        others = len(event.people) - enrolled
-        self._summary.setText(
-            f"{enrolled:,} enrolled" + (f", {others:,} only claimed" if others else "")
-        )
-        self._update_buttons()
+        self.add.setEnabled(self._bridge.allows(people.EditPerson))
+        self.export.setEnabled(bool(found) and self._bridge.allows(people.ExportPeople))
+        self._body.setCurrentIndex(bool(found))
+        if self._wanted:
+            self.table.select_key(self._wanted)
+            self._wanted = None
+        if found and self.table.selected_key is None:
+            self.table.select_key(self.table.records[0][0])
+        self._ask_for_page()
 
-    def _update_buttons(self) -> None:
-        person = self._selected if self._bridge.allows(Erase) else None
-        self.enrol_file.setEnabled(self._bridge.allows(requests.EnrolFile))
-        self.rename.setEnabled(person is not None)
-        self.erase.setEnabled(person is not None)
-        self.enrol_claims.setEnabled(
-            bool(person and not person.enrolled and person.claims >= MIN_ENROLMENT)
-        )
+    def _ask_for_page(self) -> None:
+        key = self.table.selected_key
+        # Its buttons must not act on the person who was selected before.
+        self.person.setEnabled(self.person.shows(key))
+        if key:
+            self._bridge.send(people.ShowPerson(key), self._show_page)
+
+    def _show_page(self, page: PersonPage) -> None:
+        if page.id == self.table.selected_key:
+            self.person.setEnabled(True)
+            self.person.show_person(self.people[page.id], page)
+
+    def _add_one(self) -> None:
+        form = PersonForm(self, None)
+        form.accepted.connect(lambda: self._bridge.send(form.call, self.show_person))
+        form.open()
+
+    def _import(self, path: Path | None) -> None:
+        def imported(done: people.Done) -> None:
+            self._bridge.tell(done)
+            self.scope.setCurrentIndex(1)
+            self.ask()
+
+        if path:
+            self._bridge.send(people.ImportPeople(path, self._session), imported)
 
     def _enrol_file(self) -> None:
-        if path := dialogs.choose_table(self, "People to enrol (subject, features)"):
-            self._bridge.send(requests.EnrolFile(path))
-
-    def _enrol_claims(self) -> None:
-        detail = (
-            "Nobody has checked these samples. Go on only if you know that they were this person."
-        )
-        if (person := self._selected) and dialogs.confirm(
-            self, f"Enrol {person.name} on the samples that claimed their name?", detail, "Enrol"
-        ):
-            self._bridge.send(requests.EnrolFromClaims(person.id))
-
-    def _rename(self) -> None:
-        if person := self._selected:
-            prompt = "New name (claims under the name in the files still count):"
-            name, accepted = QInputDialog.getText(self, "Rename", prompt, text=person.name)
-            if accepted:
-                self._bridge.send(requests.Rename(person.id, name))
-
-    def _erase(self) -> None:
-        if person := self._selected:
-            erase_if_confirmed(self._bridge, self, Erase(person=person.id))
+        if path := dialogs.choose_file(self, "People to enrol (subject, features)"):
+            self._bridge.send(requests.EnrolFile(path), lambda _: self.ask())
 
 
-def _cells(person: PersonRecord, people: int, drift: float | None) -> list[Cell]:
+def _cells(person: PersonRow) -> list[Cell]:
+    enrolments = [each for each in person.enrolments if each.samples]
+    thin = any(each.samples < samples_wanted(each.roster.people) for each in enrolments)
+    kinds = ", ".join(f"{each.roster.kind} {each.samples:,}" for each in enrolments)
+    enrolled = f"⚠ only {kinds}" if thin else kinds or "⚠ not enrolled"
+    status = "alert" if person.alerts and person.status == "active" else person.status
     errors = f"{person.recent_errors} of {person.recent_answers}" if person.recent_answers else "–"
-    enrolled = counted(person.enrolled, "sample")
-    if person.enrolled < samples_wanted(people):
-        enrolled = f"⚠ only {enrolled}" if person.enrolled else "⚠ not enrolled"
     return [
         person.name,
-        (enrolled, person.enrolled),
-        *((f"{count:,}", count) for count in (person.claims, person.rejected, person.answered)),
+        (enrolled[:32], sum(each.samples for each in enrolments)),
+        (status, "muted") if status == "active" else (f"⚠ {status}", "reject"),
+        (f"{person.claims:,}", person.claims),
         (errors, person.recent_errors),
-        ("–", -1) if drift is None else (f"{drift:.2f} σ", drift),
     ]
-
-
-def _operator_cells(operator: OperatorRecord, standing: Standing | None) -> list[Cell]:
-    counts = ((f"{count:,}", count) for count in operator[1:])
-    if standing is None:
-        return [operator.name, *counts, ("–", -1)]
-    if standing.discounted:
-        return [operator.name, *counts, (f"⚠ {standing.label}; not learned from", 1)]
-    return [operator.name, *counts, (standing.label, standing.error_rate)]

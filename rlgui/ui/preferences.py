@@ -30,6 +30,8 @@ class Preferences:
     operator: str = OPERATOR
     port: int = 0  # on which to serve doors; 0 does not
     keys: dict[str, str] = field(default_factory=dict)
+    model_folded: bool = False
+    layout: dict[str, str] = field(default_factory=dict)  # the window's size, and its panes'
 
     @classmethod
     def load(cls) -> tuple["Preferences", str | None]:
@@ -40,7 +42,7 @@ class Preferences:
             stored = json.loads(path.read_bytes())
             defaults = vars(cls())
             loaded = cls(**{k: type(v)(stored.get(k, v)) for k, v in defaults.items()})
-            texts = *loaded.workspaces, *loaded.keys.values()
+            texts = *loaded.workspaces, *loaded.keys.values(), *loaded.layout.values()
             in_range = 0 <= loaded.budget <= 1 and 0 <= loaded.port < 2**16
             if in_range and all(isinstance(text, str) for text in texts):
                 return loaded, None

@@ -1,15 +1,27 @@
-"""The Sessions page: every run in the workspace, with its plots; reopen and export."""
+"""The Sessions page: every run in the workspace, with its plots and its errors."""
 
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QLineEdit, QStackedWidget
+from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTableView, QTabWidget
 
 from rlgui.protocol import events, requests
+from rlgui.protocol.desk.sessions import (
+    MOST_COMPARED,
+    BackUp,
+    CompareSessions,
+    Comparison,
+    RelinkSession,
+    RenameSession,
+)
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord, SessionSummary
+from rlgui.protocol.sources import FILE_KINDS
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.desk.comparison import ComparisonView
+from rlgui.ui.desk.session_actions import SessionActions
 from rlgui.ui.reid.replays import Replays
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import (
@@ -21,9 +33,12 @@ from rlgui.ui.widgets.basics import (
     holder,
     label,
     local_time,
+    menu_button,
+    offer,
     panel,
     progress_text,
     row,
+    split,
 )
 from rlgui.ui.widgets.exporting import ExportButton
 from rlgui.ui.widgets.plots import TrendPlots
@@ -63,7 +78,14 @@ class SessionsPage(QStackedWidget):
         self.table.activated.connect(self._open)
         self.reopen = button("Open", self._open, "primary", "Resume it where it stopped")
         self.export = ExportButton(bridge)
-        self.plots = TrendPlots()
+        self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
+        self.table.setToolTip("Select several with Ctrl or Shift to compare them")
+        self.changes, self.change = SessionActions(bridge, self), menu_button("Change")
+        self.change.menu().aboutToShow.connect(self.offer_changes)
+        self.back_up = button(
+            "Back up…", self.changes.back_up, tip="The whole workspace, in one file"
+        )
+        self.plots, self.comparison = TrendPlots(), ComparisonView()
         self._detail = Line("heading")
 
         plots = self.plots
@@ -75,14 +97,26 @@ class SessionsPage(QStackedWidget):
         self._course = QStackedWidget()
         self._course.addWidget(holder(grid))
         self._course.addWidget(self.replays)
-        header = row(label("Sessions", "title"), STRETCH, self.filter, self.export, self.reopen)
+        header = row(
+            label("Sessions", "title"),
+            STRETCH,
+            self.filter,
+            self.back_up,
+            self.change,
+            self.export,
+            self.reopen,
+        )
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("About the selected sessions")
+        self.tabs.addTab(self._course, "Its course")
+        self.tabs.addTab(self.comparison, "By the truth")
+        self.tabs.currentChanged.connect(self._compare)
+        parts = (panel(self.table), 220), (panel(self._detail, (self.tabs, 1)), 400)
         self.addWidget(
             EmptyState("No sessions yet", "Every run in this workspace will be listed here.")
         )
         self.addWidget(
-            holder(
-                column(header, (panel(self.table), 2), (panel(self._detail, (self._course, 1)), 3))
-            )
+            holder(column(header, (split("sessions", Qt.Orientation.Vertical, *parts), 1)))
         )
         bridge.on(events.SessionsListed, self._show_sessions)
         bridge.on(events.SessionShown, self._show_trends)
@@ -121,6 +155,14 @@ class SessionsPage(QStackedWidget):
         key = self.table.selected_key
         self.reopen.setEnabled(key is not None)
         self.export.setEnabled(key is not None)
+        self.change.setEnabled(
+            len(self.table.selected_keys) == 1 and self._bridge.allows(RenameSession)
+        )
+        self.back_up.setEnabled(self._bridge.allows(BackUp))
+        if len(self.table.selected_keys) > 1 and self.tabs.currentWidget() is not self.comparison:
+            self.tabs.setCurrentWidget(self.comparison)
+        else:
+            self._compare()
         self.plots.show(None)
         self.replays.await_session(key or 0)
         if key is None:
@@ -129,10 +171,44 @@ class SessionsPage(QStackedWidget):
         session = self._summaries[key].session
         parts = [f"Session {key}: {_title(self._summaries[key])}", _method(session)]
         parts += [f"seed {session.settings['seed']}", f"rlgui {session.version}"]
+        parts += [f"with the people of session {session.roster_id}"] * bool(session.roster_id)
+        if len(keys := sorted(self.table.selected_keys)) > 1:
+            parts = [f"{each}: {_title(self._summaries[each])}" for each in keys]
         self._detail.setText("   ·   ".join(parts))
         self._course.setCurrentIndex(session.kind == SessionKind.REID)
         self.export.set_session(session)
         self._bridge.send(requests.ShowSession(key))
+
+    def offer_changes(self) -> None:
+        session = self._summaries[self.table.selected_key or 0].session
+        self.change.menu().clear()
+        offer(self.change, "Rename…", partial(self.changes.rename, session))
+        if session.source.get("origin", {}).get("kind") in FILE_KINDS and self._bridge.allows(
+            RelinkSession
+        ):
+            offer(
+                self.change,
+                "Relink a stream that has moved…",
+                partial(self.changes.relink, session),
+            )
+        offer(self.change, "Delete…", partial(self.changes.delete, session))
+
+    def _compare(self) -> None:
+        def show(comparison: Comparison) -> None:
+            if keys == sorted(self.table.selected_keys):
+                self.comparison.show_comparison(comparison)
+
+        keys = sorted(self.table.selected_keys)
+        if lacking := [
+            key for key in keys if not self._summaries[key].session.source.get("has_truth")
+        ]:
+            advice = "Only a stream with a column 'subject', which says who each sample is, has."
+            self.comparison.say(f"Session {lacking[0]} has no truth", advice)
+        elif not 0 < len(keys) <= MOST_COMPARED:
+            self.comparison.say(f"Select 1 to {MOST_COMPARED} sessions")
+        elif self.tabs.currentWidget() is self.comparison:
+            self.comparison.say("Judging…")
+            self._bridge.send(CompareSessions(tuple(keys)), show)
 
     def _show_trends(self, event: events.SessionShown) -> None:
         if event.session_id == self.table.selected_key:
@@ -155,7 +231,9 @@ def _method(session: SessionRecord) -> str:
 
 
 def _title(summary: SessionSummary) -> str:
-    return summary.session.title + (" (simulated)" if summary.session.simulated else "")
+    session = summary.session
+    made_up = not session.simulated and session.source.get("made_up")
+    return session.title + " (simulated)" * session.simulated + " (made-up claims)" * bool(made_up)
 
 
 def _cells(summary: SessionSummary, running: bool) -> list[Cell]:

@@ -7,14 +7,17 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QPushButton, QWi
 
 from rlgui.protocol import events
 from rlgui.protocol.datasets import CATALOGUE
+from rlgui.protocol.desk.sessions import Restore
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.sources import GAIT_DEMO, KEYSTROKE_DEMO, SourceSpec
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.desk.session_actions import BACKUPS
 from rlgui.ui.intake.dialogs import Intake
 from rlgui.ui.launch import Remote
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import STRETCH, Line, button, column, label, panel, row
+from rlgui.ui.widgets.form import Form, path_in
 
 
 class StartPage(QWidget):
@@ -79,6 +82,7 @@ class StartPage(QWidget):
         self._offers = [offer for offer, _ in offers]
         heading = row(label("Workspaces", "heading"), (self._current, 1), spacing=LARGE)
         other = button("Open or create a workspace…", self._choose_workspace)
+        self.restore = button("Restore a backup…", self._restore)
         content = column(
             label("Supervise person identification", "title"),
             label(
@@ -90,7 +94,7 @@ class StartPage(QWidget):
             ),
             *(row(*offers[at : at + 2], spacing=LARGE) for at in range(0, len(offers), 2)),
             heading,
-            (panel((self.recent, 1), row(other, STRETCH)), 1),
+            (panel((self.recent, 1), row(other, self.restore, STRETCH)), 1),
             margin=LARGE,
             spacing=LARGE,
         )
@@ -105,7 +109,7 @@ class StartPage(QWidget):
             )
         else:
             self._current.setText(f"New sessions are saved in {place}")
-        for offer in self._offers:
+        for offer in (*self._offers, self.restore):
             offer.setEnabled(not self._bridge.remote)
         self.recent.clear()
         self.recent.addItems(self._preferences.workspaces)
@@ -125,6 +129,19 @@ class StartPage(QWidget):
     def _choose_workspace(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "A workspace, or a new folder for one"):
             self._open_workspace(folder)
+
+    def _restore(self) -> None:
+        form = Form(self, "Restore a backup", "Restore and open")
+        backup = form.field("&Backup", "A file that Back up made.", files=BACKUPS)
+        folder = form.field("&Folder", "A new or empty one, for the workspace.", folder=True)
+
+        def restore() -> None:
+            wanted = Restore(path_in(backup).absolute(), path_in(folder).absolute())
+            self._bridge.send(wanted, lambda _: self.workspace_chosen.emit(wanted.folder))
+
+        form.accepted.connect(restore)
+        form.finished.connect(form.deleteLater)
+        form.open()
 
     def _open_workspace(self, folder: str) -> None:
         self.workspace_chosen.emit(Path(folder).absolute())

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget, QWidget
 
@@ -12,10 +11,15 @@ from rlgui.protocol import calls, events, requests
 from rlgui.protocol.controls import Controls
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.message import Request
+from rlgui.protocol.records import Narrowing, SampleRecord
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.verify.settings import Settings
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.desk.alerts import AlertsPage
+from rlgui.ui.desk.shift import ShiftPage
+from rlgui.ui.geometry import restore_layout, saved_layout
+from rlgui.ui.help import HelpDialog
 from rlgui.ui.intake.dialogs import Intake
 from rlgui.ui.keys import apply_keys
 from rlgui.ui.launch import Launch, Remote
@@ -29,9 +33,7 @@ from rlgui.ui.start import StartPage
 from rlgui.ui.status_bar import StatusBar
 from rlgui.ui.theme import LARGE, MEDIUM, SMALL, apply_theme
 from rlgui.ui.verify.page import VerifyPage
-from rlgui.ui.widgets.basics import STRETCH, button, column, label, row, shortcut
-
-_PREFERRED_SIZE = QSize(1366, 800)
+from rlgui.ui.widgets.basics import STRETCH, Line, button, column, label, row, set_role, shortcut
 
 
 class MainWindow(QMainWindow):
@@ -43,9 +45,6 @@ class MainWindow(QMainWindow):
         self.preferences.device = launch.device or self.preferences.device
         self._follow_theme()
         self.setWindowTitle("rlgui")
-        self.resize(_PREFERRED_SIZE)
-        if self.screen().availableSize().boundedTo(_PREFERRED_SIZE * 1.1) != _PREFERRED_SIZE * 1.1:
-            self.setWindowState(Qt.WindowState.WindowMaximized)
 
         self.bridge = Bridge(self)
         self.intake = Intake(self.bridge, self.preferences, self)
@@ -54,6 +53,8 @@ class MainWindow(QMainWindow):
         self.reid = ReidPage(self.bridge, self.preferences)
         self.people = PeoplePage(self.bridge)
         self.sessions = SessionsPage(self.bridge)
+        self.alerts, self.shift = AlertsPage(self.bridge), ShiftPage(self.bridge)
+        self.notices, self.on_duty = Notices(self.bridge), Line("heading")
         self.status = StatusBar(self.bridge)
         self.pages = QStackedWidget()
         self._navigation = QButtonGroup(self)
@@ -61,13 +62,14 @@ class MainWindow(QMainWindow):
         self._session_page: QWidget = self.verify
 
         body = QWidget()
-        content = column(self.pages, margin=LARGE)
+        content = column((self.pages, 1), self.notices, margin=LARGE)
         body.setLayout(row(self._side_bar(), (content, 1), spacing=0))
         self.setCentralWidget(body)
-        self.notices = Notices(self.bridge, self.pages)
         self.setStatusBar(self.status)
         self.show_page(self.start)
         self._follow_keys()
+        self._show_operator()
+        restore_layout(self, self.preferences.layout)
         if warning:
             self.notices.add(events.Notice(warning, "warning"))
 
@@ -77,6 +79,12 @@ class MainWindow(QMainWindow):
         )
         self.start.workspace_chosen.connect(lambda path: self._open(path, Launch()))
         self.sessions.open_session_chosen.connect(lambda: self.show_page(self._session_page))
+        self.shift.handed_over.connect(self._take_over)
+        for chooser in (self.verify.card, self.alerts):
+            chooser.person_chosen.connect(self._show_person)
+        for attempts in (self.alerts.attempts, self.people.person.history):
+            attempts.chosen.connect(self._show_claim)
+        self.bridge.on(events.DeskShown, self._count_alerts)
         self.bridge.on(events.SessionChanged, self._session_changed)
         self.bridge.on(Connected, self._connected)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
@@ -90,7 +98,6 @@ class MainWindow(QMainWindow):
 
     def show_page(self, page: QWidget) -> None:
         self.pages.setCurrentWidget(page)
-        self.notices.raise_()
         self._navigation.button(self.pages.indexOf(page)).setChecked(True)
 
     def open_settings(self) -> SettingsDialog:
@@ -98,11 +105,17 @@ class MainWindow(QMainWindow):
         dialog.joined_changed.connect(lambda joined: setattr(self, "_joined", joined))
         dialog.accepted.connect(self._follow_keys)
         dialog.accepted.connect(self._follow_theme)
+        dialog.accepted.connect(self._show_operator)
         dialog.accepted.connect(self.verify.controls.send_pace)
         dialog.open()
         return dialog
 
+    def open_help(self) -> None:
+        (self.findChild(HelpDialog) or HelpDialog(self, self.preferences.keys)).show()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.preferences.layout = saved_layout(self)
+        self.preferences.save()
         self.bridge.stop()
         super().closeEvent(event)
 
@@ -113,6 +126,8 @@ class MainWindow(QMainWindow):
             "Re-identify": self.reid,
             "People": self.people,
             "Sessions": self.sessions,
+            "Alerts": self.alerts,
+            "Shift": self.shift,
         }
         for index, (name, page) in enumerate(pages.items()):
             self.pages.addWidget(page)
@@ -121,6 +136,7 @@ class MainWindow(QMainWindow):
             self._navigation.addButton(link, index)
             shortcut(self, f"Ctrl+{index + 1}", link.click)
         shortcut(self, "Ctrl+,", self.open_settings)
+        shortcut(self, "F1", self.open_help)
         shortcut(self, "Ctrl+Q", self.close)
         settings = button("Settings", self.open_settings, "nav", "Ctrl+,")
         brand = label("rlgui", "title")
@@ -129,8 +145,39 @@ class MainWindow(QMainWindow):
         bar.setProperty("role", "sidebar")
         bar.setFixedWidth(124)
         links = self._navigation.buttons()
-        bar.setLayout(column(brand, *links, STRETCH, settings, margin=MEDIUM, spacing=SMALL))
+        duty = column(label("On duty", "muted"), self.on_duty, margin=LARGE, spacing=0)
+        last = duty, button("Help", self.open_help, "nav", "F1"), settings
+        bar.setLayout(column(brand, *links, STRETCH, *last, margin=MEDIUM, spacing=SMALL))
         return bar
+
+    def _show_operator(self) -> None:
+        remote = self._joined if self.bridge.remote else None
+        self.on_duty.setText(remote.name if remote else self.preferences.operator)
+
+    def _take_over(self, successor: str) -> None:
+        """A console with a token stays that token's."""
+        if not self.bridge.remote:
+            self.preferences.operator = successor
+            self.preferences.save()
+            self.bridge.send(requests.SetOperator(successor))
+        self._show_operator()
+
+    def _count_alerts(self, event: events.DeskShown) -> None:
+        link = self._navigation.button(self.pages.indexOf(self.alerts))
+        link.setText(f"Alerts ⚠ {min(event.open_alerts, 99)}" if event.open_alerts else "Alerts")
+        set_role(link, "urgent" if event.open_alerts else "nav")
+
+    def _show_person(self, person: int) -> None:
+        self.people.show_person(person)
+        self.show_page(self.people)
+
+    def _show_claim(self, sample: SampleRecord) -> None:
+        """On the card, among the person's other claims."""
+        if sample.session_id != self._session_id:
+            self.bridge.send(requests.ResumeSession(sample.session_id))
+        self.bridge.send(requests.ListSamples(Narrowing(person=sample.claimed)))
+        self.bridge.send(requests.Select(sample.id))
+        self.show_page(self.verify)
 
     def _follow_theme(self) -> None:
         apply_theme(self.preferences.theme)
@@ -140,7 +187,7 @@ class MainWindow(QMainWindow):
 
     def _starting(self, launch: Launch) -> Request[None]:
         budget = self.preferences.budget if launch.budget is None else launch.budget
-        controls = Controls(launch.budget, launch.effort, launch.strictness)
+        controls = Controls(launch.budget, launch.effort, launch.strictness, hold=launch.hold)
         if isinstance(source := launch.origin, Cameras | Benchmark):
             source = source.absolute() if isinstance(source, Cameras) else source
             matching = ReidSettings(budget=budget, seed=launch.seed)
@@ -165,6 +212,7 @@ class MainWindow(QMainWindow):
         if isinstance(self.bridge.place, Path):
             self.preferences.remember(self.bridge.place)
         self.start.show_place()
+        self._show_operator()
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         session = event.session

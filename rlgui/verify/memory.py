@@ -47,14 +47,17 @@ class Memory:
         return self.columns.swapaxes(1, 2)
 
     def enrol(self, people: dict[int, Floats], points: dict[int, Floats]) -> None:
-        for name in _ARRAYS:
+        """Whoever is held already starts over."""
+        new = [person for person in people if person not in self.rows]
+        for name in _ARRAYS if new else ():
             held = getattr(self, name)
-            room = np.full((len(people), *held.shape[1:]), np.inf if name == "norms" else 0)
+            room = np.full((len(new), *held.shape[1:]), np.inf if name == "norms" else 0)
             setattr(self, name, np.concatenate([held, room.astype(held.dtype)]))
+        self.rows |= {person: row for row, person in enumerate(new, len(self.people))}
+        self.people += new
         for person, samples in people.items():
-            self.rows[person] = len(self.people)
-            self.people.append(person)
-            self.enrolled_mean[self.rows[person]] = samples.mean(0)
+            row = self.rows[person]
+            self.norms[row], self.added[row], self.enrolled_mean[row] = np.inf, 0, samples.mean(0)
             for values, point in zip(samples, points[person], strict=True):
                 self.add(person, SampleKind.GENUINE, values, point)
 
@@ -100,6 +103,12 @@ class Memory:
 
     def genuine_values(self, person: int) -> Floats:
         return self.shelf(self.values, person, SampleKind.GENUINE)
+
+    def in_order(self, person: int) -> Floats:
+        """Their genuine values, oldest first."""
+        at, size = (self.rows[person], SLOTS[SampleKind.GENUINE]), _SIZES[SampleKind.GENUINE]
+        order = (np.arange(size) + self.added[at[0], SampleKind.GENUINE]) % size
+        return np.asarray(self.values[at][order][np.isfinite(self.norms[at][order])])
 
     def search(self, point: Floats, person: int | None = None) -> tuple[Sequence[int], Floats]:
         """The rows searched, with `person`'s among them, and the squared distance to their slots.

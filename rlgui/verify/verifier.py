@@ -67,7 +67,7 @@ class BaseVerifier(ABC):
         """Learn from an answer in every way but the edits."""
 
     def enrol(self, people: dict[int, Floats]) -> Iterator[float]:
-        """Add people, yielding the share done. The model is unusable until this is exhausted."""
+        """Add people, or start them over. The model is unusable until all shares are yielded."""
         self.screen.enrol(people.values())
         yield from self._enrol(people)
 

@@ -16,6 +16,7 @@ from rlgui.inputs.samples.simulated import typists
 from rlgui.jobs import finish
 from rlgui.protocol.profile import Profile
 from rlgui.reid.training import model as training
+from rlgui.verify import curves
 
 
 @pytest.fixture
@@ -29,8 +30,8 @@ def results(tmp_path, name):
 
 def test_error_rates_of_a_case_worked_by_hand():
     scores, genuine = np.array([1, 2, 3, 5, 4, 6, 7, 8.0]), np.arange(8) < 4
-    curve = rates.trade_off(scores, genuine)
-    assert (rates.equal_error_rate(*curve), rates.area_under_curve(*curve)) == (0.25, 15 / 16)
+    curve = curves.trade_off(scores, genuine)
+    assert (curves.equal_error_rate(*curve), curves.area_under_curve(*curve)) == (0.25, 15 / 16)
     assert rates.f1(genuine, scores < 3.5) == pytest.approx(6 / 7)
 
 

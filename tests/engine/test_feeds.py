@@ -6,7 +6,7 @@ import time
 import pytest
 from footage import draw
 from forms import FORMS, resaved
-from helpers import CPU, ENROL, STREAM, read_rows, resume
+from helpers import CPU, ENROL, STREAM, commit, read_rows, resume
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -122,7 +122,7 @@ def test_what_a_crash_lost_is_read_again_and_nothing_else(workspace, tmp_path):
     assert "does not exist yet" in session.take_warnings()[0]
     append(path, "".join([HEADER, *LINES[:10]]))
     assert len(drained(session.step)) == 10
-    session.commit()
+    commit(session)
     append(path, "".join(LINES[10:20]))
     assert len(drained(session.step)) == 10
     session._journal.flush()
@@ -130,7 +130,7 @@ def test_what_a_crash_lost_is_read_again_and_nothing_else(workspace, tmp_path):
     append(path, "".join(LINES[20:30]))
     session = resume(workspace, earlier_session(workspace, origin))
     assert len(drained(session.step)) == 20
-    session.commit()
+    commit(session)
     logged = [(sample.row, sample.claimed) for sample in session.log.oldest(99, 0)]
     assert logged == [(at, row["claimed"]) for at, row in enumerate(read_rows(STREAM)[:30], 2)]
     assert (session.record.source["context"], session.record.source["has_truth"]) == (

@@ -46,7 +46,7 @@ class Shift(RuleBasedStateMachine):
 
     @rule(number=numbers, answer=st.sampled_from(["yes", "no", "skip", "named"]))
     def answer(self, number, answer):
-        self.session.commit()
+        self.commit(session)
         sample = self.session.log.get(self.seen[number % len(self.seen)])
         if sample.answerable and self.session.is_enrolled(sample.claimed):
             said = (Answer.NO, self.new_name()) if answer == "named" else (Answer(answer), None)
@@ -63,31 +63,31 @@ class Shift(RuleBasedStateMachine):
         self.session.set_budget(number / 99)
         self.session.set_strictness(number / 50 - 1)
 
-    @precondition(lambda self: len(self.session.enrolled_names()) > 2)
+    @precondition(lambda self: len(self.session.shared.enrolled_names()) > 2)
     @rule(number=numbers)
     def erase(self, number):
-        names = self.session.enrolled_names()
+        names = self.session.shared.enrolled_names()
         self.erased.append(name := names[number % len(names)])
         erase_person(self.session, self.session.roster.find(name))
         assert name.encode() not in b"".join(f.read_bytes() for f in self.folder.glob("log.*"))
 
     @rule(cleanly=st.booleans())
     def reopen(self, cleanly):
-        self.session.close() if cleanly else self.session.commit()
+        self.close(session) if cleanly else self.commit(session)
         self.workspace.close()
         self.workspace = Workspace(self.folder)
         self.session = resume(self.workspace)
 
     @invariant()
     def the_log_has_every_answer_and_the_totals(self):
-        self.session.commit()
+        self.commit(session)
         log = self.session.log
         assert {s.id: s.answer for s in log.oldest(999, 0) if s.answer} == self.answers
         assert (log.tally(), log.waiting()) == (self.session.tally, list(self.session.waiting))
         assert not any(map(self.session.is_enrolled, self.erased))
 
     def teardown(self):
-        self.session.commit()
+        self.commit(session)
         shutil.rmtree(self.workspace.models_folder(1), ignore_errors=True)
         rebuilt = resume(self.workspace).models
         assert fingerprint(rebuilt.verifier) == fingerprint(self.session.models.verifier)

@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 import pytest
-from helpers import fingerprint, resume, start, true_answer
+from helpers import close, commit, fingerprint, resume, start, true_answer
 
 from rlgui.engine.verify import recovery
 from rlgui.errors import WorkspaceError
@@ -34,7 +34,7 @@ def answer_for_ever(folder, acknowledgements, seed):
             os.write(acknowledgements, f"{checked.sample_id} pending\n".encode())
             finish(session.answer(checked.sample_id, answer, "test"))
             os.write(acknowledgements, f"{checked.sample_id} {answer}\n".encode())
-        session.commit()
+        commit(session)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
@@ -78,7 +78,7 @@ def answered(workspace):
     session = start(workspace, budget=1, trees=3)
     checked = session.step()
     finish(session.answer(checked.sample_id, true_answer(checked), "test"))
-    session.close()
+    close(session)
     return session
 
 
@@ -90,7 +90,7 @@ def test_a_full_disk_says_what_to_do_and_keeps_what_was_saved(tmp_path):
         for _ in range(100):
             session.step()
         with pytest.raises(WorkspaceError, match=r"disk is full.*Make room"):
-            session.commit()
+            commit(session)
     with Workspace(tmp_path) as workspace:
         session = resume(workspace)
         assert (session.tally.seen, fingerprint(session.models.verifier)) == (1, saved)

@@ -10,6 +10,8 @@ from helpers import (
     CPU,
     ENROL,
     STREAM,
+    close,
+    commit,
     erase_person,
     fingerprint,
     read_enrolment,
@@ -49,7 +51,7 @@ def run(session, samples, answers=10**6):
         if checked[-1].asked and answers:
             answers -= 1
             finish(session.answer(checked[-1].sample_id, true_answer(checked[-1]), "test"))
-        session.commit()
+        commit(session)
     return checked
 
 
@@ -101,7 +103,7 @@ def test_a_resumed_session_goes_on_as_if_never_stopped(workspace, profile, endin
 def test_a_checkpoint_from_before_an_undo_is_not_trusted(workspace, tmp_path):
     session = start(workspace, budget=1)
     run(session, 5)
-    session.close()
+    close(session)
     shutil.copytree(workspace.models_folder(1), tmp_path / "stale")
     finish(session.undo("test"))
     # As if the process had died between logging the undo and deleting the checkpoint.
@@ -177,7 +179,7 @@ def test_erasing_leaves_no_byte_of_the_person_in_any_session(workspace):
     for _ in range(2):
         session = start(workspace)
         theirs = [c.arrival.values for c in run(session, 100) if c.arrival.truth == "sim-02"]
-        session.close()
+        close(session)
     traces = [b"sim-02", *(values.tobytes() for values in theirs)]
     traces += [values.tobytes() for values in read_enrolment(ENROL).people["sim-02"]]
 
@@ -187,7 +189,7 @@ def test_erasing_leaves_no_byte_of_the_person_in_any_session(workspace):
 
     assert found() == len(traces)
     erase_person(session, person(session, "sim-02"))
-    session.close()
+    close(session)
     assert found() == 0
     assert len(session.models.verifier.forests) == len(list_people(workspace, 1)) == 4
     assert len(resume(workspace, 1).models.verifier.forests) == 4

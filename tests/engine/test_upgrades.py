@@ -5,7 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
-from helpers import ROOT, erase_person, fingerprint, resume
+from helpers import ROOT, close, erase_person, fingerprint, resume
 from sqlalchemy import select, update
 
 from rlgui.errors import WorkspaceError
@@ -116,7 +116,7 @@ def test_erasure_reaches_the_kept_files(saved):
     workspace, facts = saved(1, "paper")
     files, session = model_files(workspace, facts), resume(workspace, facts["id"])
     erase_person(session, session.roster.find("sim-0"))
-    session.close()
+    close(session)
     assert not files & model_files(workspace, facts)
 
 

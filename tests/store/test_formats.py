@@ -43,7 +43,7 @@ def test_its_sessions_resume_with_their_models_and_prompts(saved):
         for number, then in facts["sessions"].items():
             session = resume(workspace, int(number))
             assert not [text for text in session.take_warnings() if "damaged" in text]
-            assert (list(session.waiting), session.enrolled_names()) == (
+            assert (list(session.waiting), session.shared.enrolled_names()) == (
                 then["waiting"],
                 then["people"],
             )

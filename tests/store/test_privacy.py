@@ -13,6 +13,7 @@ from helpers import (
     CPU,
     ENROL,
     STREAM,
+    close,
     erase_person,
     read_enrolment,
     read_rows,
@@ -65,7 +66,7 @@ def test_an_erased_person_leaves_the_other_peoples_memories_too(workspace):
             # A second look is taken as certain, and so is remembered.
             for answer in (Answer.YES, Answer.NO):
                 finish(session.answer(checked.sample_id, answer, "test"))
-    session.close()
+    close(session)
     theirs = [each.values for each in arrivals if each.truth == "sim-01" != each.claimed]
     assert theirs[0].tobytes() in session.models.verifier.memory.values.tobytes()
     erase(workspace, "sim-01")
@@ -98,7 +99,7 @@ def test_retention_takes_old_samples_and_then_idle_sessions(workspace, tmp_path,
     session = start(workspace)
     old, new = session.step(), session.step()
     finish(session.answer(new.sample_id, Answer.YES, "night desk"))
-    session.close()
+    close(session)
     matched(workspace, draw(tmp_path, names="walker{}"))
     long_ago = update(schema.events).values(at="2020-01-01T00:00:00.000+00:00")
     workspace.write(long_ago.where(schema.events.c.id <= old.sample_id))
@@ -227,7 +228,7 @@ def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(works
     write_rows(inbox / "later.csv", [rows[6] | {"shift": "night"}])
     while not session.step():
         pass
-    session.close()
+    close(session)
     assert not re.search(rb"(?i)sim-01(?!2)", all_bytes(workspace))
     noted, told, other = session.log.oldest(3, 0)
     assert noted.problem == "'hold a' is '(erased)', not a number"
@@ -280,7 +281,7 @@ def test_an_erased_operators_answers_stay_and_teach_the_same(workspace):
     session = start(workspace, trees=3, budget=1)
     for operator in ("Gue\u0301rite", "Night desk") * 2:
         finish(session.answer(session.step().sample_id, Answer.YES, operator))
-    session.close()
+    close(session)
     assert "on 2 answers of session 1, whose models" in erase(workspace, "Guérite").lines[0]
     again = resume(workspace)
     again.close()

@@ -74,7 +74,7 @@ def test_dropped_recordings_put_their_signal_on_the_card(empty, tmp_path):
         "a",
         "reject",
     )
-    chart = empty.card.evidence.signal
+    chart = empty.page.model_view.evidence.signal
     assert (chart.isVisible(), len(chart.signal)) == (True, 250)
     assert not chart.grab().isNull()
 

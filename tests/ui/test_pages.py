@@ -71,10 +71,10 @@ def test_damaged_preferences_give_the_defaults(tmp_path, text):
 
 
 def test_truth_shows_only_in_practice(console):
-    assert "sim-" not in console.card.context.text()
-    assert "door: " in console.card.context.text()
+    assert "sim-" not in console.card.outside.facts.text()
+    assert "door: " in console.card.outside.facts.text()
     console.page.controls.practice.click()
-    assert console.card.inspection.sample.truth in console.card.context.text()
+    assert console.card.inspection.sample.truth in console.card.outside.facts.text()
 
 
 @pytest.mark.parametrize("profile", ["default", "paper"])
@@ -160,7 +160,7 @@ def test_people_are_enrolled_renamed_and_erased_while_the_stream_runs(
     people = console.window.people
     console.window.show_page(people)
     monkeypatch.setattr(
-        dialogs, "choose_table", lambda *_: write_rows(tmp_path / "three.csv", three)
+        dialogs, "choose_file", lambda *_: write_rows(tmp_path / "three.csv", three)
     )
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("a new name", True))

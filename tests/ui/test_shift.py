@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QInputDialog
 
 from rlgui.protocol import calls, events, requests
 from rlgui.protocol.controls import Controls, Deadline
-from rlgui.protocol.records import SampleFilter
+from rlgui.protocol.records import Narrowing, SampleFilter
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.ui import preferences
@@ -55,9 +55,9 @@ def test_a_suspicious_answer_is_listed_until_it_is_given_again(open_console):
     for doubted in ([plain.id], []):
         console.window.bridge.send(requests.Select(plain.id))
         console.settle()
-        assert ("Look again" in console.card.verdict.text()) == (not doubted)
+        assert ("Look again" in console.card.advice.text()) == (not doubted)
         console.answer("y")
-        console.window.bridge.send(requests.ListSamples(SampleFilter.SUSPICIOUS))
+        console.window.bridge.send(requests.ListSamples(Narrowing(SampleFilter.SUSPICIOUS)))
         console.settle()
         assert [sample.id for sample in console.page.incoming.model.records] == doubted
     assert console.log("select second_look, weight from answers")[-1] == (1, 1)
@@ -124,7 +124,7 @@ def test_flagged_samples_say_why_and_thin_enrolments_are_marked(open_console, tm
     files = write_rows(tmp_path / "e.csv", enrolled), write_rows(tmp_path / "s.csv", [own, zeros])
     console = open_console(SourceSpec.of(*files))
     console.until(lambda: console.status and console.status.stream == "ended")
-    console.window.bridge.send(requests.ListSamples(SampleFilter.FLAGGED))
+    console.window.bridge.send(requests.ListSamples(Narrowing(SampleFilter.FLAGGED)))
     console.window.bridge.send(requests.ListPeople())
     console.settle()
     listed = console.page.incoming.model
@@ -132,7 +132,7 @@ def test_flagged_samples_say_why_and_thin_enrolments_are_marked(open_console, tm
     assert shown == ["⚠ reject, unlike anyone", "⚠ accept, a copy"]
     console.window.bridge.send(requests.Select(listed.records[1].id))
     console.settle()
-    assert "possible replay" in console.card.verdict.text()
+    assert "possible replay" in console.card.advice.text()
     assert "No answer edits" in console.page.q_panel.outlook_title.text()
     assert any("too thin" in text for text in console.window.notices.texts)
     table = console.window.people.table

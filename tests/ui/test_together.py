@@ -45,7 +45,7 @@ def test_two_consoles_share_the_prompts_and_see_each_others_answers(over_http, s
     press(day, day.card, "no")
     night.until(lambda: {s.id: s.operator for s in night.page.incoming.model.records}.get(held))
     day.until(lambda: day.card.inspection.item == ids[2])
-    assert "from door" in day.card.context.text()
+    assert "from door" in day.card.outside.facts.text()
     night.click(night.card.undo)
     night.until(lambda: "You have no answer to undo." in night.window.notices.texts)
     left = night.card.inspection.item

@@ -9,16 +9,19 @@ import psutil
 from rlgui.benchmark.speed.timing import seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
+from rlgui.engine.verify.models import RosterModels
 from rlgui.engine.verify.session import VerificationSession
+from rlgui.engine.verify.starting import start_session
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import Job, Progress, finish
 from rlgui.protocol.exports import LogTable, Selection
-from rlgui.protocol.records import SIMULATED_OPERATOR, Answer, SampleFilter
+from rlgui.protocol.records import SIMULATED_OPERATOR, Answer, Narrowing, SampleFilter
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store import reports
 from rlgui.store.export.tables import export_log
 from rlgui.store.verify import people
+from rlgui.store.verify.narrowing import narrowed
 from rlgui.store.workspace import Workspace
 
 _WIDTH, _PEOPLE, _ENROLLED = 31, 30, 50
@@ -39,7 +42,7 @@ class _Crowd:
         samples = self._rng.normal(
             self._centres[:, None], size=(len(self._centres), _ENROLLED, _WIDTH)
         )
-        return self.session.enrol({f"p{at}": samples[at] for at in range(self._count)})
+        return self.session.shared.enrol({f"p{at}": samples[at] for at in range(self._count)})
 
     def milliseconds_a_claim(self, claims: int) -> Job[float]:
         session, began = self.session, perf_counter()
@@ -70,18 +73,19 @@ def measure(trial: Trial) -> Job[None]:
                 results.add(
                     "A longer log", f"{seen:,}", {"ms a sample": taken, "Memory, MB": memory}
                 )
-        crowd.session.close()
+        crowd.session.shared.save(closing=True)
     yield Progress("Reading the log")
     began = perf_counter()
     with Workspace(path) as workspace:
-        session = finish(VerificationSession.resume(workspace, 1, trial.device))
+        models = finish(RosterModels.open(workspace, 1, trial.device))
+        session = VerificationSession(workspace, models.first, models)
         results.add("With the whole log", "Open", {"s": perf_counter() - began})
         _read_back(trial, session)
     for count in (_PEOPLE, 10 * _PEOPLE):
         with Workspace(path := folder / f"people-{count}-{trial.seed}") as workspace:
             crowd = yield from _crowd(trial, workspace, count)
             taken = yield from crowd.milliseconds_a_claim(timed)
-            crowd.session.close()
+            crowd.session.shared.save(closing=True)
         disk = sum(each.stat().st_size for each in path.rglob("*") if each.is_file()) / 1e6
         results.add("More people", str(count), {"ms a sample": taken, "Disk, MB": disk})
 
@@ -89,8 +93,7 @@ def measure(trial: Trial) -> Job[None]:
 def _crowd(trial: Trial, workspace: Workspace, count: int) -> Job[_Crowd]:
     origin = SourceSpec("program", "Simulated", features=tuple(map(str, range(_WIDTH))))
     settings = Settings(budget=_BUDGET, seed=trial.seed)
-    session = yield from VerificationSession.start(workspace, origin, settings, trial.device)
-    session.expect_undo(False)
+    session = yield from start_session(workspace, origin, settings, trial.device)
     yield from (crowd := _Crowd(session, count)).enrol()
     return crowd
 
@@ -98,7 +101,8 @@ def _crowd(trial: Trial, workspace: Workspace, count: int) -> Job[_Crowd]:
 def _read_back(trial: Trial, session: VerificationSession) -> None:
     workspace = session.workspace
     export = partial(export_log, workspace, workspace.path / "out.csv", LogTable.SAMPLES, 1)
-    slowest = max(seconds(partial(session.log.newest, 200, only)) for only in SampleFilter)
+    filters = (narrowed(session.record, Narrowing(state)) for state in SampleFilter)
+    slowest = max(seconds(partial(session.log.newest, 200, only)) for only in filters)
     for name, taken in (
         ("The slowest filter", slowest),
         ("List the people", seconds(lambda: people.list_people(workspace, 1))),

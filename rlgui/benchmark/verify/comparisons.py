@@ -22,6 +22,7 @@ from rlgui.charts import Chart
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.verify.settings import Copies, Policy, Settings
+from rlgui.verify.curves import trade_off
 
 _OVER_TIME = Chart("F1 over time", "Tenth of the stream", "F1")
 _ROC = Chart("ROC", "False accepts", "True accepts")
@@ -103,6 +104,6 @@ def _report(results: Results, name: str, split: ClaimSplit, outcome: Margins) ->
         *(np.array_split(each, 10) for each in (split.genuine, outcome.margins < 0)), strict=True
     )
     results.curve(_OVER_TIME, name, range(1, 11), [rates.f1(*tenth) for tenth in tenths])
-    false_rejects = np.interp(_FALSE_ACCEPTS, *rates.trade_off(outcome.margins, split.genuine))
+    false_rejects = np.interp(_FALSE_ACCEPTS, *trade_off(outcome.margins, split.genuine))
     results.curve(_ROC, name, _FALSE_ACCEPTS, 1 - false_rejects)
     results.curve(_DET, name, _FALSE_ACCEPTS, false_rejects)

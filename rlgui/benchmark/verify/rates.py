@@ -6,6 +6,7 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats
 from rlgui.benchmark.verify.protocols import ClaimSplit
+from rlgui.verify.curves import area_under_curve, equal_error_rate, trade_off
 
 # What NIST SP 800-63B asks of a biometric.
 _STRICT_FPR, STRICT_FNR = 1e-3, "FNR at FPR 1 in 1,000"
@@ -22,24 +23,6 @@ class Margins(NamedTuple):
 
 def f1(genuine: Bools, accepted: Bools) -> float:
     return float(2 * np.sum(genuine & accepted) / max(genuine.sum() + accepted.sum(), 1))
-
-
-def trade_off(scores: Floats, genuine: Bools) -> tuple[Floats, Floats]:
-    """The false-accept and false-reject rates at every threshold, from the strictest."""
-    cuts = np.append(np.unique(scores), np.inf)
-    accepted = [
-        np.searchsorted(np.sort(side), cuts) / len(side)
-        for side in (scores[~genuine], scores[genuine])
-    ]
-    return accepted[0], 1 - accepted[1]
-
-
-def equal_error_rate(false_accepts: Floats, false_rejects: Floats) -> float:
-    return float(np.interp(0, false_accepts - false_rejects, false_accepts))
-
-
-def area_under_curve(false_accepts: Floats, false_rejects: Floats) -> float:
-    return float(np.trapezoid(1 - false_rejects, false_accepts))
 
 
 def figures(split: ClaimSplit, outcome: Margins) -> dict[str, float]:

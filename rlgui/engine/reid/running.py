@@ -13,7 +13,7 @@ from rlgui.engine.reid.watching import Watcher
 from rlgui.engine.reviewed import IDLE_SECONDS, Listing, ReviewedSession, Rows
 from rlgui.engine.tasks import SLICE_SECONDS, Turns
 from rlgui.errors import NotFound
-from rlgui.jobs import Job, Progress, labelled, reported_as
+from rlgui.jobs import Job, Progress, reported_as
 from rlgui.protocol import events, requests
 from rlgui.protocol.controls import Controls
 from rlgui.protocol.records import SessionRecord
@@ -24,7 +24,7 @@ from rlgui.reid.feedback import TASK as LEARNING
 from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
 from rlgui.store.reid.identities import read_identities
 from rlgui.store.reid.log import review_tally
-from rlgui.store.reports import summarise
+from rlgui.store.reports import get_session, summarise
 
 
 class RunningReview(ReviewedSession):
@@ -163,16 +163,14 @@ class RunningReview(ReviewedSession):
     def commit(self) -> None:
         """All that it logs is on disk at once."""
 
-    def forget(self, changed: bool) -> Job[None]:
-        if changed:
-            session = self.session
+    def read_again(self, forgetting: bool = False) -> None:
+        session = self.session
+        session.record = get_session(session.workspace, self.record.id)
+        if forgetting:
             self.drop_notices()
             self._take_up(ReviewSession.resume(session.workspace, self.record.id, session.device))
-            self.show_everyone()
-        return labelled("", ())
 
-    def move_to(self, device: torch.device) -> Job[None]:
-        yield from ()
+    def move_to(self, device: torch.device) -> None:
         self._jobs.clear()
         self.session.move_to(device)
 
@@ -204,7 +202,7 @@ class QueryListing:
         self._listed = dict(self._running.session.queries)
         self._emit(events.QueriesChanged(tuple(self._listed.values()), whole=True))
 
-    def refresh(self, has_card: bool) -> None:
+    def refresh(self, card: object) -> None:
         queries = self._running.session.queries
         if changed := [query for at, query in queries.items() if self._listed.get(at) is not query]:
             self._listed = dict(queries)

@@ -15,15 +15,15 @@ from rlgui.engine.verify.running import RunningVerification
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import ArgumentError, Conflict, NotFound, Unavailable
 from rlgui.inputs.arguments import as_features, as_name, refuse_collisions
-from rlgui.inputs.samples.photos import checked_photo
+from rlgui.inputs.samples.photos import sent_photo
 from rlgui.inputs.samples.stream import Sample, Sender
 from rlgui.jobs import Job, Waiting
 from rlgui.protocol import calls, requests
 from rlgui.protocol.access import Caller, TokenRole
 from rlgui.protocol.controls import Controls
 from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import OPERATOR, Answer, SampleRecord, SessionRecord
-from rlgui.protocol.sources import SourceSpec
+from rlgui.protocol.records import Answer, SampleRecord, SessionRecord, operator_of
+from rlgui.protocol.sources import WHICHEVER_FITS, SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store import reports
 
@@ -33,9 +33,12 @@ def answer_call(sessions: Sessions, call: Any, caller: Caller) -> Job[Any]:
         case calls.FindSessions():
             records = reports.list_sessions(sessions.workspace)
             return [_info(each) for each in records if each.kind == SessionKind.VERIFY]
-        case calls.OpenSession(name, features, budget, copies, deadline, profile, seed):
-            origin = SourceSpec("program", name, features=as_features(features))
-            controls = Controls(budget, copies=copies, deadline=deadline)
+        case calls.OpenSession(name, features, budget, copies, deadline, profile, seed, hold):
+            people_of = call.people_of or (WHICHEVER_FITS if call.enrolled else None)
+            origin = SourceSpec(
+                "program", name, features=as_features(features), people_of=people_of
+            )
+            controls = Controls(budget, copies=copies, deadline=deadline, hold=hold)
             start = requests.StartSession(origin, Settings(profile, seed=seed), controls=controls)
             opened, _ = yield from sessions.start(start)
             warnings = (*sessions.workspace.take_warnings(), *opened.take_warnings())
@@ -70,7 +73,7 @@ def as_rows(session: VerificationSession, rows: list[list[float]]) -> Floats:
 
 
 def _in_session(running: RunningVerification, call: Any, caller: Caller) -> Job[Any]:
-    session, operator = running.session, OPERATOR if caller.owner else caller.name
+    session, operator = running.session, operator_of(caller)
     match call:
         case calls.Claim():
             return _claim(running, call, caller)
@@ -94,13 +97,13 @@ def _in_session(running: RunningVerification, call: Any, caller: Caller) -> Job[
             item = running.prompts.take(f"token {caller.name}")
             return None if item is None else _outcome(session.sample(item), caller)
         case calls.GetPrompts():
-            return [_outcome(session.sample(item), caller) for item in session.waiting]
-        case calls.Enrol(_, people) if people:
+            return [_outcome(session.sample(item), caller) for item in session.waiting.oldest_first]
+        case calls.Enrol(_, people, again) if people:
             refuse_collisions("people", people)
             rows = {as_name(name): as_rows(session, given) for name, given in people.items()}
-            yield from running.enrol(session.enrol(rows))
+            yield from running.enrol(rows, again)
             running.show_everyone()
-    return calls.People(tuple(session.enrolled_names()))
+    return calls.People(tuple(running.shared.enrolled_names()))
 
 
 def _claim(running: RunningVerification, call: calls.Claim, caller: Caller) -> calls.ClaimOutcome:
@@ -115,10 +118,11 @@ def _claim(running: RunningVerification, call: calls.Claim, caller: Caller) -> c
             context = {"time": datetime.fromisoformat(call.time).isoformat(), **context}
         except ValueError:
             raise ArgumentError("time must be in ISO 8601, such as 2026-03-01T09:30Z.") from None
-    photo, claimed = checked_photo(call.photo) if call.photo else None, as_name(call.claimed)
+    photo, claimed = sent_photo(call.photo) if call.photo else None, as_name(call.claimed)
     session.allow_context(context)
-    sender = Sender(caller.name, call.key, photo) if call.key or photo or not caller.owner else None
-    scored = running.check(Sample(session.tally.seen + 1, claimed, values, context, sender=sender))
+    sender = Sender(caller.name, call.key) if call.key or not caller.owner else None
+    row = session.tally.seen + 1
+    scored = running.check(Sample(row, claimed, values, context, sender=sender, photo=photo))
     told = scored.sample_id, call.key, claimed, scored.decision, scored.asked, None, scored.decision
     if caller.role == TokenRole.DOOR:
         return calls.ClaimOutcome(*told)
@@ -137,4 +141,7 @@ def _outcome(sample: SampleRecord, caller: Caller) -> calls.ClaimOutcome:
 
 
 def _info(record: SessionRecord) -> calls.SessionInfo:
-    return calls.SessionInfo(record.id, record.title, tuple(record.source["features"]))
+    """A door finds its session by the name that it began with, whatever its title is now."""
+    origin = record.source["origin"]
+    name = origin["location"] if origin["kind"] == "program" else record.title
+    return calls.SessionInfo(record.id, name, tuple(record.source["features"]))

@@ -1,6 +1,7 @@
 """Finds the verification session that a restart should go on with, and its place in the stream."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from rlgui.errors import ArgumentError, InputError
 from rlgui.inputs.samples.opening import reopen_stream
@@ -9,7 +10,7 @@ from rlgui.jobs import Job
 from rlgui.names import listed, tidy_name
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import ERASED_NAME, SessionRecord
-from rlgui.protocol.sources import STANDARD_INPUT, SourceSpec
+from rlgui.protocol.sources import FILE_KINDS, STANDARD_INPUT, WHICHEVER_FITS, SourceSpec
 from rlgui.store import reports
 from rlgui.store.privacy.mentions import ORIGIN_DIGEST, origin_digest
 from rlgui.store.verify.samples import SampleLog
@@ -50,6 +51,8 @@ def resumed_stream(
             raise InputError(stream.file, "has changed since the session began")
     except InputError as error:
         ended.warnings.append(f"The stream cannot go on. {error}")
+        if origin.kind in FILE_KINDS and not Path(origin.location).exists():
+            ended.warnings[-1] += " If it has moved, relink it in Sessions."
         return ended
     stream.resume(seen, log.cursors())
     return stream
@@ -85,7 +88,11 @@ def _program_session(workspace: Workspace, origin: SourceSpec) -> int | None:
 def _is_on(workspace: Workspace, record: SessionRecord, origin: SourceSpec) -> bool:
     if digest := record.source.get(ORIGIN_DIGEST):
         return bool(digest == origin_digest(workspace, origin))
-    return _origin(record).tidied() == origin.tidied()
+    held = _origin(record)
+    if origin.people_of in (WHICHEVER_FITS, record.id, record.roster):
+        # A feed that is given with no enrolment goes on, however its people were enrolled.
+        held = replace(held, enrolment=None, people_of=origin.people_of)
+    return held.tidied() == origin.tidied()
 
 
 def _newest_first(workspace: Workspace) -> list[SessionRecord]:

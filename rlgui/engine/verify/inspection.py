@@ -4,14 +4,16 @@ import numpy as np
 
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import NotFound
-from rlgui.inputs.samples.photos import small_photo
+from rlgui.inputs.samples.photos import as_text
 from rlgui.protocol import events
-from rlgui.protocol.records import SampleRecord
-from rlgui.protocol.verify.cards import Inspection, PathStep, Reasoning, TreeView
+from rlgui.protocol.records import ERASED_NAME, Decision, SampleRecord
+from rlgui.protocol.verify.cards import Inspection, OutsideEvidence, PathStep, Reasoning, TreeView
+from rlgui.protocol.verify.features import feature_label
+from rlgui.store.desk.directory import Directory
 from rlgui.store.verify import people
-from rlgui.verify.evidence import compare, drift, lookalikes
+from rlgui.verify.evidence import compare, lookalikes
 
-_HISTORY = 120
+_HISTORY, _ATTEMPTS = 120, 12
 _STRICTNESSES = np.arange(-16, 17) / 4
 _SHORTLIST, _CLOSEST = 6, 3
 
@@ -19,9 +21,16 @@ _SHORTLIST, _CLOSEST = 6, 3
 def inspect(session: VerificationSession, sample_id: int, is_next: bool) -> Inspection:
     sample = session.sample(sample_id)
     lesson = session.log.lesson(sample.answer_id) if sample.answer_id else None
-    photo = session.log.photo(sample_id) if sample.source else None
-    shown = small_photo(photo) if photo else None
-    return Inspection(sample, _reasoning(session, sample), lesson, is_next, shown)
+    outside = _outside(session, sample)
+    usual = (each.id for each in (outside.attempts if outside else ()) if _let_in(each))
+    return Inspection(
+        sample, _reasoning(session, sample, next(usual, None)), lesson, is_next, outside
+    )
+
+
+def scores(session: VerificationSession, person: int) -> events.ScoresShown:
+    history = session.log.scores_of(person, _HISTORY)
+    return events.ScoresShown(session.roster.names.get(person, ERASED_NAME), history)
 
 
 def inspect_tree(session: VerificationSession, sample_id: int, tree: int) -> TreeView | None:
@@ -41,7 +50,7 @@ def inspect_tree(session: VerificationSession, sample_id: int, tree: int) -> Tre
             feature, split = forest.feature[tree, node], forest.split[tree, node]
             value = assessment.point[feature]
             sign = ">" if value > split else "≤"
-            test = f"{session.features[feature]}: {value:.2f} {sign} {split:.2f}"
+            test = f"{feature_label(session.features[feature])}: {value:.2f} {sign} {split:.2f}"
         genuine, impostor = forest.mass[tree, node].tolist()
         path.append(PathStep(test, genuine, impostor, float(outputs[node])))
     depths = forest.terminal_depth[tree].copy()
@@ -49,33 +58,53 @@ def inspect_tree(session: VerificationSession, sample_id: int, tree: int) -> Tre
 
 
 def list_people(session: VerificationSession) -> events.PeopleListed:
-    verifier, log = session.models.verifier, (session.workspace, session.record.id)
+    workspace, record = session.workspace, session.record
     return events.PeopleListed(
-        tuple(people.list_people(*log)),
-        {person: drift(verifier.memory, person) for person in verifier.forests},
-        {} if session.settings.identify else verifier.alarms(),
-        tuple(people.operators(*log)),
-        verifier.reliability.standings(),
+        tuple(people.list_people(workspace, record.roster)),
+        tuple(people.operators(workspace, record.id)),
+        session.models.verifier.reliability.standings(),
     )
 
 
 def trade_off(session: VerificationSession) -> events.TradeOffShown:
     verifier = session.models.verifier
     rates = verifier.expected_errors(_STRICTNESSES)
-    chosen = verifier.copies, session.deadline
+    chosen = verifier.copies, session.deadline, session.holds.rule
     return events.TradeOffShown(verifier.strictness, _STRICTNESSES, rates, *chosen)
 
 
-def _reasoning(session: VerificationSession, sample: SampleRecord) -> Reasoning | None:
+def _outside(session: VerificationSession, sample: SampleRecord) -> OutsideEvidence | None:
+    if (person := sample.claimed_id) is None or person not in session.roster.names:
+        return None
+    directory = Directory(session.workspace)
+    entry = directory.of_person(person)
+    return OutsideEvidence(
+        entry.id,
+        as_text(session.log.photo(sample.id)),
+        as_text(entry.photo),
+        entry.contact,
+        entry.notes,
+        session.barred(person),
+        session.alerts.about(person),
+        tuple(session.log.attempts([person], _ATTEMPTS, sample.id - 1)),
+    )
+
+
+def _let_in(sample: SampleRecord) -> bool:
+    return sample.answerable and sample.final == Decision.ACCEPT
+
+
+def _reasoning(
+    session: VerificationSession, sample: SampleRecord, accepted: int | None
+) -> Reasoning | None:
+    """`accepted` is the person's last claim that was."""
     person = sample.claimed_id
     if not sample.answerable or person is None or person not in session.models.verifier.forests:
         return None
     verifier, values = session.models.verifier, session.log.values(sample.id)
     assessment = verifier.assess(person, values)
     evidence = compare(verifier.memory, person, values)
-    names, history = session.roster.names, session.log.scores_of(person, _HISTORY)
-    signal = session.log.signal(sample.id)
-    accepted = None if signal is None else session.log.last_accepted(person, sample.id)
+    names, signal = session.roster.names, session.log.signal(sample.id)
     if session.settings.identify:
         rivals = [each for each in verifier.identify(values, _CLOSEST + 1) if each.person != person]
     else:
@@ -90,7 +119,6 @@ def _reasoning(session: VerificationSession, sample: SampleRecord) -> Reasoning 
         tuple((assessment.tree_outputs < verifier.tree_threshold(person)).tolist()),
         verifier.preview(assessment, genuine=True),
         verifier.preview(assessment, genuine=False),
-        history,
         signal,
-        session.log.signal(accepted) if accepted else None,
+        session.log.signal(accepted) if accepted and signal is not None else None,
     )

@@ -2,46 +2,53 @@
 
 from rlgui.engine.pacing import Every
 from rlgui.engine.verify.claims import as_rows
-from rlgui.engine.verify.inspection import inspect, inspect_tree, list_people, trade_off
+from rlgui.engine.verify.inspection import inspect, inspect_tree, list_people, scores, trade_off
 from rlgui.engine.verify.running import RunningVerification
+from rlgui.engine.verify.starting import give_photos
 from rlgui.errors import RlguiError
 from rlgui.inputs.samples.enrolment import read_enrolment
 from rlgui.inputs.samples.opening import read_layout
 from rlgui.inputs.samples.stream import Sample
-from rlgui.jobs import Job, Progress
+from rlgui.jobs import Job, Progress, finish
 from rlgui.names import listed, tidy_name
 from rlgui.protocol import events, requests
-from rlgui.protocol.records import SampleFilter
+from rlgui.protocol.records import Narrowing, SampleRecord
+from rlgui.protocol.verify.cards import Inspection
 from rlgui.store import reports
+from rlgui.store.verify.narrowing import narrowed
 
 # With this many new samples at a time nobody can read the list, so it is refreshed less often.
 _BLUR_SAMPLES, _BLUR_SECONDS = 2, 0.25
 _TREND_SAMPLES = 4000
+_STRETCH = 4000  # of the log, searched between two claims
 
 
 class SampleListing:
     def __init__(self, running: RunningVerification, emit: events.Emit) -> None:
         self._running, self._session, self._emit = running, running.session, emit
-        self._only = SampleFilter.ALL
+        self._only = Narrowing()
         self._listed_up_to = self._listed_at = 0
         self._latest: int | None = None
+        self._charted: object = None
         self._stale_trends = True
         self._blur_due, self._latest_due = Every(_BLUR_SECONDS), Every(0.2)
-        self._trends_due = Every(1.0)
+        self._trends_due, self._scores_due = Every(1.0), Every(0.4)
 
     def show_everything(self) -> None:
-        self._stale_trends = True
-        self._list(self._only, None)
+        self._stale_trends, self._charted, self._latest = True, None, None
+        finish(self._list(self._only, None))
         self._list_people()
 
-    def refresh(self, has_card: bool) -> None:
+    def refresh(self, card: Inspection | None) -> None:
         running, session = self._running, self._session
         blurs = (
             session.tally.seen - self._listed_at >= _BLUR_SAMPLES and running.pacer.measured() > 15
         )
         still = running.status().stream != "playing"
         if running.newest > self._listed_up_to and (still or not blurs or self._blur_due()):
-            new = session.log.newest(events.PAGE_SIZE, self._only, after=self._listed_up_to)
+            new = session.log.newest(
+                events.PAGE_SIZE, narrowed(session.record, self._only), self._listed_up_to
+            )
             self._listed_up_to, self._listed_at = running.newest, session.tally.seen
             # A full page may leave a gap above what the list has.
             whole, self._stale_trends = len(new) == events.PAGE_SIZE, True
@@ -49,9 +56,15 @@ class SampleListing:
                 events.SamplesListed(tuple(new), self._only, "instead" if whole else "above")
             )
         latest = running.latest_scored
-        if not has_card and latest and latest != self._latest and self._latest_due():
+        if not card and latest and latest != self._latest and self._latest_due():
             self._latest = latest
             self._emit(events.LatestShown(inspect(session, latest, False)))
+        picked = card and not card.sample.waiting
+        charted = card.item if card and (picked or not latest) else latest
+        if charted and (charted, latest) != self._charted and self._scores_due():
+            self._charted = charted, latest
+            if (person := session.sample(charted).claimed_id) is not None:
+                self._emit(scores(session, person))
         if self._stale_trends and self._trends_due():
             self._stale_trends = False
             trends = reports.trends(session.workspace, session.record, _TREND_SAMPLES)
@@ -59,6 +72,7 @@ class SampleListing:
 
     def answered(self, item: int, mine: bool) -> None:
         sample, self._stale_trends, self._latest = self._session.sample(item), True, None
+        self._charted = None
         self._running.latest_scored = self._running.latest_scored or item
         lesson = self._session.log.lesson(sample.answer_id) if mine and sample.answer_id else None
         self._emit(events.AnswerChanged(sample, lesson, mine))
@@ -72,7 +86,7 @@ class SampleListing:
             case requests.ShowTradeOff():
                 self._emit(trade_off(session))
             case requests.ListSamples(only, before):
-                self._list(only, before)
+                yield from self._list(only, before)
             case requests.InspectTree(sample_id, tree):
                 if view := inspect_tree(session, sample_id, tree):
                     self._emit(events.TreeShown(view))
@@ -81,17 +95,11 @@ class SampleListing:
                 scored = running.check(Sample(session.tally.seen + 1, tidy_name(name), values, {}))
                 running.commit()
                 return scored.sample_id
-            case requests.Rename(person, name):
-                session.roster.rename(person, name)
-                running.show_everyone()
             case requests.EnrolFile():
                 yield from self._enrol_file(request)
-            case requests.EnrolTyped(name, entries):
-                yield from running.enrol(session.enrol({name: as_rows(session, entries)}))
-            case requests.EnrolFromClaims(person):
-                yield from running.enrol(session.enrol_from_claims(person))
-        enrolling = requests.EnrolFile | requests.EnrolTyped | requests.EnrolFromClaims
-        if isinstance(request, requests.ListPeople | enrolling):
+            case requests.EnrolTyped(name, entries, again):
+                yield from running.enrol({name: as_rows(session, entries)}, again)
+        if isinstance(request, requests.ListPeople | requests.EnrolFile | requests.EnrolTyped):
             self._list_people()
         running.commit()
         return None
@@ -104,27 +112,34 @@ class SampleListing:
         enrolment = yield from read_enrolment(layout, features=session.features)
         if enrolment.simulated and not session.record.simulated:
             raise RlguiError(f"{request.path} is simulated, and this session is of real people.")
-        known = [name for name in enrolment.people if session.is_enrolled(name)]
+        known = [name for name in enrolment.people if session.shared.is_enrolled(name)]
         added = [name for name in enrolment.people if name not in known]
         for done, name in enumerate(added):
             yield Progress("Enrolling", done / len(added))
-            enrolling = session.enrol({name: enrolment.people[name]})
-            yield from self._running.turns.alone(session.record.id, enrolling)
+            enrolling = session.shared.enrol({name: enrolment.people[name]})
+            yield from self._running.turns.alone(session.shared.turn, enrolling)
+        give_photos(session.workspace, session.shared, enrolment.photos)
+        for warning in enrolment.warnings:
+            self._emit(events.Notice(warning, "warning"))
         if added:
             self._emit(events.Notice(f"Enrolled {listed(added)}.", "done"))
         if known:
             left = f"Enrolled already, so left as is: {listed(known)}."
             self._emit(events.Notice(left, "warning"))
 
-    def _list(self, only: SampleFilter, before: int | None) -> None:
-        log = self._session.log
+    def _list(self, only: Narrowing, before: int | None) -> Job[None]:
+        log, found = self._session.log, list[SampleRecord]()
+        first, last = log.span()
+        condition, top = narrowed(self._session.record, only), before or last + 1
+        while top > first and len(found) < events.PAGE_SIZE:
+            found += log.newest(events.PAGE_SIZE - len(found), condition, top - _STRETCH - 1, top)
+            top = log.last_before(top - _STRETCH) + 1
+            yield Progress("Searching", min((last - top) / (last - first + 1), 1))
         if before is None:
-            self._only, self._listed_up_to = only, log.last_id()
-            newest = log.newest(events.PAGE_SIZE, only)
-            self._emit(events.SamplesListed(tuple(newest), only, "instead"))
-        else:
-            older = log.newest(events.PAGE_SIZE, only, before=before)
-            self._emit(events.SamplesListed(tuple(older), only, "below", before))
+            self._only, self._listed_up_to = only, last
+        self._emit(
+            events.SamplesListed(tuple(found), only, "below" if before else "instead", before)
+        )
 
     def _list_people(self) -> None:
         self._running.commit()

@@ -1,12 +1,13 @@
 """A verifier with its gate: what a session, its replay and the benchmarks all drive."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 
-from rlgui.arrays import Floats
+from rlgui.arrays import Floats, State
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.verify.settings import Settings
+from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.verify.gate import Gate
 from rlgui.verify.outcomes import Answered, Assessment, UpdateReport
 from rlgui.verify.profiles import new_verifier
@@ -21,8 +22,7 @@ class Pipeline:
 
     @classmethod
     def new(cls, width: int, settings: Settings, device: torch.device) -> "Pipeline":
-        weighs_answers = settings.profile == Profile.DEFAULT and not settings.edits_only
-        return cls(new_verifier(width, settings, device), Gate(settings.budget, weighs_answers))
+        return cls(new_verifier(width, settings, device), _gate(settings))
 
     def check(self, claimed: int | None, values: Floats) -> tuple[Assessment, bool]:
         """Score a sample, only then learn from it, and say whether to ask about it."""
@@ -38,3 +38,45 @@ class Pipeline:
         if named is not None:
             verifier.learn_name(named, values, person, operator)
         return lesson
+
+
+@dataclass
+class Rules:
+    """What one session keeps to itself, though it shares the verifier."""
+
+    gate: Gate
+    strictness: float
+    copies: Copies
+
+    def state(self) -> State:
+        return {"gate": self.gate.state(), "strictness": self.strictness, "copies": self.copies}
+
+    def restore(self, state: State) -> None:
+        self.gate.restore(state["gate"])
+        self.strictness, self.copies = state["strictness"], Copies(state["copies"])
+
+
+class Pipelines:
+    """One roster's verifier, with the rules of each session that shares it."""
+
+    def __init__(self, verifier: BaseVerifier, settings_of: Callable[[int], Settings]) -> None:
+        self.verifier, self._settings_of = verifier, settings_of
+        self.known_rules: dict[int, Rules] = {}
+
+    def rules(self, session_id: int) -> Rules:
+        if session_id not in self.known_rules:
+            settings = self._settings_of(session_id)
+            self.known_rules[session_id] = Rules(
+                _gate(settings), settings.strictness, settings.copies
+            )
+        return self.known_rules[session_id]
+
+    def of(self, session_id: int) -> Pipeline:
+        """Good until another session's is taken."""
+        rules = self.rules(session_id)
+        self.verifier.strictness, self.verifier.copies = rules.strictness, rules.copies
+        return Pipeline(self.verifier, rules.gate)
+
+
+def _gate(settings: Settings) -> Gate:
+    return Gate(settings.budget, settings.profile == Profile.DEFAULT and not settings.edits_only)

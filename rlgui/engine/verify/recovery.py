@@ -1,23 +1,25 @@
-"""Rebuilds a session's models from a checkpoint and the log after it.
+"""Rebuilds a roster's models from a checkpoint and the log after it.
 
 Resuming, undoing, erasing, upgrading and recovering from a crash are all this one mechanism.
 """
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 import torch
 
-from rlgui.engine.verify.pipeline import Pipeline
+from rlgui.arrays import State
+from rlgui.engine.verify.pipeline import Pipelines
 from rlgui.errors import WorkspaceError
 from rlgui.jobs import Job, Progress
 from rlgui.names import counted
-from rlgui.protocol.records import EventKind
+from rlgui.protocol.records import EventKind, SessionRecord
 from rlgui.protocol.verify.settings import MODEL_VERSION, Settings
 from rlgui.store.checkpoints import Checkpoint, Checkpoints
 from rlgui.store.journal import Journal
+from rlgui.store.reports import get_session
 from rlgui.store.verify.history import (
     BudgetSet,
     CopiesSet,
@@ -27,9 +29,9 @@ from rlgui.store.verify.history import (
     Step,
     StrictnessSet,
 )
-from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 from rlgui.verify.outcomes import Answered
+from rlgui.verify.profiles import new_verifier
 from rlgui.verify.upgrades import upgraded
 
 # Undo reaches any answer; this many are a short replay away.
@@ -43,15 +45,15 @@ _REDO_TO_SAVE_RATIO = 15
 
 class Recovery:
     def __init__(
-        self, workspace: Workspace, journal: Journal, width: int, settings: Settings
+        self, workspace: Workspace, journals: Mapping[int, Journal], roster: SessionRecord
     ) -> None:
-        self._journal, session_id = journal, journal.session_id
-        self._checkpoints = Checkpoints(workspace.models_folder(session_id))
+        """`journals` holds that of each session that writes to the roster, now or later."""
+        self._workspace, self._journals, self._roster_id = workspace, journals, roster.id
+        self._checkpoints = Checkpoints(workspace.models_folder(roster.id))
         self.warnings = self._checkpoints.warnings
-        self._history = History(workspace, session_id, width)
-        self._log = SampleLog(workspace, session_id)
-        self._width = width
-        self._settings = settings
+        self._width = len(roster.source["features"])
+        self._history = History(workspace, roster.id, self._width)
+        self._settings = Settings.from_dict(roster.settings)
         self._save_seconds = 0.0
         self.unsaved_seconds = 0.0
         self.redo_seconds: float | None = None  # in place of the usual
@@ -69,42 +71,57 @@ class Recovery:
         least = max(self.redo_seconds or _REDO_SECONDS, _REDO_TO_SAVE_RATIO * self._save_seconds)
         return self._on_disk and self.unsaved_seconds > least
 
-    def save(self, models: Pipeline, position: int | None = None) -> None:
-        """The log must be committed. Without `position`, the models have taken in all of it."""
+    def new(self, device: torch.device) -> Pipelines:
+        def settings_of(session_id: int) -> Settings:
+            return Settings.from_dict(get_session(self._workspace, session_id, True).settings)
+
+        return Pipelines(new_verifier(self._width, self._settings, device), settings_of)
+
+    def flush(self) -> None:
+        for journal in self._journals.values():
+            journal.flush()
+
+    def save(self, models: Pipelines, position: int | None = None) -> None:
+        """Commits the log first. Without `position`, the models have taken in all of it."""
+        self.flush()
+        self._workspace.commit()
         start = time.perf_counter()
         last = self._history.span()[1]
-        state = {"verifier": models.verifier.state(), "gate": models.gate.state()}
+        first = models.of(self._roster_id)
+        state: State = {"verifier": first.verifier.state(), "gate": first.gate.state()}
+        later = models.known_rules.keys() - {self._roster_id}
+        state["later"] = {str(each): models.rules(each).state() for each in later}
         self.unsaved_seconds = 0.0  # first, so that a full disk is not tried again at once
         self._checkpoints.save(position or last, last, state)
         self._prune()
         self._save_seconds = time.perf_counter() - start
 
-    def rebuild(self, device: torch.device, task: str, without: int | None = None) -> Job[Pipeline]:
+    def rebuild(
+        self, device: torch.device, task: str, without: int | None = None
+    ) -> Job[Pipelines]:
         """It takes in what is logged while it runs. `without` is an answer about to be undone."""
         yield Progress(task, 0)
-        self._journal.flush()
+        self.flush()
         first, last = self._history.span()
         upgraded_at = self._upgraded_at()
-        models = Pipeline.new(self._width, self._settings, device)
+        models = self.new(device)
         loaded, self.unsaved_seconds = self._load(models, last, without), 0.0
         start, relearned = loaded.position if loaded else first - 1, 0
         began = time.perf_counter()
-        for event, step in self._history.steps(after=start):
-            for _ in _redo(models, step) if event != without else ():
+        for event, session_id, step in self._history.steps(after=start):
+            for _ in _redo(models, session_id, step) if event != without else ():
                 self.unsaved_seconds += time.perf_counter() - began
                 yield Progress(task, min((event - start) / max(last - start, 1), 1))
-                self._journal.flush()
+                self.flush()
                 began = time.perf_counter()
             relearned += event < upgraded_at and _teaches(step)
             # Not before the upgrade or the undo is in the log, or a crash would make it a lie.
             if self.due and upgraded_at <= last and without is None:
-                self._journal.commit()
                 self.save(models, event)
                 began = time.perf_counter()
         if relearned or upgraded_at > last:
             self._tell_of_upgrade(loaded is not None, relearned)
         if upgraded_at > last:
-            self._journal.commit()
             self.save(models)
         return models
 
@@ -114,7 +131,7 @@ class Recovery:
             if checkpoint.position >= answer_id:
                 self._checkpoints.retire(checkpoint)
 
-    def _load(self, models: Pipeline, last: int, without: int | None) -> Checkpoint | None:
+    def _load(self, models: Pipelines, last: int, without: int | None) -> Checkpoint | None:
         """Restore the latest checkpoint that still holds, if there is one."""
         for checkpoint in self._checkpoints.newest_first():
             if without is not None and checkpoint.position >= without:
@@ -126,8 +143,11 @@ class Recovery:
                 or self._history.undone_since(checkpoint.written, checkpoint.position)
             )
             if not stale and (state := self._checkpoints.load(checkpoint)):
-                models.verifier.restore(upgraded(state["verifier"], checkpoint.version))
-                models.gate.restore(state["gate"])
+                state["verifier"] = upgraded(state["verifier"], checkpoint.version)
+                models.verifier.restore(state["verifier"])
+                models.rules(self._roster_id).restore(state["verifier"] | state)
+                for session_id, rules in state.get("later", {}).items():
+                    models.rules(int(session_id)).restore(rules)
                 return checkpoint
             self._checkpoints.retire(checkpoint)
         return None
@@ -137,13 +157,13 @@ class Recovery:
         versions = [(0, self._settings.model_version), *self._history.upgrades()]
         if any(version > MODEL_VERSION for _, version in versions):
             cause = "was saved by a newer rlgui. Upgrade to open it."
-            raise WorkspaceError(f"Session {self._journal.session_id} {cause}")
+            raise WorkspaceError(f"Session {self._roster_id} {cause}")
         return next((event for event, version in versions if version == MODEL_VERSION), math.inf)
 
     def _tell_of_upgrade(self, migrated: bool, relearned: int) -> None:
         detail = {"version": MODEL_VERSION, "migrated": migrated, "relearned": relearned}
-        self._journal.event(EventKind.UPGRADE, **detail)
-        told = [f"Session {self._journal.session_id} began in an earlier rlgui."]
+        self._journals[self._roster_id].event(EventKind.UPGRADE, **detail)
+        told = [f"Session {self._roster_id} began in an earlier rlgui."]
         if migrated:
             told.append("Its saved models were carried over, with what they had learned.")
         if relearned:
@@ -157,7 +177,7 @@ class Recovery:
     def _prune(self) -> None:
         """Keep the newest, and those from which the last answer and the last few can be undone."""
         saved = self._checkpoints.newest_first()
-        answers = [answer for answer, _ in self._log.last_answered(QUICK_UNDOS)]
+        answers = self._history.last_answers(QUICK_UNDOS)
         keep = {saved[0]}
         for answer in answers[:1] + answers[-1:]:
             keep.add(next((held for held in saved if held.position < answer), saved[0]))
@@ -173,9 +193,9 @@ def _teaches(step: Step) -> bool:
     )
 
 
-def _redo(models: Pipeline, step: Step) -> Iterator[object]:
+def _redo(shared: Pipelines, session_id: int, step: Step) -> Iterator[object]:
     """Yields at least once, and often during an enrolment."""
-    verifier = models.verifier
+    verifier, models = shared.verifier, shared.of(session_id)
     match step:
         case Enrolled(people):
             yield from verifier.enrol(people)
@@ -188,9 +208,9 @@ def _redo(models: Pipeline, step: Step) -> Iterator[object]:
         case Answered() if step.person in verifier.forests:
             models.learn(step)
         case StrictnessSet(strictness):
-            verifier.strictness = strictness
+            shared.rules(session_id).strictness = strictness
         case CopiesSet(copies):
-            verifier.copies = copies
+            shared.rules(session_id).copies = copies
         case BudgetSet(budget):
             models.gate.budget = budget
     yield None

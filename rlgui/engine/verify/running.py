@@ -4,8 +4,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, datetime, timedelta
 
-import torch
-
+from rlgui.arrays import Floats
 from rlgui.engine.pacing import Pacer
 from rlgui.engine.reviewed import IDLE_SECONDS, Listing, ReviewedSession, Rows
 from rlgui.engine.tasks import SLICE_SECONDS, Turns
@@ -13,7 +12,7 @@ from rlgui.engine.verify.inspection import inspect
 from rlgui.engine.verify.problems import Problems
 from rlgui.engine.verify.session import ScoredSample, VerificationSession
 from rlgui.engine.verify.simulated_operator import SimulatedOperator
-from rlgui.errors import Conflict, RlguiError, WorkspaceError
+from rlgui.errors import Conflict, RlguiError
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import Job, Progress
 from rlgui.names import tidy_name
@@ -23,6 +22,7 @@ from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import (
     DEADLINE_OPERATOR,
     SIMULATED_OPERATOR,
+    SUSPENSION_OPERATOR,
     Answer,
     Decision,
     SessionRecord,
@@ -33,12 +33,13 @@ from rlgui.store.verify.export import decision_row
 
 _POLL_SECONDS = 0.01
 _PAGE = 500
+_UNATTENDED_REDO_SECONDS = 15.0
 
 
 class RunningVerification(ReviewedSession):
     def __init__(self, session: VerificationSession, turns: Turns) -> None:
         super().__init__(turns)
-        self.session, self.pacer = session, Pacer()
+        self.session, self.shared, self.pacer = session, session.shared, Pacer()
         self.newest = 0  # the latest sample's id, and the latest that was scored
         self.latest_scored: int | None = None
         self.playing = session.origin.kind == "typing"
@@ -47,6 +48,7 @@ class RunningVerification(ReviewedSession):
         self._operator: SimulatedOperator[str] | None = None
         self._reopened: dict[int, datetime] = {}  # by an undo, from which the deadline counts
         self._oldest_prompt: tuple[int, datetime] | None = None
+        self._refuse_suspended()
         self._pass_on_warnings()
 
     @property
@@ -59,7 +61,7 @@ class RunningVerification(ReviewedSession):
 
     @property
     def progress(self) -> Progress | None:
-        return self.session.rebuilding
+        return self.shared.rebuilding
 
     def waiting(self) -> Collection[int]:
         return self.session.waiting
@@ -69,10 +71,12 @@ class RunningVerification(ReviewedSession):
 
     def set_pace(self, pace: requests.SetPace, watched: bool) -> None:
         self.pacer.per_second, self._pause_on_prompt = pace.per_second, pace.pause_on_prompt
-        self.session.expect_undo(watched)
+        # With no undo to come, checkpoints serve only a restart, and can be rare.
+        self.shared.recovery.redo_seconds = None if watched else _UNATTENDED_REDO_SECONDS
 
     def step(self, interrupted: Callable[[], bool]) -> float:
         end, self._starved = time.monotonic() + SLICE_SECONDS, False
+        self._refuse_suspended()
         self._close_overdue_prompts()
         while not (seconds := self._seconds_to_sample()):
             self.step_once()
@@ -82,7 +86,7 @@ class RunningVerification(ReviewedSession):
 
     def step_once(self) -> None:
         # With no claim to go by, the old models could put a sample down to someone erased.
-        held = self.session.tainted and self.session.settings.identify
+        held = self.shared.tainted and self.session.settings.identify
         self._starved = (scored := None if held else self.session.step()) is None
         if scored:
             self._note(scored)
@@ -98,7 +102,7 @@ class RunningVerification(ReviewedSession):
 
     @property
     def usable(self) -> bool:
-        return not self.session.enrolling
+        return not self.shared.enrolling
 
     def check(self, sample: Sample) -> ScoredSample:
         self._note(scored := self.session.check(sample))
@@ -136,20 +140,21 @@ class RunningVerification(ReviewedSession):
         yield from self.ready()
         # Only a second answer, or one that enrols someone, has to wait for a rebuild to end.
         first = item in self.session.waiting and not named
-        yield from job() if first else self.turns.alone(self.record.id, job())
+        yield from job() if first else self.turns.alone(self.shared.turn, job())
         self._announce(item)
 
     def undo(self, operator: str) -> Job[tuple[int, None] | None]:
         if not (
-            sample := (yield from self.turns.alone(self.record.id, self.session.undo(operator)))
+            sample := (yield from self.turns.alone(self.shared.turn, self.session.undo(operator)))
         ):
             return None
         self._reopened[sample.id] = datetime.now(UTC)
         self._announce(sample.id)
+        self._refuse_suspended()
         return sample.id, None
 
-    def enrol(self, job: Job[None]) -> Job[None]:
-        yield from self.turns.alone(self.record.id, job)
+    def enrol(self, people: dict[str, Floats], again: bool = False) -> Job[None]:
+        yield from self.turns.alone(self.shared.turn, self.shared.enrol(people, again))
         self._pass_on_warnings()
 
     def adjust(self, controls: Controls) -> None:
@@ -158,6 +163,10 @@ class RunningVerification(ReviewedSession):
         if controls.strictness and not whole:
             lacking = f"which session {self.record.id} does not have"
             raise RlguiError(f"Strictness needs the whole default profile, {lacking}.")
+        if controls.hold and controls.hold.rejects and session.settings.identify:
+            raise RlguiError("A hold needs claims, and these samples make none.")
+        if controls.hold is not None:
+            session.holds.set_rule(controls.hold)
         if controls.budget is not None:
             session.set_budget(controls.budget)
         if controls.strictness is not None:
@@ -184,31 +193,15 @@ class RunningVerification(ReviewedSession):
         return events.Finished(summarise(self.session.workspace, self.record), self.status())
 
     def commit(self) -> None:
-        self.session.commit(checkpoint=False)
+        self.session.commit()
         self._pass_on_warnings()
 
-    def save(self, closing: bool = False) -> None:
-        if self.session.checkpoint_due(closing):
-            self.session.commit(checkpoint=False)
-            try:
-                self.session.checkpoint()
-            except WorkspaceError as error:
-                self.notify(f"The log is whole, but {error}")
-
-    def forget(self, changed: bool) -> Job[None]:
-        def relearn() -> Job[None]:
-            self.show_everyone()
-            yield from relearning
-            self.show_everyone()
-
-        relearning = self.session.forget(changed)
-        if changed:
+    def read_again(self, forgetting: bool = False) -> None:
+        self.session.read_again()
+        if forgetting:
             self.latest_scored = None
             self.drop_notices()
-        return relearn() if changed else relearning
-
-    def move_to(self, device: torch.device) -> Job[None]:
-        return self.session.rebuild(f"Moving to {device.type}", device)
+        self._refuse_suspended()
 
     def take_warnings(self) -> tuple[str, ...]:
         self._pass_on_warnings()
@@ -219,14 +212,14 @@ class RunningVerification(ReviewedSession):
             self.notify(warning)
 
     def _stream(self) -> events.Stream:
-        if self.session.exhausted:
+        if self.session.stream.ended:
             return "ended"
         if not self.playing:
             return "paused"
         return "held" if self._pause_on_prompt and self.session.waiting else "playing"
 
     def _seconds_to_sample(self) -> float:
-        if self._stream() != "playing" or self.session.enrolling:
+        if self._stream() != "playing" or self.shared.enrolling:
             return IDLE_SECONDS
         if self.record.source["total"] is None:
             # A live source sets its own pace.
@@ -247,11 +240,17 @@ class RunningVerification(ReviewedSession):
             return
         if session.settings.identify:
             proposed = session.roster.names.get(scored.person, "")
-            named = operator.names(proposed, sample.truth, session.enrolled_names)
+            named = operator.names(proposed, sample.truth, self.shared.enrolled_names)
             session.answer_at_once(scored, Answer.NO, SIMULATED_OPERATOR, named)
         else:
             answer = Answer.YES if operator.confirms(sample.claimed, sample.truth) else Answer.NO
             session.answer_at_once(scored, answer, SIMULATED_OPERATOR)
+
+    def _refuse_suspended(self) -> None:
+        for person in self.session.roster.suspended if self.usable else ():
+            for item in list(self.session.waiting.about(person)):
+                self.session.let_lapse(item, SUSPENSION_OPERATOR, refuses=True)
+                self._announce(item)
 
     def _close_overdue_prompts(self) -> None:
         session, deadline = self.session, self.session.deadline
@@ -261,12 +260,14 @@ class RunningVerification(ReviewedSession):
         since = datetime.now(UTC) - timedelta(seconds=deadline.seconds)
         self._reopened = {item: at for item, at in self._reopened.items() if at > since}
         while time.monotonic() < end:
-            item = next((each for each in session.waiting if each not in self._reopened), None)
+            item = next(
+                (each for each in session.waiting.oldest_first if each not in self._reopened), None
+            )
             if item is None:
                 return
             if self._oldest_prompt is None or self._oldest_prompt[0] != item:
                 self._oldest_prompt = item, datetime.fromisoformat(session.sample(item).at)
             if self._oldest_prompt[1] > since:
                 return
-            session.let_lapse(item, DEADLINE_OPERATOR)
+            session.let_lapse(item, DEADLINE_OPERATOR, deadline.then == "reject")
             self._announce(item)

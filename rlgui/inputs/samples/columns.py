@@ -5,11 +5,13 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 
 from rlgui.errors import InputError
+from rlgui.inputs.samples.photos import TablePhotos
 from rlgui.inputs.tables.numbers import looks_numeric
 from rlgui.inputs.tables.table import Row, Table, column_key, name_and_unit
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed, tidy_name
 from rlgui.protocol.file_options import Role
+from rlgui.protocol.verify.context import PHOTO_NAMES, TIME_NAMES, among
 
 SUBJECT, CLAIMED, SIMULATED, SOURCE, START = "subject", "claimed", "simulated", "source", "start"
 VISITS = ("sessionindex", "session", "sessionid", "visit", "trial", SOURCE)
@@ -24,10 +26,9 @@ PERSON_NAMES = _with_ids(SUBJECT, "user", "person", "participant", "identity")
 CLAIM_NAMES = _with_ids(CLAIMED, "claim", "claimeduser", "claimedsubject", "claimedidentity")
 # Beside a claim, these as often mean something else, such as whether it is true.
 _VAGUE_PERSON_NAMES = ("name", "label", "class", "target")
-_TIME_NAMES = ("time", "timestamp", "datetime", "date")
 _UNSHOWN = {SIMULATED, "", column_key("Unnamed: 0")}
 _NEVER_FEATURES = {
-    *(*PERSON_NAMES, *_VAGUE_PERSON_NAMES, *CLAIM_NAMES, *_TIME_NAMES, *VISITS, *REPEATS),
+    *(*PERSON_NAMES, *_VAGUE_PERSON_NAMES, *CLAIM_NAMES, *TIME_NAMES, *VISITS, *REPEATS),
     *(START, "id", "index"),
 }
 _ROWS_TO_JUDGE_BY = 200
@@ -73,13 +74,26 @@ class Layout:
         self.claim = self._single(Role.CLAIM, CLAIM_NAMES)
         vague = _VAGUE_PERSON_NAMES if self.claim is None else ()
         self.person = self._single(Role.PERSON, PERSON_NAMES + vague)
-        self.time = self._single(Role.TIME, _TIME_NAMES)
+        self.time = self._single(Role.TIME, TIME_NAMES)
         self.doubtful: list[str] = []  # seem meant to hold numbers, and do not
         rows = [row.cells for row in islice(table.rows(), _ROWS_TO_JUDGE_BY)]
         self.roles = [
             self._set.get(column) or self._guess(name, [row[column] for row in rows if row[column]])
             for column, name in enumerate(table.names)
         ]
+        shown = {table.names[at]: at for at in self.columns(Role.CONTEXT)}
+        self._photo = next((shown[name] for name in among(shown, PHOTO_NAMES)), None)
+        self.warnings: list[str] = []  # that come up as rows are read
+        self._photos = TablePhotos(table.file, self.warnings.append)
+
+    def photo_of(self, row: Row) -> bytes | None:
+        return (
+            None if self._photo is None else self._photos.read(row.cells[self._photo], row.number)
+        )
+
+    def take_warnings(self) -> list[str]:
+        warnings, self.warnings[:] = list(self.warnings), []
+        return warnings
 
     def columns(self, role: Role) -> list[int]:
         return [column for column, its in enumerate(self.roles) if its == role]

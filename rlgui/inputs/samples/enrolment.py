@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -25,6 +25,7 @@ class Enrolment:
     people: dict[str, Floats]
     simulated: bool = False
     warnings: tuple[str, ...] = ()
+    photos: dict[str, bytes] = field(default_factory=dict)  # each person's first
 
 
 def person_column(layout: Layout) -> int:
@@ -45,21 +46,23 @@ def read_enrolment(
     layout: Layout, rows: Iterable[Row] | None = None, features: tuple[str, ...] | None = None
 ) -> Job[Enrolment]:
     """With `features`, the table adds people to a running session and must have those columns."""
-    table, warnings = layout.table, []
+    table, warnings = layout.table, list[str]()
     person_column(layout)
     if next(table.rows(), None) is None:
         raise InputError(table.file, "has a header but no samples")
     columns = layout.columns(Role.FEATURE) if features is None else layout.match(features)
     if not columns:
         raise InputError(table.file, "has no column of numbers to use as a feature")
-    people = yield from _samples_by_person(layout, table.rows() if rows is None else rows, columns)
+    rows = table.rows() if rows is None else rows
+    people, photos = yield from _samples_by_person(layout, rows, columns)
+    warnings += layout.take_warnings()
     names = features or tuple(table.names[column] for column in columns)
     if features is None:
         if layout.doubtful:
             unused = listed(layout.doubtful)
             warnings.append(f"{table.file}: not used as features, for want of numbers: {unused}")
         warnings += _constant(table, names, people)
-    return Enrolment(names, people, layout.simulated, tuple(warnings))
+    return Enrolment(names, people, layout.simulated, tuple(warnings), photos)
 
 
 def _constant(table: Table, names: tuple[str, ...], people: dict[str, Floats]) -> list[str]:
@@ -74,10 +77,11 @@ def _constant(table: Table, names: tuple[str, ...], people: dict[str, Floats]) -
 
 def _samples_by_person(
     layout: Layout, rows: Iterable[Row], columns: list[int]
-) -> Job[dict[str, Floats]]:
+) -> Job[tuple[dict[str, Floats], dict[str, bytes]]]:
     table, person = layout.table, person_column(layout)
     samples: dict[str, list[Floats]] = defaultdict(list)
     first_row: dict[str, int] = {}
+    photos: dict[str, bytes] = {}
     for done, row in enumerate(rows):
         if done % 500 == 0:
             yield Progress("Reading the enrolment", min(row.number / (table.text.length + 1), 1))
@@ -86,6 +90,8 @@ def _samples_by_person(
             raise InputError(table.file, f"'{table.names[person]}' is empty", row.number)
         samples[name].append(values)
         first_row.setdefault(name, row.number)
+        if name not in photos and (photo := layout.photo_of(row)):
+            photos[name] = photo
         if len(samples) > MAX_PEOPLE:
             cause = f"more than the limit of {MAX_PEOPLE:,} people"
             raise InputError(table.file, cause, row.number)
@@ -93,4 +99,4 @@ def _samples_by_person(
         if len(own) < MIN_ENROLMENT:
             cause = f"'{name}' needs at least {MIN_ENROLMENT} samples to enrol, and has {len(own)}"
             raise InputError(table.file, cause, first_row[name])
-    return {name: np.array(own) for name, own in samples.items()}
+    return {name: np.array(own) for name, own in samples.items()}, photos

@@ -7,13 +7,43 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rlgui.errors import InputError
+from rlgui.inputs.samples.columns import Chosen, Layout
 from rlgui.inputs.samples.stream import ClaimReader, Cursor, Sample
 from rlgui.inputs.tables.table import PREAMBLE_LINES
-from rlgui.inputs.tables.text import MAX_LINE_LENGTH, Text, encoding_of
+from rlgui.inputs.tables.text import MAX_LINE_LENGTH, Text, encoding_of, read_text
 
 # A carriage return at the very end may yet get its line feed.
 _LINE_END = re.compile(r"\r\n|\n|\r(?!\Z)")
 _HEAD_LINES = 2 * PREAMBLE_LINES
+
+
+class _Place:
+    """A file is known by its name and its first row, and a place in it by the rows up to there."""
+
+    def __init__(self, name: str) -> None:
+        self._key, self._digest = "", hashlib.sha256(name.encode(errors="replace"))
+
+    def after(self, number: int, line: str) -> Cursor:
+        self._digest.update(line.strip().encode(errors="replace"))
+        digest = self._digest.hexdigest()[:32]
+        self._key = self._key or digest
+        return Cursor(self._key, number, digest)
+
+
+def renamed_cursors(
+    path: Path, old_name: str, roles: Chosen, cursors: list[Cursor]
+) -> list[Cursor]:
+    """How far a file has been read, if that was under another name."""
+    if path.name == old_name:
+        return []
+    table, read_to = Layout(read_text(path), roles).table, {each.key: each.row for each in cursors}
+    old, new, last = _Place(old_name), _Place(path.name), []
+    for number, line in enumerate(table.text.lines(), 1):
+        if table.row_from(number, line):
+            if number > read_to.get(old.after(number, line).key, 0):
+                break
+            last = [new.after(number, line)]
+    return last
 
 
 class FeedRows:
@@ -34,8 +64,7 @@ class FeedRows:
         self._head: list[str] = []
         self._reader: ClaimReader | None = None
         self._number = 0
-        self._key = ""
-        self._digest = hashlib.sha256(Path(file).name.encode(errors="replace"))
+        self._place = _Place(Path(file).name)
 
     @property
     def hopeless(self) -> bool:
@@ -87,12 +116,10 @@ class FeedRows:
             self._number += 1
             if (row := self._reader.layout.table.row_from(self._number, line)) is None:
                 continue
-            self._digest.update(line.strip().encode(errors="replace"))
-            digest = self._digest.hexdigest()[:32]
-            self._key = self._key or digest
-            cursor, passed = Cursor(self._key, row.number, digest), self._cursors.get(self._key)
+            cursor = self._place.after(row.number, line)
+            passed = self._cursors.get(cursor.key)
             if passed is None or row.number > passed.row:
-                self._cursors[self._key] = cursor
+                self._cursors[cursor.key] = cursor
                 yield self._reader.arrival(row)._replace(cursor=cursor)
             elif row.number == passed.row and cursor != passed:
                 self._warn(

@@ -52,7 +52,9 @@ def split_table(
         raise InputError(table.file, "has no samples left to replay after enrolment")
     layout.person = person
     reader = ClaimReader(layout, enrolment.features, signals, identify, replayed=True)
-    return enrolment, TableStream(reader, claims, len(claims))
+    stream = TableStream(reader, claims, len(claims))
+    stream.made_up = not has_claims and not identify and len(people) > 1
+    return enrolment, stream
 
 
 def in_time_order(layout: Layout) -> list[Row]:

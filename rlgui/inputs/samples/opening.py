@@ -1,5 +1,6 @@
 """Opens the enrolment and the stream that an origin names."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from rlgui.errors import InputError
@@ -8,14 +9,14 @@ from rlgui.inputs.gait.walks import walk_tables
 from rlgui.inputs.keys.logs import is_key_log, key_table
 from rlgui.inputs.samples.columns import Chosen, Layout, check_all_used
 from rlgui.inputs.samples.enrolment import Enrolment, read_enrolment
-from rlgui.inputs.samples.feed import Feed
+from rlgui.inputs.samples.feed import Feed, tables_in
 from rlgui.inputs.samples.labelled_table import split_table
 from rlgui.inputs.samples.simulated import demo_table
 from rlgui.inputs.samples.stream import ClaimReader, Stream, TableStream
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.keystrokes import phrase_features
-from rlgui.protocol.sources import SourceSpec
+from rlgui.protocol.sources import STANDARD_INPUT, SourceSpec
 
 
 def read_layout(path: Path, roles: Chosen) -> tuple[Layout, list[str]]:
@@ -27,10 +28,15 @@ def read_layout(path: Path, roles: Chosen) -> tuple[Layout, list[str]]:
     return Layout(text, roles), []
 
 
-def open_origin(origin: SourceSpec, seed: int) -> Job[tuple[Enrolment, Stream]]:
+def open_origin(
+    origin: SourceSpec, seed: int, enrolled: tuple[str, ...] = ()
+) -> Job[tuple[Enrolment, Stream]]:
+    """`enrolled` has the features of people who need no enrolment."""
     yield Progress(f"Reading {origin.title}")
     if origin.kind in ("typing", "program"):
-        return Enrolment(origin.features or phrase_features(origin.location), {}), Stream()
+        return Enrolment(enrolled or handed_in_features(origin), {}), Stream()
+    if enrolled:
+        return Enrolment(enrolled, {}), (yield from reopen_stream(origin, seed, enrolled))
     layouts, signals, warnings = yield from _tables(origin)
     if origin.kind == "feed":
         enrolment = yield from read_enrolment(layouts[0])
@@ -60,6 +66,22 @@ def reopen_stream(origin: SourceSpec, seed: int, features: tuple[str, ...]) -> J
     return (yield from open_origin(origin, seed))[1]
 
 
+def handed_in_features(origin: SourceSpec) -> tuple[str, ...]:
+    return origin.features or phrase_features(origin.location)
+
+
+def first_of_stream(origin: SourceSpec) -> list[Layout]:
+    """Nothing while no table of a feed can be read: it may begin later."""
+    path = Path(origin.location)
+    if origin.kind == "files":
+        return [read_layout(path, origin.roles)[0]]
+    if origin.kind == "feed" and origin.location != STANDARD_INPUT:
+        with suppress(OSError, InputError):
+            paths = tables_in(path)[:1] if path.is_dir() else [path]
+            return [Layout(read_text(each), origin.roles) for each in paths]
+    return []
+
+
 def table_paths(origin: SourceSpec) -> list[Path]:
     """The enrolment's, then the stream's unless that is a feed."""
     names = origin.enrolment, origin.location if origin.kind in ("files", "table") else None
@@ -68,8 +90,8 @@ def table_paths(origin: SourceSpec) -> list[Path]:
 
 def _tables(origin: SourceSpec) -> Job[tuple[list[Layout], Signals, list[str]]]:
     if origin.kind == "demo":
-        text, signals = demo_table(origin.location, origin.title)
-        return [Layout(text, {})], signals, []
+        layout, signals = demo_table(origin.location, origin.title)
+        return [layout], signals, []
     if origin.kind == "walks":
         texts, signals, warnings = yield from walk_tables(origin)
         return [Layout(text, {}) for text in texts], signals, warnings

@@ -1,32 +1,78 @@
-"""The photo that a door may send with a claim, for the operator to look at."""
+"""Photos for the operator to look at. Each is kept as a small JPEG file with no metadata."""
 
 import base64
 import io
+from collections.abc import Callable
+from pathlib import Path
 
-import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
-from rlgui.arrays import Pixels
-from rlgui.errors import ArgumentError
-from rlgui.protocol.calls import MOST_PHOTO_PIXELS
+from rlgui.errors import ArgumentError, InputError
+from rlgui.protocol.calls import KEPT_PHOTO_SIDE, MOST_PHOTO_PIXELS
 
+SUFFIXES = ".jpg", ".jpeg", ".png"
+MOST_FILE_BYTES, MOST_FILE_PIXELS = 25_000_000, 64_000_000
 _FORMATS = "JPEG", "PNG"
-_SHOWN = 320, 320
+_UNREADABLE = OSError, ValueError, SyntaxError, Image.DecompressionBombError
+_WARNED = 3
 
 
-def checked_photo(text: str) -> bytes:
+def sent_photo(text: str) -> bytes:
     try:
-        with Image.open(io.BytesIO(content := base64.b64decode(text)), formats=_FORMATS) as image:
-            if image.width * image.height > MOST_PHOTO_PIXELS:
-                raise ValueError("too large")
-            image.load()
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return _shrunk(io.BytesIO(base64.b64decode(text)), MOST_PHOTO_PIXELS)
+    except _UNREADABLE:
         limit = f"of at most {MOST_PHOTO_PIXELS // 10**6} megapixels"
         raise ArgumentError(f"photo must be a JPEG or PNG file {limit}, in base 64.") from None
-    return content
 
 
-def small_photo(content: bytes) -> Pixels:
-    with Image.open(io.BytesIO(content), formats=_FORMATS) as image:
-        image.thumbnail(_SHOWN)
-        return np.array(image.convert("RGB"))
+def read_photo(path: Path) -> bytes:
+    try:
+        if not path.is_file():
+            raise InputError(path, "there is no such file")
+        if path.stat().st_size > MOST_FILE_BYTES:
+            raise ValueError("too large")
+        return _shrunk(path, MOST_FILE_PIXELS)
+    except _UNREADABLE:
+        limit = f"{MOST_FILE_BYTES // 10**6} MB and {MOST_FILE_PIXELS // 10**6} megapixels"
+        raise InputError(path, f"is not a readable JPEG or PNG file of at most {limit}") from None
+
+
+def photo_path(table: str, cell: str) -> Path:
+    """From the table's own folder. A table written on Windows parts folders with backslashes."""
+    return Path(table).parent / cell.replace("\\", "/")
+
+
+def as_text(photo: bytes | None) -> str | None:
+    return base64.b64encode(photo).decode() if photo else None
+
+
+class TablePhotos:
+    """Reads the photos that a table names. A row whose photo is unusable goes on without it."""
+
+    def __init__(self, table: str, warn: Callable[[str], object]) -> None:
+        self._table, self._warn, self._failures = table, warn, 0
+
+    def read(self, cell: str, row: int) -> bytes | None:
+        try:
+            return read_photo(photo_path(self._table, cell)) if cell else None
+        except InputError as error:
+            self._failures += 1
+            if self._failures <= _WARNED:
+                more = " Further ones are not reported." * (self._failures == _WARNED)
+                self._warn(f"{self._table}, row {row}: its photo is left out. {error}.{more}")
+            return None
+
+
+def as_jpeg(image: Image.Image) -> bytes:
+    image.save(file := io.BytesIO(), "JPEG", quality=85)
+    return file.getvalue()
+
+
+def _shrunk(file: Path | io.BytesIO, most_pixels: int) -> bytes:
+    with Image.open(file, formats=_FORMATS) as image:
+        if image.width * image.height > most_pixels:
+            raise ValueError("too large")
+        image.thumbnail((KEPT_PHOTO_SIDE, KEPT_PHOTO_SIDE))
+        upright = ImageOps.exif_transpose(image).convert("RGB")
+    upright.info.clear()
+    return as_jpeg(upright)

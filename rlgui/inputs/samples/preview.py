@@ -2,20 +2,16 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
 from functools import reduce
 from itertools import islice
-from pathlib import Path
 
-from rlgui.errors import InputError, RlguiError
+from rlgui.errors import RlguiError
 from rlgui.inputs.samples import advice
 from rlgui.inputs.samples.columns import Layout
 from rlgui.inputs.samples.enrolment import Enrolment
-from rlgui.inputs.samples.feed import tables_in
-from rlgui.inputs.samples.opening import open_origin, read_layout, table_paths
+from rlgui.inputs.samples.opening import first_of_stream, open_origin, read_layout, table_paths
 from rlgui.inputs.samples.stream import ClaimReader, Stream
 from rlgui.inputs.tables.table import column_key
-from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job
 from rlgui.names import listed
 from rlgui.protocol.file_options import Role
@@ -27,13 +23,14 @@ _NUMBERS = re.compile(r"[-+\d.,eE ]*")
 _EXAMPLES, _BAD_ROWS_SHOWN = 6, 5
 
 
-def preview(origin: SourceSpec) -> Job[Preview]:
+def preview(origin: SourceSpec, enrolled: tuple[str, ...] = ()) -> Job[Preview]:
+    """`enrolled` is as for `open_origin`."""
     columns: tuple[Column, ...] = ()
     try:
         layouts = [read_layout(path, origin.roles)[0] for path in table_paths(origin)]
-        fed = _first_of_feed(origin)
+        fed = first_of_stream(origin) if origin.kind == "feed" else []
         columns = _columns(layouts + fed)
-        enrolment, stream = yield from open_origin(origin, seed=0)
+        enrolment, stream = yield from open_origin(origin, 0, enrolled)
         for layout in fed:
             ClaimReader(layout, enrolment.features, {}, origin.identify)
         problems = [] if origin.location == STANDARD_INPUT else _problems(enrolment, stream)
@@ -46,19 +43,13 @@ def preview(origin: SourceSpec) -> Job[Preview]:
         f"People: {len(enrolment.people):,}. Features: {len(enrolment.features):,}. "
         f"Samples to enrol on: {samples:,}. {task}: {checked}."
     )
+    if enrolled:
+        summary = (
+            f"The people are enrolled already. Features: {len(enrolled):,}. {task}: {checked}."
+        )
     counts = {name: advice.distinct(own) for name, own in enrolment.people.items()}
     thin = advice.thin_enrolment(counts, len(counts))
     return Preview(origin, columns, None, summary, (*stream.warnings, *thin, *problems))
-
-
-def _first_of_feed(origin: SourceSpec) -> list[Layout]:
-    """Nothing while no table of it can be read: a feed may begin later."""
-    if origin.kind == "feed" and origin.location != STANDARD_INPUT:
-        path = Path(origin.location)
-        with suppress(OSError, InputError):
-            paths = tables_in(path)[:1] if path.is_dir() else [path]
-            return [Layout(read_text(each), origin.roles) for each in paths]
-    return []
 
 
 def _columns(layouts: list[Layout]) -> tuple[Column, ...]:
@@ -84,6 +75,9 @@ def _problems(enrolment: Enrolment, stream: Stream) -> list[str]:
     problems = bad[:_BAD_ROWS_SHOWN]
     if more := len(bad) - len(problems):
         problems.append(f"{more:,} more of the first {len(arrivals):,} rows are bad")
+    problems += [warning for arrival in arrivals for warning in arrival.warnings]
+    if not enrolment.people:
+        return problems
     claimed = Counter(
         arrival.claimed for arrival in arrivals if arrival.claimed and not arrival.problem
     )

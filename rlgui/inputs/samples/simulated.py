@@ -8,18 +8,24 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.inputs.gait.features import RATE, Motion, gait_windows
 from rlgui.inputs.gait.signals import Signals, signal_key
-from rlgui.inputs.samples.columns import SIMULATED, SOURCE, START, SUBJECT
+from rlgui.inputs.samples.columns import SIMULATED, SOURCE, START, SUBJECT, Layout
 from rlgui.inputs.samples.derived import Derived, Record
-from rlgui.inputs.tables.text import Text
+from rlgui.inputs.samples.portraits import portrait
+from rlgui.inputs.tables.table import Row
 from rlgui.protocol.sources import KEYSTROKE_DEMO
 
 _PHRASE = "lamp-choir"
 _DOORS = ("A1", "A2", "B1", "B2")
 
 
-def demo_table(name: str, title: str) -> tuple[Text, Signals]:
+class DemoLayout(Layout):
+    def photo_of(self, row: Row) -> bytes:
+        return portrait(int(self.name_in(row, self.person).removeprefix("sim-")), row.number)
+
+
+def demo_table(name: str, title: str) -> tuple[Layout, Signals]:
     table = Derived(list(typists())) if name == KEYSTROKE_DEMO else walkers()
-    return table.as_text(title), table.signals
+    return DemoLayout(table.as_text(title), {}), table.signals
 
 
 def typists(

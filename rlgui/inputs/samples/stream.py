@@ -1,6 +1,6 @@
 """The claims that are to be checked."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -28,7 +28,6 @@ class Sender(NamedTuple):
 
     source: str  # the token's name
     key: str | None
-    photo: bytes | None
 
 
 class Sample(NamedTuple):
@@ -44,6 +43,8 @@ class Sample(NamedTuple):
     file: str = ""
     cursor: Cursor | None = None
     sender: Sender | None = None
+    photo: bytes | None = None
+    warnings: Sequence[str] = ()
 
 
 class ClaimReader:
@@ -85,7 +86,10 @@ class ClaimReader:
                 raise ValueError("the row names nobody")
         except ValueError as error:
             return Sample(row.number, claimed, None, context, str(error), truth, file=file)
-        return Sample(row.number, claimed, values, context, None, truth, self._signal(row), file)
+        sample = Sample(row.number, claimed, values, context, None, truth, self._signal(row), file)
+        if (photo := layout.photo_of(row)) or layout.warnings:
+            return sample._replace(photo=photo, warnings=layout.take_warnings())
+        return sample
 
     def _signal(self, row: Row) -> Floats | None:
         source, start = self._recording
@@ -103,6 +107,7 @@ class Stream:
         self.ended = False
         self.context_names: list[str] = []
         self.has_truth = self.simulated = False
+        self.made_up = False  # some of its claims are false ones that rlgui put in
         self.warnings: list[str] = []  # for the session to take
 
     def poll(self) -> Sample | None:

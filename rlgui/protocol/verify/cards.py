@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from rlgui.arrays import Floats, Ints, Pixels
+from rlgui.arrays import Floats, Ints
 from rlgui.protocol.records import SampleRecord, UpdateRecord
+from rlgui.protocol.verify.flags import Alarm, Flag
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,22 @@ class Reasoning:
     trees_accepting: tuple[bool, ...]
     if_yes: EditPlan
     if_no: EditPlan
-    history: ScoreHistory
     signal: Floats | None  # what a gait sample's features were taken from
     usual_signal: Floats | None  # that of the person's last accepted claim
+
+
+@dataclass(frozen=True)
+class OutsideEvidence:
+    """What an operator can check and the model cannot. Photos are JPEG files in base 64."""
+
+    entry: int  # the claimed person's, in the workspace's directory
+    photo: str | None  # that came with the claim
+    reference: str | None
+    contact: str
+    notes: str
+    barred: Flag | None  # now
+    alerts: tuple[Alarm, ...]  # that are open
+    attempts: tuple[SampleRecord, ...]  # their claims before this one, newest first
 
 
 @dataclass(frozen=True)
@@ -61,7 +75,7 @@ class Inspection:
     reasoning: Reasoning | None  # None for a sample that cannot be scored
     lesson: UpdateRecord | None
     is_next_prompt: bool
-    photo: Pixels | None = None
+    outside: OutsideEvidence | None = None
 
     @property
     def item(self) -> int:

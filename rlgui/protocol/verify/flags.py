@@ -15,17 +15,25 @@ class Flag(StrEnum):
 
     NONSENSE = "nonsense"
     COPY = "copy"
+    SUSPENDED = "suspended"
+    HELD = "held"
 
     @property
     def label(self) -> str:
-        return {Flag.NONSENSE: "unlike anyone", Flag.COPY: "a copy"}[self]
+        return {Flag.NONSENSE: "unlike anyone", Flag.COPY: "a copy"}.get(self, self.value)
 
     @property
     def note(self) -> str:
         return {
             Flag.NONSENSE: "unlike every enrolled person: perhaps wrong units, or a faulty sensor",
             Flag.COPY: "a copy of an earlier sample: a possible replay, or a stuck reader",
+            Flag.SUSPENDED: "a claim to be someone who is suspended",
+            Flag.HELD: "a claim to be someone who is held after too many rejects in a row",
         }[self]
+
+
+# These are rejected whatever the sample is like, and the models never see them.
+BARRED = Flag.SUSPENDED, Flag.HELD
 
 
 class Alarm(StrEnum):
@@ -34,6 +42,7 @@ class Alarm(StrEnum):
     ONE_SOURCE = "one_source"
     DRIFT = "drift"
     COPIES = "copies"
+    HELD = "held"
 
     @property
     def label(self) -> str:
@@ -41,6 +50,7 @@ class Alarm(StrEnum):
             Alarm.ONE_SOURCE: "one source keeps failing",
             Alarm.DRIFT: "drifting unconfirmed",
             Alarm.COPIES: "a possible replay",
+            Alarm.HELD: "too many rejects in a row",
         }[self]
 
     def about(self, name: str) -> str:
@@ -51,4 +61,6 @@ class Alarm(StrEnum):
             "change of habit, or someone taking their place. Answer a few of their prompts.",
             Alarm.COPIES: f"A claim to be '{name}' is a copy of an earlier sample: a possible "
             "replay, or a stuck reader. Copies teach nothing.",
+            Alarm.HELD: f"'{name}' is held after too many rejects in a row. Every claim to be them "
+            "is rejected until the hold ends, or is cleared.",
         }[self]

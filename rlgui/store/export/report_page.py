@@ -1,48 +1,42 @@
 """One session as a web page that needs no other file, and no network."""
 
-import base64
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from html import escape
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from rlgui.charts import Chart, ChartLine, draw
-from rlgui.files import replacing
+from rlgui.charts import Chart, ChartLine
+from rlgui.jobs import finish
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
 from rlgui.store import reports
+from rlgui.store.desk.alerts import alerts_of
+from rlgui.store.export.comparison_page import comparison_parts
+from rlgui.store.export.pages import page, picture, table, write_page
 from rlgui.store.export.selecting import pseudonyms
 from rlgui.store.reid.log import ReidLog
 from rlgui.store.verify import people
+from rlgui.store.verify.evaluation import compare
 from rlgui.store.workspace import Workspace
 
-_STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1a2130; max-width: 760px; margin: 2em auto }
-table { border-collapse: collapse } img { max-width: 100% } mark { padding: 0 .4em }
-th, td { text-align: left; padding: .2em 1.2em .2em 0; border-bottom: 1px solid #dde2e9 }
-"""
 _Show = Callable[[str], str]
 
 
 def write_report(workspace: Workspace, session: SessionRecord, path: Path, hide: bool) -> None:
     show: _Show = pseudonyms(workspace) if hide else str
-    title = escape(f"Session {session.id}" + ("" if hide else f": {session.title}"))
+    title = f"Session {session.id}" + ("" if hide else f": {session.title}")
     details = _verification if session.kind == SessionKind.VERIFY else _matching
     parts = [
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>',
-        f"<style>{_STYLE}</style><h1>{title}</h1>",
         "<p><mark>Simulated data</mark></p>" * session.simulated,
-        _table("Summary", (), _summary(workspace, session)),
+        table("Summary", (), _summary(workspace, session)),
         *details(workspace, session, show),
-        _table(
+        table(
             "Operators",
             ("Name", "Answers", "Corrections", "For a second look"),
             ((show(name), *counts) for name, *counts in people.operators(workspace, session.id)),
         ),
     ]
-    with replacing(path) as draft:
-        draft.write_text("\n".join(parts), encoding="utf-8", errors="replace")
+    write_page(path, page(title, parts))
 
 
 def _summary(workspace: Workspace, session: SessionRecord) -> Iterator[Sequence[object]]:
@@ -52,6 +46,8 @@ def _summary(workspace: Workspace, session: SessionRecord) -> Iterator[Sequence[
         "Method",
         f"{settings['profile']} profile, seed {settings['seed']}, rlgui {session.version}",
     )
+    if session.source.get("made_up"):
+        yield "Claims", "The table had none, so rlgui made them up, with some false ones"
     names = "Checked", "Asked", "Waiting", "Corrected", "Not scored"
     yield from zip(names, summary.tally, strict=True)
     if summary.judged:
@@ -68,24 +64,30 @@ def _verification(workspace: Workspace, session: SessionRecord, show: _Show) -> 
     }
     basis = "by the truth" if trends.judged_by_truth else "among answered samples"
     lines = {name: ChartLine(trends.positions, values) for name, values in rates.items()}
-    yield _picture(session, Chart(f"Errors {basis}", "Sample", "Share"), lines)
+    yield picture(session.simulated, Chart(f"Errors {basis}", "Sample", "Share"), lines)
     lines = {
         "Loss": ChartLine(trends.answers, trends.loss),
         "Reward": ChartLine(trends.answers, trends.reward),
     }
-    yield _picture(session, Chart("The DQN", "Answer", ""), lines)
-    alerts = people.alerts(workspace, session.id)
-    yield _table(
+    yield picture(session.simulated, Chart("The DQN", "Answer", ""), lines)
+    if session.source["has_truth"]:
+        yield from comparison_parts(
+            finish(compare(workspace, [session.id])), session.simulated, show
+        )
+    yield table(
         "Alerts",
         ("Time", "Person", "Alert"),
-        ((at, show(name), why.label) for at, name, why in alerts),
+        (
+            (each.at, show(each.name), each.alarm.label)
+            for each in alerts_of(workspace, session.id)[::-1]
+        ),
     )
-    yield _table(
+    yield table(
         "People",
         ("Name", "Enrolled with", "Claims", "Rejected", "Answered"),
         (
             (show(each.name), each.enrolled, each.claims, each.rejected, each.answered)
-            for each in people.list_people(workspace, session.id)
+            for each in people.list_people(workspace, session.roster, session.id)
         ),
     )
 
@@ -98,8 +100,8 @@ def _matching(workspace: Workspace, session: SessionRecord, show: _Show) -> Iter
         ("Doubt", [query.doubt for query in queries]),
     ):
         lines = {title: ChartLine(order, np.sort(values)[::-1])}
-        yield _picture(session, Chart(title, "Queries, from the highest", ""), lines)
-    yield _table(
+        yield picture(session.simulated, Chart(title, "Queries, from the highest", ""), lines)
+    yield table(
         "Queries",
         ("Query", "Best candidate", "Agent", "Images", "Answer", "Confirmed"),
         (
@@ -111,24 +113,3 @@ def _matching(workspace: Workspace, session: SessionRecord, show: _Show) -> Iter
             for query in queries
         ),
     )
-
-
-def _picture(session: SessionRecord, chart: Chart, lines: dict[str, ChartLine]) -> str:
-    known = {name: np.isfinite(line.y) for name, line in lines.items()}
-    lines = {
-        n: ChartLine(x[known[n]], y[known[n]]) for n, (x, y, _) in lines.items() if known[n].any()
-    }
-    if not lines:
-        return ""
-    chart = chart._replace(title=chart.title + " (simulated data)" * session.simulated)
-    encoded = base64.b64encode(draw(chart, lines).encode()).decode()
-    return f'<img alt="{escape(chart.title)}" src="data:image/svg+xml;base64,{encoded}">'
-
-
-def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    def line(tag: str, cells: Sequence[object]) -> str:
-        texts = (f"{cell:,}" if type(cell) is int else str(cell) for cell in cells)
-        return "<tr>" + "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts) + "</tr>"
-
-    body = "\n".join(line("td", row) for row in rows)
-    return body and f"<h2>{title}</h2><table>{line('th', header)}\n{body}</table>"

@@ -46,7 +46,7 @@ class Selector:
             is_theirs = cache(lambda cell: tidy_name(cell or "") == name)
             self._tests.append(lambda row: any(is_theirs(row[at]) for at in places))
         if selection.outcome == Outcome.CORRECTED:
-            self._require(False, self._places("correction", "model_was_right"))
+            self._require(True, self._places("correction", "corrected"))
         elif selection.outcome:
             decision = "final" if "final" in columns else "decision"
             self._require(selection.outcome, self._places("outcome", decision, "answer", "action"))

@@ -1,12 +1,12 @@
 """Deletes people and tracklets from the workspace. Scores and decisions stay, without the name."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, Executable, Select, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, Executable, Select, delete, exists, func, or_, select, update
 
 from rlgui.arrays import State
 from rlgui.errors import WorkspaceError
@@ -14,11 +14,13 @@ from rlgui.protocol.records import ERASED_NAME, EventKind
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.checkpoints import WAY_ON, Checkpoints
 from rlgui.store.journal import Journal
-from rlgui.store.reports import get_session
+from rlgui.store.reports import get_session, sessions_of
 from rlgui.store.schema import (
+    actions,
     answers,
     calibrations,
     claims,
+    directory,
     features,
     payloads,
     people,
@@ -30,11 +32,13 @@ from rlgui.store.schema import (
 from rlgui.store.workspace import Workspace
 
 _AT_ONCE = 500
+IN_NO_ROSTER = ~exists().where(people.c.entry_id == directory.c.id)
 
 
 @dataclass
 class Erasure:
     people: list[int] = field(default_factory=list)
+    entries: list[int] = field(default_factory=list)
     operators: list[tuple[int, str]] = field(default_factory=list)  # a session, and a name in it
     tracklets: list[tuple[int, int]] = field(default_factory=list)  # a session, and a number in it
     blanks: list[Executable] = field(default_factory=list)  # these take names out of free text
@@ -47,23 +51,31 @@ def erase(workspace: Workspace, erasure: Erasure) -> set[int]:
     changed = erase_people(workspace, people.c.id.in_(erasure.people))
     changed |= erase_operators(workspace, erasure.operators)
     changed |= erase_tracklets(workspace, erasure.tracklets)
-    for session_id in changed:
-        log_deletion(workspace, session_id, EventKind.ERASE)
+    remove_entries(workspace, directory.c.id.in_(erasure.entries))
+    changed = log_deletion(workspace, changed, EventKind.ERASE)
     workspace.clear_drafts()
     workspace.commit_deletion()
     return changed
 
 
-def log_deletion(workspace: Workspace, session_id: int, kind: EventKind, **detail: int) -> None:
-    """The session's models learned from what has gone, so they go too.
+def log_deletion(
+    workspace: Workspace, changed: Iterable[int], kind: EventKind, **detail: int
+) -> set[int]:
+    """The sessions' models learned from what has gone, so they go too.
 
-    That is before the commit: after a crash in between, they could bring someone back.
+    That is before the commit: after a crash in between, they could bring someone back. Returns
+    these sessions, with those that share their models.
     """
-    with _deleting_files():
-        Checkpoints(workspace.models_folder(session_id)).delete_all()
-    journal = Journal(workspace, session_id)
-    journal.event(kind, **detail)
-    journal.flush()
+    sharing: set[int] = set()
+    for session_id in changed:
+        roster = get_session(workspace, session_id, deleted_too=True).roster
+        with _deleting_files():
+            Checkpoints(workspace.models_folder(roster)).delete_all()
+        journal = Journal(workspace, session_id)
+        journal.event(kind, **detail)
+        journal.flush()
+        sharing.update(sessions_of(workspace, roster))
+    return sharing
 
 
 def samples_of(persons: list[int] | Select[int]) -> ColumnElement[bool]:
@@ -80,8 +92,18 @@ def erase_people(workspace: Workspace, which: ColumnElement[bool]) -> set[int]:
         ids = select(people.c.id).where(which)
         erase_samples(workspace, samples_of(ids))
         workspace.write(delete(payloads).where(payloads.c.person_id.in_(ids)))
-        workspace.write(update(people).where(which).values(name=None, alias=None, enrolled=0))
+        workspace.write(
+            update(people).where(which).values(name=None, alias=None, enrolled=0, entry_id=None)
+        )
     return {row.session_id for row in found}
+
+
+def remove_entries(workspace: Workspace, which: ColumnElement[bool]) -> None:
+    """With what was noted about them. The row stays, so that its number is never used again."""
+    about = actions.c.entry_id.in_(select(directory.c.id).where(which))
+    workspace.write(update(actions).where(about).values(text=None))
+    nothing = dict.fromkeys(("name", "everywhere", "suspended", "contact", "notes", "photo"))
+    workspace.write(update(directory).where(which).values(nothing))
 
 
 def erase_samples(workspace: Workspace, which: ColumnElement[bool]) -> None:
@@ -99,9 +121,7 @@ def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[
     for session_id, number in places:
         which = tracklets.c.session_id == session_id, tracklets.c.number == number
         [row] = workspace.read(select(tracklets).where(*which))
-        for start in range(0, len(digests := row.content["digests"]), _AT_ONCE):
-            some = features.c.digest.in_(digests[start : start + _AT_ONCE])
-            workspace.write(delete(features).where(some))
+        delete_features(workspace, row.content["digests"])
         path = Path(row.folder, row.name)
         # Only rlgui's own copies, never the user's files.
         if path.resolve().is_relative_to(workspace.path.resolve() / "sets") and path.exists():
@@ -114,9 +134,15 @@ def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[
     for session_id in changed:
         workspace.write(delete(calibrations).where(calibrations.c.session_id == session_id))
         # They name files, by whatever path the user gave, and are of use only at the start.
-        source: State = get_session(workspace, session_id).source | {"warnings": []}
+        source: State = get_session(workspace, session_id, True).source | {"warnings": []}
         workspace.write(update(sessions).where(sessions.c.id == session_id).values(source=source))
     return changed
+
+
+def delete_features(workspace: Workspace, digests: list[str]) -> None:
+    for start in range(0, len(digests), _AT_ONCE):
+        some = features.c.digest.in_(digests[start : start + _AT_ONCE])
+        workspace.write(delete(features).where(some))
 
 
 def erase_operators(workspace: Workspace, operators: list[tuple[int, str]]) -> set[int]:

@@ -11,9 +11,9 @@ from sqlalchemy import Column, ColumnElement, Executable, Text, cast, or_, selec
 
 from rlgui.names import tidy_name
 from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import ERASED_NAME, SessionRecord
+from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, SessionRecord
 from rlgui.protocol.sources import SourceSpec, Walk
-from rlgui.store.schema import payloads, samples, sessions
+from rlgui.store.schema import actions, directory, payloads, samples, sessions
 from rlgui.store.workspace import Workspace
 
 # In a session's source, once its origin has lost a name.
@@ -89,8 +89,10 @@ def _described_without(
         warnings = list(map(names.out_of_text, source["warnings"]))
         return names.out_of_text(session.title), source | {"warnings": warnings}
     origin = SourceSpec.from_dict(source["origin"])
+    renamed = session.title != origin.title
+    title = names.out_of_text(session.title) if renamed else session.title
     if origin.kind in ("demo", "typing"):
-        return session.title, source
+        return title, source
     blanked = replace(
         origin,
         location=names.out_of_path(origin.location),
@@ -103,9 +105,10 @@ def _described_without(
         ),
     )
     if blanked == origin:
-        return session.title, source
+        return title, source
     digest = source.get(ORIGIN_DIGEST) or origin_digest(workspace, origin)
-    return blanked.title, source | {"origin": asdict(blanked), ORIGIN_DIGEST: digest}
+    title = title if renamed else blanked.title
+    return title, source | {"origin": asdict(blanked), ORIGIN_DIGEST: digest}
 
 
 def blank_rows(workspace: Workspace, session_id: int, names: Names) -> Iterator[Executable]:
@@ -127,6 +130,26 @@ def blank_rows(workspace: Workspace, session_id: int, names: Names) -> Iterator[
         }
         if cells != context:
             yield update(payloads).where(payloads.c.id == payload).values(context=cells)
+
+
+def blank_notes(workspace: Workspace, names: Names, entries: set[int]) -> Iterator[Executable]:
+    """A statement for each action, and each entry but these, that holds a name."""
+
+    def without(column: str, text: str) -> str:
+        if column not in ("operator", "successor"):
+            return names.out_of_text(text)
+        return ERASED_NAME if text in names.names and text not in NAMELESS_OPERATORS else text
+
+    for table, columns, which in (
+        (actions, ("operator", "successor", "text"), true()),
+        (directory, ("contact", "notes"), directory.c.id.not_in(entries)),
+    ):
+        for number, *texts in workspace.read(select(table.c.id, *table.c[columns]).where(which)):
+            held = {column: text for column, text in zip(columns, texts, strict=True) if text}
+            if (
+                blanked := {column: without(column, text) for column, text in held.items()}
+            ) != held:
+                yield update(table).where(table.c.id == number).values(blanked)
 
 
 def _is_telling(name: str) -> bool:

@@ -13,8 +13,9 @@ from rlgui.names import counted, listed, tidy_name
 from rlgui.protocol.records import NAMELESS_OPERATORS, SessionRecord
 from rlgui.protocol.reid.cameras import label_of
 from rlgui.protocol.reid.settings import ERASED
+from rlgui.store.desk.directory import Directory
 from rlgui.store.privacy.erasure import Erasure, samples_of
-from rlgui.store.privacy.mentions import Names, blank_description, blank_rows
+from rlgui.store.privacy.mentions import Names, blank_description, blank_notes, blank_rows
 from rlgui.store.reid.identities import read_identities
 from rlgui.store.reports import list_sessions
 from rlgui.store.schema import answers, payloads, people, samples, tracklets
@@ -27,7 +28,8 @@ class UnknownName(NotFound):
 
 class _Person(NamedTuple):
     id: int
-    session: int
+    session: int  # that began their roster
+    entry: int
     name: str
     alias: str
     enrolled: int
@@ -55,7 +57,10 @@ class ErasurePlan:
 def plan_name(workspace: Workspace, name: str, session: int | None = None) -> ErasurePlan:
     """For a person, an operator or a tracklet: in one session, or in all."""
     tidy, everyone = tidy_name(name), _everyone(workspace)
-    found = [each for each in everyone if tidy in each.names and session in (None, each.session)]
+    rosters = {each.id: each.roster for each in list_sessions(workspace, deleted_too=True)}
+    here = [each for each in everyone if session is None or each.session == rosters.get(session)]
+    entries = {each.entry for each in here if tidy in each.names}
+    found = [each for each in everyone if each.entry in entries]
     if paths := _paths_named(workspace, name, session):
         if not found:
             return plan_tracklet(workspace, name, session)
@@ -67,25 +72,26 @@ def plan_name(workspace: Workspace, name: str, session: int | None = None) -> Er
     related = [each for each in everyone if each.names & names]
     renamed = {each.name for each in found if each.name != each.alias}
     one_person = related == found and len({each.alias for each in found}) <= 1 and len(renamed) <= 1
+    one_person |= related == found and len(entries) == 1
     if session is None and not one_person:
         raise RlguiError(
             f"'{name}' may be more than one person, so nothing was erased. Add --session N to "
             f"erase one of these at a time:{_as_list(related)}"
         )
-    plan = _plan_people(workspace, found, names - {""}, session)
+    if session is None:
+        entries |= {each.id for each in Directory(workspace).everyone() if each.name == tidy}
+    plan = _plan_people(workspace, entries, names - {""}, session and rosters.get(session, session))
     if not plan.taken:
         where = workspace.path if session is None else f"Session {session}"
         raise UnknownName(f"{where} has no person or tracklet '{name}'.{_hint(workspace, name)}")
     return plan
 
 
-def plan_person(workspace: Workspace, person: int) -> ErasurePlan:
-    """For one who was picked from a list, and whoever has the very same names in other sessions."""
-    everyone = _everyone(workspace)
-    picked = {(each.name, each.alias) for each in everyone if each.id == person}
-    if not (found := [each for each in everyone if (each.name, each.alias) in picked]):
+def plan_person(workspace: Workspace, entry: int) -> ErasurePlan:
+    """For one entry of the directory. Another with the same name is another person."""
+    if not (names := Directory(workspace).names().get(entry)):
         raise UnknownName("This person has been erased already.")
-    return _plan_people(workspace, found, found[0].names, None)
+    return _plan_people(workspace, {entry}, names, None)
 
 
 def plan_tracklet(workspace: Workspace, name: str, session: int | None = None) -> ErasurePlan:
@@ -110,10 +116,15 @@ def plan_tracklet(workspace: Workspace, name: str, session: int | None = None) -
 
 
 def _plan_people(
-    workspace: Workspace, found: list[_Person], names: set[str], only: int | None
+    workspace: Workspace, entries: set[int], names: set[str], only: int | None
 ) -> ErasurePlan:
-    plan, erased = ErasurePlan(), set(found)
-    others = [each for each in _everyone(workspace) if each not in erased]
+    """`only` is the roster in which alone, besides their own, the names are sought."""
+    plan, everyone = ErasurePlan(Erasure(entries=sorted(entries))), _everyone(workspace)
+    found = [each for each in everyone if each.entry in entries]
+    others = [each for each in everyone if each.entry not in entries]
+    for entry in map(Directory(workspace).get, plan.erasure.entries):
+        if entry.photo or entry.contact or entry.notes or entry.id not in {p.entry for p in found}:
+            plan.taken.append(f"The record of '{entry.name}', with its photo, contact and notes")
     for person in found:
         held = select(func.count()).join_from(
             samples, payloads, payloads.c.event_id == samples.c.id
@@ -124,11 +135,19 @@ def _plan_people(
             f"Person {person}: {counted(person.enrolled, 'enrolment sample')}, and "
             f"{counted(count, 'other sample')}"
         )
-    for session in list_sessions(workspace):
+    sought_in = {only, *(each.session for each in found)}
+    for session in list_sessions(workspace, deleted_too=True):
         # Where someone else has the name, it is taken to mean them.
-        staying = {name for each in others if each.session == session.id for name in each.names}
-        if only in (None, session.id) and (meant := names - staying):
+        staying = {name for each in others if each.session == session.roster for name in each.names}
+        if sought_in & {None, session.roster} and (meant := names - staying):
             _add_mentions(workspace, session, Names(meant, staying), plan)
+    staying = {name for each in others for name in each.names}
+    if (meant := names - staying) and (found or only is None):
+        blanks = list(blank_notes(workspace, Names(meant, staying), entries))
+        plan.erasure.blanks += blanks
+        plan.taken += [f"The name in {counted(len(blanks), 'note')} or logged actions"] * bool(
+            blanks
+        )
     folded = {name.casefold() for name in names}
     plan.left += [f"person {p}" for p in others if folded & set(map(str.casefold, p.names))]
     sought = Names(names)
@@ -167,7 +186,14 @@ def _add_mentions(
 def _everyone(workspace: Workspace) -> list[_Person]:
     rows = workspace.read(select(people).where(people.c.name.is_not(None)).order_by(people.c.id))
     return [
-        _Person(row.id, row.session_id, tidy_name(row.name), tidy_name(row.alias), row.enrolled)
+        _Person(
+            row.id,
+            row.session_id,
+            row.entry_id,
+            tidy_name(row.name),
+            tidy_name(row.alias),
+            row.enrolled,
+        )
         for row in rows
     ]
 

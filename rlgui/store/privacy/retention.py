@@ -2,22 +2,32 @@
 
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
 from rlgui.names import counted
 from rlgui.protocol.exports import log_time
-from rlgui.protocol.records import NAMELESS_OPERATORS, EventKind
+from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, EventKind
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.privacy import erasure
 from rlgui.store.privacy.mentions import Names, blank_description
 from rlgui.store.reports import get_session
-from rlgui.store.schema import answers, events, payloads, people, samples, sessions, tracklets
+from rlgui.store.schema import (
+    actions,
+    answers,
+    directory,
+    events,
+    payloads,
+    people,
+    samples,
+    sessions,
+    tracklets,
+)
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.workspace import StillOnDisk, Workspace
 
 _KEY = "retention_days"
 # These befall a session, and do not show that it is in use.
-_NOT_USE = EventKind.ERASE, EventKind.EXPIRE, EventKind.UPGRADE
+_NOT_USE = EventKind.ERASE, EventKind.EXPIRE, EventKind.UPGRADE, EventKind.DELETE
 
 
 def retention_days(workspace: Workspace) -> int:
@@ -58,11 +68,12 @@ def expire(workspace: Workspace) -> set[int]:
     holding = holding.join(payloads, payloads.c.event_id == samples.c.id).where(old)
     lost = {row[0]: row[1] for row in workspace.read(holding)}
     erasure.erase_samples(workspace, old)
-    emptied, warnings = _empty(workspace, idle), []
+    emptied, changed = _empty(workspace, idle), set()
+    warnings = _expire_desk(workspace, cutoff, period)
     for session_id in sorted({*lost, *emptied}):
         count = lost.get(session_id, 0)
         detail = {"days": days, "samples": count, "idle": session_id in emptied}
-        erasure.log_deletion(workspace, session_id, EventKind.EXPIRE, **detail)
+        changed |= erasure.log_deletion(workspace, [session_id], EventKind.EXPIRE, **detail)
         warnings.append(
             f"Session {session_id} lay idle for the retention period of {period}, so its people, "
             "samples and tracklets were deleted, with all that it had learned."
@@ -75,10 +86,11 @@ def expire(workspace: Workspace) -> set[int]:
         workspace.warnings += warnings
     workspace.commit()
     workspace.expired_on = day
-    return {*lost, *emptied}
+    return changed
 
 
 def _idle_sessions(workspace: Workspace, cutoff: str) -> list[int]:
+    """One whose people another session uses is not."""
     used = (
         select(events.c.at)
         .where(events.c.session_id == sessions.c.id, events.c.kind.not_in(_NOT_USE))
@@ -86,14 +98,34 @@ def _idle_sessions(workspace: Workspace, cutoff: str) -> list[int]:
         .limit(1)
     )
     last = func.coalesce(used.scalar_subquery(), sessions.c.started_at)
-    return [row.id for row in workspace.read(select(sessions.c.id).where(last < cutoff))]
+    roster = func.coalesce(sessions.c.roster_id, sessions.c.id)
+    rows = workspace.read(select(sessions.c.id, roster, last < cutoff))
+    in_use = {roster for _, roster, idle in rows if not idle}
+    return [session for session, roster, _ in rows if roster not in in_use]
+
+
+def _expire_desk(workspace: Workspace, cutoff: str, period: str) -> list[str]:
+    """Old notes go, and the records of people who are enrolled nowhere. Returns the warnings."""
+    stale = erasure.IN_NO_ROSTER & (directory.c.changed_at < cutoff) & directory.c.name.is_not(None)
+    held = func.coalesce(*directory.c["photo", "contact", "notes", "everywhere"]).is_not(None)
+    old = (actions.c.at < cutoff) & (actions.c.operator != ERASED_NAME)
+    records, noted = (
+        workspace.read(select(func.count()).select_from(table).where(which))[0][0]
+        for table, which in ((directory, stale & held), (actions, old))
+    )
+    erasure.remove_entries(workspace, stale)
+    nobody = {"operator": ERASED_NAME, "successor": None, "text": None}
+    workspace.write(update(actions).where(old).values(nobody))
+    lost = [f"{counted(records, 'record')} of people who are enrolled nowhere"] * bool(records)
+    lost += [f"the names and notes on {counted(noted, 'action')}"] * bool(noted)
+    return [f"The retention period of {period} took {' and '.join(lost)}."] * bool(lost)
 
 
 def _empty(workspace: Workspace, idle: list[int]) -> set[int]:
     """Returns those that still held something."""
     for session_id in idle:
-        if names := ids_by_name(workspace, session_id):
-            session = get_session(workspace, session_id)
+        session = get_session(workspace, session_id, deleted_too=True)
+        if names := ids_by_name(workspace, session.roster):
             for blank in blank_description(workspace, session, Names(names)):
                 workspace.write(blank)
     kept = tracklets.c.session_id.in_(idle), tracklets.c.camera != ERASED

@@ -62,7 +62,7 @@ class ReidJournal(Journal):
             episode_id=episode.id,
             answer=answer.value,
             operator=operator,
-            model_was_right=right,
+            agrees=right,
         )
         self._pending[schema.verdicts] += [
             {"answer_id": event, "gallery": gallery, "same": same}

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import Boolean, ColumnElement, func, select
 
 from rlgui.protocol.exports import LogTable, Outcome, Selection, log_time
-from rlgui.protocol.records import ERASED_NAME, Answer, Decision, SampleRecord, SessionRecord
+from rlgui.protocol.records import ERASED_NAME, Decision, SampleRecord, SessionRecord
 from rlgui.store.export.writers import Page, Plain
 from rlgui.store.schema import Q_COLUMNS, answers, edits, events, people, samples, undos
 from rlgui.store.verify.people import ids_named
-from rlgui.store.verify.samples import SampleLog, with_answer
+from rlgui.store.verify.samples import RIGHT_BY_TRUTH, SampleLog, with_answer
 from rlgui.store.workspace import Workspace
 
 DECISION_COLUMNS = ("claimed", "score", "decision", "asked", "answer", "final", "row", "note")
@@ -27,7 +27,6 @@ _SAMPLE = (
 )
 _ANSWER = ("answer_id", "sample", "time", "claimed", "answer", "operator", "undone_time")
 _OUTCOME = (
-    "model_was_right",
     "score_before",
     "score_after",
     "reward",
@@ -36,7 +35,7 @@ _OUTCOME = (
     "suspicious",
 )
 _EDIT = ("tree", "node", "action", "edit", "reward", *Q_COLUMNS)
-_SENDER = "source", "key"
+_LATER = "source", "key", "corrected"
 _PAGE = 200
 
 _Rows = list[Sequence[object]]
@@ -44,8 +43,8 @@ _Rows = list[Sequence[object]]
 
 def columns(table: LogTable, sessions: list[SessionRecord]) -> tuple[str, ...]:
     return {
-        LogTable.SAMPLES: (*_SAMPLE, *(f"context.{name}" for name in _context(sessions)), *_SENDER),
-        LogTable.ANSWERS: (*_ANSWER, *_OUTCOME, "undone_by"),
+        LogTable.SAMPLES: (*_SAMPLE, *(f"context.{name}" for name in _context(sessions)), *_LATER),
+        LogTable.ANSWERS: (*_ANSWER, "model_was_right", *_OUTCOME, "undone_by", "corrected"),
         LogTable.EDITS: (*_ANSWER, *_EDIT),
     }[table]
 
@@ -79,7 +78,7 @@ def decision_row(sample: SampleRecord, identify: bool) -> Sequence[object]:
 def _name_row(sample: SampleRecord) -> Sequence[object]:
     predicted = sample.claimed if sample.decision == Decision.ACCEPT else None
     final = sample.claimed if sample.final == Decision.ACCEPT else sample.named
-    said = final if sample.answer in (Answer.YES, Answer.NO) else None
+    said = final if sample.answered else None
     return predicted, sample.score, sample.asked, said, final, sample.row, sample.note
 
 
@@ -105,10 +104,10 @@ def _sample_pages(
         yield [
             (
                 *(sample.position, Plain(sample.at), *_decision_row(sample), sample.threshold),
-                not sample.corrected if sample.answer in (Answer.YES, Answer.NO) else None,
+                sample.model_was_right,
                 *(sample.truth, sample.named, sample.suspicious),
                 *map(sample.context.get, context),
-                *(sample.source, sample.key),
+                *(sample.source, sample.key, sample.corrected if sample.answered else None),
             )
             for sample in records
         ]
@@ -125,7 +124,7 @@ def _narrowed(workspace: Workspace, selection: Selection) -> Iterator[ColumnElem
         named = with_answer(answers.c.named_id.in_(ids))
         yield samples.c.claimed_id.in_(ids) | samples.c.truth_id.in_(ids) | named
     if selection.outcome == Outcome.CORRECTED:
-        yield with_answer(answers.c.model_was_right.is_(False))
+        yield with_answer(answers.c.agrees.is_(False))
 
 
 def _answer_pages(workspace: Workspace, session: SessionRecord, table: LogTable) -> Iterator[_Rows]:
@@ -147,7 +146,9 @@ def _answer_pages(workspace: Workspace, session: SessionRecord, table: LogTable)
         query = query.join(edits, edits.c.answer_id == answers.c.id).order_by(edits.c.tree)
         query, per_page = query.add_columns(*edits.c[_EDIT]), _PAGE // 20
     else:
+        query = query.add_columns(func.coalesce(RIGHT_BY_TRUTH, answers.c.agrees, type_=Boolean))
         query, per_page = query.add_columns(*answers.c[_OUTCOME], undos.c.operator), _PAGE
+        query = query.add_columns(~answers.c.agrees)
     mine = select(answers.c.id).where(answers.c.session_id == session.id).order_by(answers.c.id)
     after = 0
     while ids := [

@@ -1,4 +1,4 @@
-"""Reads back, in order, the events that shaped a session's models."""
+"""Reads back, in order, the events that shaped a roster's models."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +8,9 @@ from sqlalchemy import Row, func, select
 
 from rlgui.arrays import Floats
 from rlgui.protocol.records import Answer, EventKind, Given
+from rlgui.protocol.verify.flags import BARRED
 from rlgui.protocol.verify.settings import Copies
+from rlgui.store.reports import sessions_of
 from rlgui.store.schema import answers, events, payloads, samples, undos
 from rlgui.store.verify.samples import STANDS, decode
 from rlgui.store.workspace import Workspace
@@ -50,56 +52,70 @@ Step = Enrolled | Scored | Answered | BudgetSet | StrictnessSet | CopiesSet
 
 
 class History:
-    def __init__(self, workspace: Workspace, session_id: int, width: int) -> None:
+    """Of all the sessions that share a roster, as one course of events."""
+
+    def __init__(self, workspace: Workspace, roster_id: int, width: int) -> None:
         self._workspace = workspace
-        self._session_id = session_id
+        self._roster_id = roster_id
         self._width = width
 
+    @property
+    def _sessions(self) -> list[int]:
+        return sessions_of(self._workspace, self._roster_id)
+
     def span(self) -> tuple[int, int]:
-        """The ids of the session's first and last events."""
-        mine = events.c.session_id == self._session_id
-        first, last = (
-            self._workspace.read(select(end(events.c.id)).where(mine))[0][0]
+        """The ids of the first and last events."""
+        ends = [
+            self._workspace.read(select(end(events.c.id)).where(events.c.session_id == each))[0][0]
+            for each in self._sessions
             for end in (func.min, func.max)
-        )
-        return first or 0, last or 0
+        ]
+        return min(filter(None, ends), default=0), max(filter(None, ends), default=0)
 
     def upgrades(self) -> list[tuple[int, int]]:
         """The id of each event at which the models were upgraded, and to which version."""
-        which = events.c.session_id == self._session_id, events.c.kind == EventKind.UPGRADE.value
+        which = events.c.session_id == self._roster_id, events.c.kind == EventKind.UPGRADE.value
         query = select(*events.c["id", "detail"]).where(*which).order_by(events.c.id)
         return [(row.id, row.detail["version"]) for row in self._workspace.read(query)]
+
+    def last_answers(self, count: int) -> list[int]:
+        """Of those that stand, newest first."""
+        query = select(answers.c.id).where(answers.c.session_id.in_(self._sessions), STANDS)
+        return [
+            row.id for row in self._workspace.read(query.order_by(answers.c.id.desc()).limit(count))
+        ]
 
     def undone_since(self, written: int, up_to: int) -> bool:
         """Whether an answer up to one event has been taken back after another."""
         query = (
             select(undos.c.id)
             .join(answers, answers.c.id == undos.c.answer_id)
-            .where(answers.c.session_id == self._session_id, answers.c.answer != Answer.SKIP.value)
+            .where(answers.c.session_id.in_(self._sessions), answers.c.answer != Answer.SKIP.value)
             .where(undos.c.id > written, answers.c.id <= up_to)
         )
         return bool(self._workspace.read(query.limit(1)))
 
-    def steps(self, after: int) -> Iterator[tuple[int, Step]]:
-        """Each step with its event's id. Answers that were undone or erased are left out."""
+    def steps(self, after: int) -> Iterator[tuple[int, int, Step]]:
+        """Each with its event's id and its session's. Undone and erased answers are left out."""
         about = func.coalesce(answers.c.sample_id, events.c.id)
         query = (
-            select(*events.c["id", "kind", "detail"], answers.c.answer, payloads.c.features)
+            select(*events.c["id", "session_id", "kind", "detail"], answers.c.answer)
             .add_columns(*samples.c["claimed_id", "uncertainty", "asked", "decision", "flag"])
-            .add_columns(*answers.c["operator", "named_id", "second_look"])
+            .add_columns(*answers.c["operator", "named_id", "second_look"], payloads.c.features)
             .select_from(
                 events.outerjoin(answers, (answers.c.id == events.c.id) & STANDS)
                 .outerjoin(samples, samples.c.id == about)
                 .outerjoin(payloads, payloads.c.event_id == samples.c.id)
             )
-            .where(events.c.session_id == self._session_id)
             .order_by(events.c.id)
             .limit(_PAGE)
         )
-        while rows := self._workspace.read(query.where(events.c.id > after)):
+        while rows := self._workspace.read(
+            query.where(events.c.session_id.in_(self._sessions), events.c.id > after)
+        ):
             for row in rows:
-                if step := self._step(row):
-                    yield row.id, step
+                if row.flag not in BARRED and (step := self._step(row)):
+                    yield row.id, row.session_id, step
             after = rows[-1].id
 
     def _step(self, row: Row[*tuple[Any, ...]]) -> Step | None:

@@ -1,5 +1,7 @@
 """Appends a verification session's people, samples and answers to the log."""
 
+from collections.abc import Iterable
+
 from sqlalchemy import insert, update
 
 from rlgui.arrays import Floats
@@ -8,7 +10,8 @@ from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Answer, Decision, EventKind, Given
 from rlgui.protocol.verify.edits import Edit
 from rlgui.store import schema
-from rlgui.store.journal import Journal
+from rlgui.store.desk.directory import Entry
+from rlgui.store.journal import Journal, now
 from rlgui.store.workspace import Workspace
 from rlgui.verify.outcomes import Assessment, UpdateReport
 
@@ -18,15 +21,24 @@ _EDIT_LABELS = [edit.label for edit in Edit]
 class VerificationJournal(Journal):
     kind = SessionKind.VERIFY
 
-    def __init__(self, workspace: Workspace, session_id: int | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, session_id: int | None = None, first: Journal | None = None
+    ) -> None:
+        """`first` is that of the session that began the roster, which writes its people."""
         super().__init__(workspace, session_id)
+        self._first = first
         self._newly_enrolled: dict[int, int] = {}
         self._cursors: dict[str, Cursor] = {}
         self._keys: dict[tuple[str, str | None], int] = {}
 
-    def person(self, name: str) -> int:
-        number = self._workspace.next_id(schema.people)
-        self._add(schema.people, id=number, name=name, alias=name, enrolled=0)
+    def person(self, name: str, entry: Entry | None) -> int:
+        entry_id = entry.id if entry else self._workspace.next_id(schema.directory)
+        if not entry:
+            self._pending[schema.directory].append(
+                {"id": entry_id, "name": name, "changed_at": now()}
+            )
+        number, shown = self._workspace.next_id(schema.people), entry.name if entry else name
+        self._add(schema.people, id=number, name=shown, alias=name, enrolled=0, entry_id=entry_id)
         return number
 
     def enrol(self, people: dict[int, Floats]) -> None:
@@ -61,13 +73,16 @@ class VerificationJournal(Journal):
             problem=arrival.problem,
             flag=assessment and assessment.flag and assessment.flag.value,
         )
-        self._payload(event, people[0], arrival.values, arrival.context or None, arrival.signal)
+        self._payload(event, people[0], arrival.values, arrival)
         if sender := arrival.sender:
             self._add(schema.claims, id=event, **sender._asdict())
             self._keys[sender.source, sender.key] = event
         if arrival.cursor:
             self._cursors[arrival.cursor.key] = arrival.cursor
         return event
+
+    def note_cursors(self, cursors: Iterable[Cursor]) -> None:
+        self._cursors |= {cursor.key: cursor for cursor in cursors}
 
     def unwritten_claim(self, source: str, key: str) -> int | None:
         return self._keys.get((source, key))
@@ -92,7 +107,7 @@ class VerificationJournal(Journal):
             refuses=given.refuses,
             weight=lesson and lesson.belief.weight,
             suspicious=lesson and lesson.belief.suspicious,
-            model_was_right=lesson and agrees,
+            agrees=lesson and agrees,
             score_before=lesson and lesson.score_before,
             score_after=lesson and lesson.score_after,
             reward=lesson and float(lesson.rewards.mean()),
@@ -102,6 +117,8 @@ class VerificationJournal(Journal):
             self._edits(event, lesson)
 
     def flush(self) -> None:
+        if self._first:
+            self._first.flush()
         super().flush()
         self._keys.clear()
         for person, count in self._newly_enrolled.items():
@@ -134,20 +151,16 @@ class VerificationJournal(Journal):
         ]
 
     def _payload(
-        self,
-        event: int,
-        person: int | None,
-        values: Floats | None,
-        context: dict[str, str] | None = None,
-        signal: Floats | None = None,
+        self, event: int, person: int | None, values: Floats | None, sample: Sample | None = None
     ) -> None:
-        features = None if values is None else values.astype("<f8").tobytes()
+        signal = sample.signal if sample else None
         self._pending[schema.payloads].append(
             {
                 "event_id": event,
                 "person_id": person,
-                "features": features,
-                "context": context,
+                "features": None if values is None else values.astype("<f8").tobytes(),
+                "context": (sample and sample.context) or None,
                 "signal": None if signal is None else signal.astype("<f2").tobytes(),
+                "photo": sample and sample.photo,
             }
         )

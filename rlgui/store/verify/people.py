@@ -1,11 +1,11 @@
-"""Lists the people and the operators in the log."""
+"""The people of a roster, and the operators of a session."""
 
-from sqlalchemy import func, select, update
+from sqlalchemy import func, select
 
 from rlgui.names import tidy_name
-from rlgui.protocol.records import ERASED_NAME, Decision, EventKind, OperatorRecord, PersonRecord
-from rlgui.protocol.verify.flags import Alarm
-from rlgui.store.schema import answers, events, people, samples
+from rlgui.protocol.records import Decision, OperatorRecord, PersonRecord
+from rlgui.store.reports import sessions_of
+from rlgui.store.schema import answers, directory, people, samples
 from rlgui.store.verify.samples import STANDS
 from rlgui.store.workspace import Workspace
 
@@ -13,11 +13,23 @@ RECENT_ANSWERS = 20
 _COUNTED = Decision.INVALID, Decision.REJECT
 
 
-def ids_by_name(workspace: Workspace, session_id: int) -> dict[str, int]:
-    """A renamed person answers to both the new name and the one in the files."""
-    query = select(people).where(people.c.session_id == session_id, people.c.name.is_not(None))
-    rows = workspace.read(query)
-    return {tidy_name(name): row.id for row in rows for name in (row.alias, row.name)}
+def ids_by_entry(workspace: Workspace, roster_id: int) -> dict[int, int]:
+    """After a merge, a roster has several names for one entry. The first holds all the rest."""
+    query = select(people.c.entry_id, func.min(people.c.id)).group_by(people.c.entry_id)
+    rows = workspace.read(query.where(people.c.session_id == roster_id, people.c.name.is_not(None)))
+    return {row[0]: row[1] for row in rows}
+
+
+def ids_by_name(workspace: Workspace, roster_id: int) -> dict[str, int]:
+    """A renamed or merged person answers to the new name, and to those in the files."""
+    query = select(people).where(people.c.session_id == roster_id, people.c.name.is_not(None))
+    rows, first = workspace.read(query), ids_by_entry(workspace, roster_id)
+    return {tidy_name(name): first[row.entry_id] for row in rows for name in (row.alias, row.name)}
+
+
+def suspended(workspace: Workspace, roster_id: int) -> set[int]:
+    query = select(people.c.id).join(directory).where(people.c.session_id == roster_id)
+    return {row.id for row in workspace.read(query.where(directory.c.suspended))}
 
 
 def ids_named(workspace: Workspace, name: str) -> list[int]:
@@ -26,32 +38,36 @@ def ids_named(workspace: Workspace, name: str) -> list[int]:
     return [row.id for row in rows if tidy_name(row.name) == tidy_name(name)]
 
 
-def names_by_id(workspace: Workspace, session_id: int) -> dict[int, str]:
-    query = select(people).where(people.c.session_id == session_id, people.c.name.is_not(None))
+def names_by_id(workspace: Workspace, roster_id: int) -> dict[int, str]:
+    query = select(people).where(people.c.session_id == roster_id, people.c.name.is_not(None))
     return {row.id: row.name for row in workspace.read(query)}
 
 
-def list_people(workspace: Workspace, session_id: int) -> list[PersonRecord]:
-    """Everyone who is enrolled or has been claimed."""
+def list_people(
+    workspace: Workspace, roster_id: int, only: int | None = None
+) -> list[PersonRecord]:
+    """Everyone who is enrolled or has been claimed, counted over all sessions or `only` one."""
+    counted = shared = sessions_of(workspace, roster_id)
     theirs = samples.c.claimed_id == people.c.id
+    if only and len(shared) > 1:
+        # With + 0, SQLite goes by the person's index and not by the session's.
+        counted, theirs = [only], theirs & (samples.c.session_id + 0 == only)
     claims, invalid, rejected = (
         select(func.count()).where(theirs, *which).scalar_subquery()
         for which in ([], *([samples.c.decision == each.value] for each in _COUNTED))
     )
-    query = select(*people.c["id", "name", "enrolled"], claims, invalid, rejected).where(
-        people.c.session_id == session_id, people.c.name.is_not(None)
-    )
-    named = select(answers.c.named_id).where(answers.c.session_id == session_id, STANDS).distinct()
-    by_answer, answered = (
-        {row[0] for row in workspace.read(named)},
-        _answered(workspace, session_id),
-    )
+    query = select(*people.c["id", "entry_id", "name", "enrolled"], claims, invalid, rejected)
+    query = query.where(people.c.session_id == roster_id, people.c.name.is_not(None))
+    named = select(answers.c.named_id).where(answers.c.session_id.in_(shared), STANDS).distinct()
+    by_answer, answered = {row[0] for row in workspace.read(named)}, _answered(workspace, counted)
     return [
         PersonRecord(
-            *(person, name, enrolled or int(person in by_answer), count - bad, failed),
+            *(person, entry, name, enrolled or int(person in by_answer), count - bad, failed),
             *answered.get(person, (0, 0, 0)),
         )
-        for person, name, enrolled, count, bad, failed in workspace.read(query.order_by("name"))
+        for person, entry, name, enrolled, count, bad, failed in workspace.read(
+            query.order_by("name")
+        )
         if enrolled or count or person in by_answer
     ]
 
@@ -59,7 +75,7 @@ def list_people(workspace: Workspace, session_id: int) -> list[PersonRecord]:
 def operators(workspace: Workspace, session_id: int) -> list[OperatorRecord]:
     query = (
         select(answers.c.operator, func.count())
-        .add_columns(func.count().filter(answers.c.model_was_right.is_(False)))
+        .add_columns(func.count().filter(answers.c.agrees.is_(False)))
         .add_columns(func.count().filter(answers.c.suspicious))
         .where(answers.c.session_id == session_id, STANDS)
         .group_by(answers.c.operator)
@@ -67,32 +83,16 @@ def operators(workspace: Workspace, session_id: int) -> list[OperatorRecord]:
     return [OperatorRecord(*row) for row in workspace.read(query)]
 
 
-def alerts(workspace: Workspace, session_id: int) -> list[tuple[str, str, Alarm]]:
-    """When each was raised, about whom, and why. At first there was only one kind."""
-    which = events.c.session_id == session_id, events.c.kind == EventKind.ALERT.value
-    rows = workspace.read(select(*events.c["at", "detail"]).where(*which).order_by(events.c.id))
-    names = names_by_id(workspace, session_id)
-    return [
-        (at, names.get(held["person"], ERASED_NAME), Alarm(held.get("alarm", Alarm.ONE_SOURCE)))
-        for at, held in rows
-    ]
-
-
-def _answered(workspace: Workspace, session_id: int) -> dict[int, tuple[int, ...]]:
+def _answered(workspace: Workspace, sessions: list[int]) -> dict[int, tuple[int, ...]]:
     """For each person: all answers, and the errors and answers among the latest."""
     age = func.row_number().over(partition_by=samples.c.claimed_id, order_by=answers.c.id.desc())
     judged = (
-        select(samples.c.claimed_id, answers.c.model_was_right, age.label("age"))
+        select(samples.c.claimed_id, answers.c.agrees, age.label("age"))
         .join_from(answers, samples, answers.c.sample_id == samples.c.id)
-        .where(answers.c.session_id == session_id, answers.c.model_was_right.is_not(None), STANDS)
+        .where(answers.c.session_id.in_(sessions), answers.c.agrees.is_not(None), STANDS)
         .subquery()
     )
     recent = judged.c.age <= RECENT_ANSWERS
-    counts = func.count().filter(recent, ~judged.c.model_was_right), func.count().filter(recent)
+    counts = func.count().filter(recent, ~judged.c.agrees), func.count().filter(recent)
     query = select(judged.c.claimed_id, func.count(), *counts).group_by(judged.c.claimed_id)
     return {row[0]: tuple(row[1:]) for row in workspace.read(query)}
-
-
-def rename(workspace: Workspace, person: int, name: str) -> None:
-    workspace.write(update(people).where(people.c.id == person).values(name=name))
-    workspace.commit()

@@ -3,12 +3,23 @@
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Row, and_, bindparam, case, exists, func, select, true
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    Row,
+    and_,
+    bindparam,
+    case,
+    exists,
+    func,
+    select,
+    true,
+    type_coerce,
+)
 
 from rlgui.arrays import Floats
 from rlgui.errors import NotFound
 from rlgui.inputs.samples.stream import Cursor
-from rlgui.protocol.controls import Deadline
 from rlgui.protocol.records import (
     ERASED_NAME,
     Answer,
@@ -21,7 +32,7 @@ from rlgui.protocol.records import (
 )
 from rlgui.protocol.verify.cards import ScoreHistory
 from rlgui.protocol.verify.edits import Edit
-from rlgui.protocol.verify.flags import Flag
+from rlgui.protocol.verify.flags import BARRED, Flag
 from rlgui.store.schema import (
     Q_COLUMNS,
     answers,
@@ -41,10 +52,23 @@ WITH_ANSWER = samples.outerjoin(answers, and_(answers.c.sample_id == samples.c.i
 
 _WITH_PAYLOAD = WITH_ANSWER.outerjoin(payloads, payloads.c.event_id == samples.c.id)
 _ANSWERABLE = and_(samples.c.score.is_not(None), payloads.c.id.is_not(None))
-_CORRECTS = answers.c.model_was_right.is_(False)
+_CORRECTS = answers.c.agrees.is_(False)
+LET_IN = case(
+    (answers.c.refuses.is_(True) | (answers.c.answer == Answer.NO.value), False),
+    (answers.c.answer == Answer.YES.value, True),
+    else_=samples.c.decision == Decision.ACCEPT.value,
+)
+SEEN_BY_MODEL = samples.c.score.is_not(None) & func.coalesce(samples.c.flag, "").not_in(BARRED)
+# NULL where there is no truth.
+RIGHT_BY_TRUTH = case(
+    (
+        SEEN_BY_MODEL,
+        (samples.c.truth_id == samples.c.claimed_id)
+        == (samples.c.decision == Decision.ACCEPT.value),
+    )
+)
 _UNSCORED = Decision.INVALID.value, Decision.NOT_ENROLLED.value
 _NO_END = 2**62
-_LOOKED_BACK = 30
 _any = samples.alias()
 
 
@@ -53,10 +77,11 @@ def with_answer(which: ColumnElement[bool]) -> ColumnElement[bool]:
     return samples.c.id.in_(select(answers.c.sample_id).where(which, STANDS).correlate(None))
 
 
-_FILTERS: dict[SampleFilter, ColumnElement[bool]] = {
+FILTERS: dict[SampleFilter, ColumnElement[bool]] = {
     SampleFilter.ALL: true(),
     SampleFilter.WAITING: and_(samples.c.asked == true(), _ANSWERABLE, answers.c.id.is_(None)),
-    SampleFilter.REJECTED: samples.c.decision == Decision.REJECT.value,
+    SampleFilter.ACCEPTED: LET_IN,
+    SampleFilter.REJECTED: samples.c.score.is_not(None) & ~LET_IN,
     SampleFilter.CORRECTED: with_answer(_CORRECTS),
     SampleFilter.SUSPICIOUS: with_answer(answers.c.suspicious.is_(True)),
     SampleFilter.FLAGGED: samples.c.id.in_(
@@ -89,6 +114,8 @@ _RECORDS = select(
     samples.c.flag,
     *answers.c["operator", "refuses"],
     *claims.c["source", "key"],
+    samples.c.session_id,
+    type_coerce(RIGHT_BY_TRUTH, Boolean),
 ).select_from(
     _WITH_PAYLOAD.join(events, events.c.id == samples.c.id)
     .outerjoin(_claimed, _claimed.c.id == samples.c.claimed_id)
@@ -107,7 +134,7 @@ _SIGN = case({Answer.YES.value: 1, Answer.NO.value: -1}, value=answers.c.answer,
 _SCORES = (
     select(*samples.c["position", "score", "threshold"], _SIGN)
     .select_from(WITH_ANSWER)
-    .where(samples.c.claimed_id == bindparam("person"), samples.c.score.is_not(None))
+    .where(samples.c.claimed_id == bindparam("person"), SEEN_BY_MODEL)
     .order_by(samples.c.id.desc())
     .limit(bindparam("count"))
 )
@@ -136,15 +163,15 @@ class SampleLog:
         return found[0].id if found else None
 
     def photo(self, sample_id: int) -> bytes | None:
-        found = self._workspace.read(select(claims.c.photo).where(claims.c.id == sample_id))
+        found = self._workspace.read(
+            select(payloads.c.photo).where(payloads.c.event_id == sample_id)
+        )
         return found[0].photo if found else None
 
-    def deadline(self) -> Deadline:
-        which = events.c.session_id == self._session_id, events.c.kind == EventKind.DEADLINE.value
+    def last_set(self, kind: EventKind) -> dict[str, Any]:
+        which = events.c.session_id + 0 == self._session_id, events.c.kind == kind.value
         latest = select(events.c.detail).where(*which).order_by(events.c.id.desc()).limit(1)
-        return (
-            Deadline(**found[0].detail) if (found := self._workspace.read(latest)) else Deadline()
-        )
+        return found[0].detail if (found := self._workspace.read(latest)) else {}
 
     def values(self, sample_id: int) -> Floats:
         return decode(self._workspace.read(_ONE_PAYLOAD, id=sample_id)[0].features)
@@ -161,12 +188,27 @@ class SampleLog:
     def newest(
         self,
         count: int,
-        only: SampleFilter = SampleFilter.ALL,
+        only: ColumnElement[bool] | None = None,
         after: int = 0,
         before: int = _NO_END,
     ) -> list[SampleRecord]:
         between = samples.c.id > after, samples.c.id < before
-        return self._records(count, samples.c.id.desc(), self._mine, _FILTERS[only], *between)
+        kept = () if only is None else (only,)
+        return self._records(count, samples.c.id.desc(), self._mine, *kept, *between)
+
+    def attempts(self, persons: list[int], count: int, up_to: int = _NO_END) -> list[SampleRecord]:
+        """The latest claims to be any of these people, in whichever session, newest first."""
+        theirs = samples.c.claimed_id.in_(persons), samples.c.id <= up_to
+        return self._records(count, samples.c.id.desc(), *theirs)
+
+    def rejected_in_a_row(self, person: int, count: int, after: int) -> bool:
+        """An accept that still waits for its answer neither counts nor ends the run."""
+        query = select(LET_IN).select_from(WITH_ANSWER).order_by(samples.c.id.desc()).limit(count)
+        query = query.where(samples.c.claimed_id == person, samples.c.id > after)
+        query = query.where(samples.c.session_id + 0 == self._session_id)
+        undecided = samples.c.asked & answers.c.id.is_(None) & LET_IN
+        rows = self._workspace.read(query.where(SEEN_BY_MODEL, ~undecided))
+        return len(rows) == count and not any(let_in for (let_in,) in rows)
 
     def oldest(self, count: int, after: int, *where: ColumnElement[bool]) -> list[SampleRecord]:
         return self._records(count, samples.c.id, self._mine, samples.c.id > after, *where)
@@ -175,28 +217,34 @@ class SampleLog:
         rows = self._workspace.read(_SCORES, person=person, count=count)
         return ScoreHistory(*np.array([*map(tuple, rows[::-1])], float).reshape(-1, 4).T)
 
-    def last_accepted(self, person: int, before: int) -> int | None:
-        theirs = samples.c.claimed_id == person, samples.c.id < before
-        latest = self._records(_LOOKED_BACK, samples.c.id.desc(), *theirs)
-        return next((s.id for s in latest if s.answerable and s.final == Decision.ACCEPT), None)
-
-    def claimed_values(self, person: int, count: int) -> list[Floats]:
-        """The latest sound samples that claimed this person, oldest first."""
+    def claimed_values(self, person: int, count: int, confirmed: bool) -> list[Floats]:
+        """The latest sound samples that claimed this person, or that got a Yes, oldest first."""
+        yes = with_answer(answers.c.answer == Answer.YES.value) if confirmed else true()
         query = (
             select(payloads.c.features)
             .join(samples, samples.c.id == payloads.c.event_id)
             .where(samples.c.claimed_id == person, payloads.c.features.is_not(None))
+            .where(yes, func.coalesce(samples.c.flag, "").not_in([Flag.NONSENSE, Flag.COPY]))
             .order_by(samples.c.id.desc())
         )
         return [decode(row.features) for row in self._workspace.read(query.limit(count))][::-1]
 
-    def last_id(self) -> int:
-        return self._workspace.read(select(func.max(samples.c.id)).where(self._mine))[0][0] or 0
+    def span(self) -> tuple[int, int]:
+        """The first and last ids. The first is above the last if there are none."""
+        first = self._workspace.read(select(func.min(samples.c.id)).where(self._mine))[0][0]
+        return first or 1, self.last_before(_NO_END)
 
-    def waiting(self) -> list[int]:
-        query = select(samples.c.id).select_from(_WITH_PAYLOAD).order_by(samples.c.id)
-        rows = self._workspace.read(query.where(self._mine, _FILTERS[SampleFilter.WAITING]))
-        return [row.id for row in rows]
+    def last_before(self, sample_id: int) -> int:
+        query = select(func.max(samples.c.id)).where(self._mine, samples.c.id < sample_id)
+        return self._workspace.read(query)[0][0] or 0
+
+    def waiting(self) -> list[tuple[int, int]]:
+        """Each open prompt's sample and person, oldest first."""
+        query = (
+            select(*samples.c["id", "claimed_id"]).select_from(_WITH_PAYLOAD).order_by(samples.c.id)
+        )
+        rows = self._workspace.read(query.where(self._mine, FILTERS[SampleFilter.WAITING]))
+        return [(sample, person) for sample, person in rows]
 
     def tally(self) -> Tally:
         def count(*where: ColumnElement[bool]) -> int:

@@ -4,6 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QTableView, QWidget
 
+from rlgui.names import counted_people
+from rlgui.protocol.desk.people import ListRosters, RosterRecord
 from rlgui.protocol.file_options import Role
 from rlgui.protocol.sources import Column, Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
@@ -18,6 +20,7 @@ _HEADERS = {
     "Role": "person: who it really is. claim: who it says it is. context: only shown to you",
     "First values": "",
 }
+_FROM_FILE = "Enrol them from a table"
 _SINGLE = (Role.PERSON, Role.CLAIM, Role.TIME)
 
 
@@ -29,6 +32,10 @@ class TablesDialog(CheckedForm):
         self._roles: dict[str, str] = {}
         self.follow = QCheckBox("&Keep reading the stream as it grows")
         self.identify = QCheckBox("The samples make no claim: &identify who each one is")
+        self._rosters: list[int] = []
+        self.people = Choice("People", [_FROM_FILE])
+        self.people.activated.connect(self.changed)
+        self.fields.addRow("&People", self.people)
         self.first = self.field(
             "&Enrolment", "Samples of known people: features, or a key log.", files=TABLES
         )
@@ -49,19 +56,40 @@ class TablesDialog(CheckedForm):
         self.add_table(self.table)
 
     def show_origin(self, origin: SourceSpec) -> None:
+        self.people.setCurrentIndex(0)
         self.first.setText(origin.enrolment or origin.location)
         self.stream.setText(origin.location if origin.enrolment else "")
         self.follow.setChecked(origin.kind == "feed")
         self.open()
 
     def origin(self) -> SourceSpec | None:
-        if not self.first.text().strip():
-            return None
         stream = path_in(self.stream) if self.stream.text().strip() else None
         ticked = self.follow.isChecked(), self.identify.isChecked()
+        if chosen := self.people.currentIndex():
+            roster = self._rosters[chosen - 1]
+            return (
+                SourceSpec.of(None, stream, dict(self._roles), *ticked, roster) if stream else None
+            )
+        if not self.first.text().strip():
+            return None
         return SourceSpec.of(path_in(self.first), stream, dict(self._roles), *ticked)
 
+    def open(self) -> None:
+        super().open()
+        self._bridge.send(ListRosters(), self._show_rosters)
+
+    def _show_rosters(self, rosters: list[RosterRecord]) -> None:
+        labels = [
+            f"Enrolled already: {each.label}, {counted_people(each.people)}" for each in rosters
+        ]
+        if labels != [self.people.itemText(at) for at in range(1, self.people.count())]:
+            self._rosters = [each.id for each in rosters]
+            self.people.clear()
+            self.people.addItems([_FROM_FILE, *labels])
+            self.changed()
+
     def changed(self) -> None:
+        self.first.setEnabled(not self.people.currentIndex())
         self.follow.setEnabled(bool(self.stream.text().strip()))
         super().changed()
 

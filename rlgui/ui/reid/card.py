@@ -29,7 +29,7 @@ _ANSWERS = {
     Answer.YES: ("Yes", "Y", "These two are one person"),
     Answer.NO: ("No", "N", "Not this candidate; show the next"),
     Answer.NONE: ("None of these", "X", "Rule out all the candidates shown"),
-    Answer.SKIP: ("Skip", "S", "Close the prompt and teach nothing"),
+    Answer.SKIP: ("Can't tell", "S", "Close the prompt and teach nothing"),
 }
 _REASONS = {
     Reason.TIMEOUT: "the agent ran out of steps",

@@ -26,7 +26,9 @@ class ReidPage(QStackedWidget):
         parts = (self.queries, 255), (self.card, 750), (self.candidates, 190)
         advice = "Start the camera demo, or match two cameras of your own, from Start."
         self.addWidget(EmptyState("No cameras are open", advice))
-        self.addWidget(holder(column(self.controls, (split(Qt.Orientation.Horizontal, *parts), 1))))
+        self.addWidget(
+            holder(column(self.controls, (split("cameras", Qt.Orientation.Horizontal, *parts), 1)))
+        )
         bridge.on(events.SessionChanged, self._session_changed)
         bridge.on(events.CardShown, self._show_card)
         self._session_id: int | None = None

@@ -1,21 +1,28 @@
-"""The prompt card: the question, the evidence, and Yes, No and Skip."""
+"""The prompt card: the question, the outside evidence, and Yes, No and Can't tell."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from itertools import zip_longest
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QFrame, QInputDialog, QStackedWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QFrame, QInputDialog, QSizePolicy, QStackedWidget
 
 from rlgui.protocol import events, requests
-from rlgui.protocol.access import OWNER
 from rlgui.protocol.message import ConsoleRequest
-from rlgui.protocol.records import DEADLINE_OPERATOR, OPERATOR, Answer, Decision, SampleRecord
+from rlgui.protocol.records import (
+    DEADLINE_OPERATOR,
+    OPERATOR,
+    SUSPENSION_OPERATOR,
+    Answer,
+    Decision,
+    SampleRecord,
+)
 from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL
-from rlgui.ui.verify.evidence import EvidenceView
-from rlgui.ui.verify.photo import Photo
+from rlgui.ui.verify.outside import OutsideView, own_time
+from rlgui.ui.verify.practice import Practice
 from rlgui.ui.widgets.answering import AnswerButtons, relabel
 from rlgui.ui.widgets.basics import (
     STRETCH,
@@ -30,6 +37,8 @@ from rlgui.ui.widgets.basics import (
     shortcut,
 )
 
+_BUTTONS = {Answer.YES: ("Yes", "Y"), Answer.NO: ("No", "N"), Answer.SKIP: ("Can't tell", "S")}
+_CHECK_FIRST = "Answer only after you have checked: by the photos, a badge or a call."
 _CANDIDATES = 3
 _NAME_WIDTH = 110
 _NOTHING_WAITS = "Nothing needs your answer", "Select any row to inspect it, or to correct it."
@@ -38,18 +47,18 @@ _NOTHING_WAITS = "Nothing needs your answer", "Select any row to inspect it, or 
 class Card(QFrame):
     """It changes only when the operator acts, or when it is empty and a prompt comes."""
 
+    person_chosen = Signal(int)
+
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.features: list[str] = []
         self.inspection: Inspection | None = None
         self._answering = AnswerButtons(bridge, self)
-        self._practice = self._identify = False
+        self._identify = False
         self._waiting = 0
 
-        self.question, self.verdict, self.context = Line("title"), Line(), Line("heading")
-        self._place = label(role="muted")
-        self.evidence, self.photo = EvidenceView(), Photo()
+        self.question, self.advice, self.practice = Line("title"), Line("muted"), Practice()
+        self._place, self.outside = label(role="muted"), OutsideView()
         self._empty, self._unscored = EmptyState(*_NOTHING_WAITS), EmptyState("", "")
         heading = row((self.question, 1), self._place)
         self.candidates = [
@@ -61,32 +70,29 @@ class Card(QFrame):
         self._instead = holder(
             row(label("Or is it", "muted"), *self.candidates, STRETCH, self.enrol)
         )
-        self._scored = holder(
-            column(
-                heading,
-                self.verdict,
-                (row((self.evidence, 1), self.photo), 1),
-                self._instead,
-                spacing=SMALL,
-            )
-        )
+        self._scored = holder(column(heading, self.outside, self._instead, spacing=SMALL))
         self._body = QStackedWidget()
         for state in (self._empty, self._unscored, self._scored):
             self._body.addWidget(state)
 
         self.buttons = {
-            answer: self._answering.button(
-                answer.capitalize(), key, answer.value, partial(self._answer, answer)
-            )
-            for answer, key in ((Answer.YES, "Y"), (Answer.NO, "N"), (Answer.SKIP, "S"))
+            answer: self._answering.button(text, key, answer.value, partial(self._answer, answer))
+            for answer, (text, key) in _BUTTONS.items()
         }
+        self.person = button("Person", self._open_person, tip="Their page in People")
         self.back = button(
             "Close", lambda: bridge.send(requests.Select(None)), tip="Back to the prompts (Esc)"
         )
         self.undo = self._answering.undo
         shortcut(self, "Esc", self.back.click)
-        actions = row((self.context, 1), self.back, *self.buttons.values(), self.undo)
-        self.setLayout(column((self._body, 1), actions, margin=LARGE))
+        actions = row(*self.buttons.values(), STRETCH, self.back, self.person, self.undo)
+        parts = self._body, actions, self.advice, self.practice
+        self.setLayout(column(*parts, margin=LARGE, spacing=SMALL))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._clock = QTimer(self, interval=1000)
+        self._clock.timeout.connect(self._show_place)
+        self._clock.start()
+        bridge.on(events.AnswerChanged, self.practice.take)
         self.show_inspection(None)
         bridge.on(events.Status, self._show_status)
 
@@ -102,10 +108,6 @@ class Card(QFrame):
         self._instead.setVisible(identify)
         relabel(self.buttons[Answer.NO], "Someone else" if identify else "No")
 
-    def set_practice(self, practice: bool) -> None:
-        self._practice = practice
-        self._show_context()
-
     def show_inspection(self, inspection: Inspection | None) -> None:
         was_empty = self.inspection is None
         self.inspection = inspection
@@ -113,7 +115,10 @@ class Card(QFrame):
         asking = inspection is not None and inspection.sample.waiting
         set_role(self, "asking" if asking else "panel")
         self._update_buttons()
-        self._show_context()
+        self.advice.setText(
+            _advice(inspection.sample) if inspection and inspection.reasoning else ""
+        )
+        set_role(self.advice, "problem" if self.advice.text().startswith("⚠") else "muted")
         self._show_place()
         if inspection is None:
             self._body.setCurrentWidget(self._empty)
@@ -123,12 +128,8 @@ class Card(QFrame):
         else:
             really = "" if self._identify else " really"
             self.question.setText(f"Is this{really} {inspection.sample.claimed}?")
-            self.verdict.setText(_verdict(inspection))
-            self.photo.show_image(inspection.photo)
+            self.outside.show_inspection(inspection)
             self._show_candidates([name for name, _ in inspection.reasoning.closest])
-            self.evidence.show_reasoning(
-                inspection.reasoning, inspection.sample.claimed, self.features
-            )
             self._body.setCurrentWidget(self._scored)
         if asking and was_empty:
             QApplication.alert(self.window())
@@ -163,6 +164,7 @@ class Card(QFrame):
         for made in self.buttons.values():
             made.setEnabled(bool(inspection and inspection.reasoning))
         self.buttons[Answer.SKIP].setEnabled(bool(inspection and inspection.sample.waiting))
+        self.person.setEnabled(bool(inspection and inspection.outside))
         picked = inspection is not None and not inspection.is_next_prompt
         self.back.setVisible(picked)
         self.back.setEnabled(picked)
@@ -172,43 +174,40 @@ class Card(QFrame):
         self._show_place()
 
     def _show_place(self) -> None:
-        if self.inspection and self.inspection.is_next_prompt:
-            self._place.setText(f"1 of {max(self._waiting, 1):,}")
-        elif self.inspection:
-            self._place.setText(f"row {self.inspection.sample.row:,}  ·  {self._waiting:,} waiting")
-
-    def _show_context(self) -> None:
-        sample = self.inspection and self.inspection.sample
-        parts = [f"{name}: {value}" for name, value in sample.context.items()] if sample else []
-        if sample and sample.source and sample.source != OWNER.name:
-            parts.insert(0, f"from {sample.source}")
-        if sample and sample.truth and self._practice:
-            parts.insert(0, f"Practice, it is {sample.truth}")
-        self.context.setText("  ·  ".join(parts))
-
-
-def _verdict(inspection: Inspection) -> str:
-    sample, now = inspection.sample, inspection.reasoning
-    assert now is not None
-    did = f"would {sample.decision}" if sample.waiting else f"{sample.decision}ed it"
-    text = f"The model {did}: score {sample.score:.2f}, threshold {sample.threshold:.2f}."
-    if sample.operator == DEADLINE_OPERATOR:
-        text += f" Nobody answered by the deadline, so it was {sample.final}ed."
-    elif sample.answer:
-        said = sample.named or sample.answer.capitalize()
-        by = "" if sample.operator == OPERATOR else f", by {sample.operator}"
-        text += (
-            f" It was skipped{by}."
-            if sample.answer == Answer.SKIP
-            else f" The answer was {said}{by}."
+        if self.inspection is None:
+            return
+        sample = self.inspection.sample
+        place = self._place.fontMetrics().elidedText(
+            sample.place, Qt.TextElideMode.ElideRight, _NAME_WIDTH
         )
-    if sample.suspicious:
-        text = f"⚠ Look again, and answer once more. {text}"
+        parts = [place, own_time(sample)[:32], _waited(sample) if sample.waiting else ""]
+        first = self.inspection.is_next_prompt
+        parts.append(f"1 of {max(self._waiting, 1):,}" if first else f"row {sample.row:,}")
+        self._place.setText("  ·  ".join(filter(None, parts)))
+
+    def _open_person(self) -> None:
+        if self.inspection and self.inspection.outside:
+            self.person_chosen.emit(self.inspection.outside.entry)
+
+
+def _waited(sample: SampleRecord) -> str:
+    seconds = max((datetime.now(UTC) - datetime.fromisoformat(sample.at)).total_seconds(), 0)
+    unit, name = (3600, "h") if seconds >= 7200 else (60, "min") if seconds >= 120 else (1, "s")
+    return f"waiting {seconds // unit:,.0f} {name}"
+
+
+def _advice(sample: SampleRecord) -> str:
+    by = "" if sample.operator == OPERATOR else f", by {sample.operator}"
     if sample.flag:
-        text = f"⚠ It is {sample.flag.note}. {text} Nothing is learned from it."
-    elif f"{now.score:.2f}" != f"{sample.score:.2f}":
-        text += f" It now scores {now.score:.2f}."
-    return text
+        return f"⚠ It is {sample.flag.note}. Nothing is learned from it."
+    if sample.operator == DEADLINE_OPERATOR:
+        return f"Nobody answered by the deadline, so it was {sample.final}ed."
+    if sample.operator == SUSPENSION_OPERATOR:
+        return "They were suspended while it waited, so it was rejected."
+    if sample.answer:
+        told = f"The answer was {sample.named or _BUTTONS[sample.answer][0]}{by}."
+        return "⚠ Look again, and answer once more. " * bool(sample.suspicious) + told
+    return _CHECK_FIRST
 
 
 def _why_unscored(sample: SampleRecord) -> tuple[str, str]:

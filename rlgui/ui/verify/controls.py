@@ -49,9 +49,10 @@ class VerifyControls(ControlBar):
         self._show_speed()
         self.trade_off = TradeOffDialog(bridge, self)
         self.strictness = button(
-            "Strictness…", self.trade_off.open, tip="Trade false accepts against false rejects"
+            "Strictness…", self.trade_off.open, tip="Errors, copies, the deadline and holds"
         )
-        self.practice = QCheckBox("Practice: show who it really is")
+        self.practice = QCheckBox("Practice")
+        self.practice.setToolTip("Show who it really was after each answer, and keep a tally")
         self.practice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
         self._pace = holder(row(label("Speed", "muted"), self.speed, self._speed_text))
@@ -99,7 +100,10 @@ class VerifyControls(ControlBar):
         self._pace.setVisible(source["total"] is not None)
         for control in (self.play, self.step):
             control.setVisible(not self._handed_in)
-        return []
+        made_up = source.get("made_up") or (
+            source["origin"]["kind"] == "demo" and not settings["identify"]
+        )
+        return ["with made-up false claims"] if made_up else []
 
     def _show_status(self, status: events.Status, counts: list[str]) -> None:
         self._playing = status.stream in ("playing", "held")

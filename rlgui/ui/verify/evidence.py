@@ -1,13 +1,14 @@
-"""The evidence on the card: the sample over the person's usual band, and what stands out."""
+"""The model's evidence: the sample over the person's usual band, and what stands out."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtWidgets import QTabWidget, QToolTip, QWidget
 
 from rlgui.protocol.verify.cards import Evidence, Reasoning
+from rlgui.protocol.verify.features import feature_label
 from rlgui.ui.theme import HUGE, SMALL, colour
 from rlgui.ui.verify.signal_chart import SignalChart
 from rlgui.ui.widgets.basics import Line, column, label, plain_tip, row
@@ -21,7 +22,8 @@ _AXIS_WIDTH = 44
 def describe(evidence: Evidence, features: Sequence[str], index: int) -> str:
     value, deviation = evidence.values[index], evidence.deviations[index]
     arrow = "▲" if deviation > 0 else "▼"
-    return f"{arrow} {features[index]}  {value:.3g}, usually {evidence.usual[index]:.3g}"
+    name = feature_label(features[index])
+    return f"{arrow} {name}:  {value:.3g}, usually {evidence.usual[index]:.3g}"
 
 
 class BandChart(QWidget):
@@ -32,6 +34,7 @@ class BandChart(QWidget):
         self.setMinimumHeight(56)
         self.setMouseTracking(True)
         self.setAccessibleName("This sample against the person's usual band")
+        self.setAccessibleDescription("A dot for each feature, over the band of their usual values")
         self._evidence: Evidence | None = None
         self._features: Sequence[str] = ()
 
@@ -90,23 +93,26 @@ class BandChart(QWidget):
 class EvidenceView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.chart, self._caption = BandChart(), Line("muted")
-        self.signal = SignalChart()
+        self.chart, self.signal = BandChart(), SignalChart()
         self.differences = [Line() for _ in range(_LISTED)]
         self.closest = [Line() for _ in range(_LISTED)]
         differences = column(label("Differs most", "muted"), *self.differences, spacing=0)
         closest = column(label("Closest others", "muted"), *self.closest, spacing=0)
-        lists = row((differences, 3), (closest, 2), spacing=HUGE)
-        self.setLayout(
-            column((self.signal, 1), (self.chart, 1), self._caption, lists, spacing=SMALL)
-        )
-        self._caption.setAlignment(Qt.AlignmentFlag.AlignRight)
+        lists = row((differences, 2), (closest, 1), spacing=HUGE)
+        # One at a time, so that either has the whole width and height of a small window.
+        self.charts = QTabWidget(tabBarAutoHide=True, tabPosition=QTabWidget.TabPosition.South)
+        self.charts.setAccessibleName("The sample")
+        self.charts.addTab(self.chart, "Features")
+        self.setLayout(column((self.charts, 1), lists, spacing=SMALL))
 
-    def show_reasoning(self, reasoning: Reasoning, name: str, features: Sequence[str]) -> None:
+    def show_reasoning(self, reasoning: Reasoning, features: Sequence[str]) -> None:
         evidence = reasoning.evidence
         self.chart.show_evidence(evidence, features)
         self.signal.show_signal(reasoning.signal, reasoning.usual_signal)
-        self._caption.setText(f"● this sample    ▮ the usual band of {name}, feature by feature")
+        if reasoning.signal is None and self.charts.count() > 1:
+            self.charts.removeTab(0)
+        elif reasoning.signal is not None and self.charts.count() == 1:
+            self.charts.setCurrentIndex(self.charts.insertTab(0, self.signal, "Walk"))
         order = np.argsort(-np.abs(evidence.deviations))[:_LISTED]
         _fill(self.differences, [describe(evidence, features, int(index)) for index in order])
         others = [f"{other}  would score {score:.2f}" for other, score in reasoning.closest]

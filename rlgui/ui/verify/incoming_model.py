@@ -3,12 +3,22 @@
 from PySide6.QtCore import Qt, Signal
 
 from rlgui.protocol.events import PAGE_SIZE, SamplesListed
-from rlgui.protocol.records import DEADLINE_OPERATOR, Answer, Decision, SampleRecord
+from rlgui.protocol.records import (
+    DEADLINE_OPERATOR,
+    SUSPENSION_OPERATOR,
+    Answer,
+    Decision,
+    SampleRecord,
+)
 from rlgui.ui.widgets.basics import local_time
 from rlgui.ui.widgets.table import ROOT, Index, RecordModel
 
-TIME, CLAIMED, SCORE, OUTCOME = range(4)
-_HEADERS = ("Time", "Claimed", "Score", "Outcome")
+TIME, CLAIMED, PLACE, SCORE, OUTCOME = range(5)
+_HEADERS = ("Time", "Claimed", "Place", "Score", "Outcome")
+_UNANSWERED: dict[str | None, str] = {
+    DEADLINE_OPERATOR: ", no answer",
+    SUSPENSION_OPERATOR: ", suspended",
+}
 
 
 def outcome(sample: SampleRecord, identify: bool) -> tuple[str, str]:
@@ -26,7 +36,7 @@ def outcome(sample: SampleRecord, identify: bool) -> tuple[str, str]:
     yes, no = ("✓ named", "✕ nobody") if identify else ("✓ accept", "✕ reject")
     text, tint = (yes, "accept") if sample.final == Decision.ACCEPT else (no, "reject")
     if sample.answer == Answer.SKIP:
-        text += ", no answer" if sample.operator == DEADLINE_OPERATOR else ", skipped"
+        text += _UNANSWERED.get(sample.operator, ", can't tell")
     elif sample.answer:
         text += ", corrected" if sample.corrected else ", confirmed"
     elif sample.flag:
@@ -39,6 +49,8 @@ def cell_text(sample: SampleRecord, column: int, identify: bool) -> str:
         return local_time(sample.at, "%H:%M:%S")
     if column == CLAIMED:
         return sample.claimed
+    if column == PLACE:
+        return sample.place
     if column == SCORE:
         return "" if sample.score is None else f"{sample.score:.2f}"
     return outcome(sample, identify)[0]

@@ -11,8 +11,9 @@ from rlgui.ui.preferences import Preferences
 from rlgui.ui.verify.card import Card
 from rlgui.ui.verify.controls import VerifyControls
 from rlgui.ui.verify.incoming import Incoming
+from rlgui.ui.verify.model_view import ModelView
+from rlgui.ui.verify.outside import LARGE_SIDE, SIDE
 from rlgui.ui.verify.progress import ProgressPlots
-from rlgui.ui.verify.q_panel import QPanel
 from rlgui.ui.verify.tree_inspector import TreeInspector
 from rlgui.ui.verify.typing_panel import TypingPanel
 from rlgui.ui.widgets.basics import EmptyState, column, holder, split
@@ -27,19 +28,24 @@ class VerifyPage(QStackedWidget):
         self.typing = TypingPanel(bridge)
         self.card = Card(bridge)
         self.plots = ProgressPlots()
-        self.q_panel = QPanel()
+        self.model_view = ModelView()
+        self.q_panel, self._preferences = self.model_view.q_panel, preferences
+        self._session_id: int | None = None
+        self.model_view.folded.connect(self._fold)
+        self.model_view.set_folded(preferences.model_folded)
         self.inspector = TreeInspector(bridge, self)
         self.q_panel.tree_chosen.connect(self._inspect_tree)
-        self.controls.practice.toggled.connect(self.card.set_practice)
+        self.controls.practice.toggled.connect(self.card.practice.setVisible)
         self.controls.budget.done_editing.connect(self.incoming.view.setFocus)
 
         left = split(
+            "incoming",
             Qt.Orientation.Vertical,
             (holder(column(self.typing, (self.incoming, 1))), 380),
             (self.plots, 250),
         )
-        right = split(Qt.Orientation.Vertical, (self.card, 380), (self.q_panel, 250))
-        both = split(Qt.Orientation.Horizontal, (left, 500), (right, 700))
+        right = holder(column(self.card, (self.model_view, 1)))
+        both = split("verify", Qt.Orientation.Horizontal, (left, 500), (right, 700))
         self.addWidget(
             EmptyState("No verification is open", "Start a demo or open your own files from Start.")
         )
@@ -47,18 +53,26 @@ class VerifyPage(QStackedWidget):
 
         bridge.on(events.SessionChanged, self._session_changed)
         bridge.on(events.CardShown, self._show_card)
-        bridge.on(events.LatestShown, lambda event: self._follow(event.inspection))
+        bridge.on(events.LatestShown, self._show_latest)
+        bridge.on(events.ScoresShown, self.plots.show_scores)
         bridge.on(events.AnswerChanged, self.q_panel.show_answer)
         bridge.on(events.LiveTrends, lambda event: self.plots.trends.show(event.trends))
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         session = event.of(SessionKind.VERIFY)
         self.setCurrentIndex(session is not None)
-        self.q_panel.clear()
+        before, self._session_id = self._session_id, session.id if session else None
+        if before == self._session_id:
+            return
+        self.model_view.clear()
+        self.incoming.start_over()
+        self.card.practice.start_over()
         self.plots.clear()
         self.inspector.hide()
         if session:
-            self.card.features = session.source["features"]
+            self.controls.practice.setChecked(session.source["origin"]["kind"] == "demo")
+            self.card.practice.setVisible(self.controls.practice.isChecked())
+            self.model_view.features = session.source["features"]
             self.card.set_identify(session.settings["identify"])
             self.incoming.model.set_identify(session.settings["identify"])
             self.incoming.view.setFocus()
@@ -69,11 +83,17 @@ class VerifyPage(QStackedWidget):
         self.card.show_inspection(inspection)
         self.incoming.mark(inspection.sample.id if inspection else None)
         if inspection:
-            self._follow(inspection)
+            self.model_view.show_inspection(inspection, on_card=True)
+        else:
+            self.model_view.verdict.setText("")
 
-    def _follow(self, inspection: Inspection) -> None:
-        self.q_panel.show_outlook(inspection)
-        self.plots.show_person(inspection)
+    def _show_latest(self, event: events.LatestShown) -> None:
+        if self.card.inspection is None:
+            self.model_view.show_inspection(event.inspection, on_card=False)
+
+    def _fold(self, folded: bool) -> None:
+        self._preferences.model_folded = folded
+        self.card.outside.set_side(LARGE_SIDE if folded else SIDE)
 
     def _inspect_tree(self, sample_id: int, tree: int) -> None:
         self._bridge.send(requests.InspectTree(sample_id, tree))

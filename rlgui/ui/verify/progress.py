@@ -2,25 +2,18 @@
 
 from PySide6.QtWidgets import QFrame, QTabWidget
 
-from rlgui.protocol.verify.cards import Inspection
+from rlgui.protocol.events import ScoresShown
 from rlgui.ui.theme import LARGE, SMALL
+from rlgui.ui.verify.score_plot import ScorePlot
 from rlgui.ui.widgets.basics import column, holder, row
-from rlgui.ui.widgets.plots import Plot, TrendPlots
-from rlgui.ui.widgets.series import Series
+from rlgui.ui.widgets.plots import TrendPlots
 
 
 class ProgressPlots(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.person = Plot(
-            "The claimed person's scores",
-            Series("score", "muted", "●"),
-            Series("threshold", "accent", "┅"),
-            Series("Yes", "accept", "▼", size=11),
-            Series("No", "reject", "▲", size=11),
-            y_covers=(0, 1),
-        )
+        self.person = ScorePlot()
         self.trends = TrendPlots()
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Plots")
@@ -35,14 +28,5 @@ class ProgressPlots(QFrame):
         self.person.show_data("No samples yet")
         self.trends.show(None)
 
-    def show_person(self, inspection: Inspection) -> None:
-        if inspection.reasoning is None:
-            return
-        history = inspection.reasoning.history
-        at, score, threshold = history.positions, history.scores, history.thresholds
-        marks = [
-            (at[chosen], score[chosen]) for chosen in (history.answers > 0, history.answers < 0)
-        ]
-        self.person.show_data(
-            f"{inspection.sample.claimed} by sample", (at, score), (at, threshold), *marks
-        )
+    def show_scores(self, event: ScoresShown) -> None:
+        self.person.show_history(f"{event.name} by sample", event.history)

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QWidget
 
 from rlgui.protocol.events import AnswerChanged
 from rlgui.protocol.records import Answer, SampleRecord, UpdateRecord
@@ -23,12 +23,11 @@ EDIT_MARKS = {
 _NAMES = [f"{edit.label} {EDIT_MARKS[edit][0]}" for edit in Edit]
 
 
-class QPanel(QFrame):
+class QPanel(QWidget):
     tree_chosen = Signal(int, int)  # the sample's id, and the tree
 
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("role", "panel")
         self._outlook_sample = self._lesson_sample = 0
         self.outlook_title, self.lesson_title = Line("heading"), Line("heading")
         self.if_yes = QBars("If Yes", _NAMES, "accept")
@@ -46,7 +45,7 @@ class QPanel(QFrame):
         lesson = column(
             self.lesson_title, (self.done, 1), self.edits, self.lesson_caption, spacing=SMALL
         )
-        self.setLayout(row((outlook, 5), (lesson, 3), margin=LARGE, spacing=2 * LARGE))
+        self.setLayout(row((outlook, 5), (lesson, 3), spacing=2 * LARGE))
 
     def clear(self) -> None:
         self._clear_outlook()
@@ -76,7 +75,7 @@ class QPanel(QFrame):
         if not event.mine:
             return
         sample = event.sample
-        happened = "Skipped" if sample.answer == Answer.SKIP else "Undone"
+        happened = "Not learned from" if sample.answer == Answer.SKIP else "Undone"
         self._show_lesson(sample, event.lesson, f"{happened}: {sample.claimed}")
 
     def _clear_outlook(self) -> None:

@@ -15,7 +15,7 @@ _LONGEST_SHIFT = 60  # readings: about a stride
 class SignalChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setMinimumHeight(70)
+        self.setMinimumHeight(90)
         self.setAccessibleName("The vertical acceleration of this sample")
         self.signal: Floats | None = None
         self._usual: Floats | None = None
@@ -27,7 +27,6 @@ class SignalChart(QWidget):
             # Two windows start anywhere in the stride, so they are lined up.
             fit = np.correlate(signal, usual, "full")[len(usual) - 1 :][:_LONGEST_SHIFT]
             self._shift = int(fit.argmax())
-        self.setVisible(signal is not None)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -4,10 +4,10 @@ from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSlider, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSlider, QSpinBox, QWidget
 
 from rlgui.protocol import events, requests
-from rlgui.protocol.controls import MOST_DEADLINE, Controls, Deadline
+from rlgui.protocol.controls import MOST_DEADLINE, MOST_REJECTS, Controls, Deadline, Hold
 from rlgui.protocol.verify.settings import Copies
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import STRETCH, Choice, label, row
@@ -46,23 +46,35 @@ class TradeOffDialog(Form):
         self.deadline.setSpecialValueText("for ever")
         self.deadline.setAccessibleName("Deadline")
         self.rule = Choice("At the deadline", ["then the model decides", "then it is rejected"])
+        self.hold_after = QSpinBox(maximum=MOST_REJECTS, suffix=" rejects in a row")
+        self.hold_after.setSpecialValueText("never")
+        self.hold_after.setAccessibleName("Hold after")
+        self.hold_for = QDoubleSpinBox(
+            maximum=MOST_DEADLINE, prefix="for ", suffix=" s", decimals=0
+        )
+        self.hold_for.setSpecialValueText("until an operator clears it")
+        self.hold_for.setAccessibleName("Hold for")
         self._plot = Plot(
             "Expected errors by strictness",
             Series("false accepts", "reject"),
             Series("false rejects", "accent", "┅"),
             Series("chosen", "text", "●", size=9),
         )
-        self._plot.setMinimumHeight(220)
+        self._plot.setMinimumHeight(180)
         ends = row(
             label("Fewer false rejects", "muted"), STRETCH, label("Fewer false accepts", "muted")
         )
         self.body.addWidget(self._plot, 1)
         self.body.addWidget(self.slider)
         self.body.addLayout(ends)
-        self.body.addWidget(self.expected)
-        self.body.addWidget(label(_BASIS, "muted", wrap=True))
+        # A dialog does not make room for wrapped text by itself.
+        for text, lines in ((self.expected, 2), (label(_BASIS, "muted", wrap=True), 4)):
+            text.setMinimumHeight(lines * text.fontMetrics().lineSpacing())
+            text.setAlignment(Qt.AlignmentFlag.AlignTop)
+            self.body.addWidget(text)
         self.body.addLayout(row(label("When a sample repeats an earlier one"), (self.copies, 1)))
         self.body.addLayout(row(label("A prompt waits"), self.deadline, (self.rule, 1)))
+        self.body.addLayout(row(label("Hold a person after"), self.hold_after, (self.hold_for, 1)))
         bridge.on(events.TradeOffShown, self._show)
 
     def open(self) -> None:
@@ -72,11 +84,13 @@ class TradeOffDialog(Form):
 
     def accept(self) -> None:
         if self._shown:
-            self.deadline.interpretText()
+            for box in (self.deadline, self.hold_after, self.hold_for):
+                box.interpretText()
             controls = Controls(
                 strictness=float(self._shown.choices[self.slider.value()]),
                 copies=list(_COPIES)[self.copies.currentIndex()],
                 deadline=Deadline(self.deadline.value(), _RULES[self.rule.currentIndex()]),
+                hold=Hold(self.hold_after.value(), self.hold_for.value()),
             )
             self._bridge.send(requests.Adjust(controls))
         super().accept()
@@ -88,6 +102,8 @@ class TradeOffDialog(Form):
         self.copies.setCurrentText(_COPIES[event.copies])
         self.deadline.setValue(event.deadline.seconds)
         self.rule.setCurrentIndex(_RULES.index(event.deadline.then))
+        self.hold_after.setValue(event.hold.rejects)
+        self.hold_for.setValue(event.hold.seconds)
         self.slider.setEnabled(self.has_strictness)
         self.go.setEnabled(True)
         self._show_choice()

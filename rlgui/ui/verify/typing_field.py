@@ -7,6 +7,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
 from rlgui.protocol.keystrokes import Stroke, key_name, timings
+from rlgui.ui.layouts import LETTERS
 
 _LONGEST_PAUSE_MS = 5000
 _RESTARTS = (Qt.Key.Key_Backspace, Qt.Key.Key_Delete, Qt.Key.Key_Escape)
@@ -40,7 +41,7 @@ class TypingField(QLineEdit):
         # Y, N and P belong to the phrase here, and are not the page's shortcuts.
         if event.type() == QEvent.Type.ShortcutOverride:
             assert isinstance(event, QKeyEvent)
-            event.setAccepted(_is_character(event) or event.key() in _RESTARTS)
+            event.setAccepted(self._is_character(event) or event.key() in _RESTARTS)
             return True
         return super().event(event)
 
@@ -54,7 +55,7 @@ class TypingField(QLineEdit):
             self.restart("Cleared: a corrected entry has another rhythm. Start again.")
         elif event.key() in _ENTERS and self.text() != self.phrase:
             self.restart("That was not the phrase. Start again.")
-        elif _is_character(event):
+        elif self._is_character(event):
             self._press(event)
 
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
@@ -85,13 +86,13 @@ class TypingField(QLineEdit):
         if not self.phrase.startswith(self.text()):
             self.spoiled.emit("A typo. Press Backspace, and start again.")
 
-
-def _is_character(event: QKeyEvent) -> bool:
-    held = event.modifiers()
-    # Windows reports AltGr as Ctrl with Alt, and on macOS Alt types characters of its own.
-    control, alt = bool(held & _Modifier.ControlModifier), bool(held & _Modifier.AltModifier)
-    command = control != alt and (control or (event.text().isascii() and event.text().isalpha()))
-    return len(event.text()) == 1 and event.text().isprintable() and not command
+    def _is_character(self, event: QKeyEvent) -> bool:
+        held, text = event.modifiers(), event.text()
+        # Windows reports AltGr as Ctrl with Alt, and on macOS Option types characters of its own.
+        control, alt = bool(held & _Modifier.ControlModifier), bool(held & _Modifier.AltModifier)
+        by_option = text in self.phrase and text.lower() not in LETTERS
+        command = control != alt and (control or not by_option)
+        return len(text) == 1 and text.isprintable() and not command
 
 
 def _identity(event: QKeyEvent) -> int:

@@ -1,7 +1,7 @@
 """Live typing: a new name is enrolled by typing the phrase, and a known one is claimed."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QProgressBar
 
 from rlgui.protocol import events, requests
 from rlgui.protocol.records import SessionRecord
@@ -31,9 +31,18 @@ class TypingPanel(QFrame):
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.progress = QProgressBar(maximum=ENTRIES, textVisible=False)
         self.progress.setAccessibleName("Entries typed")
+        self.again = QCheckBox("Enrol again")
+        self.again.setToolTip("Start this person over, on new entries")
+        self.again.toggled.connect(lambda: self._advise())
         title = label("Na&me")
         title.setBuddy(self.name)
-        parts = row(title, (self.name, 1)), self.phrase, self.field, self.progress, self.advice
+        parts = (
+            row(title, (self.name, 1), self.again),
+            self.phrase,
+            self.field,
+            self.progress,
+            self.advice,
+        )
         self.setLayout(column(*parts, margin=LARGE))
         if editor := self.name.lineEdit():
             editor.setPlaceholderText("Yours, or the one you claim")
@@ -59,6 +68,10 @@ class TypingPanel(QFrame):
     def _who(self) -> str:
         return " ".join(self.name.currentText().split())
 
+    @property
+    def _claims(self) -> bool:
+        return self._who in self._enrolled and not self.again.isChecked()
+
     def _show_people(self, event: events.PeopleListed) -> None:
         enrolled = [person.name for person in event.people if person.enrolled]
         if not self.isHidden() and enrolled != self._enrolled:
@@ -72,18 +85,21 @@ class TypingPanel(QFrame):
         if not (who := self._who):
             self._advise("Give a name first.")
             return
-        if who in self._enrolled:
+        if self._claims:
             self._bridge.send(requests.ClaimTyped(who, list(entry)))
         else:
             self._entries.setdefault(who, []).append(entry)
             if len(self._entries[who]) >= ENTRIES:
-                self._bridge.send(requests.EnrolTyped(who, list(map(list, self._entries[who]))))
+                entries = list(map(list, self._entries[who]))
+                self._bridge.send(requests.EnrolTyped(who, entries, self.again.isChecked()))
+                self.again.setChecked(False)
         self._advise()
 
     def _advise(self, problem: str = "") -> None:
         who = self._who
-        done = ENTRIES if who in self._enrolled else len(self._entries.get(who, ()))
-        if who in self._enrolled:
+        done = ENTRIES if self._claims else len(self._entries.get(who, ()))
+        self.again.setEnabled(who in self._enrolled)
+        if self._claims:
             self._entries.pop(who, None)
             advice = (
                 f"{who} is enrolled, so each entry now claims to be them. Alt+Y and Alt+N answer."

@@ -1,11 +1,11 @@
 """Short ways to build the plain parts of a page. Users' text is never taken for markup."""
 
 import html
-from collections.abc import Callable, Sequence
-from datetime import datetime
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date, datetime
 from typing import TypeAlias
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -13,15 +13,19 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QLineEdit,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QSplitter,
+    QTextBrowser,
     QWidget,
 )
 
-from rlgui.ui.theme import LARGE, MEDIUM
+from rlgui.ui.theme import LARGE, MEDIUM, colour
 
 STRETCH = None
+_TYPING_MILLISECONDS = 250
 USUAL = "usual key"  # a property of whatever has a key that can be changed
 Item: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
@@ -55,6 +59,41 @@ class Line(QLabel):
             painter.drawText(area, self.alignment(), text)
 
 
+class Facts(QTextBrowser):
+    """Lines of text that wrap and scroll, so that none is ever cut off."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.document().setDocumentMargin(0)
+        self._lines: list[tuple[str, str]] = []
+
+    def text(self) -> str:
+        return "\n".join(text for text, _ in self._lines)
+
+    def show_lines(self, lines: Iterable[tuple[str, str]]) -> None:
+        """Each is its text and the name of its colour. An empty one is left out."""
+        if (wanted := [line for line in lines if line[0]]) != self._lines:
+            self._lines = wanted
+            self._write()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and hasattr(self, "_lines"):
+            self._write()
+
+    def _write(self) -> None:
+        style = "white-space: pre-wrap; margin-bottom: 2px; color: "
+        self.setHtml(
+            "".join(
+                f'<div style="{style}{colour(tint).name()}">{html.escape(text)}</div>'
+                for text, tint in self._lines
+            )
+        )
+
+
 class Choice(QComboBox):
     """For a table's cell: the wheel scrolls the table, and never changes the choice."""
 
@@ -77,6 +116,12 @@ def local_time(iso: str, form: str) -> str:
     return datetime.fromisoformat(iso).astimezone().strftime(form)
 
 
+def short_time(iso: str) -> str:
+    """With its date, unless that is today's."""
+    today = datetime.fromisoformat(iso).astimezone().date() == date.today()
+    return local_time(iso, "%H:%M:%S" if today else "%Y-%m-%d %H:%M")
+
+
 def progress_text(done: int, total: int | None) -> str:
     return f"{done:,}" if total is None else f"{done:,} of {total:,}"
 
@@ -96,6 +141,27 @@ def button(text: str, action: Callable[..., object], role: str = "", tip: str = 
     return made
 
 
+def menu_button(text: str, role: str = "") -> QPushButton:
+    made = button(f"{text}  ▾", lambda: None, role)
+    made.setAccessibleName(text)
+    made.setMenu(QMenu(made))
+    return made
+
+
+def offer(made: QPushButton, text: str, action: Callable[[], object]) -> None:
+    made.menu().addAction(text.replace("&", "&&")).triggered.connect(lambda: action())
+
+
+def search_field(name: str, hint: str, changed: Callable[[], object]) -> QLineEdit:
+    """`changed` is called once typing has paused."""
+    field = QLineEdit(placeholderText=hint, clearButtonEnabled=True, maxLength=200)
+    field.setAccessibleName(name)
+    timer = QTimer(field, singleShot=True, interval=_TYPING_MILLISECONDS)
+    timer.timeout.connect(changed)
+    field.textEdited.connect(lambda: timer.start())
+    return field
+
+
 def shortcut(
     owner: QWidget, keys: str, action: Callable[[], object], repeats: bool = False
 ) -> None:
@@ -104,6 +170,8 @@ def shortcut(
     made.setProperty(USUAL, keys)
     made.setAutoRepeat(repeats)
     made.activated.connect(action)
+    # A layout can give one press two of an action's keys. Two actions never share a key.
+    made.activatedAmbiguously.connect(action)
 
 
 def set_role(widget: QWidget, role: str) -> None:
@@ -134,8 +202,10 @@ def holder(layout: QLayout) -> QWidget:
     return widget
 
 
-def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
+def split(name: str, orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
+    """The window remembers its sizes under `name`."""
     splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=MEDIUM)
+    splitter.setObjectName(name)
     for index, (part, _) in enumerate(parts):
         splitter.addWidget(part)
         splitter.setStretchFactor(index, 1)

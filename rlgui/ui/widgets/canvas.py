@@ -8,13 +8,15 @@ from PySide6.QtCore import Qt  # first, so that pyqtgraph takes this binding
 
 from rlgui.arrays import Floats
 from rlgui.ui.theme import colour
-from rlgui.ui.widgets.series import Series
+from rlgui.ui.widgets.series import Series, Ticks
 
 _SYMBOLS = {"●": "o", "▲": "t1", "▼": "t"}
 
 
 class Canvas(PlotWidget):  # type: ignore[misc]
-    def __init__(self, series: Sequence[Series], y_covers: tuple[float, ...]) -> None:
+    def __init__(
+        self, series: Sequence[Series], y_covers: tuple[float, ...], ticks: Ticks | None
+    ) -> None:
         """The y axis takes in the data and `y_covers`."""
         super().__init__(enableMenu=False)
         self.setMinimumSize(80, 70)
@@ -24,6 +26,9 @@ class Canvas(PlotWidget):  # type: ignore[misc]
         self.getAxis("left").setWidth(52)
         self._series, self._y_covers = series, y_covers
         self._curves = [self.plot(antialias=True) for _ in series]
+        self._ticks = ticks or Ticks({}, {})
+        for name, marks in zip(("bottom", "left"), self._ticks, strict=True):
+            self.getAxis(name).setTicks([list(marks.items())] if marks else None)
         self.restyle()
 
     def restyle(self) -> None:
@@ -52,10 +57,11 @@ class Canvas(PlotWidget):  # type: ignore[misc]
             axis.setStyle(showValues=shown)
         if shown:
             xs, ys = map(np.concatenate, zip(*known, strict=True))
-            ys = np.append(ys, self._y_covers)
+            ys = np.array([*self._ticks.y]) if self._ticks.y else np.append(ys, self._y_covers)
             # Wide enough for whole numbers on the axis.
+            across = [*self._ticks.x] or [xs.min(), xs.max(), xs.min() + 5]
             self.setRange(
-                xRange=(xs.min(), max(xs.max(), xs.min() + 5)),
+                xRange=(min(across), max(across)),
                 yRange=(ys.min(), ys.max()),
                 padding=0.04,
             )

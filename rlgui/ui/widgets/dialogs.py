@@ -19,13 +19,18 @@ TABLES = "Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)"
 _ITEMS_SHOWN = 8
 
 
-def choose_table(parent: QWidget, title: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, "", TABLES)
+def choose_file(parent: QWidget, title: str, files: str = TABLES) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, "", files)
     return Path(name) if name else None
 
 
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title)
+    return Path(name).absolute() if name else None
+
+
 def choose_export_path(parent: QWidget, name: str, forms: dict[str, str]) -> Path | None:
-    dialog = QFileDialog(parent, "Export", name, ";;".join(forms))
+    dialog = QFileDialog(parent, "Save as", name, ";;".join(forms))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(next(iter(forms.values())))
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(forms[chosen]))

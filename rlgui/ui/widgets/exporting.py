@@ -25,7 +25,7 @@ _TABLE_FORMS = {
     "Excel workbook (*.xlsx)": "xlsx",
     "JSON Lines (*.jsonl)": "jsonl",
 }
-_REPORT_FORMS = {"Web page (*.html)": "html"}
+REPORT_FORMS = {"Web page (*.html)": "html"}
 _NAMES = {
     LogTable.SAMPLES: "Samples, with decisions and answers",
     LogTable.ANSWERS: "Answers, undone ones included",
@@ -69,7 +69,7 @@ class ExportButton(QPushButton):
         return dialog
 
     def export(self, table: LogTable | None, selection: Selection | None = None) -> None:
-        session_id, forms = self.session_id, _TABLE_FORMS if table else _REPORT_FORMS
+        session_id, forms = self.session_id, _TABLE_FORMS if table else REPORT_FORMS
         name = f"session-{session_id}-{table or 'report'}"
         if path := dialogs.choose_export_path(self, name, forms):
             if not self._bridge.remote:
@@ -77,16 +77,17 @@ class ExportButton(QPushButton):
                 return
             form: Any = path.suffix.lower().removeprefix(".")
             fetch = FetchExport(session_id, form, table, selection)
-            self._bridge.send(fetch, partial(self._save, path))
+            self._bridge.send(fetch, partial(save, self._bridge, path))
 
-    def _save(self, path: Path, content: bytes) -> None:
-        try:
-            with replacing(path) as draft:
-                draft.write_bytes(content)
-        except InputError as error:
-            self._bridge.announce(Notice(str(error)))
-        else:
-            self._bridge.announce(Notice(f"Exported to {path}", "done"))
+
+def save(bridge: Bridge, path: Path, content: bytes) -> None:
+    try:
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+    except InputError as error:
+        bridge.announce(Notice(str(error)))
+    else:
+        bridge.announce(Notice(f"Exported to {path}", "done"))
 
 
 class SelectionDialog(Form):

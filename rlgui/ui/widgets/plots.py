@@ -11,7 +11,7 @@ from rlgui.arrays import Floats
 from rlgui.protocol.records import Trends
 from rlgui.ui.theme import SMALL, colour
 from rlgui.ui.widgets.basics import Line, column, row
-from rlgui.ui.widgets.series import Series
+from rlgui.ui.widgets.series import Series, Ticks
 
 if TYPE_CHECKING:
     from rlgui.ui.widgets.canvas import Canvas
@@ -20,12 +20,18 @@ _DRAW_MILLISECONDS = 60
 
 
 class Plot(QWidget):
-    def __init__(self, name: str, *series: Series, y_covers: tuple[float, ...] = ()) -> None:
+    def __init__(
+        self,
+        name: str,
+        *series: Series,
+        y_covers: tuple[float, ...] = (),
+        ticks: Ticks | None = None,
+    ) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.caption, self._place = Line("muted"), column()
         self.data: Sequence[tuple[Floats, Floats]] = ()
-        self._series, self._y_covers = series, y_covers
+        self._series, self._y_covers, self._ticks = series, y_covers, ticks
         self._canvas: Canvas | None = None
         # A little later, so that a new card is painted first.
         self._drawing = QTimer(self, singleShot=True, interval=_DRAW_MILLISECONDS)
@@ -52,7 +58,7 @@ class Plot(QWidget):
             # Only now, since the first window has no plot and would wait for the library.
             from rlgui.ui.widgets.canvas import Canvas
 
-            self._canvas = Canvas(self._series, self._y_covers)
+            self._canvas = Canvas(self._series, self._y_covers, self._ticks)
             self._place.addWidget(self._canvas)
         self._canvas.show_data(self.data)
 

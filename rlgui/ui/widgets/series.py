@@ -10,3 +10,10 @@ class Series(NamedTuple):
     colour: str
     shape: str = "━"
     size: int = 5
+
+
+class Ticks(NamedTuple):
+    """The text at each place of an axis. An axis that has any runs from its first to its last."""
+
+    x: dict[float, str]
+    y: dict[float, str]

@@ -135,6 +135,13 @@ class RecordTable(RecordView[tuple[int, Sequence[Cell]]]):
     def selected_key(self) -> int | None:
         return self.selected[0] if self.selected else None
 
+    @property
+    def selected_keys(self) -> list[int]:
+        return [self.records[index.row()][0] for index in self.selectionModel().selectedRows()]
+
+    def select_key(self, key: int | None) -> None:
+        self.mark(lambda row: row[0] == key)
+
     def set_widget(self, row: int, column: int, widget: QWidget) -> None:
         self.setIndexWidget(self.rows.index(row, column), widget)
 
@@ -153,4 +160,5 @@ class RecordTable(RecordView[tuple[int, Sequence[Cell]]]):
 
 
 def _order(cell: Cell) -> Any:
-    return cell[1] if isinstance(cell, tuple) else natural(cell)
+    text, more = cell if isinstance(cell, tuple) else (cell, "")
+    return natural(text) if isinstance(more, str) else more

@@ -83,7 +83,7 @@ class DefaultVerifier(BaseVerifier):
         self._fitted_people = 0
 
     def _enrol(self, people: dict[int, Floats]) -> Iterator[float]:
-        total = len(self.forests) + len(people)
+        total = len(self.forests.keys() | people.keys())
         due = total >= 2 * self._fitted_people and self._fitted_people < _SETTLED_PEOPLE
         known = chain(map(self.memory.genuine_values, self.forests), people.values())
         if due and (everyone := [own for own in known if len(own) >= MIN_ENROLMENT]):
@@ -95,10 +95,10 @@ class DefaultVerifier(BaseVerifier):
             for person in self.forests:
                 self.forests[person] = self.cohort.grow(person, self.settings.trees)
                 self._start_over(person)
-                self._regrown(person)
         self.cohort.remember(people)
         for done, person in enumerate(people, 1):
             self.cohort.plant(person)
+            self.threshold.leeway.pop(str(person), None)
             self._start_over(person)
             yield done / len(people)
 
@@ -287,6 +287,8 @@ class DefaultVerifier(BaseVerifier):
         self._recent_leaves.pop(person, None)
 
     def _start_over(self, person: int) -> None:
+        self._regrown(person)
+        self._templates.pop(person, None)
         width = self.memory.values.shape[-1]
         self._progress[person] = _Progress(np.zeros((0, width), np.float32), np.zeros(0))
         self._alarms[person] = ImpostorAlarm.new(width)

@@ -66,7 +66,7 @@ def run(workspace, folder, name, enrolled, claims, settings):
         if checked.asked and session.tally.asked % 4:
             genuine = session.roster.names[checked.person] == checked.arrival.truth
             session.answer_at_once(checked, Answer.YES if genuine else Answer.NO, "simulated")
-    session.close()
+    close(session)
     probes = []
     for claimed, actual, values in (claim(enrolled, 1) for _ in range(PROBES)):
         found = session.models.verifier.assess(session.roster.find(claimed), np.array(values))

@@ -14,7 +14,6 @@ def upgrade() -> None:
         sa.Column("session_id", sa.Integer(), sa.ForeignKey("sessions.id"), nullable=False),
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("key", sa.Text()),
-        sa.Column("photo", sa.LargeBinary()),
     )
     op.create_index("ix_claims_key", "claims", ["session_id", "source", "key"], unique=True)
     op.add_column("answers", sa.Column("refuses", sa.Boolean()))

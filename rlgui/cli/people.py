@@ -1,0 +1,146 @@
+"""`rlgui people`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from rlgui.cli.options import OutOption, WorkspaceOption, existing
+from rlgui.cli.terminal import print_table
+from rlgui.errors import NotFound, RlguiError
+from rlgui.names import tidy_name
+
+if TYPE_CHECKING:
+    from rlgui.cli.running import Call
+    from rlgui.protocol.desk.people import PersonRow
+
+app = typer.Typer(help="List, import, export, suspend and merge the workspace's people.")
+
+_PERSON = "A name, or #N for the number that 'people list' gives."
+Person = Annotated[str, typer.Argument(metavar="PERSON", help=_PERSON)]
+Session = Annotated[int | None, typer.Option(min=1, metavar="N", help="This session's people.")]
+
+
+@app.command("list")
+def list_people(
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[WORD]...", help="To search for.")
+    ] = None,
+    session: Session = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List people with their status and their enrolments."""
+    from rlgui.cli.running import desk_of
+    from rlgui.protocol.desk.people import FindPeople
+
+    with desk_of(existing(workspace)) as call:
+        found = call(FindPeople(session, " ".join(words or ())))
+    print_table(
+        ("No.", "Name", "Status", "Claims", "Enrolled", "Contact"),
+        ((f"#{p.id}", p.name, p.status, p.claims, _enrolments(p), p.contact) for p in found),
+    )
+
+
+@app.command("import")
+def import_people(
+    source: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE|FOLDER",
+            help="A table with the columns name, photo, contact, notes and status; a folder of "
+            "photos named after people; or an export of people.",
+        ),
+    ],
+    session: Session = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Add people to the workspace, or update those that it has."""
+    from rlgui.cli.running import desk_of, report
+    from rlgui.protocol.desk.people import ImportPeople
+
+    with desk_of(workspace) as call:
+        report(call(ImportPeople(source.absolute(), session)))
+
+
+@app.command("export")
+def export_people(
+    out: OutOption,
+    people: Annotated[
+        list[str] | None, typer.Argument(metavar="[PERSON]...", help=f"{_PERSON} [default: all]")
+    ] = None,
+    session: Session = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Write people, with what was learned about them, to a file whose name ends in .people."""
+    from rlgui.cli.running import desk_of, report
+    from rlgui.protocol.desk.people import ExportPeople, FindPeople
+
+    with desk_of(existing(workspace)) as call:
+        chosen = (
+            [_one(call, each, session) for each in people] if people else call(FindPeople(session))
+        )
+        if not chosen:
+            raise NotFound("There is nobody to export.")
+        report(call(ExportPeople(out.absolute(), tuple(each.id for each in chosen))))
+
+
+@app.command()
+def suspend(person: Person, session: Session = None, workspace: WorkspaceOption = None) -> None:
+    """Reject every claim to be this person, in every session."""
+    from rlgui.cli.running import desk_of
+    from rlgui.protocol.desk.people import Suspend
+
+    with desk_of(existing(workspace)) as call:
+        call(Suspend((found := _one(call, person, session)).id))
+    typer.echo(f"'{found.name}' is suspended.")
+
+
+@app.command()
+def reinstate(person: Person, session: Session = None, workspace: WorkspaceOption = None) -> None:
+    """End a person's suspension, and clear any hold on them."""
+    from rlgui.cli.running import desk_of
+    from rlgui.protocol.desk.people import ClearHold, Reinstate
+
+    with desk_of(existing(workspace)) as call:
+        if (found := _one(call, person, session)).suspended:
+            call(Reinstate(found.id))
+        if found.held:
+            call(ClearHold(found.id))
+    typer.echo(f"'{found.name}' is active.")
+
+
+@app.command()
+def merge(
+    person: Person,
+    other: Annotated[str, typer.Argument(metavar="OTHER", help="Becomes part of PERSON.")],
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Make one person of two records. It cannot be undone."""
+    from rlgui.cli.running import desk_of
+    from rlgui.protocol.desk.people import MergePeople
+
+    with desk_of(existing(workspace)) as call:
+        kept, gone = _one(call, person, None), _one(call, other, None)
+        call(MergePeople(kept.id, gone.id))
+    typer.echo(f"#{gone.id} '{gone.name}' is now part of #{kept.id} '{kept.name}'.")
+
+
+def _one(call: "Call", given: str, session: int | None) -> "PersonRow":
+    from rlgui.protocol.desk.people import FindPeople
+
+    everyone = call(FindPeople(session))
+    found = [each for each in everyone if f"#{each.id}" == given]
+    if not (found := found or [each for each in everyone if each.name == tidy_name(given)]):
+        raise NotFound(f"There is nobody called '{given}'. 'rlgui people list' shows who there is.")
+    if len(found) > 1:
+        choices = "".join(f"\n  #{each.id}  {_enrolments(each)}" for each in found)
+        raise RlguiError(f"Several people are called '{given}'. Give one's number:{choices}")
+    return found[0]
+
+
+def _enrolments(person: "PersonRow") -> str:
+    return "; ".join(
+        f"{each.roster.kind} in session {each.roster.id}" + " (simulated)" * each.roster.simulated
+        for each in person.enrolments
+        if each.samples
+    )

@@ -1,0 +1,116 @@
+"""`rlgui sessions`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rlgui.cli.options import WorkspaceOption, existing
+from rlgui.cli.terminal import print_table, run_with_progress
+from rlgui.errors import InputError
+
+app = typer.Typer(help="List, compare, rename, relink and delete sessions.")
+
+Number = Annotated[int, typer.Argument(min=1, max=2**53, metavar="N", help="The session's number.")]
+
+
+@app.command("list")
+def list_sessions(workspace: WorkspaceOption = None) -> None:
+    """List the workspace's sessions."""
+    from rlgui.store import reports
+    from rlgui.store.export.pages import moment
+    from rlgui.store.workspace import Workspace
+
+    with Workspace(existing(workspace), writable=False) as opened:
+        summaries = [reports.summarise(opened, each) for each in reports.list_sessions(opened)]
+    print_table(
+        ("No.", "Started", "Title", "People of", "Done", "Waiting"),
+        (
+            (
+                s.id,
+                moment(s.started_at),
+                s.title + " (simulated)" * s.simulated,
+                s.roster,
+                tally.seen,
+                tally.waiting,
+            )
+            for s, tally in ((each.session, each.tally) for each in summaries)
+        ),
+    )
+
+
+@app.command()
+def compare(
+    numbers: Annotated[list[int], typer.Argument(metavar="N...", help="Sessions that have truth.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.html", help="Also write the curves and each person's errors."),
+    ] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Show sessions' errors side by side, with the settings in which they differ."""
+    from rlgui.store.export.comparison_page import comparison_parts
+    from rlgui.store.export.pages import page, paragraph, write_page
+    from rlgui.store.reports import get_session
+    from rlgui.store.verify import evaluation
+    from rlgui.store.workspace import Workspace
+
+    if out and out.suffix.lower() != ".html":
+        raise InputError(out, "the name must end in .html")
+    with Workspace(existing(workspace), writable=False) as opened:
+        comparison = run_with_progress(evaluation.compare(opened, numbers))
+        simulated = any(get_session(opened, each).simulated for each in numbers)
+    labels = [each.label for each in comparison.evaluations]
+    print_table(("", *labels), comparison.rows)
+    if out:
+        parts = [
+            *(paragraph(f"Session {each}") for each in labels),
+            *comparison_parts(comparison, simulated),
+        ]
+        write_page(out, page("Sessions compared", parts))
+        typer.echo(f"Wrote {out}")
+
+
+@app.command()
+def rename(number: Number, title: str, workspace: WorkspaceOption = None) -> None:
+    """Give a session another title. Doors still find it by the name that it began with."""
+    from rlgui.cli.running import desk_of
+    from rlgui.protocol.desk.sessions import RenameSession
+
+    with desk_of(existing(workspace)) as call:
+        call(RenameSession(number, title))
+    typer.echo(f"Renamed session {number}.")
+
+
+@app.command()
+def relink(
+    number: Number,
+    stream: Annotated[Path, typer.Argument(metavar="STREAM", help="Where it is now.")],
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Tell a session where its stream has moved. It goes on where it stopped."""
+    from rlgui.cli.running import desk_of, report
+    from rlgui.protocol.desk.sessions import RelinkSession
+
+    with desk_of(existing(workspace)) as call:
+        report(call(RelinkSession(number, stream.absolute())))
+
+
+@app.command()
+def delete(
+    number: Number,
+    with_people: Annotated[
+        bool, typer.Option("--with-people", help="Its people too, unless another session has them.")
+    ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Delete a session's samples and answers. Its people stay enrolled, and relearn without it."""
+    from rlgui.cli.running import desk_of
+    from rlgui.protocol.desk.sessions import DeleteSession
+
+    if not yes:
+        typer.confirm(f"Delete session {number}? It cannot be undone.", abort=True)
+    with desk_of(existing(workspace)) as call:
+        call(DeleteSession(number, with_people))
+    typer.echo(f"Deleted session {number}.")

@@ -1,0 +1,1 @@
+"""Work on the whole workspace: people, alerts, shifts and sessions."""

@@ -1,0 +1,158 @@
+"""Looks up and changes the workspace's people."""
+
+from typing import Any
+
+import numpy as np
+
+from rlgui.arrays import Floats
+from rlgui.engine.deleting import Deleting
+from rlgui.engine.sessions import Sessions
+from rlgui.errors import Conflict, InputError, NotFound, RlguiError
+from rlgui.inputs.arguments import as_name
+from rlgui.inputs.samples.enrolment import read_enrolment
+from rlgui.inputs.samples.opening import read_layout
+from rlgui.inputs.samples.photos import sent_photo
+from rlgui.jobs import Job, Progress
+from rlgui.names import counted, listed, tidy_name
+from rlgui.protocol import calls
+from rlgui.protocol.desk import people
+from rlgui.protocol.desk.actions import ActionKind
+from rlgui.protocol.message import Request
+from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.verify.settings import MIN_ENROLMENT
+from rlgui.store.desk import overview
+from rlgui.store.desk.actions import log_action
+from rlgui.store.desk.alerts import clear_holds, get_alert
+from rlgui.store.desk.directory import Directory
+from rlgui.store.desk.merging import merge
+from rlgui.store.desk.rosters import list_rosters
+from rlgui.store.reports import get_session
+from rlgui.store.verify.people import ids_by_name
+from rlgui.store.verify.samples import SampleLog
+
+_FROM_CLAIMS = 150
+
+
+class PeopleDesk:
+    def __init__(self, sessions: Sessions, deleting: Deleting) -> None:
+        self._sessions, self._deleting, self._workspace = sessions, deleting, sessions.workspace
+        self._directory = Directory(sessions.workspace)
+
+    def handle(self, call: Request[Any], operator: str) -> Job[Any]:
+        workspace, reply = self._workspace, None
+        match call:
+            case people.FindPeople(session, words):
+                roster = None if session is None else get_session(workspace, session).roster
+                return overview.find_people(workspace, roster, words, self._drift)
+            case people.ListRosters():
+                return [each for each in list_rosters(workspace).values() if each.people]
+            case people.ShowPerson(person):
+                return overview.person_page(workspace, person)
+            case people.EnrolFromClaims() | people.EnrolFromFile():
+                return (yield from self._enrol(call, operator))
+            case people.MergePeople(person, other):
+                yield from self._deleting.rewrite(lambda: merge(workspace, person, other))
+                log_action(workspace, operator, ActionKind.MERGE, person)
+                return None
+            case people.EditPerson():
+                reply = self._edit(call, operator)
+            case people.Suspend(person, text, alert):
+                self._check_alert(alert, person)
+                self._directory.change(person, suspended=True)
+                log_action(workspace, operator, ActionKind.SUSPEND, person, text, alert)
+            case people.Reinstate(person):
+                self._directory.change(person, suspended=False)
+                log_action(workspace, operator, ActionKind.REINSTATE, person)
+            case people.ClearHold(person, text, alert):
+                self._check_alert(alert, person)
+                if not clear_holds(workspace, set(self._directory.persons(person).values())):
+                    raise Conflict(f"'{self._directory.get(person).name}' is not held now.")
+                log_action(workspace, operator, ActionKind.CLEAR, person, text, alert)
+            case calls.DescribePerson():
+                return (yield from self._describe(call, operator))
+        self._sessions.take_in()
+        return reply
+
+    def _check_alert(self, alert: int | None, person: int) -> None:
+        if alert is not None and get_alert(self._workspace, alert).person != person:
+            raise Conflict(f"Alert {alert} is about someone else.")
+
+    def _drift(self, roster: int, person: int) -> float | None:
+        models = self._sessions.rosters.get(roster)
+        return models.drift(person) if models else None
+
+    def _edit(self, call: people.EditPerson, operator: str) -> int:
+        details = {name: value for name, value in vars(call).items() if value is not None}
+        person = details.pop("person", None)
+        if call.name is not None or person is None:
+            details["name"] = as_name(call.name or "")
+        if call.photo is not None:
+            details["photo"] = sent_photo(call.photo) if call.photo else None
+        if person is None:
+            if call.everywhere:
+                self._directory.refuse_namesake(details["name"])
+            person = self._directory.add(details["name"])
+        self._directory.change(person, **details)
+        log_action(self._workspace, operator, ActionKind.EDIT, person)
+        return int(person)
+
+    def _describe(self, call: calls.DescribePerson, operator: str) -> Job[None]:
+        roster = get_session(self._workspace, call.session).roster
+        if (person := ids_by_name(self._workspace, roster).get(tidy_name(call.name))) is None:
+            raise NotFound(f"Session {call.session} has nobody called '{call.name}'.")
+        entry = self._directory.of_person(person)
+        if (details := (call.contact, call.notes, call.photo)) != (None, None, None):
+            yield from self.handle(people.EditPerson(entry.id, None, *details), operator)
+        if call.suspended not in (None, entry.suspended):
+            change = people.Suspend if call.suspended else people.Reinstate
+            yield from self.handle(change(entry.id), operator)
+
+    def _enrol(
+        self, call: people.EnrolFromClaims | people.EnrolFromFile, operator: str
+    ) -> Job[people.Done]:
+        if call.roster not in list_rosters(self._workspace):
+            raise NotFound(f"Session {call.roster} has no people of its own.")
+        models = yield from self._sessions.models_of(call.roster)
+
+        def job() -> Job[int]:
+            self._sessions.commit()
+            entry = self._directory.get(call.person)
+            person = self._directory.persons(entry.id).get(call.roster)
+            if isinstance(call, people.EnrolFromFile):
+                rows = yield from self._from_file(call, models.first)
+            else:
+                rows = self._from_claims(person, confirmed=person in models.enrolled)
+            if person is None:
+                self._directory.refuse_taken(entry.name, [call.roster], entry.id)
+                models.roster.id_of(entry.name, entry)
+            yield from models.enrol({entry.name: rows}, again=True)
+            return len(rows)
+
+        count = yield from self._sessions.turns.alone(models.turn, job())
+        log_action(self._workspace, operator, ActionKind.ENROL, call.person)
+        self._sessions.commit()
+        self._sessions.take_in()
+        return people.Done(
+            f"Enrolled on {counted(count, 'sample')}.", tuple(models.take_warnings())
+        )
+
+    def _from_claims(self, person: int | None, confirmed: bool) -> Floats:
+        rows = SampleLog(self._workspace, 0).claimed_values(person or 0, _FROM_CLAIMS, confirmed)
+        if len(rows) < MIN_ENROLMENT:
+            which = "claims that got a Yes" if confirmed else "claims"
+            raise RlguiError(f"That needs {MIN_ENROLMENT} {which}, and there are {len(rows)}.")
+        return np.array(rows)
+
+    def _from_file(self, call: people.EnrolFromFile, first: SessionRecord) -> Job[Floats]:
+        yield Progress(f"Reading {call.path.name}")
+        layout, _ = read_layout(call.path, first.source["origin"]["roles"])
+        enrolment = yield from read_enrolment(layout, features=tuple(first.source["features"]))
+        if enrolment.simulated and not first.simulated:
+            raise InputError(call.path, "is simulated, and these people are real")
+        names = self._directory.names().get(call.person, set())
+        if not (theirs := [rows for name, rows in enrolment.people.items() if name in names]):
+            cause = (
+                f"has no rows of {listed(sorted(names))}; it has {listed(list(enrolment.people))}"
+            )
+            raise InputError(call.path, cause)
+        return np.concatenate(theirs)

@@ -1,0 +1,1 @@
+"""What a console asks about the whole workspace: people, alerts, shifts and sessions."""

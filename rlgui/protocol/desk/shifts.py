@@ -1,0 +1,31 @@
+"""Shifts. One runs from a handover to the next."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from rlgui.protocol.access import OPERATORS
+from rlgui.protocol.message import ConsoleCall, Name, Note
+
+
+@dataclass(frozen=True)
+class ShiftReport:
+    since: str
+    until: str
+    page: str  # HTML that needs no other file
+
+
+@dataclass(frozen=True)
+class HandOver(ConsoleCall[None]):
+    roles = OPERATORS
+    successor: Name
+    text: Note = ""
+
+
+@dataclass(frozen=True)
+class ReportShift(ConsoleCall[ShiftReport]):
+    """Of a span of time. Without `since`, of the shift that ran at `until`, or that runs now."""
+
+    roles = OPERATORS
+    since: datetime | None = None
+    until: datetime | None = None
+    previous: bool = False  # the shift that the latest handover ended

@@ -1,0 +1,109 @@
+"""Copies a whole workspace into one zip file while it is in use, and restores one from that."""
+
+import shutil
+import sqlite3
+import zipfile
+import zlib
+from contextlib import closing, suppress
+from pathlib import Path, PurePosixPath
+
+from sqlalchemy import func, select
+
+from rlgui.drafts import draft_for
+from rlgui.errors import InputError, WorkspaceError
+from rlgui.files import TOKENS_NAME, new_folder, replacing
+from rlgui.jobs import Job, Progress
+from rlgui.protocol.records import EventKind
+from rlgui.store.schema import events
+from rlgui.store.workspace import LOG_NAME, OWN_FOLDERS, Workspace
+
+_REWRITES = EventKind.ERASE, EventKind.EXPIRE, EventKind.DELETE, EventKind.MERGE
+_BLOCK = 1 << 22
+_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError
+
+
+def back_up(folder: Path, out: Path) -> Job[int]:
+    """It only reads the workspace. Returns the number of events in the copy."""
+    if out.resolve().is_relative_to(folder.resolve()):
+        raise InputError(out, "is inside the workspace, and would be lost with it")
+    with replacing(out) as draft, draft_for(out) as log:
+        while True:
+            before = _counts(folder)[1]
+            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                # The models first, since those from beyond the log's end would be of no use.
+                for path in _own_files(folder):
+                    with suppress(FileNotFoundError):
+                        yield from _add(archive, path, path.relative_to(folder).as_posix())
+                yield Progress("Copying the log")
+                total, after = _copy_log(folder, log)
+                # Otherwise the models still know someone whom the log has lost meanwhile.
+                if after == before:
+                    yield from _add(archive, log / LOG_NAME, LOG_NAME)
+                    return total
+
+
+def restore(backup: Path, folder: Path) -> Job[int]:
+    """Into a new or empty folder. Returns the number of events."""
+    if not backup.is_file():
+        raise InputError(backup, "there is no such file")
+    with new_folder(folder) as draft:
+        try:
+            with zipfile.ZipFile(backup) as archive:
+                members = _members(archive, backup, shutil.disk_usage(draft).free)
+                for done, member in enumerate(members):
+                    yield Progress("Restoring", done / len(members))
+                    Path(archive.extract(member, draft)).chmod(0o600)
+            with closing(sqlite3.connect(draft / LOG_NAME)) as log:
+                if log.execute("PRAGMA quick_check").fetchone() != ("ok",):
+                    raise sqlite3.DatabaseError("its log fails SQLite's check")
+        except (*_DAMAGE, sqlite3.Error) as error:
+            raise InputError(backup, f"is damaged, or is not a backup: {error}") from error
+        try:
+            return _counts(draft)[0]
+        except WorkspaceError as error:
+            raise InputError(backup, str(error).replace(str(draft), "in it")) from error
+
+
+def _own_files(folder: Path) -> list[Path]:
+    held = (path for name in OWN_FOLDERS for path in sorted((folder / name).rglob("*")))
+    whole = (path for path in held if "/." not in path.relative_to(folder).as_posix())
+    return [path for path in (folder / TOKENS_NAME, *whole) if path.is_file()]
+
+
+def _add(archive: zipfile.ZipFile, path: Path, name: str) -> Job[None]:
+    with path.open("rb") as file, archive.open(name, "w", force_zip64=True) as member:
+        while block := file.read(_BLOCK):
+            member.write(block)
+            yield Progress("Backing up")
+
+
+def _copy_log(folder: Path, to: Path) -> tuple[int, int]:
+    """As of one moment, with what its write-ahead log holds. Returns its `_counts`."""
+    to.mkdir(0o700, exist_ok=True)
+    try:
+        with (
+            closing(sqlite3.connect(folder / LOG_NAME)) as log,
+            closing(sqlite3.connect(to / LOG_NAME)) as copy,
+        ):
+            log.backup(copy)
+    except sqlite3.Error as error:
+        raise InputError(folder / LOG_NAME, f"cannot be copied: {error}") from error
+    return _counts(to)
+
+
+def _counts(folder: Path) -> tuple[int, int]:
+    """Of all events, and of those that rewrote the log."""
+    with Workspace(folder, writable=False) as workspace:
+        rewrites = func.count().filter(events.c.kind.in_(_REWRITES))
+        total, rewritten = workspace.read(select(func.count(), rewrites))[0]
+        return total, rewritten
+
+
+def _members(archive: zipfile.ZipFile, backup: Path, free: int) -> list[zipfile.ZipInfo]:
+    members = [each for each in archive.infolist() if not each.is_dir()]
+    tops = {PurePosixPath(each.filename).parts[0] for each in members}
+    if LOG_NAME not in tops or tops - {LOG_NAME, TOKENS_NAME, *OWN_FOLDERS}:
+        raise InputError(backup, "is not a backup that rlgui made")
+    if (size := sum(each.file_size for each in members)) > free:
+        raise InputError(backup, f"needs {size / 1e9:.1f} GB, and the disk has {free / 1e9:.1f}")
+    return members

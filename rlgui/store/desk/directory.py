@@ -1,0 +1,100 @@
+"""The workspace's directory, which has an entry for each person."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, func, insert, null, select, true, update
+
+from rlgui.errors import Conflict, NotFound
+from rlgui.names import fold, tidy_name
+from rlgui.store.journal import now
+from rlgui.store.schema import directory, people
+from rlgui.store.workspace import Workspace
+
+
+class Entry(NamedTuple):
+    id: int
+    name: str
+    contact: str = ""
+    notes: str = ""
+    everywhere: bool = False
+    suspended: bool = False
+    photo: bytes | None = None  # only where one entry was asked for
+
+
+class Directory:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def get(self, entry_id: int) -> Entry:
+        if not (found := self._entries(directory.c.id == entry_id, photos=True)):
+            raise NotFound(f"There is no person {entry_id}. They may have been merged or erased.")
+        return found[0]
+
+    def of_person(self, person: int) -> Entry:
+        """By their number in a roster."""
+        query = select(people.c.entry_id).where(people.c.id == person)
+        return self.get(self._workspace.read(query)[0].entry_id)
+
+    def everyone(self) -> list[Entry]:
+        return self._entries(true())
+
+    def everywhere(self) -> dict[str, Entry]:
+        """Those whose names mean them in every roster."""
+        return {tidy_name(e.name): e for e in self._entries(directory.c.everywhere.is_(True))}
+
+    def names(self) -> dict[int, set[str]]:
+        """Each one's, with those that the files have for them."""
+        names = {each.id: {tidy_name(each.name)} for each in self.everyone()}
+        for entry, alias in self._workspace.read(select(*people.c["entry_id", "alias"])):
+            if alias is not None and entry in names:
+                names[entry].add(tidy_name(alias))
+        return names
+
+    def search(self, words: str) -> list[Entry]:
+        names, wanted = self.names(), fold(words).split()
+        texts = ((e, fold(" ".join([*names[e.id], e.contact, e.notes]))) for e in self.everyone())
+        return [entry for entry, text in texts if all(word in text for word in wanted)]
+
+    def persons(self, entry_id: int) -> dict[int, int]:
+        """Their number in each roster that knows them."""
+        query = select(people.c.session_id, func.min(people.c.id)).group_by(people.c.session_id)
+        rows = self._workspace.read(query.where(people.c.entry_id == entry_id))
+        return {row[0]: row[1] for row in rows}
+
+    def add(self, name: str, **details: Any) -> int:
+        number = self._workspace.next_id(directory)
+        row = {"id": number, "name": tidy_name(name), "changed_at": now(), **details}
+        self._workspace.write(insert(directory), [row])
+        return number
+
+    def change(self, entry_id: int, **details: Any) -> None:
+        """A refusal changes nothing."""
+        entry = self.get(entry_id)
+        if (name := details.get("name", entry.name)) != entry.name:
+            self.refuse_taken(name, self.persons(entry_id), entry_id)
+        if details.get("everywhere", entry.everywhere) and details.keys() & {"name", "everywhere"}:
+            self.refuse_namesake(name, entry_id)
+        self._workspace.write(update(people).where(people.c.entry_id == entry_id).values(name=name))
+        whom = update(directory).where(directory.c.id == entry_id)
+        self._workspace.write(whom.values(**details, changed_at=now()))
+
+    def refuse_namesake(self, name: str, entry_id: int | None = None) -> None:
+        others = self._entries(directory.c.everywhere.is_(True) & (directory.c.name == name))
+        if any(each.id != entry_id for each in others):
+            raise Conflict(f"The name '{name}' means someone else in every session already.")
+
+    def refuse_taken(self, name: str, rosters: Iterable[int], *entries: int) -> None:
+        """By anyone in these rosters but these entries."""
+        beside = people.c.session_id.in_(list(rosters)), people.c.entry_id.not_in(entries)
+        for names in self._workspace.read(select(*people.c["name", "alias"]).where(*beside)):
+            if names.name is not None and name in map(tidy_name, names):
+                raise Conflict(f"The name '{name}' is taken. If they are one person, merge them.")
+
+    def _entries(self, which: ColumnElement[bool], photos: bool = False) -> list[Entry]:
+        query = select(*directory.c[Entry._fields[:-1]], directory.c.photo if photos else null())
+        rows = self._workspace.read(query.where(which, directory.c.name.is_not(None)))
+        return [
+            Entry(number, name, contact or "", notes or "", bool(everywhere), bool(barred), photo)
+            for number, name, contact, notes, everywhere, barred, photo in rows
+        ]

@@ -1,0 +1,82 @@
+"""Gathers what the People page shows of each person, over all of their enrolments."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from sqlalchemy import case, func, select
+
+from rlgui.inputs.samples.photos import as_text
+from rlgui.protocol.desk.people import EnrolmentRecord, Errors, PersonPage, PersonRow
+from rlgui.protocol.records import Answer, Decision, PersonRecord
+from rlgui.protocol.verify.flags import Alarm
+from rlgui.store.desk.actions import actions_on
+from rlgui.store.desk.alerts import held_people, open_causes
+from rlgui.store.desk.directory import Directory
+from rlgui.store.desk.rosters import list_rosters
+from rlgui.store.schema import answers, people, samples
+from rlgui.store.verify.people import list_people
+from rlgui.store.verify.samples import SEEN_BY_MODEL, WITH_ANSWER, SampleLog
+from rlgui.store.workspace import Workspace
+
+_HISTORY = 200
+Drift = Callable[[int, int], float | None]  # of a roster's person
+
+
+def find_people(
+    workspace: Workspace, roster: int | None, words: str, drift: Drift
+) -> list[PersonRow]:
+    """Of one roster or of all. A name that only a stream's truth has is left out."""
+    found = {each.id: each for each in Directory(workspace).search(words)}
+    rows = [
+        row
+        for row in workspace.read(select(*people.c["entry_id", "session_id"]))
+        if row[0] in found
+    ]
+    wanted = {entry for entry, at in rows if roster in (None, at)}
+    rosters, held, causes = list_rosters(workspace), held_people(workspace), open_causes(workspace)
+    enrolments: dict[int | None, list[tuple[int, PersonRecord]]] = defaultdict(list)
+    for at in sorted({at for entry, at in rows if entry in wanted}):
+        for person in list_people(workspace, at):
+            enrolments[person.entry].append((at, person))
+    shown = []
+    for entry in found.values():
+        theirs = enrolments[entry.id]
+        described = entry.everywhere or entry.contact or entry.notes or entry.id not in wanted
+        if not (any(roster in (None, at) for at, _ in theirs) or (roster is None and described)):
+            continue
+        persons = [person for _, person in theirs]
+        shown.append(
+            PersonRow(
+                *(entry.id, entry.name, entry.contact, entry.suspended),
+                any(person.id in held for person in persons),
+                tuple(alarm for alarm in Alarm if any((p.id, alarm) in causes for p in persons)),
+                tuple(
+                    EnrolmentRecord(rosters[at], p.enrolled, p.claims, drift(at, p.id))
+                    for at, p in theirs
+                ),
+                sum(person.rejected for person in persons),
+                sum(person.recent_errors for person in persons),
+                sum(person.recent_answers for person in persons),
+            )
+        )
+    return shown
+
+
+def person_page(workspace: Workspace, entry_id: int) -> PersonPage:
+    directory = Directory(workspace)
+    entry, persons = directory.get(entry_id), list(directory.persons(entry_id).values())
+    history, errors = (
+        SampleLog(workspace, 0).attempts(persons, _HISTORY),
+        _errors(workspace, persons),
+    )
+    details = entry.id, entry.notes, as_text(entry.photo), entry.everywhere
+    return PersonPage(*details, errors, tuple(history), tuple(actions_on(workspace, entry_id)))
+
+
+def _errors(workspace: Workspace, persons: list[int]) -> Errors:
+    said = case({Answer.YES.value: 1, Answer.NO.value: 0}, value=answers.c.answer)
+    genuine = func.coalesce(samples.c.truth_id == samples.c.claimed_id, said) == 1
+    accepted = samples.c.decision == Decision.ACCEPT.value
+    counted = ~genuine & accepted, ~genuine, genuine & ~accepted, genuine
+    query = select(*(func.count().filter(each) for each in counted)).select_from(WITH_ANSWER)
+    return Errors(*workspace.read(query.where(samples.c.claimed_id.in_(persons), SEEN_BY_MODEL))[0])

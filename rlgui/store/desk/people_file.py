@@ -1,0 +1,87 @@
+"""People with what was learned about them, as one safetensors file for another workspace."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+from annotated_types import Len
+from pydantic import TypeAdapter
+
+from rlgui.errors import InputError
+from rlgui.files import replacing
+from rlgui.inputs.arguments import as_features
+from rlgui.inputs.tables.numbers import LARGEST
+from rlgui.names import tidy_name
+from rlgui.protocol.calls import Photo
+from rlgui.protocol.message import Name
+from rlgui.protocol.verify.settings import MIN_ENROLMENT
+from rlgui.store.packing import pack, unpack
+
+PEOPLE_FORMAT = 1
+_MOST_BYTES = 2_000_000_000
+_Text = Annotated[str, Len(0, 100_000)]
+
+
+@dataclass(frozen=True)
+class SavedPerson:
+    name: Name
+    contact: _Text
+    notes: _Text
+    photo: Photo | None
+    suspended: bool
+    everywhere: bool
+
+
+@dataclass(frozen=True)
+class SavedSamples:
+    person: int  # their place among the file's people
+    name: Name  # as claims have it
+    samples: Any  # the remembered genuine ones, oldest first
+
+
+@dataclass(frozen=True)
+class SavedRoster:
+    phrase: Name | None  # that its people type in the console
+    features: list[Name]
+    simulated: bool
+    enrolments: list[SavedSamples]
+
+
+@dataclass(frozen=True)
+class PeopleFile:
+    people: list[SavedPerson]
+    rosters: list[SavedRoster]
+
+
+def write_people(path: Path, saved: PeopleFile) -> None:
+    with replacing(path) as draft:
+        draft.write_bytes(pack({"people_format": PEOPLE_FORMAT, **asdict(saved)}))
+
+
+def read_people_file(path: Path) -> PeopleFile:
+    if path.stat().st_size > _MOST_BYTES:
+        raise InputError(path, f"is over the limit of {_MOST_BYTES // 10**9} GB")
+    try:
+        state = unpack(path.read_bytes())
+        if state["people_format"] > PEOPLE_FORMAT:
+            raise InputError(path, "was saved by a newer rlgui. Upgrade to import it")
+        saved = TypeAdapter(PeopleFile).validate_python(state)
+        for roster in saved.rosters:
+            _check(roster, len(saved.people))
+        if not all(tidy_name(person.name) for person in saved.people):
+            raise ValueError
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise InputError(path, "is damaged, or is not an export of people") from None
+    return saved
+
+
+def _check(roster: SavedRoster, people: int) -> None:
+    width, enrolments = len(as_features(roster.features)), roster.enrolments
+    for each in enrolments:
+        shaped = each.samples.shape[1:] == (width,) and len(each.samples) >= MIN_ENROLMENT
+        if not (shaped and 0 <= each.person < people and (np.abs(each.samples) <= LARGEST).all()):
+            raise ValueError
+    names = {tidy_name(each.name) for each in enrolments} - {""}
+    if not len(names) == len({each.person for each in enrolments}) == len(enrolments):
+        raise ValueError

@@ -1,0 +1,34 @@
+"""Lists the rosters in which people are enrolled."""
+
+from sqlalchemy import func, select
+
+from rlgui.protocol.desk.people import RosterRecord
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.verify.features import kind_of
+from rlgui.store.reports import list_sessions
+from rlgui.store.schema import people
+from rlgui.store.workspace import Workspace
+
+
+def list_rosters(workspace: Workspace) -> dict[int, RosterRecord]:
+    """Those with nobody enrolled too."""
+    enrolled = select(people.c.session_id, func.count()).where(people.c.enrolled > 0)
+    sizes = {row[0]: row[1] for row in workspace.read(enrolled.group_by(people.c.session_id))}
+    return {
+        each.id: RosterRecord(
+            each.id,
+            each.title,
+            kind_of(each.source["features"]),
+            sizes.get(each.id, 0),
+            each.simulated,
+        )
+        for each in list_sessions(workspace, deleted_too=True)
+        if each.kind == SessionKind.VERIFY and each.roster_id is None
+    }
+
+
+def enrolled_rosters(workspace: Workspace) -> list[SessionRecord]:
+    """The session that began each."""
+    enrolled = {at for at, each in list_rosters(workspace).items() if each.people}
+    return [each for each in list_sessions(workspace, deleted_too=True) if each.id in enrolled]

@@ -1,0 +1,85 @@
+"""Deletes one session. Its row stays, so that its number is never used again."""
+
+from dataclasses import asdict
+from typing import Any
+
+from sqlalchemy import Column, delete, select, union, update
+
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import EventKind, SessionRecord
+from rlgui.protocol.sources import SourceSpec
+from rlgui.store import schema
+from rlgui.store.privacy import erasure
+from rlgui.store.reports import list_sessions
+from rlgui.store.schema import answers, directory, events, payloads, people, samples, sessions
+from rlgui.store.workspace import Workspace
+
+# They belong to the roster, and so do the marks by which an event's number is never used again.
+_KEPT = EventKind.ENROL.value, EventKind.UPGRADE.value, EventKind.DELETE.value
+
+
+def delete_session(workspace: Workspace, session: SessionRecord, with_people: bool) -> set[int]:
+    """Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`."""
+    changed = erasure.log_deletion(workspace, [session.id], EventKind.DELETE)
+    _delete_rows(workspace, session.id)
+    source = {"warnings": []} if session.kind == SessionKind.REID else _bare_source(session)
+    left = update(sessions).where(sessions.c.id == session.id)
+    workspace.write(left.values(deleted=True, title="deleted", source=source))
+    shared = any(each.roster == session.roster for each in list_sessions(workspace))
+    _drop_people(workspace, session.roster, enrolled_too=with_people and not shared)
+    workspace.commit_deletion()
+    return changed
+
+
+def _bare_source(session: SessionRecord) -> dict[str, object]:
+    origin = asdict(SourceSpec("program", "deleted"))
+    return {"origin": origin, "features": session.source["features"], "context": []}
+
+
+def _delete_rows(workspace: Workspace, session_id: int) -> None:
+    gone = select(events.c.id).where(events.c.session_id == session_id, events.c.kind.not_in(_KEPT))
+    ranked = select(schema.rankings.c.id).where(schema.rankings.c.session_id == session_id)
+    _delete_own_features(workspace, session_id)
+    wanted: list[tuple[Column[Any], Any]] = [
+        *((table.c.answer_id, gone) for table in (schema.edits, schema.verdicts, schema.undos)),
+        (answers.c.id, gone),
+        (schema.episodes.c.ranking_id, ranked),
+        (payloads.c.event_id, gone),
+        (schema.actions.c.alert_id, gone),
+        *(
+            (table.c.id, gone)
+            for table in (schema.claims, samples, schema.rankings, schema.prompts)
+        ),
+        *(
+            (t.c.session_id, [session_id])
+            for t in (schema.cursors, schema.tracklets, schema.calibrations)
+        ),
+        (events.c.id, gone),
+    ]
+    for column, ids in wanted:
+        workspace.write(delete(column.table).where(column.in_(ids)))
+
+
+def _delete_own_features(workspace: Workspace, session_id: int) -> None:
+    """Those of frames that no other session has."""
+    held = workspace.read(select(*schema.tracklets.c["session_id", "content"]))
+    ours = {digest for at, content in held if at == session_id for digest in content["digests"]}
+    ours -= {digest for at, content in held if at != session_id for digest in content["digests"]}
+    erasure.delete_features(workspace, list(ours))
+
+
+def _drop_people(workspace: Workspace, roster: int, enrolled_too: bool) -> None:
+    """Names that nothing refers to any more go in any case."""
+    columns = samples.c.claimed_id, samples.c.truth_id, answers.c.named_id
+    used = union(*(select(column).where(column.is_not(None)) for column in columns))
+    ours = people.alias()
+    enrolled = select(ours.c.entry_id).where(ours.c.session_id == roster, ours.c.enrolled > 0)
+    which = people.c.session_id == roster
+    if not enrolled_too:
+        which &= people.c.id.not_in(used) & people.c.entry_id.not_in(enrolled)
+    rows = workspace.read(select(*people.c["id", "entry_id"]).where(which))
+    erasure.erase_people(workspace, people.c.id.in_([row.id for row in rows]))
+    theirs = directory.c.id.in_([row.entry_id for row in rows]) & directory.c.everywhere.is_not(
+        True
+    )
+    erasure.remove_entries(workspace, theirs & erasure.IN_NO_ROSTER)

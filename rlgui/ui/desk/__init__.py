@@ -1,0 +1,1 @@
+"""The pages about the whole workspace: people, alerts, shifts and sessions."""

@@ -1,0 +1,119 @@
+"""The dialogs that edit a person, and merge two records."""
+
+import base64
+
+from PySide6.QtCore import QBuffer, Qt
+from PySide6.QtGui import QImageReader
+from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
+
+from rlgui.names import fold
+from rlgui.protocol.calls import KEPT_PHOTO_SIDE
+from rlgui.protocol.desk.people import EditPerson, MergePeople, PersonPage, PersonRow
+from rlgui.protocol.message import MOST_NAME, MOST_NOTE
+from rlgui.ui.widgets import dialogs
+from rlgui.ui.widgets.basics import STRETCH, column, label, panel, row, search_field
+from rlgui.ui.widgets.form import Form, side_button
+from rlgui.ui.widgets.photo import Photo
+from rlgui.ui.widgets.table import RecordTable
+
+_PHOTOS = "Photos (*.jpg *.jpeg *.png);;All files (*)"
+
+
+class PersonForm(Form):
+    def __init__(self, parent: QWidget, shown: tuple[PersonRow, PersonPage] | None) -> None:
+        super().__init__(parent, "Edit a person" if shown else "Add a person", "Save")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._person = shown[0].id if shown else None
+        self._photo: str | None = None  # a new one
+        self.notes, self._problem = QPlainTextEdit(tabChangesFocus=True), label(role="problem")
+        self.name = self.field("&Name", "Claims under the name in the files still count.")
+        self.contact = self.field("&Contact", "It is shown on the card.", "Such as an extension")
+        self.name.setMaxLength(MOST_NAME)
+        self.contact.setMaxLength(MOST_NOTE)
+        self.notes.setFixedHeight(72)
+        self.notes.textChanged.connect(self.changed)
+        self.fields.addRow("N&otes", self.notes)
+        self.photo = Photo("", "No photo", 96)
+        choices = (
+            side_button("Choose…", self._choose),
+            side_button("Remove", lambda: self._take("")),
+        )
+        self.fields.addRow("Photo", row(self.photo, column(*choices, STRETCH), STRETCH))
+        self.everywhere = QCheckBox("This name means them in &every new session")
+        self.everywhere.setChecked(shown[1].everywhere if shown else True)
+        self.fields.addRow("", self.everywhere)
+        self.body.addWidget(self._problem)
+        if shown:
+            self.name.setText(shown[0].name)
+            self.contact.setText(shown[0].contact)
+            self.notes.setPlainText(shown[1].notes)
+            self.photo.show_photo(shown[1].photo)
+
+    @property
+    def call(self) -> EditPerson:
+        texts = self.name.text(), self.contact.text(), self.notes.toPlainText()
+        return EditPerson(self._person, *texts, self._photo, self.everywhere.isChecked())
+
+    def changed(self) -> None:
+        super().changed()
+        too_long = len(self.notes.toPlainText()) > MOST_NOTE
+        self._problem.setText(f"✕ Notes can have {MOST_NOTE:,} characters at most." * too_long)
+        self.go.setEnabled(self.go.isEnabled() and not too_long)
+
+    def _choose(self) -> None:
+        if not (path := dialogs.choose_file(self, "A photo of this person", _PHOTOS)):
+            return
+        reader = QImageReader(str(path))
+        reader.setAutoTransform(True)
+        if (image := reader.read()).isNull():
+            self._problem.setText(
+                f"✕ {path.name} cannot be read as a photo: {reader.errorString()}."
+            )
+            return
+        # Here, since a camera's file is larger than a request may be.
+        side = min(KEPT_PHOTO_SIDE, max(image.width(), image.height()))
+        smoothly = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+        image.scaled(side, side, *smoothly).save(file := QBuffer(), "JPEG", 92)  # type: ignore[call-overload]
+        self._take(base64.b64encode(file.data().data()).decode())
+
+    def _take(self, photo: str) -> None:
+        self._photo = photo
+        self.photo.show_photo(photo)
+        self.changed()
+
+
+class MergeForm(Form):
+    def __init__(self, parent: QWidget, person: PersonRow, everyone: list[PersonRow]) -> None:
+        super().__init__(parent, "Merge two records", "Merge")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(720, 460)
+        others = (each for each in everyone if each.id != person.id)
+        self._person, self._others = (
+            person,
+            sorted(others, key=lambda each: each.name != person.name),
+        )
+        self.search = search_field("Search for the other record", "Search", self._fill)
+        self.table = RecordTable("Other records", {"Name": "", "Enrolled": ""}, wide=1)
+        self.table.selection_changed.connect(self.changed)
+        about = (
+            f"Choose the other record of {person.name}. Its enrolments, claims and notes become "
+            "theirs, and claims under its name count as theirs. This cannot be undone."
+        )
+        self.body.addWidget(label(about, wrap=True))
+        self.body.addWidget(self.search)
+        self.body.addWidget(panel(self.table), 1)
+        self._fill()
+
+    @property
+    def call(self) -> MergePeople:
+        return MergePeople(self._person.id, self.table.selected_key or 0)
+
+    def changed(self) -> None:
+        self.go.setEnabled(self.table.selected_key is not None)
+
+    def _fill(self) -> None:
+        found = (each for each in self._others if fold(self.search.text()) in fold(each.name))
+        self.table.fill(
+            {p.id: [p.name, "; ".join(e.roster.label for e in p.enrolments)] for p in found}
+        )
+        self.changed()

@@ -1,0 +1,175 @@
+"""The Shift page: the last handover's note, the report, and how each operator answers."""
+
+from datetime import UTC, datetime, timedelta
+
+from PySide6.QtCore import QDateTime, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDateTimeEdit, QPlainTextEdit, QTextBrowser, QWidget
+
+from rlgui.names import tidy_name
+from rlgui.protocol import events, requests
+from rlgui.protocol.desk.actions import Action
+from rlgui.protocol.desk.shifts import HandOver, ReportShift, ShiftReport
+from rlgui.protocol.message import MOST_NOTE
+from rlgui.protocol.records import OperatorRecord
+from rlgui.protocol.verify.standing import Standing
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.widgets import dialogs
+from rlgui.ui.widgets.basics import (
+    STRETCH,
+    Choice,
+    Facts,
+    button,
+    column,
+    label,
+    local_time,
+    panel,
+    row,
+    short_time,
+    split,
+)
+from rlgui.ui.widgets.exporting import REPORT_FORMS, save
+from rlgui.ui.widgets.form import Form
+from rlgui.ui.widgets.table import Cell, RecordTable
+
+_SPANS = "This shift", "The shift before", "Between two times"
+_OPERATOR_HEADERS = {
+    "Operator": "",
+    "Answers": "",
+    "Corrections": "Answers that went against the model",
+    "For a second look": "Answers that are likelier wrong than right. Verify's filter lists them",
+    "Reliability": "Judged by how they answer plain and doubtful cases. It weighs their answers",
+}
+
+
+class HandOverForm(Form):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Hand over the shift", "Hand over")
+        self.note, self._problem = QPlainTextEdit(tabChangesFocus=True), label(role="problem")
+        self.successor = self.field("&To", "The name of whoever takes over.")
+        self.successor.setMaxLength(80)
+        self.note.setPlaceholderText("What they need to know")
+        self.note.textChanged.connect(self.changed)
+        self.fields.addRow("&Note", self.note)
+        self.body.addWidget(self._problem)
+
+    def changed(self) -> None:
+        super().changed()
+        too_long = len(self.note.toPlainText()) > MOST_NOTE
+        self._problem.setText(f"✕ A note can have {MOST_NOTE:,} characters at most." * too_long)
+        self.go.setEnabled(self.go.isEnabled() and not too_long)
+
+
+class ShiftPage(QWidget):
+    handed_over = Signal(str)
+
+    def __init__(self, bridge: Bridge) -> None:
+        super().__init__()
+        self._bridge, self.form = bridge, HandOverForm(self)
+        self._handover: Action | None = None
+        self._report: ShiftReport | None = None
+        self.form.accepted.connect(self._hand_over)
+        self.span = Choice("The span of the report", _SPANS)
+        self.span.activated.connect(self._ask)
+        self.since, self.until = self._time("From", -1), self._time("Until", 0)
+        self.save = button("Save the report…", self._save)
+        self.hand_over = button("Hand over…", self.form.open, "primary")
+        self.note, self.report = Facts("The last handover"), QTextBrowser(openLinks=False)
+        self.report.setAccessibleName("The shift's report")
+        self.operators = RecordTable("Operators", _OPERATOR_HEADERS, wide=0)
+        times = self.span, self.since, self.until, button("Refresh", self._ask)
+        header = row(label("Shift", "title"), STRETCH, *times, self.save, self.hand_over)
+        handover = panel(label("The last handover", "heading"), (self.note, 1))
+        operators = panel(label("Operators in the open session", "heading"), self.operators)
+        top = QWidget()
+        top.setLayout(row((handover, 2), (operators, 3)))
+        self.setLayout(
+            column(
+                header,
+                (split("shift", Qt.Orientation.Vertical, (top, 140), (panel(self.report), 480)), 1),
+            )
+        )
+        bridge.on(events.DeskShown, self._show_desk)
+        bridge.on(events.PeopleListed, self._show_operators)
+        bridge.on(
+            events.SessionChanged,
+            lambda event: self.operators.fill({}) if not event.session else None,
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._ask()
+
+    def _time(self, name: str, days_from_now: int) -> QDateTimeEdit:
+        field = QDateTimeEdit(QDateTime.currentDateTime().addDays(days_from_now))
+        field.setDisplayFormat("yyyy-MM-dd HH:mm")
+        field.setAccessibleName(name)
+        field.editingFinished.connect(self._ask)
+        return field
+
+    def _ask(self) -> None:
+        chosen = self.span.currentIndex()
+        for field in (self.since, self.until):
+            field.setVisible(chosen == 2)
+        asked = ReportShift(previous=chosen == 1)
+        if chosen == 2:
+            since, until = (
+                datetime.fromtimestamp(f.dateTime().toSecsSinceEpoch() // 60 * 60, UTC)
+                for f in (self.since, self.until)
+            )
+            asked = ReportShift(since, until + timedelta(seconds=59.999))
+        self._report = None
+        self.save.setEnabled(False)
+        self.report.clear()
+        if self._bridge.link:
+            self._bridge.send(asked, self._show_report)
+            self._bridge.send(requests.ListPeople())
+
+    def _show_report(self, report: ShiftReport) -> None:
+        self._report = report
+        self.report.setHtml(report.page)
+        self.save.setEnabled(True)
+
+    def _save(self) -> None:
+        if report := self._report:
+            name = f"shift-{local_time(report.since, '%Y-%m-%d-%H%M')}"
+            if path := dialogs.choose_export_path(self, name, REPORT_FORMS):
+                save(self._bridge, path, report.page.encode(errors="replace"))
+
+    def _hand_over(self) -> None:
+        """A refusal leaves the note in the dialog."""
+        successor = tidy_name(self.form.successor.text())
+
+        def done(_: None) -> None:
+            self.form.successor.clear()
+            self.form.note.clear()
+            self.handed_over.emit(successor)
+            self.span.setCurrentIndex(1)
+            self._ask()
+
+        self._bridge.send(HandOver(successor, self.form.note.toPlainText()), done)
+
+    def _show_desk(self, event: events.DeskShown) -> None:
+        before, self._handover = self._handover, event.handover
+        if not (last := event.handover):
+            self.note.show_lines([("No shift has been handed over yet.", "muted")])
+            return
+        told = f"{short_time(last.at)}: {last.operator} {last.what}."
+        self.note.show_lines([(told, "muted"), (last.text or "There was no note.", "text")])
+        lately = datetime.now(UTC) - datetime.fromisoformat(last.at) < timedelta(hours=12)
+        if last.text and lately and not (before and before.id == last.id) and not self.isVisible():
+            self._bridge.announce(
+                events.Notice(f"{told} Their note is on the Shift page.", "warning")
+            )
+
+    def _show_operators(self, event: events.PeopleListed) -> None:
+        rows = (_operator_cells(each, event.standings.get(each.name)) for each in event.operators)
+        self.operators.fill(dict(enumerate(rows)))
+
+
+def _operator_cells(operator: OperatorRecord, standing: Standing | None) -> list[Cell]:
+    counts = ((f"{count:,}", count) for count in operator[1:])
+    if standing is None:
+        return [operator.name, *counts, ("–", -1)]
+    if standing.discounted:
+        return [operator.name, *counts, (f"⚠ {standing.label}; not learned from", 1)]
+    return [operator.name, *counts, (standing.label, standing.error_rate)]

@@ -1,0 +1,49 @@
+"""A photo with its caption, or the words for why there is none."""
+
+import base64
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from rlgui.ui.theme import SMALL, colour
+
+_CAPTION = 18
+
+
+class Photo(QWidget):
+    def __init__(self, caption: str, missing: str, side: int) -> None:
+        super().__init__()
+        self.setAccessibleName(caption or "Photo")
+        self._caption, self._missing, self._shown = caption, missing, ""
+        self.image = QPixmap()
+        self.set_side(side)
+
+    def set_side(self, side: int) -> None:
+        self.setFixedSize(side, side + _CAPTION * bool(self._caption))
+
+    def show_photo(self, photo: str | None) -> None:
+        """From a file in base 64."""
+        if (photo or "") != self._shown:
+            self._shown, self.image = photo or "", QPixmap()
+            if photo:
+                self.image.loadFromData(base64.b64decode(photo))
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area, centre = QRect(0, 0, self.width(), self.width()), Qt.AlignmentFlag.AlignCenter
+        with QPainter(self) as painter:
+            painter.fillRect(area, colour("window"))
+            painter.setPen(colour("muted"))
+            painter.drawText(QRect(0, area.bottom(), area.width(), _CAPTION), centre, self._caption)
+            if self.image.isNull():
+                inner = area.adjusted(SMALL, 0, -SMALL, 0)
+                painter.drawText(inner, centre | Qt.TextFlag.TextWordWrap, self._missing)
+                return
+            place = QRect(
+                area.topLeft(),
+                self.image.size().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio),
+            )
+            place.moveCenter(area.center())
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawPixmap(place, self.image)
