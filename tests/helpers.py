@@ -81,10 +81,10 @@ def true_answer(checked):
     return Answer.YES if checked.arrival.truth == checked.arrival.claimed else Answer.NO
 
 
-def resume(workspace, session_id=1):
+def resume(workspace, session_id=1, origin=None):
     record = get_session(workspace, session_id)
     models = finish(RosterModels.open(workspace, record.roster, CPU))
-    return finish(resume_session(workspace, record, models, None))
+    return finish(resume_session(workspace, record, models, origin))
 
 
 def close(session):
@@ -132,3 +132,11 @@ def commit(session):
     """With a checkpoint, if one is due."""
     session.commit()
     session.shared.save()
+
+
+def rename(session, name, new):
+    session.commit()
+    directory = Directory(session.workspace)
+    directory.change(entry := directory.of_person(session.roster.find(name)).id, name=new)
+    session.shared.read_again()
+    return entry

@@ -14,7 +14,7 @@ from rlgui.engine.reid.preparation import prepare
 from rlgui.engine.reid.session import ReviewSession
 from rlgui.engine.reid.watching import Watcher
 from rlgui.engine.verify.earlier import earlier_session
-from rlgui.engine.verify.session import VerificationSession
+from rlgui.engine.verify.starting import start_session
 from rlgui.inputs.samples.feed import Feed
 from rlgui.inputs.samples.preview import preview
 from rlgui.jobs import finish
@@ -118,7 +118,7 @@ def test_every_form_reads_from_a_folder(tmp_path, form, settle):
 def test_what_a_crash_lost_is_read_again_and_nothing_else(workspace, tmp_path):
     path = tmp_path / "log.csv"
     origin = SourceSpec.of(ENROL, path, follow=True)
-    session = finish(VerificationSession.start(workspace, origin, Settings(), CPU))
+    session = finish(start_session(workspace, origin, Settings(), CPU))
     assert "does not exist yet" in session.take_warnings()[0]
     append(path, "".join([HEADER, *LINES[:10]]))
     assert len(drained(session.step)) == 10

@@ -5,12 +5,12 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from helpers import CPU, ENROL, STREAM, erase_person, fingerprint, resume
+from helpers import CPU, ENROL, STREAM, close, commit, erase_person, fingerprint, resume
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from rlgui.engine.verify.session import VerificationSession
+from rlgui.engine.verify.starting import start_session
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
@@ -27,7 +27,7 @@ class Shift(RuleBasedStateMachine):
         self.workspace = Workspace(self.folder)
         origin = SourceSpec.of(ENROL, STREAM, identify=identify)
         small = Settings(budget=0.5, trees=3, max_depth=6, regrow_every=2)
-        self.session = finish(VerificationSession.start(self.workspace, origin, small, CPU))
+        self.session = finish(start_session(self.workspace, origin, small, CPU))
         self.seen, self.answers, self.erased, self.newcomers = [], {}, [], 0
         self.sample()
 
@@ -42,11 +42,11 @@ class Shift(RuleBasedStateMachine):
     @rule(number=numbers)
     def enrol(self, number):
         samples = np.random.default_rng(number).random((5, len(self.session.features)))
-        finish(self.session.enrol({self.new_name(): samples}))
+        finish(self.session.shared.enrol({self.new_name(): samples}))
 
     @rule(number=numbers, answer=st.sampled_from(["yes", "no", "skip", "named"]))
     def answer(self, number, answer):
-        self.commit(session)
+        commit(self.session)
         sample = self.session.log.get(self.seen[number % len(self.seen)])
         if sample.answerable and self.session.is_enrolled(sample.claimed):
             said = (Answer.NO, self.new_name()) if answer == "named" else (Answer(answer), None)
@@ -73,21 +73,24 @@ class Shift(RuleBasedStateMachine):
 
     @rule(cleanly=st.booleans())
     def reopen(self, cleanly):
-        self.close(session) if cleanly else self.commit(session)
+        close(self.session) if cleanly else commit(self.session)
         self.workspace.close()
         self.workspace = Workspace(self.folder)
         self.session = resume(self.workspace)
 
     @invariant()
     def the_log_has_every_answer_and_the_totals(self):
-        self.commit(session)
+        commit(self.session)
         log = self.session.log
         assert {s.id: s.answer for s in log.oldest(999, 0) if s.answer} == self.answers
-        assert (log.tally(), log.waiting()) == (self.session.tally, list(self.session.waiting))
+        assert (log.tally(), [sample for sample, _ in log.waiting()]) == (
+            self.session.tally,
+            list(self.session.waiting),
+        )
         assert not any(map(self.session.is_enrolled, self.erased))
 
     def teardown(self):
-        self.commit(session)
+        commit(self.session)
         shutil.rmtree(self.workspace.models_folder(1), ignore_errors=True)
         rebuilt = resume(self.workspace).models
         assert fingerprint(rebuilt.verifier) == fingerprint(self.session.models.verifier)

@@ -16,6 +16,7 @@ from helpers import (
     fingerprint,
     read_enrolment,
     read_rows,
+    rename,
     resume,
     start,
     true_answer,
@@ -24,7 +25,7 @@ from helpers import (
 from hypothesis import strategies as st
 
 from rlgui.engine.verify import recovery
-from rlgui.engine.verify.session import VerificationSession
+from rlgui.engine.verify.starting import start_session
 from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
@@ -86,12 +87,12 @@ def test_a_resumed_session_goes_on_as_if_never_stopped(workspace, profile, endin
     first = start(workspace, profile=profile, budget=0.2, trees=5)
     run(first, 80, answers=5)
     if ending != "crashed":
-        first.close()
+        close(first)
     if ending == "damaged":
         for path in workspace.models_folder(2).iterdir():
             path.write_bytes(path.read_bytes()[:1000])
     second = resume(workspace, 2)
-    assert second.waiting == first.waiting != {}
+    assert list(second.waiting) == list(first.waiting) != []
     run(second, 60)
     assert model(second) == model(whole)
     outcomes = [
@@ -133,7 +134,7 @@ def test_a_skip_teaches_nothing_and_can_be_undone(workspace):
     session = start(workspace, budget=1)
     checked, before = session.step(), model(session)
     finish(session.answer(checked.sample_id, Answer.SKIP, "test"))
-    assert (model(session), session.waiting) == (before, {})
+    assert (model(session), list(session.waiting)) == (before, [])
     assert finish(session.undo("test")).waiting
     assert finish(session.undo("test")) is None
 
@@ -160,16 +161,16 @@ def test_a_claim_is_not_scored_until_its_person_is_enrolled(workspace, tmp_path)
     assert session.log.get(early[0].sample_id).score is None
     with pytest.raises(RlguiError, match="takes no answer"):
         finish(session.answer(early[0].sample_id, Answer.YES, "test"))
-    finish(session.enrol({"sim-03": read_enrolment(ENROL).people["sim-03"]}))
+    finish(session.shared.enrol({"sim-03": read_enrolment(ENROL).people["sim-03"]}))
     late = [c for c in run(session, 140) if c.arrival.claimed == c.arrival.truth == "sim-03"]
     assert np.mean([checked.decision == Decision.ACCEPT for checked in late]) > 0.7
 
 
 def test_a_renamed_person_keeps_their_claims(workspace):
     session = start(workspace)
-    session.roster.rename(person(session, "sim-01"), "Front desk")
+    rename(session, "sim-01", "Front desk")
     with pytest.raises(RlguiError, match="taken"):
-        session.roster.rename(person(session, "sim-02"), "sim-01")
+        rename(session, "sim-02", "sim-01")
     checked = next(c for c in run(session, 40) if c.arrival.claimed == "sim-01")
     sample = session.log.get(checked.sample_id)
     assert (sample.claimed, sample.answerable) == ("Front desk", True)
@@ -189,7 +190,10 @@ def test_erasing_leaves_no_byte_of_the_person_in_any_session(workspace):
 
     assert found() == len(traces)
     erase_person(session, person(session, "sim-02"))
+    assert "sim-02" in resume(workspace, 1).shared.enrolled_names(), "a namesake is someone else"
+    erase_person(earlier := resume(workspace, 1), person(earlier, "sim-02"))
     close(session)
+    close(earlier)
     assert found() == 0
     assert len(session.models.verifier.forests) == len(list_people(workspace, 1)) == 4
     assert len(resume(workspace, 1).models.verifier.forests) == 4
@@ -206,7 +210,7 @@ def test_prompts_outlive_the_streams_file(workspace, tmp_path, fate, message):
     else:
         write_rows(stream, read_rows(STREAM)[1:])
     session = resume(workspace)
-    assert session.exhausted
+    assert session.stream.ended
     assert message in session.take_warnings()[0]
     finish(session.answer(next(iter(session.waiting)), Answer.YES, "test"))
     assert session.tally.waiting == 2
@@ -243,7 +247,7 @@ def test_a_prompt_about_someone_whose_enrolment_was_undone_can_be_skipped(worksp
         SourceSpec.of(ENROL, STREAM, identify=True),
         Settings(profile, budget=1, trees=5),
     )
-    session = finish(VerificationSession.start(workspace, origin, small, CPU))
+    session = finish(start_session(workspace, origin, small, CPU))
     odd = Sample(1, "", 2 * read_enrolment(ENROL).people["sim-01"][0], {})
     finish(session.answer(session.check(odd).sample_id, Answer.NO, "test", "newcomer"))
     again = session.check(Sample(2, "", 1.05 * odd.values, {}))

@@ -80,7 +80,7 @@ def test_an_older_model_is_migrated_once_and_its_file_kept(saved, version, name)
     assert upgrades(workspace) == [{"version": MODEL_VERSION, "migrated": True, "relearned": 0}]
     for sample_id in facts["waiting"]:
         finish(again.answer(sample_id, Answer.YES, "operator"))
-    again.close()
+    close(again)
     assert files < model_files(workspace, facts)
 
 
@@ -106,7 +106,7 @@ def test_an_undo_from_before_the_upgrade_says_that_it_relearns(saved):
 
 def test_a_damaged_model_falls_back_on_the_one_that_was_migrated(saved):
     workspace, facts = saved(1, "default")
-    resume(workspace, facts["id"]).close()
+    close(resume(workspace, facts["id"]))
     for path in workspace.models_folder(facts["id"]).glob("*-v*"):
         path.write_bytes(b"damaged")
     assert np.median(probed(resume(workspace, facts["id"]), facts)[0]) < 1e-3

@@ -22,6 +22,8 @@ FOR_OPERATORS = {
     *("NextPrompt", "Join", "ReadEvents", "Leave", "ResumeSession", "Cancel", "ListSessions"),
     *("ShowSession", "ListEpisodes", "ShowEpisode", "ShowScene", "Select", "GiveAnswer", "Undo"),
     *("ListPeople", "ListSamples", "InspectTree", "ShowTradeOff", "MoreFrames"),
+    *("FindPeople", "ListRosters", "ShowPerson", "Suspend", "ClearHold", "ListAlerts"),
+    *("ShowAlert", "NoteAlert", "HandOver", "ReportShift", "CompareSessions"),
 }
 
 

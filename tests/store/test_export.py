@@ -77,11 +77,10 @@ def test_json_lines_are_exact(session, tmp_path):
     ]
     assert {row["claimed"] for row in rows} == set(NAMES.values())
     assert rows[0]["model_was_right"] is (rows[0]["decision"] == "accept")
-    assert (rows[2]["model_was_right"], rows[0]["asked"], rows[0]["simulated"]) == (
-        None,
-        True,
-        True,
-    )
+    assert (rows[0]["asked"], rows[0]["simulated"]) == (True, True)
+    for row in rows:
+        genuine = row["truth"] == row["claimed"]
+        assert row["model_was_right"] is ((row["decision"] == "accept") == genuine)
 
 
 def test_answers_and_edits_include_what_was_undone(session, tmp_path):

@@ -34,6 +34,9 @@ def test_every_table_exports_as_it_did(saved, tmp_path, table, upgrading):
         list(export_log(workspace, tmp_path / "now.jsonl", table))
     assert upgrading or log.read_bytes() == before
     then, now = lines(saved / f"{table}.jsonl"), lines(tmp_path / "now.jsonl")
+    # The release judged by the answer, even where the stream had the truth.
+    for row in then:
+        row.pop("model_was_right", None)
     assert [] != then == [{name: row[name] for name in then[0]} for row in now]
 
 

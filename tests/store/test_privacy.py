@@ -17,6 +17,7 @@ from helpers import (
     erase_person,
     read_enrolment,
     read_rows,
+    rename,
     renamed,
     resume,
     start,
@@ -31,7 +32,7 @@ from rlgui.engine.reid.inspection import view_match
 from rlgui.engine.reid.session import ReviewSession
 from rlgui.engine.sessions import Sessions
 from rlgui.engine.verify.earlier import earlier_session
-from rlgui.engine.verify.session import VerificationSession
+from rlgui.engine.verify.starting import start_session
 from rlgui.errors import RlguiError
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
@@ -70,7 +71,7 @@ def test_an_erased_person_leaves_the_other_peoples_memories_too(workspace):
     theirs = [each.values for each in arrivals if each.truth == "sim-01" != each.claimed]
     assert theirs[0].tobytes() in session.models.verifier.memory.values.tobytes()
     erase(workspace, "sim-01")
-    resume(workspace).close()
+    close(resume(workspace))
     held = all_bytes(workspace)
     assert not any(v.tobytes() in held for v in [*theirs, *read_enrolment(ENROL).people["sim-01"]])
 
@@ -107,7 +108,7 @@ def test_retention_takes_old_samples_and_then_idle_sessions(workspace, tmp_path,
     assert not retention.expire(workspace)
     workspace.scrub()
     kept = [each.arrival.values.tobytes() in all_bytes(workspace) for each in (old, new)]
-    assert (kept, len(resume(workspace).enrolled_names())) == ([False, True], 5)
+    assert (kept, len(resume(workspace).shared.enrolled_names())) == ([False, True], 5)
     assert b"walker1" in all_bytes(workspace)
     pass_days(monkeypatch, 32)
     assert retention.expire(workspace) == {1, 2}
@@ -122,7 +123,7 @@ def test_retention_takes_old_samples_and_then_idle_sessions(workspace, tmp_path,
 def test_only_the_owner_can_read_a_workspace_made_in_an_open_folder(tmp_path):
     tmp_path.chmod(0o755)
     with Workspace(tmp_path) as workspace:
-        start(workspace).close()
+        close(start(workspace))
         assert {path.stat().st_mode & 0o077 for path in tmp_path.iterdir()} == {0}
 
 
@@ -131,7 +132,7 @@ def upkeep(workspace):
 
 
 def test_a_reader_holds_an_erasure_up_and_the_upkeep_finishes_it(workspace, monkeypatch):
-    start(workspace, trees=3).close()
+    close(start(workspace, trees=3))
     with reading(workspace.path, monkeypatch):
         with pytest.raises(StillOnDisk, match="such as an export"):
             erase(workspace, "sim-01")
@@ -144,7 +145,7 @@ def test_a_reader_holds_an_erasure_up_and_the_upkeep_finishes_it(workspace, monk
 
 
 def test_a_crash_between_deleting_and_scrubbing_is_made_good_on_opening(workspace, tmp_path):
-    start(workspace, trees=3).close()
+    close(start(workspace, trees=3))
     erasure.erase(workspace, plan_name(workspace, "sim-01").erasure)
     crashed = shutil.copytree(workspace.path, tmp_path / "crashed")
     assert b"sim-01" in held_in(crashed)
@@ -153,7 +154,7 @@ def test_a_crash_between_deleting_and_scrubbing_is_made_good_on_opening(workspac
 
 
 def test_retention_beside_a_reader_says_so_and_is_finished_later(workspace, monkeypatch):
-    start(workspace, trees=3).close()
+    close(start(workspace, trees=3))
     retention.set_retention(workspace, 1)
     pass_days(monkeypatch, 3)
     with reading(workspace.path, monkeypatch):
@@ -187,7 +188,7 @@ def test_a_tracklets_name_leaves_the_sessions_warnings(workspace, tmp_path):
 
 
 def test_a_person_is_never_taken_for_a_tracklet(workspace, tmp_path):
-    start(workspace, renamed(ENROL, tmp_path / "e.csv", {"sim-01": "a/p1"}), trees=3).close()
+    close(start(workspace, renamed(ENROL, tmp_path / "e.csv", {"sim-01": "a/p1"}), trees=3))
     matched(workspace, draw(tmp_path, people=3, frames=2))
     with pytest.raises(RlguiError, match=r"both a person and a tracklet.*--session 1.*full path"):
         plan_name(workspace, "a/p1")
@@ -200,16 +201,16 @@ def test_a_person_is_never_taken_for_a_tracklet(workspace, tmp_path):
 
 def test_a_rename_pulls_nobody_else_into_an_erasure(workspace, tmp_path):
     first = start(workspace, trees=3)
-    first.roster.rename(person := first.roster.find("sim-01"), "guest")
-    start(workspace, renamed(ENROL, tmp_path / "e.csv", {"sim-02": "guest"}), trees=3).close()
+    entry = rename(first, "sim-01", "guest")
+    close(start(workspace, renamed(ENROL, tmp_path / "e.csv", {"sim-02": "guest"}), trees=3))
     for name in ("guest", "sim-01"):
         with pytest.raises(RlguiError, match=r"more than one person.*--session N"):
             plan_name(workspace, name)
-    picked = plan_person(workspace, person)
-    assert picked.erasure.people == [person]
+    picked = plan_person(workspace, entry)
+    assert picked.erasure.people == [first.roster.find("guest")]
     assert picked.left == ["person 'sim-01' in session 2", "person 'guest' in session 2"]
     erase(workspace, "guest", 1)
-    assert [len(resume(workspace, at).enrolled_names()) for at in (1, 2)] == [4, 5]
+    assert [len(resume(workspace, at).shared.enrolled_names()) for at in (1, 2)] == [4, 5]
 
 
 def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(workspace, tmp_path):
@@ -220,7 +221,7 @@ def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(works
     origin = SourceSpec.of(
         Path(shutil.copy(ENROL, tmp_path / "sim-01_enrol.csv")), inbox, follow=True
     )
-    session = finish(VerificationSession.start(workspace, origin, Settings(trees=3), CPU))
+    session = finish(start_session(workspace, origin, Settings(trees=3), CPU))
     while session.tally.seen < 6:
         session.step()
     erase_person(session, session.roster.find("sim-01"))
@@ -236,8 +237,7 @@ def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(works
     assert "a name was erased from its path. Follow" in resume(workspace).take_warnings()[0]
 
     write_rows(inbox / "sim-01.csv", rows[:6] + rows[7:])
-    again = VerificationSession.resume(workspace, earlier_session(workspace, origin), CPU, origin)
-    session = finish(again)
+    session = resume(workspace, earlier_session(workspace, origin), origin)
     while not (checked := session.step()):
         pass
     assert (session.record.title, checked.arrival.row) == ("(erased) inbox (live)", 8)
@@ -247,7 +247,7 @@ def test_a_name_leaves_the_list_of_walks(workspace):
     walks = Walk("/walks/7/a.csv", "7"), Walk("/walks/8/7.csv", "8")
     journal, origin = VerificationJournal(workspace), SourceSpec("walks", "Phone", walks=walks)
     journal.start(origin.title, True, {}, {"origin": asdict(origin)})
-    journal.person("7")
+    journal.person("7", None)
     journal.commit()
     erase(workspace, "7")
     [(source,)] = workspace.read(select(schema.sessions.c.source))
@@ -284,7 +284,7 @@ def test_an_erased_operators_answers_stay_and_teach_the_same(workspace):
     close(session)
     assert "on 2 answers of session 1, whose models" in erase(workspace, "Guérite").lines[0]
     again = resume(workspace)
-    again.close()
+    close(again)
     assert not re.search(rb"Gu.{1,7}rite", all_bytes(workspace))
     assert len(set(workspace.read(select(schema.answers.c.operator)))) == 2
     values = read_enrolment(ENROL).people["sim-02"][0]

@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from rlgui.engine.verify.session import VerificationSession
+from rlgui.engine.verify.starting import start_session
 from rlgui.jobs import finish
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import Answer
@@ -60,13 +60,14 @@ def run(workspace, folder, name, enrolled, claims, settings):
         table(folder / f"{name}.csv", ["claimed", "subject"], stream),
         identify=settings.identify,
     )
-    session = finish(VerificationSession.start(workspace, origin, settings, torch.device("cpu")))
+    session = finish(start_session(workspace, origin, settings, torch.device("cpu")))
     session.expect_undo(False)
     while checked := session.step():
         if checked.asked and session.tally.asked % 4:
             genuine = session.roster.names[checked.person] == checked.arrival.truth
             session.answer_at_once(checked, Answer.YES if genuine else Answer.NO, "simulated")
-    close(session)
+    session.commit()
+    session.shared.save(closing=True)
     probes = []
     for claimed, actual, values in (claim(enrolled, 1) for _ in range(PROBES)):
         found = session.models.verifier.assess(session.roster.find(claimed), np.array(values))
