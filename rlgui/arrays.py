@@ -1,9 +1,11 @@
 """Type names for the arrays and saved states that cross module boundaries."""
 
 import base64
+import json
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 from numpy.typing import NDArray
 
 
@@ -21,12 +23,13 @@ class AsText:
 def _write(array: NDArray[Any]) -> str:
     # Not as a .npy file, whose header takes longer to read than a card's arrays do.
     content = base64.b64encode(array.tobytes()).decode()
-    return " ".join([array.dtype.str, *map(str, array.shape), content])
+    return f"{json.dumps([dtype_to_descr(array.dtype), array.shape])} {content}"
 
 
 def _read(text: str) -> Any:
-    kind, *shape, content = text.split(" ")
-    return np.frombuffer(bytearray(base64.b64decode(content)), kind).reshape([*map(int, shape)])
+    header, _, content = text.rpartition(" ")
+    kind, shape = json.loads(header)
+    return np.frombuffer(bytearray(base64.b64decode(content)), descr_to_dtype(kind)).reshape(shape)
 
 
 Floats: TypeAlias = Annotated[NDArray[np.floating[Any]], AsText()]

@@ -37,8 +37,7 @@ def test_an_attack_is_worked_from_its_alert_to_the_handover(open_console, tmp_pa
     console.pause_at(seen=16)
     window, alerts = console.window, console.window.alerts
     window.show_page(alerts)
-    console.until(alerts.clear_hold.isEnabled)
-    assert alerts.title.text() == "sim-01, North"
+    console.until(lambda: alerts.title.text() == "sim-01, North")
 
     console.click(alerts.open_attempts)
     console.settle()

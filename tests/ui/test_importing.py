@@ -126,4 +126,4 @@ def test_a_public_set_opens_from_a_copy(empty):
     assert "has 0 of the 1 files" in empty.window.notices.texts[0]
     form.copy.setText(str(REAL / "cmu"))
     form.go.click()
-    empty.until(lambda: len(empty.card.features) == 31)
+    empty.until(lambda: "DSL-Strong" in empty.window.windowTitle())

@@ -1,12 +1,13 @@
 import pytest
 from helpers import ENROL, STREAM, read_rows, renamed, write_rows
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QInputDialog, QLabel
+from PySide6.QtWidgets import QLabel
 
 from rlgui.protocol.exports import LogTable
 from rlgui.protocol.records import SampleFilter
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui import theme
+from rlgui.ui.desk.person_forms import PersonForm
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.widgets import dialogs
 
@@ -73,8 +74,10 @@ def test_damaged_preferences_give_the_defaults(tmp_path, text):
 def test_truth_shows_only_in_practice(console):
     assert "sim-" not in console.card.outside.facts.text()
     assert "door: " in console.card.outside.facts.text()
+    assert not console.card.practice.isVisible()
     console.page.controls.practice.click()
-    assert console.card.inspection.sample.truth in console.card.outside.facts.text()
+    assert console.answer("y").truth in console.card.practice.text()
+    assert console.card.practice.isVisible()
 
 
 @pytest.mark.parametrize("profile", ["default", "paper"])
@@ -163,15 +166,31 @@ def test_people_are_enrolled_renamed_and_erased_while_the_stream_runs(
         dialogs, "choose_file", lambda *_: write_rows(tmp_path / "three.csv", three)
     )
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
-    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("a new name", True))
-    console.click(people.enrol_file)
-    console.until(
-        lambda: texts(people.table, 1)[2:] == ["20 samples", "⚠ not enrolled", "⚠ not enrolled"]
-    )
-    for row, button in ((3, people.enrol_claims), (1, people.erase), (0, people.rename)):
-        people.table.selectRow(row)
-        console.click(button)
+
+    def choose(menu_button, words):
+        menu_button.menu().aboutToShow.emit()
+        next(each for each in menu_button.menu().actions() if words in each.text()).trigger()
         console.settle()
+
+    def select(name):
+        people.table.selectRow(texts(people.table).index(name))
+        console.until(lambda: people.person.isEnabled() and people.person.name.text() == name)
+
+    console.until(lambda: people.people)
+    choose(people.add, "Enrol people in this session")
+    console.until(lambda: ["not" in each for each in texts(people.table, 1)] == [0, 0, 0, 1, 1])
+    select("sim-04")
+    choose(people.person.enrol, "from their claims")
+    console.until(lambda: "not" not in texts(people.table, 1)[3])
+    select("sim-02")
+    console.click(people.person.erase)
+    console.until(lambda: "sim-02" not in texts(people.table))
+    select("sim-01")
+    console.click(people.person.edit)
+    form = people.findChild(PersonForm)
+    form.name.setText("a new name")
+    form.go.click()
+    console.settle()
     enrolled = console.log("select name from people where enrolled order by name")
     assert enrolled == [("a new name",), ("sim-03",), ("sim-04",)]
     assert texts(people.table)[0] == "a new name"

@@ -72,6 +72,7 @@ class AlertsPage(QWidget):
         self.setLayout(
             column(row(label("Alerts", "title"), STRETCH, self.closed_too), (self._body, 1))
         )
+        self._allow(None)
         bridge.on(events.DeskShown, self._polling.now)
 
     def _chosen(self) -> Alert:
