@@ -17,6 +17,8 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.verify.settings import Settings
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.alerts import AlertsPage
+from rlgui.ui.desk.people import PeoplePage
+from rlgui.ui.desk.sessions import SessionsPage
 from rlgui.ui.desk.shift import ShiftPage
 from rlgui.ui.geometry import restore_layout, saved_layout
 from rlgui.ui.help import HelpDialog
@@ -24,10 +26,8 @@ from rlgui.ui.intake.dialogs import Intake
 from rlgui.ui.keys import apply_keys
 from rlgui.ui.launch import Launch, Remote
 from rlgui.ui.notices import Notices
-from rlgui.ui.people import PeoplePage
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.reid.page import ReidPage
-from rlgui.ui.sessions import SessionsPage
 from rlgui.ui.settings import SettingsDialog
 from rlgui.ui.start import StartPage
 from rlgui.ui.status_bar import StatusBar
