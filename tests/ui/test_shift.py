@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QInputDialog
 
 from rlgui.protocol import calls, events, requests
-from rlgui.protocol.controls import Controls, Deadline
+from rlgui.protocol.controls import Controls, Deadline, Hold
 from rlgui.protocol.records import Narrowing, SampleFilter
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Settings
@@ -28,9 +28,9 @@ def agreeing(monkeypatch):
 
 def test_naming_a_candidate_or_a_newcomer_and_undoing_that(open_console, monkeypatch):
     def enrolled():
-        console.window.people._ask()
+        console.window.people.ask()
         console.settle()
-        return [p.name for p in console.window.people._people.values() if p.enrolled]
+        return [p.name for p in console.window.people.people.values() if p.enrolments[0].samples]
 
     console = open_console(SourceSpec.of(ENROL, STREAM, identify=True), budget=0.5)
     console.pause_at(waiting=4)
@@ -101,7 +101,7 @@ def test_strictness_shows_the_rates_that_can_be_told_and_moves_the_threshold(ope
     assert dialog.expected.text() == "Strictness +2.00: no rate can be told here."
     rates = np.array([[0.3, np.nan], [np.nan, 0.12]])
     console.window.bridge.announce(
-        events.TradeOffShown(2, np.array([-2.0, 2]), rates, Copies.FLAG, Deadline())
+        events.TradeOffShown(2, np.array([-2.0, 2]), rates, Copies.FLAG, Deadline(), Hold())
     )
     assert dialog.expected.text() == "Strictness +2.00: about 12% of genuine samples rejected."
     dialog.copies.setCurrentText("Flag it, and reject it")
@@ -125,20 +125,18 @@ def test_flagged_samples_say_why_and_thin_enrolments_are_marked(open_console, tm
     console = open_console(SourceSpec.of(*files))
     console.until(lambda: console.status and console.status.stream == "ended")
     console.window.bridge.send(requests.ListSamples(Narrowing(SampleFilter.FLAGGED)))
-    console.window.bridge.send(requests.ListPeople())
     console.settle()
     listed = console.page.incoming.model
-    shown = [listed.data(listed.index(row, 3)) for row in range(listed.rowCount())]
+    shown = [listed.data(listed.index(row, 4)) for row in range(listed.rowCount())]
     assert shown == ["⚠ reject, unlike anyone", "⚠ accept, a copy"]
     console.window.bridge.send(requests.Select(listed.records[1].id))
     console.settle()
     assert "possible replay" in console.card.advice.text()
     assert "No answer edits" in console.page.q_panel.outlook_title.text()
     assert any("too thin" in text for text in console.window.notices.texts)
-    table = console.window.people.table
-    assert "⚠ only 5 samples" in [
-        table.rows.index(row, 1).data() for row in range(len(table.records))
-    ]
+    console.window.show_page(people := console.window.people)
+    console.until(lambda: people.people)
+    assert people.table.rows.index(0, 1).data() == "⚠ only typing 5"
 
 
 def test_exporting_a_selection(console, monkeypatch, tmp_path):
@@ -178,13 +176,13 @@ def test_an_erasure_is_listed_and_never_called_done_beside_a_reader(console, mon
     console.window.show_page(people)
     console.settle()
     people.table.selectRow(0)
-    console.click(people.erase)
-    console.settle()
+    console.click(people.person.erase)
+    console.until(lambda: asked)
     assert asked[0][0].startswith("Person 'sim-01' in session 1: 20 enrolment samples")
     assert len(people.table.records) == 5
     with reading(console.workspace, monkeypatch):
-        console.click(people.erase)
-        console.settle()
+        console.click(people.person.erase)
+        console.until(lambda: len(people.table.records) == 4)
     [notice] = console.window.notices.texts
     assert ("still in the files" in notice, len(people.table.records)) == (True, 4)
 

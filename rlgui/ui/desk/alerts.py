@@ -58,8 +58,8 @@ class AlertsPage(QWidget):
         self.person = button("Person", lambda: self.person_chosen.emit(self._chosen().person))
         case = panel(
             row((self.title, 1), self.open_attempts, self.person),
-            (self.facts, 2),
-            (self.attempts, 3),
+            (self.facts, 1),
+            (self.attempts, 2),
             row((self.note, 1), self.add_note),
             row(self.clear_hold, self.suspend, STRETCH, self.close_alert),
         )
@@ -67,7 +67,7 @@ class AlertsPage(QWidget):
         advice = "One is raised when claims keep failing, are copies, or drift unconfirmed."
         self._body.addWidget(EmptyState("No alert is open", advice))
         self._body.addWidget(
-            split("alerts", Qt.Orientation.Horizontal, (panel(self.table), 560), (case, 600))
+            split("alerts", Qt.Orientation.Horizontal, (panel(self.table), 600), (case, 560))
         )
         self.setLayout(
             column(row(label("Alerts", "title"), STRETCH, self.closed_too), (self._body, 1))

@@ -37,7 +37,7 @@ _OPERATOR_HEADERS = {
     "Operator": "",
     "Answers": "",
     "Corrections": "Answers that went against the model",
-    "For a second look": "Answers that are likelier wrong than right. Verify's filter lists them",
+    "Doubted": "Answers that are likelier wrong than right. Verify's filter lists them",
     "Reliability": "Judged by how they answer plain and doubtful cases. It weighs their answers",
 }
 
@@ -82,7 +82,7 @@ class ShiftPage(QWidget):
         handover = panel(label("The last handover", "heading"), (self.note, 1))
         operators = panel(label("Operators in the open session", "heading"), self.operators)
         top = QWidget()
-        top.setLayout(row((handover, 2), (operators, 3)))
+        top.setLayout(row((handover, 1), (operators, 2)))
         self.setLayout(
             column(
                 header,

@@ -125,8 +125,7 @@ class RecordTable(RecordView[tuple[int, Sequence[Cell]]]):
     """Rows known by a number, whose selection and order outlast a refill."""
 
     def __init__(self, name: str, headers: dict[str, str], wide: int) -> None:
-        padded = {f"{header}    ": tip for header, tip in headers.items()}
-        super().__init__(name, RecordModel(padded, itemgetter(1)), {wide: 0})
+        super().__init__(name, RecordModel(headers, itemgetter(1)), {wide: 0})
         self._wide = wide
         self.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.horizontalHeader().sortIndicatorChanged.connect(lambda: self.fill(dict(self.records)))
@@ -155,7 +154,8 @@ class RecordTable(RecordView[tuple[int, Sequence[Cell]]]):
         self.show_records(records)
         for at in set(range(header.count())) - {self._wide}:
             fits = self.sizeHintForColumn(at) + ROW_HEIGHT // 2
-            self.setColumnWidth(at, max(fits, header.sectionSizeHint(at)))
+            titled = header.fontMetrics().horizontalAdvance(self.rows.headers[at][0]) + ROW_HEIGHT
+            self.setColumnWidth(at, max(fits, titled))
         self.mark(lambda row: row[0] == selected, scroll=False)
 
 
