@@ -22,7 +22,7 @@ def video(
     out: FolderOption,
 ) -> None:
     """Cut a tracklet for each track out of one camera's video."""
-    from rlgui.inputs.cameras.video import cut_video
+    from rlgui.inputs.video.cutting import cut_video
 
     count, warnings = run_with_progress(cut_video(video, tracks, out))
     warn(*warnings)

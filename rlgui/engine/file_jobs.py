@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from rlgui.inputs.cameras.video import cut_video
 from rlgui.inputs.datasets.fetching import fetch_set
 from rlgui.inputs.recognising import recognise, walks_origin
 from rlgui.inputs.samples.preview import preview
+from rlgui.inputs.video.cutting import cut_video
 from rlgui.jobs import Job, Progress
 from rlgui.names import first_lines
 from rlgui.protocol import events, requests

@@ -11,10 +11,10 @@ from scipy.io import savemat
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import Scan
 from rlgui.inputs.cameras.frames import read_frame
-from rlgui.inputs.cameras.tracks import read_tracks
-from rlgui.inputs.cameras.video import cut_video, scene_of
 from rlgui.inputs.datasets.camera_sets import read_camera_set
 from rlgui.inputs.datasets.split_folder import lay_out
+from rlgui.inputs.video.cutting import cut_video, scene_of
+from rlgui.inputs.video.tracks import read_tracks
 from rlgui.jobs import finish
 from rlgui.reid.metrics import Label, retrieval
 

@@ -14,7 +14,7 @@ from rlgui.arrays import Pixels
 from rlgui.errors import InputError
 from rlgui.files import new_folder
 from rlgui.inputs.cameras.frames import MAX_PIXELS, read_frame
-from rlgui.inputs.cameras.tracks import Box, read_tracks
+from rlgui.inputs.video.tracks import Box, read_tracks
 from rlgui.jobs import Job, Progress
 from rlgui.names import natural
 

@@ -1,0 +1,1 @@
+"""From plain video to tracklets: reading it, finding people, and following them."""
