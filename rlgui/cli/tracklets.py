@@ -5,8 +5,12 @@ from typing import Annotated
 
 import typer
 
+from rlgui.cli import options
 from rlgui.cli.options import FolderOption
 from rlgui.cli.terminal import run_with_progress, warn
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.reid.cameras import absolute_model
+from rlgui.protocol.reid.detection import TRACK_COLUMNS, Detection, TracksForm
 
 app = typer.Typer(help="Turn footage into folders of tracklets.", no_args_is_help=True)
 
@@ -16,15 +20,42 @@ def video(
     video: Annotated[
         Path, typer.Argument(metavar="VIDEO", help="A video, or a folder of its frames.")
     ],
-    tracks: Annotated[
-        Path, typer.Argument(metavar="TRACKS", help="Its boxes, as in MOTChallenge.")
-    ],
     out: FolderOption,
+    tracks: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[TRACKS]", help="A tracker's or a detector's boxes, if you have any."
+        ),
+    ] = None,
+    save_tracks: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the tracks, in the MOT form.")
+    ] = None,
+    detector: options.DetectorOption = Detection.detector,
+    looks: options.LooksOption = Detection.looks,
+    height: options.HeightOption = Detection.height,
+    cluster: options.ClusterOption = None,
+    columns: Annotated[
+        str,
+        typer.Option(
+            metavar="A,B,...", help=f"Of TRACKS, in order: {', '.join(TRACK_COLUMNS)}, or -."
+        ),
+    ] = "",
+    first_frame: Annotated[
+        int | None,
+        typer.Option(min=0, max=1, metavar="0|1", help="From which TRACKS counts frames."),
+    ] = None,
+    device: options.DeviceOption = None,
 ) -> None:
-    """Cut a tracklet for each track out of one camera's video."""
-    from rlgui.inputs.video.cutting import cut_video
+    """Find the people in one camera's video, and cut out a tracklet for each track.
 
-    count, warnings = run_with_progress(cut_video(video, tracks, out))
+    A run that was stopped goes on where it was.
+    """
+    from rlgui.inputs.video.cutting import Cutting, cut_videos
+
+    form = TracksForm(tuple(columns.lower().replace(",", " ").split()), first_frame)
+    detection = Detection(absolute_model(detector), looks, height, cluster)
+    cutting = Cutting(video, out, tracks, form, save_tracks)
+    [count], warnings = run_with_progress(cut_videos([cutting], detection, device or Device.AUTO))
     warn(*warnings)
     typer.echo(f"Wrote {count:,} tracklets to {out}")
 

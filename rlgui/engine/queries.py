@@ -5,7 +5,7 @@ from pathlib import Path
 from rlgui.drafts import draft_for
 from rlgui.engine.reid.inspection import view_episode
 from rlgui.errors import NotFound
-from rlgui.inputs.video.cutting import scene_of
+from rlgui.inputs.video.scenes import scene_of
 from rlgui.jobs import Job, labelled
 from rlgui.protocol import calls, events, requests
 from rlgui.protocol.exports import SessionKind

@@ -2,7 +2,6 @@
 
 import hashlib
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -11,16 +10,32 @@ import torch
 from torch import nn
 
 from rlgui.arrays import Floats, Pixels
-from rlgui.protocol.reid.settings import COLOUR_ENCODER, STRIPES
+from rlgui.errors import InputError
+from rlgui.protocol.reid.settings import (
+    COLOUR_ENCODER,
+    FRAME_HEIGHT,
+    FRAME_WIDTH,
+    MAX_FEATURES,
+    STRIPES,
+)
 from rlgui.reid.episode import unit
-from rlgui.reid.networks import POOLED, as_input, load_network, mixed_precision
+from rlgui.reid.networks import (
+    POOLED,
+    OnnxNetwork,
+    as_input,
+    fold_batch_norms,
+    load_network,
+    mixed_precision,
+)
 
 _LEVELS = 4
+_IMAGENET = {"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}
 
 
 class Encoder(Protocol):
     identity: str  # equal only where the features are
     batch_size: int
+    size: tuple[int, int]  # of the frames that it takes: height and width
 
     def encode(self, frames: Pixels) -> Floats: ...
 
@@ -30,6 +45,7 @@ class ColourEncoder:
 
     identity = COLOUR_ENCODER
     batch_size = 64
+    size = FRAME_HEIGHT, FRAME_WIDTH
 
     def encode(self, frames: Pixels) -> Floats:
         levels = frames.reshape(len(frames), STRIPES, -1, 3)[:, :, ::3] // (256 // _LEVELS)
@@ -42,10 +58,10 @@ class ColourEncoder:
 class NetworkEncoder:
     """A timm network, which is loaded only if some frame is not in the cache."""
 
+    size = FRAME_HEIGHT, FRAME_WIDTH
+
     def __init__(self, config: dict[str, Any], weights: Path, device: torch.device) -> None:
-        with weights.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
-        self.identity = f"{config['architecture']}@{digest[:12]}"
+        self.identity = f"{config['architecture']}@{_digest(weights)}"
         self.batch_size = 32 if device.type == "cpu" else 256
         self._config, self._weights, self._device = config, weights, device
 
@@ -64,8 +80,31 @@ class NetworkEncoder:
     @cached_property
     def _network(self) -> Any:
         network = load_network(self._config, self._weights, self._device)
-        _fold_batch_norms(network, self._device)
-        return network
+        fold_batch_norms(network)
+        return network.to(memory_format=torch.channels_last)
+
+
+class OnnxEncoder:
+    """A network that was trained to tell people apart, such as OSNet."""
+
+    batch_size = 16
+
+    def __init__(self, path: Path) -> None:
+        self._network = OnnxNetwork(path, "an encoder", (256, 128))
+        self.identity, self.size = f"onnx@{_digest(path)}", self._network.size
+
+    def encode(self, frames: Pixels) -> Floats:
+        batch = as_input(frames, _IMAGENET, torch.device("cpu")).numpy()
+        vectors = self._network.run(batch).reshape(len(frames), -1)
+        if vectors.shape[1] > MAX_FEATURES or not np.isfinite(vectors).all():
+            cause = f"does not give a vector of at most {MAX_FEATURES:,} numbers for each picture"
+            raise InputError(self._network.path, cause)
+        return unit(vectors)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:12]
 
 
 def stripes(stage: torch.Tensor) -> Floats:
@@ -73,15 +112,3 @@ def stripes(stage: torch.Tensor) -> Floats:
     pooled = nn.functional.adaptive_avg_pool1d(rows, STRIPES).transpose(1, 2)
     rooted = (pooled.sign() * pooled.abs().sqrt()).cpu().numpy()
     return unit(rooted).reshape(len(stage), -1)
-
-
-def _fold_batch_norms(network: Any, device: torch.device) -> None:
-    """Fold each into the convolution before it, which saves a pass over every activation."""
-    for parent in list(network.modules()):
-        for (first, conv), (second, norm) in pairwise(list(parent.named_children())):
-            # timm's blocks name a convolution and its own norm alike: conv1 and bn1.
-            paired = isinstance(parent, nn.Sequential) or second == first.replace("conv", "bn")
-            if paired and type(conv) is nn.Conv2d and type(norm) is nn.BatchNorm2d:
-                setattr(parent, first, nn.utils.fuse_conv_bn_eval(conv, norm))
-                setattr(parent, second, nn.Identity())
-    network.to(device, memory_format=torch.channels_last)

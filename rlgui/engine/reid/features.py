@@ -7,14 +7,14 @@ from typing import Self
 import numpy as np
 import torch
 
-from rlgui.arrays import Floats, Ints
+from rlgui.arrays import Floats, Ints, Pixels
 from rlgui.engine.compute import all_cores
 from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.cameras.frames import read_array, read_frame, resized
 from rlgui.jobs import Job, Progress
-from rlgui.protocol.reid.cameras import Tracklet
-from rlgui.protocol.reid.settings import COLOUR_ENCODER, DEFAULT_ENCODER, FRAME_HEIGHT, FRAME_WIDTH
-from rlgui.reid.encoders import ColourEncoder, Encoder, NetworkEncoder
+from rlgui.protocol.reid.cameras import Tracklet, absolute_model
+from rlgui.protocol.reid.settings import COLOUR_ENCODER, DEFAULT_ENCODER
+from rlgui.reid.encoders import ColourEncoder, Encoder, NetworkEncoder, OnnxEncoder
 from rlgui.store.reid.cache import PRECISION, FeatureCache
 from rlgui.store.workspace import Workspace
 
@@ -54,8 +54,7 @@ class Features:
         if bare := next((each for each in tracklets if not each.files), None):
             raise InputError(bare.array_path, f"has no frames beside it for the encoder '{name}'")
         encoder = yield from _load(name, device)
-        name = str(Path(name).resolve()) if name != COLOUR_ENCODER and Path(name).is_dir() else name
-        features = cls(tracklets, (name, encoder.identity), device, workspace)
+        features = cls(tracklets, (absolute_model(name), encoder.identity), device, workspace)
         features._encoder = encoder
         return features
 
@@ -96,20 +95,29 @@ class Features:
             found |= yield from self._encode(list(missing.items()))
         return np.array([found[digest] for digest in digests], np.float32)
 
-    def _encode(self, files: list[tuple[str, Path]]) -> Job[dict[str, Floats]]:
+    def of_picture(self, picture: Pixels) -> Job[Floats]:
+        """It is not cached."""
+        if self.name == ARRAYS:
+            raise RlguiError(
+                "These tracklets came as your own features, so no photo can be sought."
+            )
+        return np.asarray(_encoded((yield from self._loaded()), [picture]), np.float32)
+
+    def _loaded(self) -> Job[Encoder]:
         encoder = self._encoder or (yield from _load(self.name, self._device))
         if encoder.identity != self.identity:
             raise RlguiError(f"The encoder '{self.name}' has changed since this session began.")
         self._encoder = encoder
+        return encoder
+
+    def _encode(self, files: list[tuple[str, Path]]) -> Job[dict[str, Floats]]:
+        encoder = yield from self._loaded()
         found: dict[str, Floats] = {}
         for start in range(0, len(files), encoder.batch_size):
             yield Progress("Encoding frames", start / len(files))
             batch = dict(files[start : start + encoder.batch_size])
             images = [read_frame(path, digest)[0] for digest, path in batch.items()]
-            frames = np.array([resized(image, FRAME_HEIGHT, FRAME_WIDTH) for image in images])
-            with all_cores():
-                # Rounded at once, so that a run is the same with the cache as without.
-                vectors = dict(zip(batch, encoder.encode(frames).astype(PRECISION), strict=True))
+            vectors = dict(zip(batch, _encoded(encoder, images), strict=True))
             if self._cache:
                 self._cache.put(vectors)
             self.encoded += len(batch)
@@ -128,9 +136,20 @@ class Features:
         return features
 
 
+def _encoded(encoder: Encoder, images: list[Pixels]) -> Floats:
+    frames = np.array([resized(image, *encoder.size) for image in images])
+    with all_cores():
+        # Rounded at once, so that a run is the same with the cache as without.
+        return encoder.encode(frames).astype(PRECISION)
+
+
 def _load(name: str, device: torch.device) -> Job[Encoder]:
     if name == COLOUR_ENCODER:
         return ColourEncoder()
+    if Path(name).suffix.lower() == ".onnx":
+        if not Path(name).is_file():
+            raise InputError(name, "there is no such file")
+        return OnnxEncoder(Path(name))
     # The hub's client is slow to import, and only a network needs it.
     from rlgui.inputs.cameras.weights import find_network
 

@@ -7,7 +7,7 @@ import numpy as np
 from rlgui.arrays import Ints, Pixels
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.frames import read_frame, resized
-from rlgui.inputs.video.cutting import SCENE_FILE
+from rlgui.inputs.video.scenes import SCENE_FILE
 from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.cards import CANDIDATES_SHOWN, Candidate, EpisodeView, Film, MatchView

@@ -11,10 +11,10 @@ from PIL import Image
 
 from rlgui.arrays import Floats, Pixels
 from rlgui.errors import InputError
+from rlgui.protocol.reid.settings import MAX_FEATURES
 
 MAX_IMAGE_BYTES = 50_000_000
 MAX_PIXELS = 50_000_000
-MAX_FEATURES = 16_384
 
 _LARGEST = 1e12
 _BACKDROP = 128

@@ -1,4 +1,4 @@
-"""Finds a timm network's files: in a folder, in the Hugging Face cache, or by download."""
+"""Finds an encoder's or a detector's files: in a folder, in the Hugging Face cache, or by download."""
 
 import io
 import json
@@ -6,7 +6,7 @@ import logging
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from huggingface_hub.errors import HFValidationError, RemoteEntryNotFoundError
@@ -15,9 +15,20 @@ from tqdm import tqdm
 
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job, Progress, in_thread
+from rlgui.protocol.reid.detection import DEFAULT_DETECTOR
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
 
-CONFIG, WEIGHTS = "config.json", "model.safetensors"
+CONFIG, WEIGHTS, PROCESSOR = "config.json", "model.safetensors", "preprocessor_config.json"
+
+
+class _Kind(NamedTuple):
+    name: str
+    example: str
+    files: tuple[str, ...]
+
+
+_ENCODER = _Kind("encoder", DEFAULT_ENCODER, (CONFIG, WEIGHTS))
+_DETECTOR = _Kind("detector", DEFAULT_DETECTOR, (CONFIG, PROCESSOR, WEIGHTS))
 
 logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
@@ -27,7 +38,7 @@ def find_network(name: str) -> Job[tuple[dict[str, Any], Path]]:
     paths = []
     for file in (CONFIG, WEIGHTS):
         if not Path(name).is_dir():
-            paths.append((yield from _from_hub(name, file)))
+            paths.append((yield from _from_hub(name, file, _ENCODER)))
         elif (Path(name) / file).is_file():
             paths.append(Path(name) / file)
         else:
@@ -39,7 +50,23 @@ def find_network(name: str) -> Job[tuple[dict[str, Any], Path]]:
     raise InputError(paths[0], "is not a timm configuration: it names no 'architecture'")
 
 
-def _from_hub(name: str, file: str) -> Job[Path]:
+def find_detector(name: str) -> Job[Path]:
+    """An ONNX file, or a folder that holds a transformers model."""
+    if (path := Path(name)).is_file():
+        return path
+    if path.suffix.lower() == ".onnx":
+        raise InputError(path, "there is no such file")
+    if path.is_dir():
+        if missing := [file for file in _DETECTOR.files if not (path / file).is_file()]:
+            cause = f"has no {missing[0]}; a detector's folder needs {', '.join(_DETECTOR.files)}"
+            raise InputError(path, cause)
+        return path
+    for file in _DETECTOR.files:
+        path = yield from _from_hub(name, file, _DETECTOR)
+    return path.parent
+
+
+def _from_hub(name: str, file: str, kind: _Kind) -> Job[Path]:
     repository = name if "/" in name else f"timm/{name}"
     try:
         if isinstance(cached := try_to_load_from_cache(repository, file), str):
@@ -47,16 +74,16 @@ def _from_hub(name: str, file: str) -> Job[Path]:
         return (yield from _download(repository, file))
     except (HFValidationError, NoRepository, RemoteEntryNotFoundError) as error:
         raise RlguiError(
-            f"The encoder '{name}' is neither a folder nor a timm network on Hugging Face with a "
-            f"{file}. Give the whole name, such as {DEFAULT_ENCODER}."
+            f"The {kind.name} '{name}' is neither a folder nor a network on Hugging Face with a "
+            f"{file}. Give the whole name, such as {kind.example}."
         ) from error
     # The client raises its transport's own errors when a connection fails midway.
     except Exception as error:
         raise RlguiError(
-            f"The encoder '{name}' is not on this machine and could not be downloaded "
+            f"The {kind.name} '{name}' is not on this machine and could not be downloaded "
             f"({type(error).__name__}). Connect to the internet once; or on another machine save "
-            f"{CONFIG} and {WEIGHTS} from https://huggingface.co/{repository} in a folder, and "
-            "give that folder as the encoder."
+            f"{' and '.join(kind.files)} from https://huggingface.co/{repository} in a folder, "
+            f"and give that folder as the {kind.name}."
         ) from error
 
 

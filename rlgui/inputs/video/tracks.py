@@ -1,7 +1,8 @@
-"""Reads a tracker's boxes in the MOTChallenge form."""
+"""Reads a tracker's or a detector's boxes: by the columns' names, or in MOTChallenge's order."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -9,85 +10,204 @@ from typing import NamedTuple
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import MAX_TRACKLETS
 from rlgui.inputs.tables.numbers import looks_numeric
-from rlgui.inputs.tables.table import PREAMBLE_LINES, Header, Table, column_key, split_line
+from rlgui.inputs.tables.table import PREAMBLE_LINES, Header, Row, Table, name_and_unit, split_line
 from rlgui.inputs.tables.text import Text, read_text
+from rlgui.names import listed
+from rlgui.protocol.reid.detection import TRACK_COLUMNS, TracksForm
 
 MAX_BOXES = 5_000_000
-_COLUMNS = ("frame", "id", "left", "top", "width", "height", "conf")
 _MOST_COLUMNS = 30
-_SPELLINGS = (
-    "frame(id|no|number)?",
-    "(track|object)?id|track",
-    "(bb)?left|x",
-    "(bb)?top|y",
-    "(bb)?width|w",
-    "(bb)?height|h",
-    "conf(idence)?|score",
-)
+_MOT = "frame", "id", "left", "top", "width", "height", "conf"
+_MOT_TRUTH = *_MOT, "class", "visibility"
+_BOX = "(bb|bbox|box)?"
+_SPELLINGS = {
+    "frame": "frame(id|no|num|number|idx|index)?|imageid",
+    "id": "(track|tracker|tracking|object|obj|person|target)?id|track|identity",
+    "left": f"{_BOX}(left|x|x1|xmin|minx|xtl|tlx)",
+    "top": f"{_BOX}(top|y|y1|ymin|miny|ytl|tly)",
+    "width": f"{_BOX}(width|w)",
+    "height": f"{_BOX}(height|h)",
+    "right": f"{_BOX}(right|x2|xmax|maxx|xbr|brx)",
+    "bottom": f"{_BOX}(bottom|y2|ymax|maxy|ybr|bry)",
+    "centre-x": f"{_BOX}(cx|xc|xcent(er|re)|cent(er|re)x)",
+    "centre-y": f"{_BOX}(cy|yc|ycent(er|re)|cent(er|re)y)",
+    "conf": "conf(idence)?|score",
+    "class": "(class|category)(id|name)?|cls|label",
+    "visibility": "vis(ibility)?",
+}
+_MOT_PEOPLE = {"1", "2", "7"}  # walking, on a vehicle, and standing still
+_PEOPLE = {"person", "pedestrian", "people", "human", "", "-1"}
+_LEAST_VISIBLE, _MOST_BAD = 0.25, 0.2
 
 
 class Box(NamedTuple):
-    frame: int  # from 1
+    """Frames and pixels count from 1."""
+
+    frame: int
     left: float
     top: float
     width: float
     height: float
 
 
-def read_tracks(path: Path) -> tuple[dict[int, list[Box]], int]:
-    """Each track's boxes in order, and how many rows a `conf` of 0 marks as to be ignored."""
+@dataclass
+class Boxes:
+    tracks: dict[int, list[Box]] = field(default_factory=dict)  # each in order
+    untracked: list[tuple[Box, float]] = field(default_factory=list)  # with its score
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_tracks(path: Path, form: TracksForm = TracksForm()) -> Boxes:  # noqa: B008
+    """A file in which no box has an id holds detections, which are yet to be tracked."""
     text = read_text(path)
     if text.length > MAX_BOXES:
         raise InputError(path, f"has more than the limit of {MAX_BOXES:,} boxes")
-    table = Table(text, header := _header(text))
-    *needed, conf = _order(text, header)
-    tracks: dict[int, dict[int, Box]] = defaultdict(dict)
-    ignored = 0
+    table, columns = _table(text, form)
+    people, left_out = _people(table, columns), Counter[str]()
+    rows: list[tuple[int, Box, float]] = []
+    bad: list[tuple[str, int]] = []
     for row in table.rows():
-        frame, track, *place = table.required_numbers(row, needed).tolist()
-        if row.cells[conf] and table.required_numbers(row, [conf])[0] == 0:
-            ignored += 1
-        elif cause := _fault(frame, track, tracks):
-            raise InputError(path, cause, row.number)
+        try:
+            track, box, score, visible = _read(table, row, columns)
+        except ValueError as error:
+            bad.append((str(error), row.number))
+            continue
+        if "class" in columns and _kind(row.cells[columns["class"]]) not in people:
+            left_out["their class is not a person's"] += 1
+        elif score == 0 or 0 <= visible < _LEAST_VISIBLE:
+            left_out["their 'conf' is 0" if score == 0 else "they are mostly hidden"] += 1
         else:
-            tracks[int(track)][int(frame)] = Box(int(frame), *place)
-    if not tracks:
-        raise InputError(path, "has no boxes but those that a 'conf' of 0 marks as to be ignored")
-    return {track: sorted(boxes.values()) for track, boxes in tracks.items()}, ignored
+            rows.append((track, box, score))
+    if bad and len(bad) > _MOST_BAD * (len(bad) + len(rows) + left_out.total()):
+        raise InputError(path, *bad[0])
+    if not rows:
+        raise InputError(path, f"has no usable box{''.join(f'; {why}' for why in left_out)}")
+    found = _gathered(path, rows, form.first_frame, left_out)
+    found.warnings += [
+        f"{path}: boxes left out because {why}: {n:,}" for why, n in left_out.items()
+    ]
+    found.warnings += [
+        f"{path}: bad rows left out: {len(bad):,}. The first is row {row}: {cause}"
+        for cause, row in bad[:1]
+    ]
+    return found
 
 
-def _fault(frame: float, track: float, tracks: dict[int, dict[int, Box]]) -> str | None:
-    if frame < 1 or frame % 1:
-        return f"'frame' is {frame:g}, but frames count 1, 2, 3 and so on"
-    if track < 0 or track % 1:
-        return f"'id' is {track:g}: these are detections, and a tracker's output is needed"
-    if int(frame) in tracks[int(track)]:
-        return f"track {track:g} is in frame {frame:g} twice"
-    return (
-        f"more than the limit of {MAX_TRACKLETS:,} tracks" if len(tracks) > MAX_TRACKLETS else None
-    )
+def _gathered(
+    path: Path, rows: list[tuple[int, Box, float]], first: int | None, left_out: Counter[str]
+) -> Boxes:
+    found, lowest = Boxes(), min(box.frame for _, box, _ in rows)
+    if first is None and lowest == 0:
+        found.warnings.append(f"{path}: it has a frame 0, so its frames were taken to count from 0")
+    if (first := min(lowest, 1) if first is None else first) > lowest:
+        raise InputError(path, f"has a frame {lowest}, so its frames do not count from {first}")
+    if max(max(box[1:]) for _, box, _ in rows) <= 1:
+        raise InputError(path, "its boxes are shares of the picture, where pixels are needed")
+    tracks: dict[int, dict[int, Box]] = defaultdict(dict)
+    for track, box, score in rows:
+        box = box._replace(frame=box.frame + 1 - first)
+        if track < 0:
+            found.untracked.append((box, score))
+        elif tracks[track].setdefault(box.frame, box) != box:
+            raise InputError(path, f"track {track} is in frame {box.frame - 1 + first} twice")
+    if len(tracks) > MAX_TRACKLETS:
+        raise InputError(path, f"has more than the limit of {MAX_TRACKLETS:,} tracks")
+    if tracks and found.untracked:
+        left_out["they have no id"], found.untracked = len(found.untracked), []
+    found.tracks = {track: sorted(boxes.values()) for track, boxes in tracks.items()}
+    return found
 
 
-def _header(text: Text) -> Header:
-    """The form has no header, so the rows start at the first line of numbers."""
-    names = [*_COLUMNS, *(f"column {at}" for at in range(len(_COLUMNS) + 1, _MOST_COLUMNS))]
+def _read(table: Table, row: Row, columns: dict[str, int]) -> tuple[int, Box, float, float]:
+    """Its track or −1, its box, its score and its visibility."""
+    optional = {"id": -1.0, "conf": 1.0, "visibility": 1.0}
+    given = {
+        name: at
+        for name, at in columns.items()
+        if name != "class"
+        and not (name in optional and _kind(row.cells[at]) in ("", "none", "nan"))
+    }
+    got = optional | dict(zip(given, table.numbers(row, [*given.values()]).tolist(), strict=True))
+    if got["frame"] < 0 or got["frame"] % 1 or got["id"] % 1:
+        raise ValueError(f"'frame' is {got['frame']:g} and 'id' {got['id']:g}; both must be whole")
+    width = got["width"] if "width" in got else got["right"] - got["left"]
+    height = got["height"] if "height" in got else got["bottom"] - got["top"]
+    left = got["left"] if "left" in got else got["centre-x"] - width / 2
+    top = got["top"] if "top" in got else got["centre-y"] - height / 2
+    box = Box(int(got["frame"]), left, top, width, height)
+    return int(got["id"]), box, got["conf"], got["visibility"]
+
+
+def _kind(cell: str) -> str:
+    return re.sub(r"[.,]0*$", "", cell.casefold())
+
+
+def _people(table: Table, columns: dict[str, int]) -> set[str]:
+    """MOTChallenge numbers its classes from 1, and detectors give a person 0."""
+    if "class" not in columns:
+        return set()
+    kinds = {_kind(row.cells[columns["class"]]) for row in table.rows()}
+    if "visibility" in columns and "0" not in kinds:
+        return _PEOPLE | _MOT_PEOPLE
+    return _PEOPLE | {"0" if "0" in kinds else "1"}
+
+
+def _table(text: Text, form: TracksForm) -> tuple[Table, dict[str, int]]:
+    line, separator, width = _first_row(text)
+    above = [split_line(each.strip(), separator) for each in islice(text.lines(), line)]
+    # A title has fewer cells than the rows.
+    header = next((names for names in reversed(above) if len(names) >= min(width, 5)), None)
+    if form.columns:
+        if unknown := set(form.columns) - {*TRACK_COLUMNS, "-"}:
+            cause = f"no column can be {listed(sorted(unknown))}; choose from {', '.join(TRACK_COLUMNS)}"
+            raise InputError(text.file, cause)
+        names = list(form.columns)
+    elif header:
+        keys = [name_and_unit(name.lstrip("#"))[0].strip("<>").replace(".", "") for name in header]
+        names = [next((n for n, s in _SPELLINGS.items() if re.fullmatch(s, k)), "-") for k in keys]
+    else:
+        _refuse_labels(text, line, separator)
+        names = list(_MOT_TRUTH if width == len(_MOT_TRUTH) else _MOT)
+    columns = {name: names.index(name) for name in TRACK_COLUMNS if name in names}
+    if lacking := _lacking(set(columns)):
+        has = (
+            f"the header has {listed(header)}" if header and not form.columns else "they are short"
+        )
+        cause = f"no column is the {lacking}: {has}. Name the columns in order with --columns"
+        raise InputError(text.file, cause, line if header else None)
+    shown = header if header and not form.columns else names
+    shown = [*shown, *(f"column {at}" for at in range(len(shown) + 1, _MOST_COLUMNS))]
+    return Table(text, Header(line, separator, shown)), columns
+
+
+def _lacking(names: set[str]) -> str | None:
+    for start, centre, size, end in (
+        ("left", "centre-x", "width", "right"),
+        ("top", "centre-y", "height", "bottom"),
+    ):
+        if not any(names >= pair for pair in ({start, size}, {start, end}, {centre, size})):
+            return f"box's {size if start in names else start}"
+    return None if "frame" in names else "frame"
+
+
+def _first_row(text: Text) -> tuple[int, str, int]:
+    """The number of lines above it, its separator, and how many cells it has."""
     for above, line in enumerate(islice(text.lines(), PREAMBLE_LINES)):
         for separator in ";\t|, ":
-            cells = split_line(line.strip(), separator)[:6]
-            if len(cells) == 6 and sum(map(looks_numeric, cells)) > 3:
-                return Header(above, separator, names)
-    raise InputError(text.file, f"is not a table of tracks: it needs {','.join(_COLUMNS[:6])}")
+            cells = split_line(line.strip(), separator)
+            if len(cells) >= 5 and sum(map(looks_numeric, cells)) > 3:
+                return above, separator, len(cells)
+    raise InputError(text.file, f"is not a table of tracks: it needs {','.join(_MOT[:6])}")
 
 
-def _order(text: Text, header: Header) -> list[int]:
-    """Where each column is: by name if a line above the rows names them, or else in turn."""
-    for line in islice(text.lines(), header.line):
-        names = list(map(column_key, split_line(line.strip(), header.separator)))
-        found = [
-            next((at for at, name in enumerate(names) if re.fullmatch(spelling, name)), -1)
-            for spelling in _SPELLINGS
-        ]
-        # With no `conf`, its place is the last column, which is empty.
-        if -1 not in found[:-1] and max(found) < len(header.names):
-            return found
-    return list(range(len(_COLUMNS)))
+def _refuse_labels(text: Text, line: int, separator: str) -> None:
+    cells = split_line(next(islice(text.lines(), line, None)).strip(), separator)
+    if all(re.fullmatch(r"0[.,]\d+", cell) for cell in cells[1:5]):
+        raise InputError(
+            text.file,
+            "holds YOLO labels, as Ultralytics saves them: a class and a box in shares of the "
+            "picture, with no frame number. Save the tracks in the MOT form, or leave the file out "
+            "and have rlgui find the people",
+        )
+    if len(cells) < len(_MOT) - 1:
+        raise InputError(text.file, f"is not a table of tracks: it needs {','.join(_MOT[:6])}")

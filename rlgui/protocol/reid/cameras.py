@@ -11,6 +11,11 @@ def label_of(tracklet: Path | str) -> str:
     return "/".join(Path(tracklet).parts[-2:])
 
 
+def absolute_model(name: str) -> str:
+    """An encoder or a detector, for an engine that has another working folder."""
+    return str(Path(name).resolve()) if name != COLOUR_ENCODER and Path(name).exists() else name
+
+
 @dataclass(frozen=True)
 class Tracklet:
     """A folder of frames, a file of their features, or both under one name."""
@@ -50,8 +55,7 @@ class Cameras:
     def absolute(self) -> "Cameras":
         """For an engine that has another working folder."""
         query, gallery, model = (p and p.absolute() for p in (self.query, self.gallery, self.model))
-        folder = self.encoder and self.encoder != COLOUR_ENCODER and Path(self.encoder).is_dir()
-        encoder = str(Path(self.encoder or "").absolute()) if folder else self.encoder
+        encoder = self.encoder and absolute_model(self.encoder)
         return replace(self, query=query, gallery=gallery, model=model, encoder=encoder)
 
 

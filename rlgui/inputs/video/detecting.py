@@ -1,0 +1,122 @@
+"""Shows a detector a few frames of each second. A stretch at a time is saved, so it can resume."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from math import ceil, inf
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from rlgui.arrays import Floats, Pixels
+from rlgui.files import replacing
+from rlgui.inputs.cameras.weights import find_detector
+from rlgui.inputs.video.motion import has_changed, small_grey
+from rlgui.inputs.video.reading import TICK, Video
+from rlgui.jobs import Job, Progress, reported_as
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.reid.detection import Detection
+
+if TYPE_CHECKING:
+    from rlgui.inputs.video.detectors import Detector
+
+STRETCH_SECONDS = 20.0
+_NOBODY = np.zeros((1, 5))
+
+
+class Stretch(NamedTuple):
+    video: Path
+    digest: str
+    since: float
+    until: float
+    saved: Path
+
+    def save(self, rows: Floats) -> None:
+        with replacing(self.saved) as draft, draft.open("wb") as file:
+            np.save(file, rows)
+
+
+@dataclass(frozen=True)
+class Search:
+    """Of one video."""
+
+    stretches: list[Stretch]
+
+    @classmethod
+    def of(cls, path: Path, detection: Detection, folder: Path) -> "Search":
+        """`folder` holds what has been found so far."""
+        with Video(path) as video:
+            digest, count = video.digest(), max(ceil(video.seconds / STRETCH_SECONDS), 1)
+        model = Path(detection.detector)
+        changed = model.stat().st_mtime_ns if model.exists() else None
+        method = digest, detection.detector, changed, detection.looks, detection.height
+        key = hashlib.sha256(ascii(method).encode()).hexdigest()[:16]
+        starts = [at * STRETCH_SECONDS for at in range(count)]
+        return cls(
+            [
+                Stretch(path.absolute(), digest, since, until, folder / f"{key}-{since:.0f}.npy")
+                for since, until in zip(starts, [*starts[1:], inf], strict=True)
+            ]
+        )
+
+    def looks(self) -> Iterator[tuple[float, Floats]]:
+        """Each one's time, and the people that were found then."""
+        for stretch in self.stretches:
+            for seconds, found in groupby(np.load(stretch.saved), key=lambda row: row[0]):
+                rows = np.array(list(found))[:, 1:]
+                yield float(seconds), rows[rows[:, 4] > 0]
+
+
+def search(searches: list[Search], detection: Detection, device: Device) -> Job[None]:
+    """Fills in the stretches that are not saved yet."""
+    total = sum(len(each.stretches) for each in searches)
+    left = [s for each in searches for s in each.stretches if not s.saved.exists()]
+    if left and detection.cluster:
+        from rlgui.inputs.video.cluster import spread
+
+        yield from spread(left, total, detection, device)
+    elif left:
+        detector, done = (yield from open_detector(detection, device)), total - len(left)
+        for path, stretches in groupby(left, key=lambda each: each.video):
+            with Video(path) as video:
+                for stretch in stretches:
+                    progress = Progress("Finding people", done / total)
+                    looking = look_at(video, stretch, detector, detection.looks)
+                    stretch.save((yield from reported_as(progress, looking)))
+                    done += 1
+
+
+def open_detector(detection: Detection, device: Device) -> Job["Detector"]:
+    path = yield from find_detector(detection.detector)
+    yield Progress("Loading the detector")
+    from rlgui.dqn.device import choose_device
+    from rlgui.inputs.video.detectors import load_detector
+
+    return load_detector(path, detection.height, choose_device(device))
+
+
+def look_at(video: Video, stretch: Stretch, detector: "Detector", looks: float) -> Job[Floats]:
+    """A row for each person in each look: its time, their box and their score.
+
+    Each look also has a row with a score of 0, so that one with nobody in it is known of.
+    """
+    rows, found, slot = [np.zeros((0, 6))], np.zeros((0, 5)), -1
+    shown: Pixels | None = None
+    for frame in video.frames(stretch.since):
+        if frame.seconds >= stretch.until - TICK:
+            break
+        if (now := slot_of(frame.seconds, looks)) > slot:
+            yield Progress("Finding people")
+            slot, picture = now, frame.picture()
+            grey = small_grey(picture)
+            if shown is None or has_changed(shown, grey):
+                shown, found = grey, detector.find(picture)
+            rows.append(np.insert(np.vstack([_NOBODY, found]), 0, frame.seconds, 1))
+    return np.vstack(rows)
+
+
+def slot_of(seconds: float, looks: float) -> int:
+    """The first frame of each is looked at."""
+    return int((seconds + TICK) * looks)

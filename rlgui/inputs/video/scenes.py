@@ -1,0 +1,78 @@
+"""Where in its video a tracklet was cut from. A hidden file in its folder says so."""
+
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from itertools import islice
+from json import dumps
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from annotated_types import Interval
+from pydantic import TypeAdapter
+
+from rlgui.arrays import Floats, Pixels
+from rlgui.errors import InputError
+from rlgui.inputs.video.reading import Video
+from rlgui.inputs.video.tracks import Box
+
+SCENE_FILE = ".scene.json"
+_Number = Annotated[float, Interval(ge=-1e9, le=1e9)]
+_Five = tuple[_Number, _Number, _Number, _Number, _Number]
+
+
+@dataclass(frozen=True)
+class Cut:
+    """Those of the first release have only `video` and `boxes`."""
+
+    video: str
+    boxes: dict[str, _Five]  # each crop's, as a `Box`
+    times: dict[str, _Number] = field(default_factory=dict)  # each crop's, in the video
+    path: list[_Five] = field(default_factory=list)  # seconds, left, top, right, bottom
+    digest: str | None = None  # of the video
+
+    def write(self, folder: Path) -> None:
+        (folder / SCENE_FILE).write_text(dumps(asdict(self)), encoding="utf-8")
+
+    def box_at(self, seconds: float) -> Floats | None:
+        """None while the person is not in view."""
+        path = np.array(self.path).reshape(-1, 5)
+        if not (len(path) and path[0, 0] - 0.1 <= seconds <= path[-1, 0] + 0.1):
+            return None
+        return np.array([np.interp(seconds, path[:, 0], edge) for edge in path.T[1:]])
+
+
+class Scene(NamedTuple):
+    image: Pixels
+    box: Box
+    video: str
+
+
+_CUT = TypeAdapter(Cut)
+
+
+def read_cut(tracklet: Path) -> Cut | None:
+    with suppress(OSError, ValueError):
+        return _CUT.validate_json((tracklet / SCENE_FILE).read_bytes())
+    return None
+
+
+def open_video(cut: Cut) -> Video:
+    video = Video(Path(cut.video))
+    if cut.digest not in (None, video.digest()):
+        video.close()
+        raise InputError(cut.video, "has changed since its people were cut out")
+    return video
+
+
+def scene_of(crop: Path) -> Scene:
+    if (cut := read_cut(crop.parent)) is None or crop.name not in cut.boxes:
+        raise InputError(crop, "was not cut from a video by rlgui, so it has no full frame")
+    number, *place = cut.boxes[crop.name]
+    box = Box(max(int(number), 1), *place)
+    with open_video(cut) as video:
+        timed = crop.name in cut.times
+        frames = video.frames(cut.times[crop.name]) if timed else video.frames()
+        if (frame := next(islice(frames, 0 if timed else box.frame - 1, None), None)) is None:
+            raise InputError(cut.video, f"has no frame {box.frame:,} any more")
+        return Scene(frame.picture(), box, video.path.name)

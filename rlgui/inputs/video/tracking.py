@@ -1,0 +1,139 @@
+"""Follows people from one look at a video to the next.
+
+A track ends wherever it could go on with either of two people. Linking can join the pieces of one
+person, but it cannot part a track that holds two.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from rlgui.arrays import Floats
+
+SURE = 0.5  # a detector's score
+_LOST_SECONDS, _LONGEST_SECONDS = 1.3, 600.0
+_LEAST_LOOKS = 3
+# In a person's heights: how far a box jitters, and how far off their pace can be guessed.
+_JITTER, _KNOWN_PACE, _UNKNOWN_PACE = 0.05, 0.2, 0.55
+_SIZE_JITTER = 0.12
+_LOOKS_WEIGHT = 25.0
+# Costs are in log odds. Above the first nobody is matched; within the second, it is a toss-up.
+_DEAREST, _TOSS_UP = 9.0, 1.5
+_STILL_REACH, _STILL_SCORE = 0.15, 0.8
+_MOSTLY_HIDDEN = 0.65
+
+
+class Spot(NamedTuple):
+    """One person in one frame."""
+
+    frame: int  # from 1
+    seconds: float
+    box: Floats
+    score: float
+    hidden: float  # the share that another's box covers
+    colours: Floats  # of unit length
+    crop: bytes  # a JPEG file
+
+
+@dataclass(eq=False)
+class Track:
+    spots: list[Spot]
+    box: Floats  # the last, moved with the camera
+    colours: Floats
+    pace: Floats = field(default_factory=lambda: np.zeros(2))  # pixels a second
+    walked: Floats = field(default_factory=lambda: np.zeros(2))  # from its start, in heights
+    reach: float = 0.0  # the furthest that this has been
+
+    def add(self, spot: Spot) -> None:
+        step = _centres(spot.box) - _centres(self.box)
+        seconds, count = spot.seconds - self.spots[-1].seconds, len(self.spots)
+        self.pace += max(1 / count, min(2 * seconds, 1)) * (step / seconds - self.pace)
+        self.walked += step / (spot.box[3] - spot.box[1])
+        self.reach = max(self.reach, float(np.hypot(*self.walked)))
+        colours = self.colours + 0.3 * (1 - spot.hidden) ** 2 * (spot.colours - self.colours)
+        self.box, self.colours = spot.box.copy(), colours / np.linalg.norm(colours)
+        self.spots.append(spot)
+
+    @property
+    def is_person(self) -> bool:
+        """What never moves is taken for a tripod or a poster, unless the detector has no doubt."""
+        score = float(np.median([spot.score for spot in self.spots]))
+        clear = sum(spot.score >= SURE and spot.hidden < _MOSTLY_HIDDEN for spot in self.spots)
+        needed = SURE if self.reach >= _STILL_REACH else _STILL_SCORE
+        return clear >= _LEAST_LOOKS and score >= needed
+
+
+class Tracker:
+    def __init__(self) -> None:
+        self.tracks: list[Track] = []
+
+    def follow(self, seconds: float, spots: list[Spot], motion: Floats) -> list[Track]:
+        """`motion` maps the last look's pixels to this one's. Returns the tracks that ended."""
+        for track in self.tracks:
+            track.box = (track.box.reshape(2, 2) @ motion[:, :2].T + motion[:, 2]).ravel()
+        ended = [track for track in self.tracks if _is_over(track, seconds)]
+        tracks, free = (
+            [track for track in self.tracks if track not in ended],
+            set(range(len(spots))),
+        )
+        if tracks and spots:
+            costs = _costs(tracks, spots, seconds)
+            for row, column, clear in _assign(costs):
+                if clear:
+                    tracks[row].add(spots[column])
+                    free.remove(column)
+                else:
+                    ended.append(tracks[row])
+        new = (spots[at] for at in sorted(free) if spots[at].score >= SURE)
+        self.tracks = [track for track in tracks if track not in ended]
+        self.tracks += [Track([spot], spot.box.copy(), spot.colours) for spot in new]
+        return [track for track in ended if track.is_person]
+
+    def finish(self) -> list[Track]:
+        ended, self.tracks = self.tracks, []
+        return [track for track in ended if track.is_person]
+
+
+def _is_over(track: Track, seconds: float) -> bool:
+    lost = _LOST_SECONDS if len(track.spots) >= _LEAST_LOOKS else _LOST_SECONDS / 3
+    first, last = track.spots[0].seconds, track.spots[-1].seconds
+    return seconds - last > lost or seconds - first > _LONGEST_SECONDS
+
+
+def _centres(boxes: Floats) -> Floats:
+    return (boxes[..., :2] + boxes[..., 2:]) / 2
+
+
+def _costs(tracks: list[Track], spots: list[Spot], seconds: float) -> Floats:
+    last, boxes = np.array([t.box for t in tracks]), np.array([s.box for s in spots])
+    gaps = np.array([seconds - track.spots[-1].seconds for track in tracks])[:, None]
+    heights = last[:, 3:] - last[:, 1:2]
+    doubt = np.array([_KNOWN_PACE if len(t.spots) > 1 else _UNKNOWN_PACE for t in tracks])[:, None]
+    spread = _JITTER + doubt * gaps
+    expected = _centres(last) + gaps * np.array([track.pace for track in tracks])
+    apart = np.linalg.norm(_centres(boxes) - expected[:, None], axis=2) / heights / spread
+    grown = np.log((boxes[:, 3] - boxes[:, 1]) / heights) / _SIZE_JITTER
+    alike = np.array([t.colours for t in tracks]) @ np.array([s.colours for s in spots]).T
+    seen = 1 - np.array([spot.hidden for spot in spots]) / 2
+    unsure = np.array([max(SURE - spot.score, 0) for spot in spots])
+    # Heavy tails, since a box that is half hidden jumps.
+    moving = (
+        3 * np.log1p(apart**2 / 4) + 2 * np.log(spread / _JITTER) + 1.5 * np.log1p(grown**2 / 2)
+    )
+    return np.asarray(moving + _LOOKS_WEIGHT * seen * (1 - alike) + 10 * unsure)
+
+
+def _assign(costs: Floats) -> list[tuple[int, int, bool]]:
+    """Tracks with their spots, and whether giving either to another would be clearly worse."""
+    gains = (_DEAREST - costs).clip(0)
+    pairs = [pair for pair in zip(*linear_sum_assignment(-gains), strict=True) if gains[pair]]
+    best, found = sum(gains[pair] for pair in pairs), []
+    for row, column in pairs:
+        without = gains.copy()
+        without[row, column] = 0
+        other = linear_sum_assignment(-without)
+        contested = without[row].any() or without[:, column].any()
+        found.append((row, column, not contested or best - without[other].sum() >= _TOSS_UP))
+    return found
