@@ -17,6 +17,7 @@ from rlgui.cli import (
     reid,
     service,
     sessions,
+    site,
     tracklets,
     verify,
     window,
@@ -28,6 +29,8 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.command("open")(window.open_files)
 app.command("verify")(verify.verify)
 app.command("identify")(verify.identify)
+for command in (site.link, site.find, site.report):
+    reid.app.command()(command)
 app.add_typer(reid.app, name="reid")
 app.add_typer(features.app, name="features")
 app.add_typer(tracklets.app, name="tracklets")

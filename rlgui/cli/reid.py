@@ -39,7 +39,8 @@ EncoderOption = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help=f"A timm name or folder, colour, or arrays. [default: the model's; {DEFAULT_ENCODER}]",
+        help="A timm name or folder, an .onnx file, colour, or arrays. "
+        f"[default: the model's; {DEFAULT_ENCODER}]",
     ),
 ]
 EffortOption = Annotated[

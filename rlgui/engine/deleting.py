@@ -11,7 +11,14 @@ from rlgui.jobs import Job
 from rlgui.protocol import calls
 from rlgui.store.privacy import retention
 from rlgui.store.privacy.erasure import erase
-from rlgui.store.privacy.plan import ErasurePlan, UnknownName, plan_name, plan_person, plan_tracklet
+from rlgui.store.privacy.plan import (
+    ErasurePlan,
+    UnknownName,
+    plan_identity,
+    plan_name,
+    plan_person,
+    plan_tracklet,
+)
 from rlgui.store.workspace import StillOnDisk
 
 LOOK_SECONDS = 60.0
@@ -73,14 +80,16 @@ class Deleting:
 
     def _plan(self, request: calls.Erase) -> ErasurePlan:
         self._sessions.commit()
-        match request.name, request.person, request.tracklet:
-            case str(name), None, None:
+        match request.name, request.person, request.tracklet, request.identity:
+            case None, None, None, int(identity):
+                return plan_identity(self._workspace, identity)
+            case str(name), None, None, None:
                 return plan_name(self._workspace, name, request.session)
-            case None, int(person), None:
+            case None, int(person), None, None:
                 return plan_person(self._workspace, person)
-            case None, None, str(tracklet):
+            case None, None, str(tracklet), None:
                 return plan_tracklet(self._workspace, tracklet)
-        raise RlguiError("Give one of name, person and tracklet.")
+        raise RlguiError("Give one of name, person, tracklet and identity.")
 
     def _new_day(self) -> bool:
         workspace = self._workspace

@@ -14,6 +14,7 @@ from rlgui.engine.outbox import MOST_EVENTS
 from rlgui.engine.pacing import Every
 from rlgui.engine.reviewed import IDLE_SECONDS, ReviewedSession
 from rlgui.engine.sessions import Sessions
+from rlgui.engine.site import desk as site_desk
 from rlgui.engine.tasks import Task, Tasks
 from rlgui.errors import Conflict, Forbidden, NoSuchConsole, RlguiError, WorkspaceError
 from rlgui.jobs import Job, Waiting, aside
@@ -23,6 +24,7 @@ from rlgui.protocol.access import Caller
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import ConsoleCall, ConsoleRequest, Request
 from rlgui.protocol.records import operator_of
+from rlgui.protocol.reid.site import SiteCall
 from rlgui.store import reports
 from rlgui.store.privacy import retention
 from rlgui.store.workspace import Workspace
@@ -55,6 +57,8 @@ class Engine:
                 return (yield from self._for_console(request, self._console(console, caller)))
             case ConsoleCall():
                 operator = self._console(console, caller).operator
+                if isinstance(request, SiteCall):
+                    return (yield from site_desk.answer_call(self.sessions, request, operator))
                 return (yield from self._desk.handle(request, operator))
             case calls.DescribePerson():
                 return (yield from self._desk.handle(request, operator_of(caller)))

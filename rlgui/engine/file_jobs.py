@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from rlgui.inputs.datasets.fetching import fetch_set
 from rlgui.inputs.recognising import recognise, walks_origin
 from rlgui.inputs.samples.preview import preview
-from rlgui.inputs.video.cutting import cut_video
 from rlgui.jobs import Job, Progress
 from rlgui.names import first_lines
 from rlgui.protocol import events, requests
@@ -28,9 +27,6 @@ def run_file_job(
             return [events.Recognised((walks_origin if walks else recognise)(list(paths)))]
         case requests.CheckSource(origin):
             return [events.SourceChecked((yield from preview(origin, enrolled)))]
-        case requests.CutVideo(video, tracks, out):
-            count, warnings = yield from cut_video(video, tracks, out)
-            return [*_told(warnings, f"Cut {count:,} tracklets into {out}"), events.VideoCut(out)]
         case requests.FetchSet(name, copy):
             public = CATALOGUE[name]
             yield from fetch_set(public, public.folder, copy)

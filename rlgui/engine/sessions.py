@@ -17,6 +17,8 @@ from rlgui.protocol.controls import Controls
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.reid.cameras import Benchmark
+from rlgui.protocol.reid.footage import Footage
+from rlgui.protocol.reid.site import SITE
 from rlgui.protocol.sources import SourceSpec
 from rlgui.store import reports
 from rlgui.store.workspace import Workspace
@@ -134,6 +136,10 @@ class Sessions:
         from rlgui.engine.reid.session import ReviewSession
 
         source, workspace = request.source, self.workspace
+        if isinstance(source, Footage):
+            from rlgui.engine.site.starting import add_footage
+
+            return (yield from add_footage(self, source, request)), False
         if isinstance(source, Benchmark):
             source = yield from first_split(workspace, source)
         if not request.fresh and (earlier := ReviewSession.earlier(workspace, source)):
@@ -188,7 +194,13 @@ class Sessions:
             return
         record = reports.get_session(self.workspace, session_id)
         yield Progress(f"Opening {record.title}")
-        if record.kind == SessionKind.REID:
+        if SITE in record.source:
+            from rlgui.engine.site.running import RunningSite
+            from rlgui.engine.site.session import SiteSession
+
+            site = SiteSession.resume(self.workspace, session_id, self.device)
+            self._add(RunningSite(site, self.turns))
+        elif record.kind == SessionKind.REID:
             from rlgui.engine.reid.running import RunningReview
             from rlgui.engine.reid.session import ReviewSession
 

@@ -10,16 +10,35 @@ from rlgui.inputs.samples.feed import TABLES
 from rlgui.inputs.samples.opening import read_layout
 from rlgui.inputs.tables.text import read_text, unreadable
 from rlgui.names import natural
-from rlgui.protocol.reid.cameras import Benchmark, Cameras, TrackedVideo
+from rlgui.protocol.reid.cameras import Benchmark, Cameras
+from rlgui.protocol.reid.footage import Footage, Source
 from rlgui.protocol.sources import SourceSpec, Walk
 
 MAX_RECORDINGS = 2_000
-_VIDEOS = (".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv")
+_VIDEOS = (
+    ".mp4",
+    ".avi",
+    ".mov",
+    ".mkv",
+    ".webm",
+    ".m4v",
+    ".mpg",
+    ".mpeg",
+    ".wmv",
+    ".ts",
+    ".mts",
+    ".h264",
+    ".264",
+    ".flv",
+    ".asf",
+    ".3gp",
+    ".dav",
+)
 
 
-def recognise(paths: list[Path]) -> SourceSpec | Cameras | TrackedVideo | Benchmark:
+def recognise(paths: list[Path]) -> SourceSpec | Cameras | Footage | Benchmark:
     if videos := [path for path in paths if path.suffix.lower() in _VIDEOS]:
-        return TrackedVideo(videos[0], next((path for path in paths if path not in videos), None))
+        return _footage(videos, [path for path in paths if path not in videos])
     if len(paths) == 1 and paths[0].is_dir() and find_camera_set(paths[0]):
         return Benchmark(paths[0])
     try:
@@ -29,13 +48,32 @@ def recognise(paths: list[Path]) -> SourceSpec | Cameras | TrackedVideo | Benchm
     if files and _is_walk(files[0]):
         return walks_origin(files)
     folders = [path for path in paths if path.is_dir()]
+    if len(paths) > 2 and folders == paths:
+        return _footage(folders, [])
     if len(paths) > 2:
-        raise RlguiError(
-            "Drop one table, an enrolment with its stream, two cameras, or recordings."
-        )
+        raise RlguiError("Drop one table, an enrolment with its stream, cameras, or recordings.")
     first, second = [*sorted(paths, key=_is_stream), None][:2]
     assert first is not None
     return Cameras(first, second) if folders == paths else SourceSpec.of(first, second)
+
+
+def _footage(paths: list[Path], rest: list[Path]) -> Footage:
+    """Another file is the tracks of the video whose name it has, or of the only one."""
+    from rlgui.inputs.video.reading import Video
+
+    sources, tracks = [], {path.stem: path for path in rest if path.is_file()}
+    for path in [*paths, *(path for path in rest if path.is_dir())]:
+        began, only = None, next(iter(tracks.values()), None) if len(paths) == 1 else None
+        if path.is_file():
+            with Video(path) as video:
+                began = video.began
+        theirs = tracks.get(path.stem, only) if path.is_file() else None
+        sources.append(Source(path, path.name if path.is_dir() else path.stem, began, theirs))
+    if unused := set(tracks.values()) - {each.tracks for each in sources}:
+        raise InputError(
+            min(unused), "is no video, and has not the name of one whose tracks it holds"
+        )
+    return Footage(tuple(sources))
 
 
 def walks_origin(files: list[Path]) -> SourceSpec:

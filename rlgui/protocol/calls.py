@@ -234,7 +234,7 @@ class FetchExport(Request[bytes]):
 class Erase(Request[ErasureReport]):
     """List what an erasure would take, or with `confirmed` carry it out.
 
-    Give a `name`, a `person` by their number in the workspace, or a `tracklet`.
+    Give a `name`, a `person` by their number in the workspace, a `tracklet`, or an `identity`.
     """
 
     route = "POST /erasures"
@@ -243,6 +243,7 @@ class Erase(Request[ErasureReport]):
     person: Id | None = None
     tracklet: Annotated[str, Len(0, 4096)] | None = None
     confirmed: bool = False
+    identity: Id | None = None
 
 
 @dataclass(frozen=True)

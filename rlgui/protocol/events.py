@@ -21,8 +21,9 @@ from rlgui.protocol.records import (
     Trends,
     UpdateRecord,
 )
-from rlgui.protocol.reid.cameras import Benchmark, Cameras, TrackedVideo
+from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.cards import EpisodeView, IdentityView, MatchView
+from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
 from rlgui.protocol.sources import Preview, SourceSpec
 from rlgui.protocol.verify.cards import Inspection, ScoreHistory, TreeView
@@ -213,17 +214,12 @@ class ModelTrained(Event):
 class Recognised(Event):
     """Files for the operator to confirm in the dialog that fits them."""
 
-    source: SourceSpec | Cameras | TrackedVideo | Benchmark
+    source: SourceSpec | Cameras | Footage | Benchmark
 
 
 @dataclass(frozen=True)
 class SourceChecked(Event):
     preview: Preview
-
-
-@dataclass(frozen=True)
-class VideoCut(Event):
-    camera: Path
 
 
 @dataclass(frozen=True)
@@ -255,6 +251,7 @@ class Finished(Event):
     unsure: int = 0  # queries; and of those, the ones that were not asked about
     unasked: int = 0
     frames: int = 0
+    identities: int = 0  # of a site
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,8 @@ class EventKind(StrEnum):
     RELEASE = "release"
     DELETE = "delete"
     MERGE = "merge"
+    FOOTAGE = "footage"
+    REGROUP = "regroup"
 
 
 class SampleFilter(StrEnum):

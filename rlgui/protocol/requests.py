@@ -13,6 +13,7 @@ from rlgui.protocol.exports import LogTable, Selection
 from rlgui.protocol.message import ConsoleRequest, Id, Name, Values
 from rlgui.protocol.records import Answer, Narrowing
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
+from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
@@ -55,7 +56,7 @@ class StartSession(ConsoleRequest):
 @dataclass(frozen=True)
 class StartReview(ConsoleRequest):
     names_files = True
-    source: Cameras | Benchmark
+    source: Cameras | Benchmark | Footage
     settings: ReidSettings
     fresh: bool = False
     controls: Controls = field(default_factory=Controls)
@@ -134,13 +135,6 @@ class Recognise(FileJob):
 @dataclass(frozen=True)
 class CheckSource(FileJob):
     origin: SourceSpec
-
-
-@dataclass(frozen=True)
-class CutVideo(FileJob):
-    video: Path
-    tracks: Path
-    out: Path
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ from rlgui import errors
 from rlgui.protocol import calls, events, requests
 from rlgui.protocol.desk import alerts, people, sessions, shifts
 from rlgui.protocol.message import Request
+from rlgui.protocol.reid import site
 
 PREFIX = "/v1"
 REQUESTS: list[type[Request[Any]]] = [
     kind
-    for module in (calls, requests, alerts, people, sessions, shifts)
+    for module in (calls, requests, alerts, people, sessions, shifts, site)
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, Request) and is_dataclass(kind)
 ]

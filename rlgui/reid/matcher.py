@@ -85,8 +85,13 @@ class Matcher:
             actions = judge(lineup, query, np.array([candidate])).decisions(actions, strictness)
         return Action(actions[0])
 
-    def play(self, query: int, gallery: Ints, at_least: Ints, effort: float) -> Job[list[Steps]]:
-        """Each episode runs this many steps, and on until the agent decides or times out."""
+    def play(
+        self, query: int | Ints, gallery: Ints, at_least: Ints, effort: float
+    ) -> Job[list[Steps]]:
+        """Each episode runs this many steps, and on until the agent decides or times out.
+
+        They share one query, or have one each.
+        """
         lengths = np.maximum(self.bank.lengths[query], self.bank.lengths[gallery])
         limits = lengths.clip(max=self.agent.settings.max_steps)
         due = np.minimum(at_least, lengths)
@@ -95,7 +100,8 @@ class Matcher:
         while running.any():
             steps = int(due[running].min())
             batch = np.flatnonzero(running & (due == steps))[: _FRAMES_AT_ONCE // steps + 1]
-            records = yield from self._record(query, gallery[batch], steps, effort)
+            queries = query[batch] if isinstance(query, np.ndarray) else np.array([query])
+            records = yield from self._record(queries, gallery[batch], steps, effort)
             waits = (records["action"][:, -1] == Action.UNSURE) & (steps < limits[batch])
             due[batch] += waits
             running[batch] = waits
@@ -128,8 +134,7 @@ class Matcher:
             sides.append(Members(numbers, points, side.lengths.clip(max=FRAMES), len(seen)))
         return Lineup(sides[0], sides[1], self.scale)
 
-    def _record(self, query: int, gallery: Ints, steps: int, effort: float) -> Job[Steps]:
-        queries = np.array([query])
+    def _record(self, queries: Ints, gallery: Ints, steps: int, effort: float) -> Job[Steps]:
         pairs = Pairs(
             (yield from self.bank.read(queries, steps, self.whitening)),
             (yield from self.bank.read(gallery, steps, self.whitening)),

@@ -256,3 +256,59 @@ verdicts = Table(
     Column("gallery", Integer, primary_key=True),
     Column("same", Boolean, nullable=False),
 )
+
+footage = Table(
+    "footage",  # a video or a folder of tracklets, as it was added to a site
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("session_id", ForeignKey("sessions.id"), nullable=False),
+    Column("camera", Text, nullable=False),
+    Column("source", Text, nullable=False),  # its path; empty once its last sighting is erased
+    Column("digest", Text),  # of the video
+    Column("began_at", Text),
+)
+
+identities = Table(
+    "identities",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("session_id", ForeignKey("sessions.id"), nullable=False, index=True),
+    Column("anchor", Integer),  # the sighting with which the number goes; NULL once erased
+    Column("name", Text),
+    Column("note", Text),
+    Column("entry_id", ForeignKey("directory.id")),
+)
+
+sightings = Table(
+    "sightings",  # what a site knows of a tracklet
+    metadata,
+    Column("session_id", ForeignKey("sessions.id"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("footage_id", ForeignKey("footage.id"), nullable=False),
+    Column("added_at", Text, nullable=False),
+    Column("start", Double),  # seconds into its video
+    Column("end", Double),
+    Column("replaced", Boolean),  # by cutting its footage anew
+    Column("identity_id", ForeignKey("identities.id"), index=True),
+    Column(
+        "point", LargeBinary
+    ),  # its frames' mean under the site's metric, as little-endian floats
+)
+
+regroupings = Table(
+    "regroupings",  # an operator's edits of identities
+    metadata,
+    Column("id", ForeignKey("events.id"), primary_key=True),
+    Column("session_id", ForeignKey("sessions.id"), nullable=False, index=True),
+    Column("action_id", ForeignKey("actions.id"), nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("identity_id", ForeignKey("identities.id"), nullable=False),
+    Column("first", JSON, nullable=False),  # sightings, as in rlgui.reid.linking.rulings.Ruling
+    Column("second", JSON, nullable=False),
+    Column("undone", Boolean),
+    # The identity as it was before, for an undo.
+    Column("anchor", Integer),
+    Column("name", Text),
+    Column("note", Text),
+    Column("entry_id", ForeignKey("directory.id")),
+)

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import ExitStack
 from datetime import datetime
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from importlib.resources import files
 from operator import itemgetter
 from pathlib import Path
@@ -45,7 +45,8 @@ from rlgui.store.checkpoints import WAY_ON
 from rlgui.store.schema import metadata, properties
 
 LOG_NAME = "log.sqlite"
-OWN_FOLDERS = "models", "sets"
+COPIES = "sets", "footage"  # the folders of tracklets that rlgui made
+OWN_FOLDERS = "models", *COPIES
 # How long an erasure waits for a reader, which keeps the deleted rows on disk.
 PATIENCE_SECONDS = 10
 _BUSY_SECONDS = 5
@@ -142,12 +143,28 @@ class Workspace:
         self.write(insert(properties).prefix_with("OR REPLACE"), [{"key": key, "value": value}])
         self.commit()
 
+    def stored(self, path: Path) -> str:
+        """One within the workspace is kept relative, and so outlasts a move or a restore."""
+        inside = path.is_relative_to(self._root)
+        return path.relative_to(self._root).as_posix() if inside else str(path)
+
+    def located(self, stored: str) -> Path:
+        return self._root / stored if stored else Path()
+
+    @cached_property
+    def _root(self) -> Path:
+        return self.path.resolve()
+
     def models_folder(self, session_id: int) -> Path:
         return self.path / "models" / str(session_id)
 
     def clear_drafts(self) -> None:
         clear_drafts(self.path)
-        for folder in (self.path / "sets", *self.path.glob("models/[0-9]*")):
+        for folder in (
+            self.path / "sets",
+            *self.path.glob("footage/*"),
+            *self.path.glob("models/[0-9]*"),
+        ):
             clear_drafts(folder, ours=True)
 
     @property

@@ -8,6 +8,7 @@ from rlgui.protocol.controls import Hold
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
+from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.sources import SourceSpec
 
 PROBE_VARIABLE = "RLGUI_PROBE"  # set by the benchmark, to have the window time itself
@@ -25,7 +26,7 @@ class Launch:
 
     workspace: Path | None = None
     device: Device | None = None
-    origin: SourceSpec | Cameras | Benchmark | None = None
+    origin: SourceSpec | Cameras | Benchmark | Footage | None = None
     profile: Profile | None = None
     budget: float | None = None
     seed: int = 0

@@ -9,6 +9,7 @@ from rlgui.protocol import events
 from rlgui.protocol.datasets import CATALOGUE
 from rlgui.protocol.desk.sessions import Restore
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
+from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.sources import GAIT_DEMO, KEYSTROKE_DEMO, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.session_actions import BACKUPS
@@ -38,8 +39,8 @@ class StartPage(QWidget):
         self.typing = button("Type a phrase…", intake.phrase.open)
         self.walks = button("Import recordings…", intake.walks.open)
         self.tables = button("Import tables…", intake.tables.open)
-        self.cameras = button("Match cameras…", intake.match.open)
-        self.video = button("Cut a video…", intake.video.open)
+        self.cameras = button("Match two cameras…", intake.match.open)
+        self.video = button("Add videos…", intake.footage.open)
         self.train = button("Train a model…", intake.train.open)
         self.public = [
             button(f"{CATALOGUE[name].title}…", form.open) for name, form in intake.public.items()
@@ -73,9 +74,9 @@ class StartPage(QWidget):
             ),
             _offer(
                 "Your cameras",
-                "Folders of tracklets, or videos with a tracker's boxes.",
-                self.cameras,
+                "Plain videos, or folders of tracklets.",
                 self.video,
+                self.cameras,
                 self.train,
             ),
         )
@@ -118,9 +119,9 @@ class StartPage(QWidget):
         for starter in self._starters:
             starter.setEnabled(allowed)
 
-    def _begin(self, origin: SourceSpec | Cameras | Benchmark) -> None:
-        # One click, one session, however long it takes to open.
-        self._allow(False)
+    def _begin(self, origin: SourceSpec | Cameras | Benchmark | Footage) -> None:
+        # One click, one session. Footage can take hours, and other work goes on meanwhile.
+        self._allow(isinstance(origin, Footage))
         self.origin_chosen.emit(origin)
 
     def _demo(self, name: str) -> None:

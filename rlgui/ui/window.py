@@ -13,7 +13,10 @@ from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.message import Request
 from rlgui.protocol.records import Narrowing, SampleRecord
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
+from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.reid.site import SITE
+from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.alerts import AlertsPage
@@ -29,6 +32,7 @@ from rlgui.ui.notices import Notices
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.reid.page import ReidPage
 from rlgui.ui.settings import SettingsDialog
+from rlgui.ui.site.page import SitePage
 from rlgui.ui.start import StartPage
 from rlgui.ui.status_bar import StatusBar
 from rlgui.ui.theme import LARGE, MEDIUM, SMALL, apply_theme
@@ -51,6 +55,7 @@ class MainWindow(QMainWindow):
         self.start = StartPage(self.bridge, self.preferences, self.intake)
         self.verify = VerifyPage(self.bridge, self.preferences)
         self.reid = ReidPage(self.bridge, self.preferences)
+        self.site = SitePage(self.bridge)
         self.people = PeoplePage(self.bridge)
         self.sessions = SessionsPage(self.bridge)
         self.alerts, self.shift = AlertsPage(self.bridge), ShiftPage(self.bridge)
@@ -74,11 +79,11 @@ class MainWindow(QMainWindow):
             self.notices.add(events.Notice(warning, "warning"))
 
         self.start.origin_chosen.connect(self.notices.clear)
-        self.start.origin_chosen.connect(
-            lambda origin: self.bridge.send(self._starting(Launch(origin=origin)))
-        )
+        self.start.origin_chosen.connect(self._begin)
         self.start.workspace_chosen.connect(lambda path: self._open(path, Launch()))
         self.sessions.open_session_chosen.connect(lambda: self.show_page(self._session_page))
+        self.site.footage_wanted.connect(self.intake.footage.open)
+        self.site.prompts_wanted.connect(lambda: self.show_page(self.reid))
         self.shift.handed_over.connect(self._take_over)
         for chooser in (self.verify.card, self.alerts):
             chooser.person_chosen.connect(self._show_person)
@@ -126,6 +131,7 @@ class MainWindow(QMainWindow):
             "Re-identify": self.reid,
             "People": self.people,
             "Sessions": self.sessions,
+            "Identities": self.site,
             "Alerts": self.alerts,
             "Shift": self.shift,
         }
@@ -185,11 +191,15 @@ class MainWindow(QMainWindow):
     def _follow_keys(self) -> None:
         apply_keys(self, self.preferences.keys)
 
+    def _begin(self, origin: SourceSpec | Cameras | Benchmark | Footage) -> None:
+        fresh = isinstance(origin, Footage) and self.intake.footage.fresh.isChecked()
+        self.bridge.send(self._starting(Launch(origin=origin, fresh=fresh)))
+
     def _starting(self, launch: Launch) -> Request[None]:
         budget = self.preferences.budget if launch.budget is None else launch.budget
         controls = Controls(launch.budget, launch.effort, launch.strictness, hold=launch.hold)
-        if isinstance(source := launch.origin, Cameras | Benchmark):
-            source = source.absolute() if isinstance(source, Cameras) else source
+        if isinstance(source := launch.origin, Cameras | Benchmark | Footage):
+            source = source if isinstance(source, Benchmark) else source.absolute()
             matching = ReidSettings(budget=budget, seed=launch.seed)
             return requests.StartReview(source, matching, launch.fresh, controls)
         if source:
@@ -222,6 +232,7 @@ class MainWindow(QMainWindow):
             simulated = " (simulated data)" if session.simulated else ""
             self.setWindowTitle(f"{session.title}{simulated} – rlgui")
             self._session_page = self.reid if event.of(SessionKind.REID) else self.verify
+            self._session_page = self.site if SITE in session.source else self._session_page
             if session.id != self._session_id or self.pages.currentWidget() is self.start:
                 self.show_page(self._session_page)
         self._session_id = session.id if session else None

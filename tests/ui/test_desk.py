@@ -117,7 +117,7 @@ def test_the_key_for_yes_works_under_other_layouts(console, letter, held):
     pressed = QKeySequence(
         QKeyEvent(QKeyEvent.Type.KeyPress, ord(letter.upper()), held).keyCombination()
     )
-    [found] = [s for s in console.card.findChildren(QShortcut) if pressed in s.keys()]
+    [found] = [s for s in console.card.findChildren(QShortcut) if pressed in [*s.keys()]]
     console.until(lambda: console.card.ready)
     found.activated.emit()
     console.settle()

@@ -16,10 +16,10 @@ _DECISIONS = {action.label: action for action in Action}
 
 def score_matches(matches: Path, truth: Path) -> tuple[Retrieval, OpenSet | None]:
     """The open-set rates need a `decision` column that says same, different or unsure."""
-    rows = _rows(truth, ("tracklet", "person", "camera"))
+    rows = read_rows(truth, ("tracklet", "person", "camera"))
     labels = {name: Label(person, camera) for _, (name, person, camera) in rows}
     ranked: dict[str, dict[int, tuple[Label, str]]] = defaultdict(dict)
-    rows = _rows(matches, ("query", "gallery", "rank"), optional="decision")
+    rows = read_rows(matches, ("query", "gallery", "rank"), optional="decision")
     for number, (query, gallery, rank, *decision) in rows:
         if unknown := [name for name in (query, gallery) if name not in labels]:
             raise InputError(matches, f"'{unknown[0]}' is not in {truth}", number)
@@ -39,7 +39,7 @@ def score_matches(matches: Path, truth: Path) -> tuple[Retrieval, OpenSet | None
     return result, rates
 
 
-def _rows(
+def read_rows(
     path: Path, names: tuple[str, ...], optional: str | None = None
 ) -> Iterator[tuple[int, list[str]]]:
     table = Table.of(read_text(path), lambda header: set(names) <= set(map(column_key, header)))

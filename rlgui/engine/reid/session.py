@@ -1,6 +1,5 @@
-"""One re-identification session. The window and the headless commands both drive this object."""
+"""A session that matches two cameras."""
 
-from collections.abc import Iterable
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Self
@@ -9,65 +8,54 @@ import numpy as np
 import torch
 
 from rlgui.arrays import Ints
+from rlgui.engine.reid.answerable import AnswerableSession
 from rlgui.engine.reid.features import Features
 from rlgui.engine.reid.preparation import Prepared, watched_folders
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job
-from rlgui.protocol.controls import Controls
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import Answer, EventKind, SessionRecord
 from rlgui.protocol.reid.cameras import Cameras, Tracklet
-from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord
+from rlgui.protocol.reid.records import EpisodeRecord
 from rlgui.protocol.reid.settings import (
     GALLERY,
     QUERY,
-    ReidSettings,
-    check_strictness,
 )
+from rlgui.protocol.reid.steps import Action, Steps
 from rlgui.reid import feedback
 from rlgui.reid.calibration import Calibration, calibrate, reading_orders
 from rlgui.reid.frame_points import FramePoints
+from rlgui.reid.identities import implied_verdicts
 from rlgui.reid.judge import SHORTLIST
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.uncertainty import uncertainty
 from rlgui.store import reports
+from rlgui.store.reid.identities import read_links
 from rlgui.store.reid.journal import ReidJournal
-from rlgui.store.reid.log import ReidLog
 from rlgui.store.reid.model_files import load_model
 from rlgui.store.workspace import Workspace
 
 # Prompts are chosen among this many queries at a time, so that a long run has some early.
 _ASK_EVERY = 50
 _PAPER_SCORE_SPREAD = 0.25
-_LEAST_MORE_STEPS = 2
 _NEWLY_JUDGED = (
     "This session began when the agent decided alone. Its results stand as they were. "
     "New ones weigh each pair against the other tracklets, and call fewer strangers same."
 )
 
 
-class ReviewSession:
-    """Make one with `start` or `resume`. Its jobs may be interleaved, and dropped at any yield."""
+class ReviewSession(AnswerableSession):
+    """Make one with `start` or `resume`."""
 
     def __init__(
         self, workspace: Workspace, record: SessionRecord, features: Features, device: torch.device
     ) -> None:
-        self.workspace = workspace
-        self.record = record
-        self.settings = ReidSettings.from_dict(record.settings)
-        self.features = features
-        self.device = device
-        self.log = ReidLog(workspace, record.id)
-        self.cameras = self.log.cameras()
-        self.queries = self.log.queries()
-        self.budget = self.log.latest(EventKind.BUDGET, self.settings.budget)
-        self.effort = self.log.latest(EventKind.EFFORT, self.settings.effort)
-        self.strictness = self.log.latest(EventKind.STRICTNESS, self.settings.strictness)
-        self.updates = 0
-        self._journal = ReidJournal(workspace, record.id)
+        super().__init__(workspace, record, features, device)
         self._first: Matcher | None = None
         self._taught: tuple[dict[tuple[int, int], bool], Matcher] | None = None
+        self._inherited: dict[int, dict[int, bool]] = {}
+        self.inherit()
 
     @classmethod
     def start(cls, workspace: Workspace, prepared: Prepared, device: torch.device) -> Self:
@@ -86,14 +74,6 @@ class ReviewSession:
         journal.tracklets(features.tracklets, prepared.cameras)
         journal.calibration(prepared.calibration.state())
         journal.commit()
-        return cls(workspace, record, features, device)
-
-    @classmethod
-    def resume(cls, workspace: Workspace, session_id: int, device: torch.device) -> Self:
-        """It needs no frames, encoder or model until something is matched or learned."""
-        record = reports.get_session(workspace, session_id)
-        tracklets = ReidLog(workspace, session_id).tracklets()
-        features = Features(tracklets, tuple(record.source["encoder"]), device, workspace)
         return cls(workspace, record, features, device)
 
     @classmethod
@@ -120,10 +100,6 @@ class ReviewSession:
         """The most doubtful first."""
         prompts = [number for number, query in self.queries.items() if query.waiting]
         return sorted(prompts, key=lambda number: -self.queries[number].doubt)
-
-    @property
-    def images_per_pair(self) -> float:
-        return sum(query.images for query in self.queries.values()) / max(len(self.queries), 1)
 
     @property
     def verdicts(self) -> dict[tuple[int, int], bool]:
@@ -189,76 +165,39 @@ class ReviewSession:
     def orders(self) -> list[Ints]:
         return reading_orders([each.length for each in self.features.tracklets], self.settings)
 
-    def more_frames(self, episode: EpisodeRecord) -> Job[int]:
-        """Play an episode again, for twice as long. Returns the new episode's id."""
-        if self.cameras[episode.gallery] != GALLERY:
-            raise RlguiError("This candidate has been erased.")
-        steps = len(self.log.steps(episode.id))
-        lengths = [self.features.tracklets[at].length for at in (episode.query, episode.gallery)]
-        if steps >= max(lengths):
-            raise RlguiError("This episode has read every frame of both tracklets.")
-        matcher = yield from self._deciding()
-        wanted = np.array([steps + max(steps, _LEAST_MORE_STEPS)])
+    def move_to(self, device: torch.device) -> None:
+        super().move_to(device)
+        self._first = self._taught = None
+
+    def inherit(self) -> None:
+        """Takes in what other sessions' answers say about the same frames."""
+        before, self._inherited = self._inherited, self._implied(self.record.id)
+        self._commit(
+            [at for at in {*before, *self._inherited} if before.get(at) != self._inherited.get(at)]
+        )
+
+    def _implied(self, without: int | None) -> dict[int, dict[int, bool]]:
+        links = read_links(self.workspace, self.record.simulated, without)
+        keys = [each.key for each in self.features.tracklets] if links else []
+        return implied_verdicts(links, keys, self.cameras)
+
+    def _commit(self, changed: list[int]) -> None:
+        super()._commit(changed)
+        for number in self._inherited.keys() & self.queries.keys() & set(changed):
+            query = self.queries[number]
+            said = self._inherited[number] | query.verdicts
+            names = tuple(self.features.tracklets[at].name for at, same in said.items() if same)
+            outcome = Answer.YES if names else query.outcome
+            self.queries[number] = replace(query, verdicts=said, confirmed=names, outcome=outcome)
+
+    def _play_again(self, episode: EpisodeRecord, steps: int) -> Job[tuple[Steps, Action]]:
+        matcher, pair = (yield from self._deciding()), (episode.query, episode.gallery)
         [longer] = yield from matcher.play(
-            episode.query, np.array([episode.gallery]), wanted, self.effort
+            pair[0], np.array(pair[1:]), np.array([steps]), self.effort
         )
         best = self.log.candidates(episode.ranking_id, 1, SHORTLIST)
         leaders = np.array([each.gallery for each in best])
-        decision = yield from matcher.decide(
-            episode.query, episode.gallery, longer, leaders, self.strictness
-        )
-        episode_id = self._journal.more_frames(episode, longer, decision)
-        self._journal.commit()
-        return episode_id
-
-    def answer(
-        self, episode: EpisodeRecord, answer: Answer, operator: str, shown: Iterable[int] = ()
-    ) -> None:
-        """Put an answer on disk. `shown` are the gallery tracklets that None of these rules out."""
-        verdicts = {} if answer == Answer.SKIP else {episode.gallery: answer == Answer.YES}
-        if answer == Answer.NONE:
-            verdicts |= dict.fromkeys(shown, False)
-        self._journal.answer(episode, answer, verdicts, operator)
-        self._commit([episode.query])
-
-    def undo(self, operator: str) -> AnswerRecord | None:
-        """Of their own latest answer."""
-        theirs = [each for each in self.log.answers() if each.operator == operator]
-        for answer in [each for each in theirs if each.query in self.queries][-1:]:
-            self._journal.undo(answer.id, operator)
-            self._commit([answer.query])
-            return answer
-        return None
-
-    def set_budget(self, budget: float) -> None:
-        """A larger one asks about more at once. Prompts that are open stay open."""
-        self.budget = budget
-        self._journal.event(EventKind.BUDGET, budget=budget)
-        self._ask()
-
-    def set_effort(self, effort: float) -> None:
-        self.effort = effort
-        self._journal.event(EventKind.EFFORT, effort=effort)
-        self._journal.commit()
-
-    def set_strictness(self, strictness: float) -> None:
-        check_strictness(self.settings.profile, strictness)
-        self.strictness = strictness
-        self._journal.event(EventKind.STRICTNESS, strictness=strictness)
-        self._journal.commit()
-
-    def adjust(self, controls: Controls) -> None:
-        """Set those that are given, and keep the rest."""
-        if controls.strictness is not None:
-            self.set_strictness(controls.strictness)
-        if controls.effort is not None:
-            self.set_effort(controls.effort)
-        if controls.budget is not None:
-            self.set_budget(controls.budget)
-
-    def move_to(self, device: torch.device) -> None:
-        self.device, self._first, self._taught = device, None, None
-        self.features.move_to(device)
+        return longer, (yield from matcher.decide(*pair, longer, leaders, self.strictness))
 
     def _deciding(self) -> Job[Matcher]:
         """The matcher, for a decision that is to be logged."""
@@ -278,15 +217,14 @@ class ReviewSession:
 
     def _ask(self) -> None:
         """The gate: the most doubtful of the unsettled queries, as far as the budget goes."""
-        queries = self.queries
-        room = int(self.budget * len(queries) + 1e-9) - sum(q.asked for q in queries.values())
-        unasked = [number for number, q in queries.items() if not q.asked and q.outcome is None]
+        queries, known = self.queries, self._implied(None)
+        room = self.allowance(len(queries)) - sum(q.asked for q in queries.values())
+        unasked = [
+            number
+            for number, q in queries.items()
+            if not q.asked and q.outcome is None and q.best.gallery not in known.get(number, ())
+        ]
         chosen = sorted(unasked, key=lambda number: -queries[number].doubt)[: max(room, 0)]
         for number in chosen:
             self._journal.prompt(number)
         self._commit(chosen)
-
-    def _commit(self, changed: list[int]) -> None:
-        self._journal.commit()
-        for query in changed:
-            self.queries |= self.log.queries(query)

@@ -23,6 +23,10 @@ _BACKDROP = 128
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 
+class FramesGone(InputError):
+    """They are no longer what, or where, they were when they were logged."""
+
+
 def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
 
@@ -98,11 +102,11 @@ def _decode(content: bytes) -> Pixels | None:
 def _checked(path: Path, content: bytes, expected: str | None) -> str:
     digest = digest_of(content)
     if expected not in (None, digest):
-        raise InputError(path, "has changed since it was logged")
+        raise FramesGone(path, "has changed since it was logged")
     return digest
 
 
 def _unreadable(path: Path, error: OSError, logged: bool) -> InputError:
     if logged and isinstance(error, FileNotFoundError | NotADirectoryError):
-        return InputError(path, "has been moved or deleted since it was logged")
+        return FramesGone(path, "has been moved or deleted since it was logged")
     return InputError(path, f"cannot be read: {error.strerror}")

@@ -1,4 +1,4 @@
-"""Finds an encoder's or a detector's files: in a folder, in the Hugging Face cache, or by download."""
+"""Finds an encoder's or a detector's files: in a folder, or on Hugging Face."""
 
 import io
 import json

@@ -102,7 +102,8 @@ def look_at(video: Video, stretch: Stretch, detector: "Detector", looks: float) 
 
     Each look also has a row with a score of 0, so that one with nobody in it is known of.
     """
-    rows, found, slot = [np.zeros((0, 6))], np.zeros((0, 5)), -1
+    rows, slot = [np.zeros((0, 6))], -1
+    found: Floats = np.zeros((0, 5))
     shown: Pixels | None = None
     for frame in video.frames(stretch.since):
         if frame.seconds >= stretch.until - TICK:

@@ -165,3 +165,12 @@ def _upright(frame: av.VideoFrame) -> Pixels:
     """A phone stores its frames sideways, and notes how to turn them."""
     turned = np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
     return np.ascontiguousarray(turned, np.uint8)
+
+
+def is_video(path: Path) -> bool:
+    """Or a folder of its frames, rather than one of tracklets."""
+    if not path.is_dir():
+        return True
+    held = [each for each in path.iterdir() if each.name[0] != "."]
+    has_tracklets = any(each.suffix == ".npy" or each.is_dir() for each in held)
+    return not has_tracklets and any(each.suffix.lower() in IMAGES for each in held)

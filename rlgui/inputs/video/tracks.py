@@ -159,7 +159,8 @@ def _table(text: Text, form: TracksForm) -> tuple[Table, dict[str, int]]:
     header = next((names for names in reversed(above) if len(names) >= min(width, 5)), None)
     if form.columns:
         if unknown := set(form.columns) - {*TRACK_COLUMNS, "-"}:
-            cause = f"no column can be {listed(sorted(unknown))}; choose from {', '.join(TRACK_COLUMNS)}"
+            known = ", ".join(TRACK_COLUMNS)
+            cause = f"no column can be {listed(sorted(unknown))}; choose from {known}"
             raise InputError(text.file, cause)
         names = list(form.columns)
     elif header:

@@ -17,6 +17,8 @@ class ActionKind(StrEnum):
     EXPORT = "export"
     DELETE = "delete"
     HAND_OVER = "hand_over"
+    REGROUP = "regroup"
+    REPORT = "report"
 
 
 _WORDS = {
@@ -32,6 +34,8 @@ _WORDS = {
     ActionKind.EXPORT: "exported people",
     ActionKind.DELETE: "deleted a session",
     ActionKind.HAND_OVER: "handed over",
+    ActionKind.REGROUP: "edited an identity",
+    ActionKind.REPORT: "saved a report or a clip",
 }
 
 

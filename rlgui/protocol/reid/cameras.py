@@ -1,6 +1,8 @@
 """Names a tracklet's files, and where a session's tracklets come from. Free of OpenCV."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
 
 from rlgui.protocol.reid.settings import COLOUR_ENCODER
@@ -9,6 +11,10 @@ from rlgui.protocol.reid.settings import COLOUR_ENCODER
 def label_of(tracklet: Path | str) -> str:
     """With its camera, because two cameras often use the same names."""
     return "/".join(Path(tracklet).parts[-2:])
+
+
+def content_key(digests: Iterable[str], array_digest: str | None) -> str:
+    return sha256(("".join(digests) or array_digest or "").encode()).hexdigest()[:32]
 
 
 def absolute_model(name: str) -> str:
@@ -31,6 +37,11 @@ class Tracklet:
     @property
     def path(self) -> Path:
         return Path(self.folder, self.name)
+
+    @property
+    def key(self) -> str:
+        """The same for the same frames, wherever they lie and whatever they are called."""
+        return content_key(self.digests, self.array_digest)
 
     @property
     def label(self) -> str:
@@ -57,14 +68,6 @@ class Cameras:
         query, gallery, model = (p and p.absolute() for p in (self.query, self.gallery, self.model))
         encoder = self.encoder and absolute_model(self.encoder)
         return replace(self, query=query, gallery=gallery, model=model, encoder=encoder)
-
-
-@dataclass(frozen=True)
-class TrackedVideo:
-    """A video, and its tracker's boxes."""
-
-    video: Path
-    tracks: Path | None
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from rlgui.arrays import Pixels
+import numpy as np
+
+from rlgui.arrays import Floats, Pixels
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
 from rlgui.protocol.reid.steps import Action, Steps
 
@@ -27,6 +29,45 @@ class EpisodeView:
     steps: Steps
     films: tuple[Film, Film]
     simulated: bool
+    limit: int  # the step, from 1, at which the agent has to decide
+    clearest: int  # the step, from 0, whose pair is the best to look at
+    rival: EpisodeRecord | None  # the best other candidate
+    all_frames: bool
+
+    @property
+    def q_values(self) -> Floats:
+        """NaN for unsure, where the agent can no longer say that."""
+        values = self.steps["q"].astype(float)
+        values[self.limit - 1 :, Action.UNSURE] = np.nan
+        return values
+
+    @property
+    def decided(self) -> int | None:
+        """The first step, from 0, at which the agent said same or different."""
+        return next(iter(np.flatnonzero(self.steps["action"] != Action.UNSURE).tolist()), None)
+
+    @property
+    def story(self) -> str:
+        at, last = self.decided, len(self.steps) - 1
+        if at is None:
+            return f"The agent was unsure until its steps ran out. {self.overruling or ''}".strip()
+        first, then = (Action(self.steps["action"][step]).label for step in (at, last))
+        told = f"The agent said {first} at step {at + 1}."
+        if at < last:
+            told += f" It read on {self._why_longer}" + (
+                f", and came to {then}." if then != first else "."
+            )
+        return f"{told} {self.overruling or ''}".strip()
+
+    @property
+    def _why_longer(self) -> str:
+        if self.episode.prolonged or self.all_frames:
+            return "because more frames were asked for"
+        if self.rival:
+            return (
+                f"to tell this from {self.rival.gallery_name}, which scores {self.rival.score:.2f}"
+            )
+        return "because the pair might still be a match"
 
     @property
     def available(self) -> int:
@@ -44,10 +85,7 @@ class EpisodeView:
             cause = "it does not stand out enough"
         else:
             cause = "it may be a match"
-        return (
-            f"On this pair alone, the agent says {said.label}. Among the other tracklets {cause}, "
-            f"so the decision is {decision.label}."
-        )
+        return f"Among the other tracklets {cause}, so the decision is {decision.label}."
 
     @property
     def exhausted(self) -> bool:

@@ -13,6 +13,8 @@ class Reason(StrEnum):
     CLOSE = "close"
     STRANGER = "stranger"
     CONTESTED = "contested"
+    MERGE = "merge"
+    SPLIT = "split"
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ class QueryRecord:
     asked: bool
     verdicts: dict[int, bool]
     confirmed: tuple[str, ...]
-    outcome: Answer | None  # Yes, None or Skip; None while it is not settled
+    outcome: Answer | None  # Yes, None or Skip; at a site also No. None while it is not settled
+    judged: EpisodeRecord | None = None  # `best` at the first answer, before that could teach
 
     @property
     def waiting(self) -> bool:
@@ -68,7 +71,8 @@ class QueryRecord:
     @property
     def corrected(self) -> bool:
         """Whether the answers went against the best candidate, or the decision on it."""
-        said = self.verdicts.get(self.best.gallery)
+        best = self.judged or self.best
+        said = self.verdicts.get(best.gallery)
         if self.confirmed and not said:
             return True
-        return said is not None and said != (self.best.decision == Action.SAME)
+        return said is not None and said != (best.decision == Action.SAME)

@@ -16,11 +16,18 @@ def log_action(
     text: str = "",
     alert: int | None = None,
     successor: str | None = None,
-) -> None:
-    row = {"at": now(), "operator": operator, "kind": kind.value, "text": text.strip() or None}
+) -> int:
+    row = {
+        "id": (number := workspace.next_id(actions)),
+        "at": now(),
+        "operator": operator,
+        "kind": kind.value,
+        "text": text.strip() or None,
+    }
     workspace.write(
         insert(actions), [row | {"entry_id": entry, "alert_id": alert, "successor": successor}]
     )
+    return number
 
 
 def read_actions(

@@ -8,7 +8,17 @@ from rlgui.store.desk.alerts import PERSON
 from rlgui.store.desk.directory import Directory, Entry
 from rlgui.store.desk.rosters import list_rosters
 from rlgui.store.privacy.erasure import log_deletion, remove_entries
-from rlgui.store.schema import actions, answers, directory, events, payloads, people, samples
+from rlgui.store.schema import (
+    actions,
+    answers,
+    directory,
+    events,
+    identities,
+    payloads,
+    people,
+    regroupings,
+    samples,
+)
 from rlgui.store.workspace import Workspace
 
 _ABOUT_A_PERSON = EventKind.ALERT.value, EventKind.HOLD.value, EventKind.RELEASE.value
@@ -20,8 +30,8 @@ def merge(workspace: Workspace, kept_id: int, other_id: int) -> set[int]:
     kept, other = book.get(kept_id), book.get(other_id)
     ours, theirs = book.persons(kept_id), book.persons(other_id)
     _refuse_impossible(workspace, kept, other, ours, theirs)
-    workspace.write(update(people).where(people.c.entry_id == other_id).values(entry_id=kept_id))
-    workspace.write(update(actions).where(actions.c.entry_id == other_id).values(entry_id=kept_id))
+    for table in (people, actions, identities, regroupings):
+        workspace.write(update(table).where(table.c.entry_id == other_id).values(entry_id=kept_id))
     remove_entries(workspace, directory.c.id == other_id)
     book.change(
         kept_id,

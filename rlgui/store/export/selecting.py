@@ -11,7 +11,7 @@ from rlgui.protocol.records import ERASED_NAME
 from rlgui.store.workspace import Workspace
 
 Row = Sequence[object]
-_PEOPLE = "claimed", "truth", "named", "query", "gallery", "tracklet"
+_PEOPLE = "claimed", "truth", "named", "query", "gallery", "tracklet", "name"
 # Free text and file names, any of which may name someone.
 _REVEALING = "note", "path", "camera", "query_frame", "gallery_frame", "key"
 

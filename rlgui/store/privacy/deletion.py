@@ -1,6 +1,7 @@
 """Deletes one session. Its row stays, so that its number is never used again."""
 
 from dataclasses import asdict
+from math import inf
 from typing import Any
 
 from sqlalchemy import Column, delete, select, union, update
@@ -12,6 +13,7 @@ from rlgui.store import schema
 from rlgui.store.privacy import erasure
 from rlgui.store.reports import list_sessions
 from rlgui.store.schema import answers, directory, events, payloads, people, samples, sessions
+from rlgui.store.site.erasure import clear_unused_cuts, delete_site
 from rlgui.store.workspace import Workspace
 
 # They belong to the roster, and so do the marks by which an event's number is never used again.
@@ -20,8 +22,12 @@ _KEPT = EventKind.ENROL.value, EventKind.UPGRADE.value, EventKind.DELETE.value
 
 def delete_session(workspace: Workspace, session: SessionRecord, with_people: bool) -> set[int]:
     """Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`."""
+    own = select(schema.tracklets.c.folder).where(schema.tracklets.c.session_id == session.id)
+    cuts = {row.folder for row in workspace.read(own.distinct())}
     changed = erasure.log_deletion(workspace, [session.id], EventKind.DELETE)
+    delete_site(workspace, session.id)
     _delete_rows(workspace, session.id)
+    clear_unused_cuts(workspace, inf, cuts)
     source = {"warnings": []} if session.kind == SessionKind.REID else _bare_source(session)
     left = update(sessions).where(sessions.c.id == session.id)
     workspace.write(left.values(deleted=True, title="deleted", source=source))

@@ -1,10 +1,11 @@
 """Deletes people and tracklets from the workspace. Scores and decisions stay, without the name."""
 
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
+from secrets import token_hex
 
 from sqlalchemy import ColumnElement, Executable, Select, delete, exists, func, or_, select, update
 
@@ -14,6 +15,7 @@ from rlgui.protocol.records import ERASED_NAME, EventKind
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.checkpoints import WAY_ON, Checkpoints
 from rlgui.store.journal import Journal
+from rlgui.store.reid.identities import STAND_IN, key_of
 from rlgui.store.reports import get_session, sessions_of
 from rlgui.store.schema import (
     actions,
@@ -22,17 +24,22 @@ from rlgui.store.schema import (
     claims,
     directory,
     features,
+    identities,
     payloads,
     people,
+    regroupings,
     samples,
     sessions,
     tracklets,
     undos,
 )
-from rlgui.store.workspace import Workspace
+from rlgui.store.site.erasure import forget_erased
+from rlgui.store.workspace import COPIES, Workspace
 
 _AT_ONCE = 500
-IN_NO_ROSTER = ~exists().where(people.c.entry_id == directory.c.id)
+IN_NO_ROSTER = ~exists().where(people.c.entry_id == directory.c.id) & ~exists().where(
+    identities.c.entry_id == directory.c.id
+)
 
 
 @dataclass
@@ -102,6 +109,9 @@ def remove_entries(workspace: Workspace, which: ColumnElement[bool]) -> None:
     """With what was noted about them. The row stays, so that its number is never used again."""
     about = actions.c.entry_id.in_(select(directory.c.id).where(which))
     workspace.write(update(actions).where(about).values(text=None))
+    for table in (identities, regroupings):
+        tied = table.c.entry_id.in_(select(directory.c.id).where(which))
+        workspace.write(update(table).where(tied).values(entry_id=None))
     nothing = dict.fromkeys(("name", "everywhere", "suspended", "contact", "notes", "photo"))
     workspace.write(update(directory).where(which).values(nothing))
 
@@ -118,19 +128,24 @@ def erase_samples(workspace: Workspace, which: ColumnElement[bool]) -> None:
 
 def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[int]:
     """Returns their sessions, whose metrics were fitted to them and go too."""
+    stand_ins: dict[str | None, str] = defaultdict(token_hex)
     for session_id, number in places:
         which = tracklets.c.session_id == session_id, tracklets.c.number == number
         [row] = workspace.read(select(tracklets).where(*which))
         delete_features(workspace, row.content["digests"])
-        path = Path(row.folder, row.name)
+        path = workspace.located(row.folder) / row.name
         # Only rlgui's own copies, never the user's files.
-        if path.resolve().is_relative_to(workspace.path.resolve() / "sets") and path.exists():
+        if (
+            any(map(path.resolve().is_relative_to, map(workspace.located, COPIES)))
+            and path.exists()
+        ):
             with _deleting_files():
                 shutil.rmtree(path)
         nobody = {"camera": ERASED, "folder": "", "name": ERASED_NAME}
-        blank: dict[str, list[str]] = {"files": [], "digests": []}
+        blank = {"files": [], "digests": [], STAND_IN: stand_ins[key_of(row.content)]}
         workspace.write(update(tracklets).where(*which).values(**nobody, content=blank))
     changed = {session_id for session_id, _ in places}
+    forget_erased(workspace, changed)
     for session_id in changed:
         workspace.write(delete(calibrations).where(calibrations.c.session_id == session_id))
         # They name files, by whatever path the user gave, and are of use only at the start.

@@ -13,7 +13,16 @@ from rlgui.names import tidy_name
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, SessionRecord
 from rlgui.protocol.sources import SourceSpec, Walk
-from rlgui.store.schema import actions, directory, payloads, samples, sessions
+from rlgui.store.schema import (
+    actions,
+    directory,
+    footage,
+    identities,
+    payloads,
+    regroupings,
+    samples,
+    sessions,
+)
 from rlgui.store.workspace import Workspace
 
 # In a session's source, once its origin has lost a name.
@@ -143,6 +152,9 @@ def blank_notes(workspace: Workspace, names: Names, entries: set[int]) -> Iterat
     for table, columns, which in (
         (actions, ("operator", "successor", "text"), true()),
         (directory, ("contact", "notes"), directory.c.id.not_in(entries)),
+        (identities, ("note",), true()),
+        (regroupings, ("name", "note"), true()),
+        (footage, ("camera",), true()),
     ):
         for number, *texts in workspace.read(select(table.c.id, *table.c[columns]).where(which)):
             held = {column: text for column, text in zip(columns, texts, strict=True) if text}

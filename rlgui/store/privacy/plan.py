@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, false, func, select, true
 
 from rlgui.errors import NotFound, RlguiError
 from rlgui.names import counted, listed, tidy_name
@@ -16,9 +16,10 @@ from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.desk.directory import Directory
 from rlgui.store.privacy.erasure import Erasure, samples_of
 from rlgui.store.privacy.mentions import Names, blank_description, blank_notes, blank_rows
-from rlgui.store.reid.identities import read_identities
+from rlgui.store.reid.identities import key_of, read_identities
 from rlgui.store.reports import list_sessions
-from rlgui.store.schema import answers, payloads, people, samples, tracklets
+from rlgui.store.schema import answers, identities, payloads, people, samples, sightings, tracklets
+from rlgui.store.site.reading import OF_TRACKLET, site_of
 from rlgui.store.workspace import Workspace
 
 
@@ -91,7 +92,7 @@ def plan_person(workspace: Workspace, entry: int) -> ErasurePlan:
     """For one entry of the directory. Another with the same name is another person."""
     if not (names := Directory(workspace).names().get(entry)):
         raise UnknownName("This person has been erased already.")
-    return _plan_people(workspace, {entry}, names, None)
+    return _plan_people(workspace, {entry}, names, None, by_name=False)
 
 
 def plan_tracklet(workspace: Workspace, name: str, session: int | None = None) -> ErasurePlan:
@@ -103,20 +104,65 @@ def plan_tracklet(workspace: Workspace, name: str, session: int | None = None) -
             f"'{name}' is a tracklet in {len(named):,} folders, so nothing was erased. Give the "
             f"full path of one:{_as_list(named)}"
         )
-    paths, places, plan = dict.fromkeys(named), _places(workspace), ErasurePlan()
-    for simulated in (False, True):
-        for group in read_identities(workspace, simulated).groups:
-            paths |= dict.fromkeys(group if paths.keys() & group else ())
-    for path in paths:
-        plan.erasure.tracklets += places[path]
-        why = "Tracklet" if path in named else "Its confirmed match"
-        held_in = ", ".join(str(session) for session, _ in places[path])
-        plan.taken.append(f"{why} {path} in session{'s' * (len(places[path]) > 1)} {held_in}")
+    plan = ErasurePlan()
+    for path, places in _with_matches(workspace, set(named)).items():
+        plan.erasure.tracklets += places
+        why = "Tracklet" if path in named else "Its copy or confirmed match"
+        held_in = ", ".join(str(session) for session, _ in places)
+        plan.taken.append(f"{why} {path} in session{'s' * (len(places) > 1)} {held_in}")
     return plan
 
 
+def plan_identity(workspace: Workspace, identity: int) -> ErasurePlan:
+    site_of(workspace, identity)
+    plan = ErasurePlan()
+    _add_identities(workspace, identities.c.id == identity, plan)
+    return plan
+
+
+def _add_identities(workspace: Workspace, which: ColumnElement[bool], plan: ErasurePlan) -> None:
+    """With those that have them as a part, and their sightings' copies in other sessions."""
+    anchored = (sightings.c.session_id == identities.c.session_id) & (
+        sightings.c.number == identities.c.anchor
+    )
+    holding = select(sightings.c.identity_id).join(identities, anchored).where(which)
+    for (identity,) in workspace.read(
+        holding.where(sightings.c.identity_id.is_not(None)).distinct()
+    ):
+        query = select(*tracklets.c["folder", "name"]).join(sightings, OF_TRACKLET)
+        rows = workspace.read(query.where(sightings.c.identity_id == identity))
+        paths = {str(workspace.located(folder) / name) for folder, name in rows}
+        places = {p for each in _with_matches(workspace, paths).values() for p in each}
+        plan.erasure.tracklets += sorted(places - set(plan.erasure.tracklets))
+        plan.taken.append(
+            f"Identity {identity} in the cameras, with {counted(len(rows), 'sighting')}"
+        )
+
+
+def _with_matches(workspace: Workspace, paths: set[str]) -> dict[str, list[tuple[int, int]]]:
+    """The places of these, of the same frames elsewhere, and of their confirmed matches."""
+    query = select(*tracklets.c["session_id", "number", "folder", "name", "content"])
+    rows = [
+        (
+            str(workspace.located(row.folder) / row.name),
+            key_of(row.content),
+            (row.session_id, row.number),
+        )
+        for row in workspace.read(query.where(tracklets.c.camera != ERASED))
+    ]
+    keys = {key for path, key, _ in rows if path in paths}
+    for simulated in (False, True):
+        for group in read_identities(workspace, simulated).groups.values():
+            keys |= theirs if (theirs := {each.key for each in group}) & keys else set()
+    found = defaultdict(list)
+    for path, key, place in sorted(rows, key=lambda row: row[0] not in paths):
+        if key in keys:
+            found[path].append(place)
+    return found
+
+
 def _plan_people(
-    workspace: Workspace, entries: set[int], names: set[str], only: int | None
+    workspace: Workspace, entries: set[int], names: set[str], only: int | None, by_name: bool = True
 ) -> ErasurePlan:
     """`only` is the roster in which alone, besides their own, the names are sought."""
     plan, everyone = ErasurePlan(Erasure(entries=sorted(entries))), _everyone(workspace)
@@ -135,6 +181,11 @@ def _plan_people(
             f"Person {person}: {counted(person.enrolled, 'enrolment sample')}, and "
             f"{counted(count, 'other sample')}"
         )
+    called = identities.c.name.in_(names) & identities.c.entry_id.is_(None)
+    called &= true() if only is None else identities.c.session_id == only
+    _add_identities(
+        workspace, identities.c.entry_id.in_(entries) | (called if by_name else false()), plan
+    )
     sought_in = {only, *(each.session for each in found)}
     for session in list_sessions(workspace, deleted_too=True):
         # Where someone else has the name, it is taken to mean them.
@@ -151,7 +202,10 @@ def _plan_people(
     folded = {name.casefold() for name in names}
     plan.left += [f"person {p}" for p in others if folded & set(map(str.casefold, p.names))]
     sought = Names(names)
-    if paths := [path for path in _places(workspace) if sought.out_of_path(path) != path]:
+    staying_paths = (
+        p for p, at in _places(workspace).items() if at[0] not in plan.erasure.tracklets
+    )
+    if paths := [path for path in staying_paths if sought.out_of_path(path) != path]:
         plan.left.append(f"{counted(len(paths), 'tracklet')} with the name, such as {paths[0]}")
     return plan
 
@@ -202,8 +256,8 @@ def _places(workspace: Workspace) -> dict[str, list[tuple[int, int]]]:
     """For each tracklet's path, the sessions that hold it and its number in each."""
     query = select(*tracklets.c["session_id", "number", "folder", "name"])
     places = defaultdict(list)
-    for session, number, *path in workspace.read(query.where(tracklets.c.camera != ERASED)):
-        places[str(Path(*path))].append((session, number))
+    for session, number, folder, name in workspace.read(query.where(tracklets.c.camera != ERASED)):
+        places[str(workspace.located(folder) / name)].append((session, number))
     return places
 
 

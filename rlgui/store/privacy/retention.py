@@ -1,5 +1,6 @@
 """Keeps biometric data no longer than the workspace's retention period."""
 
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import func, select, update
@@ -20,8 +21,11 @@ from rlgui.store.schema import (
     people,
     samples,
     sessions,
+    sightings,
     tracklets,
 )
+from rlgui.store.site.erasure import clear_unused_cuts
+from rlgui.store.site.reading import OF_TRACKLET
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.workspace import StillOnDisk, Workspace
 
@@ -69,6 +73,11 @@ def expire(workspace: Workspace) -> set[int]:
     lost = {row[0]: row[1] for row in workspace.read(holding)}
     erasure.erase_samples(workspace, old)
     emptied, changed = _empty(workspace, idle), set()
+    seen = select(*sightings.c["session_id", "number"]).join(tracklets, OF_TRACKLET)
+    stale = workspace.read(seen.where(sightings.c.added_at < cutoff, tracklets.c.camera != ERASED))
+    erasure.erase_tracklets(workspace, [(at, number) for at, number in stale])
+    lost |= Counter(at for at, _ in stale)
+    clear_unused_cuts(workspace, (day - timedelta(days)).timestamp())
     warnings = _expire_desk(workspace, cutoff, period)
     for session_id in sorted({*lost, *emptied}):
         count = lost.get(session_id, 0)

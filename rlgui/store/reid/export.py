@@ -11,8 +11,9 @@ from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
 from rlgui.protocol.reid.steps import Action
 from rlgui.store.export.writers import Page, Plain
 from rlgui.store.reid.identities import read_identities
-from rlgui.store.reid.log import CANDIDATES, QUERIES, ReidLog, numbered
+from rlgui.store.reid.log import CANDIDATES, QUERIES, ReidLog, name_of, numbered
 from rlgui.store.schema import answers, episodes, events, rankings, undos, verdicts
+from rlgui.store.site.reading import SiteLog
 from rlgui.store.workspace import Workspace
 
 MATCH_COLUMNS = ("query", "gallery", "rank", "score", "decision", "images")
@@ -26,7 +27,17 @@ COLUMNS = {
     LogTable.REVIEWS: (
         *("answer_id", "time", "undone_time", "query", "gallery", "answer", "operator", "episode"),
     ),
-    LogTable.IDENTITIES: ("identity", "camera", "tracklet", "contradicted", "path"),
+    LogTable.IDENTITIES: (
+        "identity",
+        "camera",
+        "tracklet",
+        "contradicted",
+        "path",
+        "name",
+        "start",
+        "end",
+        "began",
+    ),
 }
 
 
@@ -68,7 +79,7 @@ def episode_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page
 def review_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page]:
     undone = events.alias()
     query = (
-        select(answers.c.id, events.c.at, undone.c.at, QUERIES.c.name, CANDIDATES.c.name)
+        select(answers.c.id, events.c.at, undone.c.at, name_of(QUERIES), name_of(CANDIDATES))
         .add_columns(*answers.c["answer", "operator", "episode_id"])
         .select_from(
             answers.join(episodes)
@@ -89,15 +100,30 @@ def review_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page]
 
 def identity_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page]:
     """Every identity that holds one of the session's tracklets, with all its members."""
-    identities = read_identities(workspace, session.simulated)
-    mine = {str(tracklet.path) for tracklet in ReidLog(workspace, session.id).tracklets()}
-    disputed = {identities.group_of[chain[0]] for chain in identities.contradictions()}
-    rows: list[Sequence[object]] = [
-        (number + 1, Path(path).parent.name, Path(path).name, number in disputed, path)
-        for number, members in enumerate(identities.groups)
-        if mine.intersection(members)
-        for path in members
-    ]
+    log, rows = ReidLog(workspace, session.id), list[Sequence[object]]()
+    tracklets = log.tracklets()
+    if log.is_site:
+        site = SiteLog(workspace, session.id)
+        names = site.names()
+        for seen in site.sightings():
+            about = (
+                seen.identity,
+                seen.camera,
+                seen.tracklet,
+                False,
+                str(tracklets[seen.number].path),
+            )
+            when = seen.start, seen.end, seen.began and Plain(seen.began)
+            rows.append((*about, names.get(seen.identity), *when))
+    else:
+        identities, mine = read_identities(workspace, session.simulated), {t.key for t in tracklets}
+        disputed = {identities.group_of[chain[0]] for chain in identities.contradictions()}
+        rows += [
+            (number, Path(path).parent.name, Path(path).name, number in disputed, path, *[None] * 4)
+            for number, members in identities.groups.items()
+            if any(key in mine for key, _ in members)
+            for _, path in members
+        ]
     yield Page(rows, 1)
 
 

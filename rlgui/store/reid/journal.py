@@ -1,6 +1,6 @@
 """Appends a re-identification session's tracklets, episodes and answers to the log."""
 
-from dataclasses import asdict
+from pathlib import Path
 
 from sqlalchemy import insert
 
@@ -22,9 +22,13 @@ class ReidJournal(Journal):
     def tracklets(self, tracklets: list[Tracklet], cameras: Ints, first: int = 0) -> None:
         seen = zip(tracklets, cameras.tolist(), strict=True)
         for number, (tracklet, camera) in enumerate(seen, first):
-            content = asdict(tracklet)
-            columns = {name: content.pop(name) for name in ("folder", "name", "length")}
-            self._add(schema.tracklets, number=number, camera=camera, content=content, **columns)
+            folder, content = self._workspace.stored(Path(tracklet.folder)), self._content(tracklet)
+            about = {"folder": folder, "name": tracklet.name, "length": tracklet.length}
+            self._add(schema.tracklets, number=number, camera=camera, content=content, **about)
+
+    def _content(self, tracklet: Tracklet) -> State:
+        columns = "folder", "name", "length"
+        return {name: held for name, held in vars(tracklet).items() if name not in columns}
 
     def calibration(self, state: State) -> None:
         """It replaces an earlier one."""

@@ -1,7 +1,8 @@
 """Reads a re-identification session back from the log."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ from rlgui.errors import NotFound, WorkspaceError
 from rlgui.protocol.records import ERASED_NAME, Answer, EventKind, Tally
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord, QueryRecord, Reason
-from rlgui.protocol.reid.settings import GALLERY
+from rlgui.protocol.reid.settings import ERASED, GALLERY
+from rlgui.protocol.reid.site import SITE
 from rlgui.protocol.reid.steps import STEP, Action, Steps
 from rlgui.store.packing import unpack
 from rlgui.store.schema import (
@@ -20,8 +22,11 @@ from rlgui.store.schema import (
     calibrations,
     episodes,
     events,
+    footage,
     prompts,
     rankings,
+    sessions,
+    sightings,
     tracklets,
     verdicts,
 )
@@ -37,12 +42,24 @@ def numbered(side: Any, number: ColumnElement[int]) -> ColumnElement[bool]:
     return and_(side.c.session_id == rankings.c.session_id, side.c.number == number)
 
 
+def name_of(side: Any) -> Any:
+    """At a site, with its camera's, because two cameras often use the same names."""
+    camera = select(footage.c.camera).join_from(sightings, footage).correlate(side)
+    camera = camera.where(
+        sightings.c.session_id == side.c.session_id, sightings.c.number == side.c.number
+    )
+    return (
+        func.coalesce(camera.where(side.c.camera != ERASED).scalar_subquery() + "/", "")
+        + side.c.name
+    )
+
+
 _EPISODES = select(
     *episodes.c["id", "ranking_id", "gallery", "rank", "score", "decision", "images"],
     events.c.at,
     rankings.c.query,
-    QUERIES.c.name.label("query_name"),
-    CANDIDATES.c.name.label("gallery_name"),
+    name_of(QUERIES).label("query_name"),
+    name_of(CANDIDATES).label("gallery_name"),
     (~AS_RANKED).label("prolonged"),
 ).select_from(
     rankings.join(episodes, episodes.c.ranking_id == rankings.c.id)
@@ -67,10 +84,11 @@ class ReidLog:
     def tracklets(self, number: int | None = None) -> list[Tracklet]:
         which = true() if number is None else tracklets.c.number == number
         query = select(tracklets).where(tracklets.c.session_id == self._session_id, which)
-        found = []
+        found, located = [], cache(lambda folder: str(self._workspace.located(folder)))
         for row in self._workspace.read(query.order_by(tracklets.c.number)):
-            lists = {name: tuple(row.content[name]) for name in ("files", "digests")}
-            found.append(Tracklet(row.folder, row.name, row.length, **row.content | lists))
+            content: State = {name: tuple(row.content[name]) for name in ("files", "digests")}
+            content |= {name: held for name, held in row.content.items() if "array" in name}
+            found.append(Tracklet(located(row.folder), row.name, row.length, **content))
         return found
 
     def cameras(self) -> Ints:
@@ -153,31 +171,73 @@ class ReidLog:
         given = defaultdict(list)
         for answer in self.answers(query):
             given[answer.query].append(answer)
-        names = self._gallery_names() if given else {}
-        asked = exists().where(
+        names = self._names(given) if given else {}
+        asked = select(func.max(prompts.c.id)).where(
             prompts.c.session_id == self._session_id, prompts.c.query == rankings.c.query
         )
-        statement = select(*rankings.c["query", "images", "doubt", "reason"], asked.label("asked"))
-        rows = self._workspace.read(statement.where(self._mine, _LATEST, _only(query)))
+        about = *rankings.c["query", "images", "doubt", "reason"], asked.scalar_subquery()
+        rows = self._workspace.read(select(*about).where(self._mine, _LATEST, _only(query)))
         bests = self._episodes(episodes.c.rank == 1, AS_RANKED, _LATEST, _only(query))
-        best = {episode.query: episode for episode in bests}
-        return {
-            row.query: QueryRecord(
-                best[row.query],
-                row.images,
-                row.doubt,
-                Reason(row.reason),
-                row.asked,
-                *_settle(given[row.query], names),
-            )
-            for row in sorted(rows)
-            if best[row.query].query_name != ERASED_NAME
-        }
+        best, found = {episode.query: episode for episode in bests}, {}
+        for number, images, doubt, reason, prompt in sorted(rows):
+            if best[number].query_name != ERASED_NAME:
+                theirs = given.get(number, [])
+                said, confirmed, outcome = _settle(theirs, names, self._gallery_size)
+                if self.is_site:
+                    # Each of its prompts is about one pair, and any answer closes it.
+                    outcome = next((a.answer for a in theirs[::-1] if a.id > (prompt or 0)), None)
+                ranked = best[number], images, doubt, Reason(reason), prompt is not None
+                judged = self._judged(theirs[0], best[number]) if theirs else None
+                found[number] = QueryRecord(*ranked, said, confirmed, outcome, judged)
+        return found
 
-    def _gallery_names(self) -> dict[int, str]:
+    @cached_property
+    def is_site(self) -> bool:
+        query = select(sessions.c.source).where(sessions.c.id == self._session_id)
+        return SITE in self._workspace.read(query)[0].source
+
+    def prompt_count(self) -> int:
+        query = select(func.count()).where(prompts.c.session_id == self._session_id)
+        return int(self._workspace.read(query)[0][0])
+
+    def turned_down(self) -> Ints:
+        """The pairs on which the agent said different when it first played them."""
+        query = select(
+            rankings.c.query, episodes.c.gallery, func.substr(episodes.c.steps, -STEP.itemsize)
+        )
+        unasked = rankings.c.reason.not_in([Reason.MERGE.value, Reason.SPLIT.value])
+        rows = self._workspace.read(
+            query.join_from(rankings, episodes).where(self._mine, unasked, AS_RANKED)
+        )
+        ends = np.frombuffer(b"".join(row[2] for row in rows), STEP)
+        pairs = np.array([row[:2] for row in rows], np.intp).reshape(-1, 2)
+        return np.asarray(pairs[ends["action"] == Action.DIFFERENT])
+
+    def _judged(self, first: AnswerRecord, best: EpisodeRecord) -> EpisodeRecord | None:
+        if first.episode_id >= best.id:
+            return None
+        return self.episodes(self.episode(first.episode_id).ranking_id, 1, 1)[0]
+
+    def _names(self, given: dict[int, list[AnswerRecord]]) -> dict[int, str]:
+        """Of the candidates that these answers are about."""
+        judged = (
+            select(verdicts.c.gallery).join(answers).where(answers.c.session_id == self._session_id)
+        )
+        wanted = next(iter(given.values())) if len(given) == 1 else None
+        numbers = judged if wanted is None else [at for each in wanted for at in each.verdicts]
+        which = tracklets.c.session_id == self._session_id, tracklets.c.number.in_(numbers)
+        query = select(tracklets.c.number, name_of(tracklets)).where(
+            *which, tracklets.c.camera != ERASED
+        )
+        return {row[0]: row[1] for row in self._workspace.read(query)}
+
+    def _gallery_size(self) -> int:
         which = tracklets.c.session_id == self._session_id, tracklets.c.camera == GALLERY
-        rows = self._workspace.read(select(*tracklets.c["number", "name"]).where(*which))
-        return {row.number: row.name for row in rows}
+        return (
+            0
+            if self.is_site
+            else int(self._workspace.read(select(func.count()).where(*which))[0][0])
+        )
 
     def _episodes(self, *where: ColumnElement[bool]) -> list[EpisodeRecord]:
         order = rankings.c.id, episodes.c.rank, episodes.c.id
@@ -198,14 +258,14 @@ def _only(query: int | None) -> ColumnElement[bool]:
 
 
 def _settle(
-    given: list[AnswerRecord], names: dict[int, str]
+    given: list[AnswerRecord], names: dict[int, str], gallery_size: Callable[[], int]
 ) -> tuple[dict[int, bool], tuple[str, ...], Answer | None]:
     """A later verdict on a pair replaces an earlier one. A No alone leaves the query open."""
     said = {gallery: same for answer in given for gallery, same in answer.verdicts.items()}
-    confirmed = tuple(names[gallery] for gallery, same in said.items() if same)
+    confirmed = tuple(names[gallery] for gallery, same in said.items() if same and gallery in names)
     kinds = {answer.answer for answer in given}
     if confirmed:
         return said, confirmed, Answer.YES
-    if Answer.NONE in kinds or (said and len(said) == len(names)):
+    if Answer.NONE in kinds or (said and len(said) == gallery_size()):
         return said, confirmed, Answer.NONE
     return said, confirmed, Answer.SKIP if Answer.SKIP in kinds else None

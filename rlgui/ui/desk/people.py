@@ -10,6 +10,7 @@ from rlgui.protocol import events, requests
 from rlgui.protocol.desk import people
 from rlgui.protocol.desk.people import PEOPLE_SUFFIX, PersonPage, PersonRow
 from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.reid.site import SITE
 from rlgui.protocol.verify.flags import samples_wanted
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.person import PersonView, export_people
@@ -139,10 +140,10 @@ class PeoplePage(QTabWidget):
             self.scope.setCurrentIndex(session is None)
         self._session = session.id if session else None
         self.scope.setEnabled(session is not None)
-        if not event.of(SessionKind.REID):
+        if not (cameras := event.of(SessionKind.REID)) or SITE in cameras.source:
             self.removeTab(1)
         elif self.count() == 1:
-            self.setCurrentIndex(self.addTab(self.identities, "Identities in the cameras"))
+            self.setCurrentIndex(self.addTab(self.identities, "Confirmed matches"))
         self.identities.badge.setVisible(bool(event.session and event.session.simulated))
         self._polling.now()
 

@@ -1,22 +1,17 @@
 """The dialogs that edit a person, and merge two records."""
 
-import base64
-
-from PySide6.QtCore import QBuffer, Qt
-from PySide6.QtGui import QImageReader
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
 
+from rlgui.errors import InputError
 from rlgui.names import fold
-from rlgui.protocol.calls import KEPT_PHOTO_SIDE
 from rlgui.protocol.desk.people import EditPerson, MergePeople, PersonPage, PersonRow
 from rlgui.protocol.message import MOST_NAME, MOST_NOTE
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, column, label, panel, row, search_field
 from rlgui.ui.widgets.form import Form, side_button
-from rlgui.ui.widgets.photo import Photo
+from rlgui.ui.widgets.photo import PHOTOS, Photo, photo_from
 from rlgui.ui.widgets.table import RecordTable
-
-_PHOTOS = "Photos (*.jpg *.jpeg *.png);;All files (*)"
 
 
 class PersonForm(Form):
@@ -61,20 +56,11 @@ class PersonForm(Form):
         self.go.setEnabled(self.go.isEnabled() and not too_long)
 
     def _choose(self) -> None:
-        if not (path := dialogs.choose_file(self, "A photo of this person", _PHOTOS)):
-            return
-        reader = QImageReader(str(path))
-        reader.setAutoTransform(True)
-        if (image := reader.read()).isNull():
-            self._problem.setText(
-                f"✕ {path.name} cannot be read as a photo: {reader.errorString()}."
-            )
-            return
-        # Here, since a camera's file is larger than a request may be.
-        side = min(KEPT_PHOTO_SIDE, max(image.width(), image.height()))
-        smoothly = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
-        image.scaled(side, side, *smoothly).save(file := QBuffer(), "JPEG", 92)  # type: ignore[call-overload]
-        self._take(base64.b64encode(file.data().data()).decode())
+        try:
+            if path := dialogs.choose_file(self, "A photo of this person", PHOTOS):
+                self._take(photo_from(path))
+        except InputError as error:
+            self._problem.setText(f"✕ {error}.")
 
     def _take(self, photo: str) -> None:
         self._photo = photo

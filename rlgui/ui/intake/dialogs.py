@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 from rlgui.protocol import events, requests
 from rlgui.protocol.datasets import CATALOGUE
 from rlgui.protocol.keystrokes import PHRASE_LENGTHS
-from rlgui.protocol.reid.cameras import Cameras, TrackedVideo
+from rlgui.protocol.reid.cameras import Cameras
+from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.bridge import Bridge
@@ -18,7 +19,8 @@ from rlgui.ui.intake.public_set import PublicSetForm
 from rlgui.ui.intake.tables import TablesDialog
 from rlgui.ui.intake.walks import WalksDialog
 from rlgui.ui.preferences import Preferences
-from rlgui.ui.reid.forms import MatchForm, TrainForm, VideoForm
+from rlgui.ui.reid.forms import MatchForm, TrainForm
+from rlgui.ui.site.forms import FootageForm
 from rlgui.ui.widgets.form import Form, path_in
 
 
@@ -45,7 +47,8 @@ class Intake(QObject):
         self._bridge, self._preferences = bridge, preferences
         self.phrase = PhraseForm(parent)
         self.tables, self.walks = TablesDialog(bridge, parent), WalksDialog(bridge, parent)
-        self.match, self.train, self.video = MatchForm(parent), TrainForm(parent), VideoForm(parent)
+        self.match, self.train = MatchForm(parent), TrainForm(parent)
+        self.footage = FootageForm(bridge, parent)
         self.public = {name: PublicSetForm(parent, each) for name, each in CATALOGUE.items()}
         choose = self.source_chosen.emit
         self.phrase.accepted.connect(
@@ -55,15 +58,14 @@ class Intake(QObject):
         self.walks.accepted.connect(lambda: choose(self.walks.origin()))
         self.match.accepted.connect(lambda: choose(self.match.cameras))
         self.train.accepted.connect(self._train)
-        self.video.accepted.connect(partial(self._send, self.video))
+        self.footage.accepted.connect(lambda: choose(self.footage.footage))
         for form in self.public.values():
             form.accepted.connect(partial(self._send, form))
-        for target in (parent, self.tables, self.walks):
+        for target in (parent, self.tables, self.walks, self.footage):
             target.setAcceptDrops(True)
             target.installEventFilter(self)
         bridge.on(events.Recognised, self._confirm)
         bridge.on(events.SetFetched, lambda event: choose(event.source))
-        bridge.on(events.VideoCut, self._video_cut)
         bridge.on(events.ModelTrained, lambda event: self.match.model.setText(str(event.path)))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -78,15 +80,15 @@ class Intake(QObject):
                 self._bridge.send(requests.Recognise(paths))
         return True
 
-    def _send(self, form: VideoForm | PublicSetForm) -> None:
+    def _send(self, form: PublicSetForm) -> None:
         self._bridge.send(form.command)
 
     def _confirm(self, event: events.Recognised) -> None:
         source = event.source
         if isinstance(source, SourceSpec):
             (self.walks if source.walks else self.tables).show_origin(source)
-        elif isinstance(source, TrackedVideo):
-            self.video.show_footage(source)
+        elif isinstance(source, Footage):
+            self.footage.add(source.sources)
         elif isinstance(source, Cameras):
             if source.gallery:
                 self.match.query.clear()
@@ -95,12 +97,6 @@ class Intake(QObject):
             self.match.open()
         else:
             self.source_chosen.emit(source)
-
-    def _video_cut(self, event: events.VideoCut) -> None:
-        if self.match.add_camera(event.camera):
-            self.match.open()
-        else:
-            self._bridge.announce(events.Notice("Next, cut the other camera's video.", "done"))
 
     def _train(self) -> None:
         form, settings = self.train, ReidSettings(self._preferences.profile)

@@ -37,8 +37,14 @@ _REASONS = {
     Reason.CLOSE: "the second candidate is a close rival",
     Reason.STRANGER: "a stranger could look this alike",
     Reason.CONTESTED: "another query looks more like the best candidate",
+    Reason.MERGE: "a Yes would join their two identities",
+    Reason.SPLIT: "a No would part their identity in two",
 }
-_OUTCOMES = {Answer.NONE: "You found no match.", Answer.SKIP: "You skipped this query."}
+_OUTCOMES = {
+    Answer.NO: "You said No.",
+    Answer.NONE: "You found no match.",
+    Answer.SKIP: "You skipped this query.",
+}
 
 
 class ReviewCard(QFrame):
@@ -127,7 +133,7 @@ class ReviewCard(QFrame):
 def _reason(match: MatchView) -> str:
     query, episode = match.query, match.view.episode
     said = f"Candidate {episode.rank}: {episode.decision.label}."
-    if query.confirmed:
+    if query.confirmed and not query.waiting:
         return f"{said} You confirmed {', '.join(query.confirmed)}."
     if query.waiting:
         return f"{said} You are asked because {_REASONS[query.reason]}."

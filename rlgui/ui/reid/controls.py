@@ -10,6 +10,7 @@ from rlgui.protocol.controls import Controls
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.reid.settings import MOST_STRICTNESS
+from rlgui.protocol.reid.site import SITE
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
@@ -104,6 +105,7 @@ class ReviewControls(ControlBar):
 
     def _show_session(self, session: SessionRecord) -> list[str]:
         self.strictness.setVisible(session.settings["profile"] == "default")
+        self.run.setVisible(SITE not in session.source)
         self._warnings = session.source["warnings"]
         self.warnings.setText(f"⚠ Warnings ({len(self._warnings):,})")
         self.warnings.setVisible(bool(self._warnings))

@@ -1,13 +1,11 @@
-"""The dialogs that start work on the user's own footage: matching, training and cutting."""
+"""The dialogs that start work on the user's own footage: matching and training."""
 
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from rlgui.protocol.reid.cameras import Cameras, TrackedVideo
+from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
-from rlgui.protocol.requests import CutVideo
-from rlgui.ui.widgets.dialogs import TABLES
 from rlgui.ui.widgets.form import Form, path_in
 
 _ENCODER_HINT = "A timm name or its folder. The first use of a name downloads it."
@@ -37,14 +35,13 @@ class MatchForm(Form):
         encoder, follow = self.encoder.text().strip() or None, self.follow.isChecked()
         return Cameras(path_in(self.query), path_in(self.gallery), model, encoder, follow)
 
-    def add_camera(self, folder: Path) -> bool:
-        """As the query, or if that is there as the gallery. True once both are."""
+    def add_camera(self, folder: Path) -> None:
+        """As the query, or if that is there as the gallery."""
         if self.gallery.text() or not self.query.text():
             self.gallery.clear()
             self.query.setText(str(folder))
-            return False
-        self.gallery.setText(str(folder))
-        return True
+        else:
+            self.gallery.setText(str(folder))
 
 
 class TrainForm(Form):
@@ -57,36 +54,3 @@ class TrainForm(Form):
             "&Save as", "The model's folder. The profile is that of Settings.", folder=True
         )
         self.encoder = self.field("&Encoder", _ENCODER_HINT, DEFAULT_ENCODER, folder=True)
-
-
-class VideoForm(Form):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, "Cut tracklets from a video", "Cut")
-        self.video = self.field(
-            "&Video",
-            "One camera's video, or a folder of its frames.",
-            files="All files (*)",
-            folder=True,
-        )
-        self.tracks = self.field(
-            "&Tracks", "A tracker's boxes: frame, id, left, top, width, height.", files=TABLES
-        )
-        self.out = self.field(
-            "&Save as", "A new folder for this camera's tracklets.", "Beside the video", folder=True
-        )
-
-    def show_footage(self, footage: TrackedVideo) -> None:
-        self.video.setText(str(footage.video))
-        self.tracks.setText(str(footage.tracks or ""))
-        self.out.clear()
-        self.open()
-
-    @property
-    def command(self) -> CutVideo:
-        video = path_in(self.video)
-        out = (
-            path_in(self.out)
-            if self.out.text().strip()
-            else video.parent / f"{video.stem} tracklets"
-        )
-        return CutVideo(video, path_in(self.tracks), out)

@@ -5,9 +5,11 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from rlgui.protocol import events
 from rlgui.protocol.calls import Erase
 from rlgui.protocol.reid.cards import IdentityView
+from rlgui.protocol.requests import ListPeople
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import Line, button, column, label, panel, row
 from rlgui.ui.widgets.erasing import erase_if_confirmed
+from rlgui.ui.widgets.polling import Polling
 from rlgui.ui.widgets.table import Cell, LongList
 
 
@@ -20,8 +22,11 @@ class IdentityList(QWidget):
         self.view: LongList[IdentityView] = LongList(
             "Identities", {"Identity": 80, "Tracklets": 0, "Contradiction": 0}, _cells
         )
-        header = row(label("Identities", "title"), self.badge, (self._summary, 1), self.erase)
+        header = row(
+            label("Confirmed matches", "title"), self.badge, (self._summary, 1), self.erase
+        )
         self.setLayout(column(header, (panel(self.view), 1)))
+        self._polling = Polling(self, bridge, lambda: bridge.send(ListPeople()))
         bridge.on(events.IdentitiesListed, self._show)
 
     def _erase(self) -> None:

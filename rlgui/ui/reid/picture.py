@@ -31,7 +31,7 @@ def _draw(view: EpisodeView) -> QImage:
     films = int(np.clip(len(steps) + 3, *_COLUMNS) * pitch(_FILM_HEIGHT))
     row = _FILM_HEIGHT + LINE + HUGE // 2
     width, height = films + _CHART_WIDTH + 3 * HUGE, 2 * row + 3 * HUGE
-    height += LINE * bool(view.overruling)
+    height += LINE
     image = QImage(width * _SHARPNESS, height * _SHARPNESS, QImage.Format.Format_RGB32)
     image.fill(colour("panel", among=LIGHT))
     title = (
@@ -39,16 +39,14 @@ def _draw(view: EpisodeView) -> QImage:
         f"{episode.images} of {view.available} images. Rank {episode.rank}, "
         f"score {episode.score:.2f}."
     )
-    exponentials = np.exp(steps["q"])
     chart = QRectF(
         films + 2 * HUGE + AXIS, 3 * HUGE + LINE, _CHART_WIDTH - AXIS, 2 * row - 3 * HUGE
     )
     captions = [
         (HUGE, HUGE / 2, width, title),
-        (chart.left(), 2 * HUGE, 300, "Softmax of Q, by step"),
+        (chart.left(), 2 * HUGE, 300, "Q by step"),
+        (HUGE, height - HUGE - LINE / 2, width - 2 * HUGE, view.story),
     ]
-    if view.overruling:
-        captions.append((HUGE, height - HUGE - LINE / 2, width - 2 * HUGE, view.overruling))
     with QPainter(image) as painter:
         painter.scale(_SHARPNESS, _SHARPNESS)
         painter.setFont(QApplication.font())
@@ -57,9 +55,7 @@ def _draw(view: EpisodeView) -> QImage:
             area = QRectF(HUGE, top + LINE + 2, films, _FILM_HEIGHT)
             draw_film(painter, area, film, min(len(steps), len(film.frames)), 0, LIGHT)
             captions.append((HUGE, top, films, film.name))
-        draw_curves(
-            painter, chart, exponentials / exponentials.sum(1, keepdims=True), (0, 1), LIGHT
-        )
+        draw_curves(painter, chart, view, LIGHT)
         painter.setPen(colour("text", among=LIGHT))
         for left, level, room, text in captions:
             draw_line_of_text(painter, QRectF(left, level, room, LINE), LEFT, text)

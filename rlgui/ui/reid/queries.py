@@ -72,7 +72,7 @@ class Queries(QFrame):
 
 def _cells(query: QueryRecord) -> list[Cell]:
     best = query.best
-    if query.confirmed:
+    if query.confirmed and not query.waiting:
         return [best.query_name, ", ".join(query.confirmed), ("✓ confirmed", "accent")]
     if query.outcome == Answer.NONE:
         return [best.query_name, "", ("✕ none", "accent")]

@@ -6,7 +6,8 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from rlgui.arrays import Floats
-from rlgui.protocol.reid.steps import Action, Steps
+from rlgui.protocol.reid.cards import EpisodeView
+from rlgui.protocol.reid.steps import Action
 from rlgui.ui.reid.marks import CENTRE, LEFT, RIGHT, TINTS
 from rlgui.ui.theme import SMALL, Colours, colour
 
@@ -21,13 +22,14 @@ _STYLES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 def draw_curves(
     painter: QPainter,
     area: QRectF,
-    values: Floats,
-    span: tuple[float, float],
+    view: EpisodeView,
     among: Colours | None = None,
 ) -> None:
     """A curve for each action, with a key above `area`, values left of it and steps below."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    width = _column_width(area, len(values))
+    values = view.q_values
+    reach = max(float(np.ceil(np.nanmax(np.abs(values)) * 2 - 1e-3)) / 2, 1)
+    width, span = _column_width(area, len(values)), (-reach, reach)
 
     def height(value: float) -> float:
         return area.bottom() - (value - span[0]) / (span[1] - span[0]) * area.height()
@@ -41,6 +43,15 @@ def draw_curves(
     for step in range(0, len(values), int(28 // width) + 1):
         below = QRectF(area.left() + (step + 0.5) * width - 20, area.bottom() + SMALL, 40, LINE)
         painter.drawText(below, CENTRE, str(step + 1))
+    if view.decided is not None:
+        at = area.left() + (view.decided + 0.5) * width
+        painter.setPen(QPen(colour("muted", among=among), 1, Qt.PenStyle.DashLine))
+        painter.drawLine(QLineF(at, area.top(), at, area.bottom()))
+        late = at > area.center().x()
+        beside = QRectF(
+            at - 100 - SMALL if late else at + SMALL, area.center().y() - LINE, 100, LINE
+        )
+        painter.drawText(beside, RIGHT if late else LEFT, "decided")
     key = area.right()
     for action in reversed(Action):
         tint = colour(TINTS[action], among=among)
@@ -48,6 +59,7 @@ def draw_curves(
         points = [
             QPointF(area.left() + (step + 0.5) * width, height(value))
             for step, value in enumerate(values[:, action].tolist())
+            if not np.isnan(value)
         ]
         painter.drawPolyline(points)
         key -= painter.fontMetrics().horizontalAdvance(action.label) + 30
@@ -72,32 +84,30 @@ class StepChart(QWidget):
         self.setToolTip("Click or drag to go to a step")
         self.setMinimumSize(280, 130)
         self.shares: Floats = np.zeros(0)
-        self._steps: Steps | None = None
+        self._view: EpisodeView | None = None
 
-    def show_step(self, steps: Steps, step: int) -> None:
-        weights = steps["weight"][: step + 1]
-        self._steps, self.shares = steps, weights / max(weights.sum(), 1e-12)
+    def show_step(self, view: EpisodeView, step: int) -> None:
+        weights = view.steps["weight"][: step + 1]
+        self._view, self.shares = view, weights / max(weights.sum(), 1e-12)
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._steps is not None:
-            width = _column_width(self._area(), len(self._steps))
+        if self._view is not None:
+            width = _column_width(self._area(), len(self._view.steps))
             self.step_chosen.emit(int((event.position().x() - AXIS) // width))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._steps is None:
+        if self._view is None:
             return
-        area, q_values = self._area(), self._steps["q"]
-        width = _column_width(area, len(q_values))
-        reach = max(float(np.ceil(np.abs(q_values).max() * 2 - 1e-3)) / 2, 1)
+        width = _column_width(area := self._area(), len(self._view.steps))
         current = QRectF(AXIS + (len(self.shares) - 1) * width, area.top() - SMALL, width, 0)
         current.setBottom(area.bottom() + LINE + SMALL)
         with QPainter(self) as painter:
             painter.fillRect(current, colour("tint"))
-            draw_curves(painter, area, q_values, (-reach, reach))
+            draw_curves(painter, area, self._view)
             painter.setPen(colour("muted"))
             painter.drawText(QRectF(0, 0, self.width(), LINE), LEFT, "Q by step")
             heading = QRectF(0, self.height() - _WEIGHT_HEIGHT - LINE, self.width(), LINE)

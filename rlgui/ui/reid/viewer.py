@@ -42,8 +42,8 @@ class Viewer(QWidget):
         self.bars.tints, self.bars.least_span = list(TINTS.values()), (-1.0, 1.0)
         self.bars.setFixedHeight(76)
         self.position = Line()
-        self.overruling = label(role="muted", wrap=True)
-        self.overruling.setMinimumWidth(1)
+        self.story = label(role="muted", wrap=True)
+        self.story.setMinimumWidth(1)
         self.problem = label(role="problem", wrap=True)
         self.problem.setMinimumWidth(1)
         self.play = self._control("▶", "Play or pause", "P", self._toggle)
@@ -63,7 +63,7 @@ class Viewer(QWidget):
             strip.frame_chosen.connect(partial(self._choose_frame, side))
         self.chart.step_chosen.connect(self.go_to)
 
-        thinking = column(self.bars, self.overruling, (self.chart, 1), spacing=SMALL)
+        thinking = column(self.bars, self.story, (self.chart, 1), spacing=SMALL)
         transport = row(first, self.back, self.play, self.forward, last, spacing=SMALL)
         self.setLayout(
             column(
@@ -76,19 +76,18 @@ class Viewer(QWidget):
         )
 
     def show_episode(self, view: EpisodeView) -> None:
-        """It opens at its last step, where the decision was made."""
+        """It opens on its clearest pair, since the last may be one in which someone is hidden."""
         same = self.view is not None and self.view.episode == view.episode
         if not same:
             self.pair.magnify(0)
         self.view = view
         self.full_frame.setEnabled(any(film.cut_from for film in view.films))
         self.full_frame.setVisible(self.full_frame.isEnabled())
-        self.overruling.setText(view.overruling or "")
-        self.overruling.setVisible(bool(view.overruling))
+        self.story.setText(view.story)
         problems = [film.problem for film in view.films if film.problem]
         self.problem.setText("\n".join(f"⚠ {problem}" for problem in problems))
         self.problem.setVisible(bool(problems))
-        self.go_to(self.step if same else len(view.steps) - 1)
+        self.go_to(self.step if same else view.clearest)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # Fixed, because a layout may differ by a pixel, and then the strips do not line up.
@@ -133,8 +132,8 @@ class Viewer(QWidget):
         ]
         self._show_frames(view)
         self.bars.title = _thought(Action(steps["action"][step]), step == len(steps) - 1)
-        self.bars.show_values(steps["q"][step : step + 1], steps["action"][step : step + 1])
-        self.chart.show_step(steps, step)
+        self.bars.show_values(view.q_values[step : step + 1], steps["action"][step : step + 1])
+        self.chart.show_step(view, step)
         self.position.setText(
             f"Step {step + 1} of {len(steps)}  ·  {images_read(steps[: step + 1])} of "
             f"{view.available} images  ·  score {steps['score'][step]:.2f}"

@@ -1,14 +1,37 @@
 """A photo with its caption, or the words for why there is none."""
 
 import base64
+from pathlib import Path
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPixmap
+from PySide6.QtCore import QBuffer, QRect, Qt
+from PySide6.QtGui import QImageReader, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
+from rlgui.errors import InputError
+from rlgui.protocol.calls import KEPT_PHOTO_SIDE
 from rlgui.ui.theme import SMALL, colour
 
+PHOTOS = "Photos (*.jpg *.jpeg *.png);;All files (*)"
 _CAPTION = 18
+
+
+def photo_from(path: Path) -> str:
+    """As a JPEG file in base 64. It is shrunk here, since a request has to be small."""
+    reader = QImageReader(str(path))
+    reader.setAutoTransform(True)
+    if (image := reader.read()).isNull():
+        raise InputError(path.name, f"cannot be read as a photo: {reader.errorString()}")
+    side = min(KEPT_PHOTO_SIDE, max(image.width(), image.height()))
+    smoothly = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    image.scaled(side, side, *smoothly).save(file := QBuffer(), "JPEG", 92)  # type: ignore[call-overload]
+    return base64.b64encode(file.data().data()).decode()
+
+
+def pixmap_of(photo: str) -> QPixmap:
+    """From a file in base 64."""
+    picture = QPixmap()
+    picture.loadFromData(base64.b64decode(photo))
+    return picture
 
 
 class Photo(QWidget):
@@ -25,9 +48,7 @@ class Photo(QWidget):
     def show_photo(self, photo: str | None) -> None:
         """From a file in base 64."""
         if (photo or "") != self._shown:
-            self._shown, self.image = photo or "", QPixmap()
-            if photo:
-                self.image.loadFromData(base64.b64decode(photo))
+            self._shown, self.image = photo or "", pixmap_of(photo or "")
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -35,7 +35,7 @@ class QBars(QWidget):
             self.setToolTip("The mean Q-value over the trees, then how many trees take that edit")
 
     def show_values(self, q_values: Floats | None, taken: Ints) -> None:
-        """Without Q-values, as under a fixed rule, only the counts are shown."""
+        """Without Q-values, as under a fixed rule, only the counts are shown. NaN is no choice."""
         self.values = None if q_values is None else q_values.mean(0)
         self.counts = np.bincount(taken, minlength=len(self._actions))
         if self.values is not None:
@@ -49,7 +49,7 @@ class QBars(QWidget):
         names = max(map(self.fontMetrics().horizontalAdvance, self._actions)) + MEDIUM
         left = names if self._named else 0
         width = self.width() - left - _VALUE_WIDTH - self._count_width
-        values = np.zeros(len(self._actions)) if self.values is None else self.values
+        values = np.zeros(len(self._actions)) if self.values is None else np.nan_to_num(self.values)
         least = min(float(values.min()), self.least_span[0])
         scale = width / (max(float(values.max()), self.least_span[1]) - least)
         with QPainter(self) as painter:
@@ -69,8 +69,7 @@ class QBars(QWidget):
                 if self._named:
                     painter.drawText(QRectF(0, line.top(), names - MEDIUM, height), _RIGHT, name)
                 if self.values is not None:
-                    painter.drawText(
-                        line.adjusted(0, 0, -self._count_width, 0), _RIGHT, f"{value:.2f}"
-                    )
+                    text = "–" if np.isnan(self.values[index]) else f"{value:.2f}"
+                    painter.drawText(line.adjusted(0, 0, -self._count_width, 0), _RIGHT, text)
                 if self.counts[index] and self._count_width:
                     painter.drawText(line, _RIGHT, str(self.counts[index]))

@@ -1,0 +1,1 @@
+"""A site in the engine: footage from any number of cameras, linked into identities."""

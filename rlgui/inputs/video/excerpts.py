@@ -1,0 +1,86 @@
+"""Parts of a video with one person boxed in them: stills to look at, and clips to hand on."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import takewhile
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from rlgui.arrays import Floats, Pixels
+from rlgui.files import replacing
+from rlgui.inputs.cameras.frames import resized
+from rlgui.inputs.video.scenes import Cut, open_video
+from rlgui.jobs import Job, Progress
+
+MARGIN_SECONDS = 1.0
+_BOX_COLOUR = 255, 210, 0
+_BLUR_CELLS, _HEAD = 18, 0.22  # across the picture's height; the share of a box
+_TICK = Fraction(1, 1000)
+
+
+def pictures(
+    cut: Cut, since: float, until: float, step: float = 0.0
+) -> Iterator[tuple[float, Pixels]]:
+    """At most one in each `step` of seconds."""
+    due = since - step
+    with open_video(cut) as video:
+        for frame in takewhile(lambda frame: frame.seconds < until, video.frames(since)):
+            if frame.seconds >= due + step - 1e-3:
+                due = frame.seconds
+                yield frame.seconds, frame.picture()
+
+
+def shrunk(picture: Pixels, most: int) -> Pixels:
+    scale = min(most / max(picture.shape[:2]), 1)
+    return resized(picture, *(max(round(side * scale), 1) for side in picture.shape[:2]))
+
+
+def marked(picture: Pixels, seconds: float, cut: Cut, others: Sequence[Cut] | None) -> Pixels:
+    """With their box. Given `others`, all else is blurred, as are those people's heads in the box.
+
+    Blurring only the people who were found would leave whoever the detector missed in plain view.
+    """
+    box, shown = cut.box_at(seconds), picture.copy()
+    if others is not None:
+        height, width = picture.shape[:2]
+        coarse = resized(picture, _BLUR_CELLS, max(round(_BLUR_CELLS * width / height), 1))
+        blurred = np.asarray(
+            cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC), np.uint8
+        )
+        shown = blurred.copy()
+        if box is not None:
+            shown[_region(box)] = picture[_region(box)]
+        for head in (each.box_at(seconds) for each in others):
+            if head is not None:
+                head[3] = head[1] + _HEAD * (head[3] - head[1])
+                shown[_region(head)] = blurred[_region(head)]
+    if box is not None:
+        left, top, right, bottom = box.round().astype(int).tolist()
+        cv2.rectangle(shown, (left, top), (right, bottom), _BOX_COLOUR, max(len(picture) // 240, 1))
+    return shown
+
+
+def save_clip(path: Path, cut: Cut, others: Sequence[Cut] | None) -> Job[None]:
+    """An MP4 file with each frame at its own time, and with no sound or metadata."""
+    since, until = max(cut.path[0][0] - MARGIN_SECONDS, 0), cut.path[-1][0] + MARGIN_SECONDS
+    with replacing(path) as draft, av.open(str(draft), "w", "mp4") as file:
+        stream = file.add_stream("h264" if "libx264" in av.codecs_available else "mpeg4", 25)
+        assert isinstance(stream, av.VideoStream)
+        stream.codec_context.time_base, first = _TICK, None
+        for seconds, picture in pictures(cut, since, until):
+            yield Progress("Saving a clip", (seconds - since) / (until - since))
+            if first is None:
+                first = seconds
+                stream.height, stream.width = (side - side % 2 for side in picture.shape[:2])
+            frame = av.VideoFrame.from_ndarray(marked(picture, seconds, cut, others), "rgb24")
+            frame.time_base, frame.pts = _TICK, round((seconds - first) / _TICK)
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+
+
+def _region(box: Floats) -> tuple[slice, slice]:
+    left, top, right, bottom = box.round().astype(int).clip(0).tolist()
+    return slice(top, bottom), slice(left, right)

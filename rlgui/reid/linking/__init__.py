@@ -1,0 +1,1 @@
+"""Groups the tracklets of any number of cameras into identities."""

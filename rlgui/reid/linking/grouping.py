@@ -1,0 +1,108 @@
+"""Finds the groups whose inner ties outweigh a cost that grows with their size."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+
+from rlgui.arrays import Floats, Ints
+from rlgui.jobs import Job, Progress
+from rlgui.reid.linking.rulings import Settled
+from rlgui.reid.linking.ties import Ties
+
+FORBIDDEN = -1e6
+_COST, _GROWTH, _GROWTH_BY_REPEATS = 0.23, 0.9, -0.22
+# Plain merges go first, so that doubtful ones are judged between whole groups.
+_AS_PLAIN, _MOST_PASSES = 0.6, 10
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Of units: the tracklets that answers have joined count as one."""
+
+    weights: csr_array
+    sizes: Floats
+    repeats: float
+    wariness: float  # multiplies the cost
+
+    @classmethod
+    def of(cls, ties: Ties, settled: Settled, wariness: float = 1.0) -> "Graph":
+        sizes = np.bincount(settled.units).astype(float)
+        weights = pooled(ties.weights, settled.units).tocoo()
+        places = np.r_[weights.row, settled.apart[:, 0]], np.r_[weights.col, settled.apart[:, 1]]
+        values = np.r_[weights.data, np.full(len(settled.apart), FORBIDDEN)]
+        return cls(csr_array((values, places), weights.shape), sizes, ties.repeats, wariness)
+
+    def cost(self, first: Any, second: Any) -> Any:
+        """Of joining groups of these sizes, in ties between them."""
+        growth = _GROWTH + _GROWTH_BY_REPEATS * np.log(self.repeats)
+        grown = (first + second) ** (1 + growth) - first ** (1 + growth) - second ** (1 + growth)
+        return self.wariness * _COST / self.repeats * grown / growth / 2
+
+
+def group(graph: Graph) -> Job[Ints]:
+    """Each unit's group."""
+    groups: Ints = np.arange(len(graph.sizes))
+    for _ in range(_MOST_PASSES):
+        groups = yield from _merged(graph, groups)
+        yield Progress("Linking")
+        if not _move(graph, groups):
+            break
+    return np.unique(groups, return_inverse=True)[1]
+
+
+def pooled(weights: csr_array, groups: Ints) -> csr_array:
+    """The ties between groups."""
+    ties, count = weights.tocoo(), groups.max() + 1
+    first, second = groups[ties.row], groups[ties.col]
+    across = first != second
+    return coo_array((ties.data[across], (first[across], second[across])), (count, count)).tocsr()
+
+
+def _merged(graph: Graph, groups: Ints) -> Job[Ints]:
+    groups = np.unique(groups, return_inverse=True)[1]
+    between, sizes = pooled(graph.weights, groups), np.bincount(groups, graph.sizes)
+    while True:
+        yield Progress("Linking")
+        ties = between.tocoo()
+        strong = np.flatnonzero((ties.row < ties.col) & (ties.data > graph.cost(1, 1)))
+        first, second = ties.row[strong], ties.col[strong]
+        gains = ties.data[strong] - graph.cost(sizes[first], sizes[second])
+        gains /= np.sqrt(sizes[first] * sizes[second])
+        if (best := gains.max(initial=0)) <= 0:
+            return groups
+        plain = np.flatnonzero(gains > _AS_PLAIN * best)
+        into, seen = np.arange(len(sizes)), set[int]()
+        for at in plain[np.argsort(-gains[plain], kind="stable")]:
+            if seen.isdisjoint(pair := (first[at], second[at])):
+                into[pair[1]] = pair[0]
+            seen.update(pair)
+        into = np.unique(into, return_inverse=True)[1]
+        groups, between, sizes = into[groups], pooled(between, into), np.bincount(into, sizes)
+
+
+def _move(graph: Graph, groups: Ints) -> bool:
+    """Gives each unit to the group that suits it best, or to none. Says whether any moved."""
+    weights, count, moved = graph.weights, len(groups), False
+    sizes = np.bincount(groups, graph.sizes, 2 * count)
+    ties = weights.tocoo()
+    towards = coo_array((ties.data, (ties.row, groups[ties.col])), (count, count)).tocsr().tocoo()
+    own = towards.col == groups[towards.row]
+    mine = graph.sizes[towards.row]
+    gains = towards.data - graph.cost(mine, sizes[towards.col] - own * mine)
+    staying, leaving = -graph.cost(graph.sizes, sizes[groups] - graph.sizes), np.zeros(count)
+    staying[towards.row[own]] = gains[own]
+    np.maximum.at(leaving, towards.row[~own], gains[~own])
+    for unit in np.flatnonzero(leaving > staying + 1e-9).tolist():
+        span, size = slice(*weights.indptr[unit : unit + 2]), graph.sizes[unit]
+        sizes[groups[unit]] -= size
+        near = np.r_[groups[unit], count + unit, groups[weights.indices[span]]]
+        options, places = np.unique(near, return_inverse=True)
+        gains = np.bincount(places, np.r_[0, 0, weights.data[span]]) - graph.cost(
+            size, sizes[options]
+        )
+        if gains.max() > gains[places[0]] + 1e-9:
+            groups[unit], moved = options[gains.argmax()], True
+        sizes[groups[unit]] += size
+    return moved

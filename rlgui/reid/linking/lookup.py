@@ -1,0 +1,39 @@
+"""Finds the identity that a picture shows, or says that none is likely."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlgui.arrays import Floats, Ints
+from rlgui.reid.episode import unit
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """Of sightings as whitened points, each with the number of its identity."""
+
+    points: Floats
+    identities: Ints
+
+    def scores(self, query: Floats) -> tuple[Ints, Floats]:
+        """The identities, best first. Each counts by its best sighting and by all of them."""
+        numbers, places = np.unique(self.identities, return_inverse=True)
+        alike = self.points @ unit(query)
+        best = np.full(len(numbers), -1.0)
+        np.maximum.at(best, places, alike)
+        scores = (best + np.bincount(places, alike) / np.bincount(places)) / 2
+        order = np.argsort(-scores, kind="stable")
+        return numbers[order], scores[order]
+
+    def strangers(self, queries: Floats, identities: Ints) -> Floats:
+        """What each would score at best if their own identity had never been seen."""
+        found = (self.scores(query) for query in queries)
+        rest = (
+            scores[numbers != own] for (numbers, scores), own in zip(found, identities, strict=True)
+        )
+        return np.array([scores[0] for scores in rest if len(scores)])
+
+
+def chances(scores: Floats, strangers: Floats) -> Floats:
+    """That someone who was never seen would score as high. Few strangers cannot make it small."""
+    return np.asarray((1 + (strangers >= scores[:, None]).sum(1)) / (1 + len(strangers)))

@@ -1,0 +1,1 @@
+"""A site's footage, sightings and identities in the log."""

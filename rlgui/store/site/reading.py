@@ -1,0 +1,140 @@
+"""Reads a site back from the log. It needs no model: each sighting's identity is stored."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, and_, func, select, true
+
+from rlgui.errors import NotFound
+from rlgui.names import fold, natural
+from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.reid.settings import ERASED
+from rlgui.protocol.reid.site import (
+    MOST_LISTED,
+    SITE,
+    Change,
+    Identity,
+    IdentityPage,
+    Sighting,
+    SiteView,
+)
+from rlgui.store.reports import list_sessions
+from rlgui.store.schema import directory, footage, identities, regroupings, sightings, tracklets
+from rlgui.store.workspace import Workspace
+
+OF_TRACKLET = and_(
+    tracklets.c.session_id == sightings.c.session_id, tracklets.c.number == sightings.c.number
+)
+_SHOWN = sightings.c.identity_id.is_not(None), sightings.c.replaced.is_not(True)
+_STANDS = regroupings.c.undone.is_not(True)
+
+
+def find_site(workspace: Workspace, session: int | None) -> SessionRecord | None:
+    """That session if it is a site, and otherwise the latest that is."""
+    sites = [each for each in list_sessions(workspace) if SITE in each.source]
+    return next((each for each in sites if each.id == session), sites[-1] if sites else None)
+
+
+def site_of(workspace: Workspace, identity: int) -> int:
+    query = select(sightings.c.session_id).where(sightings.c.identity_id == identity, *_SHOWN)
+    if not (found := workspace.read(query.limit(1))):
+        raise NotFound(f"There is no identity {identity}. It may have been merged or erased.")
+    return int(found[0].session_id)
+
+
+class SiteLog:
+    def __init__(self, workspace: Workspace, session_id: int) -> None:
+        self._workspace, self._session_id = workspace, session_id
+        self._mine = sightings.c.session_id == session_id
+
+    def rows(self, *names: str) -> Sequence[Row[*tuple[Any, ...]]]:
+        """These columns of every sighting, erased ones too, in the order of their numbers."""
+        query = select(*(sightings.c[name] for name in names)).where(self._mine)
+        return self._workspace.read(query.order_by(sightings.c.number))
+
+    def footage(self) -> Sequence[Row[*tuple[Any, ...]]]:
+        mine = footage.c.session_id == self._session_id
+        return self._workspace.read(select(footage).where(mine).order_by(footage.c.id))
+
+    def anchors(self) -> Sequence[Row[*tuple[Any, ...]]]:
+        """Of every identity, those too that are part of another for now."""
+        mine = identities.c.session_id == self._session_id, identities.c.anchor.is_not(None)
+        return self._workspace.read(select(identities).where(*mine).order_by(identities.c.id))
+
+    def edits(self) -> Sequence[Row[*tuple[Any, ...]]]:
+        """Those that stand, oldest first."""
+        query = select(regroupings).where(regroupings.c.session_id == self._session_id, _STANDS)
+        return self._workspace.read(query.order_by(regroupings.c.id))
+
+    def dismissed(self) -> set[int]:
+        """The sightings that are no people."""
+        return {at for each in self.edits() if each.kind == Change.DISMISS for at in each.first}
+
+    def names(self) -> dict[int, str]:
+        name = func.coalesce(identities.c.name, directory.c.name)
+        query = select(identities.c.id, name).outerjoin_from(identities, directory)
+        mine = identities.c.session_id == self._session_id, name.is_not(None)
+        return {row[0]: row[1] for row in self._workspace.read(query.where(*mine))}
+
+    def sightings(self, *which: ColumnElement[bool]) -> list[Sighting]:
+        query = select(
+            *sightings.c["number", "identity_id"],
+            *(footage.c.camera, tracklets.c.name, *sightings.c["start", "end"]),
+            *footage.c["began_at", "source"],
+        ).select_from(sightings.join(footage).join(tracklets, OF_TRACKLET))
+        query = query.where(self._mine, *_SHOWN, tracklets.c.camera != ERASED, *which)
+        return [Sighting(*row) for row in self._workspace.read(query.order_by(sightings.c.number))]
+
+    def sighting(self, number: int) -> Sighting:
+        if not (found := self.sightings(sightings.c.number == number)):
+            raise NotFound(f"Session {self._session_id} has no sighting {number}.")
+        return found[0]
+
+    def beside(self, seen: Sighting) -> list[Sighting]:
+        """Those in the same video at about the same time."""
+        near = sightings.c.end >= (seen.start or 0) - 5, sightings.c.start <= (seen.end or 0) + 5
+        return self.sightings(footage.c.source == seen.source, *near)
+
+    def identities(self, only: Sequence[int] | None = None) -> dict[int, Identity]:
+        which = true() if only is None else sightings.c.identity_id.in_(only)
+        query = select(*sightings.c["identity_id", "number"], footage.c.camera).join(footage)
+        members, cameras = defaultdict(list), defaultdict(set)
+        for identity, number, camera in self._workspace.read(
+            query.where(self._mine, *_SHOWN, which)
+        ):
+            members[identity].append(number)
+            cameras[identity].add(camera)
+        names, dismissed = self.names(), self.dismissed()
+        which = true() if only is None else identities.c.id.in_(only)
+        rows = self._workspace.read(
+            select(identities).where(identities.c.session_id == self._session_id, which)
+        )
+        return {
+            row.id: Identity(
+                *(row.id, names.get(row.id, ""), row.note or "", row.entry_id),
+                dismissed=theirs[0] in dismissed,
+                cover=row.anchor if row.anchor in theirs else theirs[0],
+                sightings=len(theirs),
+                cameras=tuple(sorted(cameras[row.id], key=natural)),
+            )
+            for row in rows
+            if (theirs := members.get(row.id))
+        }
+
+    def page(self, identity: int) -> IdentityPage:
+        seen = self.sightings(sightings.c.identity_id == identity)
+        seen.sort(key=lambda s: (s.moment.timestamp() if s.moment else s.start or 0, s.number))
+        return IdentityPage(self.identities([identity])[identity], tuple(seen))
+
+    def view(self, simulated: bool, words: str, dismissed: bool) -> SiteView:
+        everyone, wanted = self.identities().values(), fold(words).split()
+        texts = ((e, fold(" ".join([e.title, e.note, *e.cameras]))) for e in everyone)
+        found = [
+            e for e, text in texts if e.dismissed == dismissed and all(w in text for w in wanted)
+        ]
+        found.sort(key=lambda each: (not each.name, natural(each.name), -each.sightings, each.id))
+        cameras = sorted({camera for each in everyone for camera in each.cameras}, key=natural)
+        count = sum(each.sightings for each in found)
+        listed = tuple(found[:MOST_LISTED])
+        return SiteView(self._session_id, simulated, listed, len(found), count, tuple(cameras))

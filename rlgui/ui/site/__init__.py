@@ -1,0 +1,1 @@
+"""The Identities page: who was where, and when."""

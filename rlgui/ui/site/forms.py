@@ -1,0 +1,162 @@
+"""The dialogs that add footage, describe an identity, and save its report."""
+
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
+
+from rlgui.names import natural
+from rlgui.protocol.desk.people import PersonRow
+from rlgui.protocol.message import MOST_NAME, MOST_NOTE
+from rlgui.protocol.reid.detection import Detection
+from rlgui.protocol.reid.footage import Footage, Source
+from rlgui.protocol.reid.settings import DEFAULT_ENCODER
+from rlgui.protocol.reid.site import DescribeIdentity, Identity
+from rlgui.protocol.requests import Recognise
+from rlgui.ui.bridge import Bridge
+from rlgui.ui.widgets import dialogs
+from rlgui.ui.widgets.basics import STRETCH, Choice, label, panel, row
+from rlgui.ui.widgets.form import Form, side_button
+from rlgui.ui.widgets.table import RecordTable
+
+_ONNX = "ONNX files (*.onnx)"
+_HEADERS = {
+    "Footage": "",
+    f"{'Camera':<36}": "Videos with the same name here are one camera's",
+    f"{'Began':<44}": "In this machine's time zone. It is taken from the video where that says",
+}
+
+
+class FootageForm(Form):
+    def __init__(self, bridge: Bridge, parent: QWidget) -> None:
+        super().__init__(parent, "Add footage", "Find people")
+        self._bridge = bridge
+        self.resize(860, 520)
+        self.rows: list[tuple[Source, QLineEdit, QLineEdit]] = []
+        self.table, self._problem = RecordTable("Footage", _HEADERS, wide=0), label(role="problem")
+        hint = "A Hugging Face model or its folder, or a YOLOX file, which is far faster on a CPU."
+        self.detector = self.field("&Detector", hint, Detection.detector, _ONNX, folder=True)
+        hint = "A timm name or its folder, or a file such as OSNet. A name is downloaded once."
+        self.encoder = self.field(
+            "&Encoder", hint, f"As before, or {DEFAULT_ENCODER}", _ONNX, folder=True
+        )
+        self.fresh = QCheckBox("Start a &new site, apart from the footage that is here already")
+        self.fields.addRow("", self.fresh)
+        actions = row(
+            side_button("Add videos…", self._choose_videos),
+            side_button("Add a folder of tracklets…", self._choose_folder),
+            side_button("Remove", self._remove),
+            STRETCH,
+        )
+        self.body.insertWidget(0, panel(self.table), 1)
+        self.body.insertLayout(1, actions)
+        self.body.addWidget(self._problem)
+
+    @property
+    def footage(self) -> Footage:
+        sources = (
+            Source(source.path, camera.text().strip(), _moment(began.text()), source.tracks)
+            for source, camera, began in self.rows
+        )
+        detection = Detection(self.detector.text().strip() or Detection.detector)
+        return Footage(tuple(sources), detection, self.encoder.text().strip() or None)
+
+    def add(self, sources: tuple[Source, ...]) -> None:
+        """Those of an earlier time go, unless the dialog is still open."""
+        kept = self._typed() if self.isVisible() else []
+        new = (s for s in sources if s.path not in [each[0].path for each in kept])
+        began = ((s, f"{s.began.astimezone():%Y-%m-%d %H:%M:%S}" if s.began else "") for s in new)
+        self._fill([*kept, *((s, s.camera or s.path.name, time) for s, time in began)])
+        self.open()
+
+    def changed(self) -> None:
+        problem = ""
+        for source, camera, began in self.rows:
+            try:
+                _moment(began.text())
+            except (ValueError, OverflowError):
+                problem = f"✕ Write when {source.path.name} began like 2026-03-01 09:30."
+            problem = (
+                problem if camera.text().strip() else f"✕ Name the camera of {source.path.name}."
+            )
+        self._problem.setText(problem)
+        self.go.setEnabled(bool(self.rows) and not problem)
+
+    def _typed(self) -> list[tuple[Source, str, str]]:
+        return [(source, camera.text(), began.text()) for source, camera, began in self.rows]
+
+    def _fill(self, typed: list[tuple[Source, str, str]]) -> None:
+        names = (s.path.name + (f", with {s.tracks.name}" if s.tracks else "") for s, *_ in typed)
+        self.table.fill({at: [name, "", ""] for at, name in enumerate(names)}, sortable=False)
+        self.rows = []
+        for at, (source, *texts) in enumerate(typed):
+            camera, began = (QLineEdit(text, maxLength=MOST_NAME) for text in texts)
+            began.setPlaceholderText("Not known")
+            for column, (field, name) in enumerate(((camera, "Camera"), (began, "Start")), 1):
+                field.setAccessibleName(f"{name} of {source.path.name}")
+                field.textChanged.connect(self.changed)
+                self.table.set_widget(at, column, field)
+            self.rows.append((source, camera, began))
+        self.changed()
+
+    def _choose_videos(self) -> None:
+        if names := QFileDialog.getOpenFileNames(self, "Videos, with their tracks if you have any")[
+            0
+        ]:
+            self._bridge.send(Recognise(tuple(map(Path, names))))
+
+    def _choose_folder(self) -> None:
+        if folder := dialogs.choose_folder(self, "One camera's tracklets, or a video's frames"):
+            self.add((Source(folder),))
+
+    def _remove(self) -> None:
+        self._fill([each for at, each in enumerate(self._typed()) if at != self.table.selected_key])
+
+
+class IdentityForm(Form):
+    def __init__(self, parent: QWidget, identity: Identity, people: list[PersonRow]) -> None:
+        super().__init__(parent, identity.title, "Save")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._identity, self._people = identity.id, sorted(people, key=lambda p: natural(p.name))
+        self.name = self.field(
+            "&Name", "Two identities with different names are never linked.", "None"
+        )
+        self.note = self.field("N&ote", "It is part of the report.", "None")
+        self.name.setMaxLength(MOST_NAME)
+        self.note.setMaxLength(MOST_NOTE)
+        labels = (
+            ", ".join([p.name, *(each.roster.label for each in p.enrolments[:1])])
+            for p in self._people
+        )
+        self.person = Choice("The person whom this is", ["Nobody", *(each[:80] for each in labels)])
+        self.fields.addRow("&Tied to", self.person)
+        tied = next((p for p in self._people if p.id == identity.person), None)
+        self.person.setCurrentIndex(self._people.index(tied) + 1 if tied else 0)
+        self.name.setText("" if tied and tied.name == identity.name else identity.name)
+        self.note.setText(identity.note)
+        self.changed()
+
+    @property
+    def call(self) -> DescribeIdentity:
+        person = self._people[at - 1].id if (at := self.person.currentIndex()) else None
+        return DescribeIdentity(self._identity, self.name.text(), self.note.text(), person)
+
+
+class SavingForm(Form):
+    """Of a report, or without `report` of one clip."""
+
+    def __init__(self, parent: QWidget, report: bool) -> None:
+        super().__init__(parent, "Case report" if report else "Clip", "Save as…")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.blur = QCheckBox("&Blur other people, and all else but this person")
+        self.blur.setChecked(True)
+        self.clips = QCheckBox("Also save a &clip of each sighting, in a folder beside the report")
+        self.body.addWidget(self.blur)
+        self.body.addWidget(self.clips)
+        self.clips.setVisible(report)
+        self.changed()
+
+
+def _moment(text: str) -> datetime | None:
+    return datetime.fromisoformat(text.strip()).astimezone() if text.strip() else None
