@@ -8,6 +8,7 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 import pytest
 import torch
+from footage import blob_detector, passing
 from hypothesis import HealthCheck, settings
 from safetensors.torch import save_file
 from service import Service
@@ -65,6 +66,14 @@ def network(tmp_path):
     save_file(weights, folder / "model.safetensors")
     (folder / "config.json").write_text(json.dumps({"architecture": "resnet10t"}))
     return folder
+
+
+@pytest.fixture(scope="session")
+def videos(tmp_path_factory):
+    """Two cameras, the second of which misses one person, and a detector that finds them."""
+    folder = tmp_path_factory.mktemp("videos")
+    lobby = passing(folder / "lobby.mp4", [0, 1, 2, 3, 4, 0, 1], "2026-03-01T09:00:00Z")
+    return lobby, passing(folder / "yard.mp4", [3, 2, 1, 0, 2, 3]), blob_detector(folder / "d.onnx")
 
 
 @pytest.fixture

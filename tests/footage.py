@@ -1,7 +1,11 @@
 """Simulated footage for the re-identification tests."""
 
+from fractions import Fraction
+
+import av
 import cv2
 import numpy as np
+import onnx
 from helpers import CPU
 
 from rlgui.engine.reid.preparation import prepare
@@ -118,3 +122,87 @@ def matched(workspace, source, **settings):
     for query in session.unmatched:
         finish(session.match(query))
     return session
+
+
+COLOURS = (
+    (210, 40, 40),
+    (40, 200, 40),
+    (40, 60, 210),
+    (210, 200, 40),
+    (40, 200, 200),
+    (200, 40, 200),
+)
+SIZE = 128, 320
+
+
+def write_video(path, pictures, times=None, began=None):
+    """H.264 with a key frame every two seconds. `times` make its rate vary."""
+    with av.open(str(path), "w") as file:
+        stream = file.add_stream("h264", 25, options={"g": "50", "crf": "14", "preset": "veryfast"})
+        stream.height, stream.width = SIZE
+        stream.codec_context.time_base = Fraction(1, 1000)
+        if began:
+            file.metadata["creation_time"] = began
+        for at, picture in enumerate(pictures):
+            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
+            frame.time_base, frame.pts = (
+                Fraction(1, 1000),
+                round(1000 * (times[at] if times else at / 25)),
+            )
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+    return path
+
+
+def passing(path, order, began=None, pan=0):
+    """Simulated people of these colours cross two seconds apart, for three seconds each."""
+    ground = np.random.default_rng(0).integers(70, 130, (16, 200, 1), np.uint8).repeat(3, 2)
+    ground = cv2.resize(ground, (1600, SIZE[0]), interpolation=cv2.INTER_NEAREST)
+
+    def picture(frame):
+        shift = round(pan * np.sin(frame / 5)) + pan
+        image = ground[:, shift : shift + SIZE[1]].copy()
+        for at, person in enumerate(order):
+            if 0 <= (step := frame - 50 * at) < 75:
+                left = 30 + 3 * step - shift + pan
+                image[30:62, left : left + 32] = COLOURS[person]
+                image[62:94, left : left + 32] = COLOURS[(2 * person + 1) % 6]
+        return image
+
+    return write_video(path, map(picture, range(50 * len(order) + 30)), began=began)
+
+
+def save_onnx(path, nodes, constants, shape):
+    graph = onnx.helper.make_graph(
+        [onnx.helper.make_node(kind, ins.split(), [out], **more) for kind, ins, out, more in nodes],
+        "simulated",
+        [onnx.helper.make_tensor_value_info("x", onnx.TensorProto.FLOAT, shape)],
+        [onnx.helper.make_tensor_value_info(nodes[-1][2], onnx.TensorProto.FLOAT, None)],
+        [onnx.numpy_helper.from_array(np.asarray(v), name) for name, v in constants.items()],
+    )
+    opsets = [onnx.helper.make_opsetid("", 13)]
+    onnx.save(onnx.helper.make_model(graph, opset_imports=opsets, ir_version=8), path)
+    return path
+
+
+def blob_detector(path):
+    """In YOLOX's form. It finds colourful boxes of 32 by 64 pixels, on the grid of stride 8."""
+    ys, xs = (np.mgrid[:72, :40] + 0.5 - [[[36]], [[20]]]) / 8
+    kernels = np.zeros((85, 1, 72, 40), np.float32)
+    kernels[0], kernels[1], kernels[4] = xs / 2048, ys / 2048, 0.9 / 2048
+    bias = np.float32([0, 0, np.log(4), np.log(8), 0, 1, *[0] * 79])
+    constants = {"kernels": kernels, "bias": bias, "flat": [1, 85, -1]}
+    constants |= {"grey": np.float32(100), "none": np.float32(0), "one": np.float32(1)}
+    constants["coarse"] = np.zeros((1, 85, 8 * 20 + 4 * 10), np.float32)
+    nodes = [
+        ("ReduceMax", "x", "most", {"axes": [1]}),
+        ("ReduceMin", "x", "least", {"axes": [1]}),
+        ("Sub", "most least", "colour", {}),
+        ("Sub", "colour grey", "vivid", {}),
+        ("Clip", "vivid none one", "mask", {}),
+        ("Conv", "mask kernels bias", "cells", {"strides": [8, 8], "pads": [36, 20, 28, 12]}),
+        ("Reshape", "cells flat", "fine", {}),
+        ("Concat", "fine coarse", "all", {"axis": 2}),
+        ("Transpose", "all", "y", {"perm": [0, 2, 1]}),
+    ]
+    return save_onnx(path, nodes, constants, [1, 3, *SIZE])

@@ -38,11 +38,16 @@ EXPERIMENTS = {
     "reid-absent": Experiment("Queries with no match", "reid.open_set.absent", "ward", 6),
     "reid-sweep": Experiment("r_p, t_max and the ablations", "reid.agents.sweep", "ward", 10),
     "reid-answers": Experiment("What answers teach about others", "reid.answers.answers", "ward"),
+    "link": Experiment("Linking a site, beside average linkage", "reid.linking.link", "ward", 10),
+    "video": Experiment(
+        "Tracks, and speed; give a video as --data", "reid.tracking.measure", None, 1
+    ),
     "fine-tune": Experiment("Image and video fine-tuning", "reid.features.tuning", "ward", 10),
     "end-to-end": Experiment("Fixed features or end to end", "reid.features.end_to_end", "ward"),
     "speed": Experiment("Scoring and the replay", "speed.verifying.measure", "cmu"),
     "speed-growth": Experiment("More people, a longer log", "speed.growth.measure", None, 1),
     "speed-window": Experiment("Start-up, answers and stalls", "speed.window.measure", "cmu"),
     "speed-service": Experiment("Durable claims from 8 doors", "speed.service.measure", "cmu"),
+    "speed-link": Experiment("5,000 and 50,000 tracklets", "speed.linking.measure", None, 1),
     "speed-reid": Experiment("Encoding, and a large gallery", "speed.matching.measure", "ward"),
 }

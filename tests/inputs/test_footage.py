@@ -13,10 +13,18 @@ from rlgui.inputs.cameras.folders import Scan
 from rlgui.inputs.cameras.frames import read_frame
 from rlgui.inputs.datasets.camera_sets import read_camera_set
 from rlgui.inputs.datasets.split_folder import lay_out
-from rlgui.inputs.video.cutting import cut_video, scene_of
+from rlgui.inputs.video.cutting import Cutting, cut_videos
+from rlgui.inputs.video.scenes import scene_of
 from rlgui.inputs.video.tracks import read_tracks
 from rlgui.jobs import finish
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.reid.detection import Detection, TracksForm
 from rlgui.reid.metrics import Label, retrieval
+
+
+def cut_video(video, tracks, out):
+    counts, warnings = yield from cut_videos([Cutting(video, out, tracks)], Detection(), Device.CPU)
+    return counts[0], warnings
 
 
 def test_a_video_becomes_tracklets_whose_crops_find_their_frames(tmp_path):
@@ -42,20 +50,23 @@ def test_a_video_becomes_tracklets_whose_crops_find_their_frames(tmp_path):
 def test_every_form_of_tracks_reads_alike(tmp_path, form):
     clean = tmp_path / "gt.txt"
     clean.write_text("1,1,10.5,20.25,30,40,0.9,-1\n2,1,11.5,20.25,30,40,1,-1\n3,1,1,2,3,4,0,-1\n")
-    expected = {1: [(1, 10.5, 20.25, 30, 40), (2, 11.5, 20.25, 30, 40)]}, 1
+    expected = {1: [(1, 10.5, 20.25, 30, 40), (2, 11.5, 20.25, 30, 40)]}
     if form == "spaces":
         clean.write_text(clean.read_text().replace(",", " "))
     elif form == "header":
         clean.write_text("frame,id,x,y,w,h,conf\n" + clean.read_text())
-    assert read_tracks(resaved(clean, form, tmp_path) if form in FORMS else clean) == expected
+    assert (
+        read_tracks(resaved(clean, form, tmp_path) if form in FORMS else clean).tracks == expected
+    )
 
 
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
-        ("1,1,1,1,9,9\n0,1,1,1,9,9\n", "row 2: 'frame' is 0"),
-        ("1,-1,1,1,9,9,0.8\n", "these are detections"),
-        ("1,1,1,1,9,9\n1,1,2,2,9,9\n", "row 2: track 1 is in frame 1 twice"),
+        ("1,1,1,1,9,9\n-2,1,1,1,9,9\n", "row 2: 'frame' is -2"),
+        ("0 0.5 0.5 0.1 0.3 1\n", "holds YOLO labels"),
+        ("frame,id,a,b,c,d\n1,1,1,1,9,9\n", "row 1: no column is the box's left"),
+        ("1,1,1,1,9,9\n1,1,2,2,9,9\n", "track 1 is in frame 1 twice"),
         ("1,1,1,1,9,9\n2,1,x,1,9,9\n", "row 2: 'left' is 'x'"),
         ("hello\n", "is not a table of tracks"),
         ("1,1,1,1,9,9\n", "is not a video"),
@@ -140,7 +151,8 @@ def test_mars_counts_from_one_and_leaves_out_junk(tmp_path):
     assert [frame.name for frame in split.query[0].frames] == test[2:4]
     assert (people(split.train), people(split.gallery)) == ([1], [0, 2, 2])
     finish(lay_out(split, tmp_path / "out"))
-    assert (tmp_path / "out/query/p0002c1t3" / test[3]).read_text().endswith(test[3])
+    [frame] = tmp_path.glob("out/query/*/0002.jpg")
+    assert frame.read_text().endswith(test[3]) and "0002" not in frame.parent.name
     assert [row["camera"] for row in read_rows(tmp_path / "out/truth.csv")] == ["1", "2", "2"]
 
 
@@ -178,4 +190,29 @@ def test_cmc_and_map_on_a_case_worked_by_hand():
 
 def test_a_header_gives_the_tracks_columns_in_any_order(tmp_path):
     (tmp_path / "t.csv").write_text("Track ID,Frame,bb_top,bb_left,w,h\n7,1,20,10,32,64\n")
-    assert read_tracks(tmp_path / "t.csv") == ({7: [(1, 10, 20, 32, 64)]}, 0)
+    assert read_tracks(tmp_path / "t.csv").tracks == {7: [(1, 10, 20, 32, 64)]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "frame,track_id,x1,y1,x2,y2\n1,7,10,20,42,84\n",
+        "frame,track_id,x1,y1,w,h,class_id\n1,7,10,20,32,64,0\n1,8,1,1,9,9,2\n",
+        "Frame,ID,label,cx,cy,w,h\n1,7,person,26,52,32,64\n1,8,car,9,9,9,9\n",
+        "1,7,10,20,32,64,1,1,0.9\n1,8,1,1,9,9,1,3,1\n2,7,10,20,32,64,1,1,0.1\n",
+        "0,7,10,20,32,64,0.9,-1,-1,-1\n0,-1,1,1,9,9,0.9,-1,-1,-1\n",
+        "1,7,10,20,32,64\n" * 9 + "2,7,lost,20,32,64\n",
+    ],
+    ids=["corners", "class numbers", "centres", "MOT's truth", "from zero", "a bad row"],
+)
+def test_trackers_spellings_give_the_same_box(tmp_path, text):
+    (tmp_path / "t.csv").write_text(text)
+    found = read_tracks(tmp_path / "t.csv")
+    assert found.tracks == {7: [(1, 10, 20, 32, 64)]}
+    assert bool(found.warnings) == ("x2" not in text)
+
+
+def test_flags_give_the_columns_and_the_first_frame(tmp_path):
+    (tmp_path / "t.csv").write_text("a,b,c,d,e,f,g\n7,x,4,10,20,42,84\n")
+    form = TracksForm(("id", "-", "frame", "left", "top", "right", "bottom"), 0)
+    assert read_tracks(tmp_path / "t.csv", form).tracks == {7: [(5, 10, 20, 32, 64)]}

@@ -14,7 +14,7 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import STEP, Action
 from rlgui.reid.episode import Pairs, Side, rewards, running_statistics
 from rlgui.reid.frame_points import reading_order
-from rlgui.reid.identities import Identities, Link
+from rlgui.reid.identities import Identities, Link, Seen
 from rlgui.reid.judge import Judgement
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
 from rlgui.reid.ranking import Ranking
@@ -102,7 +102,10 @@ def test_the_gate_puts_what_the_judge_is_unsure_of_first():
 
 
 def test_confirmed_matches_join_and_a_denial_among_them_is_a_contradiction():
-    links = [Link("a", "b", True), Link("b", "c", True), Link("d", "a", False)]
-    assert (Identities(links).groups, Identities(links).contradictions()) == ([[*"abc"]], [])
-    assert Identities([*links, Link("a", "c", False)]).contradictions() == [("a", "b", "c")]
-    assert Identities([*links, Link("c", "b", False)]).groups == [["a", "b"]]
+    a, b, c, d, e = (Seen(name, name) for name in "abcde")
+    links = [Link(a, b, True), Link(b, c, True), Link(d, a, False)]
+    assert (Identities(links).groups, Identities(links).contradictions()) == ({1: [a, b, c]}, [])
+    assert Identities([*links, Link(a, c, False)]).contradictions() == [(a, b, c)]
+    assert Identities([*links, Link(c, b, False)]).groups == {1: [a, b]}
+    erased = Link(Seen("a", ""), Seen("b", ""), True)
+    assert Identities([erased, Link(d, e, True)]).groups == {2: [d, e]}

@@ -24,6 +24,8 @@ FOR_OPERATORS = {
     *("ListPeople", "ListSamples", "InspectTree", "ShowTradeOff", "MoreFrames"),
     *("FindPeople", "ListRosters", "ShowPerson", "Suspend", "ClearHold", "ListAlerts"),
     *("ShowAlert", "NoteAlert", "HandOver", "ReportShift", "CompareSessions"),
+    *("ShowSite", "ShowIdentity", "ShowPictures", "ShowVideo", "FindIdentity", "UndoEdit"),
+    *("DescribeIdentity", "MergeIdentities", "SplitIdentity", "DismissIdentity"),
 }
 
 

@@ -6,10 +6,13 @@ from footage import film
 from helpers import ENROL, REAL, ROOT, STREAM, needs_real_data, read_rows, write_rows
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from rlgui.inputs.samples.simulated import walk
 from rlgui.protocol.sources import SourceSpec
+from rlgui.ui.site.forms import IdentityForm, SavingForm
+from rlgui.ui.widgets import dialogs
 
 
 @pytest.fixture
@@ -93,20 +96,18 @@ def test_a_growing_file_is_shown_live(open_console, tmp_path):
     assert console.log("select row from samples") == [(row,) for row in range(2, 14)]
 
 
-def test_two_videos_lead_to_a_review_with_full_frames(empty, tmp_path):
-    intake = empty.window.intake
-    for name in "ab":
-        drop(empty, *film(tmp_path / f"{name}.avi"))
-        empty.until(intake.video.isVisible)
-        intake.video.go.click()
-        empty.until(lambda name=name: (tmp_path / f"{name} tracklets").exists())
-    empty.until(intake.match.isVisible)
-    intake.match.encoder.setText("colour")
-    intake.match.go.click()
+def test_two_videos_with_tracks_lead_to_episodes_with_full_frames(empty, tmp_path):
+    form = empty.window.intake.footage
+    drop(empty, *film(tmp_path / "a.avi"), *film(tmp_path / "b.avi", frames=13))
+    empty.until(form.isVisible)
+    form.encoder.setText("colour")
+    form.go.click()
     page = empty.window.reid
-    empty.until(lambda: len(page.queries.view.records) == 6)
+    empty.until(lambda: len(page.queries.view.records) == 12)
+    empty.window.show_page(page)
     page.queries.view.selectRow(2)
-    empty.until(lambda: page.card.match)
+    empty.until(lambda: page.card.match and page.card.match.item == 2)
+    page.card.viewer.go_to(0)
     page.card.viewer.full_frame.click()
     scenes = page.card.viewer.scenes
     empty.until(lambda: scenes.scenes and all(scenes.scenes.values()))
@@ -127,3 +128,52 @@ def test_a_public_set_opens_from_a_copy(empty):
     form.copy.setText(str(REAL / "cmu"))
     form.go.click()
     empty.until(lambda: "DSL-Strong" in empty.window.windowTitle())
+
+
+def test_dropped_videos_lead_to_a_named_persons_report(empty, videos, tmp_path, monkeypatch):
+    form, page = empty.window.intake.footage, empty.window.site
+    drop(empty, *videos[:2])
+    empty.until(form.isVisible)
+    (_, _, began), (_, camera, unknown) = form.rows
+    assert (began.text()[:7], unknown.text()) in (("2026-03", ""), ("2026-02", ""))
+    camera.setText("Back yard")
+    unknown.setText("soon")
+    assert not form.go.isEnabled()
+    unknown.setText(began.text())
+    form.detector.setText(str(videos[2]))
+    form.encoder.setText("colour")
+    form.go.click()
+    empty.until(lambda: page.isVisible() and len(page.gallery.tiles) == 5 and page.identity.page)
+
+    view, red = page.identity, page.identity.page.identity.id
+    last = view.page.sightings[-1]
+    QTest.mouseClick(
+        view.timeline, Qt.MouseButton.LeftButton, pos=view.timeline.bar(last).center().toPoint()
+    )
+    empty.until(lambda: view.player.still and view.player.sighting == last)
+    view.player.play.click()
+    still = view.player.still
+    assert still.seconds >= (last.start + last.end) / 2 - 0.2
+    assert not still.box or 320 * still.box[0] == pytest.approx(
+        30 + 75 * (still.seconds - 10), abs=8
+    )
+
+    view.name.click()
+    empty.until(lambda: view.findChild(IdentityForm))
+    view.findChild(IdentityForm).name.setText("the courier")
+    view.findChild(IdentityForm).accept()
+    empty.until(lambda: view.title.text() == "the courier")
+    page.gallery.select([each.key for each in page.gallery.tiles[:2]], scroll=False)
+    page.gallery.chosen.emit()
+    page.merge.click()
+    empty.until(lambda: len(page.gallery.tiles) == 4)
+    page.undo.click()
+    empty.until(
+        lambda: len(page.gallery.tiles) == 5 and view.isEnabled() and view.page.identity.id == red
+    )
+
+    monkeypatch.setattr(dialogs, "choose_export_path", lambda *_: tmp_path / "case.html")
+    view.report.click()
+    view.findChild(SavingForm).accept()
+    empty.until((tmp_path / "case.html").exists)
+    assert "the courier" in (text := (tmp_path / "case.html").read_text()) and "Back yard" in text

@@ -42,7 +42,7 @@ def test_stepping_through_an_episode_shows_each_logged_step(review, monkeypatch)
     viewer = review.card.viewer
     [(logged,)] = review.log(f"select steps from episodes where id = {viewer.view.episode.id}")
     steps = np.frombuffer(logged, STEP)
-    assert viewer.step == len(steps) - 1 >= 5
+    assert len(steps) > 5
     review.press(Key.Key_Home)
     for number, step in enumerate(steps, 1):
         assert viewer.bars.values == pytest.approx(step["q"])

@@ -36,7 +36,7 @@ class Footage:
         """Without a split, it tests the trial's half, a random half, or the set's own test part."""
         if not split and trial.people != People.ALL:
             split = split_by_half(trial, trial.people)
-        held, tracklets, simulated = _read(trial.data)
+        held, tracklets, simulated = read_set(trial.data)
         trial.results.simulated = simulated
         train, query, gallery = split or held.split(0 if held.fixed else trial.seed)
         train = train[:MAX_TRACKLETS]
@@ -105,7 +105,7 @@ class Footage:
 
 def split_by_half(trial: Trial, half: People) -> Split:
     """Tests on that half, and trains on the other. Each seed takes the next pair of cameras."""
-    held = _read(trial.data)[0]
+    held = read_set(trial.data)[0]
     if held.fixed:
         raise InputError(trial.data, f"{held.name} has one fixed split, and this needs its own")
     pairs = list(permutations(sorted({clip.camera for clip in held.clips}), 2))
@@ -130,7 +130,7 @@ def images_used(rankings: list[Ranking]) -> list[int]:
 
 
 @cache
-def _read(folder: Path) -> tuple[CameraSet, dict[str, Tracklet], bool]:
+def read_set(folder: Path) -> tuple[CameraSet, dict[str, Tracklet], bool]:
     """A public layout, or <person>/<tracklet>/<frames> with the n-th tracklet as camera n."""
     if reader := find_camera_set(folder):
         held = reader()

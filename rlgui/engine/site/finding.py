@@ -18,7 +18,7 @@ from rlgui.names import counted_people
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.reid.detection import Detection
 from rlgui.protocol.reid.site import FindIdentity, Lookalike, Lookalikes
-from rlgui.reid.linking.lookup import Lookup, chances
+from rlgui.reid.linking.lookup import Lookup, chances, leads
 
 _LISTED, _STRANGERS = 8, 200
 _UPRIGHT = 1.6  # a picture that is so much higher than wide is taken to be of one person
@@ -42,16 +42,17 @@ def find(session: SiteSession, call: FindIdentity) -> Job[Lookalikes]:
         seen, points = session.site.sighting(call.sighting or 0), metric.points
         query, others = points[np.searchsorted(metric.numbers, seen.number)], points[sample]
         known.pop(seen.identity, None)
+        people = people[owners[people] != seen.identity]
+    if not len(people):
+        return Lookalikes(())
     lookup = Lookup(points[people], owners[people])
     numbers, scores = lookup.scores(query)
     found = zip(
         numbers.tolist(),
-        chances(scores, lookup.strangers(others, owners[sample])).tolist(),
+        chances(leads(scores), lookup.strangers(others, owners[sample])).tolist(),
         strict=True,
     )
-    return Lookalikes(
-        tuple(Lookalike(known[at], chance) for at, chance in found if at in known)[:_LISTED], note
-    )
+    return Lookalikes(tuple(Lookalike(known[at], chance) for at, chance in found)[:_LISTED], note)
 
 
 def _person_in(photo: str, device: Device) -> Job[tuple[Pixels, str]]:

@@ -44,7 +44,7 @@ class SiteMetric:
         seen = (means[self.cameras == at] for at in range(self.cameras.max() + 1))
         self._centres = np.array([(e if len(e) >= FEW_TRACKLETS else means).mean(0) for e in seen])
         self._space = replace(space, centres=self._centres @ space.basis.T)
-        self._whitening = space.whitening()
+        self._mean, self._whitening = space.centres.mean(0), space.whitening()
         self.points = unit((means - self._centres[self.cameras]) @ self._whitening)
         self._scale: Scale | None = None
 
@@ -111,7 +111,13 @@ class SiteMetric:
         offsets = (self._centres - self._centres.mean(0)) @ self._whitening
         _, sizes, directions = np.linalg.svd(offsets, full_matrices=False)
         directions = directions[sizes > 1e-3 * sizes.max()][: points.shape[1] // 4]
-        return unit(points - points @ directions.T @ directions)
+        points = unit(points - points @ directions.T @ directions)
+        if features is None:
+            return points
+        # What is new about a stranger lies outside the metric, and must not be scaled away.
+        centred = features - self._mean
+        held = np.linalg.norm(centred @ self._space.basis, axis=1, keepdims=True)
+        return np.asarray(points * held / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-9))
 
     def frames(self, places: Ints) -> Job[Floats]:
         """The first that an episode would read of each."""
@@ -146,7 +152,7 @@ class SiteMetric:
         try:
             return (yield from self._features.fetch(numbers, frames))
         except FramesGone:
-            rows = np.tile(self._space.centres.mean(0), (len(numbers), 1))
+            rows = np.tile(self._mean, (len(numbers), 1))
         for number in np.unique(numbers):
             with suppress(FramesGone):
                 theirs = numbers == number

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import ceil, inf
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -56,8 +56,8 @@ class Search:
         starts = [at * STRETCH_SECONDS for at in range(count)]
         return cls(
             [
-                Stretch(path.absolute(), digest, since, until, folder / f"{key}-{since:.0f}.npy")
-                for since, until in zip(starts, [*starts[1:], inf], strict=True)
+                Stretch(path.absolute(), digest, since, until, folder / f"{key}-{at}.npy")
+                for at, (since, until) in enumerate(pairwise([*starts, inf]))
             ]
         )
 

@@ -8,13 +8,17 @@ from scipy.sparse import coo_array, csr_array
 
 from rlgui.arrays import Floats, Ints
 from rlgui.jobs import Job, Progress
+from rlgui.reid.episode import dot, unit
 from rlgui.reid.linking.rulings import Settled
 from rlgui.reid.linking.ties import Ties
 
 FORBIDDEN = -1e6
-_COST, _GROWTH, _GROWTH_BY_REPEATS = 0.23, 0.9, -0.22
+_COST, _GROWTH, _GROWTH_BY_REPEATS = 0.24, 0.8, -0.22
 # Plain merges go first, so that doubtful ones are judged between whole groups.
 _AS_PLAIN, _MOST_PASSES = 0.6, 10
+# Someone who never passed a camera has many weak ties to whoever there is least unlike them.
+# Larger groups have truer means, and must be more alike.
+_LEAST_COSINE, _COSINE_BY_SIZE = 0.2, 0.08
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class Graph:
     """Of units: the tracklets that answers have joined count as one."""
 
     weights: csr_array
+    sums: Floats  # of their points
     sizes: Floats
     repeats: float
     wariness: float  # multiplies the cost
@@ -32,7 +37,13 @@ class Graph:
         weights = pooled(ties.weights, settled.units).tocoo()
         places = np.r_[weights.row, settled.apart[:, 0]], np.r_[weights.col, settled.apart[:, 1]]
         values = np.r_[weights.data, np.full(len(settled.apart), FORBIDDEN)]
-        return cls(csr_array((values, places), weights.shape), sizes, ties.repeats, wariness)
+        return cls(
+            csr_array((values, places), weights.shape),
+            _summed(ties.points, settled.units),
+            sizes,
+            ties.repeats,
+            wariness,
+        )
 
     def cost(self, first: Any, second: Any) -> Any:
         """Of joining groups of these sizes, in ties between them."""
@@ -60,9 +71,15 @@ def pooled(weights: csr_array, groups: Ints) -> csr_array:
     return coo_array((ties.data[across], (first[across], second[across])), (count, count)).tocsr()
 
 
+def _summed(points: Floats, groups: Ints) -> Floats:
+    members = csr_array((np.ones(len(groups), points.dtype), (groups, np.arange(len(groups)))))
+    return np.asarray(members @ points)
+
+
 def _merged(graph: Graph, groups: Ints) -> Job[Ints]:
     groups = np.unique(groups, return_inverse=True)[1]
     between, sizes = pooled(graph.weights, groups), np.bincount(groups, graph.sizes)
+    sums = _summed(graph.sums, groups)
     while True:
         yield Progress("Linking")
         ties = between.tocoo()
@@ -70,6 +87,10 @@ def _merged(graph: Graph, groups: Ints) -> Job[Ints]:
         first, second = ties.row[strong], ties.col[strong]
         gains = ties.data[strong] - graph.cost(sizes[first], sizes[second])
         gains /= np.sqrt(sizes[first] * sizes[second])
+        worthwhile = np.flatnonzero(gains > 0)
+        cosines = dot(unit(sums[first[worthwhile]]), unit(sums[second[worthwhile]]))
+        least = np.minimum(sizes[first[worthwhile]], sizes[second[worthwhile]]).clip(max=20)
+        gains[worthwhile[cosines < _LEAST_COSINE + _COSINE_BY_SIZE * np.log(least)]] = 0
         if (best := gains.max(initial=0)) <= 0:
             return groups
         plain = np.flatnonzero(gains > _AS_PLAIN * best)
@@ -80,6 +101,7 @@ def _merged(graph: Graph, groups: Ints) -> Job[Ints]:
             seen.update(pair)
         into = np.unique(into, return_inverse=True)[1]
         groups, between, sizes = into[groups], pooled(between, into), np.bincount(into, sizes)
+        sums = _summed(sums, into)
 
 
 def _move(graph: Graph, groups: Ints) -> bool:
@@ -94,15 +116,15 @@ def _move(graph: Graph, groups: Ints) -> bool:
     staying, leaving = -graph.cost(graph.sizes, sizes[groups] - graph.sizes), np.zeros(count)
     staying[towards.row[own]] = gains[own]
     np.maximum.at(leaving, towards.row[~own], gains[~own])
-    for unit in np.flatnonzero(leaving > staying + 1e-9).tolist():
-        span, size = slice(*weights.indptr[unit : unit + 2]), graph.sizes[unit]
-        sizes[groups[unit]] -= size
-        near = np.r_[groups[unit], count + unit, groups[weights.indices[span]]]
+    for mover in np.flatnonzero(leaving > staying + 1e-9).tolist():
+        span, size = slice(*weights.indptr[mover : mover + 2]), graph.sizes[mover]
+        sizes[groups[mover]] -= size
+        near = np.r_[groups[mover], count + mover, groups[weights.indices[span]]]
         options, places = np.unique(near, return_inverse=True)
         gains = np.bincount(places, np.r_[0, 0, weights.data[span]]) - graph.cost(
             size, sizes[options]
         )
         if gains.max() > gains[places[0]] + 1e-9:
-            groups[unit], moved = options[gains.argmax()], True
-        sizes[groups[unit]] += size
+            groups[mover], moved = options[gains.argmax()], True
+        sizes[groups[mover]] += size
     return moved

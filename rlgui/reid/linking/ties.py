@@ -5,7 +5,7 @@ A person who left twenty tracklets there gets a twentieth on each, so one rule s
 everyone passes once and a room in which a few people stay.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -16,21 +16,23 @@ from rlgui.jobs import Job, Progress
 
 _PER_CAMERA, _KEPT = 40, 80
 _CELLS_AT_ONCE = 8_000_000
-_SAMPLED, _LIKELY_TRUE = 600, 0.46
+_SAMPLED, _LIKELY_TRUE = 600, 0.44
 # Lookalikes within this share of the best similarity are counted as one person's.
-_AS_ALIKE, _USUAL_REPEATS, _MOST_REPEATS = 0.56, 1.6, 9.0
+_AS_ALIKE, _USUAL_REPEATS, _MOST_REPEATS = 0.56, 1.7, 9.0
 # The ranks at which a tracklet's lookalikes are strangers, in repeats.
 _STRANGERS_FROM, _STRANGERS_SPAN = 1.5, 2.75
-_STRANGERS_WEIGHT, _CROWDED = 0.58, 0.25
+_STRANGERS_WEIGHT, _CROWDED = 0.52, 0.25
 # Light and pose make any two tracklets of one camera more alike.
-_OWN_CAMERA = 0.4
-_TEMPERATURE, _NOBODY, _NOBODY_BY_REPEATS = 0.075, 0.13, -0.07
+_OWN_CAMERA = 0.46
+_TEMPERATURE, _NOBODY, _NOBODY_BY_REPEATS = 0.083, 0.2, -0.085
+_FAINT = 0.3
 _AT_ONCE_WEIGHT, _BALANCINGS = -0.4, 8
 
 
 @dataclass(frozen=True)
 class Ties:
     weights: csr_array  # symmetric; negative for two that were in one picture at once
+    points: Floats
     repeats: float  # how many tracklets a person leaves in a camera, over the usual
 
     def closest(self, tracklet: int, most: int) -> Ints:
@@ -41,11 +43,11 @@ class Ties:
 
     def weakened(self, pairs: Ints, factor: float) -> "Ties":
         marked = _symmetric(pairs[:, 0], pairs[:, 1], np.ones(len(pairs)), self.weights.shape[0])
-        return Ties(self.weights - (1 - factor) * self.weights * marked.sign(), self.repeats)
+        return replace(self, weights=self.weights - (1 - factor) * self.weights * marked.sign())
 
     def among(self, kept: Bools) -> "Ties":
         """The others are tied to nobody."""
-        return Ties(csr_array(self.weights * kept * kept[:, None]), self.repeats)
+        return replace(self, weights=csr_array(self.weights * kept * kept[:, None]))
 
 
 def tie(points: Floats, cameras: Ints, at_once: Ints) -> Job[Ties]:
@@ -80,7 +82,7 @@ def tie(points: Floats, cameras: Ints, at_once: Ints) -> Job[Ties]:
     relative = repeats / _USUAL_REPEATS
     shares = _shares(graph.row, graph.col, graph.data - 2, cameras, strangers.clip(-0.2), relative)
     weights = csr_array((shares, (graph.row, graph.col)), graph.shape) + _AT_ONCE_WEIGHT * together
-    return Ties(weights, relative)
+    return Ties(weights, points, relative)
 
 
 def seen_at_once(videos: Ints, starts: Floats, ends: Floats) -> Ints:
@@ -143,6 +145,8 @@ def _shares(
     lead = alike - _STRANGERS_WEIGHT * usual - (usual - _CROWDED).clip(0) / repeats**2
     lead = np.where(cameras[rows] == cameras[columns], _OWN_CAMERA * lead, lead)
     odds = np.exp((lead - _NOBODY - _NOBODY_BY_REPEATS * np.log(repeats)) / _TEMPERATURE)
+    # Among a few people, faint ties to everyone else would add up, and join them all.
+    odds *= (alike / _FAINT).clip(0, 1) ** 2
     # Sinkhorn's balancing, so that a lookalike who has a better match of their own gets less.
     scales = np.ones(strangers.size)
     for _ in range(_BALANCINGS):

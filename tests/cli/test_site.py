@@ -1,0 +1,183 @@
+"""From plain video to identities, by commands. The people are simulated."""
+
+import shutil
+
+import av
+import numpy as np
+import pytest
+from footage import Footage, draw, save_onnx
+from helpers import read_rows, write_rows
+from privacy import held_in, pass_days
+
+from rlgui.cli.running import desk_of
+from rlgui.errors import Conflict
+from rlgui.protocol.desk.people import EditPerson
+from rlgui.protocol.reid import site
+
+
+@pytest.fixture
+def run(rlgui):
+    def must(*arguments):
+        code, printed = rlgui(*arguments, "--workspace", "w")
+        assert code == 0, printed
+        return printed
+
+    return must
+
+
+@pytest.fixture
+def link(run, tmp_path):
+    """Returns each tracklet's identity."""
+
+    def identities(*arguments):
+        run("reid", "link", *arguments, "--out", "out.csv")
+        rows = read_rows(tmp_path / "out.csv")
+        return {f"{row['camera']}/{row['tracklet']}": int(row["identity"]) for row in rows}
+
+    return identities
+
+
+@pytest.fixture
+def filmed(link, videos):
+    return link(*videos[:2], "--detector", videos[2], "--encoder", "colour")
+
+
+@pytest.fixture
+def call(tmp_path):
+    def once(request):
+        with desk_of(tmp_path / "w") as made:
+            return made(request)
+
+    return once
+
+
+def members(call):
+    pages = (call(site.ShowIdentity(each.id)) for each in call(site.ShowSite()).identities)
+    return {p.identity.id: (p.identity.name, [s.number for s in p.sightings]) for p in pages}
+
+
+def test_two_videos_give_identities_with_their_times(filmed, tmp_path):
+    people = [0, 1, 2, 3, 4, 0, 1, 3, 2, 1, 0, 2, 3]
+    assert len(set(zip(filmed.values(), people, strict=True))) == len(set(filmed.values())) == 5
+    rows = read_rows(tmp_path / "out.csv")
+    assert (rows[1]["start"], rows[1]["began"]) == ("2.0", "2026-03-01T09:00:00.000+00:00")
+    assert rows[-1]["began"] == ""
+
+
+def test_new_footage_joins_the_identities_and_they_keep_their_numbers(link, call, tmp_path):
+    draw(tmp_path, people=8, frames=4, cameras="abc")
+    shutil.rmtree(tmp_path / "a/p7"), shutil.rmtree(tmp_path / "b/p7")
+    first = link("a", "b", "--encoder", "colour")
+    call(site.DescribeIdentity(first["a/p3"], "visitor in red"))
+    later = link("c")
+    assert [later[f"c/p{at}"] for at in range(7)] == [first[f"a/p{at}"] for at in range(7)]
+    assert later["c/p7"] not in first.values()
+    assert read_rows(tmp_path / "out.csv")[3]["name"] == "visitor in red"
+    (tmp_path / "a").rename(tmp_path / "moved")
+    assert link("moved", "--camera", "a") == {k: v for k, v in first.items() if k[0] == "a"}
+    assert call(site.ShowSite()).sightings == 22
+
+
+def test_every_edit_holds_and_is_undone_exactly(filmed, call):
+    states, red, green = [members(call)], filmed["lobby/0001"], filmed["lobby/0002"]
+    person = call(EditPerson(None, "enrolled 1"))
+    for edit in (
+        site.DescribeIdentity(green, "", "a note", person),
+        site.MergeIdentities(red, (green,)),
+        site.SplitIdentity(green, (1, 10)),
+        site.DismissIdentity(filmed["lobby/0005"]),
+    ):
+        call(edit)
+        states.append(members(call))
+    assert states[1][green][0] == "enrolled 1"
+    assert (red in states[2], len(states[2][green][1])) == (False, 6)
+    assert sorted(map(sorted, (m for _, m in states[3].values() if 1 in m))) == [[1, 10]]
+    assert (states[3][green][0], len(states[4])) == ("enrolled 1", 4)
+    for before in states[-2::-1]:
+        call(site.UndoEdit(1))
+        assert members(call) == before
+    with pytest.raises(Conflict, match="no edit to undo"):
+        call(site.UndoEdit(1))
+
+
+def test_answers_hold_in_other_sessions_and_go_by_content(run, link, tmp_path):
+    Footage(20, noise=2.5, seed=1).save(tmp_path)
+    rows = [{"camera": c, "tracklet": f"p{p}", "person": p} for c in "ab" for p in range(20)]
+    truth = write_rows(tmp_path / "truth.csv", rows)
+
+    def asked():
+        run("export", "--table", "reviews", "--out", "reviews.csv")
+        return [frozenset((r["query"], r["gallery"])) for r in read_rows(tmp_path / "reviews.csv")]
+
+    for _ in range(2):
+        link("a", "b", "--simulate-operator", truth, "--budget", 0.2, "--fresh")
+    assert 8 < len(asked()) == len(set(asked()))
+    for one, other in (("p0", "x"), ("p1", "p0"), ("x", "p1")):
+        (tmp_path / f"a/{one}.npy").rename(tmp_path / f"a/{other}.npy")
+    found = link("a", "b")
+    assert (found["a/p1"], found["a/p0"]) == (found["b/p0"], found["b/p1"])
+
+
+def test_a_photo_finds_its_person_and_a_stranger_is_not_found(run, link, tmp_path):
+    draw(tmp_path, people=14, frames=4, cameras="abc")
+    for camera in "ab":
+        shutil.rmtree(tmp_path / camera / "p13")
+    found = link("a", "b", "--encoder", "colour")
+    assert f"Found: Visitor {found['a/p2']}." in run("reid", "find", "c/p2/frame1.png")
+    assert "Not found" in run("reid", "find", "c/p13/frame1.png")
+    assert "Not found" in run("reid", "find", "--sighting", "a/p2")
+
+
+def test_a_report_and_its_clips_blur_the_others(filmed, run, call, tmp_path):
+    call(site.DescribeIdentity(green := filmed["lobby/0002"], "<b>green"))
+    for name, more in (("plain", ()), ("blurred", ("--blur",))):
+        run("reid", "report", green, "--out", f"{name}.html", "--clips", *more)
+        with av.open(tmp_path / f"{name} clips/002.mp4") as clip:
+            frame = [each.to_ndarray(format="rgb24") for each in clip.decode(video=0)][35]
+        edges = np.abs(np.diff(frame.astype(int), axis=0)).max(2)
+        assert edges[50:70, 68:84].max() > 100, "the green person is sharp"
+        assert (edges[:, 150:].max() > 100) == (name == "plain")
+    page = (tmp_path / "blurred.html").read_text()
+    assert "Case report: &lt;b&gt;green" in page and page.count("<tr>") == 4
+
+
+@pytest.mark.parametrize("how", ["name", "tied person", "retention", "deletion"])
+def test_erasure_takes_pictures_names_and_notes(
+    filmed, run, call, link, videos, monkeypatch, tmp_path, how
+):
+    red, person = filmed["lobby/0001"], call(EditPerson(None, "enrolled 1"))
+    call(site.DescribeIdentity(red, "first guess", "wore a red coat"))
+    call(site.DescribeIdentity(red, "the courier", "", person if how == "tied person" else None))
+    crop = next(tmp_path.glob("w/footage/*/lobby/0001/*.jpg")).read_bytes()
+    if how == "retention":
+        pass_days(monkeypatch, 40)
+        run("retention", 30)
+    elif how == "deletion":
+        run("sessions", "delete", 1, "--yes")
+    else:
+        run("erase", "the courier" if how == "name" else "enrolled 1", "--yes")
+    held = held_in(tmp_path / "w")
+    assert not [each for each in (crop, b"courier", b"first guess", b"red coat") if each in held]
+    if how in ("name", "tied person"):
+        again = link(*videos[:2], "--detector", videos[2])
+        assert again == {name: number for name, number in filmed.items() if number != red}
+
+
+def test_a_restored_backup_has_its_pictures(filmed, run, rlgui, call, tmp_path):
+    run("backup", "copy.zip")
+    shutil.rmtree(tmp_path / "w")
+    assert rlgui("restore", "copy.zip", "--workspace", "there")[0] == 0
+    with desk_of(tmp_path / "there") as made:
+        assert len(made(site.ShowPictures(1, (0, 12)))) == 2
+
+
+def test_an_onnx_file_is_an_encoder_and_another_encoder_is_refused(link, rlgui, tmp_path):
+    draw(tmp_path, people=8, frames=4)
+    nodes = [("AveragePool", "x", "y", {"kernel_shape": [32, 128], "strides": [32, 128]})]
+    found = link("a", "b", "--encoder", save_onnx(tmp_path / "e.onnx", nodes, {}, [3, 3, 256, 128]))
+    assert [found[f"a/p{at}"] for at in range(8)] == [found[f"b/p{at}"] for at in range(8)]
+    assert len(set(found.values())) == 8
+    code, printed = rlgui(
+        "reid", "link", "a", "--encoder", "colour", "--out", "o", "--workspace", "w"
+    )
+    assert code and "--fresh" in printed
