@@ -24,6 +24,7 @@ from rlgui.protocol.access import Caller
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import ConsoleCall, ConsoleRequest, Request
 from rlgui.protocol.records import operator_of
+from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.reid.site import SiteCall
 from rlgui.store import reports
 from rlgui.store.privacy import retention
@@ -161,7 +162,9 @@ class Engine:
                 self._cancel(console, "preparing")
                 self._take_up(console, *(yield from self.sessions.start(request)))
             case requests.StartReview():
-                self._start(self._start_review(request, console), console, "preparing")
+                # Footage can take hours, and must outlast the opening of another session.
+                group = None if isinstance(request.source, Footage) else "preparing"
+                self._start(self._start_review(request, console), console, group)
             case requests.ResumeSession(session_id):
                 self._cancel(console, "preparing")
                 latest = [each.id for each in reports.list_sessions(self.workspace)[-1:]]

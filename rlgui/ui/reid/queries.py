@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFrame
 
 from rlgui.protocol import events, requests
@@ -37,6 +38,8 @@ class Queries(QFrame):
             _cells,
             lambda query: bridge.send(requests.Select(query.best.query)),
         )
+        # A site's names begin with their camera's, and end in what tells them apart.
+        self.view.setTextElideMode(Qt.TextElideMode.ElideLeft)
         self.view.setMinimumWidth(200)
         self.filter = QComboBox()
         self.filter.setAccessibleName("Which queries to list")

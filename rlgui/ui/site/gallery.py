@@ -39,6 +39,7 @@ class Gallery(QListWidget):
         self.setIconSize(picture)
         self.setGridSize(tile)
         self.setWrapping(wraps)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setUniformItemSizes(True)
         self._fetching = QTimer(self, singleShot=True, interval=30)
         self._fetching.timeout.connect(self._fetch)

@@ -30,7 +30,7 @@ class IdentityView(QFrame):
         self._bridge, self._session = bridge, 0
         self.page: IdentityPage | None = None
         self.title, self.about = Line("title"), Line("muted")
-        self.strip = Gallery(bridge, "Their sightings", QSize(48, 84), QSize(78, 128), wraps=False)
+        self.strip = Gallery(bridge, "Their sightings", QSize(48, 84), QSize(88, 128), wraps=False)
         self.strip.setFixedHeight(144)
         self.timeline, self.player = Timeline(), Player(bridge)
         self.name = button(
@@ -81,8 +81,9 @@ class IdentityView(QFrame):
         self.timeline.show_sightings(page.sightings)
         self.dismiss.setText("A person after all" if identity.dismissed else "Not a person")
         if not self.strip.keys:
-            self.strip.select([page.sightings[0].number])
-            self.player.open(session, page.sightings[0])
+            self.strip.select([identity.cover])
+            seen = self._sighting(identity.cover)
+            self.player.open(session, seen, ((seen.start or 0) + (seen.end or 0)) / 2)
         self._allow()
 
     def clear(self) -> None:

@@ -138,7 +138,10 @@ class SitePage(QWidget):
         found = self.found
         tiles = [_tile(each) for each in self.view.identities] if self.view else []
         if found:
-            tiles = [_tile(e.identity, f"{e.verdict}, {e.chance:.0%}") for e in found.best]
+            tiles = [
+                _tile(e.identity, e.verdict + f", {e.chance:.0%}" * (e.chance <= site.POSSIBLE))
+                for e in found.best
+            ]
             key = "The figure is how often a stranger would look as alike."
             self.result.setText(" ".join(filter(None, (found.summary, found.note, key))))
         for control in (self.result, self.back):
