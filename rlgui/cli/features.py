@@ -8,7 +8,7 @@ import typer
 from rlgui.cli.options import OutOption
 from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.files import refuse_to_overwrite
-from rlgui.protocol.file_options import SubjectFrom, Units
+from rlgui.protocol.file_options import SubjectFrom, Units, column_roles
 from rlgui.protocol.sources import Walk
 
 if TYPE_CHECKING:
@@ -19,6 +19,10 @@ app = typer.Typer(help="Turn raw recordings into a table of features.", no_args_
 
 SubjectOption = Annotated[
     SubjectFrom | None, typer.Option(help="Name the person after each file, or its folder.")
+]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ROLE=NAME", help="Gives a column, or its number, a role. Repeat it."),
 ]
 
 
@@ -37,6 +41,7 @@ def gait(
     ] = None,
     subject_from: SubjectOption = None,
     units: Annotated[Units, typer.Option(help="For files whose header gives none.")] = Units.AUTO,
+    column: ColumnOption = None,
 ) -> None:
     """Cut motion recordings into windows, and write a row of gait features for each."""
     from rlgui.inputs.gait.signals import save_signals
@@ -44,7 +49,7 @@ def gait(
 
     refuse_to_overwrite(out, *map(Path, files))
     walks = [Walk(f, subject_from.name_of(Path(f)) if subject_from else "") for f in files]
-    table = run_with_progress(gait_table(walks, rate, units))
+    table = run_with_progress(gait_table(walks, rate, units, column_roles(column)))
     _write(table, out, "windows")
     save_signals(out, table.signals)
 
@@ -59,13 +64,41 @@ def keys(
         str | None, typer.Option(help="What was to be typed. [default: the commonest entry]")
     ] = None,
     subject_from: SubjectOption = None,
+    column: ColumnOption = None,
 ) -> None:
     """Cut key logs into entries, and write a row of hold and flight times for each clean one."""
     from rlgui.inputs.keys.logs import key_table
     from rlgui.inputs.tables.text import read_text
 
     refuse_to_overwrite(out, *files)
-    _write(key_table(list(map(read_text, files)), phrase, subject_from), out, "entries")
+    _write(
+        key_table(list(map(read_text, files)), phrase, subject_from, column_roles(column)),
+        out,
+        "entries",
+    )
+
+
+@app.command()
+def text(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Key logs of any text, with releases.")
+    ],
+    out: OutOption,
+    keys: Annotated[int, typer.Option(min=20, max=5000, metavar="N", help="In a window.")] = 100,
+    hop: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Keys from a window to the next. [default: --keys]"),
+    ] = None,
+    subject_from: SubjectOption = None,
+    column: ColumnOption = None,
+) -> None:
+    """Write a row of features for each window of keys. The text itself is not in them."""
+    from rlgui.inputs.keys.text import text_table
+    from rlgui.inputs.tables.text import read_text
+
+    refuse_to_overwrite(out, *files)
+    job = text_table(list(map(read_text, files)), keys, hop, subject_from, column_roles(column))
+    _write(run_with_progress(job), out, "windows")
 
 
 def _write(table: "Derived", out: Path, what: str) -> None:

@@ -1,7 +1,10 @@
 """What a user can choose about their files. Free of NumPy, so that `--help` is quick."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
+
+from rlgui.errors import RlguiError
 
 
 class Units(StrEnum):
@@ -25,3 +28,11 @@ class Role(StrEnum):
     FEATURE = "feature"
     CONTEXT = "context"
     IGNORE = "ignore"
+
+
+def column_roles(given: Iterable[str] | None) -> dict[str, str]:
+    """Each column's role, from texts such as 'time=stamp'. They are for raw recordings and logs."""
+    pairs = [each.partition("=") for each in given or () if each.strip()]
+    if not all(role.strip() and name.strip() for role, _, name in pairs):
+        raise RlguiError("Give a column's role as ROLE=NAME, such as time=stamp or x=4.")
+    return {name.strip(): role.strip().lower() for role, _, name in pairs}

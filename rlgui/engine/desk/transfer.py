@@ -12,7 +12,7 @@ from rlgui.jobs import Job, Progress, aside
 from rlgui.names import counted_people, listed, tidy_name
 from rlgui.protocol.desk.actions import ActionKind
 from rlgui.protocol.desk.people import PEOPLE_SUFFIX, Done, ExportPeople, ImportPeople
-from rlgui.protocol.keystrokes import phrase_features
+from rlgui.protocol.free_text import typed_features
 from rlgui.protocol.requests import StartSession
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
@@ -194,7 +194,7 @@ def _target(
             yield from sessions.models_of(wanted if wanted and wanted in fitting else fitting[0])
         )
     origin = SourceSpec("program", title, features=tuple(source.features))
-    if source.phrase and list(phrase_features(source.phrase)) == source.features:
+    if source.phrase and list(typed_features(source.phrase)) == source.features:
         origin = SourceSpec("typing", source.phrase)
     session, _ = yield from sessions.start(StartSession(origin, Settings(), fresh=True))
     if source.simulated:

@@ -44,6 +44,7 @@ def start_session(
     source |= {"features": enrolment.features, "context": stream.context_names}
     source |= {"has_truth": stream.has_truth, "made_up": stream.made_up}
     source |= {"operator_error": operator_error}
+    source["gaps"] = bool(known.first.source.get("gaps") if known else enrolment.gaps)
     simulated = known.first.simulated if known else enrolment.simulated or stream.simulated
     shared = known if known and same_method(known.first, settings) else None
     if shared:

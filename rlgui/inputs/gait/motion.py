@@ -2,15 +2,19 @@
 
 import zipfile
 from array import array
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from rlgui.arrays import Floats
-from rlgui.errors import InputError
+from rlgui.errors import ArgumentError, InputError
 from rlgui.inputs.gait.features import WINDOW_SECONDS, Motion
+from rlgui.inputs.gait.layout import ADVICE, has_accelerometer, recording_table
 from rlgui.inputs.gait.resampling import GAP_SECONDS, Stretch, even_stretches, usual_step
 from rlgui.inputs.gait.sensors import METRES_PER_G, accelerometer_in, sensors_in, time_in
+from rlgui.inputs.tables.bad_rows import BadRows
 from rlgui.inputs.tables.table import Table, column_key, find_header
 from rlgui.inputs.tables.text import File, Text, read_text, unreadable
 from rlgui.inputs.tables.times import TimeColumn, guess_unit
@@ -27,7 +31,7 @@ _LARGEST_PEAK_IN_G = 2.3
 
 
 def is_recording(text: Text) -> bool:
-    return _has_accelerometer(find_header(text, _has_accelerometer).names)
+    return has_accelerometer(find_header(text, has_accelerometer).names)
 
 
 def exported_file(folder: File) -> File | None:
@@ -38,17 +42,29 @@ def exported_file(folder: File) -> File | None:
     return next((held[f"{name}.csv"] for name in _EXPORTED if f"{name}.csv" in held), None)
 
 
-def read_motion(path: Path, rate: float | None, units: Units = Units.AUTO) -> list[Motion]:
-    """A motion for each stretch without a gap. `rate` counts only where the file has no times."""
+def read_motion(
+    path: Path,
+    rate: float | None,
+    units: Units = Units.AUTO,
+    roles: Mapping[str, str] | None = None,
+    notes: list[str] | None = None,
+) -> list[Motion]:
+    """A motion for each stretch without a gap. `rate` counts only where the file has no times.
+
+    `notes` is told what was assumed, and what was left out.
+    """
+    read = partial(
+        _motions, rate=rate, units=units, roles=roles or {}, notes=[] if notes is None else notes
+    )
     if column_key(path.stem).removesuffix("uncalibrated") in _OTHER_SENSORS:
         raise InputError(path, "is not from the accelerometer; give that file, or the whole export")
     if path.suffix.lower() != ".zip" and not path.is_dir():
-        return _motions(path, rate, units)
+        return read(path)
     try:
         if path.is_dir():
-            return _motions(_accelerometer_of(path), rate, units)
+            return read(_accelerometer_of(path))
         with zipfile.ZipFile(path) as archive:
-            return _motions(_accelerometer_of(zipfile.Path(archive)), rate, units)
+            return read(_accelerometer_of(zipfile.Path(archive)))
     # RuntimeError is for a password, or an unknown compression.
     except (OSError, RuntimeError, zipfile.BadZipFile) as error:
         raise unreadable(str(path), error) from error
@@ -60,19 +76,17 @@ def _accelerometer_of(export: File) -> File:
     return file
 
 
-def _has_accelerometer(names: list[str]) -> bool:
-    return accelerometer_in(names) is not None
-
-
-def _motions(file: File, rate: float | None, units: Units) -> list[Motion]:
-    table = Table.of(read_text(file), _has_accelerometer)
+def _motions(
+    file: File, rate: float | None, units: Units, roles: Mapping[str, str], notes: list[str]
+) -> list[Motion]:
+    table = recording_table(read_text(file), roles, notes)
     if (sensor := accelerometer_in(table.names)) is None:
-        raise table.lacking("accelerometer's x, y and z")
+        raise table.lacking("accelerometer's x, y and z", ADVICE)
     sensors = sensors_in(table.names)
     motionsense = sensor.name == "useracceleration"
     extra = [name for name in ("gravity", "rotationrate") if motionsense and name in sensors]
     columns = [at for each in (sensor, *map(sensors.__getitem__, extra)) for at in each.columns]
-    seconds, readings = _readings(table, columns, rate is not None)
+    seconds, readings = _readings(table, columns, rate is not None, notes)
     one_g = sensor.one_g
     if "gravity" in extra:
         readings[:, :3] += readings[:, 3:6]
@@ -97,19 +111,38 @@ def _motions(file: File, rate: float | None, units: Units) -> list[Motion]:
     ]
 
 
-def _readings(table: Table, columns: list[int], has_rate: bool) -> tuple[Floats | None, Floats]:
+def motions_of(seconds: Floats, readings: Floats) -> list[Motion]:
+    """From x, y and z in any usual unit, at times that do not fall."""
+    if not (step := usual_step(seconds)) or not RATES[0] <= 1 / step <= RATES[1]:
+        raise ArgumentError(
+            f"Gait needs 10 to {RATES[1]:,} readings a second, with times in seconds."
+        )
+    one_g = _guess_one_g(readings, gravity := _gravity(readings, 1 / step))
+    stretches = even_stretches(seconds - seconds[0], readings)
+    return [
+        Motion(even, rows / one_g, bool(gravity), None, start) for start, even, rows in stretches
+    ]
+
+
+def _readings(
+    table: Table, columns: list[int], has_rate: bool, notes: list[str]
+) -> tuple[Floats | None, Floats]:
     """The times in seconds, where the table has any, and the readings in their order."""
     if table.text.length > MAX_READINGS:
         raise InputError(table.file, f"has more than the limit of {MAX_READINGS:,} readings")
     at = time_in(table.names)
     clock = None if at is None else TimeColumn(table, at)
     values, stamps, numbers = array("d"), array("d"), array("q")
+    bad = BadRows(table.file)
     for row in table.rows():
         # With several sensors in one file, a row may be another's.
         if row.problem or any(row.cells[column] for column in columns):
-            values.frombytes(table.required_numbers(row, columns).tobytes())
-            stamps.append(clock(row) if clock else 0)
-            numbers.append(row.number)
+            with bad.leaving_out(row.number):
+                reading, stamp = table.numbers(row, columns), clock(row) if clock else 0
+                values.frombytes(reading.tobytes())
+                stamps.append(stamp)
+                numbers.append(row.number)
+    notes += bad.warnings()
     if len(numbers) < 2:
         raise InputError(table.file, "has a header but no readings")
     readings, times = np.array(values).reshape(len(numbers), -1), np.array(stamps)
@@ -135,10 +168,10 @@ def _logged_gravity(file: File, seconds: Floats) -> Floats | float:
     beside: File = file.parent / "Gravity.csv"  # type: ignore[operator]
     if column_key(file.name) != "accelerometer.csv" or not beside.is_file():
         return 0.0
-    table = Table.of(read_text(beside), _has_accelerometer)
+    table = Table.of(read_text(beside), has_accelerometer)
     if (sensor := accelerometer_in(table.names)) is None or time_in(table.names) is None:
         raise table.lacking("time, x, y and z")
-    times, gravity = _readings(table, sensor.columns, has_rate=False)
+    times, gravity = _readings(table, sensor.columns, False, [])
     assert times is not None
     return np.stack([np.interp(seconds, times, axis) for axis in gravity.T], 1)
 

@@ -1,6 +1,7 @@
 """Finds the sensors and the time among the columns that phone apps write."""
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 from rlgui.inputs.tables.table import name_and_unit
@@ -19,6 +20,7 @@ _TIMES = (
     *("secondselapsed", "elapsed", "elapsedtime", "relativetime", "seconds"),
     *("time", "t", "epoc", "epoch", "timestamp", "datetime"),
 )
+_TIME_WORDS = re.compile("time(?!zone)|elapsed|millis|nanos|yyyy")
 _AXIS = re.compile(r"(?P<before>.*?)\.?(?P<last>[xyz])(axis)?|(?P<first>[xyz])\.?(?P<after>.+)")
 
 
@@ -49,10 +51,19 @@ def sensors_in(names: list[str]) -> dict[str, Sensor]:
 def accelerometer_in(names: list[str]) -> Sensor | None:
     """A bare x, y and z in another unit, such as rad/s, is some other sensor's."""
     sensors = sensors_in(names)
-    fitting = (sensors[name] for name in _ACCELEROMETERS if name in sensors)
+    # Some put the device's or the chip's name in front.
+    prefixed = [
+        s
+        for n in _ACCELEROMETERS
+        if len(n) > 2
+        for name, s in sensors.items()
+        if name.endswith(n) and "gravity" not in name
+    ]
+    fitting = (*(sensors[name] for name in _ACCELEROMETERS if name in sensors), *prefixed)
     return next((sensor for sensor in fitting if sensor.unit in ("", *_ONE_G)), None)
 
 
 def time_in(names: list[str]) -> int | None:
     keys = [name_and_unit(name)[0] for name in names]
-    return next((keys.index(name) for name in _TIMES if name in keys), None)
+    exact = (keys.index(name) for name in _TIMES if name in keys)
+    return next(chain(exact, (at for at, key in enumerate(keys) if _TIME_WORDS.search(key))), None)

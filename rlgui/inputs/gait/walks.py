@@ -1,6 +1,6 @@
 """Turns motion recordings into tables of gait features."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -18,7 +18,9 @@ from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
 
-def gait_table(walks: Sequence[Walk], rate: float | None, units: Units) -> Job[Derived]:
+def gait_table(
+    walks: Sequence[Walk], rate: float | None, units: Units, roles: Mapping[str, str] | None = None
+) -> Job[Derived]:
     """It has a `subject` if the walks name their people."""
     table, with_gravity = Derived([]), {}
     for done, (file, person, _) in enumerate(walks):
@@ -28,7 +30,9 @@ def gait_table(walks: Sequence[Walk], rate: float | None, units: Units) -> Job[D
         except OSError as error:
             raise unreadable(file, error) from error
         version = status.st_ino, status.st_size, status.st_mtime_ns
-        windows, has_gravity, why_none = _windows(file, version, rate, units)
+        chosen = tuple((roles or {}).items())
+        windows, has_gravity, why_none, notes = _windows(file, version, rate, units, chosen)
+        table.warnings += notes
         if not windows:
             table.warnings.append(f"{file}: no windows, because {why_none}")
         for start, features, signal in windows:
@@ -54,7 +58,7 @@ def walk_tables(origin: SourceSpec) -> Job[tuple[list[Text], Signals, list[str]]
     """The enrolment's table, and the stream's if some walks are claims; signals; warnings."""
     if nameless := [walk.path for walk in origin.walks if not walk.person]:
         raise InputError(nameless[0], "needs the name of its person")
-    table = yield from gait_table(origin.walks, origin.rate, Units.AUTO)
+    table = yield from gait_table(origin.walks, origin.rate, Units.AUTO, origin.roles)
     claiming = {walk.path for walk in origin.walks if walk.is_claim}
     enrolling = [record for record in table.records if record[SOURCE] not in claiming]
     claims = [
@@ -78,10 +82,14 @@ def walk_tables(origin: SourceSpec) -> Job[tuple[list[Text], Signals, list[str]]
 # The import dialog checks the same recordings again after each change.
 @lru_cache(maxsize=200)
 def _windows(
-    file: str, _version: object, rate: float | None, units: Units
-) -> tuple[list[Window], bool, str]:
-    motions = read_motion(Path(file), rate, units)
+    file: str,
+    _version: object,
+    rate: float | None,
+    units: Units,
+    roles: tuple[tuple[str, str], ...],
+) -> tuple[list[Window], bool, str, list[str]]:
+    motions = read_motion(Path(file), rate, units, dict(roles), notes := list[str]())
     windows = [window for motion in motions for window in gait_windows(motion)]
     if any(len(motion.acceleration) >= WINDOW_SECONDS * motion.rate for motion in motions):
-        return windows, motions[0].has_gravity, "the phone is still"
-    return [], False, f"it has no {WINDOW_SECONDS:g} s of movement without a gap"
+        return windows, motions[0].has_gravity, "the phone is still", notes
+    return [], False, f"it has no {WINDOW_SECONDS:g} s of movement without a gap", notes

@@ -2,15 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from rlgui.errors import InputError, RlguiError
-from rlgui.inputs.keys.strokes import ENTER, KeyLog, key_columns, read_key_log
+from rlgui.inputs.keys.strokes import ENTER, KeyLog, key_columns, key_header, read_key_log
 from rlgui.inputs.samples.columns import SOURCE, SUBJECT
 from rlgui.inputs.samples.derived import Derived, Record
-from rlgui.inputs.tables.table import find_header
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed
 from rlgui.protocol.file_options import SubjectFrom
@@ -18,8 +17,10 @@ from rlgui.protocol.keystrokes import PHRASE_LENGTHS, Stroke, feature_names, key
 
 # Besides Enter, a pause of one of these lengths in seconds may end an entry.
 _PAUSES = (math.inf, 5.0, 2.0, 1.0)
-# A wider table that has a column 'key' is one of features.
+# A wider table that has columns 'key' and 'time' is one of features.
 _MOST_COLUMNS = 10
+_LEAST_SHARE = 0.1  # of the entries, that the commonest must be
+_SHOWN = {"space": " ", ENTER: "", "backspace": "⌫"}
 
 
 class _Entry(NamedTuple):
@@ -33,23 +34,36 @@ class _Entry(NamedTuple):
         return tuple(stroke.key for stroke in self.strokes)
 
 
-def is_key_log(text: Text) -> bool:
-    names = find_header(text, lambda names: key_columns(names) is not None).names
-    return len(names) <= _MOST_COLUMNS and key_columns(names) is not None
+class NoPhrase(InputError):
+    """The log seems to be of free text."""
+
+
+def is_key_log(text: Text, roles: Mapping[str, str]) -> bool:
+    names = key_header(text, roles).names
+    columns = key_columns(names)
+    return columns is not None and (columns.up is not None or len(names) <= _MOST_COLUMNS)
 
 
 def key_table(
-    texts: Sequence[Text], phrase: str | None = None, subject_from: SubjectFrom | None = None
+    texts: Sequence[Text],
+    phrase: str | None = None,
+    subject_from: SubjectFrom | None = None,
+    roles: Mapping[str, str] | None = None,
 ) -> Derived:
     """Without a phrase, it is the sequence of keys that was typed most often."""
-    logs = {text.file: read_key_log(text) for text in texts}
+    logs = {text.file: read_key_log(text, roles) for text in texts}
     wanted = None if phrase is None else tuple(map(key_name, phrase))
     cuts = [_entries(logs, pause) for pause in _PAUSES]
     keys, count, entries = max(((*_phrase(cut, wanted), cut) for cut in cuts), key=lambda c: c[1])
-    if not count or (count == 1 < len(entries) and wanted is None):
-        typed = listed(["".join(entry.keys) for entry in entries], 3)
-        sought = f"no entry is '{phrase}'" if phrase else "no phrase was typed twice"
-        raise InputError(texts[0].file, f"{sought}; the entries are {typed}")
+    if not count or (
+        wanted is None and (count == 1 < len(entries) or count < _LEAST_SHARE * len(entries))
+    ):
+        typed = listed(
+            ["".join(_SHOWN.get(key, key) for key in entry.keys) for entry in entries], 3
+        )
+        sought = f"no entry is '{phrase}'" if phrase else "no one phrase was typed over and over"
+        advice = "For free text, use 'rlgui features text'"
+        raise NoPhrase(texts[0].file, f"{sought}; the entries are {typed}. {advice}")
     releases = all(log.has_releases for log in logs.values())
     table, names = Derived([]), feature_names(keys, releases)
     labels = dict.fromkeys(name for entry in entries for name in entry.labels if name != "entry")
@@ -77,10 +91,7 @@ def key_table(
             if count:
                 left_out = f"{count:,} of {totals[file]:,} entries {what}, and are left out"
                 table.warnings.append(f"{file}: {left_out}")
-        if log.stray_releases:
-            table.warnings.append(
-                f"{file}: releases without a press, ignored: {log.stray_releases:,}"
-            )
+        table.warnings += log.warnings
         if not log.has_releases:
             table.warnings.append(f"{file}: has no releases, so only press-to-press times are used")
     if not table.records:

@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,26 +19,58 @@ from rlgui.inputs.samples.columns import (
     SUBJECT,
     VISITS,
 )
-from rlgui.inputs.tables.table import Row, Table, column_key, name_and_unit
+from rlgui.inputs.tables.bad_rows import BadRows
+from rlgui.inputs.tables.table import (
+    Header,
+    Row,
+    Table,
+    column_key,
+    find_header,
+    name_and_unit,
+    with_roles,
+)
 from rlgui.inputs.tables.text import Text
 from rlgui.inputs.tables.times import TimeColumn, guess_unit
 from rlgui.names import tidy_name
+from rlgui.protocol.file_options import Role
 from rlgui.protocol.keystrokes import Stroke, key_name
 
 MAX_EVENTS = 5_000_000
 ENTER = "enter"
 _KEYS = ("key", "keyname", "keypressed", "char", "character", "letter", "code", "keycode")
-_EVENTS = ("event", "eventtype", "type", "action", "direction", "state", "keyevent")
+_EVENTS = (
+    "event",
+    "eventtype",
+    "type",
+    "action",
+    "direction",
+    "state",
+    "keyevent",
+    "pressorrelease",
+)
+_CODES = ("keycode", "code", "which", "vk")
+ROLES = {"key": "key", "press": "press", "release": "release", "time": "time", "event": "event"}
+ROLES |= {"person": SUBJECT, "claim": CLAIMED, "session": "session", "entry": "entry", "ignore": ""}
 _TIMES = ("time", "timestamp", "t", "eventtime", "datetime")
 _DOWN, _UP = "down|press|pressed", "up|release|released"
+_PRESS = re.compile(f"(wm|action)?(key)?({_DOWN})|d|p|make")
+_RELEASE = re.compile(f"(wm|action)?(key)?({_UP})|u|r|break")
+_ROWS_TO_JUDGE_BY = 500
 _LABELS = {
     SUBJECT: PERSON_NAMES,
     CLAIMED: CLAIM_NAMES,
     SIMULATED: (SIMULATED,),
     "session": (*VISITS[:-1], "testsectionid"),
-    "entry": REPEATS,
+    "entry": (*REPEATS, "sentence", "sentenceid"),
 }
-_OTHER_NAMES = {"return": ENTER, "13": ENTER, "spacebar": "space", "32": "space"}
+_OTHER_NAMES = {
+    "return": ENTER,
+    "13": ENTER,
+    "spacebar": "space",
+    "32": "space",
+    "bksp": "backspace",
+    "back": "backspace",
+}
 _MODIFIER = re.compile(
     r"(left|right|l|r)?(shift|ctrl|control|alt|altgr|altgraph|meta|cmd|capslock|capital)(key)?"
     r"(left|right|l|r)?|16|17|18|20|16[0-5]"
@@ -57,6 +91,8 @@ class KeyLog:
     # In the order pressed, under the values of the columns that tell typists and visits apart.
     strokes: dict[tuple[tuple[str, str], ...], list[Stroke]] = field(default_factory=dict)
     stray_releases: int = 0
+    coded: bool = False  # its keys are given as the numbers that browsers and Windows have for them
+    warnings: list[str] = field(default_factory=list)
 
 
 def key_columns(names: list[str]) -> KeyColumns | None:
@@ -77,56 +113,120 @@ def key_columns(names: list[str]) -> KeyColumns | None:
     return None if key is None or down is None else KeyColumns(key, down, None, None)
 
 
-def read_key_log(text: Text) -> KeyLog:
-    table = Table.of(text, lambda names: key_columns(names) is not None)
+def key_header(text: Text, roles: Mapping[str, str]) -> Header:
+    """With the columns that the user chose under their usual names."""
+    roles = {name: role for name, role in roles.items() if role not in (Role.FEATURE, Role.CONTEXT)}
+
+    def renamed(names: list[str]) -> list[str]:
+        return with_roles(text.file, names, roles, ROLES)
+
+    header = find_header(text, lambda names: key_columns(renamed(names)) is not None)
+    return header._replace(names=renamed(header.names))
+
+
+def read_key_log(text: Text, roles: Mapping[str, str] | None = None) -> KeyLog:
+    table = Table(text, key_header(text, roles or {}))
     if (columns := key_columns(table.names)) is None:
-        raise table.lacking("column 'key' with 'press' and 'release', or with 'time' and 'event'")
+        what = "column 'key' with 'press' and 'release', or with 'time' and 'event'"
+        raise table.lacking(what, ". Give a column its role with --column ROLE=NAME")
     if text.length > MAX_EVENTS:
         raise InputError(table.file, f"has more than the limit of {MAX_EVENTS:,} key events")
-    labels = {
-        label: at
-        for label, names in _LABELS.items()
-        for name in reversed(names)
-        if (at := table.column(name)) is not None
-    }
+    log = KeyLog(1.0, False, coded=column_key(table.names[columns.key]) in _CODES)
     down = TimeColumn(table, columns.down)
-    up = None if columns.up is None else TimeColumn(table, columns.up)
-    events: dict[tuple[tuple[str, str], ...], list[tuple[Stroke, bool]]] = defaultdict(list)
-    for row in table.rows():
-        stroke = Stroke(_key(row.cells[columns.key]), down(row))
-        if up and columns.up is not None and row.cells[columns.up]:
-            stroke.up = up(row)
-        pressed = columns.event is None or _is_press(table, row, columns.event)
-        if pressed is not None and not _MODIFIER.fullmatch(column_key(stroke.key)):
-            whose = tuple((label, tidy_name(row.cells[at])) for label, at in labels.items())
-            events[whose].append((stroke, pressed))
-    log = KeyLog(1.0, any(s.up is not None or not p for run in events.values() for s, p in run))
+    events = _events(table, _with_event(table, columns, log), down, log)
+    log.has_releases = any(s.up is not None or not p for run in events.values() for s, p in run)
     for whose, run in events.items():
         log.strokes[whose] = _paired(run, log) if columns.up is None else _merged(run)
     steps = np.concatenate([[], *(np.diff([s.down for s in run]) for run in log.strokes.values())])
     if not (steps > 0).any():
         raise InputError(table.file, "has no two key presses at different times")
     log.unit = down.unit or guess_unit(float(np.median(steps[steps > 0])), 0.01)
+    if log.stray_releases:
+        log.warnings.append(
+            f"{table.file}: releases without a press, ignored: {log.stray_releases:,}"
+        )
     return log
+
+
+def key_of_code(code: str) -> str:
+    number = int(code) if code.isdecimal() else 0
+    letter = chr(number).lower() if 48 <= number <= 57 or 65 <= number <= 90 else None
+    return letter or {8: "backspace", 188: ",", 190: "."}.get(number) or _key(code)
+
+
+def _events(
+    table: Table, columns: KeyColumns, down: TimeColumn, log: KeyLog
+) -> dict[tuple[tuple[str, str], ...], list[tuple[Stroke, bool]]]:
+    """Each stroke, and whether it is a press, under the values of its labels."""
+    labels = {
+        label: at
+        for label, names in _LABELS.items()
+        for name in reversed(names)
+        if (at := table.column(name)) is not None
+    }
+    code = next((at for name in _CODES if (at := table.column(name)) is not None), None)
+    up, bad = None if columns.up is None else TimeColumn(table, columns.up), BadRows(table.file)
+    events, zero_is_down = defaultdict(list), _zero_is_down(table, columns, log)
+    for row in table.rows():
+        with bad.leaving_out(row.number):
+            name = row.cells[columns.key]
+            stroke = Stroke(
+                _key(name) if name or code is None else key_of_code(row.cells[code]), down(row)
+            )
+            if up and columns.up is not None and row.cells[columns.up]:
+                stroke.up = up(row)
+            pressed = columns.event is None or _is_press(table, row, columns.event, zero_is_down)
+            if pressed is not None and not _MODIFIER.fullmatch(column_key(stroke.key)):
+                whose = tuple((label, tidy_name(row.cells[at])) for label, at in labels.items())
+                events[whose].append((stroke, pressed))
+    log.warnings += bad.warnings()
+    return events
+
+
+def _with_event(table: Table, columns: KeyColumns, log: KeyLog) -> KeyColumns:
+    """Where no name says which column tells presses from releases, its words may."""
+    rows = [row.cells for row in islice(table.rows(), _ROWS_TO_JUDGE_BY)]
+    for at in range(len(table.names)) if columns.up is None and columns.event is None else ():
+        words = {column_key(cells[at]) for cells in rows}
+        kinds = [{word for word in words if each.fullmatch(word)} for each in (_PRESS, _RELEASE)]
+        if at != columns.key and all(kinds) and words == kinds[0] | kinds[1]:
+            log.warnings.append(
+                f"{table.file}: took '{table.names[at]}' to tell presses from releases"
+            )
+            return columns._replace(event=at)
+    return columns
+
+
+def _zero_is_down(table: Table, columns: KeyColumns, log: KeyLog) -> bool:
+    """Loggers differ in this, but a key goes down before it comes up."""
+    firsts: dict[str, str] = {}
+    for row in islice(table.rows(), _ROWS_TO_JUDGE_BY) if columns.event is not None else ():
+        firsts.setdefault(row.cells[columns.key], column_key(row.cells[columns.event or 0]))
+    zeros = sum(word in ("0", "false") for word in firsts.values())
+    if found := 2 * zeros > len(firsts):
+        log.warnings.append(
+            f"{table.file}: took 0 for a press, since that comes first for its keys"
+        )
+    return found
 
 
 def _key(cell: str) -> str:
     """pynput writes 'a' and Key.space, and browsers KeyA. A bare space reads as an empty cell."""
     name = re.sub(r"^'(.+)'$|^(?:Key\.|Key(?=[A-Z]$)|Digit)(.+)", r"\1\2", cell)
+    name = re.sub(r"(?i)^(?:numpad|num|kp|keypad)[_ .]?(\d)$", r"\1", name)
     return _OTHER_NAMES.get(name.lower(), key_name(name or " "))
 
 
-def _is_press(table: Table, row: Row, column: int) -> bool | None:
+def _is_press(table: Table, row: Row, column: int, zero_is_down: bool) -> bool | None:
     """None for auto-repeat."""
     word = column_key(row.cells[column])
-    if re.fullmatch(f"(wm|action)?(key)?({_DOWN})|d|p|1|true", word):
-        return True
-    if re.fullmatch(f"(wm|action)?(key)?({_UP})|u|r|0|false", word):
-        return False
+    if word in ("0", "false", "1", "true"):
+        return (word in ("0", "false")) == zero_is_down
     if re.fullmatch("(key|auto)?(repeat|hold)|2", word):
         return None
-    cause = f"'{table.names[column]}' is '{row.cells[column][:40]}', not 'down' or 'up'"
-    raise InputError(table.file, cause, row.number)
+    if _PRESS.fullmatch(word) or _RELEASE.fullmatch(word):
+        return bool(_PRESS.fullmatch(word))
+    raise ValueError(f"'{table.names[column]}' is '{row.cells[column][:40]}', not 'down' or 'up'")
 
 
 def _paired(events: list[tuple[Stroke, bool]], log: KeyLog) -> list[Stroke]:

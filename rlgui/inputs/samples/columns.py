@@ -1,10 +1,13 @@
 """The role of each column of a table of samples: as the user chose it, or else by a guess."""
 
 import re
-from collections.abc import Iterable, Mapping
-from itertools import islice
+from collections.abc import Mapping
+from itertools import compress, islice
 
-from rlgui.errors import InputError
+import numpy as np
+
+from rlgui.arrays import Floats
+from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.samples.photos import TablePhotos
 from rlgui.inputs.tables.numbers import looks_numeric
 from rlgui.inputs.tables.table import Row, Table, column_key, name_and_unit
@@ -31,6 +34,7 @@ _NEVER_FEATURES = {
     *(*PERSON_NAMES, *_VAGUE_PERSON_NAMES, *CLAIM_NAMES, *TIME_NAMES, *VISITS, *REPEATS),
     *(START, "id", "index"),
 }
+MISSING = {"", "nan", "na", "n/a", "#n/a", "null", "none"}
 _ROWS_TO_JUDGE_BY = 200
 
 Chosen = Mapping[str, str]  # a Role for each column name, or for each pattern with *
@@ -42,15 +46,22 @@ def chosen_role(chosen: Chosen, name: str) -> Role | None:
         if re.fullmatch(
             ".*".join(map(re.escape, column_key(pattern).split("*"))), column_key(name)
         ):
+            if chosen[pattern] not in list(Role):
+                raise RlguiError(f"'{name}' cannot be the {chosen[pattern]} in a table of samples.")
             return Role(chosen[pattern])
     return None
 
 
-def check_all_used(chosen: Chosen, tables: Iterable[Table]) -> None:
-    tables = list(tables)
+def check_all_used(chosen: Chosen, layouts: list["Layout"]) -> None:
+    tables, spent = (
+        [each.table for each in layouts],
+        {name for each in layouts for name in each.spent},
+    )
     names = [name for table in tables for name in table.names]
     for pattern, role in chosen.items():
-        if not any(chosen_role({pattern: role}, name) for name in names):
+        if pattern not in spent and not any(
+            chosen_role({pattern: Role.IGNORE}, name) for name in names
+        ):
             raise tables[0].lacking(f"column '{pattern}' to take as {role}")
 
 
@@ -65,6 +76,7 @@ class Layout:
 
         naming = {name: role for name, role in chosen.items() if role in (Role.PERSON, Role.CLAIM)}
         self.table = table = Table.of(text, names_someone)
+        self.spent: set[str] = set()  # roles that were for the raw log which it was made from
         self.simulated = table.column(SIMULATED) is not None
         self._set = {
             column: role
@@ -101,6 +113,15 @@ class Layout:
     def name_in(self, row: Row, column: int | None) -> str:
         return "" if column is None else tidy_name(row.cells[column])
 
+    def with_gaps(self, row: Row, columns: list[int]) -> Floats:
+        """NaN for a missing cell. Raises ValueError as `Table.numbers` does, or if most are."""
+        held = [row.cells[column].casefold() not in MISSING for column in columns]
+        if all(held) or 2 * sum(held) < len(held):
+            return self.table.numbers(row, columns)
+        values = np.full(len(columns), np.nan)
+        values[held] = self.table.numbers(row, list(compress(columns, held)))
+        return values
+
     def match(self, features: tuple[str, ...]) -> list[int]:
         """Where the table holds each of the enrolled features, in any order."""
         found = {name: self.table.column(name) for name in features}
@@ -135,6 +156,7 @@ class Layout:
             return Role.IGNORE
         if column_key(name) in _NEVER_FEATURES:
             return Role.CONTEXT
+        cells = [cell for cell in cells if cell.casefold() not in MISSING]
         # A third is enough, so that a damaged feature is reported and not quietly dropped.
         if cells and 3 * sum(map(looks_numeric, cells)) >= len(cells):
             return Role.FEATURE

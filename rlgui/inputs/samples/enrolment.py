@@ -11,9 +11,10 @@ from rlgui.errors import InputError
 from rlgui.inputs.samples.columns import SUBJECT, Layout
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.jobs import Job, Progress
-from rlgui.names import listed
+from rlgui.names import listed, natural
 from rlgui.protocol.file_options import Role
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
+from rlgui.verify.gaps import filled_in
 
 MAX_PEOPLE = 2_000
 MAX_HELD_CELLS = 50_000_000
@@ -26,6 +27,7 @@ class Enrolment:
     simulated: bool = False
     warnings: tuple[str, ...] = ()
     photos: dict[str, bytes] = field(default_factory=dict)  # each person's first
+    gaps: int = 0  # cells that were missing, and have been filled in
 
 
 def person_column(layout: Layout) -> int:
@@ -50,19 +52,24 @@ def read_enrolment(
     person_column(layout)
     if next(table.rows(), None) is None:
         raise InputError(table.file, "has a header but no samples")
-    columns = layout.columns(Role.FEATURE) if features is None else layout.match(features)
+    # By name, so that the order of a file's columns changes no decision.
+    by_name = sorted(layout.columns(Role.FEATURE), key=lambda at: natural(table.names[at]))
+    columns = by_name if features is None else layout.match(features)
     if not columns:
         raise InputError(table.file, "has no column of numbers to use as a feature")
     rows = table.rows() if rows is None else rows
     people, photos = yield from _samples_by_person(layout, rows, columns)
     warnings += layout.take_warnings()
+    if gaps := sum(int(np.isnan(own).sum()) for own in people.values()):
+        people = filled_in(people)
+        warnings.append(f"{table.file}: missing cells, which count for nobody: {gaps:,}")
     names = features or tuple(table.names[column] for column in columns)
     if features is None:
         if layout.doubtful:
             unused = listed(layout.doubtful)
             warnings.append(f"{table.file}: not used as features, for want of numbers: {unused}")
         warnings += _constant(table, names, people)
-    return Enrolment(names, people, layout.simulated, tuple(warnings), photos)
+    return Enrolment(names, people, layout.simulated, tuple(warnings), photos, gaps)
 
 
 def _constant(table: Table, names: tuple[str, ...], people: dict[str, Floats]) -> list[str]:
@@ -85,7 +92,10 @@ def _samples_by_person(
     for done, row in enumerate(rows):
         if done % 500 == 0:
             yield Progress("Reading the enrolment", min(row.number / (table.text.length + 1), 1))
-        values = table.required_numbers(row, columns)
+        try:
+            values = layout.with_gaps(row, columns)
+        except ValueError as error:
+            raise InputError(table.file, str(error), row.number) from None
         if not (name := layout.name_in(row, person)):
             raise InputError(table.file, f"'{table.names[person]}' is empty", row.number)
         samples[name].append(values)

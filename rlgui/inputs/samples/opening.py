@@ -6,26 +6,41 @@ from pathlib import Path
 from rlgui.errors import InputError
 from rlgui.inputs.gait.signals import Signals, signals_in
 from rlgui.inputs.gait.walks import walk_tables
-from rlgui.inputs.keys.logs import is_key_log, key_table
+from rlgui.inputs.keys.logs import NoPhrase, is_key_log, key_table
+from rlgui.inputs.keys.text import text_table
 from rlgui.inputs.samples.columns import Chosen, Layout, check_all_used
 from rlgui.inputs.samples.enrolment import Enrolment, read_enrolment
 from rlgui.inputs.samples.feed import Feed, tables_in
 from rlgui.inputs.samples.labelled_table import split_table
 from rlgui.inputs.samples.simulated import demo_table
 from rlgui.inputs.samples.stream import ClaimReader, Stream, TableStream
+from rlgui.inputs.tables.table import column_key, find_header
 from rlgui.inputs.tables.text import read_text
-from rlgui.jobs import Job, Progress
-from rlgui.protocol.keystrokes import phrase_features
+from rlgui.jobs import Job, Progress, finish
+from rlgui.protocol.free_text import ENROLMENT_HOP, KEYS, typed_features
 from rlgui.protocol.sources import STANDARD_INPUT, SourceSpec
 
 
-def read_layout(path: Path, roles: Chosen) -> tuple[Layout, list[str]]:
-    """A table of samples, or a key log turned into one, with the warnings about that."""
+def read_layout(path: Path, roles: Chosen, hop: int = ENROLMENT_HOP) -> tuple[Layout, list[str]]:
+    """A table of samples, or a key log turned into one, with the warnings about that.
+
+    `hop` is that of the windows, if the log is of free text.
+    """
     text = read_text(path)
-    if is_key_log(text):
-        keys = key_table([text])
-        return Layout(keys.as_text(text.file), roles), keys.warnings
-    return Layout(text, roles), []
+    if not is_key_log(text, roles):
+        return Layout(text, roles), []
+    try:
+        keys = key_table([text], roles=roles)
+    except NoPhrase:
+        keys = finish(text_table([text], hop=hop, roles=roles))
+        keys.warnings.insert(
+            0, f"{text.file}: taken as free text, in windows of {KEYS} keys, {hop} apart"
+        )
+    own = find_header(text, lambda names: len(names) > 1).names
+    spent = {name for name in roles if name.isdecimal() or column_key(name) in map(column_key, own)}
+    layout = Layout(keys.as_text(text.file), {name: roles[name] for name in roles.keys() - spent})
+    layout.spent = spent
+    return layout, keys.warnings
 
 
 def open_origin(
@@ -42,7 +57,7 @@ def open_origin(
         enrolment = yield from read_enrolment(layouts[0])
         stream: Stream = Feed(origin, enrolment.features)
     else:
-        check_all_used(origin.roles, (layout.table for layout in layouts))
+        check_all_used(origin.roles, layouts)
         if len(layouts) == 1:
             enrolment, stream = yield from split_table(layouts[0], signals, seed, origin.identify)
         else:
@@ -60,21 +75,21 @@ def reopen_stream(origin: SourceSpec, seed: int, features: tuple[str, ...]) -> J
         return Feed(origin, features)
     if origin.kind == "files":
         path = Path(origin.location)
-        layout, _ = read_layout(path, origin.roles)
+        layout, _ = read_layout(path, origin.roles, KEYS)
         reader = ClaimReader(layout, features, signals_in(path.parent), origin.identify)
         return (yield from _whole(reader))
     return (yield from open_origin(origin, seed))[1]
 
 
 def handed_in_features(origin: SourceSpec) -> tuple[str, ...]:
-    return origin.features or phrase_features(origin.location)
+    return origin.features or typed_features(origin.location)
 
 
 def first_of_stream(origin: SourceSpec) -> list[Layout]:
     """Nothing while no table of a feed can be read: it may begin later."""
     path = Path(origin.location)
     if origin.kind == "files":
-        return [read_layout(path, origin.roles)[0]]
+        return [read_layout(path, origin.roles, KEYS)[0]]
     if origin.kind == "feed" and origin.location != STANDARD_INPUT:
         with suppress(OSError, InputError):
             paths = tables_in(path)[:1] if path.is_dir() else [path]
@@ -96,7 +111,10 @@ def _tables(origin: SourceSpec) -> Job[tuple[list[Layout], Signals, list[str]]]:
         texts, signals, warnings = yield from walk_tables(origin)
         return [Layout(text, {}) for text in texts], signals, warnings
     paths = table_paths(origin)
-    read = [read_layout(path, origin.roles) for path in paths]
+    read = [
+        read_layout(path, origin.roles, KEYS if at else ENROLMENT_HOP)
+        for at, path in enumerate(paths)
+    ]
     warnings = [warning for _, each in read for warning in each]
     return [layout for layout, _ in read], signals_in(paths[-1].parent), warnings
 

@@ -68,7 +68,10 @@ def _columns(layouts: list[Layout]) -> tuple[Column, ...]:
 
 
 def _problems(enrolment: Enrolment, stream: Stream) -> list[str]:
-    arrivals = list(islice(stream, ROWS_CHECKED))
+    arrivals = [
+        each._replace(problem=None) if enrolment.gaps and each.partial is not None else each
+        for each in islice(stream, ROWS_CHECKED)
+    ]
     bad = [
         f"{a.file}, row {a.row}: {a.problem}; it will not be scored" for a in arrivals if a.problem
     ]

@@ -1,6 +1,7 @@
 """The claims that are to be checked."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -45,6 +46,8 @@ class Sample(NamedTuple):
     sender: Sender | None = None
     photo: bytes | None = None
     warnings: Sequence[str] = ()
+    partial: Floats | None = None  # with NaN, of a row whose only problem is a few missing cells
+    episode: str | None = None  # its sender's name for the attempt that it is part of
 
 
 class ClaimReader:
@@ -85,7 +88,11 @@ class ClaimReader:
             if not claimed and not self._identify:
                 raise ValueError("the row names nobody")
         except ValueError as error:
-            return Sample(row.number, claimed, None, context, str(error), truth, file=file)
+            bad = Sample(row.number, claimed, None, context, str(error), truth, file=file)
+            with suppress(ValueError):
+                if claimed or self._identify:
+                    return bad._replace(partial=layout.with_gaps(row, self._features))
+            return bad
         sample = Sample(row.number, claimed, values, context, None, truth, self._signal(row), file)
         if (photo := layout.photo_of(row)) or layout.warnings:
             return sample._replace(photo=photo, warnings=layout.take_warnings())

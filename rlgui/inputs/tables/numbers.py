@@ -24,7 +24,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
         (mark, cell)
         for cell in cells
         for mark in ".,"
-        if mark in cell and _NUMBER[mark].fullmatch(cell)
+        if mark in cell and (_NUMBER[mark].fullmatch(cell) or _GROUPED[mark].fullmatch(cell))
     )
     seen = list(islice(fractions, 2000))
     votes = Counter(mark for mark, _ in seen)

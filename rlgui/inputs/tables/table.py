@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice
@@ -23,6 +23,7 @@ PREAMBLE_LINES = 100
 SEPARATORS = ",;\t|"
 _LINES_IN_A_ROW = 50
 _ROWS_FOR_THE_MARK = 2_000
+_TOTALS = {"total", "totals", "grand total", "subtotal", "average", "summe", "gesamt", "итого"}
 
 IsHeader: TypeAlias = Callable[[list[str]], bool]
 
@@ -49,6 +50,28 @@ def name_and_unit(name: str) -> tuple[str, str]:
     """The keys of both parts of a name such as 'Time (s)'."""
     parts = re.fullmatch(r"(.*?)[(\[](.*)[)\]]", column_key(name))
     return (parts[1], parts[2]) if parts else (column_key(name), "")
+
+
+def with_roles(
+    file: str, names: list[str], roles: Mapping[str, str], known: Mapping[str, str]
+) -> list[str]:
+    """The names, with each column that the user gave a role called as `known` calls that role.
+
+    A column is given by its name, or by its number from 1. One that is not there is passed over.
+    """
+    keys, chosen = list(map(column_key, names)), {}
+    for name, role in roles.items():
+        if column_key(name) in keys or (name.isdecimal() and 0 < int(name) <= len(names)):
+            if role not in known:
+                raise InputError(
+                    file, f"'{name}' cannot be the {role}; choose from {', '.join(known)}"
+                )
+            chosen[keys.index(column_key(name)) if column_key(name) in keys else int(name) - 1] = (
+                known[role]
+            )
+    return [
+        chosen.get(at, "" if keys[at] in chosen.values() else name) for at, name in enumerate(names)
+    ]
 
 
 def find_header(text: Text, is_header: IsHeader) -> Header:
@@ -93,7 +116,7 @@ class Table:
         return InputError(self.file, cause, self._header.line)
 
     def rows(self) -> Iterator[Row]:
-        """Every row that is neither empty nor a repeat of the header."""
+        """Every row that is not empty, a repeat of the header, or a spreadsheet's total."""
         lines = islice(self.text.lines(), self._header.line, None)
         ahead = deque(islice(lines, _LINES_IN_A_ROW))
         number = self._header.line + 1
@@ -157,11 +180,15 @@ class Table:
         width, problem = len(self.names), None
         if cells is None:
             cells, problem = [], "a quotation mark is not closed, or a cell is far too long"
-        elif not any(cells) or cells[:width] == self._header.names:
+        elif not any(cells) or cells[:width] == self._header.names or _is_total(cells):
             return None
         elif any(cells[width:]):
             problem = f"there are {len(cells)} cells, but the header has {width}"
         return Row(number, cells[:width] + [""] * (width - len(cells)), problem)
+
+
+def _is_total(cells: list[str]) -> bool:
+    return next(filter(None, cells)).casefold().rstrip(":") in _TOTALS
 
 
 def split_line(line: str, separator: str) -> list[str]:

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeAlias
 import chardet
 
 from rlgui.errors import InputError
+from rlgui.inputs.tables.json_records import records_as_text
 from rlgui.inputs.tables.workbook import WORKBOOKS, sheet_as_text
 
 File: TypeAlias = Path | zipfile.Path
@@ -51,6 +52,8 @@ def read_text(file: File) -> Text:
     try:
         if isinstance(file, Path) and file.suffix.lower() in WORKBOOKS:
             return Text.of(name, sheet_as_text(file))
+        if isinstance(file, Path) and file.suffix.lower() in (".json", ".jsonl"):
+            return Text.of(name, records_as_text(file))
         size = file.stat().st_size if isinstance(file, Path) else _unpacked_size(file)
         if size > MAX_BYTES:
             raise InputError(name, f"is larger than the limit of {MAX_BYTES / 10**9:g} GB")

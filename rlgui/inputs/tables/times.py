@@ -3,15 +3,26 @@
 import re
 from datetime import UTC, datetime
 
-from rlgui.errors import InputError
+from dateutil import parser
+
 from rlgui.inputs.tables.numbers import looks_numeric
 from rlgui.inputs.tables.table import Row, Table, name_and_unit
 
 _SECONDS_IN = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?([.,:]\d+)?")
 # MetaWear writes 2019-03-04T12.30.01.250, and Physics Toolbox 12:30:01:250.
-_DATED = re.compile(r"(\d{4})[-/](\d\d)[-/](\d\d)[T ](\d\d)[.:](\d\d)[.:](\d\d)[.,:](\d+)(.*)")
+_PARTED = re.compile(r"(?<=[T ])(\d\d?)[.:](\d\d)[.:](\d\d)[.,:](\d+)")
+_UNIT = re.compile(r"(?:in|time|stamp)(ms|us|μs|ns|sec|seconds)$")
 _DAY = 86_400
+
+
+def parse_date(cell: str) -> datetime | None:
+    try:
+        return parser.parse(
+            _PARTED.sub(r"\1:\2:\3.\4", cell), ignoretz=cell[-1].isalpha() and cell[-1] != "Z"
+        )
+    except (ValueError, OverflowError):
+        return None
 
 
 class TimeColumn:
@@ -19,22 +30,24 @@ class TimeColumn:
 
     def __init__(self, table: Table, column: int) -> None:
         self._table, self._column = table, column
-        self.unit = _SECONDS_IN.get(name_and_unit(table.names[column])[1])
+        name, unit = name_and_unit(table.names[column])
+        self.unit = _SECONDS_IN.get(unit or "".join(_UNIT.findall(name)))
         self._clock = 0.0
 
     def __call__(self, row: Row) -> float:
+        """Raises ValueError with the cause."""
         cell = row.cells[self._column]
         if row.problem or not cell or looks_numeric(cell):
-            return float(self._table.required_numbers(row, [self._column])[0])
-        self.unit = 1.0
+            return float(self._table.numbers(row, [self._column])[0])
         if clock := _CLOCK.fullmatch(cell):
+            self.unit = 1.0
             return self._clock_seconds(clock)
-        try:
-            moment = datetime.fromisoformat(_DATED.sub(r"\1-\2-\3T\4:\5:\6.\7\8", cell))
-        except ValueError:
+        if (moment := parse_date(cell)) is None:
             name = self._table.names[self._column]
-            cause = f"'{name}' is '{cell[:40]}', not a number or a time like 2026-03-01 09:30:00.25"
-            raise InputError(self._table.file, cause, row.number) from None
+            raise ValueError(
+                f"'{name}' is '{cell[:40]}', not a number or a time like 2026-03-01 09:30:00.25"
+            )
+        self.unit = 1.0
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
     def _clock_seconds(self, clock: re.Match[str]) -> float:

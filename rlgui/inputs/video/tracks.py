@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import MAX_TRACKLETS
+from rlgui.inputs.tables.bad_rows import BadRows
 from rlgui.inputs.tables.numbers import looks_numeric
 from rlgui.inputs.tables.table import PREAMBLE_LINES, Header, Row, Table, name_and_unit, split_line
 from rlgui.inputs.tables.text import Text, read_text
@@ -37,7 +38,7 @@ _SPELLINGS = {
 }
 _MOT_PEOPLE = {"1", "2", "7"}  # walking, on a vehicle, and standing still
 _PEOPLE = {"person", "pedestrian", "people", "human", "", "-1"}
-_LEAST_VISIBLE, _MOST_BAD = 0.25, 0.2
+_LEAST_VISIBLE = 0.25
 
 
 class Box(NamedTuple):
@@ -65,31 +66,24 @@ def read_tracks(path: Path, form: TracksForm = TracksForm()) -> Boxes:  # noqa: 
     table, columns = _table(text, form)
     people, left_out = _people(table, columns), Counter[str]()
     rows: list[tuple[int, Box, float]] = []
-    bad: list[tuple[str, int]] = []
+    bad = BadRows(table.file)
     for row in table.rows():
-        try:
+        with bad.leaving_out(row.number):
             track, box, score, visible = _read(table, row, columns)
-        except ValueError as error:
-            bad.append((str(error), row.number))
-            continue
-        if "class" in columns and _kind(row.cells[columns["class"]]) not in people:
-            left_out["their class is not a person's"] += 1
-        elif score == 0 or 0 <= visible < _LEAST_VISIBLE:
-            left_out["their 'conf' is 0" if score == 0 else "they are mostly hidden"] += 1
-        else:
-            rows.append((track, box, score))
-    if bad and len(bad) > _MOST_BAD * (len(bad) + len(rows) + left_out.total()):
-        raise InputError(path, *bad[0])
+            if "class" in columns and _kind(row.cells[columns["class"]]) not in people:
+                left_out["their class is not a person's"] += 1
+            elif score == 0 or 0 <= visible < _LEAST_VISIBLE:
+                left_out["their 'conf' is 0" if score == 0 else "they are mostly hidden"] += 1
+            else:
+                rows.append((track, box, score))
+    warnings = bad.warnings()
     if not rows:
         raise InputError(path, f"has no usable box{''.join(f'; {why}' for why in left_out)}")
     found = _gathered(path, rows, form.first_frame, left_out)
     found.warnings += [
         f"{path}: boxes left out because {why}: {n:,}" for why, n in left_out.items()
     ]
-    found.warnings += [
-        f"{path}: bad rows left out: {len(bad):,}. The first is row {row}: {cause}"
-        for cause, row in bad[:1]
-    ]
+    found.warnings += warnings
     return found
 
 

@@ -1,0 +1,67 @@
+"""Cuts key logs of free text into windows of keys, and gives a row of features for each."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import median
+
+from rlgui.errors import InputError
+from rlgui.inputs.keys.strokes import KeyLog, key_of_code, read_key_log
+from rlgui.inputs.samples.columns import SOURCE, SUBJECT
+from rlgui.inputs.samples.derived import Derived, Record
+from rlgui.inputs.tables.text import Text
+from rlgui.jobs import Job, Progress
+from rlgui.protocol.file_options import SubjectFrom
+from rlgui.protocol.free_text import KEYS, text_features, windows
+from rlgui.protocol.keystrokes import Stroke
+
+_Runs = dict[tuple[tuple[str, str], ...], list[Stroke]]
+
+
+def text_table(
+    texts: Sequence[Text],
+    keys: int = KEYS,
+    hop: int | None = None,
+    subject_from: SubjectFrom | None = None,
+    roles: Mapping[str, str] | None = None,
+) -> Job[Derived]:
+    """A window may span pauses. Without a `hop`, windows share no key."""
+    table, logs = Derived([]), {text.file: read_key_log(text, roles) for text in texts}
+    runs = {file: _runs(log, keys) for file, log in logs.items()}
+    labels = dict.fromkeys(name for each in runs.values() for whose in each for name, _ in whose)
+    for file, log in logs.items():
+        if not log.has_releases:
+            raise InputError(file, "has no releases, and free text needs how long keys are held")
+        for done, (whose, strokes) in enumerate(runs[file].items()):
+            for stroke in strokes if log.coded else ():
+                stroke.key = key_of_code(stroke.key)
+            yield Progress("Measuring the typing", done / len(runs[file]))
+            about: Record = {SOURCE: file} | dict.fromkeys(labels, "") | dict(whose)
+            if subject_from:
+                about[SUBJECT] = subject_from.name_of(Path(file))
+            table.records += [
+                {**about, "start": part.start, **text_features(strokes[part], log.unit)}
+                for part in windows(len(strokes), keys, hop or keys)
+            ]
+        short = sum(len(strokes) < keys for strokes in runs[file].values())
+        table.warnings += log.warnings
+        table.warnings += [
+            f"{file}: typists or sittings with under {keys} keys, left out: {short:,}"
+        ] * bool(short)
+    if not table.records:
+        most = max(len(strokes) for each in runs.values() for strokes in each.values())
+        raise InputError(texts[0].file, f"nobody in it typed {keys} keys; the most is {most}")
+    return table
+
+
+def _runs(log: KeyLog, keys: int) -> _Runs:
+    """A typist's entries run on into each other, and so do their sittings if those are short."""
+    runs = _joined(log.strokes, "entry")
+    return runs if median(map(len, runs.values())) >= keys else _joined(runs, "session")
+
+
+def _joined(runs: _Runs, label: str) -> _Runs:
+    joined: _Runs = defaultdict(list)
+    for whose, strokes in runs.items():
+        joined[tuple(pair for pair in whose if pair[0] != label)] += strokes
+    return joined
