@@ -11,8 +11,8 @@ from rlgui.files import replacing
 from rlgui.protocol.reid.cards import EpisodeView
 from rlgui.ui.reid.film_strip import draw_film, pitch
 from rlgui.ui.reid.marks import LEFT, draw_line_of_text
-from rlgui.ui.reid.step_chart import AXIS, LINE, draw_curves
 from rlgui.ui.theme import HUGE, LIGHT, colour
+from rlgui.ui.widgets.step_chart import AXIS, LINE, draw_curves
 
 _SHARPNESS = 2
 _FILM_HEIGHT, _CHART_WIDTH = 112, 400

@@ -17,11 +17,11 @@ from rlgui.ui.reid.marks import TINTS
 from rlgui.ui.reid.pair_view import PairView
 from rlgui.ui.reid.picture import save_picture
 from rlgui.ui.reid.scenes import Scenes
-from rlgui.ui.reid.step_chart import StepChart
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import Line, button, column, label, row, shortcut
 from rlgui.ui.widgets.q_bars import QBars
+from rlgui.ui.widgets.step_chart import StepChart
 
 STEP_MILLISECONDS = 600
 
