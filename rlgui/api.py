@@ -42,7 +42,7 @@ class Result:
 
     id: int
     claimed: str
-    decision: str  # accept, reject or not_enrolled
+    decision: str  # accept, reject or not_enrolled; in an episode also unsure or unused
     score: float | None  # from 0 to 1; higher means impostor. A door's token is not told
     threshold: float | None
     asked: bool  # whether the gate would like an answer
@@ -72,7 +72,12 @@ class Verifier:
 
     A new one can share the enrolled people of a session, given as `people_of`, or with "any" of
     whichever has these features. `hold` is the rejects in a row after which a person is held, and
-    the seconds for which.
+    the seconds for which. `max_samples`, `continuous` and `stopping` are the rule for episodes.
+
+    >>> with Verifier(["hold", "flight"]) as verifier:
+    ...     verifier.enrol({"p1": [[0.1 + n / 500, 0.2 + n % 4 / 100] for n in range(15)]})
+    ...     verifier.score("p1", [0.9, 0.9]).decision
+    'reject'
     """
 
     def __init__(
@@ -91,6 +96,9 @@ class Verifier:
         certificate: _Path | None = None,
         people_of: int | Literal["any"] | None = None,
         hold: tuple[int, float] | None = None,
+        max_samples: int | None = None,
+        continuous: bool | None = None,
+        stopping: str | None = None,
     ) -> None:
         features = arguments.as_features(features)
         opening = calls.OpenSession(
@@ -103,6 +111,7 @@ class Verifier:
             hold=None if hold is None else arguments.as_hold(hold),
             enrolled=isinstance(people_of, str) and people_of == "any",
             people_of=arguments.as_session("people_of", people_of),
+            episodes=arguments.as_episode_rule(max_samples, continuous, stopping),
         )
         chosen = arguments.as_choice("device", Device, device)
         self._warnings: list[str] = []
@@ -152,14 +161,24 @@ class Verifier:
             self._call(calls.Enrol(self.session, rows, arguments.as_truth("again", again)))
 
     def score(
-        self, claimed: str, sample: _Samples, context: Mapping[str, object] | None = None
+        self,
+        claimed: str,
+        sample: _Samples,
+        context: Mapping[str, object] | None = None,
+        *,
+        episode: object = None,
     ) -> Result:
-        """`context` is shown to the operator, and exported."""
+        """`context` is shown to the operator, and exported.
+
+        With a name for its `episode`, the decision may be unsure: score another under that name.
+        """
         with self._calling():
             name, values = arguments.as_name(claimed), self._reader.sample(sample).tolist()
             # With a key, a claim that has to be sent again is not counted twice.
             key = None if self._client.in_process else secrets.token_hex(12)
             claim = calls.Claim(self.session, name, values, key, arguments.as_context(context))
+            if episode is not None:
+                claim = replace(claim, episode=arguments.as_name(episode))
             return _result(self._call(claim))
 
     def answer(self, result: Result, genuine: bool, operator: str = OPERATOR) -> None:

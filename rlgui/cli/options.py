@@ -8,7 +8,14 @@ import typer
 
 from rlgui.errors import WorkspaceError
 from rlgui.files import default_workspace
-from rlgui.protocol.controls import MOST_DEADLINE, MOST_REJECTS, Hold
+from rlgui.protocol.controls import (
+    MOST_DEADLINE,
+    MOST_REJECTS,
+    MOST_SAMPLES,
+    EpisodeRule,
+    Hold,
+    Stopping,
+)
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.file_options import Role
 from rlgui.protocol.profile import Profile
@@ -89,16 +96,47 @@ TimeOption = Annotated[list[str] | None, _COLUMN(help="Holds each sample's time.
 FeatureOption = Annotated[list[str] | None, _COLUMN(help="Is a feature. Repeat it, or use *.")]
 ContextOption = Annotated[list[str] | None, _COLUMN(help="Is only shown to the operator.")]
 IgnoreOption = Annotated[list[str] | None, _COLUMN(help="Is not used at all.")]
+EpisodeOption = Annotated[
+    list[str] | None, _COLUMN(help="Rows with one claim and one value here are decided together.")
+]
+MaxSamplesOption = Annotated[
+    int | None,
+    typer.Option(
+        min=1, max=MOST_SAMPLES, metavar="N", help="The most that an episode takes. [default: 5]"
+    ),
+]
+ContinuousOption = Annotated[
+    bool,
+    typer.Option(
+        "--continuous",
+        help="Begin a new episode after each decision, and watch for a change of hands.",
+    ),
+]
+StoppingOption = Annotated[
+    Stopping | None, typer.Option(help="What ends an episode. [default: rule]")
+]
 
 
 def chosen_roles(*columns: list[str] | None) -> dict[str, str]:
-    """From the six options above, in their order."""
+    """From the options above, in their order."""
     roles: dict[str, str] = {}
-    for role, names in zip(Role, columns, strict=True):
+    for role, names in zip(Role, columns, strict=False):
         for name in names or ():
             if roles.setdefault(name, role.value) != role:
                 raise typer.BadParameter(f"'{name}' is given as both {roles[name]} and {role}")
     return roles
+
+
+def chosen_episodes(
+    column: list[str] | None, most: int | None, continuous: bool, stopping: Stopping | None
+) -> EpisodeRule | None:
+    if (most or stopping) and not (column or continuous):
+        raise typer.BadParameter("--max-samples and --stopping need --episode or --continuous")
+    if not (most or continuous or stopping):
+        return None
+    return EpisodeRule(
+        most or EpisodeRule.max_samples, continuous, stopping or EpisodeRule.stopping
+    )
 
 
 def chosen_hold(rejects: int | None, seconds: float | None) -> Hold | None:

@@ -80,6 +80,10 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         people_of: options.PeopleOfOption = None,
         hold_after: options.HoldAfterOption = None,
         hold_seconds: options.HoldSecondsOption = None,
+        episode: options.EpisodeOption = None,
+        max_samples: options.MaxSamplesOption = None,
+        continuous: options.ContinuousOption = False,
+        stopping: options.StoppingOption = None,
     ) -> None:
         if len(tables) > (1 if people_of else 2):
             raise typer.BadParameter("give a stream, after an enrolment or with --people-of")
@@ -94,7 +98,7 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         from rlgui.store.verify.export import DECISION_COLUMNS, NAME_COLUMNS
 
         refuse_to_overwrite(out, *tables)
-        roles = options.chosen_roles(person, claim, time, feature, context, ignore)
+        roles = options.chosen_roles(person, claim, time, feature, context, ignore, episode)
         origin = SourceSpec.of(enrol, stream, roles, follow, identify, people_of)
         if (live := origin.kind == "feed") and stream.resolve() == out.resolve().parent:
             raise InputError(out, "is in the stream's folder; choose another place for --out")
@@ -107,6 +111,7 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
                 strictness=strictness,
                 copies=copies,
                 hold=options.chosen_hold(hold_after, hold_seconds),
+                episodes=options.chosen_episodes(episode, max_samples, continuous, stopping),
             ),
             operator_error if simulate_operator else None,
         )

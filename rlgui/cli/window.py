@@ -1,6 +1,7 @@
 """`rlgui` and `rlgui open`: the commands that show the console."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -42,6 +43,10 @@ def open_files(
     people_of: options.PeopleOfOption = None,
     hold_after: options.HoldAfterOption = None,
     hold_seconds: options.HoldSecondsOption = None,
+    episode: options.EpisodeOption = None,
+    max_samples: options.MaxSamplesOption = None,
+    continuous: options.ContinuousOption = False,
+    stopping: options.StoppingOption = None,
 ) -> None:
     """Open the console on two files, or on one table: enrol on its first part, replay the rest."""
     if (enrolled or people_of) and stream:
@@ -49,10 +54,12 @@ def open_files(
     enrolment, stream = (None, first) if enrolled or people_of else (first, stream)
     if follow and stream is None:
         raise typer.BadParameter("--follow needs an enrolment and a stream, or --enrolled")
-    roles = options.chosen_roles(person, claim, time, feature, context, ignore)
+    roles = options.chosen_roles(person, claim, time, feature, context, ignore, episode)
     origin = SourceSpec.of(enrolment, stream, roles, follow, identify, people_of)
     hold = options.chosen_hold(hold_after, hold_seconds)
-    show(Launch(workspace, device, origin, profile, budget, seed, fresh=fresh, hold=hold))
+    episodes = options.chosen_episodes(episode, max_samples, continuous, stopping)
+    launch = Launch(workspace, device, origin, profile, budget, seed, fresh=fresh)
+    show(replace(launch, hold=hold, episodes=episodes))
 
 
 def open_console(workspace: Path | None, device: Device | None) -> None:

@@ -13,9 +13,9 @@ from rlgui.engine.verify.earlier import earlier_session
 from rlgui.errors import RlguiError, WorkspaceError
 from rlgui.jobs import Job, Progress
 from rlgui.protocol import requests
-from rlgui.protocol.controls import Controls
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.file_options import Role
 from rlgui.protocol.reid.cameras import Benchmark
 from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.reid.site import SITE
@@ -216,6 +216,7 @@ class Sessions:
 
     def _start(self, request: requests.StartSession) -> Job[tuple[ReviewedSession, bool]]:
         yield Progress("Starting")
+        from rlgui.engine.verify.episodes import check_possible
         from rlgui.engine.verify.running import RunningVerification
         from rlgui.engine.verify.sharing import roster_for
         from rlgui.engine.verify.starting import resume_stream, start_session
@@ -234,6 +235,8 @@ class Sessions:
             settings = replace(request.controls.over(request.settings), identify=origin.identify)
             if settings.identify and request.controls.hold:
                 raise RlguiError("A hold needs claims, and these samples make none.")
+            if request.controls.episodes or Role.EPISODE in origin.roles.values():
+                check_possible(settings)
             known = None
             if origin.people_of is not None:
                 known = yield from self.models_of(roster_for(self.workspace, origin, settings).id)
@@ -242,7 +245,7 @@ class Sessions:
             started = yield from self.turns.alone(known.turn, starting) if known else starting
             self.rosters[started.record.roster] = started.shared
             self._add(session := RunningVerification(started, self.turns))
-            session.adjust(Controls(deadline=request.controls.deadline, hold=request.controls.hold))
+            session.adjust(replace(request.controls, budget=None, strictness=None, copies=None))
         session.simulate_operator(error_rate, request.settings.seed)
         return session, earlier is not None
 

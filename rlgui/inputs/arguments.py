@@ -13,7 +13,14 @@ import numpy as np
 from rlgui.errors import ArgumentError
 from rlgui.inputs.tables.table import MAX_COLUMNS
 from rlgui.names import tidy_name
-from rlgui.protocol.controls import MOST_DEADLINE, MOST_REJECTS, Hold
+from rlgui.protocol.controls import (
+    MOST_DEADLINE,
+    MOST_REJECTS,
+    MOST_SAMPLES,
+    EpisodeRule,
+    Hold,
+    Stopping,
+)
 
 _SEEDS = 2**64
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -92,6 +99,20 @@ def as_hold(given: object) -> Hold:
         raise ArgumentError(f"hold must be a pair of rejects and seconds, not {brief(given)}.")
     rejects = as_number("hold's rejects", given[0], 0, MOST_REJECTS)
     return Hold(int(rejects), as_number("hold's seconds", given[1], 0, MOST_DEADLINE))
+
+
+def as_episode_rule(most: object, continuous: object, stopping: object) -> EpisodeRule | None:
+    """None if nothing is given, so that a session keeps the rule that it has."""
+    if most is None and continuous is None and stopping is None:
+        return None
+    rule = EpisodeRule()
+    if most is not None and as_number("max_samples", most, 1, MOST_SAMPLES) % 1:
+        raise ArgumentError(f"max_samples must be a whole number, not {brief(most)}.")
+    return EpisodeRule(
+        rule.max_samples if most is None else int(as_number("max_samples", most, 1, MOST_SAMPLES)),
+        continuous is not None and as_truth("continuous", continuous),
+        rule.stopping if stopping is None else as_choice("stopping", Stopping, stopping),
+    )
 
 
 def as_truth(what: str, given: object) -> bool:

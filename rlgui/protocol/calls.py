@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from annotated_types import Interval, Len
 
 from rlgui.protocol.access import DOORS, EVERYONE, OPERATORS, TokenRole
-from rlgui.protocol.controls import Controls, Deadline, Hold
+from rlgui.protocol.controls import Controls, Deadline, EpisodeRule, Hold
 from rlgui.protocol.events import EventBatch
 from rlgui.protocol.exports import LogTable, Selection
 from rlgui.protocol.message import Id, Name, Note, Request, Seconds, Share, Values
@@ -23,6 +23,21 @@ MOST_PHOTO_BYTES, MOST_PHOTO_PIXELS = 750_000, 4_000_000
 KEPT_PHOTO_SIDE = 480  # pixels
 Context = Annotated[dict[Name, Annotated[str, Len(0, 1000)]], Len(0, MOST_CONTEXT)]
 Photo = Annotated[str, Len(0, MOST_PHOTO_BYTES * 4 // 3)]  # a JPEG or PNG file in base 64
+_Number = Annotated[float, Interval(ge=-1e15, le=1e15)]
+
+
+@dataclass(frozen=True)
+class KeyPress:
+    """The key as a browser names it, and when it went down and came up, in milliseconds."""
+
+    key: Annotated[str, Len(1, 30)]
+    down: _Number
+    up: _Number | None = None
+
+
+Keys = Annotated[list[KeyPress], Len(1, 5000)]
+# Each reading is the time in seconds, then x, y and z in g or m/s².
+Readings = Annotated[list[Annotated[list[_Number], Len(4, 4)]], Len(2, 20_000)]
 
 
 @dataclass(frozen=True)
@@ -93,12 +108,13 @@ class OpenSession(Request[SessionInfo]):
     """Start a session for claims, or go on with the one that has this name.
 
     A new one has nobody enrolled, unless it shares the people of the session `people_of`, or with
-    `enrolled` those of whichever has these features.
+    `enrolled` those of whichever has these features. In place of `features`, give the `phrase`
+    that people type, or `raw`: "text" for any typing, and "gait" for accelerometer readings.
     """
 
     route = "POST /sessions"
     name: Annotated[str, Len(0, 200)]
-    features: Annotated[list[Name], Len(1, 2000)]
+    features: Annotated[list[Name], Len(0, 2000)] = field(default_factory=list)
     budget: Share | None = None
     copies: Copies | None = None
     deadline: Deadline | None = None
@@ -107,6 +123,9 @@ class OpenSession(Request[SessionInfo]):
     hold: Hold | None = None
     enrolled: bool = False
     people_of: Id | None = None
+    episodes: EpisodeRule | None = None
+    phrase: Name | None = None
+    raw: Literal["text", "gait"] | None = None
 
 
 @dataclass(frozen=True)
@@ -118,7 +137,7 @@ class FindSessions(Request[list[SessionInfo]]):
 
 @dataclass(frozen=True)
 class AdjustSession(Request[None]):
-    """Change a session's budget, strictness, copies, deadline or hold."""
+    """Change a session's budget, strictness, copies, deadline, hold or rule for episodes."""
 
     route = "PATCH /sessions/{session}"
     session: Id
@@ -129,13 +148,16 @@ class AdjustSession(Request[None]):
 class Enrol(Request[People]):
     """Enrol people, each on at least five rows of values. The reply lists everyone.
 
-    With `again`, someone who is enrolled already starts over from these rows.
+    With `again`, someone who is enrolled already starts over from these rows. `keys` and `motion`
+    hold raw entries or recordings of each person, from which the rows are made.
     """
 
     route = "POST /sessions/{session}/people"
     session: Id
-    people: dict[Name, list[Values]]
+    people: dict[Name, list[Values]] = field(default_factory=dict)
     again: bool = False
+    keys: dict[Name, list[Keys]] = field(default_factory=dict)
+    motion: dict[Name, list[Readings]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -161,16 +183,23 @@ class GetPeople(Request[People]):
 
 @dataclass(frozen=True)
 class Claim(Request[ScoredClaim | ClaimOutcome]):
-    """Check a claim. The same `key` from the same token gives the first claim, and logs nothing."""
+    """Check a claim. The same `key` from the same token gives the first claim, and logs nothing.
+
+    Give its `values`, or its raw `keys` or `motion`, of which only the features are kept. A claim
+    that names an `episode` may be `unsure`: send another sample with the same name.
+    """
 
     route, roles = "POST /sessions/{session}/claims", DOORS
     session: Id
     claimed: Name
-    values: Values
+    values: Values | None = None
     key: Name | None = None
     context: Context = field(default_factory=dict)
     time: Name | None = None  # in ISO 8601
     photo: Photo | None = None
+    episode: Name | None = None
+    keys: Keys | None = None
+    motion: Readings | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The settings that can change while a session runs."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Annotated, Any, Literal, TypeVar
 
 from annotated_types import Interval
@@ -9,7 +10,7 @@ from rlgui.protocol.message import Share
 from rlgui.protocol.verify.settings import Copies
 
 AnySettings = TypeVar("AnySettings", bound=Any)
-MOST_DEADLINE, MOST_REJECTS = 86_400, 100
+MOST_DEADLINE, MOST_REJECTS, MOST_SAMPLES = 86_400, 100, 20
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,25 @@ class Hold:
     seconds: Annotated[float, Interval(ge=0, le=MOST_DEADLINE)] = 0.0
 
 
+class Stopping(StrEnum):
+    """What decides that an episode has had enough samples."""
+
+    RULE = "rule"
+    DQN = "dqn"
+
+
+@dataclass(frozen=True)
+class EpisodeRule:
+    """An episode ends by its `max_samples`th sample. If `continuous`, the next one then begins."""
+
+    max_samples: Annotated[int, Interval(ge=1, le=MOST_SAMPLES)] = 5
+    continuous: bool = False
+    stopping: Stopping = Stopping.RULE
+
+
 @dataclass(frozen=True)
 class Controls:
-    """None leaves one as it is. Effort is for cameras; the last three are for claims."""
+    """None leaves one as it is. Effort is for cameras; the last four are for claims."""
 
     budget: Share | None = None
     effort: Share | None = None
@@ -41,6 +58,7 @@ class Controls:
     copies: Copies | None = None
     deadline: Deadline | None = None
     hold: Hold | None = None
+    episodes: EpisodeRule | None = None
 
     def over(self, settings: AnySettings) -> AnySettings:
         given = {name: value for name, value in vars(self).items() if value is not None}

@@ -11,6 +11,7 @@ from rlgui.protocol.controls import Deadline, Hold
 from rlgui.protocol.desk.actions import Action
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import (
+    Decision,
     Narrowing,
     OperatorRecord,
     PersonRecord,
@@ -113,6 +114,11 @@ class LatestShown(Snapshot):
     """The newest scored sample, for the bars to follow while the card is empty."""
 
     inspection: Inspection
+
+
+@dataclass(frozen=True)
+class TypedChecked(Event):
+    decision: Decision
 
 
 @dataclass(frozen=True)

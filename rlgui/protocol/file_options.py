@@ -28,6 +28,7 @@ class Role(StrEnum):
     FEATURE = "feature"
     CONTEXT = "context"
     IGNORE = "ignore"
+    EPISODE = "episode"  # rows with one claim and one value here are decided together
 
 
 def column_roles(given: Iterable[str] | None) -> dict[str, str]:

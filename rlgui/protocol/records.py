@@ -18,6 +18,11 @@ class Decision(StrEnum):
     REJECT = "reject"
     NOT_ENROLLED = "not_enrolled"
     INVALID = "invalid"
+    UNSURE = "unsure"  # its episode needs another sample
+    UNUSED = "unused"  # its episode had ended
+
+
+UNSCORED = Decision.INVALID, Decision.NOT_ENROLLED
 
 
 class Answer(StrEnum):
@@ -51,6 +56,7 @@ class EventKind(StrEnum):
     MERGE = "merge"
     FOOTAGE = "footage"
     REGROUP = "regroup"
+    EPISODE_RULE = "episode_rule"
 
 
 class SampleFilter(StrEnum):

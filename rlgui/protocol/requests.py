@@ -256,6 +256,7 @@ class EnrolTyped(SessionRequest):
 class ClaimTyped(SessionRequest):
     name: Name
     entry: Values
+    episode: Name | None = None
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    text,
 )
 
 from rlgui.protocol.verify.edits import Edit
@@ -103,6 +104,9 @@ payloads = Table(
     Column("context", JSON(none_as_null=True)),
     Column("signal", LargeBinary),  # little-endian halves
     Column("photo", LargeBinary),  # a JPEG file
+    Column("episode", Text),  # a keyed digest of its sender's name for it
+    Column("course", JSON(none_as_null=True)),  # of that episode, up to this sample
+    Index("ix_payloads_episode", "episode", "person_id", sqlite_where=text("episode IS NOT NULL")),
 )
 
 samples = Table(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from rlgui.protocol.controls import Hold
+from rlgui.protocol.controls import EpisodeRule, Hold
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
@@ -35,3 +35,4 @@ class Launch:
     strictness: float | None = None
     remote: Remote | None = None  # a service, in place of a workspace
     hold: Hold | None = None
+    episodes: EpisodeRule | None = None

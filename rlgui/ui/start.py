@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QPushButton, QWi
 from rlgui.protocol import events
 from rlgui.protocol.datasets import CATALOGUE
 from rlgui.protocol.desk.sessions import Restore
+from rlgui.protocol.free_text import FREE_TEXT
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.sources import GAIT_DEMO, KEYSTROKE_DEMO, SourceSpec
@@ -37,6 +38,9 @@ class StartPage(QWidget):
             "primary",
         )
         self.typing = button("Type a phrase…", intake.phrase.open)
+        self.anything = button(
+            "Type anything", lambda: self._begin(SourceSpec("typing", FREE_TEXT))
+        )
         self.walks = button("Import recordings…", intake.walks.open)
         self.tables = button("Import tables…", intake.tables.open)
         self.cameras = button("Match two cameras…", intake.match.open)
@@ -47,6 +51,7 @@ class StartPage(QWidget):
         ]
         demos = self.keystroke_demo, self.gait_demo, self.camera_demo, self.identify_demo
         self._starters = [*demos, self.typing, self.walks, self.tables, self.cameras, *self.public]
+        self._starters.append(self.anything)
         self._current = Line("muted")
         self.recent = QListWidget()
         self.recent.setAccessibleName("Recent workspaces")
@@ -62,7 +67,10 @@ class StartPage(QWidget):
             ),
             _offer("Public data", "Real people, fetched from their publishers.", *self.public),
             _offer(
-                "Your keyboard", "Enrol by typing a phrase, then type it as a claim.", self.typing
+                "Your keyboard",
+                "Enrol by typing, then type again as a claim.",
+                self.typing,
+                self.anything,
             ),
             _offer(
                 "Your phone",

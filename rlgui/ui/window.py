@@ -1,5 +1,6 @@
 """The main window: a side bar, the pages, notices and the status bar."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtGui import QCloseEvent, QGuiApplication
@@ -8,8 +9,9 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget,
 from rlgui.client.console import Connected
 from rlgui.files import default_workspace
 from rlgui.protocol import calls, events, requests
-from rlgui.protocol.controls import Controls
+from rlgui.protocol.controls import Controls, EpisodeRule
 from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.free_text import FREE_TEXT
 from rlgui.protocol.message import Request
 from rlgui.protocol.records import Narrowing, SampleRecord
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
@@ -207,6 +209,9 @@ class MainWindow(QMainWindow):
             budget = 1.0 if source.kind == "typing" else budget
             profile = launch.profile or self.preferences.profile
             settings = Settings(profile=profile, budget=budget, seed=launch.seed)
+            anything = (source.kind, source.location) == ("typing", FREE_TEXT)
+            usual = EpisodeRule(continuous=True) if anything and settings.whole_default else None
+            controls = replace(controls, episodes=launch.episodes or usual)
             return requests.StartSession(source, settings, launch.fresh, controls)
         return requests.ResumeSession()
 

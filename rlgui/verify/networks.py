@@ -1,4 +1,4 @@
-"""The Q-networks of the two profiles."""
+"""The Q-networks of verification."""
 
 import torch
 from torch import nn
@@ -6,11 +6,11 @@ from torch import nn
 from rlgui.protocol.verify.edits import Edit
 
 
-def summary_network(inputs: int, hidden: int) -> nn.Module:
-    """The default profile's: a small perceptron over a summary of one tree."""
+def summary_network(inputs: int, hidden: int, actions: int = len(Edit)) -> nn.Module:
+    """A small perceptron over a summary of one tree, or of one episode."""
     return nn.Sequential(
         *(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU()),
-        nn.Linear(hidden, len(Edit)),
+        nn.Linear(hidden, actions),
     )
 
 

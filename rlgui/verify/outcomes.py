@@ -7,8 +7,20 @@ from typing import NamedTuple
 from rlgui.arrays import Floats, Ints
 from rlgui.protocol.records import Answer, Decision, Given
 from rlgui.protocol.verify.cards import EditPlan
+from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import Alarm, Flag
 from rlgui.verify.reliability import AnswerWeight
+
+# The default profile's scores are squashed log odds; this keeps them from crowding at 0 and 1.
+_TEMPERATURE = 2.0
+
+
+def squashed(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds / _TEMPERATURE))
+
+
+def score_past(threshold: float, margin: float) -> float:
+    return squashed(_TEMPERATURE * math.log(threshold / (1 - threshold)) + margin)
 
 
 class Assessment(NamedTuple):
@@ -72,6 +84,7 @@ class Answered(NamedTuple):
     named: int | None = None  # who it was instead
     accepted: bool | None = None  # by the model, at the time
     flagged: bool = False
+    course: Course | None = None  # of the episode that the sample ended
 
     @classmethod
     def of(

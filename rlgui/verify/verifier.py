@@ -15,6 +15,7 @@ from rlgui.verify.memory import Memory
 from rlgui.verify.outcomes import Assessment, Feedback, UpdateReport
 from rlgui.verify.reliability import AnswerWeight, Reliability
 from rlgui.verify.screen import Screen
+from rlgui.verify.stopping.agent import Stopper
 from rlgui.verify.trees.edits import feasible
 from rlgui.verify.trees.forest import Forest
 
@@ -32,6 +33,7 @@ class BaseVerifier(ABC):
         self.learner = learner
         self.reliability = Reliability()
         self.screen = Screen(width)
+        self.stopper = Stopper(learner.device, settings.seed)
         self.strictness, self.copies = settings.strictness, settings.copies
         self._rng = np.random.default_rng([settings.seed, 1])
 
@@ -196,6 +198,7 @@ class BaseVerifier(ABC):
             "reliability": self.reliability.state(),
             "memory": self.memory.state(),
             "forests": {str(person): forest.state() for person, forest in self.forests.items()},
+            **self.stopper.state(),
         }
 
     def restore(self, state: State) -> None:
@@ -204,6 +207,7 @@ class BaseVerifier(ABC):
         self.learner.restore(state["learner"])
         self.strictness, self.copies = state["strictness"], Copies(state["copies"])
         self.screen.restore(state["screen"])
+        self.stopper.restore(state)
         self.reliability.restore(state["reliability"])
         self.memory.restore(state["memory"])
         for person in self.memory.rows:

@@ -10,14 +10,17 @@ import torch
 
 from rlgui.arrays import Floats
 from rlgui.engine.sessions import Sessions
+from rlgui.engine.verify.episodes import check_possible
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.engine.verify.running import RunningVerification
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import ArgumentError, Conflict, NotFound, Unavailable
 from rlgui.inputs.arguments import as_features, as_name, refuse_collisions
+from rlgui.inputs.samples import raw
 from rlgui.inputs.samples.photos import sent_photo
 from rlgui.inputs.samples.stream import Sample, Sender
 from rlgui.jobs import Job, Waiting
+from rlgui.names import listed
 from rlgui.protocol import calls, requests
 from rlgui.protocol.access import Caller, TokenRole
 from rlgui.protocol.controls import Controls
@@ -35,10 +38,10 @@ def answer_call(sessions: Sessions, call: Any, caller: Caller) -> Job[Any]:
             return [_info(each) for each in records if each.kind == SessionKind.VERIFY]
         case calls.OpenSession(name, features, budget, copies, deadline, profile, seed, hold):
             people_of = call.people_of or (WHICHEVER_FITS if call.enrolled else None)
-            origin = SourceSpec(
-                "program", name, features=as_features(features), people_of=people_of
-            )
-            controls = Controls(budget, copies=copies, deadline=deadline, hold=hold)
+            _one_of("A session", features=features, phrase=call.phrase, raw=call.raw)
+            names = as_features(features) if features else raw.features_for(call.phrase, call.raw)
+            origin = SourceSpec("program", name, features=names, people_of=people_of)
+            controls = Controls(budget, None, None, copies, deadline, hold, call.episodes)
             start = requests.StartSession(origin, Settings(profile, seed=seed), controls=controls)
             opened, _ = yield from sessions.start(start)
             warnings = (*sessions.workspace.take_warnings(), *opened.take_warnings())
@@ -98,8 +101,12 @@ def _in_session(running: RunningVerification, call: Any, caller: Caller) -> Job[
             return None if item is None else _outcome(session.sample(item), caller)
         case calls.GetPrompts():
             return [_outcome(session.sample(item), caller) for item in session.waiting.oldest_first]
-        case calls.Enrol(_, people, again) if people:
-            refuse_collisions("people", people)
+        case calls.Enrol(_, people, again, keys, motion) if people or keys or motion:
+            refuse_collisions("people", [*people, *keys, *motion])
+            people = people | {
+                who: raw.typed_rows(own, session.features) for who, own in keys.items()
+            }
+            people |= {who: raw.walked_rows(own, session.features) for who, own in motion.items()}
             rows = {as_name(name): as_rows(session, given) for name, given in people.items()}
             yield from running.enrol(rows, again)
             running.show_everyone()
@@ -112,7 +119,9 @@ def _claim(running: RunningVerification, call: calls.Claim, caller: Caller) -> c
         return _outcome(session.sample(earlier), caller)
     if session.origin.kind not in ("program", "typing"):
         raise Conflict(f"Session {call.session} reads its claims from files.")
-    [values], context = as_rows(session, [call.values]), dict(call.context)
+    if call.episode:
+        check_possible(session.settings)
+    [values], context = as_rows(session, [_values(call, session.features)]), dict(call.context)
     if call.time:
         try:
             context = {"time": datetime.fromisoformat(call.time).isoformat(), **context}
@@ -122,7 +131,8 @@ def _claim(running: RunningVerification, call: calls.Claim, caller: Caller) -> c
     session.allow_context(context)
     sender = Sender(caller.name, call.key) if call.key or not caller.owner else None
     row = session.tally.seen + 1
-    scored = running.check(Sample(row, claimed, values, context, sender=sender, photo=photo))
+    sample = Sample(row, claimed, values, context, sender=sender, photo=photo, episode=call.episode)
+    scored = running.check(sample)
     told = scored.sample_id, call.key, claimed, scored.decision, scored.asked, None, scored.decision
     if caller.role == TokenRole.DOOR:
         return calls.ClaimOutcome(*told)
@@ -130,6 +140,19 @@ def _claim(running: RunningVerification, call: calls.Claim, caller: Caller) -> c
     return calls.ScoredClaim(
         *told, scored.score, scored.threshold, flag, flag and flag.note, context, None
     )
+
+
+def _values(call: calls.Claim, features: tuple[str, ...]) -> list[float]:
+    """Of raw input that is long enough for several samples, the last is taken."""
+    _one_of("A claim", values=call.values, keys=call.keys, motion=call.motion)
+    if call.keys:
+        return raw.typed_rows([call.keys], features)[-1]
+    return raw.walked_rows([call.motion], features)[-1] if call.motion else call.values or []
+
+
+def _one_of(what: str, **given: object) -> None:
+    if sum(map(bool, given.values())) != 1:
+        raise ArgumentError(f"{what} takes exactly one of {listed(list(given))}.")
 
 
 def _outcome(sample: SampleRecord, caller: Caller) -> calls.ClaimOutcome:

@@ -33,13 +33,16 @@ class Holds:
     def holds(self, person: int) -> bool:
         return person in self._latest and self._latest[person].lasts
 
-    def count_reject(self, person: int) -> bool:
-        """Whether that was one too many. The count begins anew with each hold."""
+    def count_reject(self, person: int, max_samples: int) -> bool:
+        """Whether that was one too many. The count begins anew with each hold.
+
+        Episodes that are left unfinished count too, as one reject for each `max_samples` samples.
+        """
         if not self.rule.rejects or self.holds(person):
             return False
         self._journal.flush()
         since = self._latest[person].event if person in self._latest else 0
-        if too_many := self._log.rejected_in_a_row(person, self.rule.rejects, since):
+        if too_many := self._log.rejected_in_a_row(person, self.rule.rejects, since, max_samples):
             end = datetime.now(UTC) + timedelta(seconds=self.rule.seconds)
             until = log_time(end) if self.rule.seconds else None
             self._journal.event(EventKind.HOLD, person=person, until=until)

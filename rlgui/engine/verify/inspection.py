@@ -23,9 +23,8 @@ def inspect(session: VerificationSession, sample_id: int, is_next: bool) -> Insp
     lesson = session.log.lesson(sample.answer_id) if sample.answer_id else None
     outside = _outside(session, sample)
     usual = (each.id for each in (outside.attempts if outside else ()) if _let_in(each))
-    return Inspection(
-        sample, _reasoning(session, sample, next(usual, None)), lesson, is_next, outside
-    )
+    reasoning = _reasoning(session, sample, next(usual, None))
+    return Inspection(sample, reasoning, lesson, is_next, outside, session.log.course(sample_id))
 
 
 def scores(session: VerificationSession, person: int) -> events.ScoresShown:

@@ -90,10 +90,13 @@ class SampleListing:
             case requests.InspectTree(sample_id, tree):
                 if view := inspect_tree(session, sample_id, tree):
                     self._emit(events.TreeShown(view))
-            case requests.ClaimTyped(name, entry):
+            case requests.ClaimTyped(name, entry, episode):
                 [values] = as_rows(session, [entry])
-                scored = running.check(Sample(session.tally.seen + 1, tidy_name(name), values, {}))
+                sample = Sample(session.tally.seen + 1, tidy_name(name), values, {})
+                episode = episode if session.settings.whole_default else None
+                scored = running.check(sample._replace(episode=episode))
                 running.commit()
+                self._emit(events.TypedChecked(scored.decision))
                 return scored.sample_id
             case requests.EnrolFile():
                 yield from self._enrol_file(request)

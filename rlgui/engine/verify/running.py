@@ -8,6 +8,7 @@ from rlgui.arrays import Floats
 from rlgui.engine.pacing import Pacer
 from rlgui.engine.reviewed import IDLE_SECONDS, Listing, ReviewedSession, Rows
 from rlgui.engine.tasks import SLICE_SECONDS, Turns
+from rlgui.engine.verify.episodes import check_possible
 from rlgui.engine.verify.inspection import inspect
 from rlgui.engine.verify.problems import Problems
 from rlgui.engine.verify.session import ScoredSample, VerificationSession
@@ -18,7 +19,6 @@ from rlgui.jobs import Job, Progress
 from rlgui.names import tidy_name
 from rlgui.protocol import events, requests
 from rlgui.protocol.controls import Controls
-from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import (
     DEADLINE_OPERATOR,
     SIMULATED_OPERATOR,
@@ -159,12 +159,14 @@ class RunningVerification(ReviewedSession):
 
     def adjust(self, controls: Controls) -> None:
         session = self.session
-        whole = session.settings.profile == Profile.DEFAULT and not session.settings.edits_only
-        if controls.strictness and not whole:
+        if controls.strictness and not session.settings.whole_default:
             lacking = f"which session {self.record.id} does not have"
             raise RlguiError(f"Strictness needs the whole default profile, {lacking}.")
         if controls.hold and controls.hold.rejects and session.settings.identify:
             raise RlguiError("A hold needs claims, and these samples make none.")
+        if controls.episodes is not None:
+            check_possible(session.settings)
+            session.episodes.set_rule(controls.episodes)
         if controls.hold is not None:
             session.holds.set_rule(controls.hold)
         if controls.budget is not None:
@@ -231,7 +233,7 @@ class RunningVerification(ReviewedSession):
     def _note(self, scored: ScoredSample) -> None:
         self.newest = scored.sample_id
         self.pacer.passed()
-        if scored.decision in (Decision.ACCEPT, Decision.REJECT):
+        if scored.decision in (Decision.ACCEPT, Decision.REJECT, Decision.UNSURE):
             self.latest_scored = scored.sample_id
 
     def _simulate_answer(self, scored: ScoredSample, operator: SimulatedOperator[str]) -> None:

@@ -5,9 +5,9 @@ from dataclasses import asdict, replace
 from operator import add
 from typing import Any, NamedTuple
 
-from rlgui.arrays import Floats
 from rlgui.engine.verify.advisories import Advisories
 from rlgui.engine.verify.alerts import Alerts
+from rlgui.engine.verify.episodes import Episodes
 from rlgui.engine.verify.holds import Holds
 from rlgui.engine.verify.models import RosterModels
 from rlgui.engine.verify.open_prompts import OpenPrompts
@@ -18,6 +18,7 @@ from rlgui.jobs import Job
 from rlgui.protocol.calls import MOST_CONTEXT
 from rlgui.protocol.controls import Deadline
 from rlgui.protocol.records import (
+    UNSCORED,
     Answer,
     Decision,
     EventKind,
@@ -28,15 +29,16 @@ from rlgui.protocol.records import (
     final_decision,
 )
 from rlgui.protocol.sources import SourceSpec
+from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import BARRED, Alarm, Flag
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.store import reports
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
+from rlgui.verify.gaps import Gaps
 from rlgui.verify.outcomes import Answered, Assessment
 
 _FLUSH_EVERY = 500
-_UNSCORED = None, None, None
 
 
 class ScoredSample(NamedTuple):
@@ -45,9 +47,17 @@ class ScoredSample(NamedTuple):
     decision: Decision
     asked: bool
     person: int | None  # the claimed one, or with no claim the likeliest
-    flag: Flag | None
-    score: float | None
-    threshold: float | None
+    flag: Flag | None = None
+    score: float | None = None
+    threshold: float | None = None
+    course: Course | None = None
+
+
+class _Decided(NamedTuple):
+    decision: Decision
+    assessment: Assessment | None = None
+    asked: bool = False
+    course: Course | None = None
 
 
 class VerificationSession:
@@ -71,6 +81,7 @@ class VerificationSession:
         self._journal = shared.journal(record.id)
         self.deadline = Deadline(**self.log.last_set(EventKind.DEADLINE))
         self.alerts, self.holds = Alerts(workspace, self._journal), Holds(workspace, self._journal)
+        self.episodes = Episodes(workspace, self._journal)
         self._advisories = Advisories(self.features)
         self.read_again()
 
@@ -87,6 +98,8 @@ class VerificationSession:
         self.waiting = OpenPrompts(self.log.waiting(), lambda: self.alerts.people)
         self.alerts.read()
         self.holds.read()
+        self.episodes.read()
+        self._gaps: Gaps | None = None
 
     def take_warnings(self) -> list[str]:
         warnings, self.stream.warnings = self.stream.warnings, []
@@ -104,43 +117,66 @@ class VerificationSession:
     def check(self, arrival: Sample) -> ScoredSample:
         """Score a sample, and only then learn from it."""
         claimed, truth = self._person(arrival.claimed), self._person(arrival.truth)
-        enrolled, assessment, asked = self.shared.enrolled, None, False
-        if arrival.values is None:
-            decision = Decision.INVALID
-        elif not (enrolled if claimed is None else claimed in enrolled):
-            decision = Decision.NOT_ENROLLED
-        else:
-            assessment, asked = self._assess(claimed, arrival.values)
-            decision = Decision.ACCEPT if assessment.accepted else Decision.REJECT
+        arrival = self._completed(arrival)._replace(episode=self.episodes.key_of(arrival))
+        decision, assessment, asked, course = self._decide(claimed, arrival)
+        if decision == Decision.UNUSED:
+            arrival = arrival._replace(values=None, signal=None, photo=None)
         person = assessment.person if assessment else claimed
-        self._count(Tally(seen=1, asked=asked, waiting=asked, unscored=assessment is None))
+        self._count(Tally(seen=1, asked=asked, waiting=asked, unscored=decision in UNSCORED))
         sample_id = self._journal.sample(
-            self.tally.seen, arrival, (person, truth), decision, assessment, asked
+            self.tally.seen, arrival, (person, truth), decision, assessment, asked, course
         )
         if assessment and asked:
             self.waiting.add(sample_id, assessment.person)
         if assessment and claimed is not None and assessment.alarm:
             self._alarm(claimed, assessment.alarm, sample_id)
-        if assessment and not assessment.accepted and assessment.flag not in BARRED:
+        if assessment and course and course.trusted and course.firmly_rejected:
+            self._alarm(assessment.person, Alarm.HANDS, sample_id)
+        if assessment and decision != Decision.ACCEPT and assessment.flag not in BARRED:
             self._count_reject(assessment.person, sample_id)
         if self._journal.backlog >= _FLUSH_EVERY:
             self._journal.flush()
-        found = (
-            (assessment.flag, assessment.score, assessment.threshold) if assessment else _UNSCORED
-        )
-        return ScoredSample(sample_id, arrival, decision, asked, person, *found)
+        scored = ScoredSample(sample_id, arrival, decision, asked, person, course=course)
+        if not assessment:
+            return scored
+        score = None if decision == Decision.UNSURE else assessment.score
+        return scored._replace(flag=assessment.flag, score=score, threshold=assessment.threshold)
 
-    def _assess(self, claimed: int | None, values: Floats) -> tuple[Assessment, bool]:
-        models, person = self.models, claimed
+    def _completed(self, arrival: Sample) -> Sample:
+        """A stream may have missing cells if its enrolment had."""
+        people = self.shared.enrolled
+        if arrival.partial is None or not self.record.source.get("gaps") or not people:
+            return arrival
+        self._gaps = self._gaps or Gaps(map(self.shared.remembered, people))
+        return arrival._replace(values=self._gaps.fill(arrival.partial), problem=None)
+
+    def _decide(self, claimed: int | None, arrival: Sample) -> _Decided:
+        enrolled, values, key = self.shared.enrolled, arrival.values, arrival.episode
+        if values is None:
+            return _Decided(Decision.INVALID)
+        if not (enrolled if claimed is None else claimed in enrolled):
+            return _Decided(Decision.NOT_ENROLLED)
+        models, person, course = self.models, claimed, None
+        if key and claimed is not None and not (course := self.episodes.so_far(claimed, key)):
+            return _Decided(Decision.UNUSED)
         if person is None and self.roster.suspended:
             person = models.verifier.identify(values)[0].person
         if person is not None and (barred := self.barred(person)):
-            found = models.verifier.assess(person, values)
-            return found._replace(flag=barred, score=1.0, alarm=None), False
-        with self.shared.recovery.working():
-            checked = models.check(claimed, values)
-        self._advisories.scored(values, models.verifier.screen.ranges)
-        return checked
+            found, asked = models.verifier.assess(person, values), False
+            found = found._replace(flag=barred, score=1.0, alarm=None)
+            course = course and models.verifier.stopper.refuse(course, arrival.row)
+            course = course and course._replace(trusted=False)
+        else:
+            with self.shared.recovery.working():
+                if course and claimed is not None:
+                    found, asked, course = models.check_in(course, claimed, values, arrival.row)
+                else:
+                    found, asked = models.check(claimed, values)
+            self._advisories.scored(values, models.verifier.screen.ranges)
+        if course and key:
+            self.episodes.note(found.person, key, course)
+            return _Decided(Decision(course.verdict.label), found, asked, course)
+        return _Decided(Decision.ACCEPT if found.accepted else Decision.REJECT, found, asked)
 
     def barred(self, person: int) -> Flag | None:
         if person in self.roster.suspended:
@@ -148,7 +184,7 @@ class VerificationSession:
         return Flag.HELD if self.holds.holds(person) else None
 
     def _count_reject(self, person: int, sample_id: int) -> None:
-        if self.holds.count_reject(person):
+        if self.holds.count_reject(person, self.episodes.rule.max_samples):
             self._alarm(person, Alarm.HELD, sample_id)
 
     def _alarm(self, person: int, alarm: Alarm, sample_id: int) -> None:
@@ -210,6 +246,7 @@ class VerificationSession:
             sample = yield from self._take_back(sample, operator)
         values = self.log.values(sample_id)
         answered = Answered.of(person, values, given, sample.asked, sample.decision, sample.flag)
+        answered = answered._replace(course=self.log.course(sample_id))
         self._learn(sample_id, sample.decision, answered, given)
         self._journal.commit()
 
@@ -221,7 +258,9 @@ class VerificationSession:
         assert person is not None and values is not None
         given = self._given(person, answer, operator, named)
         answered = Answered.of(person, values, given, True, checked.decision, checked.flag)
-        self._learn(checked.sample_id, checked.decision, answered, given)
+        self._learn(
+            checked.sample_id, checked.decision, answered._replace(course=checked.course), given
+        )
 
     def let_lapse(self, sample_id: int, operator: str, refuses: bool) -> None:
         """Close a prompt that got no answer. It teaches nothing."""

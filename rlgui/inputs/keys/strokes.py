@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -115,7 +115,8 @@ def key_columns(names: list[str]) -> KeyColumns | None:
 
 def key_header(text: Text, roles: Mapping[str, str]) -> Header:
     """With the columns that the user chose under their usual names."""
-    roles = {name: role for name, role in roles.items() if role not in (Role.FEATURE, Role.CONTEXT)}
+    later = Role.FEATURE, Role.CONTEXT, Role.EPISODE
+    roles = {name: role for name, role in roles.items() if role not in later}
 
     def renamed(names: list[str]) -> list[str]:
         return with_roles(text.file, names, roles, ROLES)
@@ -146,6 +147,12 @@ def read_key_log(text: Text, roles: Mapping[str, str] | None = None) -> KeyLog:
             f"{table.file}: releases without a press, ignored: {log.stray_releases:,}"
         )
     return log
+
+
+def strokes_of(presses: Iterable[tuple[str, float, float | None]]) -> list[Stroke]:
+    """From each key's name, press and release, as a log of them would be read."""
+    strokes = (Stroke(_key(key.strip()), down, up) for key, down, up in presses)
+    return _merged([(s, True) for s in strokes if not _MODIFIER.fullmatch(column_key(s.key))])
 
 
 def key_of_code(code: str) -> str:

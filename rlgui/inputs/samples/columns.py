@@ -87,6 +87,8 @@ class Layout:
         vague = _VAGUE_PERSON_NAMES if self.claim is None else ()
         self.person = self._single(Role.PERSON, PERSON_NAMES + vague)
         self.time = self._single(Role.TIME, TIME_NAMES)
+        self.episode = self._single(Role.EPISODE, ())
+        self.wants_episodes = next((n for n in chosen if chosen[n] == Role.EPISODE), None)
         self.doubtful: list[str] = []  # seem meant to hold numbers, and do not
         rows = [row.cells for row in islice(table.rows(), _ROWS_TO_JUDGE_BY)]
         self.roles = [

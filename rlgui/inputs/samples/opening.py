@@ -17,6 +17,7 @@ from rlgui.inputs.samples.stream import ClaimReader, Stream, TableStream
 from rlgui.inputs.tables.table import column_key, find_header
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress, finish
+from rlgui.protocol.file_options import Role
 from rlgui.protocol.free_text import ENROLMENT_HOP, KEYS, typed_features
 from rlgui.protocol.sources import STANDARD_INPUT, SourceSpec
 
@@ -38,6 +39,7 @@ def read_layout(path: Path, roles: Chosen, hop: int = ENROLMENT_HOP) -> tuple[La
         )
     own = find_header(text, lambda names: len(names) > 1).names
     spent = {name for name in roles if name.isdecimal() or column_key(name) in map(column_key, own)}
+    spent -= {name for name in roles if roles[name] == Role.EPISODE}
     layout = Layout(keys.as_text(text.file), {name: roles[name] for name in roles.keys() - spent})
     layout.spent = spent
     return layout, keys.warnings

@@ -64,20 +64,27 @@ class ClaimReader:
         table = layout.table
         if layout.claim is None and not (replayed or identify):
             raise table.lacking(f"column '{CLAIMED}'", _NO_CLAIMS)
+        if layout.episode is None and layout.wants_episodes:
+            raise table.lacking(f"column '{layout.wants_episodes}' for the episodes")
         self.layout, self._signals, self._identify = layout, signals, identify
         self._features = layout.match(features)
         self._recording = table.column(SOURCE), table.column(START)
         # In a replay, a recording's path would give away who it is.
         hidden = {*self._features, self._recording[0] if replayed else None}
-        shown = (
-            at for role in (Role.TIME, Role.CONTEXT, Role.FEATURE) for at in layout.columns(role)
-        )
+        roles = Role.TIME, Role.EPISODE, Role.CONTEXT, Role.FEATURE
+        shown = (at for role in roles for at in layout.columns(role))
         self.context = {table.names[at]: at for at in shown if at not in hidden}
         extra = layout.extra_numbers(self._features)
         warning = f"{table.file}: not in the enrolment, so shown as context only: {listed(extra)}"
         self.warnings = [warning] if extra else []
 
     def arrival(self, row: Row, claimed: str | None = None) -> Sample:
+        sample, column = self._sample(row, claimed), self.layout.episode
+        if column is None or not (episode := self.layout.name_in(row, column)):
+            return sample
+        return sample._replace(episode=episode)
+
+    def _sample(self, row: Row, claimed: str | None) -> Sample:
         layout, file = self.layout, self.layout.table.file
         claimed = layout.name_in(row, layout.claim) if claimed is None else claimed
         claimed = "" if self._identify else claimed

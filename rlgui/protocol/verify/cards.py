@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from rlgui.arrays import Floats, Ints
 from rlgui.protocol.records import SampleRecord, UpdateRecord
+from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import Alarm, Flag
 
 
@@ -76,6 +77,7 @@ class Inspection:
     lesson: UpdateRecord | None
     is_next_prompt: bool
     outside: OutsideEvidence | None = None
+    course: Course | None = None  # of its episode, up to this sample
 
     @property
     def item(self) -> int:

@@ -43,6 +43,7 @@ class Alarm(StrEnum):
     DRIFT = "drift"
     COPIES = "copies"
     HELD = "held"
+    HANDS = "hands"
 
     @property
     def label(self) -> str:
@@ -51,6 +52,7 @@ class Alarm(StrEnum):
             Alarm.DRIFT: "drifting unconfirmed",
             Alarm.COPIES: "a possible replay",
             Alarm.HELD: "too many rejects in a row",
+            Alarm.HANDS: "a change of hands",
         }[self]
 
     def about(self, name: str) -> str:
@@ -63,4 +65,6 @@ class Alarm(StrEnum):
             "replay, or a stuck reader. Copies teach nothing.",
             Alarm.HELD: f"'{name}' is held after too many rejects in a row. Every claim to be them "
             "is rejected until the hold ends, or is cleared.",
+            Alarm.HANDS: f"The keyboard or phone of '{name}' may have changed hands: their samples "
+            "were accepted, and now they are rejected.",
         }[self]

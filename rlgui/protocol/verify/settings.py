@@ -72,6 +72,10 @@ class Settings:
     global_reward_weight: float = 0.5  # σ
     paper_dqn: DqnSettings = _PAPER_DQN
 
+    @property
+    def whole_default(self) -> bool:
+        return self.profile == Profile.DEFAULT and not self.edits_only
+
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Settings":
         """The inverse of `dataclasses.asdict` after a trip through JSON, from any release."""

@@ -7,7 +7,8 @@ from typing import Any
 from sqlalchemy import Row, func, select
 
 from rlgui.arrays import Floats
-from rlgui.protocol.records import Answer, EventKind, Given
+from rlgui.protocol.records import Answer, Decision, EventKind, Given
+from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import BARRED
 from rlgui.protocol.verify.settings import Copies
 from rlgui.store.reports import sessions_of
@@ -30,7 +31,7 @@ class Scored:
     values: Floats | None  # None once erased
     uncertainty: float
     asked: bool
-    flagged: bool
+    gated: bool  # whether the gate considered it
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,8 @@ class History:
         query = (
             select(*events.c["id", "session_id", "kind", "detail"], answers.c.answer)
             .add_columns(*samples.c["claimed_id", "uncertainty", "asked", "decision", "flag"])
-            .add_columns(*answers.c["operator", "named_id", "second_look"], payloads.c.features)
+            .add_columns(*answers.c["operator", "named_id", "second_look"])
+            .add_columns(*payloads.c["features", "course"])
             .select_from(
                 events.outerjoin(answers, (answers.c.id == events.c.id) & STANDS)
                 .outerjoin(samples, samples.c.id == about)
@@ -122,10 +124,12 @@ class History:
         values = row.features and decode(row.features)
         match row.kind:
             case EventKind.SAMPLE if row.uncertainty is not None:
-                return Scored(row.claimed_id, values, row.uncertainty, row.asked, bool(row.flag))
+                gated = not row.flag and row.decision != Decision.UNSURE
+                return Scored(row.claimed_id, values, row.uncertainty, row.asked, gated)
             case EventKind.ANSWER if row.answer in (Answer.YES, Answer.NO) and values is not None:
                 given = Given(Answer(row.answer), row.operator, row.named_id, row.second_look)
-                return Answered.of(row.claimed_id, values, given, row.asked, row.decision, row.flag)
+                told = Answered.of(row.claimed_id, values, given, row.asked, row.decision, row.flag)
+                return told._replace(course=row.course and Course.from_dict(row.course))
             case EventKind.BUDGET:
                 return BudgetSet(row.detail["budget"])
             case EventKind.STRICTNESS:

@@ -9,6 +9,7 @@ from rlgui.inputs.samples.stream import Cursor, Sample
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Answer, Decision, EventKind, Given
 from rlgui.protocol.verify.edits import Edit
+from rlgui.protocol.verify.episodes import Course
 from rlgui.store import schema
 from rlgui.store.desk.directory import Entry
 from rlgui.store.journal import Journal, now
@@ -55,8 +56,9 @@ class VerificationJournal(Journal):
         decision: Decision,
         assessment: Assessment | None,
         asked: bool,
+        course: Course | None = None,
     ) -> int:
-        """`people` are the claimed person and the true one."""
+        """`people` are the claimed person and the true one. Only a decision has a score."""
         event = self.event(EventKind.SAMPLE)
         self._add(
             schema.samples,
@@ -66,14 +68,14 @@ class VerificationJournal(Journal):
             claimed_id=people[0],
             truth_id=people[1],
             decision=decision.value,
-            score=assessment and assessment.score,
+            score=assessment.score if assessment and decision != Decision.UNSURE else None,
             threshold=assessment and assessment.threshold,
             uncertainty=assessment and assessment.uncertainty,
             asked=asked,
             problem=arrival.problem,
             flag=assessment and assessment.flag and assessment.flag.value,
         )
-        self._payload(event, people[0], arrival.values, arrival)
+        self._payload(event, people[0], arrival.values, arrival, course)
         if sender := arrival.sender:
             self._add(schema.claims, id=event, **sender._asdict())
             self._keys[sender.source, sender.key] = event
@@ -151,7 +153,12 @@ class VerificationJournal(Journal):
         ]
 
     def _payload(
-        self, event: int, person: int | None, values: Floats | None, sample: Sample | None = None
+        self,
+        event: int,
+        person: int | None,
+        values: Floats | None,
+        sample: Sample | None = None,
+        course: Course | None = None,
     ) -> None:
         signal = sample.signal if sample else None
         self._pending[schema.payloads].append(
@@ -162,5 +169,7 @@ class VerificationJournal(Journal):
                 "context": (sample and sample.context) or None,
                 "signal": None if signal is None else signal.astype("<f2").tobytes(),
                 "photo": sample and sample.photo,
+                "episode": course and sample and sample.episode,
+                "course": course and course._asdict(),
             }
         )

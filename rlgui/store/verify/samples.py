@@ -1,5 +1,6 @@
 """Reads samples from the log, each with the answer that stands."""
 
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from rlgui.errors import NotFound
 from rlgui.inputs.samples.stream import Cursor
 from rlgui.protocol.records import (
     ERASED_NAME,
+    UNSCORED,
     Answer,
     Decision,
     EventKind,
@@ -32,6 +34,7 @@ from rlgui.protocol.records import (
 )
 from rlgui.protocol.verify.cards import ScoreHistory
 from rlgui.protocol.verify.edits import Edit
+from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import BARRED, Flag
 from rlgui.store.schema import (
     Q_COLUMNS,
@@ -67,7 +70,7 @@ RIGHT_BY_TRUTH = case(
         == (samples.c.decision == Decision.ACCEPT.value),
     )
 )
-_UNSCORED = Decision.INVALID.value, Decision.NOT_ENROLLED.value
+_UNSCORED = [each.value for each in UNSCORED]
 _NO_END = 2**62
 _any = samples.alias()
 
@@ -138,7 +141,17 @@ _SCORES = (
     .order_by(samples.c.id.desc())
     .limit(bindparam("count"))
 )
-_ONE_PAYLOAD = select(payloads.c.features).where(payloads.c.event_id == bindparam("id"))
+_ONE_PAYLOAD = select(*payloads.c["features", "course"]).where(
+    payloads.c.event_id == bindparam("id")
+)
+_LAST_COURSE = (
+    select(payloads.c.course)
+    .join(samples, samples.c.id == payloads.c.event_id)
+    .where(payloads.c.episode == bindparam("key"), payloads.c.person_id == bindparam("person"))
+    .where(samples.c.session_id + 0 == bindparam("session"))
+    .order_by(payloads.c.id.desc())
+    .limit(1)
+)
 
 
 def decode(features: bytes) -> Floats:
@@ -199,16 +212,30 @@ class SampleLog:
     def attempts(self, persons: list[int], count: int, up_to: int = _NO_END) -> list[SampleRecord]:
         """The latest claims to be any of these people, in whichever session, newest first."""
         theirs = samples.c.claimed_id.in_(persons), samples.c.id <= up_to
-        return self._records(count, samples.c.id.desc(), *theirs)
+        ended = samples.c.decision.not_in([Decision.UNSURE.value, Decision.UNUSED.value])
+        return self._records(count, samples.c.id.desc(), *theirs, ended)
 
-    def rejected_in_a_row(self, person: int, count: int, after: int) -> bool:
-        """An accept that still waits for its answer neither counts nor ends the run."""
-        query = select(LET_IN).select_from(WITH_ANSWER).order_by(samples.c.id.desc()).limit(count)
+    def rejected_in_a_row(self, person: int, count: int, after: int, max_samples: int) -> bool:
+        """Or as many samples without an accept as that many whole episodes would have.
+
+        An accept that still waits for its answer neither counts nor ends the run.
+        """
+        unsure, most = samples.c.decision == Decision.UNSURE.value, count * max_samples
+        query = select(LET_IN, unsure).select_from(WITH_ANSWER).order_by(samples.c.id.desc())
         query = query.where(samples.c.claimed_id == person, samples.c.id > after)
         query = query.where(samples.c.session_id + 0 == self._session_id)
         undecided = samples.c.asked & answers.c.id.is_(None) & LET_IN
-        rows = self._workspace.read(query.where(SEEN_BY_MODEL, ~undecided))
-        return len(rows) == count and not any(let_in for (let_in,) in rows)
+        rows = self._workspace.read(query.where(SEEN_BY_MODEL | unsure, ~undecided).limit(most))
+        run = list(takewhile(lambda row: not row[0], rows))
+        return len(run) == most or sum(not row[1] for row in run) >= count
+
+    def course(self, sample_id: int) -> Course | None:
+        found = self._workspace.read(_ONE_PAYLOAD, id=sample_id)
+        return Course.from_dict(found[0].course) if found and found[0].course else None
+
+    def last_course(self, person: int, key: str) -> Course | None:
+        found = self._workspace.read(_LAST_COURSE, person=person, key=key, session=self._session_id)
+        return Course.from_dict(found[0].course) if found else None
 
     def oldest(self, count: int, after: int, *where: ColumnElement[bool]) -> list[SampleRecord]:
         return self._records(count, samples.c.id, self._mine, samples.c.id > after, *where)

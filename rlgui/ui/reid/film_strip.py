@@ -5,8 +5,9 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from rlgui.protocol.reid.cards import Film
-from rlgui.ui.reid.marks import CENTRE, draw_frame, fitted
+from rlgui.ui.reid.marks import draw_frame, fitted
 from rlgui.ui.theme import Colours, colour
+from rlgui.ui.widgets.alignment import CENTRE
 
 GAP = 6
 

@@ -4,14 +4,16 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter
 
 from rlgui.arrays import Pixels
+from rlgui.protocol.reid.cards import EpisodeView
 from rlgui.protocol.reid.steps import Action
+from rlgui.ui.widgets.step_chart import TINTS, Track
 
-TINTS = {Action.SAME: "accept", Action.DIFFERENT: "reject", Action.UNSURE: "ask"}
 SIGNS = {Action.SAME: "=", Action.DIFFERENT: "≠", Action.UNSURE: "?"}
 
-LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
-RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
-CENTRE = Qt.AlignmentFlag.AlignCenter
+
+def track_of(view: EpisodeView) -> Track:
+    labels = [action.label for action in Action]
+    return Track(labels, view.q_values, view.steps["action"], view.steps["weight"])
 
 
 def decision_mark(action: Action) -> tuple[str, str]:

@@ -5,8 +5,9 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from rlgui.arrays import Pixels
-from rlgui.ui.reid.marks import CENTRE, draw_frame, draw_line_of_text, fitted
+from rlgui.ui.reid.marks import draw_frame, draw_line_of_text, fitted
 from rlgui.ui.theme import MEDIUM, colour
+from rlgui.ui.widgets.alignment import CENTRE
 
 _CAPTION = 20
 _MOST_ZOOM = 8.0

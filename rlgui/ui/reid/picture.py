@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QApplication
 from rlgui.files import replacing
 from rlgui.protocol.reid.cards import EpisodeView
 from rlgui.ui.reid.film_strip import draw_film, pitch
-from rlgui.ui.reid.marks import LEFT, draw_line_of_text
+from rlgui.ui.reid.marks import draw_line_of_text, track_of
 from rlgui.ui.theme import HUGE, LIGHT, colour
+from rlgui.ui.widgets.alignment import LEFT
 from rlgui.ui.widgets.step_chart import AXIS, LINE, draw_curves
 
 _SHARPNESS = 2
@@ -55,7 +56,7 @@ def _draw(view: EpisodeView) -> QImage:
             area = QRectF(HUGE, top + LINE + 2, films, _FILM_HEIGHT)
             draw_film(painter, area, film, min(len(steps), len(film.frames)), 0, LIGHT)
             captions.append((HUGE, top, films, film.name))
-        draw_curves(painter, chart, view, LIGHT)
+        draw_curves(painter, chart, track_of(view), LIGHT)
         painter.setPen(colour("text", among=LIGHT))
         for left, level, room, text in captions:
             draw_line_of_text(painter, QRectF(left, level, room, LINE), LEFT, text)

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from rlgui.protocol import events, requests
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.reid.marks import CENTRE, draw_frame, draw_line_of_text, fitted
+from rlgui.ui.reid.marks import draw_frame, draw_line_of_text, fitted
 from rlgui.ui.theme import LARGE, colour
+from rlgui.ui.widgets.alignment import CENTRE
 
 _CAPTION = 24
 Frame = tuple[int, int, int]  # its session, its tracklet, and its place in that

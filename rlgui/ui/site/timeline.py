@@ -8,8 +8,9 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from rlgui.protocol.reid.site import Sighting, clock
-from rlgui.ui.reid.marks import CENTRE, LEFT, RIGHT, draw_line_of_text
+from rlgui.ui.reid.marks import draw_line_of_text
 from rlgui.ui.theme import MEDIUM, colour
+from rlgui.ui.widgets.alignment import CENTRE, LEFT, RIGHT
 
 _LANE, _NAMES, _LEAST_BAR, _MOST_HEIGHT = 20, 110, 4, 160
 

@@ -218,6 +218,13 @@ def _why_unscored(sample: SampleRecord) -> tuple[str, str]:
             "Not scored",
             f"{sample.claimed or 'They'} had not been enrolled by then. People can enrol them.",
         )
+    if sample.decision == Decision.UNSURE:
+        return (
+            "Unsure",
+            "Another sample was asked for. The last one of the episode takes an answer.",
+        )
+    if sample.decision == Decision.UNUSED:
+        return "Unused", "Its episode had been decided already, so it was not scored."
     if sample.answerable:
         return "No longer enrolled", f"The answer that enrolled {sample.claimed} was undone."
     return "Erased", "This sample belonged to someone who has been erased."

@@ -27,6 +27,8 @@ def outcome(sample: SampleRecord, identify: bool) -> tuple[str, str]:
         return f"⚠ bad row {sample.row}", "muted"
     if sample.decision == Decision.NOT_ENROLLED:
         return "⚠ not enrolled", "muted"
+    if sample.decision in (Decision.UNSURE, Decision.UNUSED):
+        return f"… {sample.decision}", "muted"
     if sample.waiting:
         return "? waiting", "ask"
     if sample.suspicious:

@@ -3,9 +3,11 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea
 
+from rlgui.protocol.records import Decision
 from rlgui.protocol.verify.cards import Inspection
 from rlgui.protocol.verify.flags import BARRED
 from rlgui.ui.theme import LARGE, MEDIUM, SMALL
+from rlgui.ui.verify.episode_viewer import EpisodeWindow
 from rlgui.ui.verify.evidence import EvidenceView
 from rlgui.ui.verify.q_panel import QPanel
 from rlgui.ui.widgets.basics import Line, button, column, holder, row
@@ -27,7 +29,12 @@ class ModelView(QFrame):
         self._body.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._body.setWidget(parts := holder(column((self.evidence, 3), (self.q_panel, 2))))
         parts.setProperty("role", "clear")
-        layout = column(row(self.fold, (self.verdict, 1)), (self._body, 1), spacing=SMALL)
+        self.episode = EpisodeWindow(self)
+        self.steps = button("Episode…", self.episode.show, tip="Step through it sample by sample")
+        self.steps.hide()
+        layout = column(
+            row(self.fold, (self.verdict, 1), self.steps), (self._body, 1), spacing=SMALL
+        )
         layout.setContentsMargins(LARGE, MEDIUM, LARGE, MEDIUM)
         layout.addStretch()
         self.setLayout(layout)
@@ -40,6 +47,10 @@ class ModelView(QFrame):
         self.folded.emit(folded)
 
     def show_inspection(self, inspection: Inspection, on_card: bool) -> None:
+        self.steps.setVisible(inspection.course is not None)
+        self.episode.viewer.show_inspection(inspection)
+        if inspection.sample.decision == Decision.UNSURE and not on_card:
+            return
         self.q_panel.show_outlook(inspection)
         self.evidence.setVisible(inspection.reasoning is not None)
         if (reasoning := inspection.reasoning) is None:
@@ -52,7 +63,8 @@ class ModelView(QFrame):
     def clear(self) -> None:
         self.q_panel.clear()
         self.verdict.setText("")
-        self.evidence.hide()
+        for part in (self.evidence, self.steps, self.episode):
+            part.hide()
 
 
 def _verdict(inspection: Inspection) -> str:
@@ -62,5 +74,7 @@ def _verdict(inspection: Inspection) -> str:
     text = f"It {did}: score {sample.score:.2f}, threshold {sample.threshold:.2f}."
     if sample.flag in BARRED:
         return f"It had no say: score {now.score:.2f}, threshold {now.threshold:.2f}."
+    if inspection.course and len(inspection.course.looks) > 1:
+        return text.replace(":", f" after {len(inspection.course.looks)} samples:", 1)
     moved = not sample.flag and f"{now.score:.2f}" != f"{sample.score:.2f}"
     return text + f" It now scores {now.score:.2f}." * moved

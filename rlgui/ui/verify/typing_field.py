@@ -1,4 +1,4 @@
-"""The one field in which keys are timed."""
+"""Keys are timed only in a field of this kind. This one takes a fixed phrase."""
 
 import time
 
@@ -15,16 +15,14 @@ _ENTERS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _Modifier = Qt.KeyboardModifier
 
 
-class TypingField(QLineEdit):
-    """An entry ends when its last key comes up. Only one typed straight through is kept."""
-
-    typed = Signal(object)  # the timings
+class TimedField(QLineEdit):
+    typed = Signal(object)  # one sample's values
     spoiled = Signal(str)  # why
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         # Read-only, so that only keys put text in: no paste, drop or input method.
         super().__init__(readOnly=True)
-        self.setAccessibleName("Type the phrase here")
+        self.setAccessibleName(name)
         self.setProperty("role", "typing")
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.phrase = ""
@@ -38,12 +36,42 @@ class TypingField(QLineEdit):
         self.clear()
 
     def event(self, event: QEvent) -> bool:
-        # Y, N and P belong to the phrase here, and are not the page's shortcuts.
+        # Y, N and P belong to the text here, and are not the page's shortcuts.
         if event.type() == QEvent.Type.ShortcutOverride:
             assert isinstance(event, QKeyEvent)
             event.setAccepted(self._is_character(event) or event.key() in _RESTARTS)
             return True
         return super().event(event)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if not event.isAutoRepeat() and (stroke := self._held.pop(identity(event), None)):
+            stroke.up = milliseconds(event)
+            self._released(stroke)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._lost_keyboard()
+        super().focusOutEvent(event)
+
+    def _released(self, stroke: Stroke) -> None:
+        raise NotImplementedError
+
+    def _lost_keyboard(self) -> None:
+        raise NotImplementedError
+
+    def _is_character(self, event: QKeyEvent) -> bool:
+        held, text = event.modifiers(), event.text()
+        # Windows reports AltGr as Ctrl with Alt, and on macOS Option types characters of its own.
+        control, alt = bool(held & _Modifier.ControlModifier), bool(held & _Modifier.AltModifier)
+        by_option = text in self.phrase and text.lower() not in LETTERS
+        command = control != alt and (control or not by_option)
+        return len(text) == 1 and text.isprintable() and not command
+
+
+class TypingField(TimedField):
+    """An entry ends when its last key comes up. Only one typed straight through is kept."""
+
+    def __init__(self) -> None:
+        super().__init__("Type the phrase here")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.isAutoRepeat():
@@ -58,44 +86,32 @@ class TypingField(QLineEdit):
         elif self._is_character(event):
             self._press(event)
 
-    def keyReleaseEvent(self, event: QKeyEvent) -> None:
-        if event.isAutoRepeat() or not (stroke := self._held.pop(_identity(event), None)):
-            return
-        stroke.up = _milliseconds(event)
-        if stroke.up < stroke.down:
+    def _released(self, stroke: Stroke) -> None:
+        if stroke.up is not None and stroke.up < stroke.down:
             self.restart("The keyboard's clock jumped. Start again.")
         elif self.text() == self.phrase and not self._held:
             entry = tuple(timings(self._strokes, 1e-3))
             self.restart()
             self.typed.emit(entry)
 
-    def focusOutEvent(self, event: QFocusEvent) -> None:
+    def _lost_keyboard(self) -> None:
         self.restart("The field lost the keyboard in the middle of an entry. Start again.")
-        super().focusOutEvent(event)
 
     def _press(self, event: QKeyEvent) -> None:
-        stroke = Stroke(key_name(event.text()), _milliseconds(event))
+        stroke = Stroke(key_name(event.text()), milliseconds(event))
         # Some systems repeat a held key without saying so.
-        if _identity(event) in self._held:
+        if identity(event) in self._held:
             return
         if self._strokes and not 0 <= stroke.down - self._strokes[-1].down <= _LONGEST_PAUSE_MS:
             self.restart("That pause was too long. Start again.")
         self._strokes.append(stroke)
-        self._held[_identity(event)] = stroke
+        self._held[identity(event)] = stroke
         self.setText(self.text() + event.text())
         if not self.phrase.startswith(self.text()):
             self.spoiled.emit("A typo. Press Backspace, and start again.")
 
-    def _is_character(self, event: QKeyEvent) -> bool:
-        held, text = event.modifiers(), event.text()
-        # Windows reports AltGr as Ctrl with Alt, and on macOS Option types characters of its own.
-        control, alt = bool(held & _Modifier.ControlModifier), bool(held & _Modifier.AltModifier)
-        by_option = text in self.phrase and text.lower() not in LETTERS
-        command = control != alt and (control or not by_option)
-        return len(text) == 1 and text.isprintable() and not command
 
-
-def _identity(event: QKeyEvent) -> int:
+def identity(event: QKeyEvent) -> int:
     """The physical key: with Shift let go first, ! comes up as 1."""
     return (
         event.nativeScanCode()
@@ -104,6 +120,6 @@ def _identity(event: QKeyEvent) -> int:
     )
 
 
-def _milliseconds(event: QKeyEvent) -> float:
+def milliseconds(event: QKeyEvent) -> float:
     """The system's stamp, which a busy window does not delay. A synthetic event has none."""
     return event.timestamp() or 1000 * time.monotonic()

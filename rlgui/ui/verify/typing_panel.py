@@ -1,16 +1,21 @@
-"""Live typing: a new name is enrolled by typing the phrase, and a known one is claimed."""
+"""Live typing: a new name is enrolled by typing, and a known one is claimed."""
 
-from PySide6.QtCore import Qt
+import secrets
+
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QProgressBar
 
 from rlgui.protocol import events, requests
-from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.free_text import ENROLMENT_HOP, ENROLMENT_KEYS, FREE_TEXT, KEYS
+from rlgui.protocol.records import Decision, SessionRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE
+from rlgui.ui.verify.free_text_field import FreeTextField
 from rlgui.ui.verify.typing_field import TypingField
 from rlgui.ui.widgets.basics import Line, column, label, row, set_role
 
 ENTRIES = 15
+_WINDOWS = (ENROLMENT_KEYS - KEYS) // ENROLMENT_HOP + 1
 
 
 class TypingPanel(QFrame):
@@ -27,30 +32,36 @@ class TypingPanel(QFrame):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.field, self.phrase, self.advice = TypingField(), Line("heading"), label(wrap=True)
+        self.free_field, self._free = FreeTextField(), False
+        self._episode, self._verdict = secrets.token_hex(8), ""
         self.advice.setMinimumSize(1, 36)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.progress = QProgressBar(maximum=ENTRIES, textVisible=False)
-        self.progress.setAccessibleName("Entries typed")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("How much has been typed")
         self.again = QCheckBox("Enrol again")
         self.again.setToolTip("Start this person over, on new entries")
-        self.again.toggled.connect(lambda: self._advise())
+        self.again.toggled.connect(lambda: self._start_over())
         title = label("Na&me")
         title.setBuddy(self.name)
         parts = (
             row(title, (self.name, 1), self.again),
             self.phrase,
             self.field,
+            self.free_field,
             self.progress,
             self.advice,
         )
         self.setLayout(column(*parts, margin=LARGE))
         if editor := self.name.lineEdit():
             editor.setPlaceholderText("Yours, or the one you claim")
-            editor.returnPressed.connect(self.field.setFocus)
-        self.name.activated.connect(lambda: self.field.setFocus())
-        self.name.currentTextChanged.connect(lambda: self._advise())
-        self.field.typed.connect(self._take)
-        self.field.spoiled.connect(self._advise)
+            editor.returnPressed.connect(self._focus)
+        self.name.activated.connect(lambda: self._focus())
+        self.name.currentTextChanged.connect(lambda: self._start_over())
+        for field in (self.field, self.free_field):
+            field.typed.connect(self._take)
+            field.spoiled.connect(self._advise)
+        self.free_field.counted.connect(self._advise)
+        bridge.on(events.TypedChecked, self._show_verdict)
         bridge.on(events.PeopleListed, self._show_people)
 
     def show_session(self, session: SessionRecord | None) -> None:
@@ -58,10 +69,15 @@ class TypingPanel(QFrame):
         self.setVisible(bool(origin and origin["kind"] == "typing"))
         self._entries.clear()
         self.field.restart()
+        self.free_field.restart()
         if origin and origin["kind"] == "typing":
             self.field.phrase = origin["location"]
-            self.phrase.setText(f"Type:  {self.field.phrase}")
-            self._advise()
+            self._free = origin["location"] == FREE_TEXT
+            self.field.setVisible(not self._free)
+            self.free_field.setVisible(self._free)
+            anything = "Type anything. The text is not kept."
+            self.phrase.setText(anything if self._free else f"Type:  {self.field.phrase}")
+            self._start_over()
             self.name.setFocus()
 
     @property
@@ -76,38 +92,63 @@ class TypingPanel(QFrame):
         enrolled = [person.name for person in event.people if person.enrolled]
         if not self.isHidden() and enrolled != self._enrolled:
             self._enrolled, typed = enrolled, self.name.currentText()
-            self.name.clear()
-            self.name.addItems(enrolled)
-            self.name.setCurrentText(typed)
+            with QSignalBlocker(self.name):
+                self.name.clear()
+                self.name.addItems(enrolled)
+                self.name.setCurrentText(typed)
             self._advise()
+
+    def _focus(self) -> None:
+        (self.free_field if self._free else self.field).setFocus()
+
+    def _start_over(self) -> None:
+        self._episode, self._verdict = secrets.token_hex(8), ""
+        self.free_field.restart()
+        self._advise()
+
+    def _show_verdict(self, event: events.TypedChecked) -> None:
+        more = "Not sure yet: keep typing. " if self._free else "Not sure yet: once more, please. "
+        ended = {Decision.ACCEPT: "Accepted. ", Decision.REJECT: "Rejected. "}
+        self._verdict = more if event.decision == Decision.UNSURE else ended.get(event.decision, "")
+        # Free text keeps its name for the episodes, so that a change of hands is noticed.
+        if event.decision != Decision.UNSURE and not self._free:
+            self._episode = secrets.token_hex(8)
+        self._advise()
 
     def _take(self, entry: tuple[float, ...]) -> None:
         if not (who := self._who):
             self._advise("Give a name first.")
             return
         if self._claims:
-            self._bridge.send(requests.ClaimTyped(who, list(entry)))
+            self._bridge.send(requests.ClaimTyped(who, list(entry), self._episode))
         else:
             self._entries.setdefault(who, []).append(entry)
-            if len(self._entries[who]) >= ENTRIES:
+            if len(self._entries[who]) >= (_WINDOWS if self._free else ENTRIES):
                 entries = list(map(list, self._entries[who]))
                 self._bridge.send(requests.EnrolTyped(who, entries, self.again.isChecked()))
                 self.again.setChecked(False)
+                self.free_field.restart()
         self._advise()
 
     def _advise(self, problem: str = "") -> None:
         who = self._who
-        done = ENTRIES if self._claims else len(self._entries.get(who, ()))
         self.again.setEnabled(who in self._enrolled)
+        done, needed = len(self._entries.get(who, ())), ENTRIES
+        self.free_field.hop = KEYS if self._claims else ENROLMENT_HOP
+        if self._free:
+            done, needed = done * ENROLMENT_HOP + self.free_field.keys, ENROLMENT_KEYS
         if self._claims:
             self._entries.pop(who, None)
-            advice = (
-                f"{who} is enrolled, so each entry now claims to be them. Alt+Y and Alt+N answer."
-            )
+            done, needed = (self.free_field.keys, KEYS) if self._free else (ENTRIES, ENTRIES)
+            what = f"every {KEYS} keys claim" if self._free else "each entry now claims"
+            advice = f"{who} is enrolled, so {what} to be them. Alt+Y and Alt+N answer."
+            advice = self._verdict + advice
         elif who:
-            advice = f"Enrolling {who}: {done} of {ENTRIES}. Type at your usual pace."
+            unit = " keys" * self._free
+            advice = f"Enrolling {who}: {done} of {needed}{unit}. Type at your usual pace."
         else:
             advice = "Give a name. A new one is enrolled, and a known one is claimed."
-        self.progress.setValue(done)
+        self.progress.setMaximum(needed)
+        self.progress.setValue(min(done, needed))
         self.advice.setText(f"✕ {problem}" if problem else advice)
         set_role(self.advice, "problem" if problem else "muted")

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from rlgui.arrays import Floats, Ints
 from rlgui.ui.theme import MEDIUM, colour
+from rlgui.ui.widgets.alignment import LEFT, RIGHT
 
-_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignLeft
-_RIGHT = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
 _VALUE_WIDTH, _COUNT_WIDTH = 42, 30
 
 
@@ -54,10 +53,10 @@ class QBars(QWidget):
         scale = width / (max(float(values.max()), self.least_span[1]) - least)
         with QPainter(self) as painter:
             painter.setPen(colour(self._tint))
-            painter.drawText(QRectF(left, 0, self.width(), height), _LEFT, self.title)
+            painter.drawText(QRectF(left, 0, self.width(), height), LEFT, self.title)
             painter.setPen(colour("muted"))
             if self._count_width:
-                painter.drawText(QRectF(0, 0, self.width(), height), _RIGHT, "trees")
+                painter.drawText(QRectF(0, 0, self.width(), height), RIGHT, "trees")
             for index, (name, value) in enumerate(zip(self._actions, values.tolist(), strict=True)):
                 line = QRectF(0, (index + 1) * height, self.width(), height)
                 track = QRectF(left, line.center().y() - 5, width, 10)
@@ -67,9 +66,9 @@ class QBars(QWidget):
                 painter.fillRect(bar, colour(self.tints[index], 1.0 if best else 0.45))
                 painter.setPen(colour("text" if best else "muted"))
                 if self._named:
-                    painter.drawText(QRectF(0, line.top(), names - MEDIUM, height), _RIGHT, name)
+                    painter.drawText(QRectF(0, line.top(), names - MEDIUM, height), RIGHT, name)
                 if self.values is not None:
                     text = "–" if np.isnan(self.values[index]) else f"{value:.2f}"
-                    painter.drawText(line.adjusted(0, 0, -self._count_width, 0), _RIGHT, text)
+                    painter.drawText(line.adjusted(0, 0, -self._count_width, 0), RIGHT, text)
                 if self.counts[index] and self._count_width:
-                    painter.drawText(line, _RIGHT, str(self.counts[index]))
+                    painter.drawText(line, RIGHT, str(self.counts[index]))

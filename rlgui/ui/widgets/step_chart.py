@@ -1,17 +1,19 @@
-"""The Q-values step by step, over the weight that each pair has in the history."""
+"""An episode's Q-values step by step, over the weight that each step has in its decision."""
+
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from rlgui.arrays import Floats
-from rlgui.protocol.reid.cards import EpisodeView
-from rlgui.protocol.reid.steps import Action
-from rlgui.ui.reid.marks import CENTRE, LEFT, RIGHT, TINTS
+from rlgui.arrays import Floats, Ints
 from rlgui.ui.theme import SMALL, Colours, colour
+from rlgui.ui.widgets.alignment import CENTRE, LEFT, RIGHT
 
 AXIS, LINE = 32, 18
+TINTS = "accept", "reject", "ask"
+UNSURE = 2
 
 _LEAST_COLUMNS = 8
 _WEIGHT_HEIGHT = 22
@@ -19,10 +21,23 @@ _WEIGHT_HEIGHT = 22
 _STYLES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 
 
+class Track(NamedTuple):
+    """An episode of either kind. Its three actions say yes, no and unsure."""
+
+    labels: list[str]
+    q_values: Floats  # (steps, actions); NaN where one cannot be taken
+    actions: Ints
+    weights: Floats
+
+    @property
+    def decided(self) -> int | None:
+        return next(iter(np.flatnonzero(self.actions != UNSURE).tolist()), None)
+
+
 def draw_curves(
     painter: QPainter,
     area: QRectF,
-    view: EpisodeView,
+    view: Track,
     among: Colours | None = None,
 ) -> None:
     """A curve for each action, with a key above `area`, values left of it and steps below."""
@@ -53,7 +68,7 @@ def draw_curves(
         )
         painter.drawText(beside, RIGHT if late else LEFT, "decided")
     key = area.right()
-    for action in reversed(Action):
+    for action, name in reversed(list(enumerate(view.labels))):
         tint = colour(TINTS[action], among=among)
         painter.setPen(QPen(tint, 2, _STYLES[action]))
         points = [
@@ -62,10 +77,10 @@ def draw_curves(
             if not np.isnan(value)
         ]
         painter.drawPolyline(points)
-        key -= painter.fontMetrics().horizontalAdvance(action.label) + 30
+        key -= painter.fontMetrics().horizontalAdvance(name) + 30
         level = area.top() - LINE + SMALL
         painter.drawLine(QLineF(key + 8, level, key + 26, level))
-        painter.drawText(QRectF(key + 30, level - LINE / 2, 100, LINE), LEFT, action.label)
+        painter.drawText(QRectF(key + 30, level - LINE / 2, 100, LINE), LEFT, name)
         painter.setPen(QPen(tint, min(7, width / 2), c=Qt.PenCapStyle.RoundCap))
         for point in points:
             painter.drawPoint(point)
@@ -78,22 +93,23 @@ def _column_width(area: QRectF, steps: int) -> float:
 class StepChart(QWidget):
     step_chosen = Signal(int)
 
-    def __init__(self) -> None:
+    def __init__(self, weighing: str) -> None:
         super().__init__()
+        self._weighing = weighing
         self.setAccessibleName("Q-values and weights by step")
         self.setToolTip("Click or drag to go to a step")
         self.setMinimumSize(280, 130)
         self.shares: Floats = np.zeros(0)
-        self._view: EpisodeView | None = None
+        self._view: Track | None = None
 
-    def show_step(self, view: EpisodeView, step: int) -> None:
-        weights = view.steps["weight"][: step + 1]
+    def show_step(self, view: Track, step: int) -> None:
+        weights = view.weights[: step + 1]
         self._view, self.shares = view, weights / max(weights.sum(), 1e-12)
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._view is not None:
-            width = _column_width(self._area(), len(self._view.steps))
+            width = _column_width(self._area(), len(self._view.actions))
             self.step_chosen.emit(int((event.position().x() - AXIS) // width))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -102,7 +118,7 @@ class StepChart(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._view is None:
             return
-        width = _column_width(area := self._area(), len(self._view.steps))
+        width = _column_width(area := self._area(), len(self._view.actions))
         current = QRectF(AXIS + (len(self.shares) - 1) * width, area.top() - SMALL, width, 0)
         current.setBottom(area.bottom() + LINE + SMALL)
         with QPainter(self) as painter:
@@ -111,7 +127,7 @@ class StepChart(QWidget):
             painter.setPen(colour("muted"))
             painter.drawText(QRectF(0, 0, self.width(), LINE), LEFT, "Q by step")
             heading = QRectF(0, self.height() - _WEIGHT_HEIGHT - LINE, self.width(), LINE)
-            painter.drawText(heading, LEFT, "Weight of each pair in the history")
+            painter.drawText(heading, LEFT, self._weighing)
             painter.setPen(colour("text"))
             for step, share in enumerate(self.shares.tolist()):
                 cell = QRectF(AXIS + step * width, heading.bottom(), width * 0.92, _WEIGHT_HEIGHT)

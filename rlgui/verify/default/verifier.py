@@ -1,6 +1,5 @@
 """The default profile: cohort forests, one DQN for all trees, refresh and fusion."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from importlib.resources import files
@@ -24,7 +23,7 @@ from rlgui.verify.default.template import Template
 from rlgui.verify.default.threshold import Threshold
 from rlgui.verify.memory import SampleKind
 from rlgui.verify.networks import summary_network
-from rlgui.verify.outcomes import Assessment, Feedback
+from rlgui.verify.outcomes import Assessment, Feedback, squashed
 from rlgui.verify.reliability import AnswerWeight
 from rlgui.verify.trees.edits import add_mass, move_terminals
 from rlgui.verify.verifier import BaseVerifier
@@ -40,8 +39,6 @@ _KEPT_ON_RETREAT = 10  # samples
 _WORTH_REMEMBERING = 0.6  # an answer's weight
 # Within this share of a person's spread a sample is a copy, if chance could hardly put it there.
 _NEAR_COPY, _BY_CHANCE = 0.02, 1e-8
-# Scores are squashed log odds; this keeps them from crowding at 0 and 1.
-_TEMPERATURE = 2.0
 # A space fitted on fewer people than this is refitted whenever their number has doubled.
 _SETTLED_PEOPLE = 16
 
@@ -111,7 +108,7 @@ class DefaultVerifier(BaseVerifier):
         cut = self.threshold.log_odds + self.threshold.leeway_of(person)
         margin = max(compared - cut, self._past_ceiling(person, values))
         alarm, urgent = self._concern(person, point, margin)
-        score, threshold = _squashed(cut + margin), _squashed(cut - self.strictness)
+        score, threshold = squashed(cut + margin), squashed(cut - self.strictness)
         uncertainty = 0.0 if urgent else -abs(margin)
         return Assessment(
             *(person, values, point, leaves, outputs, score, threshold, uncertainty),
@@ -317,7 +314,3 @@ class DefaultVerifier(BaseVerifier):
         anchors = zip(self.forests, state["anchors"], strict=True)
         self._anchors = {person: Anchor(**held) for person, held in anchors}
         self._fitted_people = state["fitted_people"]
-
-
-def _squashed(log_odds: float) -> float:
-    return 1 / (1 + math.exp(-log_odds / _TEMPERATURE))

@@ -1,0 +1,78 @@
+"""An episode of verification: samples under one claim, until the agent accepts or rejects."""
+
+import math
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+# An episode ends once its evidence is this strong, by the rule. Weaker evidence is doubt.
+BOUND = 2.2
+
+
+class Verdict(IntEnum):
+    ACCEPT = 0
+    REJECT = 1
+    UNSURE = 2
+
+    @property
+    def label(self) -> str:
+        return self.name.lower()
+
+
+class Look(NamedTuple):
+    """What the agent made of one sample."""
+
+    row: int
+    margin: float  # above the threshold, in log odds
+    q_values: tuple[float, ...]  # for each verdict
+    verdict: Verdict
+
+
+class Course(NamedTuple):
+    """An episode so far."""
+
+    looks: tuple[Look, ...] = ()
+    limit: int = 0  # the sample, from 1, at which it has to end
+    by_dqn: bool = False  # or else the rule decides, and the Q-values only advise
+    trusted: bool = False  # an earlier episode of this run was accepted, and none firmly rejected
+
+    @classmethod
+    def from_dict(cls, stored: dict[str, Any]) -> "Course":
+        """The inverse of `_asdict` after a trip through JSON."""
+        looks = (Look(row, margin, tuple(q), Verdict(v)) for row, margin, q, v in stored["looks"])
+        return cls(**stored | {"looks": tuple(looks)})
+
+    @property
+    def margins(self) -> list[float]:
+        return [look.margin for look in self.looks]
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.looks[-1].verdict if self.looks else Verdict.UNSURE
+
+    @property
+    def doubtful(self) -> bool:
+        return len(self.looks) >= self.limit and abs(evidence(self.margins)) < BOUND
+
+    @property
+    def firmly_rejected(self) -> bool:
+        return self.verdict == Verdict.REJECT and not self.doubtful
+
+    def following(self) -> "Course":
+        """The episode that begins after this one, in continuous verification."""
+        stays = self.trusted and not self.firmly_rejected
+        return Course(trusted=stays or self.verdict == Verdict.ACCEPT)
+
+    @property
+    def story(self) -> str:
+        who, count = "The agent" if self.by_dqn else "The rule", len(self.looks)
+        advice = "" if self.by_dqn else " The Q-values show what the agent would have done."
+        if self.verdict == Verdict.UNSURE:
+            return f"{who} is unsure after sample {count}, and asks for another.{advice}"
+        doubt = ", still in doubt, because no more were allowed" * self.doubtful
+        return f"{who} said {self.verdict.label} at sample {count}{doubt}.{advice}"
+
+
+def evidence(margins: Sequence[float]) -> float:
+    """The mean margin, times the root of their number. Positive means impostor."""
+    return sum(margins) / math.sqrt(len(margins))

@@ -1,0 +1,79 @@
+"""Steps through an episode of either kind, with the agent's Q-values at each step."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from rlgui.ui.theme import SMALL
+from rlgui.ui.widgets.basics import Line, button, column, label, row, shortcut
+from rlgui.ui.widgets.q_bars import QBars
+from rlgui.ui.widgets.step_chart import TINTS, StepChart, Track
+
+STEP_MILLISECONDS = 600
+
+
+class Stepper(QWidget):
+    """A subclass lays out `thinking` and `transport`, and shows what was read at a step."""
+
+    def __init__(self, labels: list[str], weighing: str) -> None:
+        super().__init__()
+        self.track: Track | None = None
+        self.step = 0
+        self._timer = QTimer(self, interval=STEP_MILLISECONDS)
+        self._timer.timeout.connect(self._tick)
+        self.chart, self.bars = StepChart(weighing), QBars("", labels, "muted", trees=False)
+        self.bars.tints, self.bars.least_span = list(TINTS), (-1.0, 1.0)
+        self.bars.setFixedHeight(76)
+        self.position = Line()
+        self.story = label(role="muted", wrap=True)
+        self.story.setMinimumWidth(1)
+        self.play = self._control("▶", "Play or pause", "P", self._toggle)
+        self.back = self._control("‹", "Previous step", "Left", lambda: self.go_to(self.step - 1))
+        self.forward = self._control("›", "Next step", "Right", lambda: self.go_to(self.step + 1))
+        first = self._control("|‹", "First step", "Home", lambda: self.go_to(0))
+        last = self._control("›|", "Last step", "End", lambda: self.go_to(2**31))
+        self.chart.step_chosen.connect(self.go_to)
+        self.thinking = column(self.bars, self.story, (self.chart, 1), spacing=SMALL)
+        self.transport = row(first, self.back, self.play, self.forward, last, spacing=SMALL)
+
+    def show_reading(self, step: int) -> None:
+        raise NotImplementedError
+
+    def go_to(self, step: int) -> None:
+        self._set_playing(False)
+        self._show_step(step)
+
+    @property
+    def _at_end(self) -> bool:
+        return self.track is None or self.step == len(self.track.actions) - 1
+
+    def _control(self, sign: str, name: str, key: str, action: Callable[[], object]) -> QPushButton:
+        made = button(sign, action, "sign", f"{name} ({key})")
+        made.setAccessibleName(name)
+        made.setFixedWidth(36)
+        shortcut(self, key, made.click, repeats=key in ("Left", "Right"))
+        return made
+
+    def _set_playing(self, playing: bool) -> None:
+        self.play.setText("❚❚" if playing else "▶")
+        if playing:
+            self._timer.start()
+        else:
+            self._timer.stop()
+
+    def _toggle(self) -> None:
+        if not self._timer.isActive() and self._at_end:
+            self._show_step(0)
+        self._set_playing(not self._timer.isActive())
+
+    def _tick(self) -> None:
+        self._show_step(self.step + 1)
+        self._set_playing(not self._at_end)
+
+    def _show_step(self, step: int) -> None:
+        if track := self.track:
+            self.step = step = min(max(step, 0), len(track.actions) - 1)
+            self.show_reading(step)
+            self.bars.show_values(track.q_values[step : step + 1], track.actions[step : step + 1])
+            self.chart.show_step(track, step)
