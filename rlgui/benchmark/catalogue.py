@@ -34,6 +34,12 @@ EXPERIMENTS = {
     "forecast": _verify("Expected error rates against those that follow", "desk.forecast"),
     "slide": _verify("Claims that slide towards a stranger", "slide.slide"),
     "persistent": _verify("An impostor who persists", "open_world.persistent_impostor"),
+    "episodes": _verify("Errors against samples: counts, the rule, the DQN", "episodes.curve"),
+    "hands": _verify("How soon a change of hands is noticed", "episodes.hands"),
+    "manners": _verify("Yes answers that teach another manner", "manners.manners"),
+    "typenet": Experiment(
+        "Free text by TypeNet's protocol; give a key log", "verify.typenet.eer", None, 1
+    ),
     "reid": Experiment("Both agents against pooling", "reid.agents.compare", "ward", 10),
     "reid-absent": Experiment("Queries with no match", "reid.open_set.absent", "ward", 6),
     "reid-sweep": Experiment("r_p, t_max and the ablations", "reid.agents.sweep", "ward", 10),

@@ -40,6 +40,7 @@ class Assessment(NamedTuple):
     nearest: float = math.inf  # the squared distance to the nearest remembered sample
     alarm: Alarm | None = None  # that this sample is part of
     urgent: bool = False  # to be asked about, because the model may have been misled
+    manner: int = 0  # how many confirmed samples of another manner it is like
     flag: Flag | None = None  # known only on arrival
 
     @property

@@ -131,3 +131,15 @@ def test_the_desk_benchmarks_take_a_users_own_table(
 ):
     assert rlgui("benchmark", name, "--data", table, "--repeats", 1)[0] == 0
     assert results(tmp_path, name)["tables"][title][row][column]["mean"] < 0.6
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "row", "figure"),
+    [
+        ("episodes", "Episodes", "The DQN", "F1"),
+        ("hands", "A change of hands", "The rule", "Noticed"),
+    ],
+)
+def test_the_benchmarks_of_episodes(rlgui, table, tmp_path, name, title, row, figure):
+    assert rlgui("benchmark", name, "--data", table, "--repeats", 1)[0] == 0
+    assert results(tmp_path, name)["tables"][title][row][figure]["mean"] > 0.6

@@ -1,4 +1,5 @@
 import zipfile
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -218,3 +219,16 @@ def test_files_with_and_without_a_gyroscope_share_what_they_can(tmp_path):
     made = table(*files)
     assert "gyroscope" in made.warnings[0]
     assert not [name for name in made.columns if "gyro" in name]
+
+
+@needs_real_data
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_features_survive_a_turned_or_mirrored_phone(mirrored):
+    [motion] = read_motion(REAL / "motionsense/wlk_7/sub_1.csv", None)
+    turn = np.linalg.qr(np.random.default_rng(0).normal(size=(3, 3)))[0]
+    turn *= np.sign(np.linalg.det(turn)) * (-1 if mirrored else 1)
+    # A rate of turning changes its sign in a mirror.
+    rotation = None if motion.rotation is None else motion.rotation @ turn * np.linalg.det(turn)
+    other = replace(motion, acceleration=motion.acceleration @ turn, rotation=rotation)
+    for before, after in zip(gait_windows(motion), gait_windows(other), strict=True):
+        assert after.features == pytest.approx(before.features, abs=1e-6)

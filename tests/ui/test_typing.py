@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from typists import prose, typed
 
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.verify.typing_field import TypingField
@@ -50,8 +51,11 @@ def test_one_rhythm_is_enrolled_and_accepted_and_another_is_not(open_console):
     console.until(lambda: "is enrolled" in panel.advice.text())
     decisions = []
     for rhythm in (own, other) * 3:
-        type_phrase(panel.field, *rhythm, rng)
-        console.settle()
+        for _ in range(5):
+            type_phrase(panel.field, *rhythm, rng)
+            console.settle()
+            if "once more, please" not in panel.advice.text():
+                break
         decisions.append(console.card.inspection.sample.decision)
     assert decisions == ["accept", "reject"] * 3
     assert console.card.question.text() == "Is this really =p1?"
@@ -68,6 +72,41 @@ def test_one_rhythm_is_enrolled_and_accepted_and_another_is_not(open_console):
     again = open_console(SourceSpec("typing", PHRASE))
     again.until(lambda: again.page.typing.name.count() == 1)
     assert again.log("select count(*) from sessions") == [(1,)]
+
+
+def type_text(field, person, text, rng):
+    keys = typed(person, text, rng)
+    for at, side, key in sorted((k[side], side, k["key"]) for k in keys for side in ("down", "up")):
+        send(field, side == "down", key, at)
+
+
+def test_any_text_enrols_and_a_change_of_hands_is_shown_step_by_step(open_console):
+    console, rng = open_console(None), np.random.default_rng(0)
+    console.window.start.anything.click()
+    console.until(lambda: console.status)
+    panel = console.page.typing
+    panel.name.setCurrentText("p0")
+    type_text(panel.free_field, 0, "xylophone" + prose(141, rng), rng)
+    QTest.keyClick(panel.free_field, Key.Key_Backspace)
+    assert 140 < panel.progress.value() <= 151
+    type_text(panel.free_field, 0, prose(275, rng), rng)
+    console.until(lambda: "is enrolled" in panel.advice.text())
+    for person, verdict in ((0, "Accepted"), (3, "Rejected")):
+        for _ in range(7):
+            type_text(panel.free_field, person, prose(100, rng), rng)
+            console.settle()
+            if verdict in panel.advice.text():
+                break
+        assert verdict in panel.advice.text()
+    assert "hands" in console.log("select detail from events where kind = 'alert'")[0][0]
+    console.page.model_view.steps.click()
+    viewer = console.page.model_view.episode.viewer
+    assert (viewer.isVisible(), viewer.bars.title) == (True, "Q-values: says reject")
+    assert viewer.bars.values[1] > viewer.bars.values[0]
+    console.close()
+    assert not [
+        p for p in console.workspace.rglob("*") if p.is_file() and b"xyloph" in p.read_bytes()
+    ]
 
 
 @pytest.fixture

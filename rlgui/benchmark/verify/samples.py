@@ -28,6 +28,7 @@ class Samples(NamedTuple):
     person: Ints  # from 0, in blocks
     visit: Ints  # from 0, for each person
     simulated: bool = False
+    features: tuple[str, ...] = ()
 
     @property
     def people(self) -> list[Ints]:
@@ -36,7 +37,7 @@ class Samples(NamedTuple):
     def of_people(self, chosen: range) -> "Samples":
         kept = np.isin(self.person, chosen)
         person = np.searchsorted(chosen, self.person[kept])
-        return Samples(self.values[kept], person, self.visit[kept], self.simulated)
+        return self._replace(values=self.values[kept], person=person, visit=self.visit[kept])
 
 
 @cache
@@ -55,6 +56,7 @@ def read_samples(path: Path) -> Samples:
         np.repeat(np.arange(len(sizes)), sizes),
         np.concatenate([_visits(labels[name]) for name in enrolment.people]),
         enrolment.simulated,
+        enrolment.features,
     )
 
 

@@ -7,7 +7,7 @@ from statistics import fmean
 import torch
 
 from rlgui.arrays import Floats, State
-from rlgui.protocol.verify.episodes import Course, Verdict, evidence
+from rlgui.protocol.verify.episodes import CAUTION, Course, Verdict, evidence
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.verify.gate import Gate
 from rlgui.verify.outcomes import Answered, Assessment, UpdateReport, score_past
@@ -38,7 +38,7 @@ class Pipeline:
         """As `check`, for the next sample of an episode. The score is that of all its samples."""
         verifier = self.verifier
         found = verifier.check(claimed, values)
-        margin = found.margin + verifier.strictness
+        margin = found.margin + verifier.strictness + CAUTION
         if found.flag and found.score == 1.0:
             # Whatever came before, it ends here.
             return found, False, verifier.stopper.refuse(course, row)

@@ -12,6 +12,7 @@ from rlgui.engine.verify.sharing import same_method
 from rlgui.errors import InputError
 from rlgui.inputs.samples.opening import open_origin
 from rlgui.jobs import Job
+from rlgui.protocol.free_text import suited_to
 from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, MODEL_VERSION, Settings
@@ -35,6 +36,7 @@ def start_session(
     settings = replace(settings, identify=origin.identify)
     features = tuple(known.first.source["features"]) if known else ()
     enrolment, stream = yield from open_origin(origin, settings.seed, features)
+    settings = suited_to(enrolment.features, settings)
     if operator_error is not None and not stream.has_truth and stream.total:
         cause = "has no column 'subject', from which the simulated operator learns the truth"
         raise InputError(stream.file, cause)

@@ -15,6 +15,7 @@ from rlgui.protocol.free_text import (
     KEYS,
     LEAST_KEYS,
     TEXT_FEATURES,
+    is_free_text,
     text_features,
     windows,
 )
@@ -36,7 +37,7 @@ def features_for(phrase: str | None, raw: str | None) -> tuple[str, ...]:
 def typed_rows(entries: Sequence[Sequence[KeyPress]], features: Sequence[str]) -> _Rows:
     """A row for each entry of a phrase. Free text is cut into windows, the latest last."""
     runs = [strokes_of((each.key, each.down, each.up) for each in keys) for keys in entries]
-    if not set(features) <= set(TEXT_FEATURES):
+    if not is_free_text(features):
         return [_phrase_row(strokes, features) for strokes in runs]
     strokes = _one_after_another(runs)
     if (released := sum(stroke.up is not None for stroke in strokes)) < LEAST_KEYS:

@@ -6,7 +6,9 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 # An episode ends once its evidence is this strong, by the rule. Weaker evidence is doubt.
-BOUND = 2.2
+BOUND = 2.8
+# Added to each margin. One sample's threshold is lenient towards a slip, which more samples undo.
+CAUTION = 0.55
 
 
 class Verdict(IntEnum):
@@ -40,7 +42,7 @@ class Course(NamedTuple):
     def from_dict(cls, stored: dict[str, Any]) -> "Course":
         """The inverse of `_asdict` after a trip through JSON."""
         looks = (Look(row, margin, tuple(q), Verdict(v)) for row, margin, q, v in stored["looks"])
-        return cls(**stored | {"looks": tuple(looks)})
+        return cls(tuple(looks), stored["limit"], stored["by_dqn"], stored["trusted"])
 
     @property
     def margins(self) -> list[float]:
@@ -74,5 +76,5 @@ class Course(NamedTuple):
 
 
 def evidence(margins: Sequence[float]) -> float:
-    """The mean margin, times the root of their number. Positive means impostor."""
-    return sum(margins) / math.sqrt(len(margins))
+    """Log odds add up, as in Wald's sequential test. Positive means impostor."""
+    return math.fsum(margins)

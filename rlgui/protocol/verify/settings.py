@@ -59,6 +59,7 @@ class Settings:
     # The default profile.
     terminal_depth: int = 6
     tree_weight: float = 1.0  # of the forest in the score
+    centre_share: float = 0.0  # of the score, taken from the distances to people's centres
     mass_step: float = 8.0
     regrow_every: int = 32
     regrow_trees: int = 5

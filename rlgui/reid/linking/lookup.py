@@ -37,7 +37,7 @@ class Lookup:
 
 def leads(scores: Floats) -> Floats:
     """Over the next few. Some people score high with everyone, and so a score says little."""
-    return scores - scores[1 : 1 + _RIVALS].sum() / max(min(len(scores) - 1, _RIVALS), 1)
+    return scores - float(scores[1 : 1 + _RIVALS].sum()) / max(min(len(scores) - 1, _RIVALS), 1)
 
 
 def chances(scores: Floats, strangers: Floats) -> Floats:

@@ -82,8 +82,8 @@ class IdentityView(QFrame):
         self.dismiss.setText("A person after all" if identity.dismissed else "Not a person")
         if not self.strip.keys:
             self.strip.select([identity.cover])
-            seen = self._sighting(identity.cover)
-            self.player.open(session, seen, ((seen.start or 0) + (seen.end or 0)) / 2)
+            cover = self._sighting(identity.cover)
+            self.player.open(session, cover, ((cover.start or 0) + (cover.end or 0)) / 2)
         self._allow()
 
     def clear(self) -> None:

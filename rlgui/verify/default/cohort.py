@@ -27,6 +27,7 @@ _LEAST_MASS = 20
 _NONE = np.zeros(0, np.float32)
 _SMOOTHING = np.float32(0.1)
 _DISTANCE_WEIGHT = 2.5
+_CENTRE_WEIGHT, _RIVALS = 7.0, 5
 _MIGHT_ACCEPT = 0.6  # a forest's output
 
 
@@ -132,7 +133,16 @@ class Cohort:
         own, others, row, nearest = neighbours(distances, mine, generated)
         neighbour, ratio = memory.people[rows[row]], _DISTANCE_WEIGHT * math.log(own / others)
         trees = self._settings.tree_weight * math.log(output / (1 - output))
-        return Comparison(trees + ratio, neighbour, nearest)
+        log_odds = trees + ratio
+        if (share := self._settings.centre_share) and len(memory.people) > FULL_COHORT:
+            log_odds += share * (self._by_centres(person, point, without) - log_odds)
+        return Comparison(log_odds, neighbour, nearest)
+
+    def _by_centres(self, person: int, point: Floats, without: int | None) -> float:
+        rows, distances = self.memory.rows, ((self.memory.centres - point) ** 2).sum(1) + 1e-6
+        left_out = [rows[each] for each in (person, without) if each is not None]
+        rivals = np.sort(np.delete(distances, left_out))[:_RIVALS]
+        return _CENTRE_WEIGHT * math.log(distances[rows[person]] / rivals.mean())
 
     def state(self) -> State:
         return {"space": self.space.state(), "background": self._background, "spread": self.spread}

@@ -8,17 +8,18 @@ from itertools import chain
 import numpy as np
 import torch
 
-from rlgui.arrays import Floats, Ints, State
+from rlgui.arrays import Bools, Floats, Ints, State
 from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
 from rlgui.protocol.verify.flags import Alarm
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.verify.default import agent as default_agent
-from rlgui.verify.default import anchor, forecast
+from rlgui.verify.default import anchor, forecast, manners
 from rlgui.verify.default.anchor import Anchor
 from rlgui.verify.default.calibration import calibrate, stranger_scores
 from rlgui.verify.default.cohort import FULL_COHORT, Cohort, impostor_share
 from rlgui.verify.default.impostor_alarm import ImpostorAlarm
+from rlgui.verify.default.manners import Manners
 from rlgui.verify.default.template import Template
 from rlgui.verify.default.threshold import Threshold
 from rlgui.verify.memory import SampleKind
@@ -36,6 +37,7 @@ _SURELY_GENUINE, _SURELY_IMPOSTOR = 1.0, 1.5
 _SURELY_NAMED, _SURELY_DESPITE_ALARM = 2.2, 3.0
 _MIGHT_BE_NEIGHBOUR, _MIGHT_BE_NAMED = 0.45, 0.6  # outputs of their forest
 _KEPT_ON_RETREAT = 10  # samples
+_MANNER_COPIES = 4  # of each sample that founds a manner, or the trees would hardly notice it
 _WORTH_REMEMBERING = 0.6  # an answer's weight
 # Within this share of a person's spread a sample is a copy, if chance could hardly put it there.
 _NEAR_COPY, _BY_CHANCE = 0.02, 1e-8
@@ -75,6 +77,7 @@ class DefaultVerifier(BaseVerifier):
         self._progress: dict[int, _Progress] = {}
         self._alarms: dict[int, ImpostorAlarm] = {}
         self._anchors: dict[int, Anchor] = {}
+        self._manners: dict[int, Manners] = {}
         self._templates: dict[int, Template] = {}
         self._recent_leaves: dict[int, Ints] = {}
         self._fitted_people = 0
@@ -106,14 +109,32 @@ class DefaultVerifier(BaseVerifier):
             return Assessment(person, values, point, leaves, outputs, score, 0.5, -abs(score - 0.5))
         compared, neighbour, nearest = self.cohort.compare(person, point, score)
         cut = self.threshold.log_odds + self.threshold.leeway_of(person)
-        margin = max(compared - cut, self._past_ceiling(person, values))
+        ceiling, vouched = self._past_ceiling(person, values), 0
+        if person in self._manners:
+            vouched = int((alike := self._manner_of(person, point)).sum())
+            if vouched >= manners.NEEDED:
+                centre = self._manners[person].values[alike].mean(0)
+                there = self._templates[person]._replace(centre=centre)
+                ceiling = min(ceiling, there.margin(values, len(self.memory.people)))
+        margin = max(compared - cut, ceiling)
         alarm, urgent = self._concern(person, point, margin)
+        if vouched >= manners.NEEDED and margin < 0:
+            alarm, urgent = None, False
+        elif vouched and margin >= 0:
+            urgent = vouched < 2 * manners.NEEDED
         score, threshold = squashed(cut + margin), squashed(cut - self.strictness)
         uncertainty = 0.0 if urgent else -abs(margin)
         return Assessment(
             *(person, values, point, leaves, outputs, score, threshold, uncertainty),
-            *(neighbour, margin, compared, nearest, alarm, urgent),
+            *(neighbour, margin, compared, nearest, alarm, urgent, vouched),
         )
+
+    def _manner_of(self, person: int, point: Floats) -> Bools:
+        held = self._anchors[person]
+        return self._manners[person].like(point, held.confirmed, self._scatter(person))
+
+    def _scatter(self, person: int) -> float:
+        return max(self._anchors[person].scatter, self.cohort.spread)
 
     def _past_ceiling(self, person: int, values: Floats) -> float:
         if person not in self._templates:
@@ -153,7 +174,7 @@ class DefaultVerifier(BaseVerifier):
                 self.threshold.add_strangers(*stranger_scores(self.cohort, self._rng))
             self.threshold.observe(person, assessment.compared)
         if assessment.margin < -sure and not assessment.persistent:
-            if held.allows(point, self.cohort.spread):
+            if assessment.manner >= manners.NEEDED or held.allows(point, self.cohort.spread):
                 self._remember(assessment, SampleKind.GENUINE)
         elif assessment.margin > _SURELY_IMPOSTOR and not self._might_be_enrolled(assessment):
             self.memory.add(person, SampleKind.SUSPECTS, assessment.values, point)
@@ -161,6 +182,8 @@ class DefaultVerifier(BaseVerifier):
 
     def _might_be_enrolled(self, assessment: Assessment) -> bool:
         """Held as a stranger's, such a sample would count against its owner."""
+        if assessment.manner:
+            return True
         assert assessment.neighbour is not None
         output = self.cohort.vote(assessment.neighbour, assessment.point)[2]
         return output < (_MIGHT_BE_NAMED if self.settings.identify else _MIGHT_BE_NEIGHBOUR)
@@ -186,7 +209,7 @@ class DefaultVerifier(BaseVerifier):
         assessment, genuine = told[:2]
         usual = told.prompted or self.reliability.answers_everything(operator, genuine == accepted)
         # A row that was picked out, or that keeps failing, is one that the model may have wrong.
-        if self.settings.edits_only or assessment.persistent or not usual:
+        if self.settings.edits_only or assessment.persistent or assessment.manner or not usual:
             return self.reliability.weigh(operator, genuine, accepted, 0.0)
         answer = operator, genuine, accepted, assessment.margin
         belief = self.reliability.weigh(*answer)
@@ -244,6 +267,8 @@ class DefaultVerifier(BaseVerifier):
         if told.belief.weight <= _WORTH_REMEMBERING or hearsay:
             return
         person, point = assessment.person, assessment.point
+        if self._take_manner(assessment, genuine):
+            return
         if genuine:
             self._anchors[person].confirm(point)
         elif assessment.margin < -_SURELY_GENUINE:
@@ -253,6 +278,32 @@ class DefaultVerifier(BaseVerifier):
         self._remember(assessment, SampleKind.GENUINE if genuine else SampleKind.IMPOSTORS)
         if genuine and assessment.persistent and told.belief.weight == 1:
             self._alarms[person].clear()
+
+    def _take_manner(self, assessment: Assessment, genuine: bool) -> bool:
+        """Whether a Yes was for another manner. A No ends one that has only begun."""
+        person, point, home = assessment.person, assessment.point, self._anchors[assessment.person]
+        if not genuine:
+            if 0 < assessment.manner < manners.NEEDED:
+                self._manners[person].drop(self._manner_of(person, point))
+            return False
+        far = manners.is_far(point, home.confirmed, self._scatter(person))
+        if not (assessment.manner or (far and assessment.margin > _SURELY_IMPOSTOR)):
+            return False
+        known = self._manners.setdefault(person, Manners.none(len(point)))
+        known.add(point, assessment.values)
+        self._remember(assessment._replace(manner=1), SampleKind.GENUINE)
+        if assessment.manner + 1 >= manners.NEEDED and assessment.margin >= 0:
+            alike = self._manner_of(person, point)
+            suspects = self.memory.shelf(self.memory.points, person, SampleKind.SUSPECTS)
+            theirs = manners.nearer(suspects, known.points[alike], home.confirmed)
+            self.memory.forget(person, theirs, SampleKind.SUSPECTS)
+            for _ in range(_MANNER_COPIES - 1):
+                for values, at in zip(known.values[alike], known.points[alike], strict=True):
+                    self.memory.add(person, SampleKind.GENUINE, values, at)
+            self.forests[person] = self.cohort.grow(person, self.settings.trees)
+            self._regrown(person)
+            self._alarms[person].clear()
+        return True
 
     def _retreat(self, person: int) -> None:
         """They have been led towards someone else: forget the samples on that side."""
@@ -269,7 +320,8 @@ class DefaultVerifier(BaseVerifier):
         person, settings = assessment.person, self.settings
         self.memory.add(person, shelf, assessment.values, assessment.point)
         if shelf == SampleKind.GENUINE:
-            self._anchors[person].follow(assessment.point)
+            if not assessment.manner:
+                self._anchors[person].follow(assessment.point)
             self._templates.pop(person, None)
         progress = self._progress[person]
         progress.new_samples += 1
@@ -284,6 +336,7 @@ class DefaultVerifier(BaseVerifier):
         self._recent_leaves.pop(person, None)
 
     def _start_over(self, person: int) -> None:
+        self._manners.pop(person, None)
         self._regrown(person)
         self._templates.pop(person, None)
         width = self.memory.values.shape[-1]
@@ -300,6 +353,7 @@ class DefaultVerifier(BaseVerifier):
             "watches": [vars(self._alarms[person]) for person in self.forests],
             "anchors": [vars(self._anchors[person]) for person in self.forests],
             "fitted_people": self._fitted_people,
+            "manners": {str(person): vars(held) for person, held in self._manners.items()},
         }
 
     def restore(self, state: State) -> None:
@@ -314,3 +368,6 @@ class DefaultVerifier(BaseVerifier):
         anchors = zip(self.forests, state["anchors"], strict=True)
         self._anchors = {person: Anchor(**held) for person, held in anchors}
         self._fitted_people = state["fitted_people"]
+        self._manners = {
+            int(who): Manners(**held) for who, held in state.get("manners", {}).items()
+        }

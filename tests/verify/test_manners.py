@@ -1,0 +1,38 @@
+"""Another manner of one simulated person."""
+
+import numpy as np
+import pytest
+from helpers import Crowd
+
+
+def accepted(verifier, rows):
+    return np.mean([verifier.assess(0, row).accepted for row in rows])
+
+
+@pytest.fixture
+def changed():
+    """The last of the crowd is person 0 with the phone in another pocket."""
+    crowd = Crowd(people=16, width=24, drift=0)
+    verifier = crowd.verifier(10)
+    for row in crowd.samples(15, 10):
+        verifier.check(0, row)
+    return crowd, verifier
+
+
+def test_three_yes_answers_teach_a_manner_and_let_in_no_stranger(changed):
+    crowd, verifier = changed
+    assert accepted(verifier, crowd.samples(15, 50)) == 0
+    for count, row in enumerate(crowd.samples(15, 3)):
+        assert verifier.check(0, row).urgent == (count > 0)
+        verifier.learn(0, row, True, prompted=count > 0)
+    assert min(accepted(verifier, crowd.samples(each, 50)) for each in (0, 15)) >= 0.9
+    assert accepted(verifier, np.concatenate([crowd.samples(n, 20) for n in range(1, 15)])) <= 0.02
+
+
+def test_one_mistaken_yes_opens_nothing(changed):
+    crowd, verifier = changed
+    first, second = crowd.samples(15, 2)
+    verifier.learn(0, first, True, prompted=False)
+    assert accepted(verifier, crowd.samples(15, 50)) <= 0.1
+    verifier.learn(0, second, False)
+    assert not any(verifier.assess(0, row).manner for row in crowd.samples(15, 20))
