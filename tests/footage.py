@@ -80,9 +80,9 @@ def save_image(path, image):
     return path
 
 
-def draw(folder, people=8, frames=12, names="p{}", cameras="ab"):
+def draw(folder, people=8, frames=12, names="p{}", cameras="ab", seed=0):
     """Each person is a stack of coloured bands, under the same name in every camera."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     for person in range(people):
         bands = rng.integers(0, 256, (8, 1, 3)).repeat(8, 0).repeat(31, 1)
         for camera in cameras:

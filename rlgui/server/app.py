@@ -82,7 +82,7 @@ def _add_route(app: fastapi.FastAPI, kind: Any, submit: Submit) -> None:
 
     async def endpoint(http: fastapi.Request, body: Any = (), **given: Any) -> Response:
         console = given.pop("console") if of_console else None
-        request = kind(**given, **dict(body or ()))
+        request = kind(**given, **vars(body) if body else {})
         result = await asyncio.wrap_future(submit(request, http.scope["caller"], console))
         if result is None:
             return Response(status_code=204)

@@ -15,7 +15,6 @@ from rlgui.verify.memory import Memory
 from rlgui.verify.outcomes import Assessment, Feedback, UpdateReport
 from rlgui.verify.reliability import AnswerWeight, Reliability
 from rlgui.verify.screen import Screen
-from rlgui.verify.stopping.agent import Stopper
 from rlgui.verify.trees.edits import feasible
 from rlgui.verify.trees.forest import Forest
 
@@ -33,7 +32,6 @@ class BaseVerifier(ABC):
         self.learner = learner
         self.reliability = Reliability()
         self.screen = Screen(width)
-        self.stopper = Stopper(learner.device, settings.seed)
         self.strictness, self.copies = settings.strictness, settings.copies
         self._rng = np.random.default_rng([settings.seed, 1])
 
@@ -78,6 +76,12 @@ class BaseVerifier(ABC):
 
         With no claim, the likeliest person stands in for one.
         """
+        if not (found := self.screened(claimed, values)).flag:
+            self.observe(found)
+        return found
+
+    def screened(self, claimed: int | None, values: Floats) -> Assessment:
+        """As `check`, but it only notes that the sample has been seen."""
         found = self.identify(values)[0] if claimed is None else self.assess(claimed, values)
         if self.screen.ranges.nonsense(values):
             return found._replace(flag=Flag.NONSENSE, score=1.0, alarm=None)
@@ -85,7 +89,6 @@ class BaseVerifier(ABC):
         if copy and self.copies != Copies.ALLOW:
             score = 1.0 if self.copies == Copies.REJECT else found.score
             return found._replace(flag=Flag.COPY, score=score, alarm=Alarm.COPIES)
-        self.observe(found)
         return found
 
     def _nearly_a_copy(self, assessment: Assessment) -> bool:
@@ -198,7 +201,6 @@ class BaseVerifier(ABC):
             "reliability": self.reliability.state(),
             "memory": self.memory.state(),
             "forests": {str(person): forest.state() for person, forest in self.forests.items()},
-            **self.stopper.state(),
         }
 
     def restore(self, state: State) -> None:
@@ -207,7 +209,6 @@ class BaseVerifier(ABC):
         self.learner.restore(state["learner"])
         self.strictness, self.copies = state["strictness"], Copies(state["copies"])
         self.screen.restore(state["screen"])
-        self.stopper.restore(state)
         self.reliability.restore(state["reliability"])
         self.memory.restore(state["memory"])
         for person in self.memory.rows:

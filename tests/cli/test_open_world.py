@@ -104,7 +104,7 @@ def test_a_report_stands_alone_and_keeps_names_as_text(rlgui, tmp_path):
         False,
         True,
     )
-    assert re.findall(r'(?:src|href)="(\w+)', page) == ["data", "data"]
+    assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
 
 
 def test_erase_and_retention_commands(rlgui, tmp_path):

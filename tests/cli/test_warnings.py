@@ -24,8 +24,8 @@ def scaled(tmp_path, factor, columns=("hold", "flight")):
 @pytest.mark.parametrize(
     ("factor", "columns", "said"),
     [
-        (1000, ("hold", "flight"), "roughly 1,000 times too large in 'hold l'"),
-        (0.001, ("hold", "flight"), "roughly 1,000 times too small in 'hold l'"),
+        (1000, ("hold", "flight"), "roughly 1,000 times too large in 'flight a→m'"),
+        (0.001, ("hold", "flight"), "roughly 1,000 times too small in 'flight a→m'"),
         (1000, "hold m", "too large in 'hold m'."),
     ],
 )

@@ -110,12 +110,12 @@ def test_doubt_goes_to_the_operator_whose_answer_teaches_the_dqn_until_undone(wo
             last.sample_id, Answer.YES if last.decision == "accept" else Answer.NO, "day"
         )
     )
-    assert session.models.verifier.stopper.learner.updates == 1
+    assert session.models.episodic.stopper.learner.updates == 1
     learned = fingerprint(session.models.verifier)
     finish(session.shared.relearn())
     assert fingerprint(session.models.verifier) == learned
     finish(session.undo("day"))
-    assert session.models.verifier.stopper.learner.updates == 0
+    assert session.models.episodic.stopper.learner.updates == 0
     assert session.models.gate.state()["seen"] == gate
 
 

@@ -48,7 +48,7 @@ class Shift(RuleBasedStateMachine):
     def answer(self, number, answer):
         commit(self.session)
         sample = self.session.log.get(self.seen[number % len(self.seen)])
-        if sample.answerable and self.session.is_enrolled(sample.claimed):
+        if sample.answerable and self.session.shared.is_enrolled(sample.claimed):
             said = (Answer.NO, self.new_name()) if answer == "named" else (Answer(answer), None)
             finish(self.session.answer(sample.id, said[0], f"operator {number % 2}", said[1]))
             self.answers[sample.id] = said[0]
@@ -87,7 +87,7 @@ class Shift(RuleBasedStateMachine):
             self.session.tally,
             list(self.session.waiting),
         )
-        assert not any(map(self.session.is_enrolled, self.erased))
+        assert not any(map(self.session.shared.is_enrolled, self.erased))
 
     def teardown(self):
         commit(self.session)

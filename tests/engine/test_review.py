@@ -59,7 +59,7 @@ def test_more_frames_do_not_make_an_absent_person_the_same(workspace, tmp_path):
         view_episode(session.log, episode, session.record).overruling for episode in longer
     ]
     assert sum(episode.decision == Action.SAME for episode in longer) <= 2
-    assert sum("the agent says same" in text for text in overruled if text) > 4
+    assert sum("does not stand out" in text for text in overruled if text) > 4
 
 
 def test_a_session_of_the_first_format_says_where_its_decisions_change(tmp_path, monkeypatch):

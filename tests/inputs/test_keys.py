@@ -111,4 +111,4 @@ def test_the_phrase_may_be_given_and_bad_logs_say_why(save):
 def test_a_key_log_opens_as_a_table_of_samples(save):
     entries = [[(key, down, up + n) for key, down, up in ENTRY] for n in range(5)]
     enrolment = read_enrolment(save("user,session,key,down,up", presses(entries)))
-    assert (enrolment.features, len(enrolment.people["007"])) == (tuple(EXPECTED), 5)
+    assert (enrolment.features, len(enrolment.people["007"])) == (tuple(sorted(EXPECTED)), 5)

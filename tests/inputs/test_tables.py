@@ -14,7 +14,7 @@ from rlgui.protocol.sources import SourceSpec
 CLEAN = "subject,hold,flight\n" + "".join(
     f"{name},0.{i}25,-{i}.5\n" for name in ("José Müller", "007") for i in range(1, 6)
 )
-EXPECTED = [[float(f"0.{i}25"), -i - 0.5] for i in range(1, 6)]
+EXPECTED = [[-i - 0.5, float(f"0.{i}25")] for i in range(1, 6)]  # features go by name
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
@@ -53,7 +53,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_reads_as_the_clean_file(save, form):
     enrolment = read_enrolment(save(*FORMS[form]))
-    assert enrolment.features == ("hold", "flight")
+    assert enrolment.features == ("flight", "hold")
     assert {name: rows.tolist() for name, rows in enrolment.people.items()} == {
         "José Müller": EXPECTED,
         "007": EXPECTED,
@@ -72,9 +72,9 @@ def test_every_form_reads_as_the_clean_file(save, form):
             "row 1: there is no column 'subject'; the header has 'who'",
         ),
         (CLEAN.replace("0.325", "slow", 1), "row 4: 'hold' is 'slow', not a number"),
-        (CLEAN.replace("0.325", "NaN", 1), "row 4: 'hold' is 'NaN', not a finite number"),
+        (CLEAN.replace("0.325", "inf", 1), "row 4: 'hold' is 'inf', not a finite number"),
         (CLEAN.replace("0.325", "1e999", 1), "row 4: 'hold' is '1e999', beyond the limit"),
-        (CLEAN.replace("0.325", "", 1), "row 4: 'hold' is empty"),
+        (CLEAN.replace("0.325,-3.5", ",", 1), "row 4: 'flight' is empty"),
         (CLEAN.replace("0.325", "0,325", 1), "row 4: there are 4 cells, but the header has 3"),
         (CLEAN.replace("0.325", '"0.325', 1), "row 4: a quotation mark is not closed"),
         (GERMAN.replace("0,325", "1.325", 1), "row 4: .* writes numbers with a decimal comma"),
@@ -109,7 +109,7 @@ def test_missing_and_oversized_files(tmp_path, save, monkeypatch):
 def test_a_constant_feature_and_one_with_units_only_warn(save):
     text = CLEAN.replace("flight\n", "flight,same,speed\n").replace("5\n", "5,1,3 m/s\n")
     enrolment = read_enrolment(save(text))
-    assert enrolment.features == ("hold", "flight", "same")
+    assert enrolment.features == ("flight", "hold", "same")
     assert "'speed'" in enrolment.warnings[0]
     assert "constant, so of no help: 'same'" in enrolment.warnings[1]
 
@@ -123,9 +123,9 @@ def test_a_stream_may_order_its_columns_freely_and_goes_on_past_bad_rows(save):
     _, stream = open_origin(SourceSpec.of(save(CLEAN), save(text, name="stream.csv")), 0)
     first, *bad, last = stream
     assert (first.values.tolist(), first.context, last.values.tolist()) == (
-        [1, 2],
+        [2, 1],
         {"door": "B2"},
-        [3, 4],
+        [4, 3],
     )
     assert [(arrival.row, arrival.values) for arrival in bad] == [(3, None), (4, None), (5, None)]
     assert bad[0].problem == "'Flight' is 'x', not a number"

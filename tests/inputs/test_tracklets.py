@@ -137,6 +137,6 @@ def test_folding_and_bfloat16_keep_the_features(tmp_path, network, monkeypatch):
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: True)
     halved = encoded(tmp_path, network)
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
-    monkeypatch.setattr("rlgui.reid.encoders._fold_batch_norms", lambda *_: None)
+    monkeypatch.setattr("rlgui.reid.encoders.fold_batch_norms", lambda *_: None)
     plain = encoded(tmp_path, network)
     assert max(np.abs(each - plain).mean() for each in (quick, halved)) < 2e-3

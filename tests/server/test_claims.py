@@ -161,7 +161,8 @@ def test_sessions_run_side_by_side_and_keep_their_own_people(service):
 def test_erasure_reaches_keys_photos_and_context(service):
     picture = photo()
     service.claim(key="badge-4711", photo=picture, context={"room": "B2"}, time="2026-03-01T09:30Z")
-    secrets = b"badge-4711", base64.b64decode(picture)[50:200], b"2026-03-01T09:30:00"
+    [(kept,)] = service.log("select photo from payloads where photo is not null")
+    secrets = b"badge-4711", kept[700:850], b"2026-03-01T09:30:00"
     assert all(secret in held_in(service.path) for secret in secrets)
     assert service.must("chief", "POST /erasures", name="sim-0")["sessions"] == 0
     assert service.must("chief", "POST /erasures", name="sim-0", confirmed=True)["sessions"] == 1
@@ -216,7 +217,7 @@ def test_events_are_given_again_until_they_are_acknowledged_and_name_no_path(ser
     service.must("day", f"POST /consoles/{console}/resume-session", session_id=1)
     first, again = (events(service, console, 0) for _ in range(2))
     assert again["events"][:2] == first["events"][:2]
-    assert dict(first["events"])["CardShown"]["card"]["photo"]
+    assert dict(first["events"])["CardShown"]["card"]["outside"]["photo"]
     assert "CardShown" not in dict(
         service.must("day", f"GET /consoles/{console}/events?after={first['after']}")["events"]
     )

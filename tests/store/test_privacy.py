@@ -166,8 +166,8 @@ def test_retention_beside_a_reader_says_so_and_is_finished_later(workspace, monk
 
 
 def test_a_label_in_two_folders_is_refused_and_a_path_takes_one(workspace, tmp_path):
-    for site in ("north", "south"):
-        matched(workspace, draw(tmp_path / site, people=3, frames=2, names="Zoe\u0301{}"))
+    for seed, site in enumerate(("north", "south")):
+        matched(workspace, draw(tmp_path / site, 3, 2, names="Zoe\u0301{}", seed=seed))
     with pytest.raises(RlguiError, match=r"2 folders(.|\n)*full path(.|\n)*north(.|\n)*south"):
         erase(workspace, "a/Zoé1")
     with pytest.raises(RlguiError, match="named with its camera"):

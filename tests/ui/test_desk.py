@@ -80,7 +80,8 @@ def test_incoming_is_narrowed_by_place_and_by_words(console):
 
 
 def test_two_sessions_are_compared_side_by_side(open_console):
-    open_console(budget=0.5).pause_at(seen=30)
+    (first := open_console(budget=0.5)).pause_at(seen=30)
+    first.close()
     console = open_console(budget=0.1, fresh=True)
     console.pause_at(seen=30)
     console.window.show_page(page := console.window.sessions)

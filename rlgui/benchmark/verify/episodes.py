@@ -16,7 +16,7 @@ from rlgui.errors import InputError
 from rlgui.jobs import Job, Progress, labelled
 from rlgui.protocol.free_text import suited_to
 from rlgui.protocol.records import SIMULATED_OPERATOR
-from rlgui.protocol.verify.episodes import BOUND, CAUTION, Course, Verdict
+from rlgui.protocol.verify.episodes import BOUND, Course, Verdict
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.outcomes import Answered
 from rlgui.verify.stopping.experience import MOST
@@ -37,13 +37,13 @@ def curve(trial: Trial) -> Job[None]:
     genuine = np.array([samples.person[rows[0]] == claimed for claimed, rows in episodes])
     for at, (claimed, rows) in enumerate(episodes):
         course, values = Course(limit=_LENGTH, by_dqn=True), samples.values[rows]
+        margins[at] = [
+            models.episodic.margin(models.verifier.assess(claimed, each)) for each in values
+        ]
         while course.verdict == Verdict.UNSURE:
             found, asked, course = models.check_in(course, claimed, values[len(course.looks)], at)
-        unused = (
-            models.verifier.assess(claimed, row).margin + CAUTION
-            for row in values[len(course.looks) :]
-        )
-        margins[at], used[at] = [*course.margins, *unused], len(course.looks)
+        used[at] = len(course.looks)
+        margins[at, : used[at]] = course.margins
         if asked:
             told = claimed, found.values, bool(genuine[at]), True, SIMULATED_OPERATOR, None
             models.learn(Answered(*told, found.accepted, False, course))

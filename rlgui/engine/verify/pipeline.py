@@ -2,20 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import fmean
 
 import torch
 
 from rlgui.arrays import Floats, State
-from rlgui.protocol.verify.episodes import CAUTION, Course, Verdict, evidence
+from rlgui.protocol.verify.episodes import Course, Verdict
 from rlgui.protocol.verify.settings import Copies, Settings
+from rlgui.verify.default.episodic import Episodic
+from rlgui.verify.default.verifier import DefaultVerifier
 from rlgui.verify.gate import Gate
-from rlgui.verify.outcomes import Answered, Assessment, UpdateReport, score_past
+from rlgui.verify.outcomes import Answered, Assessment, UpdateReport
 from rlgui.verify.profiles import new_verifier
 from rlgui.verify.reliability import AnswerWeight
 from rlgui.verify.verifier import BaseVerifier
-
-_WORTH_LEARNING = 0.6  # an answer's weight
 
 
 @dataclass
@@ -35,25 +34,16 @@ class Pipeline:
     def check_in(
         self, course: Course, claimed: int, values: Floats, row: int
     ) -> tuple[Assessment, bool, Course]:
-        """As `check`, for the next sample of an episode. The score is that of all its samples."""
-        verifier = self.verifier
-        found = verifier.check(claimed, values)
-        margin = found.margin + verifier.strictness + CAUTION
-        if found.flag and found.score == 1.0:
-            # Whatever came before, it ends here.
-            return found, False, verifier.stopper.refuse(course, row)
-        # A copy is no evidence for the claim, or a replay could be piled up.
-        course = verifier.stopper.look(course, row, max(margin, 0.0) if found.flag else margin)
-        pressing = found.urgent or course.doubtful
-        found = found._replace(
-            score=score_past(found.threshold, fmean(course.margins)),
-            uncertainty=0.0 if pressing else -abs(evidence(course.margins)),
-        )
-        if course.verdict == Verdict.REJECT:
-            found = found._replace(score=max(found.score, found.threshold))
+        """As `check`, for the next sample of an episode. Only its last can be asked about."""
+        found, course = self.episodic.check(course, claimed, values, row)
         ended = course.verdict != Verdict.UNSURE and not found.flag
-        wary = verifier.reliability.unsettled
+        wary = self.verifier.reliability.unsettled
         return found, ended and self.gate.consider(found.uncertainty, wary), course
+
+    @property
+    def episodic(self) -> Episodic:
+        assert isinstance(self.verifier, DefaultVerifier)
+        return self.verifier.episodic
 
     def learn(self, answered: Answered) -> UpdateReport:
         person, values, genuine, prompted, operator, named, accepted, flagged, course = answered
@@ -63,8 +53,8 @@ class Pipeline:
         lesson = verifier.learn(person, values, genuine, prompted, operator, accepted)
         if named is not None:
             verifier.learn_name(named, values, person, operator)
-        if course and lesson.belief.weight > _WORTH_LEARNING:
-            verifier.stopper.learn(course, genuine)
+        if course:
+            self.episodic.learn(course, person, genuine, lesson)
         return lesson
 
 

@@ -199,10 +199,13 @@ def _redo(shared: Pipelines, session_id: int, step: Step) -> Iterator[object]:
     match step:
         case Enrolled(people):
             yield from verifier.enrol(people)
-        case Scored(person, values, uncertainty, asked, gated):
+        case Scored(person, values, uncertainty, asked, gated, course):
             # Someone whom an answer enrolled is gone once that answer is undone.
             if values is not None and person in verifier.forests:
-                verifier.check(person, values)
+                if course:
+                    models.episodic.observe(verifier.screened(person, values), course)
+                else:
+                    verifier.check(person, values)
             if gated:
                 models.gate.record(uncertainty, asked)
         case Answered() if step.person in verifier.forests:

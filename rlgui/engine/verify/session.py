@@ -164,7 +164,7 @@ class VerificationSession:
         if person is not None and (barred := self.barred(person)):
             found, asked = models.verifier.assess(person, values), False
             found = found._replace(flag=barred, score=1.0, alarm=None)
-            course = course and models.verifier.stopper.refuse(course, arrival.row)
+            course = course and models.episodic.stopper.refuse(course, arrival.row)
             course = course and course._replace(trusted=False)
         else:
             with self.shared.recovery.working():

@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 # An episode ends once its evidence is this strong, by the rule. Weaker evidence is doubt.
 BOUND = 2.8
-# Added to each margin. One sample's threshold is lenient towards a slip, which more samples undo.
-CAUTION = 0.55
 
 
 class Verdict(IntEnum):
@@ -43,6 +41,11 @@ class Course(NamedTuple):
         """The inverse of `_asdict` after a trip through JSON."""
         looks = (Look(row, margin, tuple(q), Verdict(v)) for row, margin, q, v in stored["looks"])
         return cls(tuple(looks), stored["limit"], stored["by_dqn"], stored["trusted"])
+
+    @property
+    def name(self) -> str:
+        """Tells it from other recent episodes."""
+        return f"{self.looks[0].row} {self.looks[0].margin}"
 
     @property
     def margins(self) -> list[float]:

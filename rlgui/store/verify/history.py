@@ -32,6 +32,7 @@ class Scored:
     uncertainty: float
     asked: bool
     gated: bool  # whether the gate considered it
+    course: Course | None
 
 
 @dataclass(frozen=True)
@@ -122,14 +123,15 @@ class History:
 
     def _step(self, row: Row[*tuple[Any, ...]]) -> Step | None:
         values = row.features and decode(row.features)
+        course = row.course and Course.from_dict(row.course)
         match row.kind:
             case EventKind.SAMPLE if row.uncertainty is not None:
                 gated = not row.flag and row.decision != Decision.UNSURE
-                return Scored(row.claimed_id, values, row.uncertainty, row.asked, gated)
+                return Scored(row.claimed_id, values, row.uncertainty, row.asked, gated, course)
             case EventKind.ANSWER if row.answer in (Answer.YES, Answer.NO) and values is not None:
                 given = Given(Answer(row.answer), row.operator, row.named_id, row.second_look)
                 told = Answered.of(row.claimed_id, values, given, row.asked, row.decision, row.flag)
-                return told._replace(course=row.course and Course.from_dict(row.course))
+                return told._replace(course=course)
             case EventKind.BUDGET:
                 return BudgetSet(row.detail["budget"])
             case EventKind.STRICTNESS:

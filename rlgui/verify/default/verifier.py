@@ -18,6 +18,7 @@ from rlgui.verify.default import anchor, forecast, manners
 from rlgui.verify.default.anchor import Anchor
 from rlgui.verify.default.calibration import calibrate, stranger_scores
 from rlgui.verify.default.cohort import FULL_COHORT, Cohort, impostor_share
+from rlgui.verify.default.episodic import Episodic
 from rlgui.verify.default.impostor_alarm import ImpostorAlarm
 from rlgui.verify.default.manners import Manners
 from rlgui.verify.default.template import Template
@@ -73,7 +74,7 @@ class DefaultVerifier(BaseVerifier):
         super().__init__(width, settings, learner)
         self.cohort = Cohort(width, settings, self._rng)
         self.memory, self.forests = self.cohort.memory, self.cohort.forests
-        self.threshold = Threshold()
+        self.threshold, self.episodic = Threshold(), Episodic(self)
         self._progress: dict[int, _Progress] = {}
         self._alarms: dict[int, ImpostorAlarm] = {}
         self._anchors: dict[int, Anchor] = {}
@@ -163,16 +164,28 @@ class DefaultVerifier(BaseVerifier):
         return bool(least > 1e-2 and assessment.nearest < least)
 
     def observe(self, assessment: Assessment) -> None:
-        if self.settings.edits_only:
-            return
+        if not self.settings.edits_only:
+            self.calibrate_on(assessment)
+            self.self_train(assessment)
+
+    def calibrate_on(self, assessment: Assessment) -> None:
+        if not self.settings.identify:
+            if self.threshold.wants_strangers and len(self.forests) > FULL_COHORT:
+                self.threshold.add_strangers(*stranger_scores(self.cohort, self._rng))
+            self.threshold.observe(assessment.person, assessment.compared)
+
+    def shelve(self, person: int, values: Floats, genuine: bool) -> None:
+        """Remember a sample by an answer about another of its episode."""
+        self._set_aside(person, values)
+        shelf = SampleKind.GENUINE if genuine else SampleKind.IMPOSTORS
+        self._remember(self.assess(person, values), shelf)
+
+    def self_train(self, assessment: Assessment) -> None:
         person, point, rejected = assessment.person, assessment.point, assessment.margin >= 0
         watch, held, sure = self._alarms[person], self._anchors[person], _SURELY_NAMED
         watch.observe(point, rejected, assessment.persistent, self.cohort.spread)
         if not self.settings.identify:
             sure = _SURELY_DESPITE_ALARM if watch.alarm else _SURELY_GENUINE
-            if self.threshold.wants_strangers and len(self.forests) > FULL_COHORT:
-                self.threshold.add_strangers(*stranger_scores(self.cohort, self._rng))
-            self.threshold.observe(person, assessment.compared)
         if assessment.margin < -sure and not assessment.persistent:
             if assessment.manner >= manners.NEEDED or held.allows(point, self.cohort.spread):
                 self._remember(assessment, SampleKind.GENUINE)
@@ -354,11 +367,13 @@ class DefaultVerifier(BaseVerifier):
             "anchors": [vars(self._anchors[person]) for person in self.forests],
             "fitted_people": self._fitted_people,
             "manners": {str(person): vars(held) for person, held in self._manners.items()},
+            **self.episodic.state(),
         }
 
     def restore(self, state: State) -> None:
         super().restore(state)
         self.cohort.restore(state["cohort"])
+        self.episodic.restore(state)
         self.threshold = Threshold(**state["threshold"])
         self._progress = {
             person: _Progress(**state["progress"][str(person)]) for person in self.forests
