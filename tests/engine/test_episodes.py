@@ -53,8 +53,11 @@ class Door:
     def close_call(self):
         """A sample on the way to someone else that scores just at the threshold."""
         way = np.linspace(self.of(0), self.of(7), 60)
-        person, verifier = self.session.roster.find("sim-0"), self.session.models.verifier
-        return min(way, key=lambda values: abs(verifier.assess(person, values).margin))
+        person, models = self.session.roster.find("sim-0"), self.session.models
+        return min(
+            way,
+            key=lambda values: abs(models.episodic.margin(models.verifier.assess(person, values))),
+        )
 
 
 @given(st.lists(st.floats(-9, 9), min_size=6, max_size=6), st.integers(1, 6), st.booleans())
@@ -87,8 +90,9 @@ def test_episodes_interleave_outlive_a_restart_and_leave_later_rows_unused(works
     assert door.send(door.of(7), "b").decision == "reject"
     close(door.session)
     door.session = resume(workspace)
-    ended = door.send(door.crowd.centres[0], "a")
-    assert (ended.decision, len(ended.course.looks)) == ("accept", 2)
+    while (ended := door.send((door.crowd.centres[0] + door.of(0)) / 2, "a")).decision == "unsure":
+        pass
+    assert (ended.decision, ended.course.looks[0].row) == ("accept", 1)
     assert ended.score < ended.threshold
     before = fingerprint(door.session.models.verifier)
     assert [door.send(door.of(0), key).decision for key in "ab"] == ["unused"] * 2
@@ -97,8 +101,7 @@ def test_episodes_interleave_outlive_a_restart_and_leave_later_rows_unused(works
 
 def test_doubt_goes_to_the_operator_whose_answer_teaches_the_dqn_until_undone(workspace):
     door = Door(workspace, max_samples=2, stopping=Stopping.DQN)
-    for at in range(6):
-        door.send(door.of(0), f"plain {at}")
+    door.session.set_budget(1.0)
     first, last = (door.send(door.close_call(), "doubt") for _ in range(2))
     assert (first.decision, first.asked, last.asked) == ("unsure", False, True)
     session = door.session

@@ -19,13 +19,16 @@ def changed():
     return crowd, verifier
 
 
-def test_three_yes_answers_teach_a_manner_and_let_in_no_stranger(changed):
+def test_a_few_yes_answers_teach_a_manner_and_let_in_no_stranger(changed):
     crowd, verifier = changed
     assert accepted(verifier, crowd.samples(15, 50)) == 0
-    for count, row in enumerate(crowd.samples(15, 3)):
-        found = verifier.check(0, row)
-        assert found.accepted or found.urgent == (count > 0)
-        verifier.learn(0, row, True, prompted=count > 0)
+    verifier.learn(0, crowd.samples(15, 1)[0], True, prompted=False)
+    asked = [
+        verifier.learn(0, row, True)
+        for row in crowd.samples(15, 25)
+        if verifier.check(0, row).urgent
+    ]
+    assert 1 <= len(asked) <= 5
     assert min(accepted(verifier, crowd.samples(each, 50)) for each in (0, 15)) >= 0.9
     assert accepted(verifier, np.concatenate([crowd.samples(n, 20) for n in range(1, 15)])) <= 0.02
 

@@ -9,6 +9,7 @@ import numpy as np
 from rlgui.arrays import Floats, Ints, State
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.verify.compiled import compiled
+from rlgui.verify.default.centres import Centres
 from rlgui.verify.default.neighbours import neighbours
 from rlgui.verify.default.space import Space
 from rlgui.verify.memory import SEARCHED_PEOPLE, SLOTS, Memory, SampleKind
@@ -27,7 +28,6 @@ _LEAST_MASS = 20
 _NONE = np.zeros(0, np.float32)
 _SMOOTHING = np.float32(0.1)
 _DISTANCE_WEIGHT = 2.5
-_CENTRE_WEIGHT, _RIVALS = 7.0, 5
 _MIGHT_ACCEPT = 0.6  # a forest's output
 
 
@@ -57,6 +57,7 @@ class Cohort:
         self.spread = 1.0  # one person's mean squared distance from their centre
         self._settings = settings
         self._rng = rng
+        self._centres: Centres | None = None
 
     def vote(self, person: int, point: Floats) -> tuple[Ints, Floats, float]:
         """The point's leaf and output in each of a person's trees, and the forest's output."""
@@ -80,6 +81,7 @@ class Cohort:
     def remember(self, people: dict[int, Floats]) -> None:
         points = {person: self.space.project(samples) for person, samples in people.items()}
         self.memory.enrol(people, points)
+        self._centres = None
 
     def plant(self, person: int) -> None:
         """Grow a newcomer's forest, and stop holding their own earlier visits against them."""
@@ -139,10 +141,10 @@ class Cohort:
         return Comparison(log_odds, neighbour, nearest)
 
     def _by_centres(self, person: int, point: Floats, without: int | None) -> float:
-        rows, distances = self.memory.rows, ((self.memory.centres - point) ** 2).sum(1) + 1e-6
-        left_out = [rows[each] for each in (person, without) if each is not None]
-        rivals = np.sort(np.delete(distances, left_out))[:_RIVALS]
-        return _CENTRE_WEIGHT * math.log(distances[rows[person]] / rivals.mean())
+        memory = self.memory
+        self._centres = self._centres or Centres(self.space.project(memory.enrolled_mean))
+        left_out = [] if without is None else [memory.rows[without]]
+        return self._centres.log_odds(memory.centres, point, memory.rows[person], left_out)
 
     def state(self) -> State:
         return {"space": self.space.state(), "background": self._background, "spread": self.spread}

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _HELD = 200  # episodes
 # One sample's threshold is lenient towards a slip, which more samples undo. So each margin is
 # raised by this share of how far accepted samples usually lie from the threshold.
-_CAUTION = 0.17
+_CAUTION = 0.1
 _WORTH_LEARNING = 0.6  # an answer's weight
 
 
