@@ -49,7 +49,16 @@ def test_exported_people_work_in_another_workspace(site, tmp_path):
     assert "Imported" in site("people", "import", "all.people", workspace="there")
     assert "suspended" in site("people", "list", "sim-05", workspace="there")
     site("people", "reinstate", "sim-05", workspace="there")
-    site("verify", "stream.csv", "--out", "there.csv", "--copies", "allow", workspace="there")
+    site(
+        "verify",
+        "stream.csv",
+        "--out",
+        "there.csv",
+        "--copies",
+        "allow",
+        "--simulate-operator",
+        workspace="there",
+    )
     assert accuracy(tmp_path / "there.csv") >= accuracy(tmp_path / "first.csv") - 0.02
     assert "names are taken" in site("people", "import", "all.people", workspace="there")
 

@@ -87,7 +87,7 @@ def test_the_dqn_learns_from_answers_that_a_margin_is_not_to_be_trusted():
 def test_episodes_interleave_outlive_a_restart_and_leave_later_rows_unused(workspace):
     door = Door(workspace)
     assert door.send(door.close_call(), "a").decision == "unsure"
-    assert door.send(door.of(7), "b").decision == "reject"
+    assert door.send(door.crowd.centres[1], "b").decision == "reject"
     close(door.session)
     door.session = resume(workspace)
     while (ended := door.send((door.crowd.centres[0] + door.of(0)) / 2, "a")).decision == "unsure":

@@ -152,7 +152,9 @@ def test_a_hold_raises_an_alert_that_is_noted_cleared_and_closed(service, desk):
 
 
 def test_a_hold_ends_with_its_delay_and_only_rejects_in_a_row_count(service, monkeypatch):
-    service.must("chief", "PATCH /sessions/1", controls={"hold": {"rejects": 2, "seconds": 600}})
+    service.must(
+        "chief", "PATCH /sessions/1", controls={"hold": {"rejects": 2, "seconds": 600}, "budget": 0}
+    )
     for _ in range(3):
         impostor(service)
         assert typical(service) == "accept"

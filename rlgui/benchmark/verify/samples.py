@@ -1,6 +1,7 @@
 """A labelled data set: each person's samples in time order, and the visit of each."""
 
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,17 +11,22 @@ import numpy as np
 from rlgui.arrays import Floats, Ints
 from rlgui.errors import InputError
 from rlgui.inputs.gait.walks import gait_table
-from rlgui.inputs.samples.columns import Layout
+from rlgui.inputs.keys.logs import NoPhrase, is_key_log, key_table
+from rlgui.inputs.keys.text import text_table
+from rlgui.inputs.samples.columns import SUBJECT, Layout
 from rlgui.inputs.samples.enrolment import person_column, read_enrolment
 from rlgui.inputs.samples.labelled_table import in_time_order, visit_column
 from rlgui.inputs.samples.opening import read_layout
+from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import finish
 from rlgui.names import natural
 from rlgui.protocol.file_options import Units
+from rlgui.protocol.free_text import LEAST_KEYS
 from rlgui.protocol.sources import Walk
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
 LEAST_PEOPLE, _LEAST_SAMPLES = 4, 20
+_MOST_TYPISTS = 300
 
 
 class Samples(NamedTuple):
@@ -46,15 +52,16 @@ def read_samples(path: Path) -> Samples:
     rows, named, column = in_time_order(layout), person_column(layout), visit_column(layout.table)
     enrolment = finish(read_enrolment(layout, rows))
     sizes = [len(own) for own in enrolment.people.values()]
-    if len(sizes) < LEAST_PEOPLE or min(sizes) < _LEAST_SAMPLES:
-        raise InputError(path, f"needs {LEAST_PEOPLE} people, each with {_LEAST_SAMPLES} samples")
     labels = defaultdict(list)
     for row in rows:
         labels[layout.name_in(row, named)].append("" if column is None else row.cells[column])
+    visits = [_visits(labels[name]) for name in enrolment.people]
+    if len(sizes) < LEAST_PEOPLE or min((own == 0).sum() for own in visits) < MIN_ENROLMENT:
+        raise InputError(path, f"needs {LEAST_PEOPLE} people, each with {_LEAST_SAMPLES} samples")
     return Samples(
         np.concatenate(list(enrolment.people.values())),
         np.repeat(np.arange(len(sizes)), sizes),
-        np.concatenate([_visits(labels[name]) for name in enrolment.people]),
+        np.concatenate(visits),
         enrolment.simulated,
         enrolment.features,
     )
@@ -63,13 +70,33 @@ def read_samples(path: Path) -> Samples:
 def _layout(path: Path) -> Layout:
     """A table, a folder that holds one, or recordings as <visit>/<person>.csv."""
     if path.is_file():
-        return read_layout(path, {})[0]
+        return _free_text(path) or read_layout(path, {})[0]
     if walks := sorted(path.glob("*/*.csv"), key=lambda walk: natural(str(walk))):
         named = [Walk(str(walk), walk.stem) for walk in walks]
         return Layout(finish(gait_table(named, None, Units.AUTO)).as_text(str(path)), {})
     if len(tables := list(path.glob("*.csv"))) != 1:
         raise InputError(path, "holds neither one table nor recordings as <visit>/<person>.csv")
     return _layout(tables[0])
+
+
+def _free_text(path: Path) -> Layout | None:
+    """Windows that share no key. A typist's first five are their first visit."""
+    if not is_key_log(text := read_text(path), {}):
+        return None
+    with suppress(NoPhrase):
+        return Layout(key_table([text]).as_text(text.file), {})
+    table, by_typist = finish(text_table([text], LEAST_KEYS)), defaultdict(list)
+    for record in table.records:
+        by_typist[record.get(SUBJECT)].append(record)
+    enough = [own for own in by_typist.values() if len(own) >= 2 * MIN_ENROLMENT][:_MOST_TYPISTS]
+    if not enough:
+        raise InputError(path, f"needs typists with {2 * MIN_ENROLMENT * LEAST_KEYS} keys each")
+    table.records = [
+        record | {"session": int(at >= MIN_ENROLMENT)}
+        for own in enough
+        for at, record in enumerate(own)
+    ]
+    return Layout(table.as_text(text.file), {})
 
 
 def _visits(labels: list[str]) -> Ints:
