@@ -38,7 +38,11 @@ _Samples = ArrayLike | Mapping[str, ArrayLike] | Sequence[Mapping[str, float]]
 
 @dataclass(frozen=True)
 class Result:
-    """One claim, as decided before any answer. It is in the log by the time you have it."""
+    """One claim, as decided before any answer. It is in the log by the time you have it.
+
+    >>> Result(1, "p1", "accept", 0.2, 0.5, asked=False).accepted
+    True
+    """
 
     id: int
     claimed: str
@@ -56,6 +60,13 @@ class Result:
 
 @dataclass(frozen=True)
 class Match:
+    """One tracklet of the gallery, as ranked for one query. `match` returns these.
+
+    >>> found = [Match("a", "x", 1, 0.9, "same", 4), Match("a", "y", 2, 0.1, "different", 2)]
+    >>> [each.gallery for each in found if each.decision == "same"]
+    ['x']
+    """
+
     query: str
     gallery: str
     rank: int

@@ -1,5 +1,7 @@
 """The `rlgui` command. Each subcommand imports its heavy libraries only when it runs."""
 
+import io
+import sys
 from typing import Annotated
 
 import typer
@@ -73,6 +75,9 @@ def console(
 
 
 def main() -> None:
+    # Redirected output on Windows has a narrow encoding, and names may hold any character.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="rlgui")
     except Exception as error:

@@ -170,16 +170,21 @@ def score(
     truth: Annotated[
         Path, typer.Argument(metavar="TRUTH", help="Columns: tracklet, person, camera.")
     ],
+    query_camera: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Where two cameras use the same names.")
+    ] = None,
 ) -> None:
     """Give CMC, mAP and open-set rates. A query's own person in its own camera is passed over."""
     from rlgui.engine.reid.scoring import score_matches
 
-    result, rates = score_matches(matches, truth)
+    result, rates, warnings = run_with_progress(score_matches(matches, truth, query_camera))
+    warn(*warnings)
     if result.queries:
         if result.without_match:
             warn(f"queries with no match in the gallery, and so left out: {result.without_match:,}")
         ranks = ", ".join(f"rank-{rank} {share:.3f}" for rank, share in result.cmc.items())
         typer.echo(f"{result.queries:,} queries: {ranks}, mAP {result.mean_average_precision:.3f}")
+        typer.echo(f"Trapezoid mean average precision: {result.trapezoid_precision:.3f}")
     if rates:
         shares = {
             "absent people called same": rates.absent_same,

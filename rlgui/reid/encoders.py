@@ -7,7 +7,6 @@ from typing import Any, Protocol
 
 import numpy as np
 import torch
-from torch import nn
 
 from rlgui.arrays import Floats, Pixels
 from rlgui.errors import InputError
@@ -109,6 +108,9 @@ def _digest(path: Path) -> str:
 
 def stripes(stage: torch.Tensor) -> Floats:
     rows = stage.mean(3, dtype=torch.float32)
-    pooled = nn.functional.adaptive_avg_pool1d(rows, STRIPES).transpose(1, 2)
+    # Adaptive pooling, by hand: MPS has it only for sizes that divide.
+    height = rows.shape[2]
+    bands = ((at * height // STRIPES, -(-(at + 1) * height // STRIPES)) for at in range(STRIPES))
+    pooled = torch.stack([rows[..., top:bottom].mean(2) for top, bottom in bands], 1)
     rooted = (pooled.sign() * pooled.abs().sqrt()).cpu().numpy()
     return unit(rooted).reshape(len(stage), -1)

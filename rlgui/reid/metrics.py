@@ -19,7 +19,8 @@ class Retrieval(NamedTuple):
     cmc: dict[int, float]  # for each rank, the share of queries with a right match by then
     mean_average_precision: float
     queries: int
-    without_match: int  # have no right match in the gallery, and count in neither figure
+    without_match: int  # have no right match in the gallery, and count in no figure
+    trapezoid_precision: float  # mAP as the Market-1501 and MARS kits work it out
 
 
 class Share(NamedTuple):
@@ -41,17 +42,21 @@ class OpenSet(NamedTuple):
 
 def retrieval(rankings: Iterable[tuple[Label, Sequence[Label]]]) -> Retrieval:
     """Each query with its gallery, best first. Its own person in its own camera is passed over."""
-    firsts, precisions, without_match = [], [], 0
+    firsts, precisions, trapezoids, without_match = [], [], [], 0
     for query, gallery in rankings:
         right = [label.person == query.person for label in gallery if label != query]
         if len(places := np.flatnonzero(right) + 1):
             firsts.append(places[0])
-            precisions.append(np.mean(np.arange(1, len(places) + 1) / places))
+            hits = np.arange(1, len(places) + 1)
+            precisions.append(np.mean(hits / places))
+            before = np.where(places > 1, (hits - 1) / (places - 1).clip(1), 1)
+            trapezoids.append((precisions[-1] + before.mean()) / 2)
         else:
             without_match += 1
     count = max(len(firsts), 1)
     cmc = {rank: sum(int(first <= rank) for first in firsts) / count for rank in RANKS}
-    return Retrieval(cmc, float(sum(precisions) / count), len(firsts), without_match)
+    plain, trapezoid = (float(sum(each) / count) for each in (precisions, trapezoids))
+    return Retrieval(cmc, plain, len(firsts), without_match, trapezoid)
 
 
 def open_set(rankings: Iterable[tuple[Label, Sequence[tuple[Label, Action]]]]) -> OpenSet:

@@ -18,6 +18,8 @@ POOLED = "rlgui_pooled"
 # Early stages see colour and texture; the last sees only what kind of object it is.
 _REDUCTIONS = range(4, 17)
 _STAGES = 3
+# Their convolutions have no padding, and would shrink a crop to nothing before the last stage.
+_UNPADDED = "inception_v", "inception_resnet"
 
 
 def load_network(config: dict[str, Any], weights: Path, device: torch.device) -> Any:
@@ -41,7 +43,13 @@ def load_network(config: dict[str, Any], weights: Path, device: torch.device) ->
     except Exception as error:
         cause = f"cannot be loaded as an encoder: {str(error).splitlines()[0][:200]}"
         raise InputError(weights, cause) from error
+    if config.get(POOLED) and name.startswith(_UNPADDED):
+        network.register_forward_pre_hook(_enlarged)
     return network.eval().to(device, memory_format=torch.channels_last)
+
+
+def _enlarged(_network: nn.Module, given: tuple[torch.Tensor]) -> torch.Tensor:
+    return nn.functional.interpolate(given[0], scale_factor=1.5, mode="bilinear")
 
 
 def as_input(frames: Pixels, recipe: dict[str, Any], device: torch.device) -> torch.Tensor:

@@ -82,6 +82,8 @@ class Workspace:
             elif path and not (self.path / LOG_NAME).is_file():
                 raise WorkspaceError(f"{self.path} is not a workspace: it has no {LOG_NAME}.")
             url = URL.create("sqlite", database=str(self.path / LOG_NAME) if path else None)
+            if path and not writable and not os.access(self.path, os.W_OK):
+                url = self._read_only_url()
             options = {"check_same_thread": False, "timeout": _BUSY_SECONDS}
             engine = create_engine(url, poolclass=NullPool, connect_args=options)
             event.listen(engine, "connect", _configure)
@@ -93,6 +95,12 @@ class Workspace:
             if writable:
                 self.clear_drafts()
             self._opened = opened.pop_all()
+
+    def _read_only_url(self) -> URL:
+        """SQLite cannot make its side files here. Without them, nothing is writing."""
+        log = self.path / LOG_NAME
+        how = {"mode": "ro"} if Path(f"{log}-wal").exists() else {"immutable": "1"}
+        return URL.create("sqlite", database=log.as_uri(), query={"uri": "true", **how})
 
     def __enter__(self) -> Self:
         return self

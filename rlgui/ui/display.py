@@ -13,8 +13,8 @@ from rlgui.errors import RlguiError
 DEBIAN_PACKAGES = "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 fonts-dejavu-core libxkbcommon-x11-0 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xkb1"  # noqa: E501
 
 _HEADLESS = (
-    "These need no display: rlgui verify, rlgui identify, rlgui reid match, rlgui reid train, "
-    "rlgui features, rlgui tracklets, rlgui data, rlgui check, rlgui export, rlgui benchmark."
+    "Only rlgui itself, rlgui open, rlgui connect and rlgui reid open need a display. "
+    "The other commands, such as rlgui verify and rlgui serve, work without one."
 )
 # The handler leaves quietly where Qt would abort and dump core.
 _PROBE = """

@@ -1,5 +1,6 @@
 import doctest
 import gc
+import importlib
 import sqlite3
 import tempfile
 import time
@@ -293,3 +294,9 @@ def test_a_verifier_that_is_dropped_frees_its_workspace(tmp_path):
     gc.collect()
     with Verifier(FEATURES, tmp_path) as verifier:
         assert verifier.people == list(PEOPLE)
+
+
+@pytest.mark.filterwarnings("ignore:The enrolment")
+def test_the_examples_in_the_docstrings():
+    failed, attempted = doctest.testmod(importlib.import_module("rlgui.api"))
+    assert (failed, attempted > 3) == (0, True)

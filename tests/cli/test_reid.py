@@ -162,3 +162,20 @@ def test_refusals(rlgui, tmp_path, arguments, message):
     assert code == 1
     assert message in printed
     assert not (tmp_path / "out").exists()
+
+
+def test_score_tells_equal_names_apart_and_gives_the_trapezoid_figure(rlgui, tmp_path):
+    people = {"door": "AB", "hall": "BA"}
+    truth = [
+        {"tracklet": at, "person": person, "camera": camera}
+        for camera, seen in people.items()
+        for at, person in enumerate(seen)
+    ]
+    rows = [{"query": 0, "gallery": at, "rank": at + 1} for at in (0, 1)]
+    files = write_rows(tmp_path / "m.csv", rows), write_rows(tmp_path / "t.csv", truth)
+    said = rlgui("reid", "score", *files)[1]
+    # The one right match is second: a precision of ½ there, and of 0 just before.
+    for part in ("rank-1 0.000", "mAP 0.500", "precision: 0.250", "taken to be from 'door'"):
+        assert part in said
+    assert "taken to be" not in rlgui("reid", "score", *files, "--query-camera", "hall")[1]
+    assert "no camera 'yard'" in rlgui("reid", "score", *files, "--query-camera", "yard")[1]

@@ -1,42 +1,117 @@
 """Scores a table of matches against a table of who each tracklet is."""
 
+from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Hashable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from rlgui.errors import InputError
 from rlgui.inputs.tables.table import Table, column_key
 from rlgui.inputs.tables.text import read_text
+from rlgui.jobs import Job, Progress
 from rlgui.names import listed
 from rlgui.protocol.reid.steps import Action
 from rlgui.reid.metrics import Label, OpenSet, Retrieval, open_set, retrieval
 
-_DECISIONS = {action.label: action for action in Action}
+_DECISIONS = {action.label: action.value for action in Action}
+_UNKNOWN = len(Action)
 
 
-def score_matches(matches: Path, truth: Path) -> tuple[Retrieval, OpenSet | None]:
-    """The open-set rates need a `decision` column that says same, different or unsure."""
-    rows = read_rows(truth, ("tracklet", "person", "camera"))
-    labels = {name: Label(person, camera) for _, (name, person, camera) in rows}
-    ranked: dict[str, dict[int, tuple[Label, str]]] = defaultdict(dict)
-    rows = read_rows(matches, ("query", "gallery", "rank"), optional="decision")
-    for number, (query, gallery, rank, *decision) in rows:
-        if unknown := [name for name in (query, gallery) if name not in labels]:
-            raise InputError(matches, f"'{unknown[0]}' is not in {truth}", number)
-        if not rank.isdecimal() or int(rank) in ranked[query]:
-            raise InputError(matches, f"'rank' is '{rank}', not a new place for '{query}'", number)
-        ranked[query][int(rank)] = labels[gallery], "".join(decision).lower()
-    ordered = [(labels[query], [by[at] for at in sorted(by)]) for query, by in ranked.items()]
-    result = retrieval((query, [label for label, _ in found]) for query, found in ordered)
-    rates = None
-    if ordered and all(said in _DECISIONS for _, found in ordered for _, said in found):
+class Scores(NamedTuple):
+    retrieval: Retrieval
+    rates: OpenSet | None  # they need a `decision` column that says same, different or unsure
+    warnings: list[str]
+
+
+@dataclass
+class _Ranked:
+    """One query's rows. A large set has tens of millions in all."""
+
+    ranks: "array[int]" = field(default_factory=lambda: array("I"))
+    gallery: "array[int]" = field(default_factory=lambda: array("I"))
+    said: bytearray = field(default_factory=bytearray)
+
+
+def score_matches(matches: Path, truth: Path, query_camera: str | None = None) -> Job[Scores]:
+    """Where two cameras have a tracklet of one name, `query_camera` tells which is the query."""
+    labels = _read_labels(truth)
+    numbers, ranked = (
+        {name: at for at, name in enumerate(labels)},
+        defaultdict[str, _Ranked](_Ranked),
+    )
+    for row, cells in read_rows(matches, ("query", "gallery", "rank"), optional="decision"):
+        query, gallery, rank = cells[:3]
+        if query not in numbers or gallery not in numbers:
+            unknown = gallery if query in numbers else query
+            raise InputError(matches, f"'{unknown}' is not in {truth}", row)
+        if not rank.isdecimal() or len(rank) > 9:
+            raise InputError(matches, f"'rank' is '{rank}', not a place for '{query}'", row)
+        (own := ranked[query]).ranks.append(int(rank))
+        own.gallery.append(numbers[gallery])
+        own.said.append(_DECISIONS.get(cells[-1].lower(), _UNKNOWN))
+        if row % 100_000 == 0:
+            yield Progress(f"Read {row:,} matches")
+    if twice := [name for name, own in ranked.items() if len(set(own.ranks)) < len(own.ranks)]:
+        raise InputError(matches, f"'rank' gives '{twice[0]}' one place twice")
+    camera, warnings = _query_camera(truth, labels, ranked, query_camera)
+    queries = {name: _label(truth, name, labels[name], camera, True) for name in ranked}
+    names, used = list(labels), set[int]().union(*(own.gallery for own in ranked.values()))
+    found = {at: _label(truth, names[at], labels[names[at]], camera, False) for at in used}
+
+    def rankings() -> Iterator[tuple[Label, list[Label], list[int]]]:
+        for name, own in ranked.items():
+            order = np.argsort(own.ranks).tolist()
+            said = [own.said[at] for at in order]
+            yield queries[name], [found[own.gallery[at]] for at in order], said
+
+    result, rates = retrieval((query, gallery) for query, gallery, _ in rankings()), None
+    if ranked and not any(_UNKNOWN in own.said for own in ranked.values()):
+        actions = list(Action)
         rates = open_set(
-            (query, [(label, _DECISIONS[said]) for label, said in found])
-            for query, found in ordered
+            (query, [(label, actions[each]) for label, each in zip(gallery, said, strict=True)])
+            for query, gallery, said in rankings()
         )
     if not result.queries and not (rates and rates.unsure.total):
         raise InputError(truth, "gives no query a match in another camera")
-    return result, rates
+    return Scores(result, rates, warnings)
+
+
+def _read_labels(truth: Path) -> dict[str, list[Label]]:
+    labels: dict[str, list[Label]] = defaultdict(list)
+    for row, (name, person, camera) in read_rows(truth, ("tracklet", "person", "camera")):
+        if any(each.camera == camera and each.person != person for each in labels[name]):
+            raise InputError(truth, f"'{name}' in '{camera}' is given a second person", row)
+        if (label := Label(person, camera)) not in labels[name]:
+            labels[name].append(label)
+    return labels
+
+
+def _query_camera(
+    truth: Path, labels: dict[str, list[Label]], queries: Collection[str], given: str | None
+) -> tuple[Hashable, list[str]]:
+    cameras = dict.fromkeys(label.camera for own in labels.values() for label in own)
+    if given is not None and given not in cameras:
+        raise InputError(truth, f"has no camera '{given}'")
+    if given is not None or all(len(own) == 1 for own in labels.values()):
+        return given, []
+    if len(plain := {labels[name][0].camera for name in queries if len(labels[name]) == 1}) == 1:
+        return plain.pop(), []
+    first = next(iter(cameras))
+    told = f"two cameras have tracklets of one name, so the queries were taken to be from '{first}'"
+    return first, [f"{truth}: {told}. --query-camera chooses another."]
+
+
+def _label(truth: Path, name: str, own: list[Label], camera: Hashable, is_query: bool) -> Label:
+    fitting = own if len(own) == 1 else [one for one in own if (one.camera == camera) == is_query]
+    if len(fitting) != 1:
+        raise InputError(
+            truth, f"has '{name}' in several cameras; keep only the two that were matched"
+        )
+    return fitting[0]
 
 
 def read_rows(

@@ -17,7 +17,7 @@ from rlgui.inputs.tables.workbook import WORKBOOKS, sheet_as_text
 File: TypeAlias = Path | zipfile.Path
 
 MAX_BYTES = 4_000_000_000
-MAX_LINES = 20_000_000
+MAX_LINES = 100_000_000
 MAX_LINE_LENGTH = 1_000_000
 # A file up to this size is held in memory. A larger one's encoding is judged by this much of it.
 HELD_BYTES = 8_000_000

@@ -48,10 +48,14 @@ def train_end_to_end(
         points = (features - centres[torch.tensor(drawn), None]) @ projection
         pairs = Pairs(*(Side(side, lengths) for side in points.detach().cpu().numpy()))
         course = agent.unroll(pairs)
-        _, *rest = transitions(agent, pairs, same, course)
+        _, actions, *rest = transitions(agent, pairs, same, course)
         states = differentiable_states(points, course).flatten(0, 1)
-        actions, *numbers = (torch.tensor(column, device=backbone.device) for column in rest)
-        loss = learner.loss(Transitions(states, actions, *(each.float() for each in numbers)))
+        # In single precision before they cross, since MPS has no other.
+        numbers = (
+            torch.tensor(np.asarray(each, np.float32), device=backbone.device) for each in rest
+        )
+        taken = torch.tensor(actions, device=backbone.device)
+        loss = learner.loss(Transitions(states, taken, *numbers))
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         optimiser.step()

@@ -9,7 +9,7 @@ from rlgui.protocol.desk.people import ListRosters, RosterRecord
 from rlgui.protocol.file_options import Role
 from rlgui.protocol.sources import Column, Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.intake.checked import CheckedForm
+from rlgui.ui.intake.checked import CheckedForm, typed_roles
 from rlgui.ui.widgets.basics import Choice
 from rlgui.ui.widgets.dialogs import TABLES
 from rlgui.ui.widgets.form import path_in
@@ -17,11 +17,12 @@ from rlgui.ui.widgets.table import RecordTable
 
 _HEADERS = {
     "Column": "",
-    "Role": "person: who it really is. claim: who it says it is. context: only shown to you",
+    "Role": "person: who it really is. claim: who it says it is. context: only shown to you. "
+    "episode: rows that are decided together",
     "First values": "",
 }
 _FROM_FILE = "Enrol them from a table"
-_SINGLE = (Role.PERSON, Role.CLAIM, Role.TIME)
+_SINGLE = (Role.PERSON, Role.CLAIM, Role.TIME, Role.EPISODE)
 
 
 class TablesDialog(CheckedForm):
@@ -46,6 +47,8 @@ class TablesDialog(CheckedForm):
             files=TABLES,
             folder=True,
         )
+        hint = "For a raw key log, such as: key=button, press=t0, release=t1, person=typist"
+        self.log_roles = self.field("Key &log", hint, "Its columns are found by names and values")
         self.fields.addRow("", self.follow)
         self.fields.addRow("", self.identify)
         for box in (self.follow, self.identify):
@@ -65,14 +68,13 @@ class TablesDialog(CheckedForm):
     def origin(self) -> SourceSpec | None:
         stream = path_in(self.stream) if self.stream.text().strip() else None
         ticked = self.follow.isChecked(), self.identify.isChecked()
+        roles = self._roles | typed_roles(self.log_roles)
         if chosen := self.people.currentIndex():
             roster = self._rosters[chosen - 1]
-            return (
-                SourceSpec.of(None, stream, dict(self._roles), *ticked, roster) if stream else None
-            )
+            return SourceSpec.of(None, stream, roles, *ticked, roster) if stream else None
         if not self.first.text().strip():
             return None
-        return SourceSpec.of(path_in(self.first), stream, dict(self._roles), *ticked)
+        return SourceSpec.of(path_in(self.first), stream, roles, *ticked)
 
     def open(self) -> None:
         super().open()

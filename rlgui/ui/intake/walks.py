@@ -1,5 +1,6 @@
 """The dialog for phone recordings: whose each is, and whether it enrols them or is checked."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QWidget
@@ -7,7 +8,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QWidget
 from rlgui.protocol.requests import Recognise
 from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.intake.checked import CheckedForm
+from rlgui.ui.intake.checked import CheckedForm, typed_roles
 from rlgui.ui.widgets.basics import STRETCH, Choice, label, row
 from rlgui.ui.widgets.form import side_button
 from rlgui.ui.widgets.table import RecordTable
@@ -30,6 +31,8 @@ class WalksDialog(CheckedForm):
         self.rate.valueChanged.connect(self.changed)
         self.table = RecordTable("Recordings", {"Recording": "", "Person": "", "Use": ""}, wide=0)
         adding = side_button("Add files…", self._choose), side_button("Remove", self._remove)
+        hint = "By name or number, such as: time=stamp, x=4, y=5, z=6"
+        self.roles = self.field("&Columns", hint, "Found by their names and values")
         self.body.addWidget(label(_ADVICE, "muted", wrap=True))
         self.body.addLayout(row(*adding, STRETCH, label("Rate of files with no times"), self.rate))
         self.add_table(self.table)
@@ -44,7 +47,8 @@ class WalksDialog(CheckedForm):
     def origin(self) -> SourceSpec | None:
         rate = self.rate.value() if self.rate.value() >= 10 else None
         walks = tuple(self._walks())
-        return SourceSpec("walks", "Phone recordings", walks=walks, rate=rate) if walks else None
+        origin = SourceSpec("walks", "Phone recordings", None, typed_roles(self.roles))
+        return replace(origin, walks=walks, rate=rate) if walks else None
 
     def _walks(self) -> list[Walk]:
         return [

@@ -1,0 +1,99 @@
+"""Raw files as loggers and spreadsheets save them. Each must read as its clean twin."""
+
+import numpy as np
+import pytest
+from helpers import ENROL, STREAM, read_rows, write_rows
+from typists import prose, typed
+
+from rlgui.inputs.samples.simulated import walk
+
+READINGS = walk(np.zeros((3, 6, 2)), 12, np.random.default_rng(0)).round(4)
+LINES = [f"{at / 50:.2f},{x},{y},{z}" for at, (x, y, z) in enumerate(READINGS.tolist())]
+RNG = np.random.default_rng(0)
+KEYS = [
+    (key["key"], round(key["down"]) + 9000 * entry, round(key["up"]) + 9000 * entry)
+    for entry in range(6)
+    for key in typed(0, "5082", RNG)
+]
+EVENTS = sorted((at, key, side) for key, *times in KEYS for side, at in enumerate(times))
+
+
+@pytest.fixture
+def features(rlgui, tmp_path):
+    def made(kind, lines, *flags):
+        (tmp_path / "in.csv").write_text("\n".join(lines), encoding="utf-8")
+        code, said = rlgui("features", kind, "in.csv", "--out", "out.csv", *flags)
+        assert code == 0, said
+        return read_rows(tmp_path / "out.csv"), said
+
+    return made
+
+
+@pytest.mark.parametrize(
+    ("lines", "flags", "told"),
+    [
+        (LINES, (), "has no header"),
+        ([f"7,walk,{line};" for line in LINES], (), "columns 4, 5, 6"),
+        (["stamp,x,y,z", *LINES], (), "took 'stamp' for the time"),
+        (["time,x,y,z", *LINES[:99], "Time,a,b,c", *LINES[99:]], (), "left out: 1"),
+        (["w,p,q,r", *LINES], [f"--column={pair}" for pair in ("time=w", "x=p", "y=q", "z=4")], ""),
+    ],
+)
+def test_recordings(features, lines, flags, told):
+    clean, _ = features("gait", ["time,x,y,z", *LINES])
+    found, said = features("gait", lines, *flags)
+    assert (found == clean, told in said) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("lines", "flags"),
+    [
+        (["time,key,state", *(f"{at},{key},{side}" for at, key, side in EVENTS)], ()),
+        (
+            ["time,key,what", *(f"{at},{key},{('down', 'up')[side]}" for at, key, side in EVENTS)],
+            (),
+        ),
+        (["key,press,release", *(f"numpad_{k},{down},{up}" for k, down, up in KEYS), "x,?,?"], ()),
+        (
+            ["a,b,c", *(f"{key},{down},{up}" for key, down, up in KEYS)],
+            ("--column=key=a", "--column=press=b", "--column=release=c"),
+        ),
+    ],
+)
+def test_key_logs(features, lines, flags):
+    clean, _ = features("keys", ["key,press,release", *(",".join(map(str, key)) for key in KEYS)])
+    assert len(clean) == 6
+    assert features("keys", lines, *flags)[0] == clean
+
+
+def test_a_log_of_free_text_gives_windows_and_opens_directly(features, rlgui):
+    keys = [(at, key) for at in range(3) for key in typed(at, prose(700, RNG), RNG)]
+    lines = (f"p{at},{key['key']},{key['down']:.0f},{key['up']:.0f}" for at, key in keys)
+    rows, _ = features("text", ["subject,key,press,release", *lines], "--hop", 300)
+    assert [row["start"] for row in rows if row["subject"] == "p1"] == ["0", "300", "600"]
+    code, said = rlgui("check", "in.csv")
+    assert (code, "taken as free text" in said, "People: 3" in said) == (0, True, True)
+
+
+def decisions(rlgui, tmp_path, enrolment, stream):
+    files = write_rows(tmp_path / "e.csv", enrolment), write_rows(tmp_path / "s.csv", stream)
+    assert rlgui("verify", *files, "--out", "o.csv")[0] == 0
+    return [(row["decision"], row["score"]) for row in read_rows(tmp_path / "o.csv")]
+
+
+def test_column_order_and_a_total_row_change_no_decision(rlgui, tmp_path):
+    enrolment, stream = read_rows(ENROL), read_rows(STREAM)[:40]
+    moved = [dict(reversed(row.items())) for row in enrolment]
+    total = dict.fromkeys(moved[0], "") | {"subject": "Total"}
+    assert decisions(rlgui, tmp_path, [*moved, total], stream) == decisions(
+        rlgui, tmp_path, enrolment, stream
+    )
+
+
+def test_a_missing_value_is_no_evidence(rlgui, tmp_path):
+    enrolment, stream = read_rows(ENROL), read_rows(STREAM)[:120]
+    holed = [row | {"hold m": ""} for row in stream]
+    assert {said for said, _ in decisions(rlgui, tmp_path, enrolment, holed)} == {"invalid"}
+    enrolment[0]["hold m"] = "NaN"
+    whole, without = (decisions(rlgui, tmp_path, enrolment, rows) for rows in (stream, holed))
+    assert np.mean([a[0] == b[0] for a, b in zip(whole, without, strict=True)]) > 0.88
