@@ -140,3 +140,15 @@ def rename(session, name, new):
     directory.change(entry := directory.of_person(session.roster.find(name)).id, name=new)
     session.shared.read_again()
     return entry
+
+
+class AsMps(torch.overrides.TorchFunctionMode):
+    """Refuses on the CPU what Apple's GPUs refuse."""
+
+    def __torch_function__(self, function, types, args=(), kwargs=None):
+        if "adaptive_avg_pool1d" in function.__name__:
+            assert args[0].shape[-1] % args[1] == 0, "MPS pools only sizes that divide"
+        result = function(*args, **kwargs or {})
+        if (kwargs or {}).get("device") and isinstance(result, torch.Tensor):
+            assert result.dtype != torch.float64, "MPS has no float64"
+        return result

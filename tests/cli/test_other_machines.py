@@ -7,21 +7,11 @@ import sys
 import numpy as np
 import pytest
 import torch
-from helpers import CPU, ENROL, STREAM, read_rows
+from helpers import CPU, ENROL, STREAM, AsMps, read_rows
 from safetensors.torch import save_file
 
 from rlgui.reid.encoders import STRIPES, stripes
 from rlgui.reid.training.backbone import Backbone
-
-
-class AsMps(torch.overrides.TorchFunctionMode):
-    def __torch_function__(self, function, types, args=(), kwargs=None):
-        if "adaptive_avg_pool1d" in function.__name__:
-            assert args[0].shape[-1] % args[1] == 0, "MPS pools only sizes that divide"
-        result = function(*args, **kwargs or {})
-        if (kwargs or {}).get("device") and isinstance(result, torch.Tensor):
-            assert result.dtype != torch.float64, "MPS has no float64"
-        return result
 
 
 @pytest.mark.parametrize("height", [2, 7, 14, 4 * STRIPES])

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from footage import draw, matched
-from helpers import CPU
+from helpers import CPU, AsMps
 
 from rlgui.engine.reid.training import Tuning, open_backbone, train_model
 from rlgui.jobs import finish
@@ -86,6 +86,8 @@ def test_end_to_end_training_moves_the_backbone_and_lowers_the_loss(network, mon
     centres = np.concatenate(finish(backbone.features(tracklets))).mean(0, keepdims=True)
     space, before = Metric(centres, np.eye(512)[:, :16], np.eye(16)), backbone.tuned[0].clone()
     labels, agent = (people, 0 * people), PaperAgent(replace(PAPER, max_steps=1), 16, CPU)
+    with AsMps():
+        next(end_to_end.train_end_to_end(agent, backbone, tracklets, labels, space, 1))
     course = list(end_to_end.train_end_to_end(agent, backbone, tracklets, labels, space, 70))
     assert np.mean(course[-15:]) < 0.6 * np.mean(course[:10])
     assert not torch.equal(backbone.tuned[0], before)

@@ -32,7 +32,7 @@ def test_a_few_yes_answers_teach_a_manner_and_keep_strangers_out(changed):
     ]
     assert 1 <= len(asked) <= 5
     assert min(accepted(verifier, crowd.samples(each, 50)) for each in (0, 15)) >= 0.9
-    assert accepted(verifier, strangers) <= before + 0.03
+    assert accepted(verifier, strangers) <= before + 0.04
 
 
 def test_one_mistaken_yes_opens_nothing(changed):

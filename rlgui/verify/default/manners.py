@@ -1,6 +1,6 @@
 """A person's other manners: another pocket, pace or keyboard. Only answers can begin one.
 
-A manner lies far from where the person was enrolled, and has no reach beyond its confirmed samples.
+A manner is kept as a shift. A sample of it is moved back by that shift, and then scored as usual.
 """
 
 from dataclasses import dataclass
@@ -13,17 +13,18 @@ NEEDED = 3  # Yes answers
 _KEPT = 24
 # Squared distances, as multiples of one sample's from its person's centre. Two samples of one
 # manner lie about 2 apart.
-_FAR, _ALIKE = 3.0, 4.5
+_FAR, _ALIKE = 3.0, 3.3
 
 
 @dataclass
 class Manners:
     points: Floats  # confirmed, newest first
     values: Floats
+    home: Floats  # the mean of their usual samples
 
     @classmethod
-    def none(cls, width: int) -> "Manners":
-        return cls(np.zeros((0, width), np.float32), np.zeros((0, width)))
+    def none(cls, usual: Floats) -> "Manners":
+        return cls(usual[:0].astype(np.float32), usual[:0], usual.mean(0))
 
     def like(self, point: Floats, home: Floats, spread: float) -> Bools:
         """Which confirmed samples are of this point's manner."""
@@ -40,9 +41,3 @@ class Manners:
 
 def is_far(point: Floats, home: Floats, spread: float) -> bool:
     return float(((point - home) ** 2).sum()) > _FAR * spread
-
-
-def nearer(points: Floats, manner: Floats, home: Floats) -> Bools:
-    """Which points lie nearer to the manner's centre than to home."""
-    centre = manner.mean(0)
-    return np.asarray(((points - centre) ** 2).sum(1) < ((points - home) ** 2).sum(1))

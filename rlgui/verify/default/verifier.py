@@ -1,5 +1,6 @@
 """The default profile: cohort forests, one DQN for all trees, refresh and fusion."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from importlib.resources import files
@@ -38,7 +39,6 @@ _SURELY_GENUINE, _SURELY_IMPOSTOR = 1.0, 1.5
 _SURELY_NAMED, _SURELY_DESPITE_ALARM = 2.2, 3.0
 _MIGHT_BE_NEIGHBOUR, _MIGHT_BE_NAMED = 0.45, 0.6  # outputs of their forest
 _KEPT_ON_RETREAT = 10  # samples
-_MANNER_COPIES = 4  # of each sample that founds a manner, or the trees would hardly notice it
 _WORTH_REMEMBERING = 0.6  # an answer's weight
 # Within this share of a person's spread a sample is a copy, if chance could hardly put it there.
 _NEAR_COPY, _BY_CHANCE = 0.02, 1e-8
@@ -110,14 +110,15 @@ class DefaultVerifier(BaseVerifier):
             return Assessment(person, values, point, leaves, outputs, score, 0.5, -abs(score - 0.5))
         compared, neighbour, nearest = self.cohort.compare(person, point, score)
         cut = self.threshold.log_odds + self.threshold.leeway_of(person)
-        ceiling, vouched = self._past_ceiling(person, values), 0
+        margin, vouched = max(compared - cut, self._past_ceiling(person, values)), 0
         if person in self._manners:
-            vouched = int((alike := self._manner_of(person, point)).sum())
-            if vouched >= manners.NEEDED:
-                centre = self._manners[person].values[alike].mean(0)
-                there = self._templates[person]._replace(centre=centre)
-                ceiling = min(ceiling, there.margin(values, len(self.memory.people)))
-        margin = max(compared - cut, ceiling)
+            vouched = int(self._manner_of(person, point).sum())
+            if (at_home := self._taken_home(person, point, values)) is not None:
+                # Nobody else is enrolled out there, so there anyone would pass for this person.
+                moved = self.cohort.space.project(at_home)
+                there = self.cohort.compare(person, moved, self.cohort.vote(person, moved)[2])
+                home = max(there.log_odds - cut, self._past_ceiling(person, at_home))
+                margin = home if vouched >= manners.NEEDED else max(margin, home)
         alarm, urgent = self._concern(person, point, margin)
         if vouched >= manners.NEEDED and margin < 0:
             alarm, urgent = None, False
@@ -133,6 +134,13 @@ class DefaultVerifier(BaseVerifier):
     def _manner_of(self, person: int, point: Floats) -> Bools:
         held = self._anchors[person]
         return self._manners[person].like(point, held.confirmed, self._scatter(person))
+
+    def _taken_home(self, person: int, point: Floats, values: Floats) -> Floats | None:
+        """The sample without what its manner adds, if it lies towards another manner."""
+        known = self._manners[person]
+        if not (side := known.like(point, self._anchors[person].confirmed, math.inf)).any():
+            return None
+        return np.asarray(values - known.values[side].mean(0) + known.home)
 
     def _scatter(self, person: int) -> float:
         return max(self._anchors[person].scatter, self.cohort.spread)
@@ -187,7 +195,7 @@ class DefaultVerifier(BaseVerifier):
         if not self.settings.identify:
             sure = _SURELY_DESPITE_ALARM if watch.alarm else _SURELY_GENUINE
         if assessment.margin < -sure and not assessment.persistent:
-            if assessment.manner >= manners.NEEDED or held.allows(point, self.cohort.spread):
+            if not assessment.manner and held.allows(point, self.cohort.spread):
                 self._remember(assessment, SampleKind.GENUINE)
         elif assessment.margin > _SURELY_IMPOSTOR and not self._might_be_enrolled(assessment):
             self.memory.add(person, SampleKind.SUSPECTS, assessment.values, point)
@@ -302,19 +310,9 @@ class DefaultVerifier(BaseVerifier):
         far = manners.is_far(point, home.confirmed, self._scatter(person))
         if not (assessment.manner or (far and assessment.margin > _SURELY_IMPOSTOR)):
             return False
-        known = self._manners.setdefault(person, Manners.none(len(point)))
+        known = self._manners.setdefault(person, Manners.none(self.memory.genuine_values(person)))
         known.add(point, assessment.values)
-        self._remember(assessment._replace(manner=1), SampleKind.GENUINE)
-        if assessment.manner + 1 >= manners.NEEDED and assessment.margin >= 0:
-            alike = self._manner_of(person, point)
-            suspects = self.memory.shelf(self.memory.points, person, SampleKind.SUSPECTS)
-            theirs = manners.nearer(suspects, known.points[alike], home.confirmed)
-            self.memory.forget(person, theirs, SampleKind.SUSPECTS)
-            for _ in range(_MANNER_COPIES - 1):
-                for values, at in zip(known.values[alike], known.points[alike], strict=True):
-                    self.memory.add(person, SampleKind.GENUINE, values, at)
-            self.forests[person] = self.cohort.grow(person, self.settings.trees)
-            self._regrown(person)
+        if assessment.manner + 1 >= manners.NEEDED:
             self._alarms[person].clear()
         return True
 
@@ -333,8 +331,7 @@ class DefaultVerifier(BaseVerifier):
         person, settings = assessment.person, self.settings
         self.memory.add(person, shelf, assessment.values, assessment.point)
         if shelf == SampleKind.GENUINE:
-            if not assessment.manner:
-                self._anchors[person].follow(assessment.point)
+            self._anchors[person].follow(assessment.point)
             self._templates.pop(person, None)
         progress = self._progress[person]
         progress.new_samples += 1
