@@ -1,0 +1,60 @@
+"""The commands in the tutorial and the guides work as printed."""
+
+import re
+import shlex
+import shutil
+
+import pytest
+from helpers import ROOT
+
+
+def commands(page):
+    blocks = re.findall(
+        r"```sh\n(.*?)```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.DOTALL
+    )
+    lines = (shlex.split(line, comments=True) for line in "".join(blocks).splitlines())
+    return [words[1:] for words in lines if words[0] == "rlgui"]
+
+
+@pytest.mark.parametrize("page", ["tutorial", "desk", "evaluate", "episodes"])
+def test_a_guide(rlgui, tmp_path, monkeypatch, page):
+    def run_without_a_window(launch):
+        if origin := launch.origin:
+            files = origin.enrolment, origin.location
+            assert (
+                rlgui("verify", *files, "--workspace", launch.workspace, "--out", "o.csv")[0] == 0
+            )
+
+    monkeypatch.setattr("rlgui.cli.window.show", run_without_a_window)
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    assert (printed := commands(page))
+    for words in printed:
+        code, said = rlgui(*words)
+        assert not code, (words, said)
+
+
+def test_the_guide_to_video(rlgui, tmp_path, videos):
+    """With a stand-in for the detector, and no network to download."""
+    for video in videos[:2]:
+        shutil.copy(video, tmp_path)
+    for words in commands("video"):
+        detects = words[1] == "link" or "--save-tracks" in words
+        stand_ins = ["--detector", videos[2]] * detects + ["--encoder", "colour"] * (
+            words[1] == "link"
+        )
+        if words[1] == "find":
+            shutil.copy(next((tmp_path / "home").rglob("footage/**/*.jpg")), tmp_path / words[2])
+        code, said = rlgui(*words, *stand_ins)
+        assert code == 0, (words, said)
+
+
+def test_every_link_within_the_manual_leads_somewhere():
+    def anchors(path):
+        titles = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / file if file else page
+            assert target.exists(), (page.name, file)
+            assert not anchor or anchor in anchors(target), (page.name, file, anchor)
