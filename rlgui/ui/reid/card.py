@@ -69,8 +69,10 @@ class ReviewCard(QFrame):
         self.more = self._answering.button("More frames", "M", "", self._more)
         self.more.setToolTip("Have the agent read twice as many pairs")
         self.back = button(
-            "Close", lambda: bridge.send(requests.Select(None)), tip="Back to the prompts (Esc)"
+            "✕", lambda: bridge.send(requests.Select(None)), "sign", "Back to the prompts (Esc)"
         )
+        self.back.setAccessibleName("Back to the prompts")
+        self.back.setFixedWidth(28)
         shortcut(self, "Esc", self.back.click)
         *verdicts, skip = self.buttons.values()
         actions = row(
