@@ -85,11 +85,11 @@ class Memory:
         if kept[SLOTS[SampleKind.GENUINE]].any():
             self.norms[row, ~kept] = np.inf
 
-    def forget(self, person: int, which: Bools, shelf: SampleKind = SampleKind.GENUINE) -> None:
-        """Empty some slots of a person's shelf; `which` has an entry for each filled one."""
+    def forget(self, person: int, which: Bools) -> None:
+        """Empty some of a person's genuine slots; `which` has an entry for each filled one."""
         row = self.rows[person]
-        filled = np.flatnonzero(np.isfinite(self.norms[row, SLOTS[shelf]]))
-        self.norms[row, _STARTS[shelf] + filled[which]] = np.inf
+        filled = np.flatnonzero(np.isfinite(self.norms[row, SLOTS[SampleKind.GENUINE]]))
+        self.norms[row, filled[which]] = np.inf
         self.centres[row] = self.shelf(self.points, person, SampleKind.GENUINE).mean(0)
 
     @property

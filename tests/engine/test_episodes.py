@@ -173,3 +173,31 @@ def test_the_api_takes_episodes():
     assert [each.decision for each in said] == ["accept", "unused"]
     with pytest.raises(RlguiError, match="whole number"):
         Verifier(FEATURES, max_samples=2.5)
+
+
+def test_copies_of_a_doubtful_sample_do_not_end_in_an_accept(workspace):
+    door = Door(workspace, max_samples=3)
+    nearly = 0.9 * door.close_call() + 0.1 * door.crowd.centres[0]
+    said = [door.send(nearly, "a") for _ in range(3)]
+    assert said[0].course.margins[0] < 0
+    assert [each.decision for each in said] == ["unsure", "unsure", "reject"]
+
+
+def test_accepts_that_wait_for_an_answer_hold_nobody(workspace):
+    door = Door(workspace, max_samples=2)
+    door.session.set_budget(1.0)
+    door.session.holds.set_rule(Hold(1))
+    for at in range(4):
+        assert door.send(door.close_call(), str(at)).decision == "unsure"
+        assert door.send((door.of(0) + 3 * door.crowd.centres[0]) / 4, str(at)).decision == "accept"
+
+
+def test_a_glitch_is_no_change_of_hands_and_does_not_hide_one(workspace):
+    door = Door(workspace, continuous=True)
+    while door.send(door.of(0)).decision != "accept":
+        pass
+    assert door.send(np.full(12, 1e9)).decision == "reject"
+    assert not door.session.alerts.people
+    for _ in range(5):
+        door.send(door.of(1))
+    assert door.session.alerts.people

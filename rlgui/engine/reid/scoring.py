@@ -10,10 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.errors import InputError
-from rlgui.inputs.tables.table import Table, column_key
-from rlgui.inputs.tables.text import read_text
+from rlgui.inputs.tables.named_columns import read_rows
 from rlgui.jobs import Job, Progress
-from rlgui.names import listed
 from rlgui.protocol.reid.steps import Action
 from rlgui.reid.metrics import Label, OpenSet, Retrieval, open_set, retrieval
 
@@ -112,16 +110,3 @@ def _label(truth: Path, name: str, own: list[Label], camera: Hashable, is_query:
             truth, f"has '{name}' in several cameras; keep only the two that were matched"
         )
     return fitting[0]
-
-
-def read_rows(
-    path: Path, names: tuple[str, ...], optional: str | None = None
-) -> Iterator[tuple[int, list[str]]]:
-    table = Table.of(read_text(path), lambda header: set(names) <= set(map(column_key, header)))
-    columns = [at for name in (*names, optional) if name and (at := table.column(name)) is not None]
-    if missing := [name for name in names if table.column(name) is None]:
-        raise table.lacking(f"column {listed(missing)}")
-    for row in table.rows():
-        if row.problem:
-            raise InputError(path, row.problem, row.number)
-        yield row.number, [row.cells[column] for column in columns]

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rlgui.engine.reid.features import ARRAYS, Features
-from rlgui.engine.reid.scoring import read_rows
 from rlgui.engine.site.intake import Batch, Intake, take_in
 from rlgui.engine.site.running import RunningSite
 from rlgui.engine.site.session import SiteSession
 from rlgui.errors import InputError, RlguiError
+from rlgui.inputs.tables.named_columns import read_rows
 from rlgui.jobs import Job, aside
 from rlgui.names import tidy_name
 from rlgui.protocol.dqn import Device

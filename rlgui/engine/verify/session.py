@@ -165,7 +165,6 @@ class VerificationSession:
             found, asked = models.verifier.assess(person, values), False
             found = found._replace(flag=barred, score=1.0, alarm=None)
             course = course and models.episodic.stopper.refuse(course, arrival.row)
-            course = course and course._replace(trusted=False)
         else:
             with self.shared.recovery.working():
                 if course and claimed is not None:

@@ -153,12 +153,6 @@ class Table:
                 raise ValueError(f"'{self.names[column]}' {error}") from None
         return np.array(values)
 
-    def required_numbers(self, row: Row, columns: Sequence[int]) -> Floats:
-        try:
-            return self.numbers(row, columns)
-        except ValueError as error:
-            raise InputError(self.file, str(error), row.number) from None
-
     def _split(self, lines: Iterable[str]) -> tuple[list[str] | None, int]:
         """The first row's cells, and how many lines it takes."""
         rest = iter(lines)

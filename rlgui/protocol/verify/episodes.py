@@ -35,12 +35,15 @@ class Course(NamedTuple):
     limit: int = 0  # the sample, from 1, at which it has to end
     by_dqn: bool = False  # or else the rule decides, and the Q-values only advise
     trusted: bool = False  # an earlier episode of this run was accepted, and none firmly rejected
+    refused: bool = False  # over a flagged sample, and not by the evidence
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Course":
         """The inverse of `_asdict` after a trip through JSON."""
         looks = (Look(row, margin, tuple(q), Verdict(v)) for row, margin, q, v in stored["looks"])
-        return cls(tuple(looks), stored["limit"], stored["by_dqn"], stored["trusted"])
+        return cls(
+            tuple(looks), stored["limit"], stored["by_dqn"], stored["trusted"], stored["refused"]
+        )
 
     @property
     def name(self) -> str:
@@ -61,7 +64,7 @@ class Course(NamedTuple):
 
     @property
     def firmly_rejected(self) -> bool:
-        return self.verdict == Verdict.REJECT and not self.doubtful
+        return self.verdict == Verdict.REJECT and not self.doubtful and not self.refused
 
     def following(self) -> "Course":
         """The episode that begins after this one, in continuous verification."""
@@ -72,6 +75,8 @@ class Course(NamedTuple):
     def story(self) -> str:
         who, count = "The agent" if self.by_dqn else "The rule", len(self.looks)
         advice = "" if self.by_dqn else " The Q-values show what the agent would have done."
+        if self.refused:
+            return f"Sample {count} was flagged, and so the episode was rejected."
         if self.verdict == Verdict.UNSURE:
             return f"{who} is unsure after sample {count}, and asks for another.{advice}"
         doubt = ", still in doubt, because no more were allowed" * self.doubtful

@@ -11,7 +11,7 @@ from rlgui.protocol.records import Answer, SampleRecord
 from rlgui.store.desk.actions import read_actions
 from rlgui.store.desk.alerts import IS_OPEN, list_alerts
 from rlgui.store.schema import actions, answers, events, samples, undos
-from rlgui.store.verify.samples import LET_IN, STANDS, WITH_ANSWER, SampleLog
+from rlgui.store.verify.samples import IS_CLAIM, LET_IN, STANDS, WITH_ANSWER, SampleLog
 from rlgui.store.workspace import Workspace
 
 MOST_LISTED = 300
@@ -29,7 +29,7 @@ class Span:
         """For each session: its id, claims, those let in, those not scored, and those asked."""
         scored = samples.c.score.is_not(None)
         counts = (func.count().filter(each) for each in (scored & LET_IN, ~scored, samples.c.asked))
-        query = select(samples.c.session_id, func.count(), *counts).where(self._during)
+        query = select(samples.c.session_id, func.count(), *counts).where(self._during, IS_CLAIM)
         query = query.select_from(WITH_ANSWER.join(events, events.c.id == samples.c.id))
         return self._workspace.read(query.group_by(samples.c.session_id))
 

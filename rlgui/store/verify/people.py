@@ -6,7 +6,7 @@ from rlgui.names import tidy_name
 from rlgui.protocol.records import Decision, OperatorRecord, PersonRecord
 from rlgui.store.reports import sessions_of
 from rlgui.store.schema import answers, directory, people, samples
-from rlgui.store.verify.samples import STANDS
+from rlgui.store.verify.samples import IS_CLAIM, STANDS
 from rlgui.store.workspace import Workspace
 
 RECENT_ANSWERS = 20
@@ -53,7 +53,7 @@ def list_people(
         # With + 0, SQLite goes by the person's index and not by the session's.
         counted, theirs = [only], theirs & (samples.c.session_id + 0 == only)
     claims, invalid, rejected = (
-        select(func.count()).where(theirs, *which).scalar_subquery()
+        select(func.count()).where(theirs, IS_CLAIM, *which).scalar_subquery()
         for which in ([], *([samples.c.decision == each.value] for each in _COUNTED))
     )
     query = select(*people.c["id", "entry_id", "name", "enrolled"], claims, invalid, rejected)

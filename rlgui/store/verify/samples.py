@@ -1,6 +1,5 @@
 """Reads samples from the log, each with the answer that stands."""
 
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -71,6 +70,8 @@ RIGHT_BY_TRUTH = case(
     )
 )
 _UNSCORED = [each.value for each in UNSCORED]
+# An episode is one claim, which its deciding sample stands for.
+IS_CLAIM = samples.c.decision.not_in([Decision.UNSURE.value, Decision.UNUSED.value])
 _NO_END = 2**62
 _any = samples.alias()
 
@@ -212,22 +213,23 @@ class SampleLog:
     def attempts(self, persons: list[int], count: int, up_to: int = _NO_END) -> list[SampleRecord]:
         """The latest claims to be any of these people, in whichever session, newest first."""
         theirs = samples.c.claimed_id.in_(persons), samples.c.id <= up_to
-        ended = samples.c.decision.not_in([Decision.UNSURE.value, Decision.UNUSED.value])
-        return self._records(count, samples.c.id.desc(), *theirs, ended)
+        return self._records(count, samples.c.id.desc(), *theirs, IS_CLAIM)
 
     def rejected_in_a_row(self, person: int, count: int, after: int, max_samples: int) -> bool:
         """Or as many samples without an accept as that many whole episodes would have.
 
         An accept that still waits for its answer neither counts nor ends the run.
         """
-        unsure, most = samples.c.decision == Decision.UNSURE.value, count * max_samples
-        query = select(LET_IN, unsure).select_from(WITH_ANSWER).order_by(samples.c.id.desc())
+        query = select(LET_IN).select_from(WITH_ANSWER).order_by(samples.c.id.desc())
         query = query.where(samples.c.claimed_id == person, samples.c.id > after)
         query = query.where(samples.c.session_id + 0 == self._session_id)
-        undecided = samples.c.asked & answers.c.id.is_(None) & LET_IN
-        rows = self._workspace.read(query.where(SEEN_BY_MODEL | unsure, ~undecided).limit(most))
-        run = list(takewhile(lambda row: not row[0], rows))
-        return len(run) == most or sum(not row[1] for row in run) >= count
+        waits = samples.c.asked & answers.c.id.is_(None) & LET_IN
+        tried = SEEN_BY_MODEL | (samples.c.decision == Decision.UNSURE.value)
+        for which, most in ((SEEN_BY_MODEL & ~waits, count), (tried, count * max_samples)):
+            rows = self._workspace.read(query.where(which).limit(most))
+            if len(rows) == most and not any(let_in for (let_in,) in rows):
+                return True
+        return False
 
     def course(self, sample_id: int) -> Course | None:
         found = self._workspace.read(_ONE_PAYLOAD, id=sample_id)

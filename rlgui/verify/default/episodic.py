@@ -42,7 +42,13 @@ class Episodic:
             return found, self.stopper.refuse(course, row)
         margin = self.margin(found)
         # A copy is no evidence for the claim, or a replay could be piled up.
-        course = self.stopper.look(course, row, max(margin, 0.0) if found.flag else margin)
+        before, course = (
+            course,
+            self.stopper.look(course, row, max(margin, 0.0) if found.flag else margin),
+        )
+        # Nor may it use up the limit, since a flagged sample is never put to the operator.
+        if found.flag and course.verdict == Verdict.ACCEPT:
+            return found._replace(score=1.0), self.stopper.refuse(before, row)
         self.observe(found, course)
         score = score_past(found.threshold, fmean(course.margins))
         if course.verdict == Verdict.REJECT:

@@ -60,8 +60,10 @@ class Stopper:
 
     def refuse(self, course: Course, row: int) -> Course:
         """For a sample that must be rejected, whatever came before it."""
-        *earlier, last = (course := self.look(course, row, experience.MOST)).looks
-        return course._replace(looks=(*earlier, last._replace(verdict=Verdict.REJECT)))
+        *earlier, last = self.look(course, row, experience.MOST).looks
+        return course._replace(
+            looks=(*earlier, last._replace(verdict=Verdict.REJECT)), refused=True
+        )
 
     def learn(self, course: Course, genuine: bool) -> None:
         """An answer tells what accepting and rejecting would have earned at every step."""
