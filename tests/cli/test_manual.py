@@ -27,7 +27,8 @@ def test_a_guide(rlgui, tmp_path, monkeypatch, page):
 
     monkeypatch.setattr("rlgui.cli.window.show", run_without_a_window)
     shutil.copytree(ROOT / "data", tmp_path / "data")
-    assert (printed := commands(page))
+    printed = commands(page)
+    assert printed
     for words in printed:
         code, said = rlgui(*words)
         assert not code, (words, said)

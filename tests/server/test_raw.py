@@ -111,7 +111,8 @@ class Browser:
     def wait(self, wanted):
         while True:
             while b"\0" not in self.unread:
-                assert (more := self.process.stdout.read1()), "Chromium ended"
+                more = self.process.stdout.read1()
+                assert more, "Chromium ended"
                 self.unread += more
             told, self.unread = self.unread.split(b"\0", 1)
             if wanted(told := json.loads(told)):

@@ -33,7 +33,7 @@ def eer(trial: Trial) -> Job[None]:
     def rows(runs: list[list[Stroke]]) -> Floats:
         return np.array([list(text_features(run, log.unit).values()) for run in runs])
 
-    enrolment, claims = {}, {}
+    enrolment, claims = dict[int, Floats](), dict[int, Floats]()
     for sentences in typed.values():
         first = [stroke for sentence in sentences[:_SENTENCES] for stroke in sentence[:_KEYS]]
         parts = windows(len(first), _KEYS, _HOP)
