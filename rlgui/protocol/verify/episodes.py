@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 # An episode ends once its evidence is this strong, by the rule. Weaker evidence is doubt.
-BOUND = 2.8
+BOUND = 3.1
 
 
 class Verdict(IntEnum):

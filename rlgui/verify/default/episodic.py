@@ -17,6 +17,7 @@ _HELD = 200  # episodes
 # One sample's threshold is lenient towards a slip, which more samples undo. So each margin is
 # raised by this share of how far accepted samples usually lie from the threshold.
 _CAUTION = 0.1
+_HASTE = 4  # few samples are taken, so the trees are regrown after fewer
 _WORTH_LEARNING = 0.6  # an answer's weight
 
 
@@ -64,7 +65,7 @@ class Episodic:
             # Later samples come only after doubt, and would crowd the threshold.
             verifier.calibrate_on(found)
         if first and course.verdict != Verdict.UNSURE:
-            verifier.self_train(found)
+            verifier.self_train(found, _HASTE)
             return
         earlier = self._samples.pop(course.name, np.zeros((0, len(found.values))))
         self._samples[course.name] = np.vstack([earlier, found.values])
@@ -73,7 +74,7 @@ class Episodic:
         if course.verdict != Verdict.UNSURE and not course.doubtful:
             margin = evidence(course.margins)
             for each in [*(verifier.assess(found.person, values) for values in earlier), found]:
-                verifier.self_train(each._replace(margin=margin))
+                verifier.self_train(each._replace(margin=margin), _HASTE)
 
     def learn(self, course: Course, person: int, genuine: bool, lesson: UpdateReport) -> None:
         """After an answer about the last sample, which goes for the earlier ones too."""

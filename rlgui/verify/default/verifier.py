@@ -188,7 +188,8 @@ class DefaultVerifier(BaseVerifier):
         shelf = SampleKind.GENUINE if genuine else SampleKind.IMPOSTORS
         self._remember(self.assess(person, values), shelf)
 
-    def self_train(self, assessment: Assessment) -> None:
+    def self_train(self, assessment: Assessment, haste: int = 1) -> None:
+        """With `haste`, the sample counts that many times towards regrowing trees."""
         person, point, rejected = assessment.person, assessment.point, assessment.margin >= 0
         watch, held, sure = self._alarms[person], self._anchors[person], _SURELY_NAMED
         watch.observe(point, rejected, assessment.persistent, self.cohort.spread)
@@ -196,7 +197,7 @@ class DefaultVerifier(BaseVerifier):
             sure = _SURELY_DESPITE_ALARM if watch.alarm else _SURELY_GENUINE
         if assessment.margin < -sure and not assessment.persistent:
             if not assessment.manner and held.allows(point, self.cohort.spread):
-                self._remember(assessment, SampleKind.GENUINE)
+                self._remember(assessment, SampleKind.GENUINE, haste)
         elif assessment.margin > _SURELY_IMPOSTOR and not self._might_be_enrolled(assessment):
             self.memory.add(person, SampleKind.SUSPECTS, assessment.values, point)
         held.disputed -= held.disputed > 0 and not rejected
@@ -326,7 +327,7 @@ class DefaultVerifier(BaseVerifier):
         self._templates.pop(person, None)
         self._regrown(person)
 
-    def _remember(self, assessment: Assessment, shelf: SampleKind) -> None:
+    def _remember(self, assessment: Assessment, shelf: SampleKind, haste: int = 1) -> None:
         """Shelve a sample, and every so often regrow the person's oldest trees from memory."""
         person, settings = assessment.person, self.settings
         self.memory.add(person, shelf, assessment.values, assessment.point)
@@ -334,8 +335,8 @@ class DefaultVerifier(BaseVerifier):
             self._anchors[person].follow(assessment.point)
             self._templates.pop(person, None)
         progress = self._progress[person]
-        progress.new_samples += 1
-        if progress.new_samples % settings.regrow_every == 0:
+        progress.new_samples += haste
+        if progress.new_samples % settings.regrow_every < haste:
             count = min(settings.regrow_trees, settings.trees)
             trees = (progress.oldest_tree + np.arange(count)) % settings.trees
             self.forests[person].replace(trees, self.cohort.grow(person, count))
