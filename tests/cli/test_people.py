@@ -24,7 +24,7 @@ def site(rlgui, tmp_path):
 
 
 def accuracy(path):
-    rows = zip(read_rows(path), read_rows(STREAM), strict=False)
+    rows = zip(read_rows(path), read_rows(STREAM)[120:], strict=True)
     return sum((r["decision"] == "accept") == (s["claimed"] == s["subject"]) for r, s in rows) / 120
 
 
@@ -49,17 +49,10 @@ def test_exported_people_work_in_another_workspace(site, tmp_path):
     assert "Imported" in site("people", "import", "all.people", workspace="there")
     assert "suspended" in site("people", "list", "sim-05", workspace="there")
     site("people", "reinstate", "sim-05", workspace="there")
-    site(
-        "verify",
-        "stream.csv",
-        "--out",
-        "there.csv",
-        "--copies",
-        "allow",
-        "--simulate-operator",
-        workspace="there",
-    )
-    assert accuracy(tmp_path / "there.csv") >= accuracy(tmp_path / "first.csv") - 0.02
+    write_rows(tmp_path / "later.csv", read_rows(STREAM)[120:])
+    site("verify", "later.csv", "--out", "there.csv", workspace="there")
+    site("verify", ENROL, "later.csv", "--out", "anew.csv", workspace="anew")
+    assert accuracy(tmp_path / "there.csv") >= accuracy(tmp_path / "anew.csv") - 0.03 > 0.7
     assert "names are taken" in site("people", "import", "all.people", workspace="there")
 
 

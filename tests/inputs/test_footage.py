@@ -185,7 +185,8 @@ def test_cmc_and_map_on_a_case_worked_by_hand():
     a1, a2, a3, b2, c1, c2 = (Label(*name) for name in ("a1", "a2", "a3", "b2", "c1", "c2"))
     # The first query's own camera is passed over, which leaves it right at 2 and 4: AP ½.
     result = retrieval([(a1, [a1, b2, a2, c2, a3]), (c1, [c2, a2]), (b2, [b2, a1])])
-    assert result == ({1: 0.5, 5: 1, 10: 1, 20: 1}, 0.75, 2, 1)
+    # By the trapezoid rule it has the mean of (0 + ½) / 2 and (⅓ + ½) / 2, which is ⅓.
+    assert result == ({1: 0.5, 5: 1, 10: 1, 20: 1}, 0.75, 2, 1, pytest.approx(2 / 3))
 
 
 def test_a_header_gives_the_tracks_columns_in_any_order(tmp_path):

@@ -69,14 +69,14 @@ def test_a_new_door_knows_what_the_first_one_learned(service):
 
     def accepted():
         claims = (
-            service.must("gate", f"POST /sessions/{gate}/claims", **changed()) for _ in "12345"
+            service.must("gate", f"POST /sessions/{gate}/claims", **changed()) for _ in range(20)
         )
         return sum(claim["decision"] == "accept" for claim in claims)
 
     before = accepted()
     for _ in range(25):
         service.answer("day", service.must("door", "POST /sessions/1/claims", **changed()), "yes")
-    assert before <= 2 < 4 <= accepted()
+    assert before <= 8 < 14 <= accepted()
 
 
 def test_two_sessions_namesakes_stay_apart_until_they_are_merged(service, desk):

@@ -184,7 +184,8 @@ def test_people_are_enrolled_renamed_and_erased_while_the_stream_runs(
     console.until(lambda: "not" not in texts(people.table, 1)[3])
     select("sim-02")
     console.click(people.person.erase)
-    console.until(lambda: "sim-02" not in texts(people.table))
+    # The stream may claim them again, which lists the name anew, as not enrolled.
+    console.until(lambda: sum("not" not in each for each in texts(people.table, 1)) == 3)
     select("sim-01")
     console.click(people.person.edit)
     form = people.findChild(PersonForm)

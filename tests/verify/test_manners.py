@@ -42,3 +42,14 @@ def test_one_mistaken_yes_opens_nothing(changed):
     assert accepted(verifier, crowd.samples(15, 50)) <= 0.1
     verifier.learn(0, second, False)
     assert not any(verifier.assess(0, row).manner for row in crowd.samples(15, 20))
+
+
+def test_a_stranger_with_the_same_keyboard_is_still_a_stranger():
+    crowd = Crowd(drift=0)
+    verifier, keyboard = crowd.verifier(5), crowd.rng.normal(0, 2.5, 12)
+    strangers = np.concatenate([crowd.samples(each, 50) for each in (5, 6, 7)])
+    at_home = accepted(verifier, strangers)
+    for row in crowd.samples(0, 25) + keyboard:
+        verifier.learn(0, row, True)
+    assert accepted(verifier, crowd.samples(0, 100) + keyboard) > 0.7
+    assert accepted(verifier, strangers + keyboard) < at_home + 0.1

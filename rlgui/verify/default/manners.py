@@ -13,7 +13,7 @@ NEEDED = 3  # Yes answers
 _KEPT = 24
 # Squared distances, as multiples of one sample's from its person's centre. Two samples of one
 # manner lie about 2 apart.
-_FAR, _ALIKE = 3.0, 3.3
+_FAR, _REMOTE, _ALIKE = 3.0, 5.0, 3.3
 
 
 @dataclass
@@ -39,5 +39,6 @@ class Manners:
         self.points, self.values = self.points[~which], self.values[~which]
 
 
-def is_far(point: Floats, home: Floats, spread: float) -> bool:
-    return float(((point - home) ** 2).sum()) > _FAR * spread
+def is_far(point: Floats, home: Floats, spread: float, rejected: bool) -> bool:
+    """Far from everyone, a sample need not be rejected: it is no nearer to others than to them."""
+    return float(((point - home) ** 2).sum()) > (_FAR if rejected else _REMOTE) * spread

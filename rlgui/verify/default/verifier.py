@@ -308,8 +308,9 @@ class DefaultVerifier(BaseVerifier):
             if 0 < assessment.manner < manners.NEEDED:
                 self._manners[person].drop(self._manner_of(person, point))
             return False
-        far = manners.is_far(point, home.confirmed, self._scatter(person))
-        if not (assessment.manner or (far and assessment.margin > _SURELY_IMPOSTOR)):
+        rejected = assessment.margin > _SURELY_IMPOSTOR
+        far = manners.is_far(point, home.confirmed, self._scatter(person), rejected)
+        if not (assessment.manner or far):
             return False
         known = self._manners.setdefault(person, Manners.none(self.memory.genuine_values(person)))
         known.add(point, assessment.values)
