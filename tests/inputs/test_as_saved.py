@@ -97,3 +97,14 @@ def test_a_missing_value_is_no_evidence(rlgui, tmp_path):
     enrolment[0]["hold m"] = "NaN"
     whole, without = (decisions(rlgui, tmp_path, enrolment, rows) for rows in (stream, holed))
     assert np.mean([a[0] == b[0] for a, b in zip(whole, without, strict=True)]) > 0.88
+
+
+def test_thousands_are_read_with_spaces_and_refused_with_points(features, rlgui, tmp_path):
+    def saved(mark):
+        rows = (f"{key};{down - 900:,};{up - 900:,}".replace(",", mark) for key, down, up in KEYS)
+        return ["key;press;release", *rows]
+
+    assert features("keys", saved(" "))[0] == features("keys", saved(""))[0]
+    (tmp_path / "in.csv").write_text("\n".join(saved(".")))
+    code, said = rlgui("features", "keys", "in.csv", "--out", "out.csv")
+    assert (code, "could mark thousands" in said) == (1, True)

@@ -45,9 +45,9 @@ def test_one_mistaken_yes_opens_nothing(changed):
 
 
 def test_a_stranger_with_the_same_keyboard_is_still_a_stranger():
-    crowd = Crowd(drift=0)
-    verifier, keyboard = crowd.verifier(5), crowd.rng.normal(0, 2.5, 12)
-    strangers = np.concatenate([crowd.samples(each, 50) for each in (5, 6, 7)])
+    crowd = Crowd(people=16, width=24, drift=0)
+    verifier, keyboard = crowd.verifier(10), crowd.rng.normal(0, 2.5, 24)
+    strangers = np.concatenate([crowd.samples(each, 50) for each in range(10, 16)])
     at_home = accepted(verifier, strangers)
     for row in crowd.samples(0, 25) + keyboard:
         verifier.learn(0, row, True)

@@ -82,7 +82,10 @@ def _without_names(text: Text) -> Header | None:
 
 def _rises(table: Table, rows: list[Row], column: int) -> bool:
     """As a clock does. A column that counts the rows, 1, 2, 3, is none."""
-    clock, times = TimeColumn(table, column), []
+    try:
+        clock, times = TimeColumn(table, column), []
+    except InputError:
+        return False
     for row in rows:
         with suppress(ValueError):
             times.append(clock(row))

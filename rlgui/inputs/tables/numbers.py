@@ -13,6 +13,8 @@ _GROUPED = {
     ".": re.compile(r"[-+]?\d{1,3}([,'’\s]\d{3})+\.\d+"),
     ",": re.compile(r"[-+]?\d{1,3}([.'’\s]\d{3})+,\d+"),
 }
+_SPACED = re.compile(r"[-+]?\d{1,3}(['’\s]\d{3})+")  # these are never a decimal mark
+_POINTED = re.compile(r"[1-9]\d{0,2}(\.\d{3})+")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _NOT_FINITE = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _MARK_NAMES = {".": "point", ",": "comma"}
@@ -39,11 +41,19 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return ","
 
 
+def seems_grouped(column: Iterable[str]) -> str | None:
+    """A cell such as 1.043, where every cell with a point is like it and others are like 987."""
+    cells = list(column)
+    pointed = [cell for cell in cells if "." in cell]
+    hundreds = any(len(cell) == 3 and cell.isdecimal() for cell in cells)
+    return pointed[0] if pointed and hundreds and all(map(_POINTED.fullmatch, pointed)) else None
+
+
 def parse_number(cell: str, mark: str) -> float:
     """Raises ValueError with the rest of a sentence about the cell."""
     text = cell.replace("−", "-")
     if not _NUMBER[mark].fullmatch(text):
-        if not _GROUPED[mark].fullmatch(text):
+        if not (_GROUPED[mark].fullmatch(text) or _SPACED.fullmatch(text)):
             raise ValueError(_why_not(cell, mark))
         text = re.sub(rf"[^-\d{mark}]", "", text)
     value = float(text.replace(",", "."))
@@ -53,7 +63,7 @@ def parse_number(cell: str, mark: str) -> float:
 
 
 def looks_numeric(cell: str) -> bool:
-    patterns = (*_NUMBER.values(), *_GROUPED.values(), _NOT_FINITE)
+    patterns = (*_NUMBER.values(), *_GROUPED.values(), _SPACED, _NOT_FINITE)
     return any(pattern.fullmatch(cell.replace("−", "-")) for pattern in patterns)
 
 

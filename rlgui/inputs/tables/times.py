@@ -2,10 +2,12 @@
 
 import re
 from datetime import UTC, datetime
+from itertools import islice
 
 from dateutil import parser
 
-from rlgui.inputs.tables.numbers import looks_numeric
+from rlgui.errors import InputError
+from rlgui.inputs.tables.numbers import looks_numeric, seems_grouped
 from rlgui.inputs.tables.table import Row, Table, name_and_unit
 
 _SECONDS_IN = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
@@ -14,6 +16,7 @@ _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?([.,:]\d+)?")
 _PARTED = re.compile(r"(?<=[T ])(\d\d?)[.:](\d\d)[.:](\d\d)[.,:](\d+)")
 _UNIT = re.compile(r"(?:in|time|stamp)(ms|us|μs|ns|sec|seconds)$")
 _DAY = 86_400
+_ROWS_TO_JUDGE_BY = 300
 
 
 def parse_date(cell: str) -> datetime | None:
@@ -33,6 +36,11 @@ class TimeColumn:
         name, unit = name_and_unit(table.names[column])
         self.unit = _SECONDS_IN.get(unit or "".join(_UNIT.findall(name)))
         self._clock = 0.0
+        if cell := seems_grouped(
+            row.cells[column] for row in islice(table.rows(), _ROWS_TO_JUDGE_BY)
+        ):
+            cause = f"the point in '{cell}' could mark thousands or decimals"
+            raise InputError(table.file, f"{cause}; save the file with no thousands separator")
 
     def __call__(self, row: Row) -> float:
         """Raises ValueError with the cause."""
