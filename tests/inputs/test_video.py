@@ -138,6 +138,8 @@ def test_a_transformers_folder_gives_what_the_stock_model_gives(tmp_path, monkey
     torch.manual_seed(0)
     backbone = hf.ResNetConfig(embedding_size=8, hidden_sizes=[8, 16], depths=[1, 1])
     small = dict.fromkeys(("encoder_layers", "decoder_layers"), 1) | {"d_model": 32}
+    # Older releases of transformers name a timm backbone unless they are told not to.
+    small |= {"backbone": None, "use_timm_backbone": False, "use_pretrained_backbone": False}
     config = hf.DetrConfig(backbone_config=backbone, num_queries=1, id2label={0: "person"}, **small)
     model, processor = hf.DetrForObjectDetection(config).eval(), hf.DetrImageProcessor()
     model.class_labels_classifier.bias.data = torch.tensor([9.0, 0])
