@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rlgui.cli.options import OutOption
+from rlgui.cli.options import ColumnOption, OutOption
 from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.files import refuse_to_overwrite
 from rlgui.protocol.file_options import SubjectFrom, Units, column_roles
@@ -19,10 +19,6 @@ app = typer.Typer(help="Turn raw recordings into a table of features.", no_args_
 
 SubjectOption = Annotated[
     SubjectFrom | None, typer.Option(help="Name the person after each file, or its folder.")
-]
-ColumnOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="ROLE=NAME", help="Gives a column, or its number, a role. Repeat it."),
 ]
 
 

@@ -89,6 +89,10 @@ ClusterOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Find the people on this Dask cluster.")
 ]
 
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="ROLE=NAME", help="Gives a column, or its number, a role. Repeat it."),
+]
 _COLUMN = partial(typer.Option, metavar="COLUMN")
 PersonOption = Annotated[list[str] | None, _COLUMN(help="Names who each sample really is.")]
 ClaimOption = Annotated[list[str] | None, _COLUMN(help="Names who each sample claims to be.")]

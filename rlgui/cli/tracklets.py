@@ -9,8 +9,9 @@ from rlgui.cli import options
 from rlgui.cli.options import FolderOption
 from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.protocol.dqn import Device
+from rlgui.protocol.file_options import column_roles
 from rlgui.protocol.reid.cameras import absolute_model
-from rlgui.protocol.reid.detection import TRACK_COLUMNS, Detection, TracksForm
+from rlgui.protocol.reid.detection import Detection, TracksForm
 
 app = typer.Typer(help="Turn footage into folders of tracklets.", no_args_is_help=True)
 
@@ -34,12 +35,7 @@ def video(
     looks: options.LooksOption = Detection.looks,
     height: options.HeightOption = Detection.height,
     cluster: options.ClusterOption = None,
-    columns: Annotated[
-        str,
-        typer.Option(
-            metavar="A,B,...", help=f"Of TRACKS, in order: {', '.join(TRACK_COLUMNS)}, or -."
-        ),
-    ] = "",
+    column: options.ColumnOption = None,
     first_frame: Annotated[
         int | None,
         typer.Option(min=0, max=1, metavar="0|1", help="From which TRACKS counts frames."),
@@ -52,7 +48,7 @@ def video(
     """
     from rlgui.inputs.video.cutting import Cutting, cut_videos
 
-    form = TracksForm(tuple(columns.lower().replace(",", " ").split()), first_frame)
+    form = TracksForm(column_roles(column), first_frame)
     detection = Detection(absolute_model(detector), looks, height, cluster)
     cutting = Cutting(video, out, tracks, form, save_tracks)
     [count], warnings = run_with_progress(cut_videos([cutting], detection, device or Device.AUTO))

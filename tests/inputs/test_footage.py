@@ -18,6 +18,7 @@ from rlgui.inputs.video.scenes import scene_of
 from rlgui.inputs.video.tracks import read_tracks
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
+from rlgui.protocol.file_options import column_roles
 from rlgui.protocol.reid.detection import Detection, TracksForm
 from rlgui.reid.metrics import Label, retrieval
 
@@ -213,7 +214,28 @@ def test_trackers_spellings_give_the_same_box(tmp_path, text):
     assert bool(found.warnings) == ("x2" not in text)
 
 
-def test_flags_give_the_columns_and_the_first_frame(tmp_path):
-    (tmp_path / "t.csv").write_text("a,b,c,d,e,f,g\n7,x,4,10,20,42,84\n")
-    form = TracksForm(("id", "-", "frame", "left", "top", "right", "bottom"), 0)
+@pytest.mark.parametrize(
+    ("text", "roles"),
+    [
+        ("a,b,c,d,e,f,g\n7,x,4,10,20,42,84\n", "id=A frame=3 left=d top=e right=f bottom=g"),
+        ("frame,who,x,y,x2,y2\n4,7,10,20,42,84\n", "id=who"),
+        ("frame,id,x,y,width,height,e,f\n4,7,10,20,640,480,42,84\n", "right=e bottom=f"),
+        ("4,7,10,20,42,84,0\n", "right=5 bottom=6 ignore=7"),
+        ("7,4,26,52,32,64\n", "id=1 frame=2 centre-x=3 centre-y=4"),
+    ],
+    ids=["all", "one", "corners over sizes", "no header", "centres"],
+)
+def test_flags_give_roles_and_the_first_frame(tmp_path, text, roles):
+    (tmp_path / "t.csv").write_text(text)
+    form = TracksForm(column_roles(roles.split()), 0)
     assert read_tracks(tmp_path / "t.csv", form).tracks == {7: [(5, 10, 20, 32, 64)]}
+
+
+@pytest.mark.parametrize(
+    ("roles", "cause"),
+    [("id=whom", "has not each of the columns 'whom'"), ("name=who", "cannot be the name")],
+)
+def test_a_mistyped_role_is_refused(tmp_path, roles, cause):
+    (tmp_path / "t.csv").write_text("frame,who,x,y,x2,y2\n4,7,10,20,42,84\n")
+    with pytest.raises(InputError, match=cause):
+        read_tracks(tmp_path / "t.csv", TracksForm(column_roles([roles])))

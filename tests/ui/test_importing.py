@@ -1,10 +1,12 @@
 """Files get from a drop on the window to a session."""
 
+import warnings
+
 import numpy as np
 import pytest
 from footage import film
 from helpers import ENROL, REAL, ROOT, STREAM, needs_real_data, read_rows, write_rows
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -24,8 +26,11 @@ def drop(console, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    for kind in (QDragEnterEvent, QDropEvent):
-        QApplication.sendEvent(console.window, kind(QPointF(300, 300), *how))
+    # Newer releases deprecate the only form that PySide6 6.8 has.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        entering = QDragEnterEvent(QPoint(300, 300), *how)
+    for event in (entering, QDropEvent(QPointF(300, 300), *how)):
+        QApplication.sendEvent(console.window, event)
 
 
 def test_a_drop_shows_roles_and_problems_before_the_run(empty, tmp_path):
@@ -115,6 +120,23 @@ def test_two_videos_with_tracks_lead_to_episodes_with_full_frames(empty, tmp_pat
     assert (first.caption, second.caption) == ("a.avi, frame 7", "b.avi, frame 7")
     assert (first.image.shape, first.box) == ((128, 320, 3), (103, 16, 32, 64))
     assert not scenes.grab().isNull()
+
+
+def test_the_dialog_gives_roles_to_the_columns_of_tracks(empty, tmp_path):
+    form, (video, tracks) = empty.window.intake.footage, film(tmp_path / "a.avi")
+    drop(empty, video)
+    empty.until(form.isVisible)
+    assert not form.roles.isVisible()
+    form.reject()
+    rows = [line.split(",")[:6] for line in tracks.read_text().splitlines()]
+    tracks.write_text("\n".join(["when,who,x,y,w,h", *map(",".join, rows)]))
+    drop(empty, video, tracks)
+    empty.until(form.roles.isVisible)
+    form.roles.setText("frame=when, id=2")
+    form.encoder.setText("colour")
+    form.go.click()
+    empty.until(empty.window.site.isVisible)
+    assert empty.log("select count(*) from tracklets") == [(len({row[1] for row in rows}),)]
 
 
 @needs_real_data

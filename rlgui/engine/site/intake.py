@@ -17,7 +17,6 @@ from rlgui.names import tidy_name
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.reid.cameras import Tracklet
-from rlgui.protocol.reid.detection import Detection
 from rlgui.protocol.reid.footage import Footage, Source
 
 
@@ -48,8 +47,9 @@ def take_in(footage: Footage, cuts: Path, device: Device) -> Job[Intake]:
         yield Progress(f"Opening {source.path.name}")
         folders[source] = source.path
         if is_video(source.path):
-            folders[source] = out = _folder_for(source, footage.detection, cuts)
-            cuttings += [Cutting(source.path, out, source.tracks)] * (not out.is_dir())
+            folders[source] = out = _folder_for(source, footage, cuts)
+            if not out.is_dir():
+                cuttings.append(Cutting(source.path, out, source.tracks, footage.tracks_form))
     if len(set(folders.values())) < len(folders):
         raise RlguiError("The same footage is given twice.")
     with all_cores():
@@ -77,11 +77,12 @@ def _named(sources: tuple[Source, ...]) -> list[Source]:
     return [replace(each, camera=name(each)) for each in sources]
 
 
-def _folder_for(source: Source, detection: Detection, cuts: Path) -> Path:
+def _folder_for(source: Source, footage: Footage, cuts: Path) -> Path:
     with Video(source.path) as video:
         digest = video.digest()
     tracks = source.tracks and source.tracks.is_file() and source.tracks.stat().st_mtime_ns
-    method = digest, replace(detection, cluster=None), source.tracks, tracks
+    form = source.tracks and footage.tracks_form
+    method = digest, replace(footage.detection, cluster=None), source.tracks, tracks, form
     holder = cuts / digest_of(ascii(method).encode())[:12]
     # Its name is shown beside its tracklets'. The camera may have had another when it was cut.
     earlier = (each for each in holder.glob("*") if each.name[0] != ".")

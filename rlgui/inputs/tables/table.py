@@ -4,7 +4,7 @@ import csv
 import re
 import unicodedata
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice
@@ -52,25 +52,33 @@ def name_and_unit(name: str) -> tuple[str, str]:
     return (parts[1], parts[2]) if parts else (column_key(name), "")
 
 
-def with_roles(
-    file: str, names: list[str], roles: Mapping[str, str], known: Mapping[str, str]
-) -> list[str]:
-    """The names, with each column that the user gave a role called as `known` calls that role.
+def given_roles(
+    file: str, names: Sequence[str], roles: Mapping[str, str], known: Collection[str]
+) -> dict[int, str]:
+    """The roles that the user gave, by each column's place.
 
     A column is given by its name, or by its number from 1. One that is not there is passed over.
     """
-    keys, chosen = list(map(column_key, names)), {}
+    places = {str(at + 1): at for at in range(len(names))}
+    places |= {column_key(name): at for at, name in reversed(list(enumerate(names)))}
+    chosen = {}
     for name, role in roles.items():
-        if column_key(name) in keys or (name.isdecimal() and 0 < int(name) <= len(names)):
+        if (at := places.get(column_key(name))) is not None:
             if role not in known:
-                raise InputError(
-                    file, f"'{name}' cannot be the {role}; choose from {', '.join(known)}"
-                )
-            chosen[keys.index(column_key(name)) if column_key(name) in keys else int(name) - 1] = (
-                known[role]
-            )
+                cause = f"'{name}' cannot be the {role}; choose from {', '.join(known)}"
+                raise InputError(file, cause)
+            chosen[at] = role
+    return chosen
+
+
+def with_roles(
+    file: str, names: list[str], roles: Mapping[str, str], known: Mapping[str, str]
+) -> list[str]:
+    """The names, with each column that the user gave a role called as `known` calls that role."""
+    chosen = {at: known[role] for at, role in given_roles(file, names, roles, known).items()}
     return [
-        chosen.get(at, "" if keys[at] in chosen.values() else name) for at, name in enumerate(names)
+        chosen.get(at, "" if column_key(name) in chosen.values() else name)
+        for at, name in enumerate(names)
     ]
 
 

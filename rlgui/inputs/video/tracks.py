@@ -11,10 +11,18 @@ from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import MAX_TRACKLETS
 from rlgui.inputs.tables.bad_rows import BadRows
 from rlgui.inputs.tables.numbers import looks_numeric
-from rlgui.inputs.tables.table import PREAMBLE_LINES, Header, Row, Table, name_and_unit, split_line
+from rlgui.inputs.tables.table import (
+    PREAMBLE_LINES,
+    Header,
+    Row,
+    Table,
+    given_roles,
+    name_and_unit,
+    split_line,
+)
 from rlgui.inputs.tables.text import Text, read_text
 from rlgui.names import listed
-from rlgui.protocol.reid.detection import TRACK_COLUMNS, TracksForm
+from rlgui.protocol.reid.detection import TRACK_ROLES, TracksForm
 
 MAX_BOXES = 5_000_000
 _MOST_COLUMNS = 30
@@ -36,6 +44,8 @@ _SPELLINGS = {
     "class": "(class|category)(id|name)?|cls|label",
     "visibility": "vis(ibility)?",
 }
+# A role that the user gives wins over a column that would say the same in another way.
+_REPLACES = {"right": "width", "bottom": "height", "centre-x": "left", "centre-y": "top"}
 _MOT_PEOPLE = {"1", "2", "7"}  # walking, on a vehicle, and standing still
 _PEOPLE = {"person", "pedestrian", "people", "human", "", "-1"}
 _LEAST_VISIBLE = 0.25
@@ -151,27 +161,31 @@ def _table(text: Text, form: TracksForm) -> tuple[Table, dict[str, int]]:
     above = [split_line(each.strip(), separator) for each in islice(text.lines(), line)]
     # A title has fewer cells than the rows.
     header = next((names for names in reversed(above) if len(names) >= min(width, 5)), None)
-    if form.columns:
-        if unknown := set(form.columns) - {*TRACK_COLUMNS, "-"}:
-            known = ", ".join(TRACK_COLUMNS)
-            cause = f"no column can be {listed(sorted(unknown))}; choose from {known}"
-            raise InputError(text.file, cause)
-        names = list(form.columns)
-    elif header:
+    if header:
         keys = [name_and_unit(name.lstrip("#"))[0].strip("<>").replace(".", "") for name in header]
-        names = [next((n for n, s in _SPELLINGS.items() if re.fullmatch(s, k)), "-") for k in keys]
+        found = [next((n for n, s in _SPELLINGS.items() if re.fullmatch(s, k)), "") for k in keys]
     else:
         _refuse_labels(text, line, separator)
-        names = list(_MOT_TRUTH if width == len(_MOT_TRUTH) else _MOT)
-    columns = {name: names.index(name) for name in TRACK_COLUMNS if name in names}
-    if lacking := _lacking(set(columns)):
-        has = (
-            f"the header has {listed(header)}" if header and not form.columns else "they are short"
-        )
-        cause = f"no column is the {lacking}: {has}. Name the columns in order with --columns"
-        raise InputError(text.file, cause, line if header else None)
-    shown = header if header and not form.columns else names
+        found = list(_MOT_TRUTH if width == len(_MOT_TRUTH) else _MOT)
+    shown = header or []
     shown = [*shown, *(f"column {at}" for at in range(len(shown) + 1, _MOST_COLUMNS))]
+    given = given_roles(text.file, shown, form.roles, TRACK_ROLES)
+    if len(given) < len(form.roles):
+        cause = f"it has not each of the columns {listed(list(form.roles))}, or one is given twice"
+        raise InputError(text.file, cause)
+    replaced = {_REPLACES.get(role) for role in given.values()}
+    columns = {
+        role: at
+        for at, role in reversed(list(enumerate(found)))
+        if role and at not in given and role not in replaced
+    } | {role: at for at, role in given.items() if role != "ignore"}
+    if lacking := _lacking(set(columns)):
+        has = f": the header has {listed(header)}" if header else ""
+        cause = f"no column is the {lacking}{has}. Give it a role, with --column or in the dialog"
+        raise InputError(text.file, cause, line if header else None)
+    if not header:
+        named = {at: role for role, at in columns.items()}
+        shown = [named.get(at, name) for at, name in enumerate(shown)]
     return Table(text, Header(line, separator, shown)), columns
 
 

@@ -1,6 +1,6 @@
 """How people are found in a video."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from annotated_types import Interval
@@ -16,9 +16,9 @@ class Detection:
     cluster: str | None = None  # the address of a Dask scheduler
 
 
-TRACK_COLUMNS = (
+TRACK_ROLES = (
     *("frame", "id", "left", "top", "width", "height", "right", "bottom"),
-    *("centre-x", "centre-y", "conf", "class", "visibility"),
+    *("centre-x", "centre-y", "conf", "class", "visibility", "ignore"),
 )
 
 
@@ -26,5 +26,5 @@ TRACK_COLUMNS = (
 class TracksForm:
     """What a file of boxes does not say by itself."""
 
-    columns: tuple[str, ...] = ()  # in order; "-" is one that is not used
-    first_frame: int | None = None
+    roles: dict[str, str] = field(default_factory=dict, hash=False)  # by name, or by number
+    first_frame: Annotated[int, Interval(ge=0, le=1)] | None = None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rlgui.protocol.message import Name
 from rlgui.protocol.reid.cameras import absolute_model
-from rlgui.protocol.reid.detection import Detection
+from rlgui.protocol.reid.detection import Detection, TracksForm
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Footage:
     detection: Detection = field(default_factory=Detection)
     encoder: str | None = None
     truth: Path | None = None  # from which an operator is simulated
+    tracks_form: TracksForm = field(default_factory=TracksForm)
 
     def absolute(self) -> "Footage":
         """For an engine that has another working folder."""
@@ -40,4 +41,5 @@ class Footage:
             replace(self.detection, detector=absolute_model(self.detection.detector)),
             self.encoder and absolute_model(self.encoder),
             self.truth and self.truth.absolute(),
+            self.tracks_form,
         )

@@ -1,23 +1,15 @@
 """A dialog whose files the worker checks after each change, to show problems before the run."""
 
-import re
-
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from rlgui.protocol import events, requests
-from rlgui.protocol.file_options import column_roles
 from rlgui.protocol.sources import Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import panel
 from rlgui.ui.widgets.form import Form
 
 _TYPING_MILLISECONDS = 250
-
-
-def typed_roles(field: QLineEdit) -> dict[str, str]:
-    """A part that is still being typed is passed over."""
-    return column_roles(part for part in field.text().split(",") if re.search(r"\w\s*=\s*\S", part))
 
 
 class CheckedForm(Form):

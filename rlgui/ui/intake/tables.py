@@ -9,10 +9,10 @@ from rlgui.protocol.desk.people import ListRosters, RosterRecord
 from rlgui.protocol.file_options import Role
 from rlgui.protocol.sources import Column, Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.intake.checked import CheckedForm, typed_roles
+from rlgui.ui.intake.checked import CheckedForm
 from rlgui.ui.widgets.basics import Choice
 from rlgui.ui.widgets.dialogs import TABLES
-from rlgui.ui.widgets.form import path_in
+from rlgui.ui.widgets.form import path_in, typed_roles
 from rlgui.ui.widgets.table import RecordTable
 
 _HEADERS = {

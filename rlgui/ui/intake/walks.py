@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QWidget
 from rlgui.protocol.requests import Recognise
 from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.intake.checked import CheckedForm, typed_roles
+from rlgui.ui.intake.checked import CheckedForm
 from rlgui.ui.widgets.basics import STRETCH, Choice, label, row
-from rlgui.ui.widgets.form import side_button
+from rlgui.ui.widgets.form import side_button, typed_roles
 from rlgui.ui.widgets.table import RecordTable
 
 _USES = ["Enrol", "Check as a claim"]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 from rlgui.names import natural
 from rlgui.protocol.desk.people import PersonRow
 from rlgui.protocol.message import MOST_NAME, MOST_NOTE
-from rlgui.protocol.reid.detection import Detection
+from rlgui.protocol.reid.detection import Detection, TracksForm
 from rlgui.protocol.reid.footage import Footage, Source
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
 from rlgui.protocol.reid.site import DescribeIdentity, Identity
@@ -17,10 +17,11 @@ from rlgui.protocol.requests import Recognise
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, Choice, label, panel, row
-from rlgui.ui.widgets.form import Form, side_button
+from rlgui.ui.widgets.form import Form, side_button, typed_roles
 from rlgui.ui.widgets.table import RecordTable
 
 _ONNX = "ONNX files (*.onnx)"
+_FIRST_FRAMES = {"1, unless there is a frame 0": None, "0": 0}
 _HEADERS = {
     "Footage": "",
     f"{'Camera':<36}": "Videos with the same name here are one camera's",
@@ -32,7 +33,7 @@ class FootageForm(Form):
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(parent, "Add footage", "Find people")
         self._bridge = bridge
-        self.resize(860, 520)
+        self.resize(860, 600)
         self.rows: list[tuple[Source, QLineEdit, QLineEdit]] = []
         self.table, self._problem = RecordTable("Footage", _HEADERS, wide=0), label(role="problem")
         hint = "A Hugging Face model or its folder, or a YOLOX file, which is far faster on a CPU."
@@ -43,6 +44,11 @@ class FootageForm(Form):
         )
         self.fresh = QCheckBox("Start a &new site, apart from the footage that is here already")
         self.fields.addRow("", self.fresh)
+        self._tracks_from = self.fields.rowCount()
+        hint = "Of the tracks files, by name or number, such as: id=who, right=5, bottom=6"
+        self.roles = self.field("&Columns", hint, "Found by their names, or in the MOT order")
+        self.first_frame = Choice("The tracks' first frame", list(_FIRST_FRAMES))
+        self.fields.addRow("&Frames count from", self.first_frame)
         actions = row(
             side_button("Add videos…", self._choose_videos),
             side_button("Add a folder of tracklets…", self._choose_folder),
@@ -52,6 +58,7 @@ class FootageForm(Form):
         self.body.insertWidget(0, panel(self.table), 1)
         self.body.insertLayout(1, actions)
         self.body.addWidget(self._problem)
+        self.changed()
 
     @property
     def footage(self) -> Footage:
@@ -60,7 +67,9 @@ class FootageForm(Form):
             for source, camera, began in self.rows
         )
         detection = Detection(self.detector.text().strip() or Detection.detector)
-        return Footage(tuple(sources), detection, self.encoder.text().strip() or None)
+        form = TracksForm(typed_roles(self.roles), _FIRST_FRAMES[self.first_frame.currentText()])
+        encoder = self.encoder.text().strip() or None
+        return Footage(tuple(sources), detection, encoder, tracks_form=form)
 
     def add(self, sources: tuple[Source, ...]) -> None:
         """Those of an earlier time go, unless the dialog is still open."""
@@ -81,6 +90,8 @@ class FootageForm(Form):
                 problem if camera.text().strip() else f"✕ Name the camera of {source.path.name}."
             )
         self._problem.setText(problem)
+        for at in range(self._tracks_from, self.fields.rowCount()):
+            self.fields.setRowVisible(at, any(source.tracks for source, *_ in self.rows))
         self.go.setEnabled(bool(self.rows) and not problem)
 
     def _typed(self) -> list[tuple[Source, str, str]]:
@@ -101,9 +112,8 @@ class FootageForm(Form):
         self.changed()
 
     def _choose_videos(self) -> None:
-        if names := QFileDialog.getOpenFileNames(self, "Videos, with their tracks if you have any")[
-            0
-        ]:
+        names, _ = QFileDialog.getOpenFileNames(self, "Videos, with their tracks if you have any")
+        if names:
             self._bridge.send(Recognise(tuple(map(Path, names))))
 
     def _choose_folder(self) -> None:

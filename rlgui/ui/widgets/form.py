@@ -1,6 +1,7 @@
 """A dialog of fields, most of them paths."""
 
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from rlgui.protocol.file_options import column_roles
 from rlgui.ui.theme import HUGE, LARGE
 from rlgui.ui.widgets.basics import button, column, label, row
 
@@ -83,3 +85,8 @@ def side_button(text: str, action: Callable[[], object]) -> QPushButton:
 def path_in(field: QLineEdit) -> Path:
     # Unlike Path.expanduser, it leaves a name such as ~draft alone. Explorer quotes a copied path.
     return Path(os.path.expanduser(field.text().strip().strip('"')))  # noqa: PTH111
+
+
+def typed_roles(field: QLineEdit) -> dict[str, str]:
+    """A part that is still being typed is passed over."""
+    return column_roles(part for part in field.text().split(",") if re.search(r"\w\s*=\s*\S", part))
