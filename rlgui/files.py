@@ -10,8 +10,8 @@ from platformdirs import user_data_path
 from rlgui.drafts import draft_for
 from rlgui.errors import InputError
 
-# In a workspace: the writer's lock, and where its engine listens.
-LOCK_NAME, ADDRESS_NAME = "writer.lock", "engine.json"
+# In a workspace: the log, the writer's lock, and where its engine listens.
+LOG_NAME, LOCK_NAME, ADDRESS_NAME = "log.sqlite", "writer.lock", "engine.json"
 TOKENS_NAME = "tokens.json"
 
 

@@ -59,6 +59,10 @@ class EventKind(StrEnum):
     EPISODE_RULE = "episode_rule"
 
 
+# These change what was logged before them.
+REWRITES = EventKind.ERASE, EventKind.EXPIRE, EventKind.DELETE, EventKind.MERGE
+
+
 class SampleFilter(StrEnum):
     ALL = "All samples"
     WAITING = "Waiting"

@@ -11,13 +11,12 @@ from sqlalchemy import func, select
 
 from rlgui.drafts import draft_for
 from rlgui.errors import InputError, WorkspaceError
-from rlgui.files import TOKENS_NAME, new_folder, replacing
+from rlgui.files import LOG_NAME, TOKENS_NAME, new_folder, replacing
 from rlgui.jobs import Job, Progress
-from rlgui.protocol.records import EventKind
+from rlgui.protocol.records import REWRITES
 from rlgui.store.schema import events
-from rlgui.store.workspace import LOG_NAME, OWN_FOLDERS, Workspace
+from rlgui.store.workspace import OWN_FOLDERS, Workspace
 
-_REWRITES = EventKind.ERASE, EventKind.EXPIRE, EventKind.DELETE, EventKind.MERGE
 _BLOCK = 1 << 22
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError
 
@@ -94,7 +93,7 @@ def _copy_log(folder: Path, to: Path) -> tuple[int, int]:
 def _counts(folder: Path) -> tuple[int, int]:
     """Of all events, and of those that rewrote the log."""
     with Workspace(folder, writable=False) as workspace:
-        rewrites = func.count().filter(events.c.kind.in_(_REWRITES))
+        rewrites = func.count().filter(events.c.kind.in_(REWRITES))
         total, rewritten = workspace.read(select(func.count(), rewrites))[0]
         return total, rewritten
 

@@ -39,12 +39,11 @@ from sqlalchemy.engine.interfaces import DBAPICursor
 
 from rlgui.drafts import clear_drafts
 from rlgui.errors import Conflict, WorkspaceError, WorkspaceInUse
-from rlgui.files import ADDRESS_NAME, LOCK_NAME
+from rlgui.files import ADDRESS_NAME, LOCK_NAME, LOG_NAME
 from rlgui.names import fold
 from rlgui.store.checkpoints import WAY_ON
 from rlgui.store.schema import metadata, properties
 
-LOG_NAME = "log.sqlite"
 COPIES = "sets", "footage"  # the folders of tracklets that rlgui made
 OWN_FOLDERS = "models", *COPIES
 # How long an erasure waits for a reader, which keeps the deleted rows on disk.

@@ -3,7 +3,7 @@ import re
 import shutil
 import sys
 from contextlib import chdir, closing
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +29,7 @@ from sqlalchemy import select, update
 from rlgui.client.workspace import LocalClient
 from rlgui.engine.deleting import Deleting
 from rlgui.engine.reid.inspection import view_match
+from rlgui.engine.reid.preparation import prepare
 from rlgui.engine.reid.session import ReviewSession
 from rlgui.engine.sessions import Sessions
 from rlgui.engine.verify.earlier import earlier_session
@@ -37,12 +38,15 @@ from rlgui.errors import RlguiError
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.records import Answer
+from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store import schema
 from rlgui.store.privacy import erasure, retention
+from rlgui.store.privacy.deletion import delete_session
 from rlgui.store.privacy.mentions import Names
 from rlgui.store.privacy.plan import plan_name, plan_person, plan_tracklet
+from rlgui.store.reports import get_session
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import StillOnDisk, Workspace
 
@@ -117,6 +121,43 @@ def test_retention_takes_old_samples_and_then_idle_sessions(workspace, tmp_path,
     assert not workspace.read(select(schema.payloads)) + workspace.read(select(schema.features))
     assert resume(workspace).tally.seen == 2
     assert not ReviewSession.resume(workspace, 2, CPU).queries
+
+
+def test_shared_frames_stay_until_their_last_session_goes(workspace):
+    laid_out = workspace.path / "sets" / "public"
+    source = draw(laid_out, people=4, frames=2, cameras="abc")
+    source = replace(source, query=laid_out / "a", gallery=laid_out / "b")
+    _, active = matched(workspace, source), matched(workspace, source)
+    held = len(workspace.read(select(schema.features)))
+    long_ago = update(schema.events).values(at="2020-01-01T00:00:00.000+00:00")
+    workspace.write(long_ago.where(schema.events.c.session_id == 1))
+    assert retention.set_retention(workspace, 30) == {1}
+    assert len(workspace.read(select(schema.features))) == held > 0
+    assert len(list(laid_out.glob("a/*/*"))) == 8
+    delete_session(workspace, active.record, with_people=False)
+    assert (laid_out.exists(), workspace.read(select(schema.features))) == (False, [])
+
+
+def test_retention_takes_the_features_of_a_start_that_was_cancelled(workspace, tmp_path):
+    finish(prepare(workspace, draw(tmp_path, people=4, frames=2), ReidSettings(), CPU))
+    assert workspace.read(select(schema.features))
+    retention.set_retention(workspace, 30)
+    assert (workspace.read(select(schema.features)), workspace.owes_scrub) == ([], True)
+
+
+def test_a_deleted_session_keeps_what_its_people_need(workspace):
+    session = start(workspace)
+    origin = asdict(SourceSpec("typing", "quiet harbour", roles={"who": "person"}))
+    record = replace(
+        session.record, source=session.record.source | {"origin": origin, "gaps": True}
+    )
+    close(session)
+    delete_session(workspace, record, with_people=False)
+    left = get_session(workspace, 1, deleted_too=True).source
+    assert (SourceSpec.from_dict(left["origin"]), left["gaps"]) == (
+        SourceSpec.from_dict(origin),
+        True,
+    )
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no file modes")

@@ -158,12 +158,9 @@ class SiteSession(AnswerableSession):
             lambda at: self._journal.identity(int(numbers[at])),
         )
         now = dict(zip(numbers.tolist(), found.tolist(), strict=True))
+        # One that was replaced keeps its last identity, by which an erasure finds it.
         self._journal.change(
-            {
-                at: {"identity_id": now.get(at)}
-                for at, row in enumerate(stored)
-                if now.get(at) != row[0]
-            }
+            {at: {"identity_id": i} for at, i in now.items() if i != stored[at][0]}
         )
         self._journal.commit()
         self._linking, self._hidden = (

@@ -1,7 +1,6 @@
 """Deletes one session. Its row stays, so that its number is never used again."""
 
 from dataclasses import asdict
-from math import inf
 from typing import Any
 
 from sqlalchemy import Column, delete, select, union, update
@@ -10,10 +9,10 @@ from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import EventKind, SessionRecord
 from rlgui.protocol.sources import SourceSpec
 from rlgui.store import schema
-from rlgui.store.privacy import erasure
+from rlgui.store.privacy import copies, erasure
 from rlgui.store.reports import list_sessions
 from rlgui.store.schema import answers, directory, events, payloads, people, samples, sessions
-from rlgui.store.site.erasure import clear_unused_cuts, delete_site
+from rlgui.store.site.erasure import delete_site
 from rlgui.store.workspace import Workspace
 
 # They belong to the roster, and so do the marks by which an event's number is never used again.
@@ -23,11 +22,12 @@ _KEPT = EventKind.ENROL.value, EventKind.UPGRADE.value, EventKind.DELETE.value
 def delete_session(workspace: Workspace, session: SessionRecord, with_people: bool) -> set[int]:
     """Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`."""
     own = select(schema.tracklets.c.folder).where(schema.tracklets.c.session_id == session.id)
-    cuts = {row.folder for row in workspace.read(own.distinct())}
+    folders = {row.folder for row in workspace.read(own.distinct())}
     changed = erasure.log_deletion(workspace, [session.id], EventKind.DELETE)
     delete_site(workspace, session.id)
     _delete_rows(workspace, session.id)
-    clear_unused_cuts(workspace, inf, cuts)
+    copies.clear_unused_folders(workspace, among=folders)
+    copies.delete_unused_features(workspace)
     source = {"warnings": []} if session.kind == SessionKind.REID else _bare_source(session)
     left = update(sessions).where(sessions.c.id == session.id)
     workspace.write(left.values(deleted=True, title="deleted", source=source))
@@ -38,14 +38,17 @@ def delete_session(workspace: Workspace, session: SessionRecord, with_people: bo
 
 
 def _bare_source(session: SessionRecord) -> dict[str, object]:
-    origin = asdict(SourceSpec("program", "deleted"))
-    return {"origin": origin, "features": session.source["features"], "context": []}
+    """Only what its people need in other sessions."""
+    was = SourceSpec.from_dict(session.source["origin"])
+    where = (was.kind, was.location) if was.kind == "typing" else ("program", "deleted")
+    origin = asdict(SourceSpec(*where, roles=was.roles))
+    kept = {name: session.source.get(name) for name in ("features", "gaps")}
+    return {"origin": origin, "context": [], **kept}
 
 
 def _delete_rows(workspace: Workspace, session_id: int) -> None:
     gone = select(events.c.id).where(events.c.session_id == session_id, events.c.kind.not_in(_KEPT))
     ranked = select(schema.rankings.c.id).where(schema.rankings.c.session_id == session_id)
-    _delete_own_features(workspace, session_id)
     wanted: list[tuple[Column[Any], Any]] = [
         *((table.c.answer_id, gone) for table in (schema.edits, schema.verdicts, schema.undos)),
         (answers.c.id, gone),
@@ -64,14 +67,6 @@ def _delete_rows(workspace: Workspace, session_id: int) -> None:
     ]
     for column, ids in wanted:
         workspace.write(delete(column.table).where(column.in_(ids)))
-
-
-def _delete_own_features(workspace: Workspace, session_id: int) -> None:
-    """Those of frames that no other session has."""
-    held = workspace.read(select(*schema.tracklets.c["session_id", "content"]))
-    ours = {digest for at, content in held if at == session_id for digest in content["digests"]}
-    ours -= {digest for at, content in held if at != session_id for digest in content["digests"]}
-    erasure.delete_features(workspace, list(ours))
 
 
 def _drop_people(workspace: Workspace, roster: int, enrolled_too: bool) -> None:

@@ -1,6 +1,5 @@
 """Deletes people and tracklets from the workspace. Scores and decisions stay, without the name."""
 
-import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from rlgui.protocol.records import ERASED_NAME, EventKind
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.checkpoints import WAY_ON, Checkpoints
 from rlgui.store.journal import Journal
+from rlgui.store.privacy.copies import delete_unused_features, delete_unused_tracklets
 from rlgui.store.reid.identities import STAND_IN, key_of
 from rlgui.store.reports import get_session, sessions_of
 from rlgui.store.schema import (
@@ -23,7 +23,6 @@ from rlgui.store.schema import (
     calibrations,
     claims,
     directory,
-    features,
     identities,
     payloads,
     people,
@@ -34,9 +33,8 @@ from rlgui.store.schema import (
     undos,
 )
 from rlgui.store.site.erasure import forget_erased
-from rlgui.store.workspace import COPIES, Workspace
+from rlgui.store.workspace import Workspace
 
-_AT_ONCE = 500
 IN_NO_ROSTER = ~exists().where(people.c.entry_id == directory.c.id) & ~exists().where(
     identities.c.entry_id == directory.c.id
 )
@@ -58,6 +56,7 @@ def erase(workspace: Workspace, erasure: Erasure) -> set[int]:
     changed = erase_people(workspace, people.c.id.in_(erasure.people))
     changed |= erase_operators(workspace, erasure.operators)
     changed |= erase_tracklets(workspace, erasure.tracklets)
+    delete_unused_features(workspace)
     remove_entries(workspace, directory.c.id.in_(erasure.entries))
     changed = log_deletion(workspace, changed, EventKind.ERASE)
     workspace.clear_drafts()
@@ -129,21 +128,16 @@ def erase_samples(workspace: Workspace, which: ColumnElement[bool]) -> None:
 def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[int]:
     """Returns their sessions, whose metrics were fitted to them and go too."""
     stand_ins: dict[str | None, str] = defaultdict(token_hex)
+    copies = []
     for session_id, number in places:
         which = tracklets.c.session_id == session_id, tracklets.c.number == number
         [row] = workspace.read(select(tracklets).where(*which))
-        delete_features(workspace, row.content["digests"])
-        path = workspace.located(row.folder) / row.name
-        # Only rlgui's own copies, never the user's files.
-        if (
-            any(map(path.resolve().is_relative_to, map(workspace.located, COPIES)))
-            and path.exists()
-        ):
-            with _deleting_files():
-                shutil.rmtree(path)
+        copies.append((row.folder, row.name))
         nobody = {"camera": ERASED, "folder": "", "name": ERASED_NAME}
         blank = {"files": [], "digests": [], STAND_IN: stand_ins[key_of(row.content)]}
         workspace.write(update(tracklets).where(*which).values(**nobody, content=blank))
+    with _deleting_files():
+        delete_unused_tracklets(workspace, copies)
     changed = {session_id for session_id, _ in places}
     forget_erased(workspace, changed)
     for session_id in changed:
@@ -152,12 +146,6 @@ def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[
         source: State = get_session(workspace, session_id, True).source | {"warnings": []}
         workspace.write(update(sessions).where(sessions.c.id == session_id).values(source=source))
     return changed
-
-
-def delete_features(workspace: Workspace, digests: list[str]) -> None:
-    for start in range(0, len(digests), _AT_ONCE):
-        some = features.c.digest.in_(digests[start : start + _AT_ONCE])
-        workspace.write(delete(features).where(some))
 
 
 def erase_operators(workspace: Workspace, operators: list[tuple[int, str]]) -> set[int]:

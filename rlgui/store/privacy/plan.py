@@ -13,13 +13,14 @@ from rlgui.names import counted, listed, tidy_name
 from rlgui.protocol.records import NAMELESS_OPERATORS, SessionRecord
 from rlgui.protocol.reid.cameras import label_of
 from rlgui.protocol.reid.settings import ERASED
+from rlgui.protocol.reid.site import SITE
 from rlgui.store.desk.directory import Directory
 from rlgui.store.privacy.erasure import Erasure, samples_of
 from rlgui.store.privacy.mentions import Names, blank_description, blank_notes, blank_rows
 from rlgui.store.reid.identities import key_of, read_identities
 from rlgui.store.reports import list_sessions
 from rlgui.store.schema import answers, identities, payloads, people, samples, sightings, tracklets
-from rlgui.store.site.reading import OF_TRACKLET, site_of
+from rlgui.store.site.reading import OF_TRACKLET, SiteLog, site_of
 from rlgui.store.workspace import Workspace
 
 
@@ -130,7 +131,11 @@ def _add_identities(workspace: Workspace, which: ColumnElement[bool], plan: Eras
         holding.where(sightings.c.identity_id.is_not(None)).distinct()
     ):
         query = select(*tracklets.c["folder", "name"]).join(sightings, OF_TRACKLET)
-        rows = workspace.read(query.where(sightings.c.identity_id == identity))
+        parts = select(identities.c.id).join(sightings, anchored).correlate(None)
+        theirs = sightings.c.identity_id == identity
+        # A replaced sighting may still have the number of an identity that is now a part of this.
+        theirs |= sightings.c.identity_id.in_(parts.where(theirs))
+        rows = workspace.read(query.where(theirs))
         paths = {str(workspace.located(folder) / name) for folder, name in rows}
         places = {p for each in _with_matches(workspace, paths).values() for p in each}
         plan.erasure.tracklets += sorted(places - set(plan.erasure.tracklets))
@@ -231,6 +236,10 @@ def _add_mentions(
             )
     source = session.source
     needed = [*source.get("features", ()), *source.get("context", ()), source.get("model") or ""]
+    needed += source.get("watched", ())
+    if SITE in source:
+        gone, seen = set(plan.erasure.tracklets), SiteLog(workspace, session.id).sightings()
+        needed += sorted({each.source for each in seen if (session.id, each.number) not in gone})
     if source.get("origin", {}).get("kind") == "typing":
         needed.append(source["origin"]["location"])
     if holding := [text for text in needed if names.out_of_text(text) != text]:

@@ -7,9 +7,9 @@ from sqlalchemy import func, select, update
 
 from rlgui.names import counted
 from rlgui.protocol.exports import log_time
-from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, EventKind
+from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, REWRITES, EventKind
 from rlgui.protocol.reid.settings import ERASED
-from rlgui.store.privacy import erasure
+from rlgui.store.privacy import copies, erasure
 from rlgui.store.privacy.mentions import Names, blank_description
 from rlgui.store.reports import get_session
 from rlgui.store.schema import (
@@ -24,14 +24,13 @@ from rlgui.store.schema import (
     sightings,
     tracklets,
 )
-from rlgui.store.site.erasure import clear_unused_cuts
 from rlgui.store.site.reading import OF_TRACKLET
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.workspace import StillOnDisk, Workspace
 
 _KEY = "retention_days"
 # These befall a session, and do not show that it is in use.
-_NOT_USE = EventKind.ERASE, EventKind.EXPIRE, EventKind.UPGRADE, EventKind.DELETE
+_NOT_USE = *REWRITES, EventKind.UPGRADE
 
 
 def retention_days(workspace: Workspace) -> int:
@@ -77,7 +76,8 @@ def expire(workspace: Workspace) -> set[int]:
     stale = workspace.read(seen.where(sightings.c.added_at < cutoff, tracklets.c.camera != ERASED))
     erasure.erase_tracklets(workspace, [(at, number) for at, number in stale])
     lost |= Counter(at for at, _ in stale)
-    clear_unused_cuts(workspace, (day - timedelta(days)).timestamp())
+    copies.clear_unused_folders(workspace, (day - timedelta(days)).timestamp())
+    strays = copies.delete_unused_features(workspace)
     warnings = _expire_desk(workspace, cutoff, period)
     for session_id in sorted({*lost, *emptied}):
         count = lost.get(session_id, 0)
@@ -90,7 +90,7 @@ def expire(workspace: Workspace) -> set[int]:
             else f"Session {session_id} lost {counted(count, 'sample')} to the retention period of "
             f"{period}. Its models relearn from what is left, so its scores may change."
         )
-    if warnings:
+    if warnings or strays:
         workspace.commit_deletion()
         workspace.warnings += warnings
     workspace.commit()

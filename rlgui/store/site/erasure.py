@@ -1,6 +1,5 @@
 """What a site loses with its erased tracklets."""
 
-import shutil
 from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
@@ -45,17 +44,6 @@ def delete_site(workspace: Workspace, session: int) -> None:
     for table in (regroupings, sightings, footage):
         workspace.write(delete(table).where(table.c.session_id == session))
     workspace.write(update(identities).where(identities.c.session_id == session).values(_NOBODY))
-
-
-def clear_unused_cuts(
-    workspace: Workspace, before: float, among: Collection[str] | None = None
-) -> None:
-    """Those that no session has, such as a stopped run's, if they are older than that time."""
-    used = {row.folder for row in workspace.read(select(tracklets.c.folder).distinct())}
-    for folder in list(workspace.located("footage").glob("*/*")):
-        meant = among is None or workspace.stored(folder) in among
-        if meant and workspace.stored(folder) not in used and folder.stat().st_mtime < before:
-            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _is_erased(session: ColumnElement[int], number: ColumnElement[int]) -> ColumnElement[bool]:
