@@ -1,6 +1,8 @@
 """From plain video to identities, by commands. The people are simulated."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import av
 import numpy as np
@@ -161,6 +163,40 @@ def test_erasure_takes_pictures_names_and_notes(
     if how in ("name", "tied person"):
         again = link(*videos[:2], "--detector", videos[2])
         assert again == {name: number for name, number in filmed.items() if number != red}
+
+
+def test_erasure_takes_the_pictures_of_an_earlier_cut_too(
+    filmed, link, run, call, videos, tmp_path
+):
+    call(site.DescribeIdentity(filmed["lobby/0001"], "the courier"))
+    crops = [
+        next(tmp_path.glob(f"w/footage/*/lobby/{at}/*.jpg")) for at in ("0001", "0006", "0002")
+    ]
+    link(*videos[:2], "--detector", videos[2], "--looks", 3)
+    run("erase", "the courier", "--yes")
+    assert [crop.exists() for crop in crops] == [False, False, True]
+
+
+def test_a_name_that_stays_in_a_videos_path_is_told(filmed, run, call):
+    call(site.DescribeIdentity(filmed["lobby/0001"], "lobby"))
+    assert "lobby.mp4" in run("erase", "lobby", "--yes").partition("Not erased")[2]
+
+
+def test_footage_that_retention_took_can_be_added_again(filmed, link, run, videos, monkeypatch):
+    pass_days(monkeypatch, 40)
+    run("retention", 30)
+    run("retention", 0)
+    assert link(*videos[:2], "--detector", videos[2]).keys() == filmed.keys()
+
+
+def test_a_camera_keeps_one_number_when_another_is_renamed(link, tmp_path):
+    draw(tmp_path, people=4, frames=2, cameras="abcd")
+    link("a", "b", "--encoder", "colour")
+    link("a", "--camera", "front")
+    link("c", "d", "--camera", "front", "--camera", "back")
+    with closing(sqlite3.connect(tmp_path / "w/log.sqlite")) as log:
+        a, b, c, d = (n for (n,) in log.execute("select camera from tracklets where name = 'p0'"))
+    assert (a == c, len({a, b, d})) == (True, 3)
 
 
 def test_a_restored_backup_has_its_pictures(filmed, run, rlgui, call, tmp_path):

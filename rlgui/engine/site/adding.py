@@ -20,10 +20,9 @@ def add_batches(
 ) -> list[list[int]]:
     """Returns the numbers of each one's tracklets. A refusal adds nothing."""
     known = {each.key: at for at, each in enumerate(features.tracklets) if each.folder != "."}
-    earlier = site.footage()
-    cameras = list(
-        dict.fromkeys([*(each.camera for each in earlier), *(b.camera for b in batches)])
-    )
+    earlier, cameras = site.footage(), site.camera_numbers()
+    for batch in batches:
+        cameras.setdefault(batch.camera, max(cameras.values(), default=-1) + 1)
     new = [each for batch in batches for each in batch.tracklets if each.key not in known]
     for refusal in _refusals(new, len(known), len(cameras), features):
         raise RlguiError(refusal)
@@ -34,7 +33,7 @@ def add_batches(
         began = batch.began or (before.began_at if before else None)
         about = {"camera": batch.camera, "source": str(batch.source), "digest": batch.digest}
         footage = journal.footage(before.id if before else None, began_at=began, **about)
-        camera, moves, theirs = cameras.index(batch.camera), {}, []
+        camera, moves, theirs = cameras[batch.camera], {}, []
         for tracklet, span in zip(batch.tracklets, batch.spans, strict=True):
             if (number := known.setdefault(tracklet.key, len(features.tracklets))) < len(owners):
                 moves[number], features.tracklets[number] = (tracklet, camera), tracklet

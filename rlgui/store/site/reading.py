@@ -57,6 +57,13 @@ class SiteLog:
         mine = footage.c.session_id == self._session_id
         return self._workspace.read(select(footage).where(mine).order_by(footage.c.id))
 
+    def camera_numbers(self) -> dict[str, int]:
+        """The number by which the models know each camera's name."""
+        query = select(footage.c.camera, tracklets.c.camera).distinct()
+        query = query.select_from(sightings.join(footage).join(tracklets, OF_TRACKLET))
+        current = tracklets.c.camera != ERASED, sightings.c.replaced.is_not(True)
+        return {row[0]: row[1] for row in self._workspace.read(query.where(self._mine, *current))}
+
     def anchors(self) -> Sequence[Row[*tuple[Any, ...]]]:
         """Of every identity, those too that are part of another for now."""
         mine = identities.c.session_id == self._session_id, identities.c.anchor.is_not(None)
