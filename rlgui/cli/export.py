@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rlgui.cli.options import OutOption, WorkspaceOption
+from rlgui.cli.options import SESSION, OutOption, WorkspaceOption
 from rlgui.cli.terminal import run_with_progress
 from rlgui.errors import InputError
 from rlgui.files import default_workspace
@@ -22,9 +22,7 @@ def export(
     table: Annotated[
         LogTable | None, typer.Option(help="What a row stands for. [default: samples or matches]")
     ] = None,
-    session: Annotated[
-        int | None, typer.Option(metavar="N", help="One session's number. [default: all]")
-    ] = None,
+    session: Annotated[int | None, SESSION(help="One session's number. [default: all]")] = None,
     since: Annotated[datetime | None, _TIME(help="Rows from this time on.")] = None,
     until: Annotated[datetime | None, _TIME(help="Rows before this time.")] = None,
     person: Annotated[

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from rlgui.errors import WorkspaceError
-from rlgui.files import default_workspace
+from rlgui.files import LOG_NAME, default_workspace
 from rlgui.protocol.controls import (
     MOST_DEADLINE,
     MOST_REJECTS,
@@ -18,8 +18,10 @@ from rlgui.protocol.controls import (
 )
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.file_options import Role
+from rlgui.protocol.message import MOST_ID
 from rlgui.protocol.profile import Profile
 
+SESSION = partial(typer.Option, min=1, max=MOST_ID, metavar="N")
 WorkspaceOption = Annotated[
     Path | None,
     typer.Option(
@@ -59,8 +61,7 @@ IdentifyOption = Annotated[
 FreshOption = Annotated[bool, typer.Option("--fresh", help="With --follow, start a new session.")]
 
 PeopleOfOption = Annotated[
-    int | None,
-    typer.Option(min=1, metavar="N", help="With a stream alone: use this session's people."),
+    int | None, SESSION(help="With a stream alone: use this session's people.")
 ]
 HoldAfterOption = Annotated[
     int | None,
@@ -150,6 +151,6 @@ def chosen_hold(rejects: int | None, seconds: float | None) -> Hold | None:
 
 
 def existing(workspace: Path | None) -> Path:
-    if not (path := workspace or default_workspace()).is_dir():
+    if not ((path := workspace or default_workspace()) / LOG_NAME).is_file():
         raise WorkspaceError(f"There is no workspace at {path}.")
     return path

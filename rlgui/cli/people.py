@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rlgui.cli.options import OutOption, WorkspaceOption, existing
+from rlgui.cli.options import SESSION, OutOption, WorkspaceOption, existing
 from rlgui.cli.terminal import print_table
 from rlgui.errors import NotFound, RlguiError
 from rlgui.names import tidy_name
@@ -18,7 +18,7 @@ app = typer.Typer(help="List, import, export, suspend and merge the workspace's 
 
 _PERSON = "A name, or #N for the number that 'people list' gives."
 Person = Annotated[str, typer.Argument(metavar="PERSON", help=_PERSON)]
-Session = Annotated[int | None, typer.Option(min=1, metavar="N", help="This session's people.")]
+Session = Annotated[int | None, SESSION(help="This session's people.")]
 
 
 @app.command("list")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from rlgui.cli.options import WorkspaceOption, existing
+from rlgui.cli.options import SESSION, WorkspaceOption, existing
 from rlgui.cli.terminal import warn
 
 
@@ -19,7 +19,7 @@ def erase(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     session: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Whoever has the name in this session. [default: in all]"),
+        SESSION(help="Whoever has the name in this session. [default: in all]"),
     ] = None,
     workspace: WorkspaceOption = None,
 ) -> None:

@@ -8,10 +8,13 @@ import typer
 from rlgui.cli.options import WorkspaceOption, existing
 from rlgui.cli.terminal import print_table, run_with_progress
 from rlgui.errors import InputError
+from rlgui.protocol.message import MOST_ID
 
 app = typer.Typer(help="List, compare, rename, relink and delete sessions.")
 
-Number = Annotated[int, typer.Argument(min=1, max=2**53, metavar="N", help="The session's number.")]
+Number = Annotated[
+    int, typer.Argument(min=1, max=MOST_ID, metavar="N", help="The session's number.")
+]
 
 
 @app.command("list")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from rlgui.cli import options
-from rlgui.cli.options import DeviceOption, OutOption, WorkspaceOption, existing
+from rlgui.cli.options import SESSION, DeviceOption, OutOption, WorkspaceOption, existing
 from rlgui.cli.reid import EncoderOption, StrictnessOption
 from rlgui.cli.terminal import print_table, warn
 from rlgui.protocol.reid.detection import Detection
@@ -92,9 +92,7 @@ def find(
     sighting: Annotated[
         str | None, typer.Option(metavar="CAMERA/TRACKLET", help="Look for more of this person.")
     ] = None,
-    session: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="[default: the latest]")
-    ] = None,
+    session: Annotated[int | None, SESSION(help="[default: the latest]")] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Say who a photo shows, and where and when they were seen; or that nobody is likely."""

@@ -78,6 +78,8 @@ class CommandConsole(Console):
         self._pages: Iterator[Rows] | None = None
 
     def open(self, session: ReviewedSession | None) -> None:
+        if self.session and self.session.dropped and not session:
+            self.emit(events.Notice(f"Session {self.session.record.id} was deleted meanwhile."))
         # The run is this command's, unless a window is watching it too.
         if self.session and self.session.viewers == [self]:
             self.session.play(False)

@@ -177,7 +177,7 @@ class Engine:
                 console.pace = request
                 self._set_pace(console)
             case requests.SetOperator(name):
-                console.operator = tidy_name(name)
+                console.operator = tidy_name(name) or console.operator
             case requests.SetDevice(device):
                 yield from self.sessions.move_to(device)
             case requests.Serve(port):

@@ -6,6 +6,7 @@ from pathlib import Path
 from rlgui.names import without_folders
 from rlgui.protocol import events
 from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.reid.site import SITE
 
 MOST_EVENTS = 1000
 
@@ -54,4 +55,5 @@ def _described(session: SessionRecord) -> SessionRecord:
     else:
         model = source["model"] and Path(source["model"]).name
         shown |= {"encoder": ["", source["encoder"][1]], "model": model, "warnings": []}
+        shown |= {SITE: True} if SITE in source else {}
     return replace(session, source=shown)

@@ -21,6 +21,7 @@ from rlgui.protocol.controls import (
     Hold,
     Stopping,
 )
+from rlgui.protocol.message import MOST_ID
 
 _SEEDS = 2**64
 Choice = TypeVar("Choice", bound=StrEnum)
@@ -89,7 +90,7 @@ def as_session(what: str, given: object) -> int | None:
     """None for "any" too."""
     if given is None or (isinstance(given, str) and given == "any"):
         return None
-    if not isinstance(given, Integral) or isinstance(given, bool) or not 0 < int(given) < 2**53:
+    if not isinstance(given, Integral) or isinstance(given, bool) or not 0 < int(given) < MOST_ID:
         raise ArgumentError(f"{what} must be a session's number or 'any', not {brief(given)}.")
     return int(given)
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
+ZONED_YEARS = range(1971, 3000)  # in which every system can convert a time
+
 
 class SessionKind(StrEnum):
     VERIFY = "verify"
@@ -54,4 +56,6 @@ class Selection:
 
 def log_time(moment: datetime) -> str:
     """As the log writes it, in which form times compare as text."""
+    if moment.year not in ZONED_YEARS:
+        moment = moment.replace(tzinfo=UTC)
     return moment.astimezone(UTC).isoformat(timespec="milliseconds")

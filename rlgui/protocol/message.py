@@ -9,7 +9,8 @@ from rlgui.protocol.access import ADMINS, TokenRole
 
 Reply = TypeVar("Reply")
 
-Id = Annotated[int, Interval(ge=0, le=2**53)]
+MOST_ID = 2**53
+Id = Annotated[int, Interval(ge=0, le=MOST_ID)]
 Share = Annotated[float, Interval(ge=0, le=1)]
 Seconds = Annotated[float, Interval(ge=0, le=60)]
 MOST_NAME, MOST_NOTE = 200, 2000

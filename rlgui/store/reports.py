@@ -6,9 +6,10 @@ from sqlalchemy import ColumnElement, Float, case, cast, func, select
 from rlgui.errors import NotFound
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Answer, Decision, SessionRecord, SessionSummary, Trends
+from rlgui.protocol.verify.flags import BARRED
 from rlgui.store.reid.log import ReidLog, review_tally
 from rlgui.store.schema import answers, people, samples, sessions
-from rlgui.store.verify.samples import STANDS, WITH_ANSWER, SampleLog
+from rlgui.store.verify.samples import SEEN_BY_MODEL, STANDS, WITH_ANSWER, SampleLog
 from rlgui.store.workspace import Workspace
 
 _POINTS = 40
@@ -56,7 +57,9 @@ def summarise(workspace: Workspace, session: SessionRecord) -> SessionSummary:
     else:
         query = query.select_from(answers.join(samples))
         query = query.where(answers.c.session_id == session.id, STANDS)
-    judged, errors = workspace.read(query)[0]
+    # Taken off afterwards, because the index lacks the flag.
+    barred = query.where(samples.c.session_id == session.id, samples.c.flag.in_(BARRED))
+    judged, errors = np.subtract(workspace.read(query)[0], workspace.read(barred)[0]).tolist()
     tally = SampleLog(workspace, session.id).tally()
     return SessionSummary(session, tally, judged, errors, session.source["has_truth"])
 
@@ -77,7 +80,7 @@ def trends(workspace: Workspace, session: SessionRecord, last: int = 2**62) -> T
             func.avg(cast(samples.c.asked, Float)),
         )
         .select_from(WITH_ANSWER)
-        .where(mine, samples.c.id >= (first or 0), samples.c.score.is_not(None))
+        .where(mine, samples.c.id >= (first or 0), SEEN_BY_MODEL)
         .group_by((samples.c.position - 1) // stretch)
         # A stretch that has only begun would make the curve jump.
         .having(2 * func.count() >= min(stretch, count))

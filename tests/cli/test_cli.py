@@ -195,3 +195,15 @@ def test_a_resumed_feed_keeps_what_no_flag_changes(rlgui, monkeypatch, command):
     assert "at strictness 3 and budget 0.3" in follow()
     assert "at strictness 0 and budget 0.3" in follow("--strictness", 0)
     assert "at strictness 0 and budget 0;" in follow("--budget", 0)
+
+
+def test_extreme_numbers_and_dates_and_a_wrong_folder_are_no_fault(rlgui, tmp_path):
+    rlgui("verify", ENROL, STREAM, "--out", "out.csv", "--workspace", "w")
+    span = "--since", "0001-01-01", "--until", "9999-12-31"
+    assert rlgui("export", "--out", "all.csv", *span, "--workspace", "w")[0] == 0
+    assert len(read_rows(tmp_path / "all.csv")) == len(read_rows(STREAM))
+    code, said = rlgui("erase", "x", "--session", 10**20, "--workspace", "w")
+    assert (code, "Invalid value for '--session'" in said) == (2, True)
+    (tmp_path / "photos").mkdir()
+    assert "no workspace" in rlgui("people", "list", "--workspace", "photos")[1]
+    assert not any((tmp_path / "photos").iterdir())

@@ -13,6 +13,11 @@ from schemathesis import checks
 from service import FEATURES, Service
 
 from rlgui.api import RlguiError, Verifier
+from rlgui.engine.outbox import Outbox
+from rlgui.protocol.events import SessionChanged
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.reid.site import SITE
 from rlgui.server.host import Host
 from rlgui.server.listener import Tls
 
@@ -139,3 +144,11 @@ def test_generated_requests_get_what_the_schema_promises_and_never_a_fault(servi
         real = {"session": 1, "claim": claim["id"], "console": console}
         fuzz(operation, real)
     assert (len(tried) > 40, "The worker failed" in caplog.text) == (True, False)
+
+
+def test_a_remote_console_can_tell_a_site_and_gets_no_paths():
+    source = {SITE: True, "encoder": ["/models/mine", "id"], "model": None, "watched": ["/cams"]}
+    site = SessionRecord(1, SessionKind.REID, "Cameras", "", "1", False, {}, source)
+    (outbox := Outbox(owner=False)).add(SessionChanged(site))
+    [event] = outbox.after(0).events
+    assert (SITE in event.session.source, "/" in str(event.session.source)) == (True, False)

@@ -14,6 +14,7 @@ from service import FEATURES
 from rlgui.jobs import finish
 from rlgui.store import backup
 from rlgui.store.desk import alerts
+from rlgui.store.reports import get_session, summarise
 from rlgui.store.workspace import Workspace
 
 
@@ -116,6 +117,14 @@ def test_a_suspended_person_is_rejected_whatever_anyone_answers(service, desk):
     assert desk("day", "reinstate", refused=True, person=person).status_code == 403
     desk("chief", "reinstate", person=person)
     assert typical(service) == "accept"
+
+
+def test_a_suspension_is_no_error_of_the_model(service):
+    service.must("chief", "PATCH /sessions/1/people", name="sim-0", suspended=True)
+    for person in (0, 0, 1):
+        service.answer("day", service.claim(person=person), "yes")
+    with Workspace(service.path, writable=False) as opened:
+        assert summarise(opened, get_session(opened, 1)).judged == 1
 
 
 def test_enrolling_again_starts_over(service):

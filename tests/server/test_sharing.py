@@ -20,10 +20,13 @@ from privacy import held_in, look_often, pass_days
 from service import FEATURES
 
 from rlgui.api import RlguiError, Verifier
+from rlgui.client.command import run_session
 from rlgui.client.workspace import WorkspaceClient
 from rlgui.engine.verify import recovery
-from rlgui.jobs import Waiting
-from rlgui.protocol import calls, requests
+from rlgui.errors import NotFound
+from rlgui.jobs import Waiting, finish
+from rlgui.protocol import calls, events, requests
+from rlgui.protocol.desk.sessions import DeleteSession
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
@@ -117,6 +120,20 @@ def test_a_feed_goes_on_when_its_console_opens_another_session_and_is_kept_to_th
     write_rows(feed, rows[:7])
     until(lambda: service.log(count) == [(7,)])
     until(lambda: old not in held_in(service.path))
+
+
+def test_a_command_ends_when_its_session_is_deleted(service, tmp_path):
+    feed = write_rows(tmp_path / "door.csv", read_rows(STREAM)[:3])
+    start = requests.StartSession(SourceSpec.of(ENROL, feed, {}, True), Settings(trees=3))
+    with closing(WorkspaceClient(service.path, Device.CPU)) as client:
+
+        def delete(event):
+            if isinstance(event, events.RowsMade):
+                with suppress(NotFound):
+                    client.call(DeleteSession(2), client.call(calls.Join()).console)
+
+        with pytest.raises(RlguiError, match="Session 2 was deleted"):
+            finish(run_session(client, start, delete, print, threading.Event()))
 
 
 def test_a_feed_that_a_kill_cut_off_goes_on_with_the_next_engine(service, tmp_path):

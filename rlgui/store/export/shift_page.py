@@ -7,7 +7,7 @@ from rlgui.errors import RlguiError
 from rlgui.names import counted
 from rlgui.protocol.desk.alerts import Alert
 from rlgui.protocol.desk.shifts import ReportShift, ShiftReport
-from rlgui.protocol.exports import SessionKind, log_time
+from rlgui.protocol.exports import ZONED_YEARS, SessionKind, log_time
 from rlgui.protocol.records import SessionRecord
 from rlgui.store import reports
 from rlgui.store.desk.actions import last_handover
@@ -53,7 +53,7 @@ def _span(workspace: Workspace, asked: ReportShift, sessions: dict[int, SessionR
 
 
 def _as_logged(time: datetime) -> str:
-    if not 1971 <= time.year <= 2999:
+    if time.year not in ZONED_YEARS:
         raise RlguiError("A time must lie between the years 1971 and 2999.")
     return log_time(time)
 

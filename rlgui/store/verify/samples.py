@@ -292,7 +292,7 @@ class SampleLog:
         """The answer and sample ids of the latest answers that stand, newest first."""
         query = select(answers.c.id, answers.c.sample_id).order_by(answers.c.id.desc())
         mine = answers.c.session_id == self._session_id
-        query = query.where(answers.c.operator == operator) if operator else query
+        query = query.where(answers.c.operator == operator) if operator is not None else query
         return [(a, s) for a, s in self._workspace.read(query.where(mine, STANDS).limit(count))]
 
     def lesson(self, answer_id: int) -> UpdateRecord | None:
