@@ -11,13 +11,12 @@ from itertools import product
 import numpy as np
 
 from rlgui.arrays import Bools, Floats
-from rlgui.protocol.keystrokes import Stroke, phrase_features
+from rlgui.protocol.keystrokes import BACKSPACE, Stroke, phrase_features
 from rlgui.protocol.verify.settings import Settings
 
 KEYS, LEAST_KEYS, ENROLMENT_HOP = 100, 50, 20
 ENROLMENT_KEYS = 400  # that the typing page asks for
 FREE_TEXT = "(any text)"  # in place of a phrase
-BACKSPACE = "backspace"
 
 _PAUSE_SECONDS, _SHORTEST_SECONDS, _LONGEST_HOLD = 1.0, 0.01, 0.6
 _SHRINKAGE, _CENTRE_SHARE = 2.0, 0.6

@@ -7,6 +7,7 @@ from itertools import pairwise
 from rlgui.errors import RlguiError
 
 PHRASE_LENGTHS = 4, 200
+BACKSPACE = "backspace"
 
 
 @dataclass

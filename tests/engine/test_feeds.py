@@ -189,3 +189,12 @@ def test_a_feeds_own_columns_are_previewed_and_can_be_given_roles(tmp_path, foll
     assert "no column 'claimed'" in previewed().error
     assert "says" in [column.name for column in previewed().columns[:5]]
     assert previewed(says="claim").error is None
+
+
+def test_a_later_row_in_another_encoding_is_a_bad_row(tmp_path):
+    append(path := tmp_path / "door.csv", "claimed,a,b\nAnn,1,2\n")
+    feed = feed_on(path)
+    assert [each.problem for each in drained(feed.poll)] == [None]
+    append(path, "José,1,2\n".encode("cp1252"))
+    [late] = drained(feed.poll)
+    assert (late.values, "use UTF-8" in late.problem) == (None, True)

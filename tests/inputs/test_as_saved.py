@@ -1,11 +1,21 @@
 """Raw files as loggers and spreadsheets save them. Each must read as its clean twin."""
 
+import io
+
 import numpy as np
 import pytest
 from helpers import ENROL, STREAM, read_rows, write_rows
+from PIL import Image
 from typists import prose, typed
 
+from rlgui.errors import InputError
+from rlgui.inputs.cameras.frames import read_array
+from rlgui.inputs.gait.walks import gait_table
+from rlgui.inputs.samples.photos import read_photo
 from rlgui.inputs.samples.simulated import walk
+from rlgui.jobs import finish
+from rlgui.protocol.file_options import Units
+from rlgui.protocol.sources import Walk
 
 READINGS = walk(np.zeros((3, 6, 2)), 12, np.random.default_rng(0)).round(4)
 LINES = [f"{at / 50:.2f},{x},{y},{z}" for at, (x, y, z) in enumerate(READINGS.tolist())]
@@ -108,3 +118,41 @@ def test_thousands_are_read_with_spaces_and_refused_with_points(features, rlgui,
     (tmp_path / "in.csv").write_text("\n".join(saved(".")))
     code, said = rlgui("features", "keys", "in.csv", "--out", "out.csv")
     assert (code, "could mark thousands" in said) == (1, True)
+
+
+def test_a_browsers_names_and_its_numbers_for_keys_give_the_same_text(features):
+    keys = typed(0, "a8 b" * 30, RNG)
+
+    def saved(column, names):
+        rows = (f"{names[key['key']]},{key['down']:.0f},{key['up']:.0f}" for key in keys)
+        return features("text", [f"{column},press,release", *rows])[0]
+
+    plain = saved("key", {"a": "a", "8": "8", " ": "space", "b": "b"})
+    assert saved("code", {"a": "KeyA", "8": "Digit8", " ": "Space", "b": "KeyB"}) == plain
+    assert saved("keycode", {"a": 65, "8": 56, " ": 32, "b": 66}) == plain
+
+
+def test_a_phrase_is_found_in_a_log_of_key_codes(features):
+    lines = ["keycode,press,release", *(f"{ord(key)},{down},{up}" for key, down, up in KEYS)]
+    assert len(features("keys", lines, "--phrase", "5082")[0]) == 6
+
+
+def test_an_export_folder_is_read_again_once_its_file_has_changed(tmp_path):
+    counts = []
+    for lines in (LINES[:300], LINES):
+        (tmp_path / "Accelerometer.csv").write_text("\n".join(["time,x,y,z", *lines]))
+        counts.append(len(finish(gait_table([Walk(str(tmp_path), "p")], None, Units.AUTO)).records))
+    assert counts[0] < counts[1]
+
+
+def test_a_photo_of_sixteen_bits_keeps_its_grey(tmp_path):
+    Image.fromarray(np.full((20, 20), 100 * 256, np.uint16)).save(tmp_path / "a.png")
+    kept = Image.open(io.BytesIO(read_photo(tmp_path / "a.png")))
+    assert kept.getpixel((5, 5)) == pytest.approx((100, 100, 100), abs=2)
+
+
+def test_an_array_with_a_damaged_header_is_named(tmp_path):
+    np.save(path := tmp_path / "a.npy", np.ones((2, 3)))
+    path.write_bytes(path.read_bytes().replace(b"}", b" "))
+    with pytest.raises(InputError, match="is not an array"):
+        read_array(path)

@@ -8,7 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgui.errors import InputError
+from rlgui.inputs.samples.columns import Layout
+from rlgui.inputs.samples.labelled_table import in_time_order
 from rlgui.inputs.tables.numbers import parse_number
+from rlgui.inputs.tables.text import read_text
 from rlgui.protocol.sources import SourceSpec
 
 CLEAN = "subject,hold,flight\n" + "".join(
@@ -220,3 +223,43 @@ def test_one_table_is_replayed_in_the_order_of_its_dates(save):
     enrolment, stream = open_origin(SourceSpec.of(save("user,Date,hold\n" + rows)))
     assert enrolment.people["a"].ravel().tolist() == [1, 2, 3, 4, 5]
     assert [arrival.values[0] for arrival in stream] == [6, 7]
+
+
+def ordered(save, times):
+    """The rows' places in the file, in time order, and the warnings."""
+    rows = "".join(f"p,{time},{at}\n" for at, time in enumerate(times))
+    layout = Layout(read_text(save(f"subject,time,hold\n{rows}")), {})
+    return [int(row.cells[2]) for row in in_time_order(layout)], layout.warnings
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["01.04.2026", "02.03.2026", "03.03.2026"],
+        ["01/04/2026 09:00", "02/03/2026 09:00", "13/03/2026 09:00"],
+        ["4/1/26 9:00 AM", "3/2/26 9:00 AM", "3/13/26 9:00 AM"],
+        ["2026-04-01", "2026-03-02", "2026-03-03"],
+        ["03/02/2026 00:01", "01/02/2026 23:59", "02/02/2026 00:01"],
+    ],
+)
+def test_a_columns_dates_are_all_read_one_way(save, times):
+    assert ordered(save, times) == ([1, 2, 0], [])
+
+
+def test_dates_that_give_no_sure_order_leave_the_files_own(save):
+    places, [warning] = ordered(save, ["01/04/2026", "02/03/2026", "03/03/2026"])
+    assert (places, "the day or the month first" in warning) == ([0, 1, 2], True)
+    for odd in ("", "morning"):
+        assert ordered(save, ["2026-04-01", odd, "2026-03-03"])[0] == [0, 1, 2]
+
+
+def test_features_that_differ_only_in_case_are_found_in_any_order(save):
+    enrolled = read_enrolment(save("subject,hold a,hold A\n" + "p,1,2\np,3,4\n" * 3))
+    stream = Layout(read_text(save("claimed,hold A,hold a\np,2,1\n", name="stream.csv")), {})
+    values = stream.table.numbers(next(stream.table.rows()), stream.match(enrolled.features))
+    assert values.tolist() == enrolled.people["p"][0].tolist()
+
+
+def test_a_point_that_may_mark_thousands_in_a_feature_is_refused(save):
+    with pytest.raises(InputError, match=r"'1\.043' could mark thousands"):
+        read_enrolment(save("subject;hold\n" + "p;987\np;1.043\n" * 3))

@@ -104,7 +104,7 @@ class Scan:
         except OSError as error:
             raise InputError(folder, f"cannot be read: {error.strerror}") from error
         self.simulated |= any(entry.name == SIMULATED_MARKER for entry in entries)
-        entries = [e for e in entries if e.name[0] != "." and e.name.casefold() not in _CLUTTER]
+        entries = [entry for entry in entries if not is_clutter(entry.name)]
         if len(entries) > most:
             raise InputError(folder, f"has {len(entries):,} entries; the limit is {most:,}")
         return sorted(entries, key=lambda entry: (natural(entry.stem), entry.name))
@@ -112,6 +112,10 @@ class Scan:
     def _nothing_in(self, folder: Path, layout: str, since: int) -> InputError:
         found = f" {self.left_out[since]}." if self.left_out[since:] else ""
         return InputError(folder, f"has no tracklets. It needs {layout}.{found}")
+
+
+def is_clutter(name: str) -> bool:
+    return name[0] == "." or name.casefold() in _CLUTTER
 
 
 class _Unusable(InputError):

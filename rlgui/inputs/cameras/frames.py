@@ -63,7 +63,8 @@ def read_array(path: Path, expected: str | None = None) -> tuple[Floats, str]:
         array = np.atleast_2d(np.lib.format.open_memmap(path, "r"))
     except OSError as error:
         raise _unreadable(path, error, logged=expected is not None) from error
-    except ValueError as error:
+    # NumPy parses the header as Python, and passes on whatever that raises.
+    except Exception as error:
         raise InputError(path, "is not an array of numbers saved by numpy.save") from error
     if array.ndim > 2 or not array.size or array.dtype.kind not in "fiub":
         found = f"{array.dtype} of shape {array.shape}"

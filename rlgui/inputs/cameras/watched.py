@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable
 from pathlib import Path
 
 from rlgui.errors import InputError
-from rlgui.inputs.cameras.folders import MAX_TRACKLETS, SIMULATED_MARKER, Scan
+from rlgui.inputs.cameras.folders import MAX_TRACKLETS, SIMULATED_MARKER, Scan, is_clutter
 from rlgui.inputs.quiet_period import QuietPeriod
 from rlgui.jobs import Job, Progress
 from rlgui.names import natural
@@ -66,7 +66,7 @@ class WatchedCamera:
             found = {
                 entry.name if entry.is_dir() else entry.name[:-4]: entry.stat().st_mtime_ns
                 for entry in sorted(os.scandir(self.folder), key=lambda entry: natural(entry.name))
-                if entry.name[0] != "." and (entry.is_dir() or entry.name.endswith(".npy"))
+                if not is_clutter(entry.name) and (entry.is_dir() or entry.name.endswith(".npy"))
             }
         except OSError as error:
             # An entry may be renamed between the listing and the look at it.

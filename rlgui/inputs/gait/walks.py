@@ -26,10 +26,11 @@ def gait_table(
     for done, (file, person, _) in enumerate(walks):
         yield Progress("Reading recordings", done / len(walks))
         try:
-            status = Path(file).stat()
+            # An app's export may be a folder, whose own time says nothing of its files.
+            statuses = [each.stat() for each in (Path(file), *sorted(Path(file).rglob("*")))]
         except OSError as error:
             raise unreadable(file, error) from error
-        version = status.st_ino, status.st_size, status.st_mtime_ns
+        version = tuple((each.st_ino, each.st_size, each.st_mtime_ns) for each in statuses)
         chosen = tuple((roles or {}).items())
         windows, has_gravity, why_none, notes = _windows(file, version, rate, units, chosen)
         table.warnings += notes

@@ -7,20 +7,27 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rlgui.errors import InputError, RlguiError
-from rlgui.inputs.keys.strokes import ENTER, KeyLog, key_columns, key_header, read_key_log
+from rlgui.inputs.keys.strokes import ENTER, KeyLog, as_coded, key_columns, key_header, read_key_log
 from rlgui.inputs.samples.columns import SOURCE, SUBJECT
 from rlgui.inputs.samples.derived import Derived, Record
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed
 from rlgui.protocol.file_options import SubjectFrom
-from rlgui.protocol.keystrokes import PHRASE_LENGTHS, Stroke, feature_names, key_name, timings
+from rlgui.protocol.keystrokes import (
+    BACKSPACE,
+    PHRASE_LENGTHS,
+    Stroke,
+    feature_names,
+    key_name,
+    timings,
+)
 
 # Besides Enter, a pause of one of these lengths in seconds may end an entry.
 _PAUSES = (math.inf, 5.0, 2.0, 1.0)
 # A wider table that has columns 'key' and 'time' is one of features.
 _MOST_COLUMNS = 10
 _LEAST_SHARE = 0.1  # of the entries, that the commonest must be
-_SHOWN = {"space": " ", ENTER: "", "backspace": "⌫"}
+_SHOWN = {"space": " ", ENTER: "", BACKSPACE: "⌫"}
 
 
 class _Entry(NamedTuple):
@@ -53,6 +60,8 @@ def key_table(
     """Without a phrase, it is the sequence of keys that was typed most often."""
     logs = {text.file: read_key_log(text, roles) for text in texts}
     wanted = None if phrase is None else tuple(map(key_name, phrase))
+    if wanted and all(log.coded for log in logs.values()):
+        wanted = tuple(map(as_coded, wanted))
     cuts = [_entries(logs, pause) for pause in _PAUSES]
     keys, count, entries = max(((*_phrase(cut, wanted), cut) for cut in cuts), key=lambda c: c[1])
     if not count or (

@@ -33,7 +33,7 @@ from rlgui.inputs.tables.text import Text
 from rlgui.inputs.tables.times import TimeColumn, guess_unit
 from rlgui.names import tidy_name
 from rlgui.protocol.file_options import Role
-from rlgui.protocol.keystrokes import Stroke, key_name
+from rlgui.protocol.keystrokes import BACKSPACE, Stroke, key_name
 
 MAX_EVENTS = 5_000_000
 ENTER = "enter"
@@ -68,8 +68,8 @@ _OTHER_NAMES = {
     "13": ENTER,
     "spacebar": "space",
     "32": "space",
-    "bksp": "backspace",
-    "back": "backspace",
+    "bksp": BACKSPACE,
+    "back": BACKSPACE,
 }
 _MODIFIER = re.compile(
     r"(left|right|l|r)?(shift|ctrl|control|alt|altgr|altgraph|meta|cmd|capslock|capital)(key)?"
@@ -132,7 +132,10 @@ def read_key_log(text: Text, roles: Mapping[str, str] | None = None) -> KeyLog:
         raise table.lacking(what, ". Give a column its role with --column ROLE=NAME")
     if text.length > MAX_EVENTS:
         raise InputError(table.file, f"has more than the limit of {MAX_EVENTS:,} key events")
-    log = KeyLog(1.0, False, coded=column_key(table.names[columns.key]) in _CODES)
+    cells = [row.cells[columns.key] for row in islice(table.rows(), _ROWS_TO_JUDGE_BY)]
+    # A browser's `code` has names, such as Digit8.
+    numbered = 2 * sum(map(str.isdecimal, cells)) > len(cells)
+    log = KeyLog(1.0, False, coded=numbered and column_key(table.names[columns.key]) in _CODES)
     down = TimeColumn(table, columns.down)
     events = _events(table, _with_event(table, columns, log), down, log)
     log.has_releases = any(s.up is not None or not p for run in events.values() for s, p in run)
@@ -158,7 +161,14 @@ def strokes_of(presses: Iterable[tuple[str, float, float | None]]) -> list[Strok
 def key_of_code(code: str) -> str:
     number = int(code) if code.isdecimal() else 0
     letter = chr(number).lower() if 48 <= number <= 57 or 65 <= number <= 90 else None
-    return letter or {8: "backspace", 188: ",", 190: "."}.get(number) or _key(code)
+    return letter or {8: BACKSPACE, 188: ",", 190: "."}.get(number) or _key(code)
+
+
+def as_coded(key: str) -> str:
+    """What a log of key codes calls this key."""
+    return next(
+        (_key(str(code)) for code in range(255, 0, -1) if key_of_code(str(code)) == key), key
+    )
 
 
 def _events(

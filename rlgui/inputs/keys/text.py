@@ -7,7 +7,7 @@ from statistics import median
 
 from rlgui.errors import InputError
 from rlgui.inputs.keys.strokes import KeyLog, key_of_code, read_key_log
-from rlgui.inputs.samples.columns import SOURCE, SUBJECT
+from rlgui.inputs.samples.columns import SOURCE, START, SUBJECT
 from rlgui.inputs.samples.derived import Derived, Record
 from rlgui.inputs.tables.text import Text
 from rlgui.jobs import Job, Progress
@@ -40,7 +40,7 @@ def text_table(
             if subject_from:
                 about[SUBJECT] = subject_from.name_of(Path(file))
             table.records += [
-                {**about, "start": part.start, **text_features(strokes[part], log.unit)}
+                {**about, START: part.start, **text_features(strokes[part], log.unit)}
                 for part in windows(len(strokes), keys, hop or keys)
             ]
         short = sum(len(strokes) < keys for strokes in runs[file].values())

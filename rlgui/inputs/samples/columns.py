@@ -9,7 +9,7 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.samples.photos import TablePhotos
-from rlgui.inputs.tables.numbers import looks_numeric
+from rlgui.inputs.tables.numbers import looks_numeric, refuse_grouped
 from rlgui.inputs.tables.table import Row, Table, column_key, name_and_unit
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed, tidy_name
@@ -95,6 +95,9 @@ class Layout:
             self._set.get(column) or self._guess(name, [row[column] for row in rows if row[column]])
             for column, name in enumerate(table.names)
         ]
+        # Where points mark thousands, commas mark decimals and so do not part the cells.
+        for column in self.columns(Role.FEATURE) if table.separator != "," else ():
+            refuse_grouped(table.file, [row[column] for row in rows])
         shown = {table.names[at]: at for at in self.columns(Role.CONTEXT)}
         self._photo = next((shown[name] for name in among(shown, PHOTO_NAMES)), None)
         self.warnings: list[str] = []  # that come up as rows are read

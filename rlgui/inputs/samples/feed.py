@@ -12,7 +12,7 @@ from pathlib import Path
 from rlgui.errors import InputError
 from rlgui.inputs.gait.signals import signals_in
 from rlgui.inputs.quiet_period import QuietPeriod
-from rlgui.inputs.samples.columns import Layout
+from rlgui.inputs.samples.columns import START, Layout
 from rlgui.inputs.samples.feed_rows import FeedRows
 from rlgui.inputs.samples.stream import ClaimReader, Cursor, Sample, Stream
 from rlgui.inputs.tables.text import Text, unreadable
@@ -183,7 +183,7 @@ class Feed(Stream):
 
     def _open_table(self, text: Text) -> ClaimReader:
         layout = Layout(text, self._origin.roles)
-        has_signals = layout.table.column("start") is not None
+        has_signals = layout.table.column(START) is not None
         signals = signals_in(Path(text.file).parent) if has_signals else {}
         reader = ClaimReader(layout, self._features, signals, self._identify)
         self._describe(reader)

@@ -116,6 +116,8 @@ class FeedRows:
             self._number += 1
             if (row := self._reader.layout.table.row_from(self._number, line)) is None:
                 continue
+            if "\ufffd" in line:
+                row = row._replace(problem="it is not in the encoding of the first rows; use UTF-8")
             cursor = self._place.after(row.number, line)
             passed = self._cursors.get(cursor.key)
             if passed is None or row.number > passed.row:

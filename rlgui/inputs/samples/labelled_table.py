@@ -61,8 +61,13 @@ def in_time_order(layout: Layout) -> list[Row]:
     """As in the file, unless every row has a date or a count of seconds since 1970."""
     rows = list(layout.table.rows())
     if layout.time is not None:
-        with suppress(InputError):
-            times = np.array(list(map(TimeColumn(layout.table, layout.time), rows)))
+        try:
+            time_of = TimeColumn(layout.table, layout.time)
+        except InputError as error:
+            layout.warnings.append(f"{error}. Its rows are taken in the file's order")
+            return rows
+        with suppress(ValueError):
+            times = np.array(list(map(time_of, rows)))
             # A smaller number may be a duration, or start again with each visit.
             if (times > _LEAST_DATE).all():
                 return [rows[at] for at in times.argsort(kind="stable")]

@@ -72,7 +72,10 @@ def _shrunk(file: Path | io.BytesIO, most_pixels: int) -> bytes:
     with Image.open(file, formats=_FORMATS) as image:
         if image.width * image.height > most_pixels:
             raise ValueError("too large")
-        image.thumbnail((KEPT_PHOTO_SIDE, KEPT_PHOTO_SIDE))
-        upright = ImageOps.exif_transpose(image).convert("RGB")
+        # Pillow would clip 16 bits of grey to white.
+        deep = image.mode.startswith("I")
+        picture = image.convert("I").point(lambda value: value / 256) if deep else image
+        picture.thumbnail((KEPT_PHOTO_SIDE, KEPT_PHOTO_SIDE))
+        upright = ImageOps.exif_transpose(picture).convert("RGB")
     upright.info.clear()
     return as_jpeg(upright)

@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import islice
+
+from rlgui.errors import InputError
 
 LARGEST = 1e30
 
@@ -41,12 +43,13 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return ","
 
 
-def seems_grouped(column: Iterable[str]) -> str | None:
-    """A cell such as 1.043, where every cell with a point is like it and others are like 987."""
-    cells = list(column)
-    pointed = [cell for cell in cells if "." in cell]
-    hundreds = any(len(cell) == 3 and cell.isdecimal() for cell in cells)
-    return pointed[0] if pointed and hundreds and all(map(_POINTED.fullmatch, pointed)) else None
+def refuse_grouped(file: str, column: Sequence[str]) -> None:
+    """One in which every cell with a point is like 1.043, and others are like 987."""
+    pointed = [cell for cell in column if "." in cell]
+    hundreds = any(len(cell) == 3 and cell.isdecimal() for cell in column)
+    if pointed and hundreds and all(map(_POINTED.fullmatch, pointed)):
+        cause = f"the point in '{pointed[0]}' could mark thousands or decimals"
+        raise InputError(file, f"{cause}; save the file with no thousands separator")
 
 
 def parse_number(cell: str, mark: str) -> float:

@@ -23,6 +23,7 @@ PREAMBLE_LINES = 100
 SEPARATORS = ",;\t|"
 _LINES_IN_A_ROW = 50
 _ROWS_FOR_THE_MARK = 2_000
+_TWIN_NUMBER = re.compile(r" \(\d+\)$")
 _TOTALS = {"total", "totals", "grand total", "subtotal", "average", "summe", "gesamt", "итого"}
 
 IsHeader: TypeAlias = Callable[[list[str]], bool]
@@ -104,8 +105,9 @@ class Table:
         self.file, self.text, self._header = text.file, text, header
         if len(header.names) > MAX_COLUMNS:
             raise InputError(self.file, f"has more than the limit of {MAX_COLUMNS:,} columns")
-        self.names = _numbered_twins(header.names)
+        self.names, self.separator = _numbered_twins(header.names), header.separator
         self._columns = {column_key(name): index for index, name in enumerate(self.names)}
+        self._spelled = _told_by_spelling(header.names)
         first_rows = islice(self.rows(), _ROWS_FOR_THE_MARK)
         try:
             self._mark = decimal_mark(cell for row in first_rows for cell in row.cells)
@@ -117,7 +119,8 @@ class Table:
         return cls(text, find_header(text, is_header))
 
     def column(self, name: str) -> int | None:
-        return self._columns.get(column_key(name))
+        exact = self._spelled.get(_TWIN_NUMBER.sub("", name)) if self._spelled else None
+        return self._columns.get(column_key(name)) if exact is None else exact
 
     def lacking(self, what: str, advice: str = "") -> InputError:
         cause = f"there is no {what}; the header has {listed(self.names)}{advice}"
@@ -164,11 +167,11 @@ class Table:
     def _split(self, lines: Iterable[str]) -> tuple[list[str] | None, int]:
         """The first row's cells, and how many lines it takes."""
         rest = iter(lines)
-        if '"' not in (line := next(rest)) and self._header.separator != " ":
-            return list(map(str.strip, line.split(self._header.separator))), 1
+        if '"' not in (line := next(rest)) and self.separator != " ":
+            return list(map(str.strip, line.split(self.separator))), 1
         reader = csv.reader(
             chain([line], rest),
-            delimiter=self._header.separator,
+            delimiter=self.separator,
             skipinitialspace=True,
             strict=True,
         )
@@ -212,3 +215,13 @@ def _numbered_twins(names: list[str]) -> list[str]:
         count = seen[column_key(name)]
         numbered.append(f"{name} ({count})" if name and count > 1 else name)
     return numbered
+
+
+def _told_by_spelling(names: list[str]) -> dict[str, int]:
+    """Twins such as 'hold a' and 'hold A', which are then found in any order."""
+    keys, spellings = Counter(map(column_key, names)), Counter(map(column_key, set(names)))
+    return {
+        name: at
+        for at, name in enumerate(names)
+        if 1 < keys[column_key(name)] == spellings[column_key(name)]
+    }

@@ -1,31 +1,51 @@
 """Reads a column of times: numbers in any usual unit, dates with times, or clock times."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from itertools import islice
+from operator import itemgetter
 
 from dateutil import parser
 
 from rlgui.errors import InputError
-from rlgui.inputs.tables.numbers import looks_numeric, seems_grouped
+from rlgui.inputs.tables.numbers import looks_numeric, refuse_grouped
 from rlgui.inputs.tables.table import Row, Table, name_and_unit
 
 _SECONDS_IN = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?([.,:]\d+)?")
 # MetaWear writes 2019-03-04T12.30.01.250, and Physics Toolbox 12:30:01:250.
 _PARTED = re.compile(r"(?<=[T ])(\d\d?)[.:](\d\d)[.:](\d\d)[.,:](\d+)")
+_YEAR_LAST = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)\b")
 _UNIT = re.compile(r"(?:in|time|stamp)(ms|us|μs|ns|sec|seconds)$")
 _DAY = 86_400
 _ROWS_TO_JUDGE_BY = 300
 
 
-def parse_date(cell: str) -> datetime | None:
+def _parse_date(cell: str, day_first: bool) -> datetime | None:
     try:
         return parser.parse(
-            _PARTED.sub(r"\1:\2:\3.\4", cell), ignoretz=cell[-1].isalpha() and cell[-1] != "Z"
+            _PARTED.sub(r"\1:\2:\3.\4", cell),
+            ignoretz=cell[-1].isalpha() and cell[-1] != "Z",
+            dayfirst=day_first and bool(_YEAR_LAST.match(cell)),
         )
     except (ValueError, OverflowError):
         return None
+
+
+def _is_day_first(file: str, cells: Iterable[str]) -> bool:
+    """For the whole column, since one date alone may be read either way."""
+    found = {date.groups() for cell in cells if (date := _YEAR_LAST.match(cell))}
+    dates = sorted({(int(year), int(first), int(second)) for first, _, second, year in found})
+    if any(second > 12 for _, _, second in dates):
+        return False
+    if any(first > 12 for _, first, _ in dates) or any(date[1] == "." for date in found):
+        return True
+    if dates != sorted(dates, key=itemgetter(0, 2, 1)):
+        cause = "its dates could have the day or the month first; write them like 2026-03-01"
+        raise InputError(file, cause)
+    # The order is the same either way. Past midnight, it is the day that changes.
+    return len({second for *_, second in dates}) < len({first for _, first, _ in dates})
 
 
 class TimeColumn:
@@ -36,11 +56,11 @@ class TimeColumn:
         name, unit = name_and_unit(table.names[column])
         self.unit = _SECONDS_IN.get(unit or "".join(_UNIT.findall(name)))
         self._clock = 0.0
-        if cell := seems_grouped(
-            row.cells[column] for row in islice(table.rows(), _ROWS_TO_JUDGE_BY)
-        ):
-            cause = f"the point in '{cell}' could mark thousands or decimals"
-            raise InputError(table.file, f"{cause}; save the file with no thousands separator")
+        first = [row.cells[column] for row in islice(table.rows(), _ROWS_TO_JUDGE_BY)]
+        refuse_grouped(table.file, first)
+        self._day_first = any(map(_YEAR_LAST.match, first)) and _is_day_first(
+            table.file, (row.cells[column] for row in table.rows())
+        )
 
     def __call__(self, row: Row) -> float:
         """Raises ValueError with the cause."""
@@ -50,7 +70,7 @@ class TimeColumn:
         if clock := _CLOCK.fullmatch(cell):
             self.unit = 1.0
             return self._clock_seconds(clock)
-        if (moment := parse_date(cell)) is None:
+        if (moment := _parse_date(cell, self._day_first)) is None:
             name = self._table.names[self._column]
             raise ValueError(
                 f"'{name}' is '{cell[:40]}', not a number or a time like 2026-03-01 09:30:00.25"
