@@ -6,10 +6,10 @@ from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.datasets.camera_sets import find_camera_set
 from rlgui.inputs.gait.motion import exported_file, is_recording
 from rlgui.inputs.samples.columns import Layout
-from rlgui.inputs.samples.feed import TABLES
 from rlgui.inputs.samples.opening import read_layout
 from rlgui.inputs.tables.text import read_text, unreadable
 from rlgui.names import natural
+from rlgui.protocol.file_options import FEED_SUFFIXES
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.footage import Footage, Source
 from rlgui.protocol.sources import SourceSpec, Walk
@@ -92,7 +92,9 @@ def _files(path: Path, depth: int) -> list[Path]:
     if not path.is_dir() or exported_file(path):
         return [path]
     held = (each for each in path.iterdir() if each.name[0] != "." and depth)
-    wanted = (each for each in held if each.is_dir() or each.suffix.lower() in (*TABLES, ".zip"))
+    wanted = (
+        each for each in held if each.is_dir() or each.suffix.lower() in (*FEED_SUFFIXES, ".zip")
+    )
     in_order = sorted(wanted, key=lambda each: natural(each.name))
     return [file for each in in_order for file in _files(each, depth - 1)]
 

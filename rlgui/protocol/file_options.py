@@ -6,6 +6,12 @@ from pathlib import Path
 
 from rlgui.errors import RlguiError
 
+WORKBOOKS = ".xlsx", ".xlsm"
+# These can grow or be dropped into a watched folder. A file of JSON is read only whole.
+FEED_SUFFIXES = ".csv", ".tsv", ".txt", *WORKBOOKS
+TABLE_SUFFIXES = *FEED_SUFFIXES, ".json", ".jsonl"
+FALSE_CLAIM_SHARE = 0.3  # in the replay of a table that has no claims of its own
+
 
 class Units(StrEnum):
     AUTO = "auto"

@@ -38,7 +38,7 @@ class Preferences:
         """A damaged file is set aside, and gives the defaults with a warning."""
         if not (path := _path()).exists():
             return cls(), None
-        with suppress(OSError, ValueError, TypeError, AttributeError):
+        with suppress(OSError, ValueError, OverflowError, TypeError, AttributeError):
             stored = json.loads(path.read_bytes())
             defaults = vars(cls())
             loaded = cls(**{k: type(v)(stored.get(k, v)) for k, v in defaults.items()})

@@ -20,6 +20,7 @@ from rlgui.protocol.access import DEFAULT_PORT
 from rlgui.protocol.calls import Joined, SetRetention
 from rlgui.protocol.controls import Controls
 from rlgui.protocol.dqn import Device
+from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import OPERATOR
 from rlgui.protocol.requests import Adjust, Serve, SetDevice, SetOperator
@@ -44,7 +45,7 @@ class SettingsDialog(QDialog):
         self._bridge, self._preferences, self._window = bridge, preferences, parent
         self._joined, self._retention_days = joined, joined.retention_days if joined else 0
         name = joined.name if joined and bridge.remote else preferences.operator
-        self.operator = QLineEdit(name, maxLength=80)
+        self.operator = QLineEdit(name, maxLength=MOST_NAME)
         self.serve = QCheckBox("Let doors and consoles with a token in, on port")
         self.serve.setChecked(bool(preferences.port))
         self.port = QSpinBox(minimum=1024, maximum=65_535, value=preferences.port or DEFAULT_PORT)

@@ -1,7 +1,7 @@
 import pytest
 from helpers import ENROL, STREAM, read_rows, renamed, write_rows
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtCore import QDateTime, Qt
+from PySide6.QtWidgets import QLabel, QLineEdit
 
 from rlgui.protocol.exports import LogTable
 from rlgui.protocol.records import SampleFilter
@@ -10,6 +10,8 @@ from rlgui.ui import theme
 from rlgui.ui.desk.person_forms import PersonForm
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.widgets import dialogs
+from rlgui.ui.widgets.form import MinuteField, typed_roles
+from rlgui.ui.widgets.table import RecordTable
 
 
 def texts(table, column=0):
@@ -221,3 +223,20 @@ def test_sessions_are_listed_filtered_exported_and_reopened(console, tmp_path, m
     console.settle()
     assert console.window.pages.currentWidget() is console.page
     assert console.page.controls.title.text() == "simulated-stream.csv"
+
+
+def test_sorting_a_table_keeps_all_of_its_selection(qtbot):
+    qtbot.addWidget(table := RecordTable("Sessions", {"Name": ""}, wide=0))
+    table.setSelectionMode(table.SelectionMode.ExtendedSelection)
+    table.fill({1: ["c"], 2: ["a"], 3: ["b"]})
+    table.selectAll()
+    table.horizontalHeader().setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+    assert table.selected_keys == [2, 3, 1]
+
+
+def test_fields_give_what_they_show(qtbot):
+    qtbot.addWidget(minute := MinuteField("From", 0))
+    minute.setDateTime(QDateTime.fromSecsSinceEpoch(1_800_000_017))
+    assert minute.moment.timestamp() == 1_800_000_000
+    qtbot.addWidget(roles := QLineEdit("=x=4, time=stamp, y="))
+    assert typed_roles(roles) == {"stamp": "time"}

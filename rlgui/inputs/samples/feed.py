@@ -16,11 +16,11 @@ from rlgui.inputs.samples.columns import START, Layout
 from rlgui.inputs.samples.feed_rows import FeedRows
 from rlgui.inputs.samples.stream import ClaimReader, Cursor, Sample, Stream
 from rlgui.inputs.tables.text import Text, unreadable
-from rlgui.inputs.tables.workbook import WORKBOOKS, sheet_as_text
+from rlgui.inputs.tables.workbook import sheet_as_text
 from rlgui.names import natural
+from rlgui.protocol.file_options import FEED_SUFFIXES, WORKBOOKS
 from rlgui.protocol.sources import STANDARD_INPUT, SourceSpec
 
-TABLES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 _LOOK_SECONDS = 0.1
 _BLOCK = 1 << 16
 _OVERLAP = 256
@@ -29,7 +29,9 @@ _FILE = "file"
 
 def tables_in(folder: Path) -> list[Path]:
     names = [entry.name for entry in os.scandir(folder) if entry.is_file()]
-    tables = (name for name in names if name[0] not in ".~" and name.lower().endswith(TABLES))
+    tables = (
+        name for name in names if name[0] not in ".~" and name.lower().endswith(FEED_SUFFIXES)
+    )
     return [folder / name for name in sorted(tables, key=natural)]
 
 

@@ -13,10 +13,10 @@ from rlgui.inputs.samples.stream import ClaimReader, Stream, TableStream
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.inputs.tables.times import TimeColumn
 from rlgui.jobs import Job
+from rlgui.protocol.file_options import FALSE_CLAIM_SHARE
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
 ENROL_SHARE = 0.3
-FALSE_CLAIM_SHARE = 0.3
 _ENOUGH_FOR_STRANGERS = 6
 _LEAST_DATE = 5e8
 

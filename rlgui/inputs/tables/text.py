@@ -12,7 +12,8 @@ import chardet
 
 from rlgui.errors import InputError
 from rlgui.inputs.tables.json_records import records_as_text
-from rlgui.inputs.tables.workbook import WORKBOOKS, sheet_as_text
+from rlgui.inputs.tables.workbook import sheet_as_text
+from rlgui.protocol.file_options import WORKBOOKS
 
 File: TypeAlias = Path | zipfile.Path
 

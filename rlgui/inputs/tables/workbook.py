@@ -12,7 +12,6 @@ from typing import Any
 
 from rlgui.errors import InputError
 
-WORKBOOKS = (".xlsx", ".xlsm")
 MAX_UNPACKED_BYTES = 500_000_000
 
 

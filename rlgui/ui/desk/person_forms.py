@@ -1,7 +1,7 @@
 """The dialogs that edit a person, and merge two records."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from rlgui.errors import InputError
 from rlgui.names import fold
@@ -9,7 +9,7 @@ from rlgui.protocol.desk.people import EditPerson, MergePeople, PersonPage, Pers
 from rlgui.protocol.message import MOST_NAME, MOST_NOTE
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, column, label, panel, row, search_field
-from rlgui.ui.widgets.form import Form, side_button
+from rlgui.ui.widgets.form import Form, NoteField, side_button
 from rlgui.ui.widgets.photo import PHOTOS, Photo, photo_from
 from rlgui.ui.widgets.table import RecordTable
 
@@ -20,13 +20,12 @@ class PersonForm(Form):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._person = shown[0].id if shown else None
         self._photo: str | None = None  # a new one
-        self.notes, self._problem = QPlainTextEdit(tabChangesFocus=True), label(role="problem")
+        self.notes, self._problem = NoteField(self.changed), label(role="problem")
         self.name = self.field("&Name", "Claims under the name in the files still count.")
         self.contact = self.field("&Contact", "It is shown on the card.", "Such as an extension")
         self.name.setMaxLength(MOST_NAME)
         self.contact.setMaxLength(MOST_NOTE)
         self.notes.setFixedHeight(72)
-        self.notes.textChanged.connect(self.changed)
         self.fields.addRow("N&otes", self.notes)
         self.photo = Photo("", "No photo", 96)
         choices = (
@@ -51,9 +50,8 @@ class PersonForm(Form):
 
     def changed(self) -> None:
         super().changed()
-        too_long = len(self.notes.toPlainText()) > MOST_NOTE
-        self._problem.setText(f"✕ Notes can have {MOST_NOTE:,} characters at most." * too_long)
-        self.go.setEnabled(self.go.isEnabled() and not too_long)
+        self._problem.setText(self.notes.problem)
+        self.go.setEnabled(self.go.isEnabled() and not self.notes.problem)
 
     def _choose(self) -> None:
         try:

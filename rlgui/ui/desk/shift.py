@@ -2,15 +2,15 @@
 
 from datetime import UTC, datetime, timedelta
 
-from PySide6.QtCore import QDateTime, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDateTimeEdit, QPlainTextEdit, QTextBrowser, QWidget
+from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from rlgui.names import tidy_name
 from rlgui.protocol import events, requests
 from rlgui.protocol.desk.actions import Action
 from rlgui.protocol.desk.shifts import HandOver, ReportShift, ShiftReport
-from rlgui.protocol.message import MOST_NOTE
+from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.records import OperatorRecord
 from rlgui.protocol.verify.standing import Standing
 from rlgui.ui.bridge import Bridge
@@ -29,7 +29,7 @@ from rlgui.ui.widgets.basics import (
     split,
 )
 from rlgui.ui.widgets.exporting import REPORT_FORMS, save
-from rlgui.ui.widgets.form import Form
+from rlgui.ui.widgets.form import Form, MinuteField, NoteField
 from rlgui.ui.widgets.table import Cell, RecordTable
 
 _SPANS = "This shift", "The shift before", "Between two times"
@@ -45,19 +45,17 @@ _OPERATOR_HEADERS = {
 class HandOverForm(Form):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Hand over the shift", "Hand over")
-        self.note, self._problem = QPlainTextEdit(tabChangesFocus=True), label(role="problem")
+        self.note, self._problem = NoteField(self.changed), label(role="problem")
         self.successor = self.field("&To", "The name of whoever takes over.")
-        self.successor.setMaxLength(80)
+        self.successor.setMaxLength(MOST_NAME)
         self.note.setPlaceholderText("What they need to know")
-        self.note.textChanged.connect(self.changed)
         self.fields.addRow("&Note", self.note)
         self.body.addWidget(self._problem)
 
     def changed(self) -> None:
         super().changed()
-        too_long = len(self.note.toPlainText()) > MOST_NOTE
-        self._problem.setText(f"✕ A note can have {MOST_NOTE:,} characters at most." * too_long)
-        self.go.setEnabled(self.go.isEnabled() and not too_long)
+        self._problem.setText(self.note.problem)
+        self.go.setEnabled(self.go.isEnabled() and not self.note.problem)
 
 
 class ShiftPage(QWidget):
@@ -71,7 +69,9 @@ class ShiftPage(QWidget):
         self.form.accepted.connect(self._hand_over)
         self.span = Choice("The span of the report", _SPANS)
         self.span.activated.connect(self._ask)
-        self.since, self.until = self._time("From", -1), self._time("Until", 0)
+        self.since, self.until = MinuteField("From", -1), MinuteField("Until", 0)
+        for field in (self.since, self.until):
+            field.editingFinished.connect(self._ask)
         self.save = button("Save the report…", self._save)
         self.hand_over = button("Hand over…", self.form.open, "primary")
         self.note, self.report = Facts("The last handover"), QTextBrowser(openLinks=False)
@@ -99,24 +99,13 @@ class ShiftPage(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._ask()
 
-    def _time(self, name: str, days_from_now: int) -> QDateTimeEdit:
-        field = QDateTimeEdit(QDateTime.currentDateTime().addDays(days_from_now))
-        field.setDisplayFormat("yyyy-MM-dd HH:mm")
-        field.setAccessibleName(name)
-        field.editingFinished.connect(self._ask)
-        return field
-
     def _ask(self) -> None:
         chosen = self.span.currentIndex()
         for field in (self.since, self.until):
             field.setVisible(chosen == 2)
         asked = ReportShift(previous=chosen == 1)
         if chosen == 2:
-            since, until = (
-                datetime.fromtimestamp(f.dateTime().toSecsSinceEpoch() // 60 * 60, UTC)
-                for f in (self.since, self.until)
-            )
-            asked = ReportShift(since, until + timedelta(seconds=59.999))
+            asked = ReportShift(self.since.moment, self.until.moment + timedelta(seconds=59.999))
         self._report = None
         self.save.setEnabled(False)
         self.report.clear()

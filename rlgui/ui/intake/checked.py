@@ -6,10 +6,8 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from rlgui.protocol import events, requests
 from rlgui.protocol.sources import Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.widgets.basics import panel
+from rlgui.ui.widgets.basics import TYPING_MILLISECONDS, panel
 from rlgui.ui.widgets.form import Form
-
-_TYPING_MILLISECONDS = 250
 
 
 class CheckedForm(Form):
@@ -20,7 +18,7 @@ class CheckedForm(Form):
         self.report = QPlainTextEdit(prompt, readOnly=True, tabChangesFocus=True)
         self.report.setAccessibleName("What the check found")
         self.report.setFixedHeight(88)
-        self._timer = QTimer(self, singleShot=True, interval=_TYPING_MILLISECONDS)
+        self._timer = QTimer(self, singleShot=True, interval=TYPING_MILLISECONDS)
         self._timer.timeout.connect(self._ask)
         bridge.on(events.SourceChecked, lambda event: self._take(event.preview))
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QTableView, QWidget
 
 from rlgui.names import counted_people
 from rlgui.protocol.desk.people import ListRosters, RosterRecord
-from rlgui.protocol.file_options import Role
+from rlgui.protocol.file_options import FALSE_CLAIM_SHARE, Role
 from rlgui.protocol.sources import Column, Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.checked import CheckedForm
@@ -43,7 +43,8 @@ class TablesDialog(CheckedForm):
         self.stream = self.field(
             "&Stream",
             "The claims to check: a table, or a folder of them.",
-            "None: enrol on each person's first part, and replay the rest with 30% false claims",
+            "None: enrol on each person's first part, and replay the rest with "
+            f"{FALSE_CLAIM_SHARE:.0%} false claims",
             files=TABLES,
             folder=True,
         )

@@ -5,11 +5,14 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QWidget
 
+from rlgui.names import tidy_name
+from rlgui.protocol.file_options import FALSE_CLAIM_SHARE, TABLE_SUFFIXES
 from rlgui.protocol.requests import Recognise
 from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.checked import CheckedForm
 from rlgui.ui.widgets.basics import STRETCH, Choice, label, row
+from rlgui.ui.widgets.dialogs import name_filter
 from rlgui.ui.widgets.form import side_button, typed_roles
 from rlgui.ui.widgets.table import RecordTable
 
@@ -17,7 +20,7 @@ _USES = ["Enrol", "Check as a claim"]
 _ADVICE = (
     "Exports of phyphox, Sensor Logger, Physics Toolbox or MetaWear, or tables of x, y and z. A "
     "minute's walk enrols a person. If none is to be checked, each person's first recording enrols "
-    "them, and the rest are replayed with 30% false claims."
+    f"them, and the rest are replayed with {FALSE_CLAIM_SHARE:.0%} false claims."
 )
 
 
@@ -52,7 +55,7 @@ class WalksDialog(CheckedForm):
 
     def _walks(self) -> list[Walk]:
         return [
-            Walk(path, " ".join(person.text().split()), use.currentIndex() == 1)
+            Walk(path, tidy_name(person.text()), use.currentIndex() == 1)
             for path, (person, use) in self.rows.items()
         ]
 
@@ -73,7 +76,7 @@ class WalksDialog(CheckedForm):
         self.changed()
 
     def _choose(self) -> None:
-        kinds = "Recordings (*.csv *.tsv *.txt *.xlsx *.zip);;All files (*)"
+        kinds = name_filter("Recordings", (*TABLE_SUFFIXES, ".zip"))
         if names := QFileDialog.getOpenFileNames(self, "Phone recordings", "", kinds)[0]:
             self._bridge.send(Recognise(tuple(map(Path, names)), walks=True))
 

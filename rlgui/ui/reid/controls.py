@@ -15,6 +15,7 @@ from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets import dialogs
+from rlgui.ui.widgets.alignment import RIGHT
 from rlgui.ui.widgets.basics import Line, button, column, label, row
 from rlgui.ui.widgets.control_bar import ControlBar
 
@@ -67,7 +68,7 @@ class ReviewControls(ControlBar):
         self._matching = "ended"
         self._warnings: list[str] = []
         self.totals = Line()
-        self.totals.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.totals.setAlignment(RIGHT)
         self.run = button(
             "Match again",
             lambda: bridge.send(_RUN[self._matching][1]),

@@ -1,11 +1,12 @@
 """The sign and colour of each action, and frames as Qt draws them."""
 
 from PySide6.QtCore import QRectF, QSizeF, Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPainter, QPen
 
 from rlgui.arrays import Pixels
 from rlgui.protocol.reid.cards import EpisodeView
 from rlgui.protocol.reid.steps import Action
+from rlgui.ui.theme import colour
 from rlgui.ui.widgets.step_chart import TINTS, Track
 
 SIGNS = {Action.SAME: "=", Action.DIFFERENT: "≠", Action.UNSURE: "?"}
@@ -32,6 +33,13 @@ def draw_frame(painter: QPainter, image: Pixels, place: QRectF) -> None:
     content = image.tobytes()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.drawImage(place, QImage(content, width, height, 3 * width, QImage.Format.Format_RGB888))
+
+
+def draw_box(painter: QPainter, box: QRectF) -> None:
+    """In two pens, so that it shows on any picture."""
+    for tint, thickness in (("panel", 5), ("accent", 3)):
+        painter.setPen(QPen(colour(tint), thickness))
+        painter.drawRect(box)
 
 
 def draw_line_of_text(painter: QPainter, area: QRectF, flags: Qt.AlignmentFlag, text: str) -> None:

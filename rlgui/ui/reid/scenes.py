@@ -1,12 +1,12 @@
 """The current pair of crops, each boxed in the full frame that it was cut from."""
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
 from rlgui.protocol import events, requests
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.reid.marks import draw_frame, draw_line_of_text, fitted
+from rlgui.ui.reid.marks import draw_box, draw_frame, draw_line_of_text, fitted
 from rlgui.ui.theme import LARGE, colour
 from rlgui.ui.widgets.alignment import CENTRE
 
@@ -44,9 +44,7 @@ class Scenes(QDialog):
                     draw_frame(painter, scene.image, place)
                     scale = place.width() / scene.image.shape[1]
                     box = QRectF(*(side * scale for side in scene.box)).translated(place.topLeft())
-                    for tint, thickness in (("panel", 5), ("accent", 3)):
-                        painter.setPen(QPen(colour(tint), thickness))
-                        painter.drawRect(box & place)
+                    draw_box(painter, box & place)
 
     def _take(self, scene: events.SceneShown) -> None:
         if scene.frame in self.scenes:

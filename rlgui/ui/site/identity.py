@@ -19,6 +19,7 @@ from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, Line, button, column, row
 from rlgui.ui.widgets.erasing import erase_if_confirmed
+from rlgui.ui.widgets.exporting import REPORT_FORMS
 
 
 class IdentityView(QFrame):
@@ -137,9 +138,7 @@ class IdentityView(QFrame):
 
     def _save_report(self) -> None:
         def save(blur: bool, clips: bool) -> None:
-            if path := dialogs.choose_export_path(
-                self, f"identity-{identity}", {"Web page (*.html)": "html"}
-            ):
+            if path := dialogs.choose_export_path(self, f"identity-{identity}", REPORT_FORMS):
                 self._bridge.send(site.SaveReport(identity, path, blur, clips), self._bridge.tell)
 
         identity = self._identity.id

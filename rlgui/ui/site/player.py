@@ -6,11 +6,12 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from rlgui.protocol.reid.site import ShowVideo, Sighting, Still
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.reid.marks import draw_box
 from rlgui.ui.theme import SMALL, colour
 from rlgui.ui.widgets.basics import Line, button, column, row, shortcut
 from rlgui.ui.widgets.photo import pixmap_of
@@ -42,9 +43,7 @@ class _Screen(QWidget):
                     for x, y in (self.box[:2], self.box[2:])
                 )
                 box = QRectF(*ends).translated(place.topLeft()) & place
-                for tint, thickness in (("panel", 5), ("accent", 3)):
-                    painter.setPen(QPen(colour(tint), thickness))
-                    painter.drawRect(box)
+                draw_box(painter, box)
 
 
 class Player(QWidget):

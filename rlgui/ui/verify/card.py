@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QInputDialog, QSizePolicy, QStackedWidget
 
 from rlgui.protocol import events, requests
-from rlgui.protocol.message import ConsoleRequest
+from rlgui.protocol.message import MOST_NAME, ConsoleRequest
 from rlgui.protocol.records import (
     DEADLINE_OPERATOR,
     OPERATOR,
@@ -157,7 +157,7 @@ class Card(QFrame):
         assert self.inspection is not None
         asked = self._answer(Answer.NO)
         name, accepted = QInputDialog.getText(self, "Who is it?", "A new name, or an enrolled one:")
-        return replace(asked, named=name[:200]) if accepted else None
+        return replace(asked, named=name[:MOST_NAME]) if accepted else None
 
     def _update_buttons(self) -> None:
         inspection = self.inspection

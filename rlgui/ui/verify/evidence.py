@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QTabWidget, QToolTip, QWidget
 
@@ -11,6 +11,7 @@ from rlgui.protocol.verify.cards import Evidence, Reasoning
 from rlgui.protocol.verify.features import feature_label
 from rlgui.ui.theme import HUGE, SMALL, colour
 from rlgui.ui.verify.signal_chart import SignalChart
+from rlgui.ui.widgets.alignment import RIGHT
 from rlgui.ui.widgets.basics import Line, column, label, plain_tip, row
 
 _LISTED = 3
@@ -63,9 +64,7 @@ class BandChart(QWidget):
                 )
                 painter.setPen(colour("muted"))
                 place = QRectF(0, self._y(level) - 10, _AXIS_WIDTH - SMALL, 20)
-                painter.drawText(
-                    place, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, name
-                )
+                painter.drawText(place, RIGHT, name)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             band, usual, unusual = colour("accent", 0.2), colour("text"), colour("reject")
             radius = min(max(width / 4, 1.5), 3.5)

@@ -5,6 +5,7 @@ import secrets
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QProgressBar
 
+from rlgui.names import tidy_name
 from rlgui.protocol import events, requests
 from rlgui.protocol.free_text import ENROLMENT_HOP, ENROLMENT_KEYS, FREE_TEXT, KEYS
 from rlgui.protocol.records import Decision, SessionRecord
@@ -82,7 +83,7 @@ class TypingPanel(QFrame):
 
     @property
     def _who(self) -> str:
-        return " ".join(self.name.currentText().split())
+        return tidy_name(self.name.currentText())
 
     @property
     def _claims(self) -> bool:

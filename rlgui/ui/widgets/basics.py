@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 from rlgui.ui.theme import LARGE, MEDIUM, colour
 
 STRETCH = None
-_TYPING_MILLISECONDS = 250
+TYPING_MILLISECONDS = 250
 USUAL = "usual key"  # a property of whatever has a key that can be changed
 Item: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
@@ -156,7 +156,7 @@ def search_field(name: str, hint: str, changed: Callable[[], object]) -> QLineEd
     """`changed` is called once typing has paused."""
     field = QLineEdit(placeholderText=hint, clearButtonEnabled=True, maxLength=200)
     field.setAccessibleName(name)
-    timer = QTimer(field, singleShot=True, interval=_TYPING_MILLISECONDS)
+    timer = QTimer(field, singleShot=True, interval=TYPING_MILLISECONDS)
     timer.timeout.connect(changed)
     field.textEdited.connect(lambda: timer.start())
     return field

@@ -12,11 +12,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from rlgui.protocol.file_options import TABLE_SUFFIXES
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import STRETCH, button, column, row
 
-TABLES = "Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)"
 _ITEMS_SHOWN = 8
+
+
+def name_filter(kind: str, suffixes: tuple[str, ...]) -> str:
+    return f"{kind} ({' '.join(f'*{suffix}' for suffix in suffixes)});;All files (*)"
+
+
+TABLES = name_filter("Tables", TABLE_SUFFIXES)
 
 
 def choose_file(parent: QWidget, title: str, files: str = TABLES) -> Path | None:

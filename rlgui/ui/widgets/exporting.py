@@ -1,12 +1,11 @@
 """The Export button, and the dialog that filters or pseudonymises an export."""
 
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QDateTime, Qt
-from PySide6.QtWidgets import QCheckBox, QDateTimeEdit, QMenu, QPushButton, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from rlgui.errors import InputError
 from rlgui.files import replacing
@@ -18,7 +17,7 @@ from rlgui.protocol.requests import Export
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import Choice, row
-from rlgui.ui.widgets.form import Form
+from rlgui.ui.widgets.form import Form, MinuteField
 
 _TABLE_FORMS = {
     "CSV (*.csv)": "csv",
@@ -116,10 +115,7 @@ class SelectionDialog(Form):
         if self.table is None:
             return Selection(pseudonymise=self.pseudonymise.isChecked())
         since, until = (
-            datetime.fromtimestamp(field.dateTime().toSecsSinceEpoch())
-            if used.isChecked()
-            else None
-            for used, field in (self.since, self.until)
+            field.moment if used.isChecked() else None for used, field in (self.since, self.until)
         )
         outcome = Outcome(self.outcome.currentText()) if self.outcome.currentIndex() else None
         person = self.person.text().strip() or None
@@ -130,10 +126,8 @@ class SelectionDialog(Form):
         for control in (self.person, self.outcome, self.since[0], self.until[0]):
             control.setEnabled(self.table is not None)
 
-    def _moment(self, name: str, days_from_now: int) -> tuple[QCheckBox, QDateTimeEdit]:
-        field = QDateTimeEdit(QDateTime.currentDateTime().addDays(days_from_now))
-        field.setDisplayFormat("yyyy-MM-dd HH:mm")
-        field.setAccessibleName(name.replace("&", ""))
+    def _moment(self, name: str, days_from_now: int) -> tuple[QCheckBox, MinuteField]:
+        field = MinuteField(name.replace("&", ""), days_from_now)
         field.setEnabled(False)
         used = QCheckBox(name)
         used.toggled.connect(field.setEnabled)

@@ -3,19 +3,24 @@
 import os
 import re
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 
+from PySide6.QtCore import QDateTime
 from PySide6.QtWidgets import (
+    QDateTimeEdit,
     QDialog,
     QDialogButtonBox,
     QFileDialog,
     QFormLayout,
     QLineEdit,
+    QPlainTextEdit,
     QPushButton,
     QWidget,
 )
 
 from rlgui.protocol.file_options import column_roles
+from rlgui.protocol.message import MOST_NOTE
 from rlgui.ui.theme import HUGE, LARGE
 from rlgui.ui.widgets.basics import button, column, label, row
 
@@ -75,6 +80,31 @@ class Form(QDialog):
         self.go.setEnabled(all(field.text().strip() for field in self._required))
 
 
+class MinuteField(QDateTimeEdit):
+    def __init__(self, name: str, days_from_now: int) -> None:
+        super().__init__(QDateTime.currentDateTime().addDays(days_from_now))
+        self.setDisplayFormat("yyyy-MM-dd HH:mm")
+        self.setAccessibleName(name)
+
+    @property
+    def moment(self) -> datetime:
+        """Without the seconds that it holds and does not show."""
+        return datetime.fromtimestamp(self.dateTime().toSecsSinceEpoch() // 60 * 60, UTC)
+
+
+class NoteField(QPlainTextEdit):
+    """Qt has no greatest length for it."""
+
+    def __init__(self, changed: Callable[[], object]) -> None:
+        super().__init__(tabChangesFocus=True)
+        self.textChanged.connect(changed)
+
+    @property
+    def problem(self) -> str:
+        too_long = len(self.toPlainText()) > MOST_NOTE
+        return f"✕ A note can have {MOST_NOTE:,} characters at most." * too_long
+
+
 def side_button(text: str, action: Callable[[], object]) -> QPushButton:
     """Enter stays with the dialog's own action."""
     made = button(text, action)
@@ -89,4 +119,6 @@ def path_in(field: QLineEdit) -> Path:
 
 def typed_roles(field: QLineEdit) -> dict[str, str]:
     """A part that is still being typed is passed over."""
-    return column_roles(part for part in field.text().split(",") if re.search(r"\w\s*=\s*\S", part))
+    return column_roles(
+        part for part in field.text().split(",") if re.match(r"\s*\w[^=]*=\s*\S", part)
+    )

@@ -4,7 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from rlgui.names import natural
@@ -19,7 +26,7 @@ Cell = str | tuple[str, str | float]
 Index = QModelIndex | QPersistentModelIndex
 
 ROOT = QModelIndex()
-_Role = Qt.ItemDataRole
+_Role, _Select = Qt.ItemDataRole, QItemSelectionModel.SelectionFlag
 _ROLES = {_Role.DisplayRole.value, _Role.ToolTipRole.value, _Role.ForegroundRole.value}
 
 
@@ -102,8 +109,13 @@ class RecordView(QTableView, Generic[Record]):
         self.quiet = True
         self.setAutoScroll(scroll)
         self.clearSelection()
-        if (at := next((at for at, r in enumerate(self.records) if wanted(r)), None)) is not None:
-            self.selectRow(at)
+        places = (at for at, record in enumerate(self.records) if wanted(record))
+        if (first := next(places, None)) is not None:
+            self.selectRow(first)
+        for at in (
+            places if self.selectionMode() != QTableView.SelectionMode.SingleSelection else ()
+        ):
+            self.selectionModel().select(self.rows.index(at, 0), _Select.Select | _Select.Rows)
         self.setAutoScroll(True)
         self.quiet = False
 
@@ -145,7 +157,7 @@ class RecordTable(RecordView[tuple[int, Sequence[Cell]]]):
         self.setIndexWidget(self.rows.index(row, column), widget)
 
     def fill(self, rows: Mapping[int, Sequence[Cell]], sortable: bool = True) -> None:
-        header, selected, records = self.horizontalHeader(), self.selected_key, list(rows.items())
+        header, selected, records = self.horizontalHeader(), self.selected_keys, list(rows.items())
         header.setSectionsClickable(sortable)
         header.setSortIndicatorShown(sortable)
         if sortable and (by := header.sortIndicatorSection()) >= 0:
@@ -156,7 +168,7 @@ class RecordTable(RecordView[tuple[int, Sequence[Cell]]]):
             fits = self.sizeHintForColumn(at) + ROW_HEIGHT // 2
             titled = header.fontMetrics().horizontalAdvance(self.rows.headers[at][0]) + ROW_HEIGHT
             self.setColumnWidth(at, max(fits, titled))
-        self.mark(lambda row: row[0] == selected, scroll=False)
+        self.mark(lambda row: row[0] in selected, scroll=False)
 
 
 def _order(cell: Cell) -> Any:
