@@ -22,12 +22,13 @@ from rlgui.inputs.samples.given_samples import SampleReader
 from rlgui.jobs import finish
 from rlgui.names import tidy_name
 from rlgui.protocol import calls, events, requests
+from rlgui.protocol.controls import MOST_STRICTNESS
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import Reply, Request
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import OPERATOR
 from rlgui.protocol.reid.cameras import Cameras
-from rlgui.protocol.reid.settings import MOST_STRICTNESS, ReidSettings
+from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.verify.settings import Copies
 
 __all__ = ["Match", "Result", "RlguiError", "Verifier", "match"]

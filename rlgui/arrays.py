@@ -1,7 +1,8 @@
-"""Type names for the arrays and saved states that cross module boundaries."""
+"""The arrays and saved states that cross module boundaries."""
 
 import base64
 import json
+from importlib.resources.abc import Traversable
 from typing import Annotated, Any, TypeAlias
 
 import numpy as np
@@ -39,3 +40,9 @@ Pixels: TypeAlias = Annotated[NDArray[np.uint8], AsText()]  # ending in (height,
 
 # Nested string-keyed dicts whose leaves are arrays or JSON values: all that a checkpoint can hold.
 State: TypeAlias = dict[str, Any]
+
+
+def packaged(resource: Traversable) -> dict[str, Floats]:
+    """Weights that come with rlgui."""
+    with resource.open("rb") as file:
+        return dict(np.load(file, allow_pickle=False))

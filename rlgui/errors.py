@@ -68,3 +68,8 @@ def in_words(error: BaseException) -> str | None:
             "in Settings or with --device."
         )
     return str(error) if isinstance(error, RlguiError) else None
+
+
+def first_line(error: BaseException) -> str:
+    """Of a library's message, which may be long or empty."""
+    return str(error).partition("\n")[0] or type(error).__name__

@@ -59,3 +59,8 @@ def new_folder(path: Path) -> Iterator[Path]:
 def refuse_to_overwrite(out: Path, *inputs: Path) -> None:
     if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
         raise InputError(out, "is also an input; choose another name for --out")
+
+
+def require_suffix(path: Path, suffix: str) -> None:
+    if path.suffix.lower() != suffix:
+        raise InputError(path, f"the name must end in {suffix}")

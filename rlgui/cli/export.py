@@ -9,8 +9,7 @@ import typer
 
 from rlgui.cli.options import SESSION, OutOption, WorkspaceOption
 from rlgui.cli.terminal import run_with_progress
-from rlgui.errors import InputError
-from rlgui.files import default_workspace
+from rlgui.files import default_workspace, require_suffix
 from rlgui.jobs import labelled
 from rlgui.protocol.exports import LogTable, Outcome, Selection
 
@@ -59,8 +58,7 @@ def shift(
     from rlgui.store.export.shift_page import report_shift
     from rlgui.store.workspace import Workspace
 
-    if out.suffix.lower() != ".html":
-        raise InputError(out, "the name must end in .html")
+    require_suffix(out, ".html")
     with Workspace(workspace or default_workspace(), writable=False) as opened:
         write_page(out, report_shift(opened, ReportShift(since, until, previous)).page)
     typer.echo(f"Wrote {out}")

@@ -137,11 +137,7 @@ def chosen_episodes(
 ) -> EpisodeRule | None:
     if (most or stopping) and not (column or continuous):
         raise typer.BadParameter("--max-samples and --stopping need --episode or --continuous")
-    if not (most or continuous or stopping):
-        return None
-    return EpisodeRule(
-        most or EpisodeRule.max_samples, continuous, stopping or EpisodeRule.stopping
-    )
+    return EpisodeRule.given(max_samples=most, continuous=continuous or None, stopping=stopping)
 
 
 def chosen_hold(rejects: int | None, seconds: float | None) -> Hold | None:

@@ -17,11 +17,11 @@ from rlgui.cli.options import (
 )
 from rlgui.cli.terminal import run_with_progress, stoppable, warn
 from rlgui.cli.window import show
+from rlgui.protocol.controls import MOST_STRICTNESS
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import (
     DEFAULT_ENCODER,
-    MOST_STRICTNESS,
     ReidSettings,
 )
 from rlgui.ui.launch import Launch

@@ -9,7 +9,7 @@ from rlgui.cli.options import DeviceOption, WorkspaceOption
 from rlgui.cli.terminal import stoppable, warn
 from rlgui.cli.window import show
 from rlgui.files import default_workspace
-from rlgui.protocol.access import DEFAULT_PORT, TokenRole, is_loopback
+from rlgui.protocol.access import DEFAULT_PORT, LOOPBACK, TokenRole, is_loopback
 from rlgui.protocol.dqn import Device
 from rlgui.ui.launch import Launch, Remote
 
@@ -21,7 +21,7 @@ TokenName = Annotated[
 
 
 def serve(
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Where to listen.")] = LOOPBACK,
     port: Annotated[
         int, typer.Option(min=0, max=65_535, metavar="N", help="0 takes any free one.")
     ] = DEFAULT_PORT,

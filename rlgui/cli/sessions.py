@@ -7,7 +7,7 @@ import typer
 
 from rlgui.cli.options import WorkspaceOption, existing
 from rlgui.cli.terminal import print_table, run_with_progress
-from rlgui.errors import InputError
+from rlgui.files import require_suffix
 from rlgui.protocol.message import MOST_ID
 
 app = typer.Typer(help="List, compare, rename, relink and delete sessions.")
@@ -58,8 +58,8 @@ def compare(
     from rlgui.store.verify import evaluation
     from rlgui.store.workspace import Workspace
 
-    if out and out.suffix.lower() != ".html":
-        raise InputError(out, "the name must end in .html")
+    if out:
+        require_suffix(out, ".html")
     with Workspace(existing(workspace), writable=False) as opened:
         comparison = run_with_progress(evaluation.compare(opened, numbers))
         simulated = any(get_session(opened, each).simulated for each in numbers)

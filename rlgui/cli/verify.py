@@ -19,6 +19,7 @@ from rlgui.cli.options import (
 from rlgui.cli.terminal import stoppable
 from rlgui.errors import InputError
 from rlgui.files import refuse_to_overwrite
+from rlgui.protocol.controls import MOST_STRICTNESS, Controls
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Policy, Settings
@@ -51,8 +52,8 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         strictness: Annotated[
             float | None,
             typer.Option(
-                min=-4,
-                max=4,
+                min=-MOST_STRICTNESS,
+                max=MOST_STRICTNESS,
                 metavar="-4..4",
                 help="Higher means fewer false accepts. [default: 0]",
             ),
@@ -93,7 +94,6 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         if strictness and (edits_only or profile == Profile.PAPER):
             raise typer.BadParameter("--strictness needs the whole default profile")
         from rlgui.cli.running import engine_of, run_to_file
-        from rlgui.protocol.controls import Controls
         from rlgui.protocol.requests import StartSession
         from rlgui.store.verify.export import DECISION_COLUMNS, NAME_COLUMNS
 
@@ -130,11 +130,13 @@ def _sum_up(summary: "SessionSummary", out: Path) -> None:
     say(
         f"Session {session.id}{' (simulated data)' if session.simulated else ''}: "
         f"{tally.seen:,} samples, {tally.asked:,} asked, {tally.corrected:,} corrected, "
-        f"{tally.unscored:,} not scored."
+        f"{tally.unscored:,} not scored"
+        + f", {tally.unused:,} not needed by their episodes" * bool(tally.unused)
+        + "."
     )
     if summary.judged and not session.settings["identify"]:
         right = 1 - summary.errors / summary.judged
-        say(f"{right:.1%} were decided right before any answer, by the stream's truth.")
+        say(f"{right:.1%} were decided right before any answer, going by the column subject.")
     say(f"Wrote {out}")
 
 

@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from rlgui.client import Client
 from rlgui.errors import RlguiError, Starting, Unavailable, WorkspaceInUse
 from rlgui.files import ADDRESS_NAME, LOCK_NAME
-from rlgui.protocol.access import OWNER
+from rlgui.protocol.access import LOOPBACK, OWNER
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import Reply, Request
 from rlgui.protocol.requests import StartSession
@@ -51,7 +51,7 @@ class ChildEngine:
     """It cannot outlive this process, whose end closes the socket that it waits on."""
 
     def __init__(self, path: Path, device: Device) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as meeting:
+        with socket.create_server((LOOPBACK, 0)) as meeting:
             place = [str(path), device.value, str(meeting.getsockname()[1])]
             self.process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "rlgui.server.child", *place]

@@ -13,6 +13,7 @@ from rlgui.engine.verify.earlier import earlier_session
 from rlgui.errors import RlguiError, WorkspaceError
 from rlgui.jobs import Job, Progress
 from rlgui.protocol import requests
+from rlgui.protocol.controls import check_episodes
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.file_options import Role
@@ -216,7 +217,6 @@ class Sessions:
 
     def _start(self, request: requests.StartSession) -> Job[tuple[ReviewedSession, bool]]:
         yield Progress("Starting")
-        from rlgui.engine.verify.episodes import check_possible
         from rlgui.engine.verify.running import RunningVerification
         from rlgui.engine.verify.sharing import roster_for
         from rlgui.engine.verify.starting import resume_stream, start_session
@@ -233,10 +233,9 @@ class Sessions:
                 raise RlguiError(f"{error} --fresh starts a new one.") from error
         else:
             settings = replace(request.controls.over(request.settings), identify=origin.identify)
-            if settings.identify and request.controls.hold:
-                raise RlguiError("A hold needs claims, and these samples make none.")
-            if request.controls.episodes or Role.EPISODE in origin.roles.values():
-                check_possible(settings)
+            request.controls.refuse_unsuited(settings)
+            if Role.EPISODE in origin.roles.values():
+                check_episodes(settings)
             known = None
             if origin.people_of is not None:
                 known = yield from self.models_of(roster_for(self.workspace, origin, settings).id)

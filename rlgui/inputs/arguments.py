@@ -103,16 +103,13 @@ def as_hold(given: object) -> Hold:
 
 
 def as_episode_rule(most: object, continuous: object, stopping: object) -> EpisodeRule | None:
-    """None if nothing is given, so that a session keeps the rule that it has."""
-    if most is None and continuous is None and stopping is None:
-        return None
-    rule = EpisodeRule()
-    if most is not None and as_number("max_samples", most, 1, MOST_SAMPLES) % 1:
+    count = None if most is None else as_number("max_samples", most, 1, MOST_SAMPLES)
+    if count and count % 1:
         raise ArgumentError(f"max_samples must be a whole number, not {brief(most)}.")
-    return EpisodeRule(
-        rule.max_samples if most is None else int(as_number("max_samples", most, 1, MOST_SAMPLES)),
-        continuous is not None and as_truth("continuous", continuous),
-        rule.stopping if stopping is None else as_choice("stopping", Stopping, stopping),
+    return EpisodeRule.given(
+        max_samples=count and int(count),
+        continuous=None if continuous is None else as_truth("continuous", continuous),
+        stopping=None if stopping is None else as_choice("stopping", Stopping, stopping),
     )
 
 

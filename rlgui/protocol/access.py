@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 DEFAULT_PORT = 8420
 
+LOOPBACK = "127.0.0.1"
+
 
 class TokenRole(StrEnum):
     DOOR = "door"

@@ -6,11 +6,12 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from annotated_types import Interval
 
+from rlgui.errors import RlguiError
 from rlgui.protocol.message import Share
-from rlgui.protocol.verify.settings import Copies
+from rlgui.protocol.verify.settings import Copies, Settings
 
 AnySettings = TypeVar("AnySettings", bound=Any)
-MOST_DEADLINE, MOST_REJECTS, MOST_SAMPLES = 86_400, 100, 20
+MOST_DEADLINE, MOST_REJECTS, MOST_SAMPLES, MOST_STRICTNESS = 86_400, 100, 20, 4
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,19 @@ class EpisodeRule:
     continuous: bool = False
     stopping: Stopping = Stopping.RULE
 
+    @classmethod
+    def given(cls, **choices: Any) -> "EpisodeRule | None":
+        """None if all are, so that a session keeps the rule that it has."""
+        chosen = {name: value for name, value in choices.items() if value is not None}
+        return cls(**chosen) if chosen else None
+
+
+def check_episodes(settings: Settings) -> None:
+    if settings.identify:
+        raise RlguiError("Episodes need claims, and these samples make none.")
+    if not settings.whole_default:
+        raise RlguiError("Episodes need the whole default profile.")
+
 
 @dataclass(frozen=True)
 class Controls:
@@ -54,11 +68,17 @@ class Controls:
 
     budget: Share | None = None
     effort: Share | None = None
-    strictness: Annotated[float, Interval(ge=-4, le=4)] | None = None
+    strictness: Annotated[float, Interval(ge=-MOST_STRICTNESS, le=MOST_STRICTNESS)] | None = None
     copies: Copies | None = None
     deadline: Deadline | None = None
     hold: Hold | None = None
     episodes: EpisodeRule | None = None
+
+    def refuse_unsuited(self, settings: Settings) -> None:
+        if self.hold and self.hold.rejects and settings.identify:
+            raise RlguiError("A hold needs claims, and these samples make none.")
+        if self.episodes:
+            check_episodes(settings)
 
     def over(self, settings: AnySettings) -> AnySettings:
         given = {name: value for name, value in vars(self).items() if value is not None}

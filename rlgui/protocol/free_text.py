@@ -5,21 +5,19 @@ towards nothing where the run has few of that kind.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from rlgui.arrays import Bools, Floats
 from rlgui.protocol.keystrokes import BACKSPACE, Stroke, phrase_features
-from rlgui.protocol.verify.settings import Settings
 
 KEYS, LEAST_KEYS, ENROLMENT_HOP = 100, 50, 20
 ENROLMENT_KEYS = 400  # that the typing page asks for
 FREE_TEXT = "(any text)"  # in place of a phrase
 
 _PAUSE_SECONDS, _SHORTEST_SECONDS, _LONGEST_HOLD = 1.0, 0.01, 0.6
-_SHRINKAGE, _CENTRE_SHARE = 2.0, 0.6
+_SHRINKAGE = 2.0
 _PERCENTS = 10, 25, 50, 75, 90
 # As on a QWERTY keyboard. On another they are still the same groups of keys for one typist.
 _FINGERS = {
@@ -101,11 +99,6 @@ TEXT_FEATURES = tuple(text_features([Stroke("a", 0, 1), Stroke("b", 1, 2)], 0.1)
 
 def typed_features(phrase: str) -> tuple[str, ...]:
     return TEXT_FEATURES if phrase == FREE_TEXT else phrase_features(phrase)
-
-
-def suited_to(features: Sequence[str], settings: Settings) -> Settings:
-    """One window of free text is so noisy that a person's centre says more than their samples."""
-    return replace(settings, centre_share=_CENTRE_SHARE) if is_free_text(features) else settings
 
 
 def is_free_text(features: Sequence[str]) -> bool:

@@ -207,6 +207,7 @@ class Tally(NamedTuple):
     waiting: int = 0
     corrected: int = 0
     unscored: int = 0
+    unused: int = 0  # came after their episode had ended
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from rlgui.arrays import Floats
+from rlgui.arrays import Floats, packaged
 from rlgui.dqn.learner import Learner
 from rlgui.protocol.dqn import DqnSettings
 from rlgui.protocol.reid.settings import ReidSettings
@@ -28,8 +28,7 @@ DQN = DqnSettings(
 
 
 def pretrained_weights() -> dict[str, Floats]:
-    with PRETRAINED.open("rb") as file:
-        return dict(np.load(file, allow_pickle=False))
+    return packaged(PRETRAINED)
 
 
 class _Network(nn.Module):

@@ -9,8 +9,9 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit
 
-from rlgui.arrays import Bools, Floats, Ints
+from rlgui.arrays import Bools, Floats, Ints, packaged
 from rlgui.protocol.reid.steps import Action
 from rlgui.reid.lineup import Lineup
 
@@ -31,7 +32,7 @@ class Judgement(NamedTuple):
 
     @property
     def chances(self) -> Floats:
-        return _logistic(self.log_odds)
+        return np.asarray(expit(self.log_odds))
 
     def of(self, candidates: Ints) -> "Judgement":
         return Judgement(self.log_odds[candidates], self.contested[candidates])
@@ -59,19 +60,13 @@ def judge(lineup: Lineup, query: int, candidates: Ints) -> Judgement:
     values = lineup.describe(queries, candidates)
     for inner_weights, inner_bias in hidden:
         values = values @ inner_weights.T + inner_bias
-        values *= _logistic(values)
+        values *= expit(values)
     wariness = float(np.interp(lineup.gallery.total, _SMALL_GALLERY, (1, 0)))
     log_odds = (values @ weights.T + bias)[:, 0] - wariness
     return Judgement(log_odds, lineup.contested(queries, candidates))
 
 
-def _logistic(values: Floats) -> Floats:
-    """SciPy's would slow the window's start."""
-    return np.asarray((1 + np.tanh(values / 2)) / 2)
-
-
 @cache
 def _layers() -> list[tuple[Floats, Floats]]:
-    with PRETRAINED.open("rb") as file:
-        arrays = list(np.load(file, allow_pickle=False).values())
+    arrays = list(packaged(PRETRAINED).values())
     return list(zip(arrays[::2], arrays[1::2], strict=True))

@@ -11,7 +11,7 @@ import torch
 from torch import nn
 
 from rlgui.arrays import Floats, Pixels
-from rlgui.errors import InputError
+from rlgui.errors import InputError, first_line
 
 # In an encoder's configuration: its features are the last pooling layer's, as in the paper.
 POOLED = "rlgui_pooled"
@@ -41,7 +41,7 @@ def load_network(config: dict[str, Any], weights: Path, device: torch.device) ->
         )
     # timm and safetensors raise many kinds of error for weights that do not fit.
     except Exception as error:
-        cause = f"cannot be loaded as an encoder: {str(error).splitlines()[0][:200]}"
+        cause = f"cannot be loaded as an encoder: {first_line(error)[:200]}"
         raise InputError(weights, cause) from error
     if config.get(POOLED) and name.startswith(_UNPADDED):
         network.register_forward_pre_hook(_enlarged)
@@ -121,7 +121,7 @@ class OnnxNetwork:
             yield
         # onnxruntime's errors have no base of their own.
         except Exception as error:
-            cause = f"cannot be run as {self._purpose}: {str(error).splitlines()[0][-200:]}"
+            cause = f"cannot be run as {self._purpose}: {first_line(error)[-200:]}"
             raise InputError(self.path, cause) from error
 
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from rlgui.errors import RlguiError, WorkspaceInUse
+from rlgui.protocol.access import LOOPBACK
 from rlgui.protocol.dqn import Device
 from rlgui.server.host import Host
-from rlgui.server.listener import LOOPBACK
 
 
 def run(workspace: Path, device: Device, port: int) -> None:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from rlgui.errors import STARTING, Starting
 from rlgui.files import ADDRESS_NAME, replacing
-from rlgui.protocol.access import OWNER, Caller
+from rlgui.protocol.access import LOOPBACK, OWNER, Caller
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import Reply, Request
-from rlgui.server.listener import LOOPBACK, Listener, Tls
+from rlgui.server.listener import Listener, Tls
 from rlgui.server.tokens import Tokens
 
 if TYPE_CHECKING:

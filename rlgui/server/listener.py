@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 
 from rlgui.errors import InputError, RlguiError
 
-LOOPBACK = "127.0.0.1"
-
 
 class Tls(NamedTuple):
     certificate: Path

@@ -3,10 +3,10 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Table, update
+from sqlalchemy import Table, select, update
 
 from rlgui import __version__
-from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.exports import SessionKind, log_time
 from rlgui.protocol.records import EventKind, SessionRecord
 from rlgui.store import schema
 from rlgui.store.workspace import Workspace
@@ -74,4 +74,13 @@ class Journal:
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="milliseconds")
+    return log_time(datetime.now(UTC))
+
+
+def last_detail(workspace: Workspace, session_id: int, kind: EventKind) -> dict[str, Any]:
+    """Of the session's latest event of this kind, or nothing."""
+    events = schema.events
+    # Adding 0 has SQLite go by the kind, which is rare, and not by the session.
+    which = events.c.session_id + 0 == session_id, events.c.kind == kind.value
+    latest = select(events.c.detail).where(*which).order_by(events.c.id.desc()).limit(1)
+    return found[0].detail if (found := workspace.read(latest)) else {}

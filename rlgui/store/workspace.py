@@ -1,5 +1,6 @@
 """A folder with one SQLite log and the checkpoints of its sessions."""
 
+import hmac
 import os
 import sqlite3
 from collections.abc import Sequence
@@ -149,6 +150,14 @@ class Workspace:
     def set(self, key: str, value: str) -> None:
         self.write(insert(properties).prefix_with("OR REPLACE"), [{"key": key, "value": value}])
         self.commit()
+
+    def digest(self, text: str) -> str:
+        """The same throughout one workspace, and not to be worked out without it."""
+        return hmac.digest(self._secret, text.encode(errors="replace"), "sha256").hex()
+
+    @cached_property
+    def _secret(self) -> bytes:
+        return (self.get("pseudonym_key") or "").encode()
 
     def stored(self, path: Path) -> str:
         """One within the workspace is kept relative, and so outlasts a move or a restore."""

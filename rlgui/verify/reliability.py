@@ -16,6 +16,7 @@ from rlgui.protocol.verify.standing import HABITS, Manner, Standing
 
 _ERROR_RATES = np.arange(11) / 20
 _BREAKS_HABIT = 0.02
+_WORTH_KEEPING = 0.6  # the weight of an answer whose sample is remembered
 _GUESSING, _ERRING = 0.4, 0.1
 # The model takes a claim at the margin m to be genuine with the chance
 # floor + (1 − floor − fooled)·σ(lean − slope·m), where the lean has the impostors' share in it.
@@ -46,6 +47,10 @@ class AnswerWeight(NamedTuple):
     error_rate: float = 0.0  # its operator's
     suspicious: bool = False
     maybe_echo: bool = False  # it sides with the model, which its operator never went against
+
+    @property
+    def worth_keeping(self) -> bool:
+        return self.weight > _WORTH_KEEPING
 
 
 class Reliability:

@@ -16,7 +16,7 @@ from rlgui.benchmark.verify import protocols
 from rlgui.benchmark.verify.run import split_of
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress
-from rlgui.protocol.access import TokenRole
+from rlgui.protocol.access import LOOPBACK, TokenRole
 from rlgui.server.tokens import Tokens
 
 _DOORS, _CLAIMS = 8, 6000
@@ -61,7 +61,7 @@ def _send(
     def door(number: int) -> list[float]:
         headers = {"Authorization": f"Bearer {tokens[number]}", "Content-Type": "application/json"}
         seconds = []
-        with closing(http.client.HTTPConnection("127.0.0.1", port)) as connection:
+        with closing(http.client.HTTPConnection(LOOPBACK, port)) as connection:
             for body in bodies[number::_DOORS]:
                 began = perf_counter()
                 connection.request("POST" if body else "GET", path, body and body.encode(), headers)

@@ -14,11 +14,11 @@ from rlgui.charts import Chart
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.errors import InputError
 from rlgui.jobs import Job, Progress, labelled
-from rlgui.protocol.free_text import suited_to
 from rlgui.protocol.records import SIMULATED_OPERATOR
 from rlgui.protocol.verify.episodes import BOUND, Course, Verdict
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.outcomes import Answered
+from rlgui.verify.profiles import suited_to
 from rlgui.verify.stopping.experience import MOST
 
 _LENGTH, _RUN = 5, 40  # samples in an episode, and at most in one person's turn at the device
@@ -81,7 +81,7 @@ def hands(trial: Trial) -> Job[None]:
             course = models.check_in(
                 course._replace(limit=_LENGTH), owner, samples.values[row], at
             )[2]
-            if course.trusted and course.firmly_rejected:
+            if course.changed_hands:
                 false_alarms += at <= 0
                 if at > 0:
                     delay = at

@@ -25,7 +25,7 @@ from rlgui.protocol.free_text import LEAST_KEYS
 from rlgui.protocol.sources import Walk
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
-LEAST_PEOPLE, _LEAST_SAMPLES = 4, 20
+LEAST_PEOPLE, _VISITS = 4, 4
 _MOST_TYPISTS = 300
 
 
@@ -57,7 +57,8 @@ def read_samples(path: Path) -> Samples:
         labels[layout.name_in(row, named)].append("" if column is None else row.cells[column])
     visits = [_visits(labels[name]) for name in enrolment.people]
     if len(sizes) < LEAST_PEOPLE or min((own == 0).sum() for own in visits) < MIN_ENROLMENT:
-        raise InputError(path, f"needs {LEAST_PEOPLE} people, each with {_LEAST_SAMPLES} samples")
+        least = _VISITS * MIN_ENROLMENT
+        raise InputError(path, f"needs {LEAST_PEOPLE} people, each with {least} samples")
     return Samples(
         np.concatenate(list(enrolment.people.values())),
         np.repeat(np.arange(len(sizes)), sizes),
@@ -103,4 +104,4 @@ def _visits(labels: list[str]) -> Ints:
     """Quarters of the samples, unless the labels give a first visit long enough, and a later."""
     visits = np.cumsum(np.array(labels) != np.array(labels[:1] + labels[:-1]))
     usable = visits[-1] and not visits[MIN_ENROLMENT - 1]
-    return visits if usable else np.arange(len(labels)) * 4 // len(labels)
+    return visits if usable else np.arange(len(labels)) * _VISITS // len(labels)

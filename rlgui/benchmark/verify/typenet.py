@@ -15,11 +15,11 @@ from rlgui.inputs.keys.strokes import read_key_log
 from rlgui.inputs.samples.columns import SUBJECT
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress, labelled
-from rlgui.protocol.free_text import TEXT_FEATURES, suited_to, text_features, windows
+from rlgui.protocol.free_text import TEXT_FEATURES, text_features, windows
 from rlgui.protocol.keystrokes import Stroke
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.curves import equal_error_rate, trade_off
-from rlgui.verify.profiles import new_verifier
+from rlgui.verify.profiles import new_verifier, suited_to
 
 _SENTENCES, _KEYS, _HOP, _MOST_PEOPLE = 5, 50, 10, 300
 

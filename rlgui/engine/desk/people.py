@@ -9,10 +9,9 @@ from rlgui.engine.deleting import Deleting
 from rlgui.engine.sessions import Sessions
 from rlgui.errors import Conflict, InputError, NotFound, RlguiError
 from rlgui.inputs.arguments import as_name
-from rlgui.inputs.samples.enrolment import read_enrolment
-from rlgui.inputs.samples.opening import read_layout
+from rlgui.inputs.samples.opening import read_more_people
 from rlgui.inputs.samples.photos import sent_photo
-from rlgui.jobs import Job, Progress
+from rlgui.jobs import Job
 from rlgui.names import counted, listed, tidy_name
 from rlgui.protocol import calls
 from rlgui.protocol.desk import people
@@ -144,11 +143,8 @@ class PeopleDesk:
         return np.array(rows)
 
     def _from_file(self, call: people.EnrolFromFile, first: SessionRecord) -> Job[Floats]:
-        yield Progress(f"Reading {call.path.name}")
-        layout, _ = read_layout(call.path, first.source["origin"]["roles"])
-        enrolment = yield from read_enrolment(layout, features=tuple(first.source["features"]))
-        if enrolment.simulated and not first.simulated:
-            raise InputError(call.path, "is simulated, and these people are real")
+        enrolment = yield from read_more_people(call.path, first.source["origin"]["roles"], first)
+        self._workspace.warnings += enrolment.warnings
         names = self._directory.names().get(call.person, set())
         if not (theirs := [rows for name, rows in enrolment.people.items() if name in names]):
             cause = (

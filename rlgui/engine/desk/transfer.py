@@ -6,6 +6,7 @@ from dataclasses import replace
 from rlgui.engine.sessions import Sessions
 from rlgui.engine.verify.models import RosterModels
 from rlgui.errors import ArgumentError, InputError
+from rlgui.files import require_suffix
 from rlgui.inputs.people import read_people
 from rlgui.inputs.samples.photos import as_text, sent_photo
 from rlgui.jobs import Job, Progress, aside
@@ -78,8 +79,7 @@ def _meanings(workspace: Workspace, roster: int | None) -> dict[str, set[int]]:
 
 
 def _export(sessions: Sessions, call: ExportPeople) -> Job[Done]:
-    if call.path.suffix.lower() != PEOPLE_SUFFIX:
-        raise InputError(call.path, f"the name must end in {PEOPLE_SUFFIX}")
+    require_suffix(call.path, PEOPLE_SUFFIX)
     directory, thin = Directory(sessions.workspace), []
     entries = list(map(directory.get, dict.fromkeys(call.people)))
     members: dict[int, dict[int, int]] = defaultdict(dict)

@@ -4,14 +4,13 @@ import base64
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from html import escape
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from rlgui.arrays import Pixels
 from rlgui.engine.reid.inspection import portrait
 from rlgui.errors import InputError
-from rlgui.files import new_folder
+from rlgui.files import new_folder, require_suffix
 from rlgui.inputs.video import excerpts
 from rlgui.inputs.video.boxes import as_jpeg
 from rlgui.inputs.video.scenes import Cut, read_cut
@@ -62,13 +61,13 @@ def show(workspace: Workspace, call: Request[Any], operator: str) -> Job[Any]:
         case site.ShowVideo(session, number, since):
             return (yield from aside(_stills(_exhibit(workspace, session, number, False), since)))
         case site.SaveClip(session, number, path, blur):
-            _check_suffix(path, ".mp4")
+            require_suffix(path, ".mp4")
             yield from aside(
                 excerpts.save_clip(path, *_exhibit(workspace, session, number, blur).cuts())
             )
             done, what = Done(f"Saved the clip as {path}"), f"Sighting {number}"
         case site.SaveReport(identity, path, blur):
-            _check_suffix(path, ".html")
+            require_suffix(path, ".html")
             session = site_of(workspace, identity)
             about, exhibits = SiteLog(workspace, session).page(identity), list[_Exhibit]()
             for seen in about.sightings:
@@ -81,11 +80,6 @@ def show(workspace: Workspace, call: Request[Any], operator: str) -> Job[Any]:
             )
     log_action(workspace, operator, ActionKind.REPORT, text=what)
     return done
-
-
-def _check_suffix(path: Path, suffix: str) -> None:
-    if path.suffix.lower() != suffix:
-        raise InputError(path, f"the name must end in {suffix}")
 
 
 def _exhibit(workspace: Workspace, session: int, number: int, blur: bool) -> _Exhibit:

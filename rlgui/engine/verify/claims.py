@@ -10,7 +10,6 @@ import torch
 
 from rlgui.arrays import Floats
 from rlgui.engine.sessions import Sessions
-from rlgui.engine.verify.episodes import check_possible
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.engine.verify.running import RunningVerification
 from rlgui.engine.verify.session import VerificationSession
@@ -23,7 +22,7 @@ from rlgui.jobs import Job, Waiting
 from rlgui.names import listed
 from rlgui.protocol import calls, requests
 from rlgui.protocol.access import Caller, TokenRole
-from rlgui.protocol.controls import Controls
+from rlgui.protocol.controls import Controls, check_episodes
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Answer, SampleRecord, SessionRecord, operator_of
 from rlgui.protocol.sources import WHICHEVER_FITS, SourceSpec
@@ -120,7 +119,7 @@ def _claim(running: RunningVerification, call: calls.Claim, caller: Caller) -> c
     if session.origin.kind not in ("program", "typing"):
         raise Conflict(f"Session {call.session} reads its claims from files.")
     if call.episode:
-        check_possible(session.settings)
+        check_episodes(session.settings)
     [values], context = as_rows(session, [_values(call, session.features)]), dict(call.context)
     if call.time:
         try:

@@ -1,15 +1,12 @@
 """Keeps track of one session's episodes. They are in the log, so a restart goes on with them."""
 
-import hmac
 import json
 from dataclasses import asdict
 
-from rlgui.errors import RlguiError
 from rlgui.inputs.samples.stream import Sample
 from rlgui.protocol.controls import EpisodeRule, Stopping
 from rlgui.protocol.records import EventKind
 from rlgui.protocol.verify.episodes import Course, Verdict
-from rlgui.protocol.verify.settings import Settings
 from rlgui.store.journal import Journal
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
@@ -17,17 +14,10 @@ from rlgui.store.workspace import Workspace
 _HELD = 10_000  # episodes; the log has the rest
 
 
-def check_possible(settings: Settings) -> None:
-    if settings.identify:
-        raise RlguiError("Episodes need claims, and these samples make none.")
-    if not settings.whole_default:
-        raise RlguiError("Episodes need the whole default profile.")
-
-
 class Episodes:
     def __init__(self, workspace: Workspace, journal: Journal) -> None:
         self._journal, self._log = journal, SampleLog(workspace, journal.session_id)
-        self._secret = (workspace.get("pseudonym_key") or "").encode()
+        self._digest = workspace.digest
         self._latest: dict[tuple[int, str], Course] = {}
         self.rule = EpisodeRule(**self._log.last_set(EventKind.EPISODE_RULE))
 
@@ -45,7 +35,7 @@ class Episodes:
         if arrival.episode is None and not self.rule.continuous:
             return None
         whose = json.dumps([arrival.sender and arrival.sender.source, arrival.episode])
-        return hmac.digest(self._secret, whose.encode(), "sha256").hex()[:24]
+        return self._digest(whose)[:24]
 
     def so_far(self, person: int, key: str) -> Course | None:
         """None if it has ended."""

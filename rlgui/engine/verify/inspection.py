@@ -6,6 +6,7 @@ from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import NotFound
 from rlgui.inputs.samples.photos import as_text
 from rlgui.protocol import events
+from rlgui.protocol.controls import MOST_STRICTNESS
 from rlgui.protocol.records import ERASED_NAME, Decision, SampleRecord
 from rlgui.protocol.verify.cards import Inspection, OutsideEvidence, PathStep, Reasoning, TreeView
 from rlgui.protocol.verify.features import feature_label
@@ -14,7 +15,7 @@ from rlgui.store.verify import people
 from rlgui.verify.evidence import compare, lookalikes
 
 _HISTORY, _ATTEMPTS = 120, 12
-_STRICTNESSES = np.arange(-16, 17) / 4
+_STRICTNESSES = np.arange(-4 * MOST_STRICTNESS, 4 * MOST_STRICTNESS + 1) / 4
 _SHORTLIST, _CLOSEST = 6, 3
 
 

@@ -5,9 +5,7 @@ from rlgui.engine.verify.claims import as_rows
 from rlgui.engine.verify.inspection import inspect, inspect_tree, list_people, scores, trade_off
 from rlgui.engine.verify.running import RunningVerification
 from rlgui.engine.verify.starting import give_photos
-from rlgui.errors import RlguiError
-from rlgui.inputs.samples.enrolment import read_enrolment
-from rlgui.inputs.samples.opening import read_layout
+from rlgui.inputs.samples.opening import read_more_people
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import Job, Progress, finish
 from rlgui.names import listed, tidy_name
@@ -110,11 +108,7 @@ class SampleListing:
     def _enrol_file(self, request: requests.EnrolFile) -> Job[None]:
         """One person at a time, so that claims go on meanwhile."""
         session = self._session
-        yield Progress(f"Reading {request.path.name}")
-        layout, _ = read_layout(request.path, session.origin.roles)
-        enrolment = yield from read_enrolment(layout, features=session.features)
-        if enrolment.simulated and not session.record.simulated:
-            raise RlguiError(f"{request.path} is simulated, and this session is of real people.")
+        enrolment = yield from read_more_people(request.path, session.origin.roles, session.record)
         known = [name for name in enrolment.people if session.shared.is_enrolled(name)]
         added = [name for name in enrolment.people if name not in known]
         for done, name in enumerate(added):

@@ -8,7 +8,6 @@ from rlgui.arrays import Floats
 from rlgui.engine.pacing import Pacer
 from rlgui.engine.reviewed import IDLE_SECONDS, Listing, ReviewedSession, Rows
 from rlgui.engine.tasks import SLICE_SECONDS, Turns
-from rlgui.engine.verify.episodes import check_possible
 from rlgui.engine.verify.inspection import inspect
 from rlgui.engine.verify.problems import Problems
 from rlgui.engine.verify.session import ScoredSample, VerificationSession
@@ -162,10 +161,8 @@ class RunningVerification(ReviewedSession):
         if controls.strictness and not session.settings.whole_default:
             lacking = f"which session {self.record.id} does not have"
             raise RlguiError(f"Strictness needs the whole default profile, {lacking}.")
-        if controls.hold and controls.hold.rejects and session.settings.identify:
-            raise RlguiError("A hold needs claims, and these samples make none.")
+        controls.refuse_unsuited(session.settings)
         if controls.episodes is not None:
-            check_possible(session.settings)
             session.episodes.set_rule(controls.episodes)
         if controls.hold is not None:
             session.holds.set_rule(controls.hold)

@@ -122,7 +122,8 @@ class VerificationSession:
         if decision == Decision.UNUSED:
             arrival = arrival._replace(values=None, signal=None, photo=None)
         person = assessment.person if assessment else claimed
-        self._count(Tally(seen=1, asked=asked, waiting=asked, unscored=decision in UNSCORED))
+        unscored, unused = decision in UNSCORED, decision == Decision.UNUSED
+        self._count(Tally(seen=1, asked=asked, waiting=asked, unscored=unscored, unused=unused))
         sample_id = self._journal.sample(
             self.tally.seen, arrival, (person, truth), decision, assessment, asked, course
         )
@@ -130,7 +131,7 @@ class VerificationSession:
             self.waiting.add(sample_id, assessment.person)
         if assessment and claimed is not None and assessment.alarm:
             self._alarm(claimed, assessment.alarm, sample_id)
-        if assessment and course and course.trusted and course.firmly_rejected:
+        if assessment and course and course.changed_hands:
             self._alarm(assessment.person, Alarm.HANDS, sample_id)
         if assessment and decision != Decision.ACCEPT and assessment.flag not in BARRED:
             self._count_reject(assessment.person, sample_id)

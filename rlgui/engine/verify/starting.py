@@ -12,13 +12,13 @@ from rlgui.engine.verify.sharing import same_method
 from rlgui.errors import InputError
 from rlgui.inputs.samples.opening import open_origin
 from rlgui.jobs import Job
-from rlgui.protocol.free_text import suited_to
 from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, MODEL_VERSION, Settings
 from rlgui.store.desk.directory import Directory
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace
+from rlgui.verify.profiles import suited_to
 
 
 def start_session(

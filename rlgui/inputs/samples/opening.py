@@ -19,7 +19,18 @@ from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress, finish
 from rlgui.protocol.file_options import Role
 from rlgui.protocol.free_text import ENROLMENT_HOP, KEYS, typed_features
+from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.sources import STANDARD_INPUT, SourceSpec
+
+
+def read_more_people(path: Path, roles: Chosen, first: SessionRecord) -> Job[Enrolment]:
+    """For a roster that `first` began, whose features the file must have."""
+    yield Progress(f"Reading {path.name}")
+    layout, _ = read_layout(path, roles)
+    enrolment = yield from read_enrolment(layout, features=tuple(first.source["features"]))
+    if enrolment.simulated and not first.simulated:
+        raise InputError(path, "is simulated, and the people who are enrolled are real")
+    return enrolment
 
 
 def read_layout(path: Path, roles: Chosen, hop: int = ENROLMENT_HOP) -> tuple[Layout, list[str]]:

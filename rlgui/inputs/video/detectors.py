@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from rlgui.arrays import Floats, Pixels
-from rlgui.errors import InputError
+from rlgui.errors import InputError, first_line
 from rlgui.inputs.cameras.frames import resized
 from rlgui.inputs.video.boxes import overlaps
 from rlgui.reid.networks import OnnxNetwork, fold_batch_norms, has_bfloat16, mixed_precision
@@ -44,7 +44,7 @@ class TransformersDetector:
             )
         # transformers raises many kinds of error for a folder that does not fit.
         except Exception as error:
-            cause = f"cannot be loaded as a detector: {str(error).splitlines()[0][:200]}"
+            cause = f"cannot be loaded as a detector: {first_line(error)[:200]}"
             raise InputError(folder, cause) from error
         labels = model.config.id2label
         self._people = [at for at, label in labels.items() if label.lower() in _PEOPLE]

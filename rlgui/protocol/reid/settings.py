@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from rlgui.errors import RlguiError
+from rlgui.protocol.controls import MOST_STRICTNESS
 from rlgui.protocol.profile import Profile
 
 DEFAULT_ENCODER = "resnet18.a1_in1k"
@@ -11,7 +12,6 @@ COLOUR_ENCODER = "colour"
 FRAME_HEIGHT, FRAME_WIDTH = 128, 64
 STRIPES = 8
 MAX_FEATURES = 16_384
-MOST_STRICTNESS = 4
 
 QUERY, GALLERY, ERASED = 0, 1, -1
 

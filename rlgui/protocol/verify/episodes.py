@@ -46,11 +46,6 @@ class Course(NamedTuple):
         )
 
     @property
-    def name(self) -> str:
-        """Tells it from other recent episodes."""
-        return f"{self.looks[0].row} {self.looks[0].margin}"
-
-    @property
     def margins(self) -> list[float]:
         return [look.margin for look in self.looks]
 
@@ -65,6 +60,10 @@ class Course(NamedTuple):
     @property
     def firmly_rejected(self) -> bool:
         return self.verdict == Verdict.REJECT and not self.doubtful and not self.refused
+
+    @property
+    def changed_hands(self) -> bool:
+        return self.trusted and self.firmly_rejected
 
     def following(self) -> "Course":
         """The episode that begins after this one, in continuous verification."""

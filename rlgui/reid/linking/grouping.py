@@ -128,3 +128,10 @@ def _move(graph: Graph, groups: Ints) -> bool:
             groups[mover], moved = options[gains.argmax()], True
         sizes[groups[mover]] += size
     return moved
+
+
+def centrality(weights: csr_array, groups: Ints) -> Floats:
+    """How strongly each one is tied to the rest of its group."""
+    ties = weights.tocoo()
+    inner = groups[ties.row] == groups[ties.col]
+    return np.bincount(ties.row[inner], ties.data[inner], len(groups)).astype(float)

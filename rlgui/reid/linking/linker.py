@@ -7,7 +7,7 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.jobs import Job
-from rlgui.reid.linking.grouping import Graph, group
+from rlgui.reid.linking.grouping import Graph, centrality, group
 from rlgui.reid.linking.questions import Question, questions
 from rlgui.reid.linking.rulings import Ruling, Settled
 from rlgui.reid.linking.ties import Ties
@@ -51,10 +51,7 @@ class Linker:
             _WARINESS ** (step + strictness),
         )
         groups = (yield from group(graph))[settled.units]
-        ties = self.ties.weights.tocoo()
-        inner = groups[ties.row] == groups[ties.col]
-        centrality = np.bincount(ties.row[inner], ties.data[inner], self._count)
-        return Linking(groups, centrality.astype(float), settled, graph)
+        return Linking(groups, centrality(self.ties.weights, groups), settled, graph)
 
     def _learned_step(self, rulings: Sequence[Ruling]) -> Job[int]:
         """That of the wariness which would have foreseen the most answers."""

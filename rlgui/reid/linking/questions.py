@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.arrays import Floats, Ints
-from rlgui.reid.linking.grouping import FORBIDDEN, Graph, pooled
+from rlgui.reid.linking.grouping import FORBIDDEN, Graph, centrality, pooled
 
 # How quickly doubt falls as ties and cost part.
 _SLOPE = 2.0
@@ -25,15 +25,13 @@ def questions(graph: Graph, groups: Ints, most: int) -> list[Question]:
     """The best first. No two touch one group, since either answer could settle the other."""
     order = np.argsort(groups, kind="stable")
     members: list[Ints] = np.split(order, np.cumsum(np.bincount(groups))[:-1])
-    ties = graph.weights.tocoo()
-    inner = groups[ties.row] == groups[ties.col]
-    centrality = np.bincount(ties.row[inner], ties.data[inner], len(groups))
+    central = centrality(graph.weights, groups)
     options = [*_merges(graph, groups, members, most), *_splits(graph, members)]
     chosen, touched = list[Question](), set[int]()
     for worth, first, second in sorted(options, key=lambda option: -option[0]):
         if len(chosen) < most and touched.isdisjoint(pair := (groups[first[0]], groups[second[0]])):
             touched.update(pair)
-            one, other = (int(side[centrality[side].argmax()]) for side in (first, second))
+            one, other = (int(side[central[side].argmax()]) for side in (first, second))
             chosen.append(Question(one, other, worth, pair[0] == pair[1]))
     return chosen
 

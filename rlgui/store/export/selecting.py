@@ -1,6 +1,5 @@
 """Filters and pseudonymises the rows of an export, by the names of its columns."""
 
-import hmac
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -17,13 +16,9 @@ _REVEALING = "note", "path", "camera", "query_frame", "gallery_frame", "key"
 
 
 def pseudonyms(workspace: Workspace) -> Callable[[str], str]:
-    """The same in all exports of a workspace, and not to be worked out without it."""
-    key = (workspace.get("pseudonym_key") or "").encode()
-
     @cache
     def pseudonym(name: str) -> str:
-        digest = hmac.digest(key, name.encode(errors="replace"), "sha256")
-        return name if name in ("", ERASED_NAME) else f"id-{digest.hex()[:10]}"
+        return name if name in ("", ERASED_NAME) else f"id-{workspace.digest(name)[:10]}"
 
     return pseudonym
 

@@ -40,10 +40,9 @@ def delete_session(workspace: Workspace, session: SessionRecord, with_people: bo
 def _bare_source(session: SessionRecord) -> dict[str, object]:
     """Only what its people need in other sessions."""
     was = SourceSpec.from_dict(session.source["origin"])
-    where = (was.kind, was.location) if was.kind == "typing" else ("program", "deleted")
-    origin = asdict(SourceSpec(*where, roles=was.roles))
+    origin = was if was.kind == "typing" else SourceSpec("program", "deleted", roles=was.roles)
     kept = {name: session.source.get(name) for name in ("features", "gaps")}
-    return {"origin": origin, "context": [], **kept}
+    return {"origin": asdict(origin), "context": [], **kept}
 
 
 def _delete_rows(workspace: Workspace, session_id: int) -> None:

@@ -1,6 +1,5 @@
 """Finds names in the log's free text, and takes them out: titles, paths, notes and context."""
 
-import hmac
 import json
 import re
 import unicodedata
@@ -76,9 +75,7 @@ class Names:
 
 def origin_digest(workspace: Workspace, origin: SourceSpec) -> str:
     """By it a restart finds its session, though the stored origin has lost a name."""
-    key = (workspace.get("pseudonym_key") or "").encode()
-    described = json.dumps(asdict(origin.tidied()), sort_keys=True)
-    return hmac.digest(key, described.encode(), "sha256").hex()
+    return workspace.digest(json.dumps(asdict(origin.tidied()), sort_keys=True))
 
 
 def blank_description(

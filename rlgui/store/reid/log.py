@@ -16,6 +16,7 @@ from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord, QueryRecord
 from rlgui.protocol.reid.settings import ERASED, GALLERY
 from rlgui.protocol.reid.site import SITE
 from rlgui.protocol.reid.steps import STEP, Action, Steps
+from rlgui.store.journal import last_detail
 from rlgui.store.packing import unpack
 from rlgui.store.schema import (
     answers,
@@ -116,9 +117,7 @@ class ReidLog:
 
     def last_set(self, kind: EventKind) -> float | None:
         """The budget, the effort or the strictness, if it was set after the session began."""
-        which = events.c.session_id == self._session_id, events.c.kind == kind.value
-        query = select(events.c.detail).where(*which).order_by(events.c.id.desc()).limit(1)
-        return next((row.detail[kind] for row in self._workspace.read(query)), None)
+        return last_detail(self._workspace, self._session_id, kind).get(kind)
 
     def episode(self, episode_id: int) -> EpisodeRecord:
         if not (found := self._episodes(episodes.c.id == episode_id)):

@@ -35,6 +35,7 @@ from rlgui.protocol.verify.cards import ScoreHistory
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import BARRED, Flag
+from rlgui.store.journal import last_detail
 from rlgui.store.schema import (
     Q_COLUMNS,
     answers,
@@ -183,9 +184,7 @@ class SampleLog:
         return found[0].photo if found else None
 
     def last_set(self, kind: EventKind) -> dict[str, Any]:
-        which = events.c.session_id + 0 == self._session_id, events.c.kind == kind.value
-        latest = select(events.c.detail).where(*which).order_by(events.c.id.desc()).limit(1)
-        return found[0].detail if (found := self._workspace.read(latest)) else {}
+        return last_detail(self._workspace, self._session_id, kind)
 
     def values(self, sample_id: int) -> Floats:
         return decode(self._workspace.read(_ONE_PAYLOAD, id=sample_id)[0].features)
@@ -286,6 +285,7 @@ class SampleLog:
             len(self.waiting()),
             count(answers.c.session_id == self._session_id, _CORRECTS, STANDS),
             count(self._mine, samples.c.decision.in_(_UNSCORED)),
+            count(self._mine, samples.c.decision == Decision.UNUSED.value),
         )
 
     def last_answered(self, count: int, operator: str | None = None) -> list[tuple[int, int]]:

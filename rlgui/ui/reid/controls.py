@@ -6,10 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from rlgui.protocol import events, requests
-from rlgui.protocol.controls import Controls
+from rlgui.protocol.controls import MOST_STRICTNESS, Controls
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.reid.settings import MOST_STRICTNESS
 from rlgui.protocol.reid.site import SITE
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences

@@ -18,7 +18,6 @@ _HELD = 200  # episodes
 # raised by this share of how far accepted samples usually lie from the threshold.
 _CAUTION = 0.1
 _HASTE = 4  # few samples are taken, so the trees are regrown after fewer
-_WORTH_LEARNING = 0.6  # an answer's weight
 
 
 class Episodic:
@@ -67,8 +66,9 @@ class Episodic:
         if first and course.verdict != Verdict.UNSURE:
             verifier.self_train(found, _HASTE)
             return
-        earlier = self._samples.pop(course.name, np.zeros((0, len(found.values))))
-        self._samples[course.name] = np.vstack([earlier, found.values])
+        name = _name(found.person, course)
+        earlier = self._samples.pop(name, np.zeros((0, len(found.values))))
+        self._samples[name] = np.vstack([earlier, found.values])
         if len(self._samples) > _HELD:
             del self._samples[next(iter(self._samples))]
         if course.verdict != Verdict.UNSURE and not course.doubtful:
@@ -78,9 +78,9 @@ class Episodic:
 
     def learn(self, course: Course, person: int, genuine: bool, lesson: UpdateReport) -> None:
         """After an answer about the last sample, which goes for the earlier ones too."""
-        if lesson.belief.weight > _WORTH_LEARNING:
+        if lesson.belief.worth_keeping:
             self.stopper.learn(course, genuine)
-            for values in self._samples.get(course.name, ())[:-1]:
+            for values in self._samples.get(_name(person, course), ())[:-1]:
                 self._verifier.shelve(person, values, genuine)
 
     def state(self) -> State:
@@ -90,3 +90,8 @@ class Episodic:
     def restore(self, state: State) -> None:
         self._samples = dict(state.get("episodes", ()))
         self.stopper.restore(state)
+
+
+def _name(person: int, course: Course) -> str:
+    """Tells an episode from other recent ones."""
+    return f"{person} {course.looks[0].row} {course.looks[0].margin}"

@@ -9,7 +9,7 @@ from itertools import chain
 import numpy as np
 import torch
 
-from rlgui.arrays import Bools, Floats, Ints, State
+from rlgui.arrays import Bools, Floats, Ints, State, packaged
 from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
 from rlgui.protocol.verify.flags import Alarm
@@ -39,7 +39,6 @@ _SURELY_GENUINE, _SURELY_IMPOSTOR = 1.0, 1.5
 _SURELY_NAMED, _SURELY_DESPITE_ALARM = 2.2, 3.0
 _MIGHT_BE_NEIGHBOUR, _MIGHT_BE_NAMED = 0.45, 0.6  # outputs of their forest
 _KEPT_ON_RETREAT = 10  # samples
-_WORTH_REMEMBERING = 0.6  # an answer's weight
 # Within this share of a person's spread a sample is a copy, if chance could hardly put it there.
 _NEAR_COPY, _BY_CHANCE = 0.02, 1e-8
 # A space fitted on fewer people than this is refitted whenever their number has doubled.
@@ -69,8 +68,7 @@ class DefaultVerifier(BaseVerifier):
             settings.seed,
         )
         if pretrained:
-            with PRETRAINED.open("rb") as file:
-                learner.load_weights(dict(np.load(file, allow_pickle=False)))
+            learner.load_weights(packaged(PRETRAINED))
         super().__init__(width, settings, learner)
         self.cohort = Cohort(width, settings, self._rng)
         self.memory, self.forests = self.cohort.memory, self.cohort.forests
@@ -286,7 +284,7 @@ class DefaultVerifier(BaseVerifier):
             move(log_odds, genuine, told.belief.error_rate)
         # A doubtful call is no surer for being repeated.
         hearsay = told.belief.maybe_echo and abs(assessment.margin) < _SURELY_IMPOSTOR
-        if told.belief.weight <= _WORTH_REMEMBERING or hearsay:
+        if not told.belief.worth_keeping or hearsay:
             return
         person, point = assessment.person, assessment.point
         if self._take_manner(assessment, genuine):

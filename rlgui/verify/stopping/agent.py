@@ -7,7 +7,7 @@ from importlib.resources import files
 import numpy as np
 import torch
 
-from rlgui.arrays import Floats, State
+from rlgui.arrays import Floats, State, packaged
 from rlgui.dqn.learner import Learner
 from rlgui.protocol.dqn import DqnSettings
 from rlgui.protocol.verify.episodes import BOUND, Course, Look, Verdict, evidence
@@ -39,8 +39,7 @@ class Stopper:
     @cached_property
     def learner(self) -> Learner:
         learner = new_learner(DQN, self._device, self._seed)
-        with PRETRAINED.open("rb") as file:
-            learner.load_weights(dict(np.load(file, allow_pickle=False)))
+        learner.load_weights(packaged(PRETRAINED))
         learner.replay.add(experience.simulated(np.random.default_rng(self._seed), _REHEARSED))
         return learner
 
