@@ -1,9 +1,7 @@
 """Works out what an erasure would take, and puts that into words. Nothing here deletes."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, false, func, select, true
@@ -11,13 +9,11 @@ from sqlalchemy import ColumnElement, false, func, select, true
 from rlgui.errors import NotFound, RlguiError
 from rlgui.names import counted, listed, tidy_name
 from rlgui.protocol.records import NAMELESS_OPERATORS, SessionRecord
-from rlgui.protocol.reid.cameras import label_of
-from rlgui.protocol.reid.settings import ERASED
 from rlgui.protocol.reid.site import SITE
 from rlgui.store.desk.directory import Directory
 from rlgui.store.privacy.erasure import Erasure, samples_of
 from rlgui.store.privacy.mentions import Names, blank_description, blank_notes, blank_rows
-from rlgui.store.reid.identities import key_of, read_identities
+from rlgui.store.privacy.tracklets import paths_named, places_by_path, tracklet_hint, with_matches
 from rlgui.store.reports import list_sessions
 from rlgui.store.schema import answers, identities, payloads, people, samples, sightings, tracklets
 from rlgui.store.site.reading import OF_TRACKLET, SiteLog, site_of
@@ -63,7 +59,7 @@ def plan_name(workspace: Workspace, name: str, session: int | None = None) -> Er
     here = [each for each in everyone if session is None or each.session == rosters.get(session)]
     entries = {each.entry for each in here if tidy in each.names}
     found = [each for each in everyone if each.entry in entries]
-    if paths := _paths_named(workspace, name, session):
+    if paths := paths_named(workspace, name, session):
         if not found:
             return plan_tracklet(workspace, name, session)
         raise RlguiError(
@@ -85,7 +81,9 @@ def plan_name(workspace: Workspace, name: str, session: int | None = None) -> Er
     plan = _plan_people(workspace, entries, names - {""}, session and rosters.get(session, session))
     if not plan.taken:
         where = workspace.path if session is None else f"Session {session}"
-        raise UnknownName(f"{where} has no person or tracklet '{name}'.{_hint(workspace, name)}")
+        raise UnknownName(
+            f"{where} has no person or tracklet '{name}'.{tracklet_hint(workspace, name)}"
+        )
     return plan
 
 
@@ -98,15 +96,17 @@ def plan_person(workspace: Workspace, entry: int) -> ErasurePlan:
 
 def plan_tracklet(workspace: Workspace, name: str, session: int | None = None) -> ErasurePlan:
     """With all that are confirmed to match it, from every session."""
-    if not (named := _paths_named(workspace, name, session)):
-        raise UnknownName(f"This workspace has no tracklet '{name}'.{_hint(workspace, name)}")
+    if not (named := paths_named(workspace, name, session)):
+        raise UnknownName(
+            f"This workspace has no tracklet '{name}'.{tracklet_hint(workspace, name)}"
+        )
     if len(named) > 1:
         raise RlguiError(
             f"'{name}' is a tracklet in {len(named):,} folders, so nothing was erased. Give the "
             f"full path of one:{_as_list(named)}"
         )
     plan = ErasurePlan()
-    for path, places in _with_matches(workspace, set(named)).items():
+    for path, places in with_matches(workspace, set(named)).items():
         plan.erasure.tracklets += places
         why = "Tracklet" if path in named else "Its copy or confirmed match"
         held_in = ", ".join(str(session) for session, _ in places)
@@ -137,33 +137,11 @@ def _add_identities(workspace: Workspace, which: ColumnElement[bool], plan: Eras
         theirs |= sightings.c.identity_id.in_(parts.where(theirs))
         rows = workspace.read(query.where(theirs))
         paths = {str(workspace.located(folder) / name) for folder, name in rows}
-        places = {p for each in _with_matches(workspace, paths).values() for p in each}
+        places = {p for each in with_matches(workspace, paths).values() for p in each}
         plan.erasure.tracklets += sorted(places - set(plan.erasure.tracklets))
         plan.taken.append(
             f"Identity {identity} in the cameras, with {counted(len(rows), 'sighting')}"
         )
-
-
-def _with_matches(workspace: Workspace, paths: set[str]) -> dict[str, list[tuple[int, int]]]:
-    """The places of these, of the same frames elsewhere, and of their confirmed matches."""
-    query = select(*tracklets.c["session_id", "number", "folder", "name", "content"])
-    rows = [
-        (
-            str(workspace.located(row.folder) / row.name),
-            key_of(row.content),
-            (row.session_id, row.number),
-        )
-        for row in workspace.read(query.where(tracklets.c.camera != ERASED))
-    ]
-    keys = {key for path, key, _ in rows if path in paths}
-    for simulated in (False, True):
-        for group in read_identities(workspace, simulated).groups.values():
-            keys |= theirs if (theirs := {each.key for each in group}) & keys else set()
-    found = defaultdict(list)
-    for path, key, place in sorted(rows, key=lambda row: row[0] not in paths):
-        if key in keys:
-            found[path].append(place)
-    return found
 
 
 def _plan_people(
@@ -208,7 +186,7 @@ def _plan_people(
     plan.left += [f"person {p}" for p in others if folded & set(map(str.casefold, p.names))]
     sought = Names(names)
     staying_paths = (
-        p for p, at in _places(workspace).items() if at[0] not in plan.erasure.tracklets
+        p for p, at in places_by_path(workspace).items() if at[0] not in plan.erasure.tracklets
     )
     if paths := [path for path in staying_paths if sought.out_of_path(path) != path]:
         plan.left.append(f"{counted(len(paths), 'tracklet')} with the name, such as {paths[0]}")
@@ -259,36 +237,6 @@ def _everyone(workspace: Workspace) -> list[_Person]:
         )
         for row in rows
     ]
-
-
-def _places(workspace: Workspace) -> dict[str, list[tuple[int, int]]]:
-    """For each tracklet's path, the sessions that hold it and its number in each."""
-    query = select(*tracklets.c["session_id", "number", "folder", "name"])
-    places = defaultdict(list)
-    for session, number, folder, name in workspace.read(query.where(tracklets.c.camera != ERASED)):
-        places[str(workspace.located(folder) / name)].append((session, number))
-    return places
-
-
-def _paths_named(workspace: Workspace, name: str, session: int | None) -> list[str]:
-    """`name` has at least the camera, so that a person called 7 is not taken for a track."""
-    places = _places(workspace)
-    held = [path for path in places if session is None or session in dict(places[path])]
-    if name in held:
-        return [name]
-    given = Path(name.strip())
-    parts = _tidy_parts(given.resolve() if given.is_absolute() or ".." in given.parts else given)
-    return [path for path in held if len(parts) > 1 and _tidy_parts(path)[-len(parts) :] == parts]
-
-
-def _hint(workspace: Workspace, name: str) -> str:
-    bare = [path for path in _places(workspace) if _tidy_parts(path)[-1] == tidy_name(name)]
-    labels = list(dict.fromkeys(map(label_of, bare)))
-    return f" A tracklet is named with its camera: {listed(labels)}." if labels else ""
-
-
-def _tidy_parts(path: Path | str) -> list[str]:
-    return list(map(tidy_name, Path(path).parts))
 
 
 def _as_list(things: Iterable[object]) -> str:
