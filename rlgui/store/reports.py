@@ -7,9 +7,10 @@ from rlgui.errors import NotFound
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Answer, Decision, SessionRecord, SessionSummary, Trends
 from rlgui.protocol.verify.flags import BARRED
+from rlgui.store.conditions import SEEN_BY_MODEL, STANDS, WITH_ANSWER
 from rlgui.store.reid.log import ReidLog, review_tally
 from rlgui.store.schema import answers, people, samples, sessions
-from rlgui.store.verify.samples import SEEN_BY_MODEL, STANDS, WITH_ANSWER, SampleLog
+from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 
 _POINTS = 40

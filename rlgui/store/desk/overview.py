@@ -9,13 +9,14 @@ from rlgui.inputs.samples.photos import as_text
 from rlgui.protocol.desk.people import EnrolmentRecord, Errors, PersonPage, PersonRow
 from rlgui.protocol.records import Answer, Decision, PersonRecord
 from rlgui.protocol.verify.flags import Alarm
+from rlgui.store.conditions import SEEN_BY_MODEL, WITH_ANSWER
 from rlgui.store.desk.actions import actions_on
 from rlgui.store.desk.alerts import held_people, open_causes
 from rlgui.store.desk.directory import Directory
 from rlgui.store.desk.rosters import list_rosters
 from rlgui.store.schema import answers, people, samples
 from rlgui.store.verify.people import list_people
-from rlgui.store.verify.samples import SEEN_BY_MODEL, WITH_ANSWER, SampleLog
+from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 
 _HISTORY = 200

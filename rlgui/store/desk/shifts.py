@@ -8,10 +8,11 @@ from sqlalchemy import Row, func, select
 from rlgui.protocol.desk.actions import Action
 from rlgui.protocol.desk.alerts import Alert
 from rlgui.protocol.records import Answer, SampleRecord
+from rlgui.store.conditions import IS_CLAIM, LET_IN, STANDS, WITH_ANSWER
 from rlgui.store.desk.actions import read_actions
 from rlgui.store.desk.alerts import IS_OPEN, list_alerts
 from rlgui.store.schema import actions, answers, events, samples, undos
-from rlgui.store.verify.samples import IS_CLAIM, LET_IN, STANDS, WITH_ANSWER, SampleLog
+from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 
 MOST_LISTED = 300

@@ -6,9 +6,9 @@ from sqlalchemy import select
 
 from rlgui.protocol.reid.cameras import content_key
 from rlgui.reid.identities import Identities, Link, Seen
+from rlgui.store.conditions import STANDS
 from rlgui.store.reid.log import CANDIDATES, QUERIES, numbered
 from rlgui.store.schema import answers, episodes, rankings, sessions, verdicts
-from rlgui.store.verify.samples import STANDS
 from rlgui.store.workspace import Workspace
 
 # In an erased tracklet's content, in place of its key. It says nothing of the frames.

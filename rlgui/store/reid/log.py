@@ -16,6 +16,7 @@ from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord, QueryRecord
 from rlgui.protocol.reid.settings import ERASED, GALLERY
 from rlgui.protocol.reid.site import SITE
 from rlgui.protocol.reid.steps import STEP, Action, Steps
+from rlgui.store.conditions import STANDS
 from rlgui.store.journal import last_detail
 from rlgui.store.packing import unpack
 from rlgui.store.schema import (
@@ -31,7 +32,6 @@ from rlgui.store.schema import (
     tracklets,
     verdicts,
 )
-from rlgui.store.verify.samples import STANDS
 from rlgui.store.workspace import Workspace
 
 QUERIES, CANDIDATES = tracklets.alias(), tracklets.alias()

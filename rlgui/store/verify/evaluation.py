@@ -12,10 +12,11 @@ from rlgui.jobs import Job, Progress
 from rlgui.protocol.desk.people import Errors
 from rlgui.protocol.desk.sessions import Comparison, Evaluation, PersonErrors
 from rlgui.protocol.records import ERASED_NAME, Decision, EventKind, SessionRecord
+from rlgui.store.conditions import SEEN_BY_MODEL
 from rlgui.store.reports import get_session
 from rlgui.store.schema import samples
 from rlgui.store.verify.people import names_by_id
-from rlgui.store.verify.samples import SEEN_BY_MODEL, SampleLog
+from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 from rlgui.verify.curves import area_under_curve, equal_error_rate, trade_off
 

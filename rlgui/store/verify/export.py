@@ -6,10 +6,11 @@ from sqlalchemy import Boolean, ColumnElement, func, select
 
 from rlgui.protocol.exports import LogTable, Outcome, Selection, log_time
 from rlgui.protocol.records import ERASED_NAME, Decision, SampleRecord, SessionRecord
+from rlgui.store.conditions import RIGHT_BY_TRUTH, with_answer
 from rlgui.store.export.writers import Page, Plain
 from rlgui.store.schema import Q_COLUMNS, answers, edits, events, people, samples, undos
 from rlgui.store.verify.people import ids_named
-from rlgui.store.verify.samples import RIGHT_BY_TRUTH, SampleLog, with_answer
+from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 
 DECISION_COLUMNS = ("claimed", "score", "decision", "asked", "answer", "final", "row", "note")

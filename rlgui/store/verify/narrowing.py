@@ -5,8 +5,8 @@ from sqlalchemy import ColumnElement, and_, exists, func, or_, select
 from rlgui.names import fold, tidy_name
 from rlgui.protocol.records import Narrowing, SessionRecord
 from rlgui.protocol.verify.context import place_names
+from rlgui.store.conditions import FILTERS
 from rlgui.store.schema import claims, payloads, people, samples
-from rlgui.store.verify.samples import FILTERS
 
 _cells = func.json_each(payloads.c.context).table_valued("key", "value")
 

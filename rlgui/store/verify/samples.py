@@ -7,10 +7,8 @@ from sqlalchemy import (
     Boolean,
     ColumnElement,
     Row,
-    and_,
     bindparam,
     case,
-    exists,
     func,
     select,
     true,
@@ -34,7 +32,20 @@ from rlgui.protocol.records import (
 from rlgui.protocol.verify.cards import ScoreHistory
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.episodes import Course
-from rlgui.protocol.verify.flags import BARRED, Flag
+from rlgui.protocol.verify.flags import Flag
+from rlgui.store.conditions import (
+    ANSWERABLE,
+    CORRECTS,
+    FILTERS,
+    IS_CLAIM,
+    LET_IN,
+    RIGHT_BY_TRUTH,
+    SEEN_BY_MODEL,
+    STANDS,
+    WITH_ANSWER,
+    WITH_PAYLOAD,
+    with_answer,
+)
 from rlgui.store.journal import last_detail
 from rlgui.store.schema import (
     Q_COLUMNS,
@@ -46,61 +57,10 @@ from rlgui.store.schema import (
     payloads,
     people,
     samples,
-    undos,
 )
 from rlgui.store.workspace import Workspace
 
-STANDS = ~exists().where(undos.c.answer_id == answers.c.id)
-WITH_ANSWER = samples.outerjoin(answers, and_(answers.c.sample_id == samples.c.id, STANDS))
-
-_WITH_PAYLOAD = WITH_ANSWER.outerjoin(payloads, payloads.c.event_id == samples.c.id)
-_ANSWERABLE = and_(samples.c.score.is_not(None), payloads.c.id.is_not(None))
-_CORRECTS = answers.c.agrees.is_(False)
-LET_IN = case(
-    (answers.c.refuses.is_(True) | (answers.c.answer == Answer.NO.value), False),
-    (answers.c.answer == Answer.YES.value, True),
-    else_=samples.c.decision == Decision.ACCEPT.value,
-)
-SEEN_BY_MODEL = samples.c.score.is_not(None) & func.coalesce(samples.c.flag, "").not_in(BARRED)
-# NULL where there is no truth.
-RIGHT_BY_TRUTH = case(
-    (
-        SEEN_BY_MODEL,
-        (samples.c.truth_id == samples.c.claimed_id)
-        == (samples.c.decision == Decision.ACCEPT.value),
-    )
-)
-_UNSCORED = [each.value for each in UNSCORED]
-# An episode is one claim, which its deciding sample stands for.
-IS_CLAIM = samples.c.decision.not_in([Decision.UNSURE.value, Decision.UNUSED.value])
 _NO_END = 2**62
-_any = samples.alias()
-
-
-def with_answer(which: ColumnElement[bool]) -> ColumnElement[bool]:
-    """Put this way, SQLite starts from the few answers and not from all the samples."""
-    return samples.c.id.in_(select(answers.c.sample_id).where(which, STANDS).correlate(None))
-
-
-FILTERS: dict[SampleFilter, ColumnElement[bool]] = {
-    SampleFilter.ALL: true(),
-    SampleFilter.WAITING: and_(samples.c.asked == true(), _ANSWERABLE, answers.c.id.is_(None)),
-    SampleFilter.ACCEPTED: LET_IN,
-    SampleFilter.REJECTED: samples.c.score.is_not(None) & ~LET_IN,
-    SampleFilter.CORRECTED: with_answer(_CORRECTS),
-    SampleFilter.SUSPICIOUS: with_answer(answers.c.suspicious.is_(True)),
-    SampleFilter.FLAGGED: samples.c.id.in_(
-        select(_any.c.id).where(
-            _any.c.session_id == bindparam("session"),
-            _any.c.flag.in_([each.value for each in Flag]),
-        )
-    ),
-    SampleFilter.PROBLEMS: samples.c.id.in_(
-        select(_any.c.id).where(
-            _any.c.session_id == bindparam("session"), _any.c.decision.in_(_UNSCORED)
-        )
-    ),
-}
 _DECISIONS = {decision.value: decision for decision in Decision}
 _claimed, _truth, _named = people.alias(), people.alias(), people.alias()
 _RECORDS = select(
@@ -111,7 +71,7 @@ _RECORDS = select(
     _truth.c.name.label("truth"),
     *samples.c["decision", "score", "threshold", "asked", "problem"],
     payloads.c.context,
-    _ANSWERABLE.label("answerable"),
+    ANSWERABLE.label("answerable"),
     answers.c.id.label("answer_id"),
     answers.c.answer,
     _named.c.name.label("named"),
@@ -122,7 +82,7 @@ _RECORDS = select(
     samples.c.session_id,
     type_coerce(RIGHT_BY_TRUTH, Boolean),
 ).select_from(
-    _WITH_PAYLOAD.join(events, events.c.id == samples.c.id)
+    WITH_PAYLOAD.join(events, events.c.id == samples.c.id)
     .outerjoin(_claimed, _claimed.c.id == samples.c.claimed_id)
     .outerjoin(_truth, _truth.c.id == samples.c.truth_id)
     .outerjoin(_named, _named.c.id == answers.c.named_id)
@@ -269,7 +229,7 @@ class SampleLog:
     def waiting(self) -> list[tuple[int, int]]:
         """Each open prompt's sample and person, oldest first."""
         query = (
-            select(*samples.c["id", "claimed_id"]).select_from(_WITH_PAYLOAD).order_by(samples.c.id)
+            select(*samples.c["id", "claimed_id"]).select_from(WITH_PAYLOAD).order_by(samples.c.id)
         )
         rows = self._workspace.read(query.where(self._mine, FILTERS[SampleFilter.WAITING]))
         return [(sample, person) for sample, person in rows]
@@ -283,8 +243,8 @@ class SampleLog:
             count(self._mine),
             count(self._mine, samples.c.asked == true()),
             len(self.waiting()),
-            count(answers.c.session_id == self._session_id, _CORRECTS, STANDS),
-            count(self._mine, samples.c.decision.in_(_UNSCORED)),
+            count(answers.c.session_id == self._session_id, CORRECTS, STANDS),
+            count(self._mine, samples.c.decision.in_(UNSCORED)),
             count(self._mine, samples.c.decision == Decision.UNUSED.value),
         )
 
