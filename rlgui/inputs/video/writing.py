@@ -1,0 +1,112 @@
+"""Writes each track's crops into a folder, with where in the video they came from."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import TextIO, TypeVar
+
+import numpy as np
+
+from rlgui.arrays import Floats
+from rlgui.errors import InputError
+from rlgui.inputs.cameras.folders import MAX_TRACKLETS
+from rlgui.inputs.video.boxes import as_jpeg, crop
+from rlgui.inputs.video.reading import Video
+from rlgui.inputs.video.scenes import Cut
+from rlgui.inputs.video.tracking import Track
+from rlgui.inputs.video.tracks import Box
+from rlgui.jobs import Job, Progress
+
+FRAMES_KEPT = 300
+LEAST_HEIGHT = 40  # pixels, below which nobody can be recognised
+_CLEAR, _LEAST_CROPS = 0.3, 3
+
+Item = TypeVar("Item")
+
+
+class TrackletWriter:
+    def __init__(self, video: Video, folder: Path, saved: TextIO | None, looks: float) -> None:
+        self._video, self._folder, self._saved = video, folder, saved
+        self._digest = video.digest()
+        # Someone was there for about half the time to the look before, and to the next.
+        self._margin = int((video.rate / looks - 1) / 2 + 0.01)
+        self.count, self.notes = 0, Counter[str]()
+
+    def take(self, track: Track, frames_read: int) -> None:
+        spots = track.spots
+        if np.median([spot.box[3] - spot.box[1] for spot in spots]) < LEAST_HEIGHT:
+            self.notes[f"tracks left out because they are under {LEAST_HEIGHT} pixels high"] += 1
+            return
+        if self.count == MAX_TRACKLETS:
+            cause = f"has more than the limit of {MAX_TRACKLETS:,} tracks; cut it into parts"
+            raise InputError(self._video.path, cause)
+        self.count += 1
+        most = max(_CLEAR, sorted(spot.hidden for spot in spots)[:_LEAST_CROPS][-1])
+        kept = _thinned([spot for spot in spots if spot.hidden <= most])
+        shown = [(_box(spot.frame, spot.box), spot.seconds) for spot in kept]
+        for spot in kept:
+            self._write_crop(self.count, spot.frame, spot.crop)
+        self._write_cut(self.count, shown, [(_box(s.frame, s.box), s.seconds) for s in spots])
+        looked = [spot.frame for spot in spots]
+        first, last = max(looked[0] - self._margin, 1), min(looked[-1] + self._margin, frames_read)
+        frames = np.arange(first, last + 1)
+        edges = [np.interp(frames, looked, edge) for edge in np.transpose([s.box for s in spots])]
+        self._save(self.count, list(map(_box, frames.tolist(), np.transpose(edges))))
+
+    def cut_given(self, tracks: dict[int, list[Box]]) -> Job[None]:
+        wanted: dict[int, list[tuple[int, Box]]] = defaultdict(list)
+        for track, boxes in tracks.items():
+            self._save(track, boxes)
+            self.notes[f"tracks thinned to {FRAMES_KEPT} frames"] += len(boxes) > FRAMES_KEPT
+            for box in _thinned(boxes):
+                wanted[box.frame].append((track, box))
+        cut: dict[int, list[tuple[Box, float]]] = defaultdict(list)
+        last = max(wanted)
+        for number, frame in zip(range(1, last + 1), self._video.frames(), strict=False):
+            yield Progress("Cutting tracklets", number / last)
+            picture = frame.picture() if number in wanted else None
+            for track, box in wanted.pop(number, ()):
+                if picture is None or (image := crop(picture, np.array(corners_of(box)))) is None:
+                    self.notes[
+                        "boxes left out because they lie outside the picture, or are tiny"
+                    ] += 1
+                else:
+                    self._write_crop(track, number, as_jpeg(image))
+                    cut[track].append((box, frame.seconds))
+        late = f"boxes left out because {self._video.path.name} ends before them"
+        self.notes[late], self.count = sum(map(len, wanted.values())), len(cut)
+        for track, shown in cut.items():
+            self._write_cut(track, shown, shown)
+
+    def _write_crop(self, track: int, frame: int, jpeg: bytes) -> None:
+        (folder := self._folder / f"{track:04}").mkdir(exist_ok=True)
+        (folder / f"{frame:06}.jpg").write_bytes(jpeg)
+
+    def _write_cut(
+        self, track: int, shown: list[tuple[Box, float]], path: list[tuple[Box, float]]
+    ) -> None:
+        Cut(
+            boxes={f"{box.frame:06}.jpg": box for box, _ in shown},
+            times={f"{box.frame:06}.jpg": seconds for box, seconds in shown},
+            path=[(seconds, *corners_of(box)) for box, seconds in path],
+            video=str(self._video.path.absolute()),
+            digest=self._digest,
+        ).write(self._folder / f"{track:04}")
+
+    def _save(self, track: int, boxes: list[Box]) -> None:
+        for frame, *place in boxes if self._saved else ():
+            print(frame, track, *place, 1, -1, -1, -1, sep=",", file=self._saved)
+
+
+def _thinned(items: list[Item]) -> list[Item]:
+    places = np.linspace(0, len(items) - 1, min(len(items), FRAMES_KEPT)).round()
+    return [items[int(at)] for at in places]
+
+
+def corners_of(box: Box) -> tuple[float, float, float, float]:
+    left, top = box.left - 1, box.top - 1
+    return round(left, 2), round(top, 2), round(left + box.width, 2), round(top + box.height, 2)
+
+
+def _box(frame: int, corners: Floats) -> Box:
+    left, top, right, bottom = corners.tolist()
+    return Box(frame, *(round(side, 1) for side in (left + 1, top + 1, right - left, bottom - top)))
