@@ -18,14 +18,8 @@ from rlgui.protocol.reid.settings import (
     STRIPES,
 )
 from rlgui.reid.episode import unit
-from rlgui.reid.networks import (
-    POOLED,
-    OnnxNetwork,
-    as_input,
-    fold_batch_norms,
-    load_network,
-    mixed_precision,
-)
+from rlgui.reid.networks import POOLED, as_input, fold_batch_norms, load_network, mixed_precision
+from rlgui.reid.onnx_network import OnnxNetwork
 
 _LEVELS = 4
 _IMAGENET = {"mean": (0.485, 0.456, 0.406), "std": (0.229, 0.224, 0.225)}

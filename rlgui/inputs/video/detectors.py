@@ -11,7 +11,8 @@ from rlgui.arrays import Floats, Pixels
 from rlgui.errors import InputError, first_line
 from rlgui.inputs.cameras.frames import resized
 from rlgui.inputs.video.boxes import overlaps
-from rlgui.reid.networks import OnnxNetwork, fold_batch_norms, has_bfloat16, mixed_precision
+from rlgui.reid.networks import fold_batch_norms, has_bfloat16, mixed_precision
+from rlgui.reid.onnx_network import OnnxNetwork
 
 _PEOPLE = {"person", "pedestrian", "people", "human"}
 _STRIDES, _PADDING = (8, 16, 32), 114
