@@ -10,6 +10,7 @@ from rlgui.protocol.message import MOST_NOTE, ConsoleCall
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.attempts import Attempts, action_lines
 from rlgui.ui.desk.person import confirm_suspension
+from rlgui.ui.formats import short_time
 from rlgui.ui.widgets.basics import (
     STRETCH,
     EmptyState,
@@ -20,7 +21,6 @@ from rlgui.ui.widgets.basics import (
     label,
     panel,
     row,
-    short_time,
     split,
 )
 from rlgui.ui.widgets.polling import Polling

@@ -6,9 +6,9 @@ from PySide6.QtCore import Signal
 
 from rlgui.protocol.desk.actions import Action
 from rlgui.protocol.records import NAMELESS_OPERATORS, SampleRecord
+from rlgui.ui.formats import short_time
 from rlgui.ui.verify.incoming_model import outcome
 from rlgui.ui.verify.outside import own_time
-from rlgui.ui.widgets.basics import short_time
 from rlgui.ui.widgets.table import Cell, LongList
 
 

@@ -22,6 +22,7 @@ from rlgui.protocol.sources import FILE_KINDS
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.comparison import ComparisonView
 from rlgui.ui.desk.session_actions import SessionActions
+from rlgui.ui.formats import local_time, progress_text
 from rlgui.ui.reid.replays import Replays
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import (
@@ -32,11 +33,9 @@ from rlgui.ui.widgets.basics import (
     column,
     holder,
     label,
-    local_time,
     menu_button,
     offer,
     panel,
-    progress_text,
     row,
     split,
 )

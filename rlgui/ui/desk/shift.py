@@ -14,20 +14,9 @@ from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.records import OperatorRecord
 from rlgui.protocol.verify.standing import Standing
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.formats import local_time, short_time
 from rlgui.ui.widgets import dialogs
-from rlgui.ui.widgets.basics import (
-    STRETCH,
-    Choice,
-    Facts,
-    button,
-    column,
-    label,
-    local_time,
-    panel,
-    row,
-    short_time,
-    split,
-)
+from rlgui.ui.widgets.basics import STRETCH, Choice, Facts, button, column, label, panel, row, split
 from rlgui.ui.widgets.exporting import REPORT_FORMS, save
 from rlgui.ui.widgets.form import Form, MinuteField, NoteField
 from rlgui.ui.widgets.table import Cell, RecordTable

@@ -5,10 +5,11 @@ from PySide6.QtWidgets import QDialog, QWidget
 from rlgui.protocol import events, requests
 from rlgui.protocol.reid.records import EpisodeRecord
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.formats import local_time
 from rlgui.ui.reid.marks import decision_mark
 from rlgui.ui.reid.viewer import Viewer
 from rlgui.ui.theme import LARGE
-from rlgui.ui.widgets.basics import STRETCH, Line, button, column, label, local_time, row
+from rlgui.ui.widgets.basics import STRETCH, Line, button, column, label, row
 from rlgui.ui.widgets.table import Cell, LongList
 
 

@@ -7,19 +7,11 @@ from rlgui.protocol import events, requests
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.formats import progress_text
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
 from rlgui.ui.verify.trade_off import TradeOffDialog
-from rlgui.ui.widgets.basics import (
-    Line,
-    button,
-    column,
-    holder,
-    label,
-    progress_text,
-    row,
-    shortcut,
-)
+from rlgui.ui.widgets.basics import Line, button, column, holder, label, row, shortcut
 from rlgui.ui.widgets.control_bar import ControlBar
 
 SPEEDS = (0.5, 1, 2, 5, 10, 25, 100, 250, 1000, requests.FASTEST)

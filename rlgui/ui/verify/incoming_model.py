@@ -10,7 +10,7 @@ from rlgui.protocol.records import (
     Decision,
     SampleRecord,
 )
-from rlgui.ui.widgets.basics import local_time
+from rlgui.ui.formats import local_time
 from rlgui.ui.widgets.table import ROOT, Index, RecordModel
 
 TIME, CLAIMED, PLACE, SCORE, OUTCOME = range(5)

@@ -11,8 +11,9 @@ from rlgui.protocol.access import OWNER
 from rlgui.protocol.records import Decision, SampleRecord
 from rlgui.protocol.verify.cards import Inspection, OutsideEvidence
 from rlgui.protocol.verify.context import PHOTO_NAMES, TIME_NAMES, among, place_names
+from rlgui.ui.formats import short_time
 from rlgui.ui.theme import LARGE
-from rlgui.ui.widgets.basics import Facts, row, short_time
+from rlgui.ui.widgets.basics import Facts, row
 from rlgui.ui.widgets.photo import Photo
 
 SIDE, LARGE_SIDE = 112, 200

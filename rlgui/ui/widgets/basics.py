@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date, datetime
 from typing import TypeAlias
 
 from PySide6.QtCore import QEvent, Qt, QTimer
@@ -110,20 +109,6 @@ class Choice(QComboBox):
 def plain_tip(text: str) -> str:
     """A tooltip guesses whether it is HTML, so it is always given escaped HTML."""
     return text and f"<qt>{html.escape(text)}</qt>"
-
-
-def local_time(iso: str, form: str) -> str:
-    return datetime.fromisoformat(iso).astimezone().strftime(form)
-
-
-def short_time(iso: str) -> str:
-    """With its date, unless that is today's."""
-    today = datetime.fromisoformat(iso).astimezone().date() == date.today()
-    return local_time(iso, "%H:%M:%S" if today else "%Y-%m-%d %H:%M")
-
-
-def progress_text(done: int, total: int | None) -> str:
-    return f"{done:,}" if total is None else f"{done:,} of {total:,}"
 
 
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
