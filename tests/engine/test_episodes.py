@@ -96,6 +96,7 @@ def test_episodes_interleave_outlive_a_restart_and_leave_later_rows_unused(works
     assert ended.score < ended.threshold
     before = fingerprint(door.session.models.verifier)
     assert [door.send(door.of(0), key).decision for key in "ab"] == ["unused"] * 2
+    door.session.commit()
     assert door.session.tally.unused == door.session.log.tally().unused == 2
     assert fingerprint(door.session.models.verifier) == before
 

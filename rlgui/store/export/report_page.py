@@ -49,7 +49,9 @@ def _summary(workspace: Workspace, session: SessionRecord) -> Iterator[Sequence[
     if session.source.get("made_up"):
         yield "Claims", "The table had none, so rlgui made them up, with some false ones"
     names = "Checked", "Asked", "Waiting", "Corrected", "Not scored"
-    yield from zip(names, summary.tally, strict=True)
+    yield from zip(names, summary.tally[: len(names)], strict=True)
+    if summary.tally.unused:
+        yield "Not needed by their episodes", summary.tally.unused
     if summary.judged:
         basis = "by the truth" if summary.judged_by_truth else f"of {summary.judged:,} answered"
         yield "Right before any answer", f"{1 - summary.errors / summary.judged:.1%} {basis}"
