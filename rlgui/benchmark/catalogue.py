@@ -45,6 +45,7 @@ EXPERIMENTS = {
     "reid-sweep": Experiment("r_p, t_max and the ablations", "reid.agents.sweep", "ward", 10),
     "reid-answers": Experiment("What answers teach about others", "reid.answers.answers", "ward"),
     "link": Experiment("Linking a site, beside average linkage", "reid.linking.link", "ward", 10),
+    "find": Experiment("A search by one photo", "reid.searching.search", "ward", 6),
     "video": Experiment(
         "Tracks, and speed; give a video as --data", "reid.tracking.measure", None, 1
     ),

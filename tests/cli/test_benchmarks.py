@@ -2,8 +2,9 @@ import json
 
 import numpy as np
 import pytest
-from footage import Footage
+from footage import Footage, draw
 from helpers import CMU, Crowd, needs_real_data, write_rows
+from typists import prose, typed
 
 from rlgui.benchmark.halves import People
 from rlgui.benchmark.verify import protocols, rates
@@ -123,6 +124,7 @@ def test_the_self_training_peer_learns_from_the_stream():
         ("desk", "After a quiet spell", "default", "Then FPR"),
         ("alone", "One person enrolled", "5 samples", "FPR"),
         ("slide", "A slide towards a stranger", "Unattended", "Stranger accepted before"),
+        ("manners", "Another manner", "rlgui", "FPR, old manner"),
         ("forecast", "Expected rates", "20% false, operator away: false rejects", "Shown"),
     ],
 )
@@ -143,3 +145,32 @@ def test_the_desk_benchmarks_take_a_users_own_table(
 def test_the_benchmarks_of_episodes(rlgui, table, tmp_path, name, title, row, figure):
     assert rlgui("benchmark", name, "--data", table, "--repeats", 1)[0] == 0
     assert results(tmp_path, name)["tables"][title][row][figure]["mean"] > 0.6
+
+
+@pytest.mark.parametrize(
+    ("name", "title", "row", "figure"),
+    [
+        ("link", "Pair F1", "Three in ten missing", "rlgui"),
+        ("find", "Search by photo", "rlgui", "Right person first"),
+    ],
+)
+def test_the_benchmarks_of_a_site(rlgui, tmp_path, name, title, row, figure):
+    draw(tmp_path, people=12, frames=4, cameras="abc")
+    for folder in list(tmp_path.glob("[abc]/p*")):
+        (tmp_path / "own" / folder.name).mkdir(parents=True, exist_ok=True)
+        folder.rename(tmp_path / "own" / folder.name / folder.parent.name)
+    assert rlgui("benchmark", name, "--data", "own", "--repeats", 1, "--encoder", "colour")[0] == 0
+    assert results(tmp_path, name)["tables"][title][row][figure]["mean"] > 0.6
+
+
+def test_typenets_protocol_takes_a_users_own_log(rlgui, tmp_path):
+    rng = np.random.default_rng(0)
+    keys = (
+        {"subject": person, "sentence": at, "key": key, "press": round(down), "release": round(up)}
+        for person in range(5)
+        for at in range(10)
+        for key, down, up in map(dict.values, typed(person, prose(50, rng), rng))
+    )
+    assert rlgui("benchmark", "typenet", "--data", write_rows(tmp_path / "k.csv", [*keys]))[0] == 0
+    found = results(tmp_path, "typenet")["tables"]["TypeNet's protocol"]["rlgui"]
+    assert (found["People"]["mean"], found["Mean EER"]["mean"] < 0.2) == (5, True)

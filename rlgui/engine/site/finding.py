@@ -66,6 +66,9 @@ def _person_in(photo: str, device: Device) -> Job[tuple[Pixels, str]]:
             boxes = detector.find(picture)
         boxes = boxes[boxes[:, 4] >= SURE]
         if not len(boxes) or (person := crop(picture, boxes[areas(boxes).argmax()])) is None:
+            # The detector misses someone who fills a small picture, as in a wide stride.
+            if len(picture) > picture.shape[1]:
+                return picture, "The detector saw nobody in the photo, so all of it was sought."
             raise RlguiError("Nobody was found in the photo. Crop it to one person, head to foot.")
         several = f"The photo shows {counted_people(len(boxes))}, and the largest was sought."
         return person, several * (len(boxes) > 1)
