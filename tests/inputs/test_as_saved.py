@@ -156,3 +156,34 @@ def test_an_array_with_a_damaged_header_is_named(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"}", b" "))
     with pytest.raises(InputError, match="is not an array"):
         read_array(path)
+
+
+def test_a_log_that_names_no_key_says_so(features):
+    rows = (f"p,,{key['down']:.0f},{key['up']:.0f}" for key in typed(0, prose(120, RNG), RNG))
+    assert "names no key" in features("text", ["subject,key,press,release", *rows])[1]
+
+
+@pytest.mark.parametrize(
+    ("file", "clean", "saved", "told"),
+    [
+        ("truth", "a,Ann Lee", "a,Ann\xa0Lee", ""),
+        ("matches", ",1,", ",1.0,", ""),
+        ("truth", "Bo", "", "row 4: 'c' needs a person"),
+        ("matches", "different", "no", "is not same, different or unsure"),
+    ],
+)
+def test_scoring_reads_its_files_as_saved_or_names_the_cause(
+    rlgui, tmp_path, file, clean, saved, told
+):
+    texts = {
+        "matches": "query,gallery,rank,decision\na,b,1,same\na,c,2,different\n",
+        "truth": "tracklet,person,camera\na,Ann Lee,1\nb,Ann Lee,2\nc,Bo,2\n",
+    }
+
+    def said(texts):
+        for name, text in texts.items():
+            (tmp_path / f"{name}.csv").write_text(text, encoding="utf-8")
+        return rlgui("reid", "score", "matches.csv", "truth.csv")[1]
+
+    found = said(texts | {file: texts[file].replace(clean, saved)})
+    assert told in found if told else found == said(texts)

@@ -12,6 +12,7 @@ import numpy as np
 from rlgui.errors import InputError
 from rlgui.inputs.tables.named_columns import read_rows
 from rlgui.jobs import Job, Progress
+from rlgui.names import tidy_name
 from rlgui.protocol.reid.steps import Action
 from rlgui.reid.metrics import Label, OpenSet, Retrieval, open_set, retrieval
 
@@ -46,13 +47,16 @@ def score_matches(matches: Path, truth: Path, query_camera: str | None = None) -
         if query not in numbers or gallery not in numbers:
             unknown = gallery if query in numbers else query
             raise InputError(matches, f"'{unknown}' is not in {truth}", row)
-        if not rank.isdecimal() or len(rank) > 9:
+        # pandas writes whole numbers as 1.0 once a column has had a gap.
+        if not (place := rank.removesuffix(".0")).isdecimal() or len(place) > 9:
             raise InputError(matches, f"'rank' is '{rank}', not a place for '{query}'", row)
-        (own := ranked[query]).ranks.append(int(rank))
+        (own := ranked[query]).ranks.append(int(place))
         own.gallery.append(numbers[gallery])
         own.said.append(_DECISIONS.get(cells[-1].lower(), _UNKNOWN))
         if row % 100_000 == 0:
             yield Progress(f"Read {row:,} matches")
+    if not ranked:
+        raise InputError(matches, "has a header but no rows")
     if twice := [name for name, own in ranked.items() if len(set(own.ranks)) < len(own.ranks)]:
         raise InputError(matches, f"'rank' gives '{twice[0]}' one place twice")
     camera, warnings = _query_camera(truth, labels, ranked, query_camera)
@@ -67,7 +71,11 @@ def score_matches(matches: Path, truth: Path, query_camera: str | None = None) -
             yield queries[name], [found[own.gallery[at]] for at in order], said
 
     result, rates = retrieval((query, gallery) for query, gallery, _ in rankings()), None
-    if ranked and not any(_UNKNOWN in own.said for own in ranked.values()):
+    unknown_in = [name for name, own in ranked.items() if _UNKNOWN in own.said]
+    if unknown_in and any(set(own.said) - {_UNKNOWN} for own in ranked.values()):
+        cause = f"a decision for '{unknown_in[0]}' is not same, different or unsure"
+        warnings.append(f"{matches}: {cause}, so the shares called same are left out")
+    if not unknown_in:
         actions = list(Action)
         rates = open_set(
             (query, [(label, actions[each]) for label, each in zip(gallery, said, strict=True)])
@@ -80,7 +88,10 @@ def score_matches(matches: Path, truth: Path, query_camera: str | None = None) -
 
 def _read_labels(truth: Path) -> dict[str, list[Label]]:
     labels: dict[str, list[Label]] = defaultdict(list)
-    for row, (name, person, camera) in read_rows(truth, ("tracklet", "person", "camera")):
+    for row, (name, *cells) in read_rows(truth, ("tracklet", "person", "camera")):
+        person, camera = map(tidy_name, cells)
+        if not person:
+            raise InputError(truth, f"'{name}' needs a person", row)
         if any(each.camera == camera and each.person != person for each in labels[name]):
             raise InputError(truth, f"'{name}' in '{camera}' is given a second person", row)
         if (label := Label(person, camera)) not in labels[name]:
@@ -91,6 +102,7 @@ def _read_labels(truth: Path) -> dict[str, list[Label]]:
 def _query_camera(
     truth: Path, labels: dict[str, list[Label]], queries: Collection[str], given: str | None
 ) -> tuple[Hashable, list[str]]:
+    given = given and tidy_name(given)
     cameras = dict.fromkeys(label.camera for own in labels.values() for label in own)
     if given is not None and given not in cameras:
         raise InputError(truth, f"has no camera '{given}'")

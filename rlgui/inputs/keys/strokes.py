@@ -145,6 +145,8 @@ def read_key_log(text: Text, roles: Mapping[str, str] | None = None) -> KeyLog:
     if not (steps > 0).any():
         raise InputError(table.file, "has no two key presses at different times")
     log.unit = down.unit or guess_unit(float(np.median(steps[steps > 0])), 0.01)
+    if {stroke.key for run in log.strokes.values() for stroke in run} == {"space"}:
+        log.warnings.append(f"{table.file}: names no key, so its keys cannot be told apart")
     if log.stray_releases:
         log.warnings.append(
             f"{table.file}: releases without a press, ignored: {log.stray_releases:,}"
