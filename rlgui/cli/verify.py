@@ -136,7 +136,7 @@ def _sum_up(summary: "SessionSummary", out: Path) -> None:
     )
     if summary.judged and not session.settings["identify"]:
         right = 1 - summary.errors / summary.judged
-        say(f"{right:.1%} were decided right before any answer, going by the column subject.")
+        say(f"{right:.1%} were decided right before any answer, going by the stream's true names.")
     say(f"Wrote {out}")
 
 
