@@ -24,7 +24,8 @@ def spread(left: list[Stretch], total: int, detection: Detection, device: Device
     try:
         import distributed
     except ImportError:
-        raise RlguiError("A cluster needs Dask: pip install 'rlgui[cluster]'.") from None
+        advice = "In rlgui's folder, run: pip install '.[cluster]'"
+        raise RlguiError(f"A cluster needs Dask. {advice}") from None
     yield Progress("Reaching the cluster")
     dask: Any = distributed
     try:
