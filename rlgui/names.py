@@ -29,8 +29,9 @@ def counted_people(count: int) -> str:
     return "1 person" if count == 1 else f"{count:,} people"
 
 
-def listed(names: Sequence[str], most: int = 6) -> str:
-    shown = ", ".join(f"'{name[:40]}'" for name in names[:most])
+def listed(names: Sequence[str], most: int = 6, longest: int = 40) -> str:
+    cut = (name if len(name) <= longest else f"{name[:longest]}…" for name in names[:most])
+    shown = ", ".join(f"'{name}'" for name in cut)
     return shown + (f" and {len(names) - most} more" if len(names) > most else "")
 
 

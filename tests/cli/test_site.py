@@ -177,9 +177,9 @@ def test_erasure_takes_the_pictures_of_an_earlier_cut_too(
     assert [crop.exists() for crop in crops] == [False, False, True]
 
 
-def test_a_name_that_stays_in_a_videos_path_is_told(filmed, run, call):
+def test_a_name_that_stays_in_a_videos_path_is_told(filmed, run, call, videos):
     call(site.DescribeIdentity(filmed["lobby/0001"], "lobby"))
-    assert "lobby.mp4" in run("erase", "lobby", "--yes").partition("Not erased")[2]
+    assert f"'{videos[0]}'" in run("erase", "lobby", "--yes").partition("Not erased")[2]
 
 
 def test_footage_that_retention_took_can_be_added_again(filmed, link, run, videos, monkeypatch):

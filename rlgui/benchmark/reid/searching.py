@@ -20,7 +20,8 @@ from rlgui.protocol.reid.site import FOUND, FindIdentity
 
 def search(trial: Trial) -> Job[None]:
     held, tracklets, simulated = read_set(trial.data)
-    everyone, cameras = (sorted({clip[at] for clip in held.clips}) for at in (1, 2))
+    everyone = sorted({clip.person for clip in held.clips})
+    cameras = sorted({clip.camera for clip in held.clips})
     tested = [everyone[at] for at in trial.people.among(len(everyone))]
     if len(cameras) < 3 or len(tested) < 8 or not all(each.files for each in tracklets.values()):
         raise InputError(trial.data, "needs pictures of eight people in three cameras")

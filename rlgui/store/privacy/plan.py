@@ -221,7 +221,9 @@ def _add_mentions(
     if source.get("origin", {}).get("kind") == "typing":
         needed.append(source["origin"]["location"])
     if holding := [text for text in needed if names.out_of_text(text) != text]:
-        plan.left.append(f"{listed(holding)}, without which {where} cannot be used")
+        # Whole, since the name may be at the end of a long path.
+        whole = listed(holding, longest=max(map(len, holding)))
+        plan.left.append(f"{whole}, without which {where} cannot be used")
 
 
 def _everyone(workspace: Workspace) -> list[_Person]:
