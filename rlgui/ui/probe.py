@@ -55,6 +55,8 @@ class Probe(QObject):
         if seen < self._until and status.stream != "ended":
             return
         if status.stream == "ended" or (pace := next(self._paces, None)) is None:
+            # Closing waits for the engine to end, which is no stall in use.
+            self._until, self._sent = 0, 0.0
             self._window.close()
             return
         self._now = {"Answer to updated screen": [], "Stall": [], "rate": 0}
