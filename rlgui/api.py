@@ -6,6 +6,7 @@ import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from numbers import Integral
 from os import PathLike
 from typing import Literal, Self
@@ -84,7 +85,8 @@ class Verifier:
 
     A new one can share the enrolled people of a session, given as `people_of`, or with "any" of
     whichever has these features. `hold` is the rejects in a row after which a person is held, and
-    the seconds for which. `max_samples`, `continuous` and `stopping` are the rule for episodes.
+    the seconds for which; (0, 0) turns off all that rests on a name's earlier failures.
+    `max_samples`, `continuous` and `stopping` are the rule for episodes.
 
     >>> with Verifier(["hold", "flight"]) as verifier:
     ...     verifier.enrol({"p1": [[0.1 + n / 500, 0.2 + n % 4 / 100] for n in range(15)]})
@@ -179,10 +181,12 @@ class Verifier:
         context: Mapping[str, object] | None = None,
         *,
         episode: object = None,
+        time: datetime | str | float | None = None,
     ) -> Result:
         """`context` is shown to the operator, and exported.
 
         With a name for its `episode`, the decision may be unsure: score another under that name.
+        `time` is the claim's own, on which holds run. Without it, that is now.
         """
         with self._calling():
             name, values = arguments.as_name(claimed), self._reader.sample(sample).tolist()
@@ -191,6 +195,8 @@ class Verifier:
             claim = calls.Claim(self.session, name, values, key, arguments.as_context(context))
             if episode is not None:
                 claim = replace(claim, episode=arguments.as_name(episode))
+            if time is not None:
+                claim = replace(claim, time=arguments.as_time(time))
             return _result(self._call(claim))
 
     def answer(self, result: Result, genuine: bool, operator: str = OPERATOR) -> None:

@@ -1,8 +1,9 @@
 """Where files go, and saving one so that a failure leaves the old one whole."""
 
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -33,7 +34,7 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.touch(0o600)
             yield draft
             with draft.open("r+b") as written:
-                os.fsync(written.fileno())
+                _sync(written.fileno())
             draft.replace(path)
     except OSError as error:
         raise InputError(path, f"cannot be written: {error.strerror or error}") from error
@@ -64,3 +65,13 @@ def refuse_to_overwrite(out: Path, *inputs: Path) -> None:
 def require_suffix(path: Path, suffix: str) -> None:
     if path.suffix.lower() != suffix:
         raise InputError(path, f"the name must end in {suffix}")
+
+
+def _sync(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, fsync leaves the data in the drive's cache. Some file systems can do no more.
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)

@@ -25,6 +25,7 @@ ENROL, STREAM = ROOT / "data/simulated-enrol.csv", ROOT / "data/simulated-stream
 REAL = ROOT.parent / "shared/data"
 CMU = REAL / "cmu/DSL-StrongPasswordData.csv"
 CPU = torch.device("cpu")
+_IDS = "people", "confirmed", "samples", "last_sample", "stranger_samples", "stranger_claims"
 
 needs_real_data = pytest.mark.skipif(not REAL.is_dir(), reason="../shared/data is absent")
 
@@ -55,10 +56,12 @@ def fingerprint(model):
         return [array.shape, hashlib.sha256(array.tobytes()).hexdigest()]
 
     def without_ids(node):
-        """People are numbered through the whole workspace, so two sessions never share ids."""
-        if not isinstance(node, dict):
-            return node
-        return [without_ids(value) for key, value in node.items() if key != "people"]
+        """Ids run through the whole workspace, so two sessions never share them."""
+        if isinstance(node, dict):
+            return [without_ids(value) for key, value in node.items() if key not in _IDS]
+        if isinstance(node, list):
+            return [without_ids(each[1] if isinstance(each, tuple) else each) for each in node]
+        return node
 
     state = json.dumps(without_ids(model.state()), default=digest)
     return hashlib.sha256(state.encode()).hexdigest()
@@ -120,7 +123,7 @@ class Crowd:
 
 def erase_person(session, person):
     workspace = session.workspace
-    session.commit()
+    close(session)  # as the engine does, since the others' records are kept from a checkpoint
     erase(workspace, plan_person(workspace, Directory(workspace).of_person(person).id).erasure)
     session.shared.read_again()
     session.read_again()

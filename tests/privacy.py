@@ -1,17 +1,29 @@
 """For the tests of erasure and retention."""
 
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import timedelta
+
+import zstandard
 
 from rlgui.engine import deleting
 from rlgui.store.privacy import retention
 
 
 def held_in(folder):
-    """Every byte of every file, and the files' names."""
-    files = [path for path in folder.rglob("*") if path.is_file()]
-    return b"".join(bytes(path.relative_to(folder)) + path.read_bytes() for path in files)
+    """Every byte of every file, also unpacked, and the files' names."""
+    while True:
+        # A running engine may be saving a checkpoint meanwhile.
+        with suppress(FileNotFoundError):
+            files = [path for path in folder.rglob("*") if path.is_file()]
+            return b"".join(bytes(path.relative_to(folder)) + _content(path) for path in files)
+
+
+def _content(path):
+    content = path.read_bytes()
+    with suppress(zstandard.ZstdError):
+        content += zstandard.decompress(content) if path.suffix == ".zst" else b""
+    return content
 
 
 @contextmanager

@@ -52,7 +52,7 @@ class Service:
         return self.ask(who, f"PUT /sessions/1/claims/{claim['id']}/answer", answer=answer, **more)
 
     def log(self, query):
-        with closing(sqlite3.connect(self.path / "log.sqlite")) as database:
+        with closing(sqlite3.connect(self.path / "log.sqlite")) as database, database:
             return database.execute(query).fetchall()
 
     def close(self):

@@ -15,9 +15,11 @@ def _verify(about: str, function: str) -> Experiment:
 
 
 EXPERIMENTS = {
+    "logins": _verify("Whole logins: refusals, break-ins and cost", "logins.experiment.logins"),
     "paper": _verify("RLTIR's protocol, beside thirteen peers", "comparisons.paper"),
     "drift": _verify("Time order with unenrolled impostors, beside the same", "comparisons.drift"),
     "cmu": _verify("CMU's own protocol, beside the same", "comparisons.cmu"),
+    "ablation": _verify("Each mechanism left out in turn", "ablation.ablation"),
     "policies": _verify("The DQN against the rule, by tree edits alone", "studies.policies"),
     "asking": _verify("Accuracy by share asked: the gate against chance", "studies.asking"),
     "depth": _verify("Depth of the trees", "studies.depth"),
@@ -33,10 +35,11 @@ EXPERIMENTS = {
     "alone": _verify("One person enrolled, on a few samples", "desk.alone"),
     "forecast": _verify("Expected error rates against those that follow", "desk.forecast"),
     "slide": _verify("Claims that slide towards a stranger", "slide.slide"),
-    "persistent": _verify("An impostor who persists", "open_world.persistent_impostor"),
     "episodes": _verify("Errors against samples: counts, the rule, the DQN", "episodes.curve"),
     "hands": _verify("How soon a change of hands is noticed", "episodes.hands"),
-    "manners": _verify("Yes answers that teach another manner", "manners.manners"),
+    "corrected": Experiment(
+        "Yes answers after everyone changes; give recordings", "verify.corrected.corrected", None
+    ),
     "typenet": Experiment(
         "Free text by TypeNet's protocol; give a key log", "verify.typenet.eer", None, 1
     ),
@@ -52,7 +55,9 @@ EXPERIMENTS = {
     "fine-tune": Experiment("Image and video fine-tuning", "reid.features.tuning", "ward", 10),
     "end-to-end": Experiment("Fixed features or end to end", "reid.features.end_to_end", "ward"),
     "speed": Experiment("Scoring and the replay", "speed.verifying.measure", "cmu"),
-    "speed-growth": Experiment("More people, a longer log", "speed.growth.measure", None, 1),
+    "speed-growth": Experiment(
+        "Erasure, expiry, undo; 10,000 people", "speed.growth.measure", None, 1
+    ),
     "speed-window": Experiment("Start-up, answers and stalls", "speed.window.measure", "cmu"),
     "speed-service": Experiment("Durable claims from 8 doors", "speed.service.measure", "cmu"),
     "speed-link": Experiment("5,000 and 50,000 tracklets", "speed.linking.measure", None, 1),

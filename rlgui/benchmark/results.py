@@ -9,22 +9,32 @@ from pathlib import Path
 import numpy as np
 
 from rlgui.arrays import State
+from rlgui.benchmark.pooled import Pooled, Term
 from rlgui.charts import Chart, ChartLine, draw
 from rlgui.files import replacing
 
 _Points = dict[Hashable, list[tuple[float, float]]]
+_Cell = list[float] | Pooled
 
 
 class Results:
     def __init__(self) -> None:
         self.simulated = False
-        self.tables: dict[str, dict[str, dict[str, list[float]]]] = defaultdict(dict)
+        self.tables: dict[str, dict[str, dict[str, _Cell]]] = defaultdict(dict)
         self._charts: dict[Chart, dict[str, _Points]] = defaultdict(dict)
 
     def add(self, table: str, row: str, figures: dict[str, float]) -> None:
         for name, value in figures.items():
             if np.isfinite(value):
-                self.tables[table].setdefault(row, {}).setdefault(name, []).append(float(value))
+                cell = self.tables[table].setdefault(row, {}).setdefault(name, [])
+                assert isinstance(cell, list)
+                cell.append(float(value))
+
+    def pool(self, table: str, row: str, column: str, *terms: Term) -> None:
+        """For a figure of rare events, whose trials are counted together over the repeats."""
+        cell = self.tables[table].setdefault(row, {}).setdefault(column, Pooled())
+        assert isinstance(cell, Pooled)
+        cell.add(terms)
 
     def point(self, chart: Chart, line: str, x: float, y: float, key: Hashable = None) -> None:
         """Points with one key, which is x unless given, are averaged over the repeats."""
@@ -37,7 +47,10 @@ class Results:
             self.point(chart, line, x, y)
 
     def text(self) -> str:
-        """Markdown. A cell is the mean ± the standard deviation over the repeats."""
+        """Markdown. A cell is the mean ± the standard deviation over the repeats.
+
+        A pooled one has its counts and its 95% interval in brackets.
+        """
         lines = []
         for title, rows in self.tables.items():
             columns = list(dict.fromkeys(name for row in rows.values() for name in row))
@@ -80,7 +93,9 @@ def _deviation(values: Iterable[float]) -> float:
     return float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
 
 
-def _summary(values: list[float]) -> State:
+def _summary(values: _Cell) -> State:
+    if isinstance(values, Pooled):
+        return values.summary()
     return {"mean": float(np.mean(values)), "sd": _deviation(values), "values": values}
 
 
@@ -89,7 +104,9 @@ def _line(points: _Points) -> ChartLine:
     return ChartLine(*np.transpose(rows))
 
 
-def _cell(values: list[float]) -> str:
+def _cell(values: _Cell) -> str:
+    if isinstance(values, Pooled):
+        return values.text()
     if not values:
         return ""
     mean = float(np.mean(values))

@@ -66,13 +66,19 @@ PeopleOfOption = Annotated[
 HoldAfterOption = Annotated[
     int | None,
     typer.Option(
-        min=0, max=MOST_REJECTS, metavar="N", help="Hold a person after N rejects in a row."
+        min=0,
+        max=MOST_REJECTS,
+        metavar="N",
+        help="Hold a person after N rejects in a row; 0 is never. [default: 3, for 900 seconds]",
     ),
 ]
 HoldSecondsOption = Annotated[
     float | None,
     typer.Option(
-        min=0, max=MOST_DEADLINE, metavar="S", help="For this long. [default: until it is cleared]"
+        min=0,
+        max=MOST_DEADLINE,
+        metavar="S",
+        help="For this long. [default with --hold-after: until it is cleared]",
     ),
 ]
 
@@ -118,7 +124,7 @@ ContinuousOption = Annotated[
     ),
 ]
 StoppingOption = Annotated[
-    Stopping | None, typer.Option(help="What ends an episode. [default: rule]")
+    Stopping | None, typer.Option(help="What ends an episode. [default: dqn]")
 ]
 
 

@@ -86,12 +86,13 @@ def export_people(
 
 @app.command()
 def suspend(person: Person, session: Session = None, workspace: WorkspaceOption = None) -> None:
-    """Reject every claim to be this person, in every session."""
+    """Reject every claim under this person's name, in every session."""
     from rlgui.cli.running import desk_of
     from rlgui.protocol.desk.people import Suspend
 
     with desk_of(existing(workspace)) as call:
-        call(Suspend((found := _one(call, person, session)).id))
+        found = _called(call, person, session)[0]
+        call(Suspend(found.id))
     typer.echo(f"'{found.name}' is suspended.")
 
 
@@ -102,11 +103,13 @@ def reinstate(person: Person, session: Session = None, workspace: WorkspaceOptio
     from rlgui.protocol.desk.people import ClearHold, Reinstate
 
     with desk_of(existing(workspace)) as call:
-        if (found := _one(call, person, session)).suspended:
-            call(Reinstate(found.id))
-        if found.held:
-            call(ClearHold(found.id))
-    typer.echo(f"'{found.name}' is active.")
+        records = _called(call, person, session)
+        if suspended := [each for each in records if each.suspended]:
+            call(Reinstate(suspended[0].id))
+        for each in records:
+            if each.held:
+                call(ClearHold(each.id))
+    typer.echo(f"'{records[0].name}' is active.")
 
 
 @app.command()
@@ -125,14 +128,18 @@ def merge(
     typer.echo(f"#{gone.id} '{gone.name}' is now part of #{kept.id} '{kept.name}'.")
 
 
-def _one(call: "Call", given: str, session: int | None) -> "PersonRow":
+def _called(call: "Call", given: str, session: int | None) -> list["PersonRow"]:
     from rlgui.protocol.desk.people import FindPeople
 
     everyone = call(FindPeople(session))
     found = [each for each in everyone if f"#{each.id}" == given]
     if not (found := found or [each for each in everyone if each.name == tidy_name(given)]):
         raise NotFound(f"There is nobody called '{given}'. 'rlgui people list' shows who there is.")
-    if len(found) > 1:
+    return found
+
+
+def _one(call: "Call", given: str, session: int | None) -> "PersonRow":
+    if len(found := _called(call, given, session)) > 1:
         choices = "".join(f"\n  #{each.id}  {_enrolments(each)}" for each in found)
         raise RlguiError(f"Several people are called '{given}'. Give one's number:{choices}")
     return found[0]

@@ -60,7 +60,7 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         ] = None,
         copies: Annotated[
             Copies | None,
-            typer.Option(help="What becomes of a sample that repeats another. [default: flag]"),
+            typer.Option(help="What becomes of a sample that repeats another. [default: reject]"),
         ] = None,
         profile: ProfileOption = None,
         policy: Annotated[Policy, typer.Option(help="What picks each tree's edit.")] = Policy.DQN,

@@ -116,7 +116,8 @@ class Learner:
     def restore(self, state: State) -> None:
         for name, tensor in self._tensors().items():
             tensor.copy_(torch.tensor(state["tensors"][name]))
-        self.replay.restore(state["replay"])
+        if "replay" in state:
+            self.replay.restore(state["replay"])
         self.updates = state["updates"]
         self._rng.bit_generator.state = state["rng"]
 

@@ -40,10 +40,16 @@ class Deleting:
             workspace.scrub()
             self._unfinished = False
             return calls.ErasureReport(())
+
+        def carry_out() -> set[int]:
+            nonlocal plan
+            # Planned anew, since claims may have come while it waited for its turn.
+            plan = self._plan(request)
+            return erase(workspace, plan.erasure)
+
         changed: set[int] = set()
         if request.confirmed:
-            # Planned anew, since claims may have come while it waited for its turn.
-            changed = yield from self.rewrite(lambda: erase(workspace, self._plan(request).erasure))
+            changed = yield from self.rewrite(carry_out)
             workspace.scrub()
         return calls.ErasureReport(tuple(plan.lines), len(changed), len(plan.erasure.tracklets))
 
@@ -71,6 +77,7 @@ class Deleting:
 
         def job() -> Job[set[int]]:
             self._sessions.commit()
+            self._sessions.save(closing=True)  # people's records are kept from the checkpoints
             yield from self._sessions.read_again(changed := change())
             self._sessions.commit()
             return changed

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable, Sized
+from contextlib import suppress
+from datetime import UTC, datetime
 from enum import StrEnum
 from numbers import Integral, Real
 from pathlib import Path
@@ -142,3 +144,14 @@ def as_optional_path(what: str, given: object) -> Path | None:
 def _scalar(given: Any) -> object:
     """Python's own number for one of NumPy's or torch's, alone or in an array."""
     return given.item() if hasattr(given, "item") and np.prod(given.shape) == 1 else given
+
+
+def as_time(given: object) -> str:
+    """In ISO 8601, from a datetime, such a text, or seconds since 1970."""
+    with suppress(ValueError, OverflowError, OSError):
+        if isinstance(given, Real) and not isinstance(given, bool):
+            return datetime.fromtimestamp(float(given), UTC).isoformat()
+        if isinstance(given, datetime | str | np.datetime64):
+            return datetime.fromisoformat(str(given)).isoformat()
+    kinds = "a datetime, a text such as 2026-03-01T09:30Z, or seconds since 1970"
+    raise ArgumentError(f"time must be {kinds}, not {given!r:.60}.")

@@ -26,11 +26,17 @@ class Deadline:
 class Hold:
     """After so many rejects in a row, all of a person's claims are rejected for a time.
 
-    With 0 rejects nobody is held. With 0 seconds a hold lasts until an operator clears it.
+    With 0 rejects nobody is held, and no claim suffers for a name's earlier failures. With 0
+    seconds a hold lasts until an operator ends it.
     """
 
     rejects: Annotated[int, Interval(ge=0, le=MOST_REJECTS)] = 0
     seconds: Annotated[float, Interval(ge=0, le=MOST_DEADLINE)] = 0.0
+
+
+DEFAULT_HOLD = Hold(3, 900.0)
+# An episode is told of up to so many failed claims in its name, from within so many seconds.
+MOST_FAILURES, FAILURE_SECONDS = 2, 1800
 
 
 class Stopping(StrEnum):
@@ -46,7 +52,7 @@ class EpisodeRule:
 
     max_samples: Annotated[int, Interval(ge=1, le=MOST_SAMPLES)] = 5
     continuous: bool = False
-    stopping: Stopping = Stopping.RULE
+    stopping: Stopping = Stopping.DQN
 
     @classmethod
     def given(cls, **choices: Any) -> "EpisodeRule | None":

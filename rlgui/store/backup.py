@@ -5,7 +5,7 @@ import sqlite3
 import zipfile
 import zlib
 from contextlib import closing, suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from sqlalchemy import func, select
 
@@ -18,7 +18,10 @@ from rlgui.store.schema import events
 from rlgui.store.workspace import OWN_FOLDERS, Workspace
 
 _BLOCK = 1 << 22
-_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError
+_FILES, _FOLDERS = (LOG_NAME, TOKENS_NAME), (*OWN_FOLDERS, "demo")
+# Of hidden folders with work under way. Other hidden files belong to what is finished.
+_UNFINISHED = ".draft", ".resume"
+_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, UnicodeError
 
 
 def back_up(folder: Path, out: Path) -> Job[int]:
@@ -60,13 +63,19 @@ def restore(backup: Path, folder: Path) -> Job[int]:
         try:
             return _counts(draft)[0]
         except WorkspaceError as error:
-            raise InputError(backup, str(error).replace(str(draft), "in it")) from error
+            raise InputError(
+                backup, f"cannot be restored. {str(error).replace(str(draft), 'the backup')}"
+            ) from error
 
 
 def _own_files(folder: Path) -> list[Path]:
-    held = (path for name in OWN_FOLDERS for path in sorted((folder / name).rglob("*")))
-    whole = (path for path in held if "/." not in path.relative_to(folder).as_posix())
+    held = (path for name in _FOLDERS for path in sorted((folder / name).rglob("*")))
+    whole = (path for path in held if not _is_unfinished(path.relative_to(folder)))
     return [path for path in (folder / TOKENS_NAME, *whole) if path.is_file()]
+
+
+def _is_unfinished(path: Path) -> bool:
+    return any(part.startswith(".") and part.endswith(_UNFINISHED) for part in path.parts)
 
 
 def _add(archive: zipfile.ZipFile, path: Path, name: str) -> Job[None]:
@@ -99,10 +108,17 @@ def _counts(folder: Path) -> tuple[int, int]:
 
 
 def _members(archive: zipfile.ZipFile, backup: Path, free: int) -> list[zipfile.ZipInfo]:
-    members = [each for each in archive.infolist() if not each.is_dir()]
-    tops = {PurePosixPath(each.filename).parts[0] for each in members}
-    if LOG_NAME not in tops or tops - {LOG_NAME, TOKENS_NAME, *OWN_FOLDERS}:
+    members = [each for each in archive.infolist() if not each.filename.endswith("/")]
+    names = [each.filename for each in members]
+    if LOG_NAME not in names or not all(map(_is_ours, names)):
         raise InputError(backup, "is not a backup that rlgui made")
     if (size := sum(each.file_size for each in members)) > free:
         raise InputError(backup, f"needs {size / 1e9:.1f} GB, and the disk has {free / 1e9:.1f}")
     return members
+
+
+def _is_ours(name: str) -> bool:
+    top, *within = name.split("/")
+    if not within:
+        return top in _FILES
+    return top in _FOLDERS and not {"", ".", ".."} & set(within)

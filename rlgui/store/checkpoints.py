@@ -1,4 +1,4 @@
-"""Snapshots of a session's models: one safetensors file each, compressed from version 2 on.
+"""Checkpoints of a roster's models: one safetensors file each, compressed from version 2 on.
 
 One of today's model version only saves time: the log rebuilds what it held. An older one cannot be
 made again, so it is kept until an erasure or the retention period takes it.

@@ -1,7 +1,10 @@
 """What the log's readers mean by an answer that stands, a claim that was let in, and the like."""
 
+import json
+
 from sqlalchemy import (
     ColumnElement,
+    Select,
     and_,
     bindparam,
     case,
@@ -74,3 +77,8 @@ FILTERS: dict[SampleFilter, ColumnElement[bool]] = {
         )
     ),
 }
+
+
+def id_list(ids: list[int]) -> Select[int]:
+    """For `in_`, since there may be more of them than a statement takes values."""
+    return select(func.json_each(json.dumps(ids)).table_valued("value").c.value)

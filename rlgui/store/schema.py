@@ -1,7 +1,7 @@
 """The tables of the log. `events` gives the order; the tables keyed by it give the details.
 
-Verification keeps biometric values and photos in `payloads` and `directory` alone, and names in
-`people` and `directory` alone, so that a person can be erased without breaking the log.
+Verification keeps biometric values and photos in `payloads`, `records` and `directory` alone, and
+names in `people` and `directory` alone, so that a person can be erased without breaking the log.
 """
 
 from sqlalchemy import (
@@ -51,13 +51,14 @@ directory = Table(
     "directory",  # an entry for each person of the workspace
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("name", Text),  # NULL once erased, or merged into another
+    Column("name", Text, index=True),  # NULL once erased, or merged into another
     Column("changed_at", Text, nullable=False),
     Column("everywhere", Boolean),  # the name means them in every new roster
     Column("suspended", Boolean),
     Column("contact", Text),
     Column("notes", Text),
     Column("photo", LargeBinary),
+    Column("former_names", JSON(none_as_null=True)),  # so that an erasure finds them in notes
 )
 
 actions = Table(
@@ -81,7 +82,7 @@ people = Table(
     Column("name", Text),  # as shown; NULL once erased
     Column("alias", Text),  # as the files have it
     Column("enrolled", Integer, nullable=False),  # samples; 0 for a name only claimed or revealed
-    Column("entry_id", ForeignKey("directory.id"), index=True),
+    Column("entry_id", ForeignKey("directory.id"), index=True),  # NULL if it is nobody's name
 )
 
 events = Table(
@@ -125,10 +126,14 @@ samples = Table(
     Column("asked", Boolean, nullable=False),
     Column("problem", Text),
     Column("flag", Text),
+    Column("time", Double),  # on which holds ran, in seconds since 1970; NULL where they were off
+    Column("missing", Double),  # the share of its values that were filled in
     Index("ix_samples_asked", "session_id", "asked"),
     Index("ix_samples_decision", "session_id", "decision"),
     Index("ix_samples_flag", "session_id", "flag"),
     Index("ix_samples_outcome", "claimed_id", "decision", "truth_id"),
+    Index("ix_samples_truth", "truth_id", sqlite_where=text("truth_id IS NOT NULL")),
+    Index("ix_samples_problem", "session_id", sqlite_where=text("problem IS NOT NULL")),
 )
 
 claims = Table(
@@ -139,6 +144,24 @@ claims = Table(
     Column("source", Text, nullable=False),
     Column("key", Text),
     Index("ix_claims_key", "session_id", "source", "key", unique=True),
+)
+
+snapshots = Table(
+    "snapshots",  # what a roster's models follow from, as of its latest deletion
+    metadata,
+    Column("roster_id", ForeignKey("sessions.id"), primary_key=True),
+    Column("position", Integer, nullable=False),  # as in rlgui.store.checkpoints.Checkpoint
+    Column("written", Integer, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("state", LargeBinary, nullable=False),
+)
+
+records = Table(
+    "records",  # each person's part of a snapshot
+    metadata,
+    Column("person_id", ForeignKey("people.id"), primary_key=True),
+    Column("roster_id", ForeignKey("snapshots.roster_id"), nullable=False, index=True),
+    Column("state", LargeBinary, nullable=False),  # of a rlgui.verify.records.Record
 )
 
 cursors = Table(
@@ -169,6 +192,7 @@ answers = Table(
     Column("weight", Double),
     Column("suspicious", Boolean),
     Column("refuses", Boolean),  # a skip at a deadline whose rule is to reject
+    Index("ix_answers_named", "named_id", sqlite_where=text("named_id IS NOT NULL")),
 )
 
 undos = Table(

@@ -4,7 +4,7 @@ import hmac
 import os
 import sqlite3
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from datetime import datetime
 from functools import cache, cached_property, partial
 from importlib.resources import files
@@ -38,7 +38,7 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.engine.interfaces import DBAPICursor
 
-from rlgui.drafts import clear_drafts
+from rlgui.drafts import clear_drafts, draft_for
 from rlgui.errors import Conflict, WorkspaceError, WorkspaceInUse
 from rlgui.files import ADDRESS_NAME, LOCK_NAME, LOG_NAME
 from rlgui.names import fold
@@ -52,6 +52,16 @@ PATIENCE_SECONDS = 10
 _BUSY_SECONDS = 5
 _SCRUB_OWED = "scrub_owed"
 _SAVED = "models/*/*-*-*.safetensors*"
+_PRAGMAS = (
+    # On macOS a plain fsync leaves the data in the drive's cache.
+    "fullfsync=ON",
+    "journal_mode=WAL",
+    "synchronous=FULL",
+    "foreign_keys=ON",
+    "secure_delete=ON",
+    # Sorts and the journals of statements would spill rows into the system's temporary folder.
+    "temp_store=MEMORY",
+)
 _DAMAGED = (
     "It is damaged, and was left as it is. Put back a copy of the folder, salvage it with the "
     "sqlite3 program's .recover, or choose another workspace."
@@ -202,15 +212,35 @@ class Workspace:
             cursor.execute(f"PRAGMA busy_timeout={1000 * PATIENCE_SECONDS * wait}")
             # Beside a reader, each rewrite would only add a copy to the write-ahead log.
             self._empty_write_ahead_log(cursor)
-            cursor.execute("VACUUM")
+            self._rewrite(cursor)
             self._empty_write_ahead_log(cursor)
-        except sqlite3.Error as error:
+        except (sqlite3.Error, OSError) as error:
             raise _unusable(self.path, error) from error
         finally:
             cursor.execute(f"PRAGMA busy_timeout={1000 * _BUSY_SECONDS}")
             cursor.close()
         self.write(delete(properties).where(properties.c.key == _SCRUB_OWED))
         self.commit()
+
+    def _rewrite(self, cursor: DBAPICursor) -> None:
+        """`secure_delete` is not enough: it misses the copies left where rows moved between pages.
+
+        A plain VACUUM would do the same by way of the system's temporary folder, or of memory.
+        """
+        if not self.on_disk:
+            return
+        log = self._connection.connection.driver_connection
+        assert log
+        with draft_for(self.path / LOG_NAME) as draft:
+            draft.touch(0o600)
+            # The draft need not outlast a crash, since the scrub is then still owed.
+            cursor.execute("PRAGMA synchronous=OFF")
+            try:
+                cursor.execute("VACUUM INTO ?", (str(draft),))
+            finally:
+                cursor.execute("PRAGMA synchronous=FULL")
+            with closing(sqlite3.connect(draft)) as clean:
+                clean.backup(log)
 
     def _empty_write_ahead_log(self, cursor: DBAPICursor) -> None:
         cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -258,6 +288,8 @@ class Workspace:
             )
         if current is None and any(self.path.glob(_SAVED)):
             raise WorkspaceError(f"The log in {self.path} is empty, beside its models. {_DAMAGED}")
+        if current is None and not writable:
+            raise WorkspaceError(f"The log in {self.path} is empty, or rlgui did not make it.")
         if current != known[0] and not writable:
             self._view_as_current()
         elif current != known[0]:
@@ -303,7 +335,7 @@ def _insertion(table: Table, keys: tuple[str, ...]) -> tuple[str, list[str], lis
 def _configure(connection: sqlite3.Connection, _record: object) -> None:
     # sqlite3 would not put schema changes in a transaction, so `_begin` takes over from it.
     connection.isolation_level = None
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
     # SQLite's own knows only ASCII.
     connection.create_function("fold", 1, lambda text: text and fold(text), deterministic=True)

@@ -34,7 +34,7 @@ class StartPage(QWidget):
         self.camera_demo = button("Cameras", lambda: self._begin(Cameras()), "primary")
         self.identify_demo = button(
             "Who is it?",
-            lambda: self._begin(SourceSpec("demo", KEYSTROKE_DEMO, identify=True)),
+            lambda: self._begin(SourceSpec("demo", GAIT_DEMO, identify=True)),
             "primary",
         )
         self.typing = button("Type a phrase…", intake.phrase.open)

@@ -15,7 +15,7 @@ def compiled(function: Function) -> Function:
 
 def vectorised(function: Function) -> Function:
     """For a loop whose indices come from lengths that it has checked, and so can go unchecked."""
-    return _compiled(function, boundscheck=False)
+    return _compiled(function, boundscheck=False, fastmath={"reassoc"})
 
 
 def _compiled(function: Function, **options: Any) -> Function:

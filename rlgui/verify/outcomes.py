@@ -1,4 +1,4 @@
-"""What a verifier reports about a sample and about an answer."""
+"""What a verifier is given, and what it reports about a sample and about an answer."""
 
 import math
 from dataclasses import dataclass
@@ -12,54 +12,92 @@ from rlgui.protocol.verify.flags import Alarm, Flag
 from rlgui.verify.reliability import AnswerWeight
 
 # The default profile's scores are squashed log odds; this keeps them from crowding at 0 and 1.
-_TEMPERATURE = 2.0
+_TEMPERATURE = 3.0
 
 
 def squashed(log_odds: float) -> float:
-    return 1 / (1 + math.exp(-log_odds / _TEMPERATURE))
+    return 0.5 + math.tanh(log_odds / _TEMPERATURE / 2) / 2
 
 
-def score_past(threshold: float, margin: float) -> float:
-    return squashed(_TEMPERATURE * math.log(threshold / (1 - threshold)) + margin)
+class Claim(NamedTuple):
+    """A sample as it arrives. Nothing in it tells whose it really is."""
+
+    person: int | None  # None where samples make no claim
+    values: Floats
+    sample: int = 0  # its id in the log. With 0, the verifier numbers it
+    time: float | None = None  # in seconds. None turns off what rests on a name's earlier failures
+    missing: float = 0.0  # the share of its values that had to be filled in
 
 
 class Assessment(NamedTuple):
     """A verdict on one claim. The score runs from 0 to 1, and higher means impostor."""
 
     person: int
-    values: Floats
+    claim: Claim
     point: Floats  # the sample in the space that the trees split
     leaves: Ints
     tree_outputs: Floats
     score: float
     threshold: float
-    uncertainty: float
-    neighbour: int | None = None  # whose genuine sample lies nearest
-    margin: float = 0.0  # above the threshold, in log odds
-    compared: float = 0.0  # the log odds by comparison with others, before any ceiling
-    nearest: float = math.inf  # the squared distance to the nearest remembered sample
+    uncertainty: float  # by which the gate ranks it
+    worth_asking: bool = True
+    evidence: float = 0.0  # the matcher's log odds of an impostor
+    margin: float = 0.0  # the same after the policy's defences, and before strictness
+    doubt: float = 0.0  # the margin, with less faith in unconfirmed references
+    unknown: bool = False  # whether it is unlike every other enrolled person, too
     alarm: Alarm | None = None  # that this sample is part of
-    urgent: bool = False  # to be asked about, because the model may have been misled
-    manner: int = 0  # how many confirmed samples of another manner it is like
     flag: Flag | None = None  # known only on arrival
 
     @property
     def accepted(self) -> bool:
         return self.score < self.threshold
 
+
+class Answered(NamedTuple):
+    """An operator's Yes or No about a claim, which has a person."""
+
+    claim: Claim
+    genuine: bool
+    prompted: bool = True  # False for a row that the operator picked out unasked
+    operator: str | None = None  # None for an answer that is taken as certain
+    named: int | None = None  # who it was instead
+    accepted: bool | None = None  # by the model, at the time
+    flag: Flag | None = None
+    course: Course | None = None  # of the episode that the sample ended
+
+    @classmethod
+    def of(
+        cls,
+        claim: Claim,
+        given: Given,
+        asked: bool,
+        decision: str,
+        flag: str | None,
+        course: Course | None,
+    ) -> "Answered":
+        return cls(
+            claim,
+            genuine=given.answer == Answer.YES,
+            prompted=asked,
+            operator=None if given.second_look else given.operator,
+            named=given.named,
+            accepted=decision == Decision.ACCEPT,
+            flag=Flag(flag) if flag else None,
+            course=course,
+        )
+
     @property
-    def persistent(self) -> bool:
-        """Whether it is like the source that keeps failing as this person."""
-        return self.alarm == Alarm.ONE_SOURCE
+    def samples(self) -> set[int]:
+        """The ids of all the samples that the answer goes for."""
+        return {self.claim.sample, *(self.course.samples if self.course else ())}
 
 
 class Feedback(NamedTuple):
-    """An answer, with the model's view of its sample."""
+    """An answer, with the model's view of its sample and of its operator."""
 
+    answered: Answered
     assessment: Assessment
-    genuine: bool
-    prompted: bool
-    belief: AnswerWeight
+    weight: AnswerWeight
 
 
 @dataclass(frozen=True)
@@ -74,23 +112,3 @@ class UpdateReport:
     score_before: float
     score_after: float
     belief: AnswerWeight
-
-
-class Answered(NamedTuple):
-    person: int
-    values: Floats
-    genuine: bool
-    prompted: bool
-    operator: str | None  # None for an answer that is taken as certain
-    named: int | None = None  # who it was instead
-    accepted: bool | None = None  # by the model, at the time
-    flagged: bool = False
-    course: Course | None = None  # of the episode that the sample ended
-
-    @classmethod
-    def of(
-        cls, person: int, values: Floats, given: Given, asked: bool, decision: str, flag: str | None
-    ) -> "Answered":
-        operator = None if given.second_look else given.operator
-        told = given.answer == Answer.YES, asked, operator, given.named
-        return cls(person, values, *told, decision == Decision.ACCEPT, flag is not None)

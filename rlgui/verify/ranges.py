@@ -1,8 +1,9 @@
 """What the enrolled people's features could plausibly be, in the units that they came in."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -35,15 +36,23 @@ class Ranges:
     def empty(cls, width: int) -> "Ranges":
         return cls(np.full(width, np.inf), np.full(width, -np.inf), -1.0)
 
-    def including(self, samples: Floats) -> "Ranges":
-        """With one more person. A few rows of nonsense among theirs must not widen the ranges."""
-        samples = np.unique(samples, axis=0)
-        flattest = float(np.median(np.ptp(samples, axis=1)))
+    @classmethod
+    def of(cls, width: int, people: Iterable[Floats]) -> "Ranges":
+        return reduce(Ranges.including, people, cls.empty(width))
+
+    @classmethod
+    def core(cls, samples: Floats) -> "Ranges":
+        """Of the middle half of one person's samples, which a few rows of nonsense cannot widen."""
         low, high = np.quantile(samples, [0.25, 0.75], axis=0)
-        core = Ranges(low, high, flattest)
+        return cls(low, high, float(np.median(np.ptp(samples, axis=1))))
+
+    def including(self, samples: Floats) -> "Ranges":
+        """With one more person."""
+        samples = np.unique(samples, axis=0)
+        core = Ranges.core(samples)
         sound = [values for values in samples if not core.nonsense(values)]
         low, high = np.quantile(sound or samples, [0.05, 0.95], axis=0)
-        flattest = flattest if self.flattest < 0 else min(flattest, self.flattest)
+        flattest = core.flattest if self.flattest < 0 else min(core.flattest, self.flattest)
         return Ranges(np.minimum(self.low, low), np.maximum(self.high, high), flattest)
 
     def implausible(self, values: Floats) -> Bools:

@@ -11,10 +11,10 @@ from rlgui.protocol.verify.cards import EditPlan
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.flags import Alarm, Flag
 from rlgui.protocol.verify.settings import Copies, Policy, Settings
-from rlgui.verify.memory import Memory
-from rlgui.verify.outcomes import Assessment, Feedback, UpdateReport
+from rlgui.verify.outcomes import Answered, Assessment, Claim, Feedback, UpdateReport
+from rlgui.verify.ranges import Ranges
+from rlgui.verify.records import Record
 from rlgui.verify.reliability import AnswerWeight, Reliability
-from rlgui.verify.screen import Screen
 from rlgui.verify.trees.edits import feasible
 from rlgui.verify.trees.forest import Forest
 
@@ -24,27 +24,28 @@ _CANDIDATES = 3
 class BaseVerifier(ABC):
     """People are known by number. Nothing here can be told the truth except through `learn`."""
 
-    memory: Memory
-    forests: dict[int, Forest]
-
     def __init__(self, width: int, settings: Settings, learner: Learner) -> None:
-        self.settings = settings
-        self.learner = learner
-        self.reliability = Reliability()
-        self.screen = Screen(width)
+        self.settings, self.learner = settings, learner
+        self.records: dict[int, Record] = {}
+        self.reliability = Reliability(settings.constants)
+        self.ranges = Ranges.empty(width)
         self.strictness, self.copies = settings.strictness, settings.copies
         self._rng = np.random.default_rng([settings.seed, 1])
+        self._last_sample = 0
 
     @abstractmethod
-    def _enrol(self, people: dict[int, Floats]) -> Iterator[float]: ...
+    def _enrol(self, people: dict[int, Floats]) -> Iterator[float]:
+        """Their records are there already."""
 
     @abstractmethod
-    def assess(self, person: int, values: Floats) -> Assessment:
-        """Score a claim. Changes nothing."""
+    def _assess(self, person: int, claim: Claim) -> Assessment: ...
 
     @abstractmethod
     def observe(self, assessment: Assessment) -> None:
         """Learn what can be learned, without an answer, from a sample that was just scored."""
+
+    @abstractmethod
+    def forest(self, person: int) -> Forest: ...
 
     @abstractmethod
     def node_outputs(self, person: int, tree: int) -> Floats:
@@ -59,59 +60,62 @@ class BaseVerifier(ABC):
         """Each tree's state as the DQN sees it once this answer is given. Changes nothing."""
 
     @abstractmethod
-    def _edit(self, told: Feedback, states: Floats, actions: Ints, edits: Ints) -> Floats:
+    def _edit(self, feedback: Feedback, states: Floats, actions: Ints, edits: Ints) -> Floats:
         """Make the edits, store the transitions, and return each tree's reward."""
 
     @abstractmethod
-    def _absorb(self, told: Feedback) -> None:
+    def _absorb(self, feedback: Feedback) -> None:
         """Learn from an answer in every way but the edits."""
 
     def enrol(self, people: dict[int, Floats]) -> Iterator[float]:
         """Add people, or start them over. The model is unusable until all shares are yielded."""
-        self.screen.enrol(people.values())
+        for person, samples in people.items():
+            self.ranges = self.ranges.including(samples)
+            record = Record.enrolled(samples, self.settings.constants)
+            if earlier := self.records.get(person):  # or their old samples could be replayed
+                record.digests = np.concatenate([earlier.digests, record.digests])
+            self.records[person] = record
         yield from self._enrol(people)
 
-    def check(self, claimed: int | None, values: Floats) -> Assessment:
+    def assess(self, person: int, values: Floats, time: float | None = None) -> Assessment:
+        """Score a sample as a person's. Changes nothing. `time` is as in a `Claim`."""
+        return self._assess(person, Claim(person, values, time=time))
+
+    def check(self, claim: Claim) -> Assessment:
         """Score a sample as it arrives, and only then learn from it, unless it is flagged.
 
-        With no claim, the likeliest person stands in for one.
+        With no person claimed, the likeliest stands in for one.
         """
-        if not (found := self.screened(claimed, values)).flag:
+        if not (found := self.screened(claim)).flag:
             self.observe(found)
         return found
 
-    def screened(self, claimed: int | None, values: Floats) -> Assessment:
+    def screened(self, claim: Claim) -> Assessment:
         """As `check`, but it only notes that the sample has been seen."""
-        found = self.identify(values)[0] if claimed is None else self.assess(claimed, values)
-        if self.screen.ranges.nonsense(values):
+        claim = self._numbered(claim)
+        if (person := claim.person) is None:
+            person = self.identify(claim.values)[0].person
+        for each in self.shortlist(claim.values, _CANDIDATES) if self.settings.identify else ():
+            self._prepare(each)
+        self._prepare(person)
+        found, record = self._assess(person, claim._replace(person=person)), self.records[person]
+        if self.ranges.nonsense(claim.values):
             return found._replace(flag=Flag.NONSENSE, score=1.0, alarm=None)
-        copy = self.screen.seen_before(values) or self._nearly_a_copy(found)
-        if copy and self.copies != Copies.ALLOW:
+        if self.copies != Copies.ALLOW and self._is_copy(found):
             score = 1.0 if self.copies == Copies.REJECT else found.score
             return found._replace(flag=Flag.COPY, score=score, alarm=Alarm.COPIES)
+        record.trim(self.settings.constants)
+        record.add(claim.values, found.point.astype(np.float32), claim.sample, claim.time)
         return found
-
-    def _nearly_a_copy(self, assessment: Assessment) -> bool:
-        return False
 
     def identify(self, values: Floats, count: int = _CANDIDATES) -> list[Assessment]:
         """The likeliest people for a sample with no claim, best first. Changes nothing."""
-        found = [self.assess(person, values) for person in self._shortlist(values, count)]
+        found = [self.assess(person, values) for person in self.shortlist(values, count)]
         return sorted(found, key=lambda each: each.score - each.threshold)[:count]
 
-    def _shortlist(self, values: Floats, count: int) -> list[int]:
-        return list(self.forests)
-
-    def learn_name(
-        self, person: int, values: Floats, mistaken_for: int, operator: str | None
-    ) -> None:
-        """After a No, take who it was instead. Someone new is enrolled on this one sample."""
-        # Held as an impostor's as well, it would count against its owner.
-        self.memory.discard(mistaken_for, values)
-        if person in self.forests:
-            self.learn(person, values, True, False, operator)
-        else:
-            list(self.enrol({person: values[None]}))
+    def shortlist(self, values: Floats, count: int) -> list[int]:
+        """People among whom are the `count` who are most like the sample."""
+        return list(self.records)
 
     def preview(self, assessment: Assessment, genuine: bool) -> EditPlan:
         """What an answer would lead to, exploration aside. Changes nothing."""
@@ -120,61 +124,95 @@ class BaseVerifier(ABC):
         q_values = self.learner.q_values(self._states(assessment, genuine))
         return EditPlan(q_values.argmax(1), q_values)
 
-    def learn(
-        self,
-        person: int,
-        values: Floats,
-        genuine: bool,
-        prompted: bool = True,
-        operator: str | None = None,
-        accepted: bool | None = None,
-    ) -> UpdateReport:
-        """Take an answer. `prompted` is False for a row that the operator picked out unasked.
+    def learn(self, answered: Answered) -> UpdateReport:
+        """Take an answer. With a No that names someone, it is also a Yes for them."""
+        person, values = answered.claim.person, answered.claim.values
+        assert person is not None
+        if not self._teaches(answered):
+            return self._no_update(self.assess(person, values), AnswerWeight(weight=0.0))
+        answered = answered._replace(claim=self._recalled(person, answered.claim))
+        report = self._learn(person, answered)
+        if answered.named is not None and report.belief.weight:
+            self._learn_name(answered.named, answered)
+        return report
 
-        It is weighed by the reliability of its `operator`, and without one is taken as certain.
-        `accepted` is the decision that the operator saw, if the model may have moved since.
-        """
-        self._set_aside(person, values)
-        before = self.assess(person, values)
-        told = Feedback(before, genuine, prompted, AnswerWeight())
-        if operator is not None:
-            seen = before.accepted if accepted is None else accepted
-            told = told._replace(belief=self._weigh(told, operator, seen))
-        if not (belief := told.belief).weight:
-            return self.no_update(before, belief)
-        forest = self.forests[person]
-        states = self._states(before, genuine)
-        plan = self._plan(states, genuine)
+    def _teaches(self, answered: Answered) -> bool:
+        """A Yes for someone who was locked out does, unless its sample would have been flagged."""
+        claim = answered.claim
+        if answered.flag == Flag.HELD and answered.genuine and claim.person is not None:
+            is_copy = self._is_copy(self._assess(claim.person, claim))
+            return not is_copy and not self.ranges.nonsense(claim.values)
+        return answered.flag is None
+
+    def _learn(self, person: int, answered: Answered) -> UpdateReport:
+        self._prepare(person)
+        self._set_aside(person, answered)
+        before = self.assess(person, answered.claim.values)
+        feedback = Feedback(answered, before, self._weigh(answered, before))
+        if not feedback.weight.weight:
+            self._absorb(feedback)
+            return self._no_update(before, feedback.weight)
+        forest = self.forest(person)
+        states = self._states(before, answered.genuine)
+        plan = self._plan(states, answered.genuine)
         nodes = forest.terminals(before.leaves)
         edits = feasible(forest, before.leaves, plan.actions, self.settings.min_depth)
-        rewards = self._edit(told, states, plan.actions, edits)
+        rewards = self._edit(feedback, states, plan.actions, edits)
         loss = self.learner.update_if_due() if self.settings.policy == Policy.DQN else None
-        self._absorb(told)
-        after = self.assess(person, values)
-        return UpdateReport(plan, edits, nodes, rewards, loss, before.score, after.score, belief)
+        self._absorb(feedback)
+        after = self.assess(person, answered.claim.values).score
+        return UpdateReport(plan, edits, nodes, rewards, loss, before.score, after, feedback.weight)
 
-    def no_update(self, assessment: Assessment, belief: AnswerWeight) -> UpdateReport:
-        """For an answer that teaches nothing."""
+    def _learn_name(self, person: int, answered: Answered) -> None:
+        """Someone new is enrolled on this one sample."""
+        claim = answered.claim._replace(person=person)
+        if person in self.records:
+            self.learn(Answered(claim, True, prompted=False, operator=answered.operator))
+        else:
+            list(self.enrol({person: claim.values[None]}))
+            self.records[person].samples[:] = claim.sample
+
+    def _numbered(self, claim: Claim) -> Claim:
+        claim = claim._replace(sample=claim.sample or self._last_sample + 1)
+        self._last_sample = max(self._last_sample, claim.sample)
+        return claim
+
+    def _recalled(self, person: int, claim: Claim) -> Claim:
+        """The claim with its sample's id. A sample that the record has forgotten is put back."""
+        record = self.records[person]
+        held = record.samples[(record.values == claim.values).all(1) & (record.samples > 0)]
+        if len(held) and (not claim.sample or claim.sample in held):
+            return claim._replace(sample=claim.sample or int(held[-1]))
+        claim = self._numbered(claim)
+        point = self.assess(person, claim.values).point.astype(np.float32)
+        record.add(claim.values, point, claim.sample, claim.time)
+        return claim
+
+    def _no_update(self, assessment: Assessment, belief: AnswerWeight) -> UpdateReport:
         same, score = np.full(self.settings.trees, Edit.MAINTAIN.value), assessment.score
-        nodes = self.forests[assessment.person].terminals(assessment.leaves)
+        nodes = self.forest(assessment.person).terminals(assessment.leaves)
         return UpdateReport(
             EditPlan(same, None), same, nodes, 0.0 * same, None, score, score, belief
         )
 
-    def _set_aside(self, person: int, values: Floats) -> None:
+    def _is_copy(self, assessment: Assessment) -> bool:
+        """Of a sample that came under the same name. Under another, it is no replay."""
+        return self.records[assessment.person].has_seen(assessment.claim.values)
+
+    def _prepare(self, person: int) -> None:
+        """Before a claim or an answer, make ready whatever of the person's is made on demand."""
+        return
+
+    def _set_aside(self, person: int, answered: Answered) -> None:
         """Forget what was assumed of a sample that now has an answer."""
         return
 
-    def _weigh(self, told: Feedback, operator: str, accepted: bool) -> AnswerWeight:
+    def _weigh(self, answered: Answered, assessment: Assessment) -> AnswerWeight:
         return AnswerWeight()
 
     def expected_errors(self, strictnesses: Floats) -> Floats:
         """As `forecast.expected_errors`, in a profile that has a strictness."""
         return np.full((2, len(strictnesses)), np.nan)
-
-    def alarms(self) -> dict[int, Alarm]:
-        """Those that stand, by person."""
-        return {}
 
     def _plan(self, states: Floats, genuine: bool) -> EditPlan:
         if self.settings.policy == Policy.DQN:
@@ -195,21 +233,25 @@ class BaseVerifier(ABC):
         return {
             "rng": dict(self._rng.bit_generator.state),
             "learner": self.learner.state(),
-            "strictness": self.strictness,
-            "copies": self.copies.value,
-            "screen": self.screen.state(),
+            "ranges": self.ranges.state(),
             "reliability": self.reliability.state(),
-            "memory": self.memory.state(),
-            "forests": {str(person): forest.state() for person, forest in self.forests.items()},
+            "records": [(person, record.state()) for person, record in self.records.items()],
+            "last_sample": self._last_sample,
         }
 
     def restore(self, state: State) -> None:
         """Become the model that `state` came from. Call it on a model with nobody enrolled."""
         self._rng.bit_generator.state = state["rng"]
         self.learner.restore(state["learner"])
-        self.strictness, self.copies = state["strictness"], Copies(state["copies"])
-        self.screen.restore(state["screen"])
         self.reliability.restore(state["reliability"])
-        self.memory.restore(state["memory"])
-        for person in self.memory.rows:
-            self.forests[person] = Forest(**state["forests"][str(person)])
+        self.records.update((person, Record.restored(held)) for person, held in state["records"])
+        self._last_sample = state["last_sample"]
+        if "ranges" in state:
+            self.ranges = Ranges(**state["ranges"])
+        else:
+            trusted = (each.values[each.is_trusted] for each in self.records.values())
+            self.ranges = Ranges.of(len(self.ranges.low), trusted)
+
+    def derive(self) -> Iterator[float]:
+        """After `restore`, make what the state lacked. Yields the share that is done."""
+        yield from ()

@@ -62,7 +62,8 @@ def test_answers_teach_and_outlast_the_program(tmp_path):
     with Verifier(FEATURES, tmp_path / "w", budget=1) as verifier:
         assert (verifier.people, verifier.waiting) == (list("abcd"), [first])
         verifier.answer(first, True)
-        assert verifier.score("a", sample).score < first.score / 2
+        alike = sample + crowd.rng.normal(0, 0.5, len(sample))
+        assert verifier.score("a", alike).score < first.score / 2
         assert verifier.score("nobody", sample).decision == "not_enrolled"
 
 

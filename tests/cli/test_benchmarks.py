@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -7,22 +8,47 @@ from helpers import CMU, Crowd, needs_real_data, write_rows
 from typists import prose, typed
 
 from rlgui.benchmark.halves import People
+from rlgui.benchmark.pooled import Pooled, Term
+from rlgui.benchmark.speed import forgetting
+from rlgui.benchmark.speed.crowd import Crowd as EngineCrowd
 from rlgui.benchmark.verify import protocols, rates
 from rlgui.benchmark.verify.comparisons import run_peer
+from rlgui.benchmark.verify.logins.lockout import Lockout
+from rlgui.benchmark.verify.logins.rules import Recorded, tuned
 from rlgui.benchmark.verify.peers import PEERS
 from rlgui.benchmark.verify.run import run_split
 from rlgui.benchmark.verify.samples import read_samples
 from rlgui.benchmark.verify.self_training import SelfTrainingNeighbours
+from rlgui.engine.sessions import Sessions
 from rlgui.inputs.samples.simulated import typists
 from rlgui.jobs import finish
+from rlgui.protocol.dqn import Device
 from rlgui.protocol.profile import Profile
+from rlgui.protocol.verify.episodes import Verdict
 from rlgui.reid.training import model as training
 from rlgui.verify import curves
+from rlgui.verify.stopping.simulated_logins import BREAK_IN_COST, SAMPLE_COST
 
 
 @pytest.fixture
 def table(tmp_path):
     return write_rows(tmp_path / "typists.csv", list(typists(people=5, visits=3, entries=20)))
+
+
+def clouds(path, people, change=0.0):
+    """Simulated people who are easy to tell apart. Each moves by `change` for the second visit."""
+    crowd = Crowd(people)
+    rows = [
+        {"subject": f"p{person}", "session": visit, **{f"f{at}": x for at, x in enumerate(values)}}
+        for person, shift in enumerate(crowd.rng.normal(0, change, crowd.centres.shape))
+        for visit in range(3)
+        for values in (crowd.samples(person, 30) + (visit == 1) * shift).tolist()
+    ]
+    return write_rows(path / "simulated.csv", rows)
+
+
+def means(row):
+    return {name: cell["mean"] for name, cell in row.items()}
 
 
 def results(tmp_path, name):
@@ -123,8 +149,6 @@ def test_the_self_training_peer_learns_from_the_stream():
     [
         ("desk", "After a quiet spell", "default", "Then FPR"),
         ("alone", "One person enrolled", "5 samples", "FPR"),
-        ("slide", "A slide towards a stranger", "Unattended", "Stranger accepted before"),
-        ("manners", "Another manner", "rlgui", "FPR, old manner"),
         ("forecast", "Expected rates", "20% false, operator away: false rejects", "Shown"),
     ],
 )
@@ -139,11 +163,11 @@ def test_the_desk_benchmarks_take_a_users_own_table(
     ("name", "title", "row", "figure"),
     [
         ("episodes", "Episodes", "The DQN", "F1"),
-        ("hands", "A change of hands", "The rule", "Noticed"),
+        ("hands", "A change of hands", "The DQN", "Noticed"),
     ],
 )
-def test_the_benchmarks_of_episodes(rlgui, table, tmp_path, name, title, row, figure):
-    assert rlgui("benchmark", name, "--data", table, "--repeats", 1)[0] == 0
+def test_the_benchmarks_of_episodes(rlgui, tmp_path, name, title, row, figure):
+    assert rlgui("benchmark", name, "--data", clouds(tmp_path, 10), "--repeats", 1)[0] == 0
     assert results(tmp_path, name)["tables"][title][row][figure]["mean"] > 0.6
 
 
@@ -174,3 +198,98 @@ def test_typenets_protocol_takes_a_users_own_log(rlgui, tmp_path):
     assert rlgui("benchmark", "typenet", "--data", write_rows(tmp_path / "k.csv", [*keys]))[0] == 0
     found = results(tmp_path, "typenet")["tables"]["TypeNet's protocol"]["rlgui"]
     assert (found["People"]["mean"], found["Mean EER"]["mean"] < 0.2) == (5, True)
+
+
+def test_a_slide_at_a_staffed_desk_is_asked_about_and_gains_little(rlgui, tmp_path):
+    assert rlgui("benchmark", "slide", "--data", clouds(tmp_path, 10), "--repeats", 1)[0] == 0
+    rows = results(tmp_path, "slide")["tables"]["A slide towards a stranger, with no lockout"]
+    found = means(rows["Attended, a minute apart"])
+    assert (len(rows), found["Asked"]) == (4, 1)
+    assert found["… at the end"] < 0.2
+    assert found["Person accepted at the end"] > 0.6
+
+
+def test_yes_answers_put_a_change_right(rlgui, tmp_path):
+    changed = clouds(tmp_path, 10, change=2.0)
+    assert rlgui("benchmark", "corrected", "--data", changed, "--repeats", 1)[0] == 0
+    found = results(tmp_path, "corrected")["tables"]["Everyone changes"]["rlgui"]
+    refusals, *errors = means(found).values()
+    assert 0.5 < refusals < 6
+    assert max(errors) < 0.2
+
+
+def test_logins_keep_strangers_and_replays_out_and_add_up_their_cost(rlgui, tmp_path):
+    options = "--data", clouds(tmp_path, 10), "--repeats", 1, "--claims", 100
+    assert rlgui("benchmark", "logins", *options)[0] == 0
+    tables = results(tmp_path, "logins")["tables"]
+    for row in tables["Staffed"].values():
+        refused, broken, entries, _, cost, *_ = means(row).values()
+        assert (row["Owners refused"]["of"], row["Break-ins"]["of"]) == (6 * 2 * 6, 6 * 2)
+        assert refused + broken < 0.4
+        assert cost == pytest.approx(refused + BREAK_IN_COST * broken + SAMPLE_COST * entries)
+    replays = tables["Replays that break in"]
+    assert set(means(replays["rlgui, the DQN"]).values()) == {0}
+    assert set(means(replays["rlgui, tuned rule"]).values()) == {0}
+    assert replays["Self-training neighbours, tuned rule"]["Exact"]["mean"] > 0.8
+
+
+def test_a_tuned_rule_makes_up_for_margins_that_are_off_centre():
+    genuine = np.arange(400) < 200
+    margins = np.random.default_rng(0).normal(np.where(genuine, 0.01, 0.04), 0.01, (5, 400)).T
+    rule = tuned(Recorded(margins, np.zeros(400, int), genuine, np.ones(400, bool)), False)
+    verdicts = [rule.verdict(each.tolist(), limit=5, failures=0) for each in margins]
+    assert np.mean(np.equal(verdicts, Verdict.ACCEPT) == genuine) > 0.97
+
+
+def test_the_lockout_holds_after_three_refusals_and_then_for_twice_as_long():
+    lockout = Lockout()
+    for time in (0, 10, 20):
+        assert (lockout.holds(time), lockout.failures(time)) == (False, time // 10)
+        lockout.note_refusal(time)
+    assert (lockout.holds(919), lockout.holds(920), lockout.failures(2000)) == (True, False, 0)
+    for time in (980, 990, 1000):
+        lockout.note_refusal(time)
+    assert (lockout.holds(2799), lockout.holds(2800)) == (True, False)
+    lockout.note_entry(1100)
+    assert not lockout.holds(1100)
+
+
+def test_an_interval_is_wide_when_one_person_has_all_the_errors():
+    people, found = np.arange(1000) // 100, []
+    for errors in (people == 0, np.arange(1000) % 10 == 0):
+        pooled = Pooled()
+        for _ in range(2):
+            pooled.add([Term(people, errors)])
+        found.append(pooled.summary())
+    assert [(each["count"], each["of"]) for each in found] == [(200, 2000)] * 2
+    assert [each["high"] - each["low"] for each in found] == pytest.approx([0.3, 0])
+
+
+def test_each_row_of_the_ablation_runs_and_leaving_out_matters(rlgui, tmp_path):
+    options = "--data", clouds(tmp_path, 9), "--repeats", 1, "--claims", 100
+    assert rlgui("benchmark", "ablation", *options)[0] == 0
+    rows = results(tmp_path, "ablation")["tables"]["Left out, attended"]
+    assert rows["Nothing"]["F1"]["mean"] > 0.8
+    assert len({row["F1"]["mean"] for row in rows.values()}) > 1
+
+
+def test_what_is_timed_as_forgetting_does_forget(tmp_path):
+    with forgetting.TimedWorkspace(tmp_path / "workspace") as workspace:
+        crowd = finish(EngineCrowd.start(Sessions(workspace, Device.CPU, True), 6, seed=0))
+        finish(forgetting.first_day(crowd, 10))
+        finish(crowd.milliseconds_a_claim(200))
+        erasing, expiring, undoing = finish(forgetting.forget(crowd, workspace, 10)).values()
+        assert not crowd.running.shared.is_enrolled("p1")
+        assert any(
+            re.search(r"lost (\d|10) samples to the retention", w) for w in workspace.warnings
+        )
+    assert min(erasing.rewriting, expiring.rewriting, undoing.seconds) > undoing.rewriting == 0
+
+
+def test_growth_is_scaled_down_by_the_claims(rlgui, tmp_path):
+    assert rlgui("benchmark", "speed-growth", "--claims", 300)[0] == 0
+    found = results(tmp_path, "speed-growth")
+    erasing = means(found["tables"]["Forgetting"]["Erase one person"])
+    assert erasing["Ratio"] == pytest.approx(erasing["After 300, s"] / erasing["After 30, s"])
+    assert found["simulated"]
+    assert found["tables"]["More people"]["30"]["Peak memory, MB"]["mean"] > 50

@@ -21,7 +21,7 @@ def test_verify_writes_a_decision_for_each_row_and_repeats_exactly(rlgui, tmp_pa
     rows, printed = verify(rlgui, tmp_path, *options)
     assert "Session 1 (simulated data)" in printed
     assert list(rows[0])[:6] == ["claimed", "score", "decision", "asked", "answer", "final"]
-    assert 0 < sum(row["asked"] == "1" for row in rows) <= 12
+    assert 0 < sum(row["asked"] == "1" for row in rows) <= 3 + 0.05 * 240  # it starts with 3
     for row, source in zip(rows, read_rows(STREAM), strict=True):
         truth = ("yes", "accept") if source["subject"] == source["claimed"] else ("no", "reject")
         assert row["claimed"] == source["claimed"]

@@ -54,7 +54,8 @@ def test_columns_can_be_chosen_and_checked(rlgui, tmp_path):
 
 
 def test_standard_input_to_standard_output(rlgui, tmp_path):
-    command = [*COMMAND, "-", "--out", "-", "--workspace", tmp_path / "piped"]
+    # A pipe is live, and so has holds that a finished file has not.
+    command = [*COMMAND, "-", "--out", "-", "--workspace", tmp_path / "piped", "--hold-after", "0"]
     done = subprocess.run(
         command, input=STREAM.read_bytes().rstrip(), capture_output=True, timeout=120
     )
@@ -67,6 +68,7 @@ def test_standard_input_to_standard_output(rlgui, tmp_path):
 def test_a_followed_file_survives_a_kill_and_a_stop(rlgui, tmp_path):
     content, feed, out = STREAM.read_bytes(), tmp_path / "feed.csv", tmp_path / "live.csv"
     command = [*COMMAND, feed, "--follow", "--out", out, "--workspace", tmp_path / "live"]
+    command += ["--hold-after", "0"]
     for end, ending in ((len(content) // 2, signal.SIGKILL), (len(content), signal.SIGINT)):
         feed.write_bytes(content[:end])
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:

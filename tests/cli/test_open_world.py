@@ -27,7 +27,9 @@ def test_identify_names_people_and_enrols_a_stranger_only_when_told(rlgui, uncla
     ]
     predicted = [row["predicted"] for row in rows]
     assert predicted.index("sim-05") > [row["answer"] for row in rows].index("sim-05")
-    assert sum(p == t for p, t in zip(predicted, truth, strict=True)) > 2 / 3 * len(rows)
+    # It would rather name nobody than the wrong person.
+    right = [p == t for p, t in zip(predicted, truth, strict=True) if p]
+    assert sum(right) > max(0.5 * len(rows), 0.85 * len(right))
     assert "" in predicted
 
 

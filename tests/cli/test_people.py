@@ -2,11 +2,14 @@
 
 import shutil
 import sqlite3
+import zipfile
 from contextlib import closing
 
 import pytest
 from helpers import ENROL, ROOT, STREAM, read_rows, write_rows
 from PIL import Image
+
+from rlgui.store.workspace import Workspace
 
 
 @pytest.fixture
@@ -115,6 +118,50 @@ def test_a_backup_restores_whole_and_never_over_a_workspace(site, rlgui, tmp_pat
     (tmp_path / "cut.zip").write_bytes((tmp_path / "copy.zip").read_bytes()[:5000])
     code, printed = rlgui("restore", "cut.zip", "--workspace", "other")
     assert code and "damaged" in printed and not (tmp_path / "other").exists()
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"log.sqlite": "empty"},
+        {"log.sqlite": "foreign"},
+        {"log.sqlite/inner": "whole"},
+        *({"log.sqlite": "whole", name: "empty"} for name in (".", "models", "models/../other")),
+    ],
+    ids=str,
+)
+def test_a_zip_that_is_no_backup_is_refused_in_words(rlgui, tmp_path, members):
+    Workspace(tmp_path / "w").close()
+    with closing(sqlite3.connect(tmp_path / "foreign")) as database:
+        database.execute("create table other (id)")
+    (tmp_path / "empty").touch()
+    shutil.copy(tmp_path / "w/log.sqlite", tmp_path / "whole")
+    with zipfile.ZipFile(tmp_path / "copy.zip", "w") as archive:
+        for name, source in members.items():
+            archive.writestr(name, (tmp_path / source).read_bytes())
+    code, printed = rlgui("restore", "copy.zip", "--workspace", "back")
+    assert code and ("not a backup" in printed or "is empty" in printed)
+    assert not (tmp_path / "back").exists()
+
+
+def test_a_backup_has_hidden_files_and_no_unfinished_work(rlgui, tmp_path):
+    Workspace(tmp_path / "w").close()
+    kept = {"footage/1/a/0001/.scene.json", "footage/1/.a/0001/1.jpg", "demo/a/p1/1.jpg"}
+    for name in (*kept, "footage/1/.a.resume/0", "models/1/.x.12345678.draft/rlgui-draft"):
+        (tmp_path / "w" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "w" / name).touch()
+    assert rlgui("backup", "copy.zip", "--workspace", "w")[0] == 0
+    with zipfile.ZipFile(tmp_path / "copy.zip") as archive:
+        assert set(archive.namelist()) == {"log.sqlite", *kept}
+    assert rlgui("restore", "copy.zip", "--workspace", "back")[0] == 0
+
+
+def test_a_name_that_two_sessions_enrolled_is_suspended_in_both(site):
+    site("verify", ENROL, "stream.csv", "--out", "second.csv")
+    site("people", "suspend", "sim-05")
+    assert site("people", "list", "sim-05").count("suspended") == 2
+    site("people", "reinstate", "sim-05")
+    assert site("people", "list", "sim-05").count("active") == 2
 
 
 def test_a_released_workspace_keeps_each_sessions_people_apart(rlgui, tmp_path):

@@ -177,6 +177,42 @@ def test_erasure_takes_the_pictures_of_an_earlier_cut_too(
     assert [crop.exists() for crop in crops] == [False, False, True]
 
 
+@pytest.fixture
+def confirmed(link, run, call, tmp_path):
+    """An identity whose two sightings got a Yes, and their numbers."""
+    draw(tmp_path, people=6, frames=4)
+    rows = [{"camera": c, "tracklet": f"p{p}", "person": p} for c in "ab" for p in range(6)]
+    truth = write_rows(tmp_path / "truth.csv", rows)
+    found = link("a", "b", "--encoder", "colour", "--simulate-operator", truth, "--budget", 0.5)
+    run("export", "--table", "reviews", "--out", "reviews.csv")
+    yes = next(row for row in read_rows(tmp_path / "reviews.csv") if row["answer"] == "yes")
+    identity = found[f"a/{yes['query'].rpartition('/')[2]}"]
+    return identity, members(call)[identity][1]
+
+
+@pytest.mark.parametrize("by", ["name", "tracklet"])
+def test_a_split_overrules_a_yes_in_an_erasure(confirmed, run, call, by):
+    identity, (first, second) = confirmed
+    call(site.SplitIdentity(identity, (second,)))
+    [other] = [number for number, (_, seen) in members(call).items() if seen == [second]]
+    call(site.DescribeIdentity(identity, "sim-first"))
+    call(site.DescribeIdentity(other, "sim-second"))
+    [seen] = call(site.ShowIdentity(identity)).sightings
+    assert seen.number == first
+    name = "sim-first" if by == "name" else f"{seen.camera}/{seen.tracklet}"
+    printed = run("erase", name, "--yes")
+    assert "Tracklets: 1." in printed and "confirmed match" not in printed
+    assert members(call)[other] == ("sim-second", [second])
+
+
+def test_an_erasure_lists_the_copies_that_go_with_an_identity(confirmed, link, run, call):
+    call(site.DescribeIdentity(confirmed[0], "sim-first"))
+    link("a", "b", "--encoder", "colour", "--fresh")
+    printed = run("erase", "sim-first", "--yes")
+    assert "with 2 sightings" in printed and "Tracklets: 4." in printed
+    assert printed.count("Its copy or confirmed match") == printed.count("in session 2") == 2
+
+
 def test_a_name_that_stays_in_a_videos_path_is_told(filmed, run, call, videos):
     call(site.DescribeIdentity(filmed["lobby/0001"], "lobby"))
     assert f"'{videos[0]}'" in run("erase", "lobby", "--yes").partition("Not erased")[2]
@@ -205,6 +241,9 @@ def test_a_restored_backup_has_its_pictures(filmed, run, rlgui, call, tmp_path):
     assert rlgui("restore", "copy.zip", "--workspace", "there")[0] == 0
     with desk_of(tmp_path / "there") as made:
         assert len(made(site.ShowPictures(1, (0, 12)))) == 2
+        assert made(site.ShowVideo(1, 0, 0.0))
+        made(site.SaveClip(1, 0, tmp_path / "clip.mp4"))
+    assert (tmp_path / "clip.mp4").stat().st_size
 
 
 def test_an_onnx_file_is_an_encoder_and_another_encoder_is_refused(link, rlgui, tmp_path):

@@ -47,10 +47,8 @@ def test_nonsense_is_rejected_with_its_cause_and_never_asked_about(rlgui, tmp_pa
     }
 
 
-@pytest.mark.parametrize(
-    ("flags", "decision"), [((), "accept"), (("--copies", "reject"), "reject")]
-)
-def test_a_copy_is_flagged_and_a_flag_rejects_it(rlgui, tmp_path, flags, decision):
+@pytest.mark.parametrize(("flags", "decision"), [((), "reject"), (("--copies", "flag"), "accept")])
+def test_a_copy_is_flagged_and_by_default_rejected(rlgui, tmp_path, flags, decision):
     row = [row for row in read_rows(STREAM) if row["claimed"] == row["subject"]][2]
     stream = write_rows(tmp_path / "twice.csv", [row, row])
     printed = rlgui("verify", ENROL, stream, "--out", "out.csv", *flags)[1]

@@ -27,21 +27,24 @@ from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.episodes import Course, Verdict, evidence
 from rlgui.protocol.verify.flags import Alarm
-from rlgui.protocol.verify.settings import Settings
+from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.store.schema import payloads
-from rlgui.verify.stopping.agent import Stopper
+from rlgui.verify.records import Role
+from rlgui.verify.stopping.agent import look
 
 FEATURES = tuple(f"f{n}" for n in range(12))
-STOPPER = Stopper(CPU, 0)
 
 
 class Door:
+    """Nobody is held, unless a test chooses so."""
+
     def __init__(self, workspace, **rule):
         self.crowd, origin = Crowd(drift=0), SourceSpec("program", "door", features=FEATURES)
         self.session = finish(start_session(workspace, origin, Settings(budget=0.5), CPU))
         people = {f"sim-{at}": self.crowd.samples(at, 30) for at in range(6)}
         finish(self.session.shared.enrol(people))
         self.session.episodes.set_rule(EpisodeRule(**rule))
+        self.session.hold_rule.choose(Hold())
 
     def send(self, values, episode=None):
         row = self.session.tally.seen + 1
@@ -52,36 +55,27 @@ class Door:
 
     def close_call(self):
         """A sample on the way to someone else that scores just at the threshold."""
-        way = np.linspace(self.of(0), self.of(7), 60)
-        person, models = self.session.roster.find("sim-0"), self.session.models
-        return min(
-            way,
-            key=lambda values: abs(models.episodic.margin(models.verifier.assess(person, values))),
-        )
+        way = np.linspace(self.of(0), self.of(7), 200)
+        person, verifier = self.session.roster.find("sim-0"), self.session.models.verifier
+        return min(way, key=lambda values: abs(verifier.assess(person, values).margin))
 
 
 @given(st.lists(st.floats(-9, 9), min_size=6, max_size=6), st.integers(1, 6), st.booleans())
-def test_an_episode_ends_by_its_limit_on_the_side_of_its_evidence(margins, limit, by_dqn):
-    course = Course(limit=limit, by_dqn=by_dqn)
+def test_an_episode_ends_by_its_limit_as_the_q_values_or_the_evidence_say(margins, limit, by_dqn):
+    course = Course(limit=limit, by_dqn=by_dqn, references=30)
     while course.verdict == Verdict.UNSURE:
-        course = STOPPER.look(course, 1, margins[len(course.looks)])
+        course = look(course, 1, 1, margins[len(course.looks)])
     assert len(course.looks) <= limit
-    assert (course.verdict == Verdict.ACCEPT) == (evidence(course.margins) < 0)
+    if by_dqn:
+        assert course.verdict == np.argmax(course.looks[-1].q_values)
+    else:
+        assert (course.verdict == Verdict.ACCEPT) == (evidence(course.margins) < 0)
 
 
 def test_the_dqn_asks_again_only_in_doubt():
-    course = Course(limit=5, by_dqn=True)
-    said = [STOPPER.look(course, 1, margin).verdict.label for margin in (-5, -0.5, 0.5, 5)]
+    course = Course(limit=5, by_dqn=True, references=30)
+    said = [look(course, 1, 1, margin).verdict.label for margin in (-12, -0.5, 0.5, 12)]
     assert said == ["accept", "unsure", "unsure", "reject"]
-
-
-def test_the_dqn_learns_from_answers_that_a_margin_is_not_to_be_trusted():
-    stopper, begun = Stopper(CPU, 0), Course(limit=5, by_dqn=True)
-    ended = stopper.look(begun, 1, -3.0)
-    assert ended.verdict == Verdict.ACCEPT
-    for _ in range(400):
-        stopper.learn(ended, genuine=False)
-    assert stopper.look(begun, 1, -3.0).looks[0].q_values[0] < ended.looks[0].q_values[0] - 0.05
 
 
 def test_episodes_interleave_outlive_a_restart_and_leave_later_rows_unused(workspace):
@@ -101,7 +95,7 @@ def test_episodes_interleave_outlive_a_restart_and_leave_later_rows_unused(works
     assert fingerprint(door.session.models.verifier) == before
 
 
-def test_doubt_goes_to_the_operator_whose_answer_teaches_the_dqn_until_undone(workspace):
+def test_doubt_goes_to_the_operator_whose_answer_goes_for_every_sample_until_undone(workspace):
     door = Door(workspace, max_samples=2, stopping=Stopping.DQN)
     door.session.set_budget(1.0)
     first, last = (door.send(door.close_call(), "doubt") for _ in range(2))
@@ -110,29 +104,34 @@ def test_doubt_goes_to_the_operator_whose_answer_teaches_the_dqn_until_undone(wo
     with pytest.raises(RlguiError, match="takes no answer"):
         finish(session.answer(first.sample_id, Answer.YES, "day"))
     gate = session.models.gate.state()["seen"]
-    finish(
-        session.answer(
-            last.sample_id, Answer.YES if last.decision == "accept" else Answer.NO, "day"
-        )
-    )
-    assert session.models.episodic.stopper.learner.updates == 1
+
+    def confirmed():
+        record = session.models.verifier.records[last.person]
+        return record.samples[record.roles == Role.CONFIRMED].tolist()
+
+    finish(session.answer(last.sample_id, Answer.YES, "day"))
+    assert confirmed() == [first.sample_id, last.sample_id]
     learned = fingerprint(session.models.verifier)
     finish(session.shared.relearn())
     assert fingerprint(session.models.verifier) == learned
     finish(session.undo("day"))
-    assert session.models.episodic.stopper.learner.updates == 0
+    assert confirmed() == []
     assert session.models.gate.state()["seen"] == gate
 
 
 def test_a_replayed_sample_does_not_pile_up_to_an_accept(workspace):
     door = Door(workspace)
     door.send(stolen := door.of(0))
-    assert [door.send(stolen, "replay").decision for _ in range(5)] == ["unsure"] * 4 + ["reject"]
+    assert door.send(stolen, "refused").decision == "reject"
+    door.session.set_copies(Copies.FLAG)
+    while (replayed := door.send(stolen, "flagged")).decision == "unsure":
+        pass
+    assert replayed.decision == "reject"
 
 
 def test_abandoning_episodes_gives_no_free_tries(workspace):
     door = Door(workspace, max_samples=2)
-    door.session.holds.set_rule(Hold(2))
+    door.session.hold_rule.choose(Hold(2))
     said = [door.send(door.close_call(), f"try {at}").decision for at in range(4)]
     assert said == ["unsure"] * 4
     assert door.send(door.of(0), "owner").flag == "held"
@@ -143,7 +142,7 @@ def test_continuous_mode_alerts_on_a_change_of_hands_and_erasure_reaches_it(work
     person = door.session.roster.find("sim-0")
     assert "reject" not in {door.send(door.of(0)).decision for _ in range(15)}
     assert not door.session.alerts.about(person)
-    for _ in range(3):
+    for _ in range(7):  # the episode in which they take over may end in doubt
         door.send(door.of(7))
     assert door.session.alerts.about(person) == (Alarm.HANDS,)
     erase_person(door.session, person)
@@ -179,6 +178,7 @@ def test_the_api_takes_episodes():
 
 def test_copies_of_a_doubtful_sample_do_not_end_in_an_accept(workspace):
     door = Door(workspace, max_samples=3)
+    door.session.set_copies(Copies.FLAG)
     nearly = 0.9 * door.close_call() + 0.1 * door.crowd.centres[0]
     said = [door.send(nearly, "a") for _ in range(3)]
     assert said[0].course.margins[0] < 0
@@ -188,7 +188,7 @@ def test_copies_of_a_doubtful_sample_do_not_end_in_an_accept(workspace):
 def test_accepts_that_wait_for_an_answer_hold_nobody(workspace):
     door = Door(workspace, max_samples=2)
     door.session.set_budget(1.0)
-    door.session.holds.set_rule(Hold(1))
+    door.session.hold_rule.choose(Hold(1))
     for at in range(4):
         assert door.send(door.close_call(), str(at)).decision == "unsure"
         assert door.send((door.of(0) + 3 * door.crowd.centres[0]) / 4, str(at)).decision == "accept"

@@ -14,6 +14,7 @@ from rlgui.engine.verify.starting import start_session
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
+from rlgui.protocol.verify.constants import Constants
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store.workspace import Workspace
 
@@ -26,7 +27,7 @@ class Shift(RuleBasedStateMachine):
         self.folder = Path(tempfile.mkdtemp())
         self.workspace = Workspace(self.folder)
         origin = SourceSpec.of(ENROL, STREAM, identify=identify)
-        small = Settings(budget=0.5, trees=3, max_depth=6, regrow_every=2)
+        small = Settings(budget=0.5, trees=3, max_depth=6, constants=Constants(regrow_every=2))
         self.session = finish(start_session(self.workspace, origin, small, CPU))
         self.seen, self.answers, self.erased, self.newcomers = [], {}, [], 0
         self.sample()

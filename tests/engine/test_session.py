@@ -195,8 +195,8 @@ def test_erasing_leaves_no_byte_of_the_person_in_any_session(workspace):
     close(session)
     close(earlier)
     assert found() == 0
-    assert len(session.models.verifier.forests) == len(list_people(workspace, 1)) == 4
-    assert len(resume(workspace, 1).models.verifier.forests) == 4
+    assert len(session.models.verifier.records) == len(list_people(workspace, 1)) == 4
+    assert len(resume(workspace, 1).models.verifier.records) == 4
 
 
 @pytest.mark.parametrize(

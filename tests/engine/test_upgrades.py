@@ -11,9 +11,10 @@ from sqlalchemy import select, update
 from rlgui.errors import WorkspaceError
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer, EventKind
-from rlgui.protocol.verify.settings import MODEL_VERSION, Settings
+from rlgui.protocol.verify.settings import MODEL_VERSION, Copies, Settings
 from rlgui.store.schema import events, sessions
 from rlgui.store.workspace import Workspace
+from rlgui.verify.curves import area_under_curve, trade_off
 
 SESSIONS = "default", "identify", "alone", "paper"
 
@@ -43,6 +44,22 @@ def probed(session, facts):
     return np.array(moved), *np.mean(right, 0)
 
 
+def assert_as_discerning_and_no_more_open(session, facts):
+    claimed, actual, values, old_scores, old_accepts = zip(*facts["probes"], strict=True)
+    assess, genuine = session.models.verifier.assess, np.equal(claimed, actual)
+    found = [
+        assess(session.roster.find(c), np.array(v)) for c, v in zip(claimed, values, strict=True)
+    ]
+    then, now = (
+        area_under_curve(*trade_off(np.array(scores), genuine))
+        for scores in (old_scores, [each.score for each in found])
+    )
+    accepts = np.array([each.accepted for each in found])
+    assert now >= then - 0.03
+    assert accepts[~genuine].sum() <= np.array(old_accepts)[~genuine].sum()
+    assert accepts[genuine].mean() > 0.55
+
+
 def upgrades(workspace):
     query = select(events.c.detail).where(events.c.kind == EventKind.UPGRADE.value)
     return [row.detail for row in workspace.read(query)]
@@ -70,8 +87,13 @@ def test_an_older_model_is_migrated_once_and_its_file_kept(saved, version, name)
     files = model_files(workspace, facts)
     session = resume(workspace, facts["id"])
     moved, then, now = probed(session, facts)
-    assert np.median(moved) < 1e-3
-    assert now >= then - 0.01
+    # The default profile has had a new matcher since, so only its decisions can be compared.
+    assert name != "paper" or np.median(moved) < 1e-3
+    if name in ("identify", "alone"):
+        # These let too many strangers in, and are stricter now.
+        assert_as_discerning_and_no_more_open(session, facts)
+    else:
+        assert now >= then - 0.01
     assert list(session.waiting) == facts["waiting"]
     assert "carried over" in " ".join(session.take_warnings())
     again = resume(workspace, facts["id"])
@@ -106,10 +128,12 @@ def test_an_undo_from_before_the_upgrade_says_that_it_relearns(saved):
 
 def test_a_damaged_model_falls_back_on_the_one_that_was_migrated(saved):
     workspace, facts = saved(1, "default")
-    close(resume(workspace, facts["id"]))
+    close(migrated := resume(workspace, facts["id"]))
     for path in workspace.models_folder(facts["id"]).glob("*-v*"):
         path.write_bytes(b"damaged")
-    assert np.median(probed(resume(workspace, facts["id"]), facts)[0]) < 1e-3
+    again = resume(workspace, facts["id"])
+    assert fingerprint(again.models.verifier) == fingerprint(migrated.models.verifier)
+    assert "relearned" not in " ".join(again.take_warnings())
 
 
 def test_erasure_reaches_the_kept_files(saved):
@@ -133,4 +157,5 @@ def test_a_retired_setting_does_not_stop_a_session_from_opening(saved):
     workspace, facts = saved(1, "alone")
     stored = resume(workspace, facts["id"]).record.settings
     stored["default_dqn"]["retired"] = 1
-    assert Settings.from_dict(stored | {"retired": 1}) == Settings(trees=8, model_version=1)
+    then = Settings(trees=8, copies=Copies.FLAG, model_version=1)
+    assert Settings.from_dict(stored | {"retired": 1}) == then

@@ -90,7 +90,7 @@ def test_every_form_reads_as_the_clean_file(save, form):
         ("subject,door\n" + "a,B2\n" * 5, "no column of numbers"),
         ("subject,hold\n" + "a,1\n" * 5, "every sample is the same"),
         ("subject," + ",".join(f"f{i}" for i in range(2000)), "limit of 2,000 columns"),
-        ("subject,a\n" + "".join(f"p{i},1\n" for i in range(2001)), "limit of 2,000 people"),
+        ("subject,a\n" + "".join(f"p{i},1\n" for i in range(10_001)), "limit of 10,000 people"),
         ("PK\x03\x04" + "\0\1\2\3" * 50, "not a text file"),
     ],
     ids=lambda value: value[-25:].encode("ascii", "ignore").decode().replace("\0", ""),

@@ -13,7 +13,7 @@ from helpers import fingerprint, resume
 from PIL import Image
 from privacy import held_in
 
-from rlgui.engine.verify import recovery
+from rlgui.engine.verify.recovery import Recovery
 from rlgui.errors import WorkspaceError
 from rlgui.jobs import Waiting
 from rlgui.protocol import calls
@@ -121,15 +121,18 @@ def test_doors_go_on_during_a_rebuild_which_then_takes_their_claims_in(
     service, monkeypatch, route, body
 ):
     service.answer("chief", service.claim(), "no")
-    rebuilding, go_on, redo = threading.Event(), threading.Event(), recovery._redo
+    rebuilding, go_on, rebuild = threading.Event(), threading.Event(), Recovery.rebuild
 
     def held_up(*given):
+        job = rebuild(*given)
+        # By its second step it has read what it starts from.
+        yield from (next(job), next(job))
         rebuilding.set()
         while not go_on.is_set():
             yield Waiting("")
-        yield from redo(*given)
+        return (yield from job)
 
-    monkeypatch.setattr(recovery, "_redo", held_up)
+    monkeypatch.setattr(Recovery, "rebuild", held_up)
     with ThreadPoolExecutor(1) as pool:
         slow = pool.submit(service.must, "chief", route, **(body and body | {"confirmed": True}))
         assert rebuilding.wait(30)

@@ -2,8 +2,10 @@
 
 import base64
 import io
+import re
 import threading
-from datetime import datetime, timedelta
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from helpers import resume
@@ -11,9 +13,9 @@ from PIL import Image
 from privacy import held_in, pass_days
 from service import FEATURES
 
+from rlgui.engine.verify.running import RunningVerification
 from rlgui.jobs import finish
 from rlgui.store import backup
-from rlgui.store.desk import alerts
 from rlgui.store.reports import get_session, summarise
 from rlgui.store.workspace import Workspace
 
@@ -86,10 +88,11 @@ def test_two_sessions_namesakes_stay_apart_until_they_are_merged(service, desk):
     assert first["id"] != second["id"]
     refusal = service.ask("chief", "POST /sessions", name="x", features=FEATURES, enrolled=True)
     assert refusal.status_code == 409 or "people" in refusal.text
+    desk("chief", "edit-person", person=first["id"], name="sim-0 of the doors")
     desk("day", "suspend", person=first["id"])
     assert service.claim()["final"] == "reject"
     assert scored(service, service.claim(session=other), other)["flag"] is None
-    desk("chief", "merge-people", person=first["id"], other=second["id"])
+    desk("chief", "merge-people", person=second["id"], other=first["id"])
     assert len(record(desk, "sim-0", other)["enrolments"]) == 2
     assert scored(service, service.claim(session=other), other)["flag"] == "suspended"
 
@@ -107,6 +110,7 @@ def test_merging_within_a_session_pools_the_samples_and_keeps_both_names(service
 
 
 def test_a_suspended_person_is_rejected_whatever_anyone_answers(service, desk):
+    service.must("chief", "PATCH /sessions/1", controls={"deadline": {"seconds": 600}})
     waiting = service.claim()
     service.must("chief", "PATCH /sessions/1/people", name="sim-0", suspended=True)
     assert scored(service, waiting)["final"] == "reject"
@@ -117,6 +121,110 @@ def test_a_suspended_person_is_rejected_whatever_anyone_answers(service, desk):
     assert desk("day", "reinstate", refused=True, person=person).status_code == 403
     desk("chief", "reinstate", person=person)
     assert typical(service) == "accept"
+
+
+def plain_claim(service):
+    claim = service.claim(values=(service.crowd.centres[0] + 0.01).tolist())
+    assert (claim["decision"], claim["asked"]) == ("accept", True)
+    return claim
+
+
+def test_a_suspension_holds_for_every_record_of_the_name_and_for_later_ones(service, desk):
+    def flags():
+        return [scored(service, service.claim(session=at), at)["flag"] for at in sessions]
+
+    sessions = [1, service.enrol("other")]
+    desk("day", "suspend", person=record(desk, "sim-0")["id"])
+    sessions.append(service.enrol("later"))
+    assert flags() == ["suspended"] * 3
+    assert all(record(desk, "sim-0", at)["suspended"] for at in sessions)
+    desk("chief", "reinstate", person=record(desk, "sim-0", sessions[1])["id"])
+    assert flags() == [None] * 3
+
+
+def test_a_suspension_does_not_change_who_was_let_in(service):
+    claim = plain_claim(service)
+    service.must("chief", "PATCH /sessions/1/people", name="sim-0", suspended=True)
+    exported = service.ask("chief", "POST /sessions/1/export", format="jsonl").json()
+    assert exported["final"] == scored(service, claim)["final"] == "accept"
+    assert service.must("day", "GET /sessions/1/prompts") == []
+
+
+def test_a_suspension_turns_away_a_door_that_still_waits(service, monkeypatch):
+    claim, waits, wait_for = plain_claim(service), threading.Event(), RunningVerification.wait_for
+
+    def telling(*arguments):
+        waits.set()
+        return wait_for(*arguments)
+
+    monkeypatch.setattr(RunningVerification, "wait_for", telling)
+    with ThreadPoolExecutor() as doors:
+        told = doors.submit(service.must, "door", f"GET /sessions/1/claims/{claim['id']}?wait=30")
+        assert waits.wait(10)
+        service.must("chief", "PATCH /sessions/1/people", name="sim-0", suspended=True)
+    assert told.result()["final"] == "reject"
+
+
+@pytest.mark.parametrize("how", ["erasure", "retention"])
+def test_a_name_that_is_only_claimed_is_nobody_and_goes_with_its_claims(service, desk, how):
+    claim = service.claim(claimed="sim-passer", photo=photo("blue"))
+    assert claim["decision"] == "not_enrolled"
+    assert service.log("select count(*) from directory") == [(5,)]
+    assert len(desk("day", "find-people")) == len(desk("day", "find-people", session=1)) == 5
+    [(kept,)] = service.log("select photo from payloads where photo not null")
+    if how == "erasure":
+        done = service.must("chief", "POST /erasures", name="sim-passer", confirmed=True)
+        assert done["lines"] == [
+            "Person 'sim-passer' in session 1: 0 enrolment samples, and 1 other sample"
+        ]
+    else:
+        service.claim(claimed="sim-lately")
+        service.log(f"update events set at = '2020' where id = {claim['id']}")
+        service.must("chief", "PUT /retention", days=30)
+        assert b"sim-lately" in held_in(service.path)
+    assert not [trace for trace in (b"sim-passer", kept) if trace in held_in(service.path)]
+    assert typical(service) == "accept"
+
+
+@pytest.mark.parametrize("how", ["everywhere", "here", "rows"])
+def test_someone_is_enrolled_after_their_first_claims_and_keeps_them(service, desk, how):
+    for _ in range(20):
+        service.claim(person=6)
+    if how == "rows":
+        rows = {"sim-6": service.crowd.samples(6, 20).tolist()}
+        service.must("chief", "POST /sessions/1/people", people=rows)
+    else:
+        adding = {"person": None, "name": "sim-6", "everywhere": how == "everywhere"}
+        person = desk("chief", "edit-person", **adding)
+        desk("chief", "enrol-from-claims", person=person, roster=1)
+    assert typical(service, person=6) == "accept"
+    [enrolment] = record(desk, "sim-6")["enrolments"]
+    assert (enrolment["samples"], enrolment["claims"]) == (20, 21)
+    assert service.log("select count(*) from directory") == [(6,)]
+
+
+def test_every_name_that_someone_had_leaves_the_notes(service, desk):
+    person, other = record(desk, "sim-0")["id"], record(desk, "sim-1")["id"]
+    for name in ("second name", "third name"):
+        desk("chief", "edit-person", person=person, name=name)
+    twin = desk("chief", "edit-person", person=None, name="merged name")
+    desk("chief", "merge-people", person=person, other=twin)
+    notes = "came with sim-0, second name, third name and merged name"
+    desk("chief", "edit-person", person=other, notes=notes)
+    service.claim(claimed="second name")
+    service.claim(person=1, context={"with": "second name"})
+    service.must("chief", "POST /erasures", name="third name", confirmed=True)
+    assert not re.search(rb"sim-0|(second|third|merged) name", held_in(service.path))
+    assert desk("day", "show-person", person=other)["notes"].startswith("came with (erased), ")
+
+
+def test_a_former_name_that_someone_else_has_now_stays_theirs(service, desk):
+    person, other = record(desk, "sim-0")["id"], record(desk, "sim-1")["id"]
+    for whom, name in ((person, "passed on"), (person, "last name"), (other, "passed on")):
+        desk("chief", "edit-person", person=whom, name=name)
+    desk("chief", "edit-person", person=other, notes="ask passed on")
+    service.must("chief", "POST /erasures", person=person, confirmed=True)
+    assert desk("day", "show-person", person=other)["notes"] == "ask passed on"
 
 
 def test_a_suspension_is_no_error_of_the_model(service):
@@ -131,7 +239,7 @@ def test_enrolling_again_starts_over(service):
     stranger = {"sim-0": service.crowd.samples(7, 20).tolist()}
     assert service.ask("chief", "POST /sessions/1/people", people=stranger).is_client_error
     service.must("chief", "POST /sessions/1/people", people=stranger, again=True)
-    assert (impostor(service)["decision"], service.claim()["decision"]) == ("accept", "reject")
+    assert (typical(service, 7, claimed="sim-0"), typical(service)) == ("accept", "reject")
 
 
 def test_a_hold_raises_an_alert_that_is_noted_cleared_and_closed(service, desk):
@@ -160,7 +268,7 @@ def test_a_hold_raises_an_alert_that_is_noted_cleared_and_closed(service, desk):
     assert typical(service) == "accept"
 
 
-def test_a_hold_ends_with_its_delay_and_only_rejects_in_a_row_count(service, monkeypatch):
+def test_a_hold_ends_with_its_delay_and_only_rejects_in_a_row_count(service):
     service.must(
         "chief", "PATCH /sessions/1", controls={"hold": {"rejects": 2, "seconds": 600}, "budget": 0}
     )
@@ -169,9 +277,8 @@ def test_a_hold_ends_with_its_delay_and_only_rejects_in_a_row_count(service, mon
         assert typical(service) == "accept"
     impostor(service), impostor(service)
     assert service.claim()["decision"] == "reject"
-    later = (datetime.fromisoformat(alerts.now()) + timedelta(seconds=601)).isoformat()
-    monkeypatch.setattr(alerts, "now", lambda: later)
-    assert typical(service) == "accept"
+    early, late = ((datetime.now(UTC) + timedelta(seconds=s)).isoformat() for s in (300, 601))
+    assert (typical(service, time=early), typical(service, time=late)) == ("reject", "accept")
 
 
 def test_a_shifts_report_tells_who_did_what_and_keeps_text_as_text(service, desk):

@@ -22,7 +22,7 @@ from service import FEATURES
 from rlgui.api import RlguiError, Verifier
 from rlgui.client.command import run_session
 from rlgui.client.workspace import WorkspaceClient
-from rlgui.engine.verify import recovery
+from rlgui.engine.verify.recovery import Recovery
 from rlgui.errors import NotFound
 from rlgui.jobs import Waiting, finish
 from rlgui.protocol import calls, events, requests
@@ -213,22 +213,22 @@ def test_the_manuals_door_works_as_printed(service, language):
 
 def test_no_sample_is_put_down_to_someone_who_is_being_erased(service, tmp_path, monkeypatch):
     rows = [row for row in read_rows(STREAM) if row["subject"] == "sim-01"]
-    feed, go_on, redo = (
+    feed, go_on, rebuild = (
         write_rows(tmp_path / "door.csv", rows[:3]),
         threading.Event(),
-        recovery._redo,
+        Recovery.rebuild,
     )
     count = "select count(*) from samples where session_id = 2"
 
     def held_up(*given):
         while not go_on.is_set():
             yield Waiting("")
-        yield from redo(*given)
+        return (yield from rebuild(*given))
 
     with closing(WorkspaceClient(service.path, Device.CPU)) as client, ThreadPoolExecutor() as pool:
         follow(client, feed, identify=True)
         until(lambda: service.log(count) == [(3,)])
-        monkeypatch.setattr(recovery, "_redo", held_up)
+        monkeypatch.setattr(Recovery, "rebuild", held_up)
         pool.submit(client.call, calls.Erase("sim-01", confirmed=True))
         until(lambda: service.log("select * from people where name is null"))
         write_rows(feed, rows[:9])

@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 from contextlib import chdir, closing
 from dataclasses import asdict, replace
@@ -24,7 +25,7 @@ from helpers import (
     write_rows,
 )
 from privacy import held_in, pass_days, reading
-from sqlalchemy import select, update
+from sqlalchemy import delete, insert, select, update
 
 from rlgui.client.workspace import LocalClient
 from rlgui.engine.deleting import Deleting
@@ -42,6 +43,7 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store import schema
+from rlgui.store.desk.rosters import list_rosters
 from rlgui.store.privacy import erasure, retention
 from rlgui.store.privacy.deletion import delete_session
 from rlgui.store.privacy.mentions import Names
@@ -73,7 +75,8 @@ def test_an_erased_person_leaves_the_other_peoples_memories_too(workspace):
                 finish(session.answer(checked.sample_id, answer, "test"))
     close(session)
     theirs = [each.values for each in arrivals if each.truth == "sim-01" != each.claimed]
-    assert theirs[0].tobytes() in session.models.verifier.memory.values.tobytes()
+    records = session.models.verifier.records.values()
+    assert any(theirs[0].tobytes() in record.values.tobytes() for record in records)
     erase(workspace, "sim-01")
     close(resume(workspace))
     held = all_bytes(workspace)
@@ -158,6 +161,65 @@ def test_a_deleted_session_keeps_what_its_people_need(workspace):
         SourceSpec.from_dict(origin),
         True,
     )
+
+
+@pytest.mark.parametrize("how", ["nobody enrolled", "with its people", "erasure", "retention"])
+def test_a_deleted_sessions_phrase_goes_once_nobody_needs_it(workspace, monkeypatch, how):
+    origin = SourceSpec("typing", "quiet harbour")
+    session = finish(start_session(workspace, origin, Settings(trees=3), CPU))
+    if how != "nobody enrolled":
+        rows = np.random.default_rng(0).random((15, len(session.features)))
+        finish(session.shared.enrol({"sim-01": rows}))
+    close(session)
+    delete_session(workspace, session.record, with_people=how == "with its people")
+    if how == "erasure":
+        erase(workspace, "sim-01")
+    elif how == "retention":
+        pass_days(monkeypatch, 40)
+        retention.set_retention(workspace, 30)
+    workspace.scrub()
+    assert not re.search(rb"quiet harbour|hold 1 q", all_bytes(workspace))
+    assert list_rosters(workspace) == {}
+
+
+def test_a_scrub_leaves_no_copy_of_a_row_that_had_moved_between_pages(workspace):
+    rng, names = np.random.default_rng(0), [f"sim-{at:05}" for at in range(3000)]
+    rows = [{"id": at, "name": name, "changed_at": ""} for at, name in enumerate(names)]
+    workspace.write(insert(schema.directory), rows)
+    for at in rng.permutation(3000).tolist():
+        theirs = update(schema.directory).where(schema.directory.c.id == at)
+        workspace.write(theirs.values(notes="n" * int(rng.integers(300))))
+    workspace.write(delete(schema.directory).where(schema.directory.c.id % 3 > 0))
+    workspace.commit_deletion()
+    workspace.scrub()
+    left = set(re.findall(rb"sim-\d{5}", all_bytes(workspace)))
+    assert left == set(map(str.encode, names[::3]))
+
+
+ERASING = """
+import sys
+from pathlib import Path
+from rlgui.store import schema
+from rlgui.store.workspace import Workspace
+with Workspace(Path(sys.argv[1])) as workspace:
+    rows = [{"name": f"sim-{at}", "changed_at": "", "photo": bytes(9000)} for at in range(2000)]
+    workspace.append(schema.directory, rows)
+    workspace.commit()
+    workspace.write(schema.directory.update().values(photo=bytes(8000)))
+    workspace.commit_deletion()
+    workspace.scrub()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="takes its temporary folder from elsewhere")
+def test_an_erasure_copies_nothing_to_the_temporary_folder(tmp_path):
+    """SQLite unlinks such a file at once, so only the folder's time shows it."""
+    (temporary := tmp_path / "temporary").mkdir()
+    os.utime(temporary, (0, 0))
+    environment = os.environ | {"SQLITE_TMPDIR": str(temporary)}
+    subprocess.run([sys.executable, "-c", ERASING, tmp_path / "w"], env=environment, check=True)
+    assert temporary.stat().st_mtime == 0
+    assert not list((tmp_path / "w").rglob("*draft*"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no file modes")
@@ -287,7 +349,7 @@ def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(works
 def test_a_name_leaves_the_list_of_walks(workspace):
     walks = Walk("/walks/7/a.csv", "7"), Walk("/walks/8/7.csv", "8")
     journal, origin = VerificationJournal(workspace), SourceSpec("walks", "Phone", walks=walks)
-    journal.start(origin.title, True, {}, {"origin": asdict(origin)})
+    journal.start(origin.title, True, asdict(Settings()), {"origin": asdict(origin)})
     journal.person("7", None)
     journal.commit()
     erase(workspace, "7")
@@ -318,7 +380,7 @@ def test_a_note_keeps_its_wording_and_loses_a_name_that_was_cut_off():
     assert Names({long}).out_of_note(note(long[:40])) == note("(erased)")
 
 
-def test_an_erased_operators_answers_stay_and_teach_the_same(workspace):
+def test_an_erased_operators_answers_stay_with_what_they_taught(workspace):
     session = start(workspace, trees=3, budget=1)
     for operator in ("Gue\u0301rite", "Night desk") * 2:
         finish(session.answer(session.step().sample_id, Answer.YES, operator))
@@ -328,6 +390,5 @@ def test_an_erased_operators_answers_stay_and_teach_the_same(workspace):
     close(again)
     assert not re.search(rb"Gu.{1,7}rite", all_bytes(workspace))
     assert len(set(workspace.read(select(schema.answers.c.operator)))) == 2
-    values = read_enrolment(ENROL).people["sim-02"][0]
-    before, after = (each.models.verifier.assess(1, values) for each in (session, again))
-    assert after.score == pytest.approx(before.score)
+    before, after = (each.models.verifier.state()["records"] for each in (session, again))
+    np.testing.assert_equal(after, before)

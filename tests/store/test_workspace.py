@@ -22,8 +22,8 @@ def test_the_migrations_build_the_schema(workspace):
 
 
 def test_the_log_is_durable_and_checks_its_keys(workspace):
-    names = ("journal_mode", "synchronous", "foreign_keys")
-    assert [workspace.read(text(f"PRAGMA {name}"))[0][0] for name in names] == ["wal", 2, 1]
+    names = ("journal_mode", "synchronous", "foreign_keys", "fullfsync")
+    assert [workspace.read(text(f"PRAGMA {name}"))[0][0] for name in names] == ["wal", 2, 1, 1]
 
 
 def test_one_writer_at_a_time(tmp_path):

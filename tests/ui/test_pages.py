@@ -180,17 +180,22 @@ def test_people_are_enrolled_renamed_and_erased_while_the_stream_runs(
 
     console.until(lambda: people.people)
     choose(people.add, "Enrol people in this session")
-    console.until(lambda: ["not" in each for each in texts(people.table, 1)] == [0, 0, 0, 1, 1])
+    console.until(lambda: texts(people.table) == ["sim-01", "sim-02", "sim-03"])
+    # A name that is only claimed is nobody, until it is given a record.
+    choose(people.add, "One person")
+    form = people.findChild(PersonForm)
+    form.name.setText("sim-04")
+    form.go.click()
+    console.until(lambda: ["not" in each for each in texts(people.table, 1)] == [0, 0, 0, 1])
     select("sim-04")
     choose(people.person.enrol, "from their claims")
     console.until(lambda: "not" not in texts(people.table, 1)[3])
     select("sim-02")
     console.click(people.person.erase)
-    # The stream may claim them again, which lists the name anew, as not enrolled.
     console.until(lambda: sum("not" not in each for each in texts(people.table, 1)) == 3)
     select("sim-01")
     console.click(people.person.edit)
-    form = people.findChild(PersonForm)
+    [form] = [each for each in people.findChildren(PersonForm) if each.isVisible()]
     form.name.setText("a new name")
     form.go.click()
     console.settle()

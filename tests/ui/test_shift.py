@@ -51,12 +51,12 @@ def test_naming_a_candidate_or_a_newcomer_and_undoing_that(open_console, monkeyp
 def test_a_suspicious_answer_is_listed_until_it_is_given_again(open_console):
     console = open_console(budget=1)
     console.pause_at(waiting=15)
-    plain = max(console.page.incoming.model.records, key=lambda sample: sample.score)
+    plain = min(console.page.incoming.model.records, key=lambda sample: sample.score)
     for doubted in ([plain.id], []):
         console.window.bridge.send(requests.Select(plain.id))
         console.settle()
         assert ("Look again" in console.card.advice.text()) == (not doubted)
-        console.answer("y")
+        console.answer("n")
         console.window.bridge.send(requests.ListSamples(Narrowing(SampleFilter.SUSPICIOUS)))
         console.settle()
         assert [sample.id for sample in console.page.incoming.model.records] == doubted
@@ -101,10 +101,10 @@ def test_strictness_shows_the_rates_that_can_be_told_and_moves_the_threshold(ope
     assert dialog.expected.text() == "Strictness +2.00: no rate can be told here."
     rates = np.array([[0.3, np.nan], [np.nan, 0.12]])
     console.window.bridge.announce(
-        events.TradeOffShown(2, np.array([-2.0, 2]), rates, Copies.FLAG, Deadline(), Hold())
+        events.TradeOffShown(2, np.array([-2.0, 2]), rates, Copies.REJECT, Deadline(), Hold())
     )
     assert dialog.expected.text() == "Strictness +2.00: about 12% of genuine samples rejected."
-    dialog.copies.setCurrentText("Flag it, and reject it")
+    dialog.copies.setCurrentText("Flag it, and decide by its score")
     dialog.accept()
     console.window.bridge.send(requests.StepOnce())
     console.settle()
@@ -112,7 +112,7 @@ def test_strictness_shows_the_rates_that_can_be_told_and_moves_the_threshold(ope
     assert newest < earlier - 0.1
     assert console.page.controls.strictness.text() == "Strictness +2…"
     assert console.log("select detail from events where kind = 'copies'") == [
-        ('{"copies": "reject"}',)
+        ('{"copies": "flag"}',)
     ]
 
 
@@ -128,7 +128,7 @@ def test_flagged_samples_say_why_and_thin_enrolments_are_marked(open_console, tm
     console.settle()
     listed = console.page.incoming.model
     shown = [listed.data(listed.index(row, 4)) for row in range(listed.rowCount())]
-    assert shown == ["⚠ reject, unlike anyone", "⚠ accept, a copy"]
+    assert shown == ["⚠ reject, unlike anyone", "⚠ reject, a copy"]
     console.window.bridge.send(requests.Select(listed.records[1].id))
     console.settle()
     assert "possible replay" in console.card.advice.text()

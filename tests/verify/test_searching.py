@@ -1,11 +1,14 @@
 import numpy as np
+import pytest
 from helpers import Crowd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlgui.verify.default.cohort import tree_outputs
-from rlgui.verify.default.neighbours import neighbours
-from rlgui.verify.memory import SEARCHED_PEOPLE, SLOTS, SampleKind
+from rlgui.protocol.verify.constants import Constants
+from rlgui.verify.default import forests
+from rlgui.verify.default.forests import tree_outputs
+from rlgui.verify.default.neighbours import local_centre
+from rlgui.verify.outcomes import Answered, Claim
 from rlgui.verify.trees.forest import Forest
 
 
@@ -27,32 +30,31 @@ def test_one_point_and_a_batch_reach_the_leaves_of_a_plain_walk(depth, trees, se
 
 def test_the_quick_vote_follows_every_edit_and_regrowth():
     crowd = Crowd()
-    verifier = crowd.verifier(2, regrow_every=3, policy="random")
+    verifier = crowd.verifier(2, constants=Constants(regrow_every=3), policy="random")
     for person, values, genuine in crowd.claims(2, 20):
-        verifier.learn(person, values, genuine)
-        found, forest = verifier.assess(person, values), verifier.forests[person]
+        verifier.learn(Answered(Claim(person, values), genuine))
+        found, forest = verifier.assess(person, values), verifier.forest(person)
         assert (found.tree_outputs == tree_outputs(forest, forest.leaves(found.point[None]))).all()
 
 
-def test_a_large_crowd_is_searched_in_part_and_still_named_right():
-    count = SEARCHED_PEOPLE + 16
-    crowd = Crowd(count, width=30)
-    verifier = crowd.verifier(count, trees=3, max_depth=6)
-    samples = [crowd.samples(person, 1)[0] for person in range(count)]
-    rows, _ = verifier.memory.search(verifier.cohort.space.project(samples[0]), person=count - 1)
-    assert count - 1 in rows
-    assert len(rows) < count / 2
-    named = [verifier.identify(each)[0].person for each in samples]
-    assert np.mean(named == np.arange(count)) > 0.95
+def test_a_large_crowd_is_searched_in_part_and_still_named_right(monkeypatch):
+    monkeypatch.setattr(forests, "MOST_HELD", 10)
+    crowd = Crowd(80, width=30)
+    verifier = crowd.verifier(80, trees=3, max_depth=6, identify=True)
+    samples = [crowd.samples(person, 1)[0] for person in range(80)]
+    named = [verifier.check(Claim(None, each)).person for each in samples]
+    assert np.mean(named == np.arange(80)) > 0.95
+    assert len(verifier.state()["matcher"]["forests"]["held"]) == 10
 
 
-@given(st.integers(0, 99), st.integers(1, 4), st.integers(0, 3))
-def test_the_quick_neighbours_are_those_of_a_plain_sort(seed, people, generated):
-    rng, genuine = np.random.default_rng(seed), SLOTS[SampleKind.GENUINE]
-    distances = np.float32(rng.uniform(1, 9, (people, SLOTS[SampleKind.SUSPECTS].stop)))
-    distances[rng.random(distances.shape) < 0.7] = np.inf
-    background = np.float32(rng.uniform(1, 2, generated))
-    others = [*distances[1:].ravel(), *distances[0, SLOTS[SampleKind.IMPOSTORS]], *background]
-    means = [np.sort(side)[:3].mean() for side in (distances[0, genuine], others)]
-    plain = *means, distances[:, genuine].min(1).argmin(), distances.min()
-    assert np.allclose(neighbours(distances, 0, background), plain)
+@given(st.integers(0, 99), st.integers(1, 12))
+def test_the_quick_local_centre_is_that_of_a_plain_sort(seed, count):
+    rng = np.random.default_rng(seed)
+    points, point = np.float32(rng.normal(size=(20, 6))), np.float32(rng.normal(size=6))
+    chosen = (rng.random(20) < 0.4) | (np.arange(20) == 0)
+    squares = np.where(chosen, ((points - point) ** 2).sum(1), np.inf)
+    rows = squares.argsort()[: min(count, chosen.sum())]
+    weights = squares[rows] ** -3.0 / (squares[rows] ** -3.0).sum()
+    plain = np.abs(point - weights @ points[rows]).mean() ** 2 / (1 + weights @ weights)
+    distance, found, _ = local_centre(points, chosen, point, count, 3.0)
+    assert (distance, found.tolist()) == (pytest.approx(plain, rel=1e-3), rows.tolist())

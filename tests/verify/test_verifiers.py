@@ -10,13 +10,16 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from rlgui.dqn.replay import Transitions
+from rlgui.protocol.verify.constants import Constants
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.settings import Settings
+from rlgui.store.packing import pack, unpack
 from rlgui.verify.default.pretraining import pretrain
 from rlgui.verify.default.verifier import DefaultVerifier
 from rlgui.verify.gate import Gate
-from rlgui.verify.memory import SampleKind
+from rlgui.verify.outcomes import Answered, Claim
 from rlgui.verify.profiles import new_verifier
+from rlgui.verify.records import Role
 from rlgui.verify.trees.forest import GENUINE
 
 both_profiles = pytest.mark.parametrize("profile", ["default", "paper"])
@@ -26,16 +29,15 @@ def error_rates(verifier, claims, budget=0.1):
     """False rejects and false accepts, of the decisions made before any answer."""
     gate, wrong = Gate(budget), {True: [], False: []}
     for person, values, genuine in claims:
-        assessment = verifier.assess(person, values)
-        verifier.observe(assessment)
+        assessment = verifier.check(Claim(person, values))
         wrong[genuine].append(assessment.accepted != genuine)
-        if gate.consider(assessment.uncertainty):
-            verifier.learn(person, values, genuine)
+        if gate.consider(assessment.uncertainty, assessment.worth_asking):
+            verifier.learn(Answered(assessment.claim, genuine))
     return np.mean(wrong[True]), np.mean(wrong[False])
 
 
-def drift_error(count=2000, budget=0.1, **settings):
-    crowd = Crowd(drift=1.5)
+def drift_error(count=2000, budget=0.1, seed=0, **settings):
+    crowd = Crowd(drift=1.5, seed=seed)
     return np.mean(error_rates(crowd.verifier(5, **settings), crowd.claims(5, count), budget))
 
 
@@ -46,7 +48,8 @@ def test_the_dqns_edits_beat_none_and_random_ones():
 
 
 def test_refresh_and_fusion_beat_edits_alone():
-    assert drift_error() < 0.7 * drift_error(edits_only=True)
+    whole, edits = (sum(drift_error(seed=s, edits_only=e) for s in range(3)) for e in (False, True))
+    assert whole < 0.7 * edits
 
 
 def test_the_papers_rnn_learns_to_read_the_answer_from_the_node_matrix():
@@ -92,7 +95,8 @@ def test_an_untrained_dqn_learns_which_edit_pays():
         if weights:
             verifier.learner.load_weights(weights)
         list(verifier.enrol({person: crowd.samples(person, 40) for person in range(5)}))
-        return np.mean([verifier.learn(*claim).rewards.mean() for claim in crowd.claims(5, 20)])
+        answers = [Answered(Claim(who, row), yes) for who, row, yes in crowd.claims(5, 20)]
+        return np.mean([verifier.learn(answer).rewards.mean() for answer in answers])
 
     assert reward(pretrain(streams=2, claims=1000).weights()) > max(2 * reward(None), 0.05)
 
@@ -137,12 +141,11 @@ def test_answers_keep_a_persistent_impostor_from_being_learned():
 def test_a_no_takes_a_self_accepted_sample_out_of_memory():
     crowd = Crowd()
     verifier, values = crowd.verifier(5), crowd.centres[0]
-    memory = verifier.memory
-    verifier.observe(verifier.assess(0, values))
-    assert len(memory.genuine_values(0)) == 41
-    verifier.learn(0, values, genuine=False, prompted=False)
-    assert len(memory.genuine_values(0)) == 40
-    assert np.array_equal(memory.shelf(memory.values, 0, SampleKind.IMPOSTORS), [values])
+    record, found = verifier.records[0], verifier.check(Claim(0, values))
+    assert len(record.references) == 41
+    verifier.learn(Answered(found.claim, genuine=False, prompted=False))
+    assert len(record.references) == 40
+    assert np.array_equal(record.values[record.roles == Role.IMPOSTOR], [values])
 
 
 @both_profiles
@@ -160,8 +163,9 @@ def test_looking_changes_nothing(profile):
 def test_an_answer_trains_the_dqn_on_a_transition_from_each_tree(profile):
     crowd = Crowd()
     verifier = crowd.verifier(3, profile=profile)
-    preview = verifier.preview(verifier.assess(0, crowd.centres[1]), genuine=True)
-    lesson = verifier.learn(0, crowd.centres[1], genuine=True)
+    found = verifier.check(Claim(0, crowd.centres[1]))
+    preview = verifier.preview(found, genuine=True)
+    lesson = verifier.learn(Answered(found.claim, genuine=True))
     assert np.array_equal(lesson.plan.q_values, preview.q_values)
     assert (len(verifier.learner.replay), verifier.learner.updates) == (30, 1)
     assert lesson.score_after == verifier.assess(0, crowd.centres[1]).score != lesson.score_before
@@ -211,7 +215,40 @@ numbers = st.floats(-1e30, 1e30) | st.sampled_from([0.0, 1.0])
 def test_any_finite_numbers_give_a_finite_score(profile, people, values):
     verifier = new_verifier(3, Settings(profile=profile, trees=3), CPU)
     list(verifier.enrol(dict(enumerate(people))))
-    lesson = verifier.learn(0, values, genuine=True)
+    lesson = verifier.learn(Answered(Claim(0, values), genuine=True))
     assert 0 <= lesson.score_before <= 1
     assert 0 <= lesson.score_after <= 1
     assert math.isfinite(lesson.loss)
+
+
+@both_profiles
+def test_a_restored_model_goes_on_exactly_as_the_saved_one(profile):
+    crowd = Crowd()
+    verifier, claims = crowd.verifier(5, profile=profile, trees=8), list(crowd.claims(5, 300))
+    error_rates(verifier, claims[:200])
+    restored = new_verifier(crowd.width, verifier.settings, CPU)
+    restored.restore(unpack(pack(verifier.state())))
+    assert error_rates(restored, claims[200:]) == error_rates(verifier, claims[200:])
+    assert fingerprint(restored) == fingerprint(verifier)
+
+
+def test_the_order_of_enrolment_does_not_matter():
+    crowd = Crowd(20, drift=0)
+    people, claims = {at: crowd.samples(at, 15) for at in range(10)}, list(crowd.claims(10, 400))
+    margins = []
+    for batches in ([people], [{at: people[at]} for at in reversed(people)]):
+        verifier = new_verifier(crowd.width, Settings(), CPU)
+        for batch in batches:
+            list(verifier.enrol(batch))
+        margins.append(np.array([verifier.assess(*claim[:2]).margin for claim in claims]))
+    assert np.corrcoef(*margins)[0, 1] > 0.99
+    assert np.mean((margins[0] < 0) != (margins[1] < 0)) < 0.02
+
+
+def test_a_record_is_bounded_and_false_claims_push_out_no_reference():
+    crowd, constants = Crowd(30, drift=0), Constants(references=50, unlearned=10, answered=5)
+    verifier = crowd.verifier(5, trees=4, constants=constants)
+    error_rates(verifier, ((0, crowd.samples(at % 30, 1)[0], at % 30 == 0) for at in range(900)))
+    counts = np.bincount(verifier.records[0].roles, minlength=len(Role))
+    assert counts[Role.ENROLLED] == 40
+    assert (counts <= [50, 5, 50, 11, 11, 5]).all()

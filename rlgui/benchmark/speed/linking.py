@@ -1,18 +1,14 @@
 """How linking's time, memory and disk grow with the number of tracklets, on simulated features."""
 
 import csv
-import subprocess
-import sys
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
-from time import perf_counter, sleep
+from time import perf_counter
 
 import numpy as np
-import psutil
 
+from rlgui.benchmark.speed.memory import watched_python
 from rlgui.benchmark.trial import Trial
-from rlgui.errors import RlguiError
 from rlgui.inputs.cameras.folders import SIMULATED_MARKER
 from rlgui.jobs import Job, Progress
 
@@ -26,20 +22,12 @@ def measure(trial: Trial) -> Job[None]:
         yield from _draw(folder, count, trial.seed)
         cameras = [str(folder / f"camera{at}") for at in range(_CAMERAS)]
         options = "--workspace", str(folder / "workspace"), "--out", str(folder / "identities.csv")
-        command = [sys.executable, "-m", "rlgui", "reid", "link", *cameras, *options]
-        began, most = perf_counter(), 0
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as running:
-            while running.poll() is None:
-                yield Progress(f"Linking {count:,} tracklets")
-                with suppress(psutil.Error):
-                    most = max(most, psutil.Process(running.pid).memory_info().rss)
-                sleep(0.05)
-        if running.returncode:
-            raise RlguiError("Linking failed.")
+        began, command = perf_counter(), ("-m", "rlgui", "reid", "link", *cameras, *options)
+        ran = yield from watched_python(f"Linking {count:,} tracklets", *command)
         disk = sum(path.stat().st_size for path in (folder / "workspace").rglob("*"))
         figures = {
             "Seconds": perf_counter() - began,
-            "Memory, MB": most / 1e6,
+            "Memory, MB": ran.peak / 1e6,
             "Disk, MB": disk / 1e6,
         }
         figures["People linked exactly"] = _exact_share(folder / "identities.csv")

@@ -10,7 +10,7 @@ from rlgui.benchmark.verify.protocols import ClaimSplit
 from rlgui.benchmark.verify.run import split_of
 from rlgui.jobs import Job, Progress, labelled
 from rlgui.protocol.verify.settings import Settings
-from rlgui.verify.default.cohort import tree_outputs
+from rlgui.verify.default.forests import tree_outputs, vote
 from rlgui.verify.default.verifier import DefaultVerifier
 
 _SCORED = 500
@@ -36,11 +36,11 @@ def _scoring(trial: Trial, split: ClaimSplit) -> Job[None]:
     yield from labelled("Enrolling", verifier.enrol(split.enrolment))
     yield Progress("Scoring")
     person = int(np.bincount(split.claimed).argmax())
-    values, cohort = split.values[split.claimed == person][:_SCORED], verifier.cohort
-    points, forest = cohort.space.project(values), verifier.forests[person]
+    values, matcher = split.values[split.claimed == person][:_SCORED], verifier.matcher
+    points, forest = matcher.gallery.space.project(values), matcher.forests.use(person)
     river, rows = half_space_trees(split.enrolment[person], trial.seed), as_dicts(values)
     ours = {
-        "The trees, singly": lambda: [cohort.vote(person, point) for point in points],
+        "The trees, singly": lambda: [vote(forest, point) for point in points],
         "The trees, in a batch": lambda: tree_outputs(forest, forest.leaves(points)).mean(1),
         "With projection and neighbours": lambda: [verifier.assess(person, row) for row in values],
     }

@@ -60,7 +60,8 @@ def _compare(trial: Trial, split: ClaimSplit) -> Job[None]:
 
 def adaptive(trial: Trial, split: ClaimSplit, settings: Settings) -> dict[str, Contender]:
     """The default profile and its two strongest rivals, which get the same gate and answers."""
-    treeless = replace(settings, policy=Policy.NONE, tree_weight=0.0)
+    constants = replace(settings.constants, tree_weight=0.0)
+    treeless = replace(settings, policy=Policy.NONE, constants=constants)
     return {
         "default": product(trial, split, settings),
         "default, no trees": product(trial, split, treeless),

@@ -9,7 +9,7 @@ from rlgui.arrays import Floats
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.protocol.records import SIMULATED_OPERATOR
 from rlgui.protocol.verify.settings import Settings
-from rlgui.verify.outcomes import Answered
+from rlgui.verify.outcomes import Answered, Assessment, Claim
 
 
 class Verdict(NamedTuple):
@@ -24,11 +24,14 @@ class Contender(Protocol):
     def check(self, person: int, values: Floats) -> Verdict:
         """Score a claim, and only then learn what can be learned without an answer."""
 
-    def learn(self, person: int, values: Floats, genuine: bool, accepted: bool) -> None: ...
+    def answer(self, genuine: bool, prompted: bool = True) -> None:
+        """Learn from an answer about the claim that was checked last."""
 
 
 class Product:
     """The models and the gate of a session, without its log."""
+
+    _latest: Assessment
 
     def __init__(self, width: int, settings: Settings, device: torch.device) -> None:
         self.models = Pipeline.new(width, settings, device)
@@ -38,11 +41,22 @@ class Product:
         return self.models.verifier.enrol(people)
 
     def check(self, person: int, values: Floats) -> Verdict:
-        found, asked = self.models.check(person, values)
+        found, asked = self.models.check(Claim(person, values))
+        self._latest = found
         self.log_odds.append(found.margin)
         return Verdict(found.score, found.score - found.threshold, asked)
 
-    def learn(self, person: int, values: Floats, genuine: bool, accepted: bool) -> None:
-        self.models.learn(
-            Answered(person, values, genuine, True, SIMULATED_OPERATOR, None, accepted)
-        )
+    def answer(self, genuine: bool, prompted: bool = True) -> None:
+        self.models.verifier.learn(answer_to(self._latest, genuine, prompted))
+
+
+def answer_to(found: Assessment, genuine: bool, prompted: bool = True) -> Answered:
+    """The simulated operator's Yes or No, as a session would hand it to the verifier."""
+    return Answered(
+        found.claim,
+        genuine,
+        prompted=prompted,
+        operator=SIMULATED_OPERATOR,
+        accepted=found.accepted,
+        flag=found.flag,
+    )

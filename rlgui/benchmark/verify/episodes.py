@@ -8,18 +8,17 @@ from numpy.random import Generator
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols, rates
+from rlgui.benchmark.verify.contenders import answer_to
 from rlgui.benchmark.verify.run import samples_of
 from rlgui.benchmark.verify.samples import Samples
 from rlgui.charts import Chart
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.errors import InputError
 from rlgui.jobs import Job, Progress, labelled
-from rlgui.protocol.records import SIMULATED_OPERATOR
 from rlgui.protocol.verify.episodes import BOUND, Course, Verdict
 from rlgui.protocol.verify.settings import Settings
-from rlgui.verify.outcomes import Answered
-from rlgui.verify.profiles import suited_to
-from rlgui.verify.stopping.experience import MOST
+from rlgui.verify.outcomes import Claim
+from rlgui.verify.stopping.network import MOST
 
 _LENGTH, _RUN = 5, 40  # samples in an episode, and at most in one person's turn at the device
 _BOUNDS = np.arange(0, 81) / 10
@@ -37,16 +36,14 @@ def curve(trial: Trial) -> Job[None]:
     genuine = np.array([samples.person[rows[0]] == claimed for claimed, rows in episodes])
     for at, (claimed, rows) in enumerate(episodes):
         course, values = Course(limit=_LENGTH, by_dqn=True), samples.values[rows]
-        margins[at] = [
-            models.episodic.margin(models.verifier.assess(claimed, each)) for each in values
-        ]
+        margins[at] = [models.verifier.assess(claimed, each).margin for each in values]
         while course.verdict == Verdict.UNSURE:
-            found, asked, course = models.check_in(course, claimed, values[len(course.looks)], at)
+            claim = Claim(claimed, values[len(course.looks)])
+            found, asked, course = models.check_in(course, claim, at)
         used[at] = len(course.looks)
         margins[at, : used[at]] = course.margins
         if asked:
-            told = claimed, found.values, bool(genuine[at]), True, SIMULATED_OPERATOR, None
-            models.learn(Answered(*told, found.accepted, False, course))
+            models.verifier.learn(answer_to(found, bool(genuine[at]))._replace(course=course))
         yield Progress("Episodes", at / len(episodes))
     weights = margins.clip(-MOST, MOST).cumsum(1)
     ways = {f"Always {count}": np.full(len(used), count) for count in range(1, _LENGTH + 1)}
@@ -78,9 +75,8 @@ def hands(trial: Trial) -> Job[None]:
         owner, course, delay = int(samples.person[rows[0]]), Course(), np.inf
         for at, row in enumerate(np.r_[rows, strangers[other]], 1 - len(rows)):
             course = course if course.verdict == Verdict.UNSURE else course.following()
-            course = models.check_in(
-                course._replace(limit=_LENGTH), owner, samples.values[row], at
-            )[2]
+            claim = Claim(owner, samples.values[row])
+            course = models.check_in(course._replace(limit=_LENGTH, by_dqn=True), claim, at)[2]
             if course.changed_hands:
                 false_alarms += at <= 0
                 if at > 0:
@@ -92,13 +88,12 @@ def hands(trial: Trial) -> Job[None]:
     caught = np.array([delay for delay in delays if np.isfinite(delay)] or [np.nan])
     figures = {"Noticed": np.isfinite(delays).mean(), "Median samples": np.median(caught)}
     figures |= {"Mean samples": caught.mean(), "False alarms in 1,000": 1000 * false_alarms / own}
-    trial.results.add("A change of hands", "The rule", figures)
+    trial.results.add("A change of hands", "The DQN", figures)
 
 
 def _enrolled(trial: Trial, samples: Samples, rng: Generator) -> Job[tuple[Pipeline, Ints]]:
     enrolled = protocols.enrolled_people(samples, rng)
-    settings = suited_to(samples.features, Settings(seed=trial.seed))
-    models = Pipeline.new(samples.values.shape[1], settings, trial.device)
+    models = Pipeline.new(samples.values.shape[1], Settings(seed=trial.seed), trial.device)
     first = samples.visit == 0
     people = {each: samples.values[first & (samples.person == each)] for each in enrolled.tolist()}
     yield from labelled("Enrolling", models.verifier.enrol(people))

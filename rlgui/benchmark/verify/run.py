@@ -18,8 +18,8 @@ from rlgui.protocol.verify.settings import Settings
 BUILD, SCORE, UPDATE = "Build, ms a person", "Score, ms a claim", "Update, ms an answer"
 
 
-def samples_of(trial: Trial) -> Samples:
-    samples = read_samples(trial.data)
+def samples_of(trial: Trial, folders: tuple[str, ...] = ()) -> Samples:
+    samples = read_samples(trial.data, folders)
     trial.results.simulated = samples.simulated
     if len(chosen := trial.people.among(len(samples.people))) < LEAST_PEOPLE:
         raise InputError(trial.data, f"needs {LEAST_PEOPLE} people in each half")
@@ -56,7 +56,7 @@ def go_on(name: str, split: ClaimSplit, contender: Contender, operator: Operator
         accepted = verdict.margin < 0
         if verdict.asked and (answer := operator(genuine, accepted)) is not None:
             start = perf_counter()
-            contender.learn(person, values, answer, accepted)
+            contender.answer(answer)
             updates.append(perf_counter() - start)
         if len(verdicts) % 100 == 0:
             yield Progress(name, len(verdicts) / len(split.claimed))

@@ -34,7 +34,6 @@ class Samples(NamedTuple):
     person: Ints  # from 0, in blocks
     visit: Ints  # from 0, for each person
     simulated: bool = False
-    features: tuple[str, ...] = ()
 
     @property
     def people(self) -> list[Ints]:
@@ -45,10 +44,15 @@ class Samples(NamedTuple):
         person = np.searchsorted(chosen, self.person[kept])
         return self._replace(values=self.values[kept], person=person, visit=self.visit[kept])
 
+    def of_visits(self, *chosen: int) -> "Samples":
+        kept = np.isin(self.visit, chosen)
+        return Samples(self.values[kept], self.person[kept], self.visit[kept], self.simulated)
+
 
 @cache
-def read_samples(path: Path) -> Samples:
-    layout = _layout(path)
+def read_samples(path: Path, folders: tuple[str, ...] = ()) -> Samples:
+    """Of recordings, `folders` picks the visits and orders them. Otherwise their names do."""
+    layout = _layout(path, folders)
     rows, named, column = in_time_order(layout), person_column(layout), visit_column(layout.table)
     enrolment = finish(read_enrolment(layout, rows))
     sizes = [len(own) for own in enrolment.people.values()]
@@ -64,16 +68,23 @@ def read_samples(path: Path) -> Samples:
         np.repeat(np.arange(len(sizes)), sizes),
         np.concatenate(visits),
         enrolment.simulated,
-        enrolment.features,
     )
 
 
-def _layout(path: Path) -> Layout:
+def visit_folders(path: Path) -> list[str]:
+    """Those of recordings that lie as <visit>/<person>.csv, in natural order."""
+    return sorted({walk.parent.name for walk in path.glob("*/*.csv")}, key=natural)
+
+
+def _layout(path: Path, folders: tuple[str, ...] = ()) -> Layout:
     """A table, a folder that holds one, or recordings as <visit>/<person>.csv."""
     if path.is_file():
         return _free_text(path) or read_layout(path, {})[0]
-    if walks := sorted(path.glob("*/*.csv"), key=lambda walk: natural(str(walk))):
-        named = [Walk(str(walk), walk.stem) for walk in walks]
+    if named := [
+        Walk(str(walk), walk.stem)
+        for visit in folders or visit_folders(path)
+        for walk in sorted((path / visit).glob("*.csv"), key=lambda walk: natural(walk.name))
+    ]:
         return Layout(finish(gait_table(named, None, Units.AUTO)).as_text(str(path)), {})
     if len(tables := list(path.glob("*.csv"))) != 1:
         raise InputError(path, "holds neither one table nor recordings as <visit>/<person>.csv")

@@ -25,6 +25,8 @@ class SelfTrainingNeighbours:
     The score is the log ratio of squared distances to the nearest own and other samples.
     """
 
+    _latest: tuple[int, Floats]
+
     def __init__(self, budget: float) -> None:
         self._gate = Gate(budget)
         self._threshold, self._rejected = 0.0, 0.5
@@ -53,16 +55,27 @@ class SelfTrainingNeighbours:
         yield 1.0
 
     def check(self, person: int, values: Floats) -> Verdict:
-        point = self._point(values)
-        score = self._score(person, point)
-        margin = score - self._threshold
-        self._rejected += ((margin >= 0) - self._rejected) / 500
-        asked = self._gate.consider(-abs(margin))
-        if not -_SURE_OWN <= margin <= _SURE_STRANGER:
-            self._remember(person, point, margin < 0)
-        return Verdict(score, margin, asked)
+        self._latest = person, values
+        margin = self.margin(person, values)
+        return Verdict(margin + self._threshold, margin, self.observe(person, values[None], margin))
 
-    def learn(self, person: int, values: Floats, genuine: bool, accepted: bool) -> None:
+    def answer(self, genuine: bool, prompted: bool = True) -> None:
+        person, values = self._latest
+        self.learn(person, values, genuine)
+
+    def margin(self, person: int, values: Floats) -> float:
+        """Under 0, the sample is taken for the person's. Changes nothing."""
+        return self._score(person, self._point(values)) - self._threshold
+
+    def observe(self, person: int, samples: Floats, margin: float) -> bool:
+        """Learn from samples that were decided together, and say whether to ask about them."""
+        self._rejected += ((margin >= 0) - self._rejected) / 500
+        if not -_SURE_OWN <= margin <= _SURE_STRANGER:
+            for values in samples:
+                self._remember(person, self._point(values), margin < 0)
+        return self._gate.consider(-abs(margin))
+
+    def learn(self, person: int, values: Floats, genuine: bool) -> None:
         """The threshold takes a step of logistic regression, with both classes weighed alike."""
         point, row = self._point(values), self._people[person]
         self._norms[row, (self._points[row] == point).all(1)] = np.inf

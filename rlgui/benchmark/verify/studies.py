@@ -25,7 +25,7 @@ class _Chance(Gate):
         super().__init__(budget)
         self._rng = np.random.default_rng(seed)
 
-    def consider(self, uncertainty: float, wary: bool = False) -> bool:
+    def consider(self, uncertainty: float, worth_asking: bool = True, wary: bool = False) -> bool:
         return self._rng.random() < self.budget
 
 
@@ -57,8 +57,10 @@ def asking(trial: Trial) -> Job[None]:
 
 def depth(trial: Trial) -> Job[None]:
     def vary(split: ClaimSplit, settings: Settings, value: int) -> tuple[ClaimSplit, Settings]:
-        ends = {"terminal_depth": value * 2 // 3, "paper_terminal_depth": value - 1}
-        return split, replace(settings, max_depth=value, **ends)  # type: ignore[arg-type]
+        constants = replace(settings.constants, terminal_depth=value * 2 // 3)
+        return split, replace(
+            settings, max_depth=value, constants=constants, paper_terminal_depth=value - 1
+        )
 
     return _study(trial, "Depth", (3, 6, 9, 12), vary)
 

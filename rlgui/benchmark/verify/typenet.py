@@ -19,7 +19,7 @@ from rlgui.protocol.free_text import TEXT_FEATURES, text_features, windows
 from rlgui.protocol.keystrokes import Stroke
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.curves import equal_error_rate, trade_off
-from rlgui.verify.profiles import new_verifier, suited_to
+from rlgui.verify.default.verifier import DefaultVerifier
 
 _SENTENCES, _KEYS, _HOP, _MOST_PEOPLE = 5, 50, 10, 300
 
@@ -42,11 +42,11 @@ def eer(trial: Trial) -> Job[None]:
             claims[len(claims)] = rows([each[:_KEYS] for each in sentences[-_SENTENCES:]])
     if len(claims) < 2:
         raise InputError(trial.data, "needs two typists, each with ten sentences")
-    settings = suited_to(TEXT_FEATURES, Settings(seed=trial.seed))
-    verifier = new_verifier(len(TEXT_FEATURES), settings, trial.device)
+    verifier = DefaultVerifier(len(TEXT_FEATURES), Settings(seed=trial.seed), trial.device)
     yield from labelled("Enrolling", verifier.enrol(enrolment))
     found = []
     for person, own in claims.items():
+        verifier.matcher.forests.use(person)  # or it would be grown anew for every claim
         false = [rng.choice(theirs) for other, theirs in claims.items() if other != person]
         scores = np.array([verifier.assess(person, values).margin for values in (*own, *false)])
         found.append(equal_error_rate(*trade_off(scores, np.arange(len(scores)) < len(own))))

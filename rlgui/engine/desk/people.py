@@ -58,10 +58,13 @@ class PeopleDesk:
             case people.Suspend(person, text, alert):
                 self._check_alert(alert, person)
                 self._directory.change(person, suspended=True)
-                log_action(workspace, operator, ActionKind.SUSPEND, person, text, alert)
+                for each in self._namesakes(person):
+                    about = alert if each == person else None
+                    log_action(workspace, operator, ActionKind.SUSPEND, each, text, about)
             case people.Reinstate(person):
                 self._directory.change(person, suspended=False)
-                log_action(workspace, operator, ActionKind.REINSTATE, person)
+                for each in self._namesakes(person):
+                    log_action(workspace, operator, ActionKind.REINSTATE, each)
             case people.ClearHold(person, text, alert):
                 self._check_alert(alert, person)
                 if not clear_holds(workspace, set(self._directory.persons(person).values())):
@@ -71,6 +74,10 @@ class PeopleDesk:
                 return (yield from self._describe(call, operator))
         self._sessions.take_in()
         return reply
+
+    def _namesakes(self, person: int) -> list[int]:
+        """With the person."""
+        return [each.id for each in self._directory.called(self._directory.get(person).name)]
 
     def _check_alert(self, alert: int | None, person: int) -> None:
         if alert is not None and get_alert(self._workspace, alert).person != person:
@@ -97,9 +104,9 @@ class PeopleDesk:
 
     def _describe(self, call: calls.DescribePerson, operator: str) -> Job[None]:
         roster = get_session(self._workspace, call.session).roster
-        if (person := ids_by_name(self._workspace, roster).get(tidy_name(call.name))) is None:
+        person = ids_by_name(self._workspace, roster).get(tidy_name(call.name))
+        if person is None or not (entry := self._directory.behind(person)):
             raise NotFound(f"Session {call.session} has nobody called '{call.name}'.")
-        entry = self._directory.of_person(person)
         if (details := (call.contact, call.notes, call.photo)) != (None, None, None):
             yield from self.handle(people.EditPerson(entry.id, None, *details), operator)
         if call.suspended not in (None, entry.suspended):
@@ -117,12 +124,14 @@ class PeopleDesk:
             self._sessions.commit()
             entry = self._directory.get(call.person)
             person = self._directory.persons(entry.id).get(call.roster)
+            if person is None:
+                self._directory.refuse_taken(entry.name, [call.roster], entry.id)
             if isinstance(call, people.EnrolFromFile):
                 rows = yield from self._from_file(call, models.first)
             else:
-                rows = self._from_claims(person, confirmed=person in models.enrolled)
+                claimed = person or models.roster.find(entry.name)
+                rows = self._from_claims(claimed, confirmed=person in models.enrolled)
             if person is None:
-                self._directory.refuse_taken(entry.name, [call.roster], entry.id)
                 models.roster.id_of(entry.name, entry)
             yield from models.enrol({entry.name: rows}, again=True)
             return len(rows)

@@ -131,7 +131,7 @@ def _import_saved(sessions: Sessions, call: ImportPeople, roster: int | None) ->
         each.person
         for source, models in zip(file.rosters, targets, strict=True)
         for each in source.enrolments
-        if any(models.roster.find(name) for name in (each.name, file.people[each.person].name))
+        if any(map(models.roster.is_taken, (each.name, file.people[each.person].name)))
     }
     entries = _add_entries(directory, file, photos, left)
     for source, models in zip(file.rosters, targets, strict=True):

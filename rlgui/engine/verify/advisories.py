@@ -3,8 +3,9 @@
 from rlgui.arrays import Floats
 from rlgui.inputs.samples import advice
 from rlgui.protocol.verify.flags import Alarm
-from rlgui.protocol.verify.standing import Standing
+from rlgui.protocol.verify.standing import MODEL_FAILS
 from rlgui.verify.ranges import Ranges
+from rlgui.verify.reliability import Reliability
 
 _QUIET_SAMPLES = 2000  # before the same is said again
 _UNITS_EVERY = 20  # samples
@@ -34,7 +35,10 @@ class Advisories:
     def alarm(self, name: str, alarm: Alarm, place: str) -> None:
         self._warnings.append(alarm.about(name) + f" Place: {place}." * bool(place))
 
-    def answered(self, operator: str, standing: Standing) -> None:
+    def answered(self, operator: str, reliability: Reliability) -> None:
+        standing = reliability.standing(operator)
+        if reliability.model_fails and self.due("model"):
+            self._warnings.append(MODEL_FAILS)
         if standing.discounted and self.due(("operator", operator)):
             self._warnings.append(standing.about(operator))
 

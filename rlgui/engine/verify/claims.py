@@ -1,6 +1,5 @@
 """What doors, programs and operators' scripts call: sessions, people, claims and answers."""
 
-import time
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -13,12 +12,12 @@ from rlgui.engine.sessions import Sessions
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.engine.verify.running import RunningVerification
 from rlgui.engine.verify.session import VerificationSession
-from rlgui.errors import ArgumentError, Conflict, NotFound, Unavailable
+from rlgui.errors import ArgumentError, Conflict, NotFound
 from rlgui.inputs.arguments import as_features, as_name, refuse_collisions
 from rlgui.inputs.samples import raw
 from rlgui.inputs.samples.photos import sent_photo
 from rlgui.inputs.samples.stream import Sample, Sender
-from rlgui.jobs import Job, Waiting
+from rlgui.jobs import Job
 from rlgui.names import listed
 from rlgui.protocol import calls, requests
 from rlgui.protocol.access import Caller, TokenRole
@@ -26,8 +25,10 @@ from rlgui.protocol.controls import Controls, check_episodes
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Answer, SampleRecord, SessionRecord, operator_of
 from rlgui.protocol.sources import WHICHEVER_FITS, SourceSpec
+from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store import reports
+from rlgui.verify.outcomes import Answered, Claim
 
 
 def answer_call(sessions: Sessions, call: Any, caller: Caller) -> Job[Any]:
@@ -63,8 +64,8 @@ def warm_up(device: torch.device) -> None:
     rows = np.random.default_rng(0).normal(size=(21, 4))
     models = Pipeline.new(4, Settings(trees=2), device)
     list(models.verifier.enrol({0: rows[1:]}))
-    models.check(0, rows[0])
-    models.verifier.learn(0, rows[0], genuine=True)
+    found, _, _ = models.check_in(Course(limit=1), Claim(0, rows[0], time=1.0), 1)
+    models.verifier.learn(Answered(found.claim, genuine=True))
 
 
 def as_rows(session: VerificationSession, rows: list[list[float]]) -> Floats:
@@ -80,13 +81,10 @@ def _in_session(running: RunningVerification, call: Any, caller: Caller) -> Job[
         case calls.Claim():
             return _claim(running, call, caller)
         case calls.GetClaim(_, claim, seconds):
-            sample, end = session.sample(claim), time.monotonic() + seconds
+            sample = session.sample(claim)
             if caller.role == TokenRole.DOOR and sample.source != caller.name:
                 raise NotFound(f"Session {call.session} has no claim {claim} of yours.")
-            while claim in session.waiting and time.monotonic() < end:
-                yield Waiting("")
-                if running.dropped:
-                    raise Unavailable("The session is being reopened. Ask again.")
+            yield from running.wait_for(claim, seconds)
             return _outcome(session.sample(claim), caller)
         case calls.PutAnswer(_, claim, answer, replacing, named):
             operator = as_name(named) if named and caller.owner else operator
@@ -121,17 +119,19 @@ def _claim(running: RunningVerification, call: calls.Claim, caller: Caller) -> c
     if call.episode:
         check_episodes(session.settings)
     [values], context = as_rows(session, [_values(call, session.features)]), dict(call.context)
+    time = None
     if call.time:
         try:
-            context = {"time": datetime.fromisoformat(call.time).isoformat(), **context}
-        except ValueError:
+            moment = datetime.fromisoformat(call.time)
+            context, time = {"time": moment.isoformat(), **context}, moment.timestamp()
+        except (ValueError, OverflowError, OSError):
             raise ArgumentError("time must be in ISO 8601, such as 2026-03-01T09:30Z.") from None
     photo, claimed = sent_photo(call.photo) if call.photo else None, as_name(call.claimed)
     session.allow_context(context)
     sender = Sender(caller.name, call.key) if call.key or not caller.owner else None
     row = session.tally.seen + 1
     sample = Sample(row, claimed, values, context, sender=sender, photo=photo, episode=call.episode)
-    scored = running.check(sample)
+    scored = running.check(sample._replace(time=time))
     told = scored.sample_id, call.key, claimed, scored.decision, scored.asked, None, scored.decision
     if caller.role == TokenRole.DOOR:
         return calls.ClaimOutcome(*told)

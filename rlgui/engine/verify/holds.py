@@ -1,50 +1,135 @@
 """Holds a person after too many rejects in a row. With unlimited tries, any impostor gets in."""
 
+import math
+import time
 from dataclasses import asdict
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
+from typing import Any
 
-from rlgui.protocol.controls import Hold
+from rlgui.protocol.controls import (
+    DEFAULT_HOLD,
+    FAILURE_SECONDS,
+    MOST_DEADLINE,
+    MOST_FAILURES,
+    Hold,
+)
 from rlgui.protocol.exports import log_time
-from rlgui.protocol.records import EventKind
-from rlgui.store.desk.alerts import holds_of
-from rlgui.store.journal import Journal
-from rlgui.store.verify.samples import SampleLog
+from rlgui.protocol.records import EventKind, SessionRecord
+from rlgui.store.desk.alerts import HoldRecord, all_holds
+from rlgui.store.journal import Journal, last_detail
+from rlgui.store.verify.tries import Tries
 from rlgui.store.workspace import Workspace
+
+_DAY = 86_400
+_LAST_TIME = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
+
+
+class HoldRule:
+    """One session's choice, or else the default."""
+
+    def __init__(self, workspace: Workspace, record: SessionRecord, journal: Journal) -> None:
+        self._journal = journal
+        chosen = last_detail(workspace, record.id, EventKind.HOLD_RULE)
+        self._chosen = Hold(**chosen) if chosen else None
+        # A finished file with no times measures the matcher, and is no run of tries.
+        measures = record.source["total"] is not None and not record.source.get("timed")
+        self._default = Hold() if measures or record.settings.get("identify") else DEFAULT_HOLD
+
+    @property
+    def hold(self) -> Hold:
+        return self._chosen or self._default
+
+    def choose(self, hold: Hold) -> None:
+        if hold != self._chosen:
+            self._chosen = hold
+            self._journal.event(EventKind.HOLD_RULE, **asdict(hold))
 
 
 class Holds:
-    """One session's. All of it is in the log, so a restart gives nobody more tries."""
+    """Those of a roster's people, in all its sessions. They run on the claims' own times.
 
-    def __init__(self, workspace: Workspace, journal: Journal) -> None:
-        self._workspace, self._journal = workspace, journal
-        self._log = SampleLog(workspace, journal.session_id)
-        self.rule = Hold(**self._log.last_set(EventKind.HOLD_RULE))
+    All of it is in the log, so a restart gives nobody more tries. The journals must be flushed
+    before each call that reads it.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._tries = workspace, Tries(workspace)
         self.read()
 
     def read(self) -> None:
-        self._journal.flush()
-        self._latest = holds_of(self._workspace, self._journal.session_id)
+        self._latest = all_holds(self._workspace)
+        self._clocks: dict[int, float] = {}
+        self._let_in_last: set[int] = set()
 
-    def set_rule(self, rule: Hold) -> None:
-        if rule != self.rule:
-            self.rule = rule
-            self._journal.event(EventKind.HOLD_RULE, **asdict(rule))
+    def clock(self, person: int, own_time: float | None) -> float:
+        """The time of a claim. It never runs backwards for a person, until a hold is ended."""
+        if person not in self._clocks:
+            hold = self._latest.get(person)
+            since = hold.event if hold and hold.cleared and not hold.lapsed else 0
+            last = self._tries.last_time(person, since)
+            self._clocks[person] = -math.inf if last is None else last
+        now = time.time() if own_time is None else own_time
+        self._clocks[person] = max(self._clocks[person], now)
+        return self._clocks[person]
 
-    def holds(self, person: int) -> bool:
+    def lasts(self, person: int) -> bool:
+        """By the wall clock, as operators see it."""
         return person in self._latest and self._latest[person].lasts
 
-    def count_reject(self, person: int, max_samples: int) -> bool:
-        """Whether that was one too many. The count begins anew with each hold.
+    def holds(self, person: int, now: float, journal: Journal) -> bool:
+        """At a claim's time. If that is past the hold's end, operators are shown so too."""
+        if not (hold := self._latest.get(person)) or hold.cleared:
+            return False
+        if hold.ends is None or now < hold.ends:
+            return hold.ends is not None or hold.lasts
+        if hold.lasts:
+            detail = {"lapsed": hold.event, "ends": hold.ends, "repeats": hold.repeats}
+            self._log(journal, EventKind.RELEASE, person, detail)
+        return False
+
+    def failures(self, person: int, now: float) -> int:
+        """The claims in their name that have just failed in a row."""
+        if person in self._let_in_last:
+            return 0
+        return len(self._tries.failed_in_a_row(person, MOST_FAILURES, now - FAILURE_SECONDS))
+
+    def note_accept(self, person: int) -> None:
+        self._let_in_last.add(person)
+
+    def count_reject(self, person: int, rule: Hold, max_samples: int, journal: Journal) -> bool:
+        """Whether that was one too many. Each hold within a day of the last is twice as long.
 
         Episodes that are left unfinished count too, as one reject for each `max_samples` samples.
         """
-        if not self.rule.rejects or self.holds(person):
+        self._let_in_last.discard(person)
+        now = self._clocks[person] if person in self._clocks else self._tries.last_time(person, 0)
+        if not rule.rejects or now is None or self.holds(person, now, journal):
             return False
-        self._journal.flush()
-        since = self._latest[person].event if person in self._latest else 0
-        if too_many := self._log.rejected_in_a_row(person, self.rule.rejects, since, max_samples):
-            end = datetime.now(UTC) + timedelta(seconds=self.rule.seconds)
-            until = log_time(end) if self.rule.seconds else None
-            self._journal.event(EventKind.HOLD, person=person, until=until)
-            self.read()
-        return too_many
+        earlier, tries = self._latest.get(person), self._tries
+        since, after = now - _DAY, earlier.counts_after if earlier else 0
+        run = tries.failed_in_a_row(person, rule.rejects, since, after)
+        if len(run) < rule.rejects:
+            most = rule.rejects * max_samples
+            run = tries.failed_in_a_row(person, most, since, after, unfinished=True)
+            if len(run) < most:
+                return False
+        again = earlier and earlier.ends is not None and now < earlier.ends + _DAY
+        repeats = earlier.repeats + 1 if earlier and again else 0
+        detail: dict[str, object] = {"until": None, "first": run[-1], "repeats": repeats}
+        if rule.seconds:
+            seconds = min(rule.seconds * 2 ** min(repeats, 30), MOST_DEADLINE)
+            until = min(max(now, time.time()) + seconds, _LAST_TIME)
+            detail |= {"ends": now + seconds, "until": log_time(datetime.fromtimestamp(until, UTC))}
+        self._log(journal, EventKind.HOLD, person, detail)
+        return True
+
+    def note_yes(self, person: int, sample_id: int, journal: Journal) -> None:
+        """It ends their hold, unless it is for a claim from before the rejects that caused that."""
+        self._let_in_last.discard(person)
+        if (hold := self._latest.get(person)) and not hold.cleared and sample_id >= hold.first:
+            self._log(journal, EventKind.RELEASE, person, {})
+            self._clocks.pop(person, None)
+
+    def _log(self, journal: Journal, kind: EventKind, person: int, detail: dict[str, Any]) -> None:
+        event = journal.event(kind, person=person, **detail)
+        self._latest[person] = HoldRecord.of(event, journal.session_id, kind, detail)

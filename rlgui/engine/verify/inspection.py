@@ -12,11 +12,11 @@ from rlgui.protocol.verify.cards import Inspection, OutsideEvidence, PathStep, R
 from rlgui.protocol.verify.features import feature_label
 from rlgui.store.desk.directory import Directory
 from rlgui.store.verify import people
-from rlgui.verify.evidence import compare, lookalikes
+from rlgui.verify.evidence import compare
 
 _HISTORY, _ATTEMPTS = 120, 12
 _STRICTNESSES = np.arange(-4 * MOST_STRICTNESS, 4 * MOST_STRICTNESS + 1) / 4
-_SHORTLIST, _CLOSEST = 6, 3
+_CLOSEST = 3
 
 
 def inspect(session: VerificationSession, sample_id: int, is_next: bool) -> Inspection:
@@ -42,7 +42,7 @@ def inspect_tree(session: VerificationSession, sample_id: int, tree: int) -> Tre
         return None
     verifier = session.models.verifier
     assessment = verifier.assess(person, inspection.reasoning.evidence.values)
-    forest, outputs = verifier.forests[person], verifier.node_outputs(person, tree)
+    forest, outputs = verifier.forest(person), verifier.node_outputs(person, tree)
     path = []
     for node in forest.paths(assessment.leaves)[tree]:
         test = ""
@@ -69,22 +69,21 @@ def list_people(session: VerificationSession) -> events.PeopleListed:
 def trade_off(session: VerificationSession) -> events.TradeOffShown:
     verifier = session.models.verifier
     rates = verifier.expected_errors(_STRICTNESSES)
-    chosen = verifier.copies, session.deadline, session.holds.rule
+    chosen = verifier.copies, session.deadline, session.hold_rule.hold
     return events.TradeOffShown(verifier.strictness, _STRICTNESSES, rates, *chosen)
 
 
 def _outside(session: VerificationSession, sample: SampleRecord) -> OutsideEvidence | None:
     if (person := sample.claimed_id) is None or person not in session.roster.names:
         return None
-    directory = Directory(session.workspace)
-    entry = directory.of_person(person)
+    entry = Directory(session.workspace).behind(person)
     return OutsideEvidence(
-        entry.id,
+        entry.id if entry else None,
         as_text(session.log.photo(sample.id)),
-        as_text(entry.photo),
-        entry.contact,
-        entry.notes,
-        session.barred(person),
+        as_text(entry.photo) if entry else None,
+        entry.contact if entry else "",
+        entry.notes if entry else "",
+        session.barred_now(person),
         session.alerts.about(person),
         tuple(session.log.attempts([person], _ATTEMPTS, sample.id - 1)),
     )
@@ -99,17 +98,13 @@ def _reasoning(
 ) -> Reasoning | None:
     """`accepted` is the person's last claim that was."""
     person = sample.claimed_id
-    if not sample.answerable or person is None or person not in session.models.verifier.forests:
+    if not sample.answerable or person is None or person not in session.shared.enrolled:
         return None
     verifier, values = session.models.verifier, session.log.values(sample.id)
     assessment = verifier.assess(person, values)
-    evidence = compare(verifier.memory, person, values)
+    evidence = compare(verifier.records[person], values)
     names, signal = session.roster.names, session.log.signal(sample.id)
-    if session.settings.identify:
-        rivals = [each for each in verifier.identify(values, _CLOSEST + 1) if each.person != person]
-    else:
-        alike = lookalikes(verifier.memory, person, evidence, _SHORTLIST)
-        rivals = [verifier.assess(other, values) for other in alike]
+    rivals = [each for each in verifier.identify(values, _CLOSEST + 1) if each.person != person]
     others = [(names[each.person], each.score) for each in rivals if each.person in names]
     return Reasoning(
         assessment.score,

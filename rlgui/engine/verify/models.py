@@ -2,11 +2,14 @@
 
 import time
 from collections.abc import Collection
+from itertools import islice
 from typing import Self
 
+import numpy as np
 import torch
 
 from rlgui.arrays import Floats
+from rlgui.engine.verify.holds import Holds
 from rlgui.engine.verify.pipeline import Pipelines
 from rlgui.engine.verify.recovery import Recovery
 from rlgui.engine.verify.roster import Roster
@@ -15,12 +18,17 @@ from rlgui.inputs.arguments import as_name
 from rlgui.inputs.samples import advice
 from rlgui.inputs.samples.enrolment import MAX_PEOPLE
 from rlgui.jobs import Job, Progress, labelled
+from rlgui.names import counted, listed
 from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 from rlgui.store.reports import get_session
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace
 from rlgui.verify.evidence import drift
+from rlgui.verify.screening import sound_rows
+
+_COMPARED_PEOPLE = 30
+_NONSENSE = "unlike a person's samples, perhaps through wrong units or a faulty sensor"
 
 
 class RosterModels:
@@ -35,6 +43,7 @@ class RosterModels:
         self._workspace, self.first = workspace, first
         self.turn = "roster", first.id  # long jobs on these models take turns by it
         self.roster = Roster(workspace, journal)
+        self.holds = Holds(workspace)
         self._journals = {first.id: journal}
         self.recovery = Recovery(workspace, self._journals, first)
         self.enrolling = False  # the models cannot be used meanwhile
@@ -64,7 +73,7 @@ class RosterModels:
 
     @property
     def enrolled(self) -> Collection[int]:
-        return self.pipelines.verifier.forests
+        return self.pipelines.verifier.records
 
     def journal(self, session_id: int) -> VerificationJournal:
         if session_id not in self._journals:
@@ -79,12 +88,12 @@ class RosterModels:
         return [self.roster.names[each] for each in self.enrolled if each in self.roster.names]
 
     def remembered(self, person: int) -> Floats:
-        """The genuine samples that their trees are grown from, oldest first."""
-        return self.pipelines.verifier.memory.in_order(person)
+        """Their references, oldest first."""
+        return self.pipelines.verifier.records[person].references
 
     def drift(self, person: int) -> float | None:
         usable = person in self.enrolled and not self.enrolling
-        return drift(self.pipelines.verifier.memory, person) if usable else None
+        return drift(self.pipelines.verifier.records[person]) if usable else None
 
     def enrol(self, samples_by_name: dict[str, Floats], again: bool = False) -> Job[None]:
         for name, rows in samples_by_name.items():
@@ -93,6 +102,7 @@ class RosterModels:
             if len(rows) < MIN_ENROLMENT:
                 raise RlguiError(f"'{name}' needs {MIN_ENROLMENT} samples, and has {len(rows)}.")
         self.make_room_for(sum(not self.is_enrolled(name) for name in samples_by_name))
+        samples_by_name = self._screened(samples_by_name)
         newcomers = {self.roster.id_of(name): rows for name, rows in samples_by_name.items()}
         self.enrolling = True
         with self.recovery.working():
@@ -101,6 +111,26 @@ class RosterModels:
         self.commit()
         self.enrolling = False
         self._newcomers |= {name: advice.distinct(own) for name, own in samples_by_name.items()}
+
+    def _screened(self, people: dict[str, Floats]) -> dict[str, Floats]:
+        """Without the rows that are nonsense. A refusal comes before any warning."""
+        if not people:
+            return people
+        enrolled = list(map(self.remembered, islice(self.enrolled, _COMPARED_PEOPLE)))
+        sound = dict(zip(people, sound_rows(list(people.values()), enrolled), strict=True))
+        for name, rows in sound.items():
+            if rows.sum() < MIN_ENROLMENT:
+                raise RlguiError(
+                    f"'{name}' needs {MIN_ENROLMENT} sound samples, and {(~rows).sum()} of their "
+                    f"{len(rows)} are {_NONSENSE}.{' Nobody was enrolled.' * (len(sound) > 1)}"
+                )
+        for name, rows in sound.items():
+            if left_out := [str(at + 1) for at in np.flatnonzero(~rows)]:
+                self.recovery.warnings.append(
+                    f"Left out of the enrolment of '{name}', as {_NONSENSE}: "
+                    f"{counted(len(left_out), 'sample')} of {len(rows)}, at {listed(left_out)}."
+                )
+        return {name: people[name][rows] for name, rows in sound.items()}
 
     def make_room_for(self, newcomers: int) -> None:
         if len(self.enrolled) + newcomers > MAX_PEOPLE:
@@ -117,6 +147,7 @@ class RosterModels:
         """After the log was changed from outside."""
         self.first = get_session(self._workspace, self.first.id, deleted_too=True)
         self.roster.read()
+        self.holds.read()
 
     def relearn(self) -> Job[None]:
         """After the log was rewritten. From the call on, nothing is saved of what it knew."""

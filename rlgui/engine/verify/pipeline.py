@@ -1,19 +1,17 @@
 """A verifier with its gate: what a session, its replay and the benchmarks all drive."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import torch
 
-from rlgui.arrays import Floats, State
+from rlgui.arrays import State
 from rlgui.protocol.verify.episodes import Course, Verdict
 from rlgui.protocol.verify.settings import Copies, Settings
-from rlgui.verify.default.episodic import Episodic
 from rlgui.verify.default.verifier import DefaultVerifier
 from rlgui.verify.gate import Gate
-from rlgui.verify.outcomes import Answered, Assessment, UpdateReport
+from rlgui.verify.outcomes import Assessment, Claim
 from rlgui.verify.profiles import new_verifier
-from rlgui.verify.reliability import AnswerWeight
 from rlgui.verify.verifier import BaseVerifier
 
 
@@ -26,36 +24,25 @@ class Pipeline:
     def new(cls, width: int, settings: Settings, device: torch.device) -> "Pipeline":
         return cls(new_verifier(width, settings, device), _gate(settings))
 
-    def check(self, claimed: int | None, values: Floats) -> tuple[Assessment, bool]:
+    def check(self, claim: Claim) -> tuple[Assessment, bool]:
         """Score a sample, only then learn from it, and say whether to ask about it."""
-        found, wary = self.verifier.check(claimed, values), self.verifier.reliability.unsettled
-        return found, not found.flag and self.gate.consider(found.uncertainty, wary)
+        found = self.verifier.check(claim)
+        return found, self._asks(found)
 
-    def check_in(
-        self, course: Course, claimed: int, values: Floats, row: int
-    ) -> tuple[Assessment, bool, Course]:
+    def check_in(self, course: Course, claim: Claim, row: int) -> tuple[Assessment, bool, Course]:
         """As `check`, for the next sample of an episode. Only its last can be asked about."""
-        found, course = self.episodic.check(course, claimed, values, row)
-        ended = course.verdict != Verdict.UNSURE and not found.flag
-        wary = self.verifier.reliability.unsettled
-        return found, ended and self.gate.consider(found.uncertainty, wary), course
+        found, course = self.default_verifier.check_in(course, claim, row)
+        return found, course.verdict != Verdict.UNSURE and self._asks(found), course
 
     @property
-    def episodic(self) -> Episodic:
+    def default_verifier(self) -> DefaultVerifier:
+        """Only the default profile has episodes."""
         assert isinstance(self.verifier, DefaultVerifier)
-        return self.verifier.episodic
+        return self.verifier
 
-    def learn(self, answered: Answered) -> UpdateReport:
-        person, values, genuine, prompted, operator, named, accepted, flagged, course = answered
-        verifier = self.verifier
-        if flagged:
-            return verifier.no_update(verifier.assess(person, values), AnswerWeight(weight=0.0))
-        lesson = verifier.learn(person, values, genuine, prompted, operator, accepted)
-        if named is not None:
-            verifier.learn_name(named, values, person, operator)
-        if course:
-            self.episodic.learn(course, person, genuine, lesson)
-        return lesson
+    def _asks(self, found: Assessment) -> bool:
+        wary = self.verifier.reliability.unsettled
+        return not found.flag and self.gate.consider(found.uncertainty, found.worth_asking, wary)
 
 
 @dataclass
@@ -95,6 +82,17 @@ class Pipelines:
         self.verifier.strictness, self.verifier.copies = rules.strictness, rules.copies
         return Pipeline(self.verifier, rules.gate)
 
+    def state(self) -> State:
+        rules = {str(session_id): each.state() for session_id, each in self.known_rules.items()}
+        return {"verifier": self.verifier.state(), "rules": rules}
+
+    def restore(self, state: State) -> Iterator[float]:
+        """Yields the share that is done, where models have to be derived from records."""
+        self.verifier.restore(state["verifier"])
+        for session_id, rules in state["rules"].items():
+            self.rules(int(session_id)).restore(rules)
+        yield from self.verifier.derive()
+
 
 def _gate(settings: Settings) -> Gate:
-    return Gate(settings.budget, settings.whole_default)
+    return Gate(settings.budget, settings.whole_default, settings.constants)

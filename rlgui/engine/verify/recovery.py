@@ -1,4 +1,4 @@
-"""Rebuilds a roster's models from a checkpoint and the log after it.
+"""Rebuilds a roster's models from a checkpoint or a snapshot, and the log after it.
 
 Resuming, undoing, erasing, upgrading and recovering from a crash are all this one mechanism.
 """
@@ -10,16 +10,16 @@ from contextlib import contextmanager
 
 import torch
 
-from rlgui.arrays import State
 from rlgui.engine.verify.pipeline import Pipelines
 from rlgui.errors import WorkspaceError
 from rlgui.jobs import Job, Progress
 from rlgui.names import counted
 from rlgui.protocol.records import EventKind, SessionRecord
 from rlgui.protocol.verify.settings import MODEL_VERSION, Settings
-from rlgui.store.checkpoints import Checkpoint, Checkpoints
+from rlgui.store.checkpoints import Checkpoints
 from rlgui.store.journal import Journal
 from rlgui.store.reports import get_session
+from rlgui.store.verify import snapshots
 from rlgui.store.verify.history import (
     BudgetSet,
     CopiesSet,
@@ -29,10 +29,10 @@ from rlgui.store.verify.history import (
     Step,
     StrictnessSet,
 )
+from rlgui.store.verify.saved_models import latest_checkpoint
 from rlgui.store.workspace import Workspace
 from rlgui.verify.outcomes import Answered
 from rlgui.verify.profiles import new_verifier
-from rlgui.verify.upgrades import upgraded
 
 # Undo reaches any answer; this many are a short replay away.
 QUICK_UNDOS = 20
@@ -48,7 +48,7 @@ class Recovery:
         self, workspace: Workspace, journals: Mapping[int, Journal], roster: SessionRecord
     ) -> None:
         """`journals` holds that of each session that writes to the roster, now or later."""
-        self._workspace, self._journals, self._roster_id = workspace, journals, roster.id
+        self._workspace, self._journals, self._roster = workspace, journals, roster
         self._checkpoints = Checkpoints(workspace.models_folder(roster.id))
         self.warnings = self._checkpoints.warnings
         self._width = len(roster.source["features"])
@@ -87,10 +87,8 @@ class Recovery:
         self._workspace.commit()
         start = time.perf_counter()
         last = self._history.span()[1]
-        first = models.of(self._roster_id)
-        state: State = {"verifier": first.verifier.state(), "gate": first.gate.state()}
-        later = models.known_rules.keys() - {self._roster_id}
-        state["later"] = {str(each): models.rules(each).state() for each in later}
+        models.rules(self._roster.id)
+        state = models.state()
         self.unsaved_seconds = 0.0  # first, so that a full disk is not tried again at once
         self._checkpoints.save(position or last, last, state)
         self._prune()
@@ -105,7 +103,14 @@ class Recovery:
         first, last = self._history.span()
         upgraded_at = self._upgraded_at()
         models = self.new(device)
-        loaded, self.unsaved_seconds = self._load(models, last, without), 0.0
+        loaded = latest_checkpoint(self._checkpoints, self._history, self._roster, without)
+        loaded = loaded or snapshots.load(self._workspace, self._roster.id, self._history, without)
+        self.unsaved_seconds, began = 0.0, time.perf_counter()
+        for _ in models.restore(loaded.state) if loaded else ():
+            self.unsaved_seconds += time.perf_counter() - began
+            yield Progress(task, 0)
+            self.flush()
+            began = time.perf_counter()
         start, relearned = loaded.position if loaded else first - 1, 0
         began = time.perf_counter()
         for event, session_id, step in self._history.steps(after=start):
@@ -131,39 +136,18 @@ class Recovery:
             if checkpoint.position >= answer_id:
                 self._checkpoints.retire(checkpoint)
 
-    def _load(self, models: Pipelines, last: int, without: int | None) -> Checkpoint | None:
-        """Restore the latest checkpoint that still holds, if there is one."""
-        for checkpoint in self._checkpoints.newest_first():
-            if without is not None and checkpoint.position >= without:
-                continue
-            # One from beyond the log's end belongs to another copy of the log.
-            stale = (
-                checkpoint.written > last
-                or checkpoint.version > MODEL_VERSION
-                or self._history.undone_since(checkpoint.written, checkpoint.position)
-            )
-            if not stale and (state := self._checkpoints.load(checkpoint)):
-                state["verifier"] = upgraded(state["verifier"], checkpoint.version)
-                models.verifier.restore(state["verifier"])
-                models.rules(self._roster_id).restore(state["verifier"] | state)
-                for session_id, rules in state.get("later", {}).items():
-                    models.rules(int(session_id)).restore(rules)
-                return checkpoint
-            self._checkpoints.retire(checkpoint)
-        return None
-
     def _upgraded_at(self) -> float:
         """Events before this one were learned by an older method. Infinite until the upgrade."""
         versions = [(0, self._settings.model_version), *self._history.upgrades()]
         if any(version > MODEL_VERSION for _, version in versions):
             cause = "was saved by a newer rlgui. Upgrade to open it."
-            raise WorkspaceError(f"Session {self._roster_id} {cause}")
+            raise WorkspaceError(f"Session {self._roster.id} {cause}")
         return next((event for event, version in versions if version == MODEL_VERSION), math.inf)
 
     def _tell_of_upgrade(self, migrated: bool, relearned: int) -> None:
         detail = {"version": MODEL_VERSION, "migrated": migrated, "relearned": relearned}
-        self._journals[self._roster_id].event(EventKind.UPGRADE, **detail)
-        told = [f"Session {self._roster_id} began in an earlier rlgui."]
+        self._journals[self._roster.id].event(EventKind.UPGRADE, **detail)
+        told = [f"Session {self._roster.id} began in an earlier rlgui."]
         if migrated:
             told.append("Its saved models were carried over, with what they had learned.")
         if relearned:
@@ -189,7 +173,7 @@ class Recovery:
 
 def _teaches(step: Step) -> bool:
     return isinstance(step, Enrolled | Answered) or (
-        isinstance(step, Scored) and step.values is not None
+        isinstance(step, Scored) and step.claim is not None
     )
 
 
@@ -199,17 +183,17 @@ def _redo(shared: Pipelines, session_id: int, step: Step) -> Iterator[object]:
     match step:
         case Enrolled(people):
             yield from verifier.enrol(people)
-        case Scored(person, values, uncertainty, asked, gated, course):
+        case Scored(claim, uncertainty, asked, gated, course):
             # Someone whom an answer enrolled is gone once that answer is undone.
-            if values is not None and person in verifier.forests:
+            if claim and claim.person in verifier.records:
                 if course:
-                    models.episodic.observe(verifier.screened(person, values), course)
+                    models.default_verifier.observe_in(course, verifier.screened(claim))
                 else:
-                    verifier.check(person, values)
+                    verifier.check(claim)
             if gated:
                 models.gate.record(uncertainty, asked)
-        case Answered() if step.person in verifier.forests:
-            models.learn(step)
+        case Answered(claim) if claim.person in verifier.records:
+            verifier.learn(step)
         case StrictnessSet(strictness):
             shared.rules(session_id).strictness = strictness
         case CopiesSet(copies):

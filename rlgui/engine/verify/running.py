@@ -12,9 +12,9 @@ from rlgui.engine.verify.inspection import inspect
 from rlgui.engine.verify.problems import Problems
 from rlgui.engine.verify.session import ScoredSample, VerificationSession
 from rlgui.engine.verify.simulated_operator import SimulatedOperator
-from rlgui.errors import Conflict, RlguiError
+from rlgui.errors import Conflict, RlguiError, Unavailable
 from rlgui.inputs.samples.stream import Sample
-from rlgui.jobs import Job, Progress
+from rlgui.jobs import Job, Progress, Waiting
 from rlgui.names import tidy_name
 from rlgui.protocol import events, requests
 from rlgui.protocol.controls import Controls
@@ -46,6 +46,7 @@ class RunningVerification(ReviewedSession):
         self._problems = Problems(self.notify)
         self._operator: SimulatedOperator[str] | None = None
         self._reopened: dict[int, datetime] = {}  # by an undo, from which the deadline counts
+        self._awaited: list[int] = []  # claims, once for each caller who waits for the outcome
         self._oldest_prompt: tuple[int, datetime] | None = None
         self._refuse_suspended()
         self._pass_on_warnings()
@@ -107,6 +108,18 @@ class RunningVerification(ReviewedSession):
         self._note(scored := self.session.check(sample))
         return scored
 
+    def wait_for(self, claim: int, seconds: float) -> Job[None]:
+        """Until its prompt is closed, or the time is up."""
+        end = time.monotonic() + seconds
+        self._awaited.append(claim)
+        try:
+            while claim in self.session.waiting and time.monotonic() < end:
+                yield Waiting("")
+                if self.dropped:
+                    raise Unavailable("The session is being reopened. Ask again.")
+        finally:
+            self._awaited.remove(claim)
+
     def status(self) -> events.Status:
         session, models = self.session, self.session.models
         return events.Status(
@@ -165,7 +178,7 @@ class RunningVerification(ReviewedSession):
         if controls.episodes is not None:
             session.episodes.set_rule(controls.episodes)
         if controls.hold is not None:
-            session.holds.set_rule(controls.hold)
+            session.hold_rule.choose(controls.hold)
         if controls.budget is not None:
             session.set_budget(controls.budget)
         if controls.strictness is not None:
@@ -248,8 +261,17 @@ class RunningVerification(ReviewedSession):
     def _refuse_suspended(self) -> None:
         for person in self.session.roster.suspended if self.usable else ():
             for item in list(self.session.waiting.about(person)):
-                self.session.let_lapse(item, SUSPENSION_OPERATOR, refuses=True)
+                self.session.let_lapse(item, SUSPENSION_OPERATOR, self._not_let_in_yet(item))
                 self._announce(item)
+
+    def _not_let_in_yet(self, item: int) -> bool:
+        """Otherwise the model's decision took effect when it was made, and a suspension is late."""
+        if item in self._awaited:
+            return True
+        if not (deadline := self.session.deadline).seconds or item in self._reopened:
+            return False
+        waited = datetime.now(UTC) - datetime.fromisoformat(self.session.sample(item).at)
+        return deadline.then == "reject" or waited < timedelta(seconds=deadline.seconds)
 
     def _close_overdue_prompts(self) -> None:
         session, deadline = self.session, self.session.deadline

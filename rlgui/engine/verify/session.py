@@ -5,10 +5,12 @@ from dataclasses import asdict, replace
 from operator import add
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from rlgui.engine.verify.advisories import Advisories
 from rlgui.engine.verify.alerts import Alerts
 from rlgui.engine.verify.episodes import Episodes
-from rlgui.engine.verify.holds import Holds
+from rlgui.engine.verify.holds import HoldRule
 from rlgui.engine.verify.models import RosterModels
 from rlgui.engine.verify.open_prompts import OpenPrompts
 from rlgui.engine.verify.pipeline import Pipeline
@@ -36,7 +38,8 @@ from rlgui.store import reports
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 from rlgui.verify.gaps import Gaps
-from rlgui.verify.outcomes import Answered, Assessment
+from rlgui.verify.outcomes import Answered, Assessment, Claim
+from rlgui.verify.stopping.agent import refuse
 
 _FLUSH_EVERY = 500
 
@@ -51,6 +54,7 @@ class ScoredSample(NamedTuple):
     score: float | None = None
     threshold: float | None = None
     course: Course | None = None
+    claim: Claim | None = None  # as the models took it
 
 
 class _Decided(NamedTuple):
@@ -80,7 +84,8 @@ class VerificationSession:
         self.log = SampleLog(workspace, record.id)
         self._journal = shared.journal(record.id)
         self.deadline = Deadline(**self.log.last_set(EventKind.DEADLINE))
-        self.alerts, self.holds = Alerts(workspace, self._journal), Holds(workspace, self._journal)
+        self.alerts = Alerts(workspace, self._journal)
+        self.hold_rule = HoldRule(workspace, record, self._journal)
         self.episodes = Episodes(workspace, self._journal)
         self._advisories = Advisories(self.features)
         self.read_again()
@@ -97,7 +102,6 @@ class VerificationSession:
         self.tally = self.log.tally()
         self.waiting = OpenPrompts(self.log.waiting(), lambda: self.alerts.people)
         self.alerts.read()
-        self.holds.read()
         self.episodes.read()
         self._gaps: Gaps | None = None
 
@@ -118,14 +122,22 @@ class VerificationSession:
         """Score a sample, and only then learn from it."""
         claimed, truth = self._person(arrival.claimed), self._person(arrival.truth)
         arrival = self._completed(arrival)._replace(episode=self.episodes.key_of(arrival))
-        decision, assessment, asked, course = self._decide(claimed, arrival)
+        sample_id = self._journal.event(EventKind.SAMPLE)
+        decision, assessment, asked, course = self._decide(claimed, arrival, sample_id)
         if decision == Decision.UNUSED:
             arrival = arrival._replace(values=None, signal=None, photo=None)
         person = assessment.person if assessment else claimed
         unscored, unused = decision in UNSCORED, decision == Decision.UNUSED
         self._count(Tally(seen=1, asked=asked, waiting=asked, unscored=unscored, unused=unused))
-        sample_id = self._journal.sample(
-            self.tally.seen, arrival, (person, truth), decision, assessment, asked, course
+        self._journal.sample(
+            sample_id,
+            self.tally.seen,
+            arrival,
+            (person, truth),
+            decision,
+            assessment,
+            asked,
+            course,
         )
         if assessment and asked:
             self.waiting.add(sample_id, assessment.person)
@@ -133,15 +145,23 @@ class VerificationSession:
             self._alarm(claimed, assessment.alarm, sample_id)
         if assessment and course and course.changed_hands:
             self._alarm(assessment.person, Alarm.HANDS, sample_id)
-        if assessment and decision != Decision.ACCEPT and assessment.flag not in BARRED:
-            self._count_reject(assessment.person, sample_id)
+        if assessment and assessment.claim.time is not None and assessment.flag not in BARRED:
+            if decision != Decision.ACCEPT:
+                self._count_reject(assessment.person, sample_id)
+            elif not asked:
+                self.shared.holds.note_accept(assessment.person)
         if self._journal.backlog >= _FLUSH_EVERY:
             self._journal.flush()
         scored = ScoredSample(sample_id, arrival, decision, asked, person, course=course)
         if not assessment:
             return scored
         score = None if decision == Decision.UNSURE else assessment.score
-        return scored._replace(flag=assessment.flag, score=score, threshold=assessment.threshold)
+        return scored._replace(
+            flag=assessment.flag,
+            score=score,
+            threshold=assessment.threshold,
+            claim=assessment.claim,
+        )
 
     def _completed(self, arrival: Sample) -> Sample:
         """A stream may have missing cells if its enrolment had."""
@@ -151,7 +171,7 @@ class VerificationSession:
         self._gaps = self._gaps or Gaps(map(self.shared.remembered, people))
         return arrival._replace(values=self._gaps.fill(arrival.partial), problem=None)
 
-    def _decide(self, claimed: int | None, arrival: Sample) -> _Decided:
+    def _decide(self, claimed: int | None, arrival: Sample, sample_id: int) -> _Decided:
         enrolled, values, key = self.shared.enrolled, arrival.values, arrival.episode
         if values is None:
             return _Decided(Decision.INVALID)
@@ -161,30 +181,59 @@ class VerificationSession:
         if key and claimed is not None and not (course := self.episodes.so_far(claimed, key)):
             return _Decided(Decision.UNUSED)
         if person is None and self.roster.suspended:
-            person = models.verifier.identify(values)[0].person
-        if person is not None and (barred := self.barred(person)):
+            person = self._suspended_candidate(models.verifier.identify(values))
+        missing = 0.0 if arrival.partial is None else float(np.isnan(arrival.partial).mean())
+        claim = Claim(claimed, values, sample_id, self._time_of(claimed, arrival), missing)
+        if person is not None and (barred := self._barred(person, claim.time)):
             found, asked = models.verifier.assess(person, values), False
-            found = found._replace(flag=barred, score=1.0, alarm=None)
-            course = course and models.episodic.stopper.refuse(course, arrival.row)
+            found = found._replace(claim=claim, flag=barred, score=1.0, alarm=None)
+            course = course and refuse(course, arrival.row, sample_id)
         else:
+            if course and claimed is not None and claim.time is not None and not course.looks:
+                self.shared.recovery.flush()
+                course = course._replace(failures=self.shared.holds.failures(claimed, claim.time))
             with self.shared.recovery.working():
-                if course and claimed is not None:
-                    found, asked, course = models.check_in(course, claimed, values, arrival.row)
+                if course:
+                    found, asked, course = models.check_in(course, claim, arrival.row)
                 else:
-                    found, asked = models.check(claimed, values)
-            self._advisories.scored(values, models.verifier.screen.ranges)
+                    found, asked = models.check(claim)
+            self._advisories.scored(values, models.verifier.ranges)
         if course and key:
             self.episodes.note(found.person, key, course)
             return _Decided(Decision(course.verdict.label), found, asked, course)
         return _Decided(Decision.ACCEPT if found.accepted else Decision.REJECT, found, asked)
 
-    def barred(self, person: int) -> Flag | None:
+    def _suspended_candidate(self, candidates: list[Assessment]) -> int | None:
+        """Someone who is suspended must not get in under the name of whoever is like them."""
+        plausible = [candidates[0], *(each for each in candidates if each.accepted)]
+        return next(
+            (each.person for each in plausible if each.person in self.roster.suspended), None
+        )
+
+    def _time_of(self, claimed: int | None, arrival: Sample) -> float | None:
+        """None where nothing is to rest on a name's earlier failures."""
+        if claimed is None or not self.hold_rule.hold.rejects:
+            return None
+        return self.shared.holds.clock(claimed, arrival.time)
+
+    def _barred(self, person: int, time: float | None) -> Flag | None:
         if person in self.roster.suspended:
             return Flag.SUSPENDED
-        return Flag.HELD if self.holds.holds(person) else None
+        held = time is not None and self.shared.holds.holds(person, time, self._journal)
+        return Flag.HELD if held else None
+
+    def barred_now(self, person: int) -> Flag | None:
+        """As operators are shown it."""
+        if person in self.roster.suspended:
+            return Flag.SUSPENDED
+        return Flag.HELD if self.shared.holds.lasts(person) else None
 
     def _count_reject(self, person: int, sample_id: int) -> None:
-        if self.holds.count_reject(person, self.episodes.rule.max_samples):
+        if not (rule := self.hold_rule.hold).rejects:
+            return
+        self.shared.recovery.flush()
+        max_samples = self.episodes.rule.max_samples
+        if self.shared.holds.count_reject(person, rule, max_samples, self._journal):
             self._alarm(person, Alarm.HELD, sample_id)
 
     def _alarm(self, person: int, alarm: Alarm, sample_id: int) -> None:
@@ -228,9 +277,8 @@ class VerificationSession:
             raise RlguiError(
                 "This sample was not scored, or has been erased, so it takes no answer."
             )
-        if answer == Answer.YES and (
-            sample.flag == Flag.SUSPENDED or person in self.roster.suspended
-        ):
+        lets_in = self.roster.find(named) == person if named else answer == Answer.YES
+        if lets_in and (sample.flag == Flag.SUSPENDED or person in self.roster.suspended):
             raise Conflict(
                 f"A suspension of '{sample.claimed}' keeps this claim from being let in."
             )
@@ -244,23 +292,20 @@ class VerificationSession:
             given = given._replace(second_look=sample.answer != Answer.SKIP)
             # It is committed with the new answer, so that a failure leaves the earlier one.
             sample = yield from self._take_back(sample, operator)
-        values = self.log.values(sample_id)
-        answered = Answered.of(person, values, given, sample.asked, sample.decision, sample.flag)
-        answered = answered._replace(course=self.log.course(sample_id))
-        self._learn(sample_id, sample.decision, answered, given)
+        claim, course = self.log.claim(sample_id), self.log.course(sample_id)
+        answered = Answered.of(claim, given, sample.asked, sample.decision, sample.flag, course)
+        self._learn(person, sample.decision, answered, given)
         self._journal.commit()
 
     def answer_at_once(
         self, checked: ScoredSample, answer: Answer, operator: str, named: str | None = None
     ) -> None:
         """For the prompt just made, in a replay. It is on disk with the next commit."""
-        person, values = checked.person, checked.arrival.values
-        assert person is not None and values is not None
+        person, claim, decision = checked.person, checked.claim, checked.decision
+        assert person is not None and claim
         given = self._given(person, answer, operator, named)
-        answered = Answered.of(person, values, given, True, checked.decision, checked.flag)
-        self._learn(
-            checked.sample_id, checked.decision, answered._replace(course=checked.course), given
-        )
+        answered = Answered.of(claim, given, True, decision, checked.flag, checked.course)
+        self._learn(person, decision, answered, given)
 
     def let_lapse(self, sample_id: int, operator: str, refuses: bool) -> None:
         """Close a prompt that got no answer. It teaches nothing."""
@@ -282,19 +327,20 @@ class VerificationSession:
         other = self.roster.id_of(named)
         return Given(Answer.YES, operator) if other == person else Given(Answer.NO, operator, other)
 
-    def _learn(self, sample_id: int, decision: Decision, answered: Answered, given: Given) -> None:
-        lesson = None
+    def _learn(self, person: int, decision: Decision, answered: Answered, given: Given) -> None:
+        lesson, sample_id, verifier = None, answered.claim.sample, self.models.verifier
         if given.answer != Answer.SKIP:
             with self.shared.recovery.working():
-                lesson = self.models.learn(answered)
-            standing = self.models.verifier.reliability.standing(given.operator)
-            self._advisories.answered(given.operator, standing)
+                lesson = verifier.learn(answered)
+            self._advisories.answered(given.operator, verifier.reliability)
         self._journal.answer(sample_id, decision, given, lesson)
         self.waiting.discard(sample_id)
         corrected = final_decision(decision, given.answer) != decision
         self._count(Tally(waiting=-answered.prompted, corrected=corrected))
         if given.answer == Answer.NO:
-            self._count_reject(answered.person, sample_id)
+            self._count_reject(person, sample_id)
+        elif given.answer == Answer.YES:
+            self.shared.holds.note_yes(person, sample_id, self._journal)
 
     def undo(self, operator: str) -> Job[SampleRecord | None]:
         """Take back their latest answer and all that was learned from it. Returns its sample."""
@@ -335,6 +381,8 @@ class VerificationSession:
             yield from self.shared.rebuild("Taking the answer back", without=sample.answer_id)
             self.shared.recovery.retire_from(sample.answer_id)
         self._journal.undo(sample.answer_id, operator)
+        self.shared.recovery.flush()
+        self.shared.holds.read()
         self.read_again()
         return self.log.get(sample.id)
 
@@ -355,4 +403,4 @@ class VerificationSession:
         self.tally = Tally._make(map(add, self.tally, changes))
 
     def _person(self, name: str | None) -> int | None:
-        return self.roster.id_of(name) if name else None
+        return self.roster.id_of_claimed(name) if name else None

@@ -18,7 +18,6 @@ from rlgui.protocol.verify.settings import MIN_ENROLMENT, MODEL_VERSION, Setting
 from rlgui.store.desk.directory import Directory
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace
-from rlgui.verify.profiles import suited_to
 
 
 def start_session(
@@ -36,7 +35,6 @@ def start_session(
     settings = replace(settings, identify=origin.identify)
     features = tuple(known.first.source["features"]) if known else ()
     enrolment, stream = yield from open_origin(origin, settings.seed, features)
-    settings = suited_to(enrolment.features, settings)
     if operator_error is not None and not stream.has_truth and stream.total:
         cause = "has no column 'subject', from which the simulated operator learns the truth"
         raise InputError(stream.file, cause)
@@ -44,7 +42,7 @@ def start_session(
         raise InputError(stream.file, "is simulated, and the enrolled people are real")
     source: State = {"origin": asdict(origin), "digest": stream.digest, "total": stream.total}
     source |= {"features": enrolment.features, "context": stream.context_names}
-    source |= {"has_truth": stream.has_truth, "made_up": stream.made_up}
+    source |= {"has_truth": stream.has_truth, "made_up": stream.made_up, "timed": stream.timed}
     source |= {"operator_error": operator_error}
     source["gaps"] = bool(known.first.source.get("gaps") if known else enrolment.gaps)
     simulated = known.first.simulated if known else enrolment.simulated or stream.simulated

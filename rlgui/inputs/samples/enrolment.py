@@ -16,7 +16,7 @@ from rlgui.protocol.file_options import Role
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 from rlgui.verify.gaps import filled_in
 
-MAX_PEOPLE = 2_000
+MAX_PEOPLE = 10_000
 MAX_HELD_CELLS = 50_000_000
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from rlgui.errors import InputError
 from rlgui.inputs.gait.signals import Signals
+from rlgui.inputs.samples.claim_times import LEAST_DATE
 from rlgui.inputs.samples.columns import VISITS, Layout
 from rlgui.inputs.samples.enrolment import Enrolment, person_column, read_enrolment
 from rlgui.inputs.samples.stream import ClaimReader, Stream, TableStream
@@ -18,7 +19,6 @@ from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
 ENROL_SHARE = 0.3
 _ENOUGH_FOR_STRANGERS = 6
-_LEAST_DATE = 5e8
 
 
 def split_table(
@@ -54,6 +54,7 @@ def split_table(
     reader = ClaimReader(layout, enrolment.features, signals, identify, replayed=True)
     stream = TableStream(reader, claims, len(claims))
     stream.made_up = not has_claims and not identify and len(people) > 1
+    stream.timed &= has_claims
     return enrolment, stream
 
 
@@ -68,8 +69,7 @@ def in_time_order(layout: Layout) -> list[Row]:
             return rows
         with suppress(ValueError):
             times = np.array(list(map(time_of, rows)))
-            # A smaller number may be a duration, or start again with each visit.
-            if (times > _LEAST_DATE).all():
+            if (times > LEAST_DATE).all():
                 return [rows[at] for at in times.argsort(kind="stable")]
     return rows
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from functools import reduce
 from itertools import islice
 
 from rlgui.errors import RlguiError
@@ -86,8 +85,6 @@ def _problems(enrolment: Enrolment, stream: Stream) -> list[str]:
     )
     if strangers := [name for name, _ in claimed.most_common() if name not in enrolment.people]:
         problems.append(f"claimed but not enrolled, so not scored: {listed(strangers)}")
-    ranges = reduce(
-        Ranges.including, enrolment.people.values(), Ranges.empty(len(enrolment.features))
-    )
+    ranges = Ranges.of(len(enrolment.features), enrolment.people.values())
     rows = [arrival.values for arrival in arrivals if arrival.values is not None]
     return problems + advice.other_units(ranges, rows, enrolment.features)

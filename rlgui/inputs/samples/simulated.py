@@ -55,7 +55,7 @@ def walkers(people: int = 8, visits: int = 5, seconds: int = 55, seed: int = 0) 
     for person in range(people):
         style = rng.normal(0, 1, (3, 6, 2))
         for visit in range(visits):
-            readings = walk(style + rng.normal(0, 0.45, style.shape), seconds, rng)
+            readings = walk(style + rng.normal(0, 0.25, style.shape), seconds, rng)
             for start, features, signal in gait_windows(Motion(RATE, readings, has_gravity=True)):
                 source = f"walk {person}.{visit}"
                 record = _record(person, visit, features, rng)

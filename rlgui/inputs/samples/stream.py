@@ -1,5 +1,6 @@
 """The claims that are to be checked."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -8,11 +9,14 @@ from typing import NamedTuple
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
 from rlgui.inputs.gait.signals import Signals, signal_key
+from rlgui.inputs.samples.claim_times import ClaimTimes
 from rlgui.inputs.samples.columns import CLAIMED, SOURCE, START, Layout
 from rlgui.inputs.tables.table import Row
 from rlgui.names import listed
 from rlgui.protocol.file_options import Role
 
+_Claim = tuple[Row, str | None]
+_ROWS_TO_JUDGE_BY = 20
 _NO_CLAIMS = ". Choose the column of claims (--claim), or identify the samples without any"
 
 
@@ -48,6 +52,7 @@ class Sample(NamedTuple):
     warnings: Sequence[str] = ()
     partial: Floats | None = None  # with NaN, of a row whose only problem is a few missing cells
     episode: str | None = None  # its sender's name for the attempt that it is part of
+    time: float | None = None  # its own, in seconds since 1970
 
 
 class ClaimReader:
@@ -74,15 +79,27 @@ class ClaimReader:
         roles = Role.TIME, Role.EPISODE, Role.CONTEXT, Role.FEATURE
         shown = (at for role in roles for at in layout.columns(role))
         self.context = {table.names[at]: at for at in shown if at not in hidden}
+        self._time_of = ClaimTimes(layout)
         extra = layout.extra_numbers(self._features)
         warning = f"{table.file}: not in the enrolment, so shown as context only: {listed(extra)}"
         self.warnings = [warning] if extra else []
 
     def arrival(self, row: Row, claimed: str | None = None) -> Sample:
-        sample, column = self._sample(row, claimed), self.layout.episode
+        time, column = self._time_of(row), self.layout.episode
+        sample = self._sample(row, claimed)._replace(time=time)
         if column is None or not (episode := self.layout.name_in(row, column)):
             return sample
         return sample._replace(episode=episode)
+
+    def pass_over(self, rows: Iterable[Row]) -> None:
+        """Those just before the next, which may have no time of its own."""
+        for row in rows:
+            self._time_of(row)
+
+    @property
+    def timed(self) -> bool:
+        """Whether the table's first rows have times of their own."""
+        return any(map(self._time_of, islice(self.layout.table.rows(), _ROWS_TO_JUDGE_BY)))
 
     def _sample(self, row: Row, claimed: str | None) -> Sample:
         layout, file = self.layout, self.layout.table.file
@@ -121,6 +138,7 @@ class Stream:
         self.ended = False
         self.context_names: list[str] = []
         self.has_truth = self.simulated = False
+        self.timed = False  # it is finished, and its claims have their own times
         self.made_up = False  # some of its claims are false ones that rlgui put in
         self.warnings: list[str] = []  # for the session to take
 
@@ -141,14 +159,12 @@ class Stream:
 
 
 class TableStream(Stream):
-    def __init__(
-        self, reader: ClaimReader, claims: Iterable[tuple[Row, str | None]], total: int
-    ) -> None:
+    def __init__(self, reader: ClaimReader, claims: Iterable[_Claim], total: int) -> None:
         """With None for a claim, the row has its own."""
         super().__init__()
         self._reader, self._claims, self._left = reader, iter(claims), total
         self.file, self.digest = reader.layout.table.file, reader.layout.table.text.digest
-        self.total, self.warnings = total, list(reader.warnings)
+        self.total, self.warnings, self.timed = total, list(reader.warnings), reader.timed
         self._describe(reader)
 
     def poll(self) -> Sample | None:
@@ -162,5 +178,10 @@ class TableStream(Stream):
         return self._reader.arrival(*claim)
 
     def resume(self, seen: int, cursors: Iterable[Cursor]) -> None:
-        self._claims, self._left = islice(self._claims, seen, None), self._left - seen
+        self._claims, self._left = self._after(seen, self._claims), self._left - seen
         self.warnings.clear()
+
+    def _after(self, seen: int, claims: Iterator[_Claim]) -> Iterator[_Claim]:
+        passed = deque(islice(claims, seen), _ROWS_TO_JUDGE_BY)
+        self._reader.pass_over(row for row, _ in passed)
+        yield from claims

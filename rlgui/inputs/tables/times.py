@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import islice
 from operator import itemgetter
@@ -51,8 +52,9 @@ def _is_day_first(file: str, cells: Iterable[str]) -> bool:
 class TimeColumn:
     """Call it on the rows in order. `unit` is in seconds, and None where nothing states it."""
 
-    def __init__(self, table: Table, column: int) -> None:
-        self._table, self._column = table, column
+    def __init__(self, table: Table, column: int, local: bool = False) -> None:
+        """A time that names no zone is in UTC, or with `local` in this computer's zone."""
+        self._table, self._column, self._local = table, column, local
         name, unit = name_and_unit(table.names[column])
         self.unit = _SECONDS_IN.get(unit or "".join(_UNIT.findall(name)))
         self._clock = 0.0
@@ -76,6 +78,9 @@ class TimeColumn:
                 f"'{name}' is '{cell[:40]}', not a number or a time like 2026-03-01 09:30:00.25"
             )
         self.unit = 1.0
+        if self._local and not cell.endswith(("UTC", "GMT")):
+            with suppress(OverflowError, OSError):
+                return moment.timestamp()
         return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
     def _clock_seconds(self, clock: re.Match[str]) -> float:

@@ -60,7 +60,7 @@ class Reasoning:
 class OutsideEvidence:
     """What an operator can check and the model cannot. Photos are JPEG files in base 64."""
 
-    entry: int  # the claimed person's, in the workspace's directory
+    entry: int | None  # the claimed person's in the workspace's directory, if they have one
     photo: str | None  # that came with the claim
     reference: str | None
     contact: str

@@ -6,7 +6,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 # An episode ends once its evidence is this strong, by the rule. Weaker evidence is doubt.
-BOUND = 3.1
+BOUND = 6.0
 
 
 class Verdict(IntEnum):
@@ -26,6 +26,7 @@ class Look(NamedTuple):
     margin: float  # above the threshold, in log odds
     q_values: tuple[float, ...]  # for each verdict
     verdict: Verdict
+    sample: int = -1  # its id in the log
 
 
 class Course(NamedTuple):
@@ -36,18 +37,32 @@ class Course(NamedTuple):
     by_dqn: bool = False  # or else the rule decides, and the Q-values only advise
     trusted: bool = False  # an earlier episode of this run was accepted, and none firmly rejected
     refused: bool = False  # over a flagged sample, and not by the evidence
+    failures: int = 0  # of the claims in this name just before it
+    references: int = 0  # that the person has
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Course":
         """The inverse of `_asdict` after a trip through JSON."""
-        looks = (Look(row, margin, tuple(q), Verdict(v)) for row, margin, q, v in stored["looks"])
-        return cls(
-            tuple(looks), stored["limit"], stored["by_dqn"], stored["trusted"], stored["refused"]
+        looks = tuple(
+            Look(row, margin, tuple(q_values), Verdict(verdict), *sample)
+            for row, margin, q_values, verdict, *sample in stored["looks"]
         )
+        return cls(**stored)._replace(looks=looks)
 
     @property
     def margins(self) -> list[float]:
         return [look.margin for look in self.looks]
+
+    @property
+    def samples(self) -> list[int]:
+        return [look.sample for look in self.looks]
+
+    @property
+    def log_odds(self) -> float:
+        """Of an impostor, as the latest Q-values of accepting and rejecting have it."""
+        q_values = self.looks[-1].q_values
+        accepting, rejecting = (max(1 - q_values[at], 1e-4) for at in (0, 1))
+        return math.log(accepting / rejecting)
 
     @property
     def verdict(self) -> Verdict:

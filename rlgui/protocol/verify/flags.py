@@ -11,7 +11,7 @@ def samples_wanted(people: int) -> int:
 
 
 class Flag(StrEnum):
-    """A flagged sample is never asked about, and teaches nothing even with an answer."""
+    """A flagged sample is never asked about. Only a held one can teach, by a Yes."""
 
     NONSENSE = "nonsense"
     COPY = "copy"
@@ -60,11 +60,11 @@ class Alarm(StrEnum):
             Alarm.ONE_SOURCE: f"One source keeps failing as '{name}': an impostor, or a change of "
             "habit. Such claims are not learned without a Yes.",
             Alarm.DRIFT: f"The claims of '{name}' have drifted from their confirmed samples: a "
-            "change of habit, or someone taking their place. Answer a few of their prompts.",
+            "change of habit, or someone taking their place. They are rejected until a Yes.",
             Alarm.COPIES: f"A claim to be '{name}' is a copy of an earlier sample: a possible "
             "replay, or a stuck reader. Copies teach nothing.",
             Alarm.HELD: f"'{name}' is held after too many rejects in a row. Every claim to be them "
-            "is rejected until the hold ends, or is cleared.",
+            "is rejected until the hold ends, is cleared, or one of those claims gets a Yes.",
             Alarm.HANDS: f"The keyboard or phone of '{name}' may have changed hands: their samples "
             "were accepted, and now they are rejected.",
         }[self]

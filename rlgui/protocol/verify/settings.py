@@ -6,9 +6,10 @@ from typing import Any
 
 from rlgui.protocol.dqn import DqnSettings
 from rlgui.protocol.profile import Profile
+from rlgui.protocol.verify.constants import DEFAULTS, Constants
 
 # Raised by any change to what a model stores, or to what it learns from a given log.
-MODEL_VERSION = 2
+MODEL_VERSION = 3
 MIN_ENROLMENT = 5
 
 _DEFAULT_DQN = DqnSettings(batch_size=256, update_every=4, target_every=20, epsilon_updates=75)
@@ -35,8 +36,8 @@ class Policy(StrEnum):
 class Copies(StrEnum):
     """What becomes of a sample that repeats an earlier one."""
 
-    FLAG = "flag"  # it is scored, and teaches nothing
     REJECT = "reject"
+    FLAG = "flag"  # it is scored, and teaches nothing
     ALLOW = "allow"  # for features so coarse that honest samples coincide
 
 
@@ -49,7 +50,7 @@ class Settings:
     seed: int = 0
     strictness: float = 0.0  # lowers the threshold by this, in log odds
     identify: bool = False  # the samples make no claim
-    copies: Copies = Copies.FLAG
+    copies: Copies = Copies.REJECT
     model_version: int = MODEL_VERSION  # that the session began with
 
     trees: int = 30  # M
@@ -57,12 +58,7 @@ class Settings:
     min_depth: int = 1
 
     # The default profile.
-    terminal_depth: int = 6
-    tree_weight: float = 1.0  # of the forest in the score
-    centre_share: float = 0.0  # of the score, taken from the distances to people's centres
-    mass_step: float = 8.0
-    regrow_every: int = 32
-    regrow_trees: int = 5
+    constants: Constants = DEFAULTS
     default_dqn: DqnSettings = _DEFAULT_DQN
 
     # The paper profile.
@@ -83,8 +79,9 @@ class Settings:
         typed: dict[str, Any] = {
             "profile": Profile(stored["profile"]),
             "policy": Policy(stored["policy"]),
-            "copies": Copies(stored.get("copies", cls.copies)),
+            "copies": Copies(stored.get("copies", Copies.FLAG)),
             "model_version": stored.get("model_version", 1),
+            "constants": Constants(**_in_use(Constants, stored.get("constants", {}))),
             "default_dqn": DqnSettings(**_in_use(DqnSettings, stored["default_dqn"])),
             "paper_dqn": DqnSettings(**_in_use(DqnSettings, stored["paper_dqn"])),
         }

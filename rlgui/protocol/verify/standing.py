@@ -17,6 +17,12 @@ class Manner(StrEnum):
 HABITS = Manner.ALWAYS_YES, Manner.ALWAYS_NO, Manner.REPEATS_MODEL
 
 
+MODEL_FAILS = (
+    "Answers keep going against the model, so the model is doubted, and not the operator. "
+    "Something may have changed for many people, such as a keyboard. It will ask more, and relearn."
+)
+
+
 class Standing(NamedTuple):
     manner: Manner = Manner.UNKNOWN
     error_rate: float = 0.0

@@ -1,7 +1,7 @@
 """Reads alerts and holds from the log. An alert is an event, and an action closes it."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, and_, exists, func, select
 
@@ -26,42 +26,61 @@ _BEFORE, _ATTEMPTS = 20, 200
 
 
 class HoldRecord(NamedTuple):
-    """A person's latest hold in one session, or its clearing."""
+    """A person's latest hold, or its end."""
 
     event: int
+    session: int  # in which it came about
     cleared: bool
-    until: str | None
+    until: str | None  # by the wall clock; None for one that only an operator can end
+    ends: float | None  # by the claims' own times
+    lapsed: int  # the hold's own event, if those times ended it and nobody did; otherwise 0
+    repeats: int  # of the holds just before it
+    first: int  # the first of the rejected claims that caused it
+
+    @classmethod
+    def of(cls, event: int, session: int, kind: str, detail: dict[str, Any]) -> "HoldRecord":
+        return cls(
+            event,
+            session,
+            cleared=kind == EventKind.RELEASE,
+            until=detail.get("until"),
+            ends=detail.get("ends"),
+            lapsed=detail.get("lapsed", 0),
+            repeats=detail.get("repeats", 0),
+            first=detail.get("first", 0),
+        )
+
+    @property
+    def counts_after(self) -> int:
+        """The event after which rejects count towards the next hold."""
+        return self.lapsed or self.event
 
     @property
     def lasts(self) -> bool:
         return not self.cleared and (self.until is None or now() < self.until)
 
 
-def all_holds(workspace: Workspace) -> dict[tuple[int, int], HoldRecord]:
-    """By session and person."""
+def all_holds(workspace: Workspace) -> dict[int, HoldRecord]:
+    """By person. A hold goes for every session that has them."""
     kinds = events.c.kind.in_([EventKind.HOLD.value, EventKind.RELEASE.value])
-    latest = select(func.max(events.c.id)).where(kinds).group_by(events.c.session_id, PERSON)
+    latest = select(func.max(events.c.id)).where(kinds).group_by(PERSON)
     return {
-        (row.session_id, row.detail["person"]): HoldRecord(
-            row.id, row.kind == EventKind.RELEASE, row.detail.get("until")
-        )
+        row.detail["person"]: HoldRecord.of(row.id, row.session_id, row.kind, row.detail)
         for row in workspace.read(select(events).where(events.c.id.in_(latest)))
     }
 
 
-def holds_of(workspace: Workspace, session_id: int) -> dict[int, HoldRecord]:
-    return {who: hold for (at, who), hold in all_holds(workspace).items() if at == session_id}
-
-
 def held_people(workspace: Workspace) -> set[int]:
-    return {person for (_, person), hold in all_holds(workspace).items() if hold.lasts}
+    return {person for person, hold in all_holds(workspace).items() if hold.lasts}
 
 
 def clear_holds(workspace: Workspace, persons: set[int]) -> bool:
     """Whether there were any."""
-    held = [key for key, hold in all_holds(workspace).items() if key[1] in persons and hold.lasts]
-    for session_id, person in held:
-        journal = Journal(workspace, session_id)
+    held = {
+        who: hold for who, hold in all_holds(workspace).items() if who in persons and hold.lasts
+    }
+    for person, hold in held.items():
+        journal = Journal(workspace, hold.session)
         journal.event(EventKind.RELEASE, person=person)
         journal.flush()
     return bool(held)
@@ -97,7 +116,7 @@ def list_alerts(
     for row in workspace.read(
         query.where(_ALERTS, *which).order_by(events.c.id.desc()).limit(most)
     ):
-        hold, place = holds.get((row.session_id, row.detail["person"])), ""
+        hold, place = holds.get(row.detail["person"]), ""
         with suppress(NotFound):
             place = SampleLog(workspace, row.session_id).get(row.detail.get("sample", 0)).place
         who = row.entry_id, row.name or ERASED_NAME, place

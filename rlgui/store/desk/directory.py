@@ -33,8 +33,15 @@ class Directory:
 
     def of_person(self, person: int) -> Entry:
         """By their number in a roster."""
+        if not (entry := self.behind(person)):
+            raise NotFound("Nobody is enrolled under this name.")
+        return entry
+
+    def behind(self, person: int) -> Entry | None:
+        """None for a name that was only claimed."""
         query = select(people.c.entry_id).where(people.c.id == person)
-        return self.get(self._workspace.read(query)[0].entry_id)
+        entry_id = self._workspace.read(query)[0].entry_id
+        return None if entry_id is None else self.get(entry_id)
 
     def everyone(self) -> list[Entry]:
         return self._entries(true())
@@ -51,6 +58,16 @@ class Directory:
                 names[entry].add(tidy_name(alias))
         return names
 
+    def former_names(self, entry_id: int) -> set[str]:
+        query = select(directory.c.former_names).where(directory.c.id == entry_id)
+        return set(self._workspace.read(query)[0].former_names or ())
+
+    def called(self, name: str) -> list[Entry]:
+        return self._entries(directory.c.name == name)
+
+    def suspended_names(self) -> set[str]:
+        return {each.name for each in self._entries(directory.c.suspended.is_(True))}
+
     def search(self, words: str) -> list[Entry]:
         names, wanted = self.names(), fold(words).split()
         texts = ((e, fold(" ".join([*names[e.id], e.contact, e.notes]))) for e in self.everyone())
@@ -63,21 +80,42 @@ class Directory:
         return {row[0]: row[1] for row in rows}
 
     def add(self, name: str, **details: Any) -> int:
-        number = self._workspace.next_id(directory)
-        row = {"id": number, "name": tidy_name(name), "changed_at": now(), **details}
-        self._workspace.write(insert(directory), [row])
+        number, name = self._workspace.next_id(directory), tidy_name(name)
+        if any(each.suspended for each in self.called(name)):
+            details.setdefault("suspended", True)
+        self._workspace.write(
+            insert(directory), [{"id": number, "name": name, "changed_at": now()}]
+        )
+        if details:
+            self.change(number, **details)
         return number
 
     def change(self, entry_id: int, **details: Any) -> None:
-        """A refusal changes nothing."""
+        """A refusal changes nothing. A suspension goes by the name, and so does its end."""
         entry = self.get(entry_id)
         if (name := details.get("name", entry.name)) != entry.name:
             self.refuse_taken(name, self.persons(entry_id), entry_id)
-        if details.get("everywhere", entry.everywhere) and details.keys() & {"name", "everywhere"}:
+            details["former_names"] = sorted(self.former_names(entry_id) | {entry.name})
+        everywhere = details.get("everywhere", entry.everywhere)
+        if everywhere and details.keys() & {"name", "everywhere"}:
             self.refuse_namesake(name, entry_id)
         self._workspace.write(update(people).where(people.c.entry_id == entry_id).values(name=name))
         whom = update(directory).where(directory.c.id == entry_id)
         self._workspace.write(whom.values(**details, changed_at=now()))
+        if "suspended" in details:
+            namesakes = update(directory).where(directory.c.name == name)
+            self._workspace.write(namesakes.values(suspended=details["suspended"]))
+        if everywhere:
+            elsewhere = people.c.session_id.not_in(list(self.persons(entry_id)))
+            claimed = people.c.entry_id.is_(None), people.c.name == name, elsewhere
+            rows = self._workspace.read(select(people.c.id).where(*claimed))
+            self.take_over(entry_id, [row.id for row in rows])
+
+    def take_over(self, entry_id: int, claimed: list[int]) -> None:
+        """Names that were only claimed become theirs, with those claims."""
+        name = select(directory.c.name).where(directory.c.id == entry_id).scalar_subquery()
+        theirs = update(people).where(people.c.id.in_(claimed))
+        self._workspace.write(theirs.values(entry_id=entry_id, name=name))
 
     def refuse_namesake(self, name: str, entry_id: int | None = None) -> None:
         others = self._entries(directory.c.everywhere.is_(True) & (directory.c.name == name))
@@ -85,7 +123,7 @@ class Directory:
             raise Conflict(f"The name '{name}' means someone else in every session already.")
 
     def refuse_taken(self, name: str, rosters: Iterable[int], *entries: int) -> None:
-        """By anyone in these rosters but these entries."""
+        """By anyone in these rosters but these entries. A name that was only claimed is free."""
         beside = people.c.session_id.in_(list(rosters)), people.c.entry_id.not_in(entries)
         for names in self._workspace.read(select(*people.c["name", "alias"]).where(*beside)):
             if names.name is not None and name in map(tidy_name, names):

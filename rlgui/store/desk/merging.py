@@ -19,6 +19,7 @@ from rlgui.store.schema import (
     regroupings,
     samples,
 )
+from rlgui.store.verify import snapshots
 from rlgui.store.workspace import Workspace
 
 _ABOUT_A_PERSON = EventKind.ALERT.value, EventKind.HOLD.value, EventKind.RELEASE.value
@@ -32,18 +33,24 @@ def merge(workspace: Workspace, kept_id: int, other_id: int) -> set[int]:
     _refuse_impossible(workspace, kept, other, ours, theirs)
     for table in (people, actions, identities, regroupings):
         workspace.write(update(table).where(table.c.entry_id == other_id).values(entry_id=kept_id))
+    former = book.former_names(kept_id) | book.former_names(other_id) | {other.name}
     remove_entries(workspace, directory.c.id == other_id)
     book.change(
         kept_id,
         contact=_both(kept.contact, other.contact),
         notes=_both(kept.notes, other.notes),
         photo=kept.photo or other.photo,
-        suspended=kept.suspended or other.suspended,
+        former_names=sorted(former),
     )
+    if other.suspended:
+        book.change(kept_id, suspended=True)
     if other.everywhere and kept.name not in book.everywhere():
         book.change(kept_id, everywhere=True)
-    for roster in (shared := ours.keys() & theirs.keys()):
-        _join(workspace, *sorted((ours[roster], theirs[roster])))
+    snapshots.take(workspace, shared := ours.keys() & theirs.keys())
+    for roster in shared:
+        first, second = sorted((ours[roster], theirs[roster]))
+        _join(workspace, first, second)
+        snapshots.join(workspace, roster, first, second)
     return log_deletion(workspace, shared, EventKind.MERGE)
 
 

@@ -12,7 +12,7 @@ from rlgui.store.workspace import Workspace
 
 
 def list_rosters(workspace: Workspace) -> dict[int, RosterRecord]:
-    """Those with nobody enrolled too."""
+    """Those with nobody enrolled too, unless they are deleted and have lost their features."""
     enrolled = select(people.c.session_id, func.count()).where(people.c.enrolled > 0)
     sizes = {row[0]: row[1] for row in workspace.read(enrolled.group_by(people.c.session_id))}
     return {
@@ -24,7 +24,7 @@ def list_rosters(workspace: Workspace) -> dict[int, RosterRecord]:
             each.simulated,
         )
         for each in list_sessions(workspace, deleted_too=True)
-        if each.kind == SessionKind.VERIFY and each.roster_id is None
+        if each.kind == SessionKind.VERIFY and each.roster_id is None and each.source["features"]
     }
 
 

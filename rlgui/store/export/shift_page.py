@@ -90,7 +90,8 @@ def _still_open(
 ) -> Iterator[tuple[str, str, str]]:
     for alert in span.open_alerts():
         yield f"An alert about {alert.name}: {alert.alarm.label}", alert.place, moment(alert.at)
-    for (at, person), hold in all_holds(workspace).items():
+    for person, hold in all_holds(workspace).items():
+        at = hold.session
         if hold.lasts and (name := names_by_id(workspace, sessions[at].roster).get(person)):
             until = moment(hold.until) if hold.until else "it is cleared"
             yield f"A hold on {name}, until {until}", _named(sessions[at]), ""

@@ -1,18 +1,16 @@
 """Deletes one session. Its row stays, so that its number is never used again."""
 
-from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import Column, delete, select, union, update
 
-from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import EventKind, SessionRecord
-from rlgui.protocol.sources import SourceSpec
 from rlgui.store import schema
-from rlgui.store.privacy import copies, erasure
+from rlgui.store.privacy import copies, erasure, remains
 from rlgui.store.reports import list_sessions
 from rlgui.store.schema import answers, directory, events, payloads, people, samples, sessions
 from rlgui.store.site.erasure import delete_site
+from rlgui.store.verify import snapshots
 from rlgui.store.workspace import Workspace
 
 # They belong to the roster, and so do the marks by which an event's number is never used again.
@@ -23,26 +21,20 @@ def delete_session(workspace: Workspace, session: SessionRecord, with_people: bo
     """Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`."""
     own = select(schema.tracklets.c.folder).where(schema.tracklets.c.session_id == session.id)
     folders = {row.folder for row in workspace.read(own.distinct())}
+    snapshots.take(workspace, [session.id])
     changed = erasure.log_deletion(workspace, [session.id], EventKind.DELETE)
     delete_site(workspace, session.id)
     _delete_rows(workspace, session.id)
     copies.clear_unused_folders(workspace, among=folders)
     copies.delete_unused_features(workspace)
-    source = {"warnings": []} if session.kind == SessionKind.REID else _bare_source(session)
     left = update(sessions).where(sessions.c.id == session.id)
-    workspace.write(left.values(deleted=True, title="deleted", source=source))
+    workspace.write(left.values(deleted=True, title="deleted", source=remains.bare_source(session)))
     shared = any(each.roster == session.roster for each in list_sessions(workspace))
     _drop_people(workspace, session.roster, enrolled_too=with_people and not shared)
+    snapshots.prune(workspace, session.roster)
+    remains.forget_unneeded_sources(workspace)
     workspace.commit_deletion()
     return changed
-
-
-def _bare_source(session: SessionRecord) -> dict[str, object]:
-    """Only what its people need in other sessions."""
-    was = SourceSpec.from_dict(session.source["origin"])
-    origin = was if was.kind == "typing" else SourceSpec("program", "deleted", roles=was.roles)
-    kept = {name: session.source.get(name) for name in ("features", "gaps")}
-    return {"origin": asdict(origin), "context": [], **kept}
 
 
 def _delete_rows(workspace: Workspace, session_id: int) -> None:
@@ -76,7 +68,8 @@ def _drop_people(workspace: Workspace, roster: int, enrolled_too: bool) -> None:
     enrolled = select(ours.c.entry_id).where(ours.c.session_id == roster, ours.c.enrolled > 0)
     which = people.c.session_id == roster
     if not enrolled_too:
-        which &= people.c.id.not_in(used) & people.c.entry_id.not_in(enrolled)
+        which &= people.c.id.not_in(used)
+        which &= people.c.entry_id.is_(None) | people.c.entry_id.not_in(enrolled)
     rows = workspace.read(select(*people.c["id", "entry_id"]).where(which))
     erasure.erase_people(workspace, people.c.id.in_([row.id for row in rows]))
     theirs = directory.c.id.in_([row.entry_id for row in rows]) & directory.c.everywhere.is_not(

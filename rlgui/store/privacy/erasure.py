@@ -6,15 +6,28 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from secrets import token_hex
 
-from sqlalchemy import ColumnElement, Executable, Select, delete, exists, func, or_, select, update
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    Executable,
+    Select,
+    delete,
+    exists,
+    func,
+    select,
+    union,
+    update,
+)
 
 from rlgui.arrays import State
 from rlgui.errors import WorkspaceError
 from rlgui.protocol.records import ERASED_NAME, EventKind
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.checkpoints import WAY_ON, Checkpoints
+from rlgui.store.conditions import id_list
 from rlgui.store.journal import Journal
 from rlgui.store.privacy.copies import delete_unused_features, delete_unused_tracklets
+from rlgui.store.privacy.remains import forget_unneeded_sources
 from rlgui.store.reid.identities import STAND_IN, key_of
 from rlgui.store.reports import get_session, sessions_of
 from rlgui.store.schema import (
@@ -33,6 +46,7 @@ from rlgui.store.schema import (
     undos,
 )
 from rlgui.store.site.erasure import forget_erased
+from rlgui.store.verify import snapshots
 from rlgui.store.workspace import Workspace
 
 IN_NO_ROSTER = ~exists().where(people.c.entry_id == directory.c.id) & ~exists().where(
@@ -51,6 +65,8 @@ class Erasure:
 
 def erase(workspace: Workspace, erasure: Erasure) -> set[int]:
     """Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`."""
+    rosters = workspace.read(select(people.c.session_id).where(people.c.id.in_(erasure.people)))
+    snapshots.take(workspace, {session for session, *_ in (*rosters, *erasure.operators)})
     for blank in erasure.blanks:
         workspace.write(blank)
     changed = erase_people(workspace, people.c.id.in_(erasure.people))
@@ -58,6 +74,7 @@ def erase(workspace: Workspace, erasure: Erasure) -> set[int]:
     changed |= erase_tracklets(workspace, erasure.tracklets)
     delete_unused_features(workspace)
     remove_entries(workspace, directory.c.id.in_(erasure.entries))
+    forget_unneeded_sources(workspace)
     changed = log_deletion(workspace, changed, EventKind.ERASE)
     workspace.clear_drafts()
     workspace.commit_deletion()
@@ -67,7 +84,7 @@ def erase(workspace: Workspace, erasure: Erasure) -> set[int]:
 def log_deletion(
     workspace: Workspace, changed: Iterable[int], kind: EventKind, **detail: int
 ) -> set[int]:
-    """The sessions' models learned from what has gone, so they go too.
+    """The sessions' models learned from what has gone, so they go too, but for pruned records.
 
     That is before the commit: after a crash in between, they could bring someone back. Returns
     these sessions, with those that share their models.
@@ -77,6 +94,7 @@ def log_deletion(
         roster = get_session(workspace, session_id, deleted_too=True).roster
         with _deleting_files():
             Checkpoints(workspace.models_folder(roster)).delete_all()
+        snapshots.prune(workspace, roster)
         journal = Journal(workspace, session_id)
         journal.event(kind, **detail)
         journal.flush()
@@ -84,11 +102,13 @@ def log_deletion(
     return sharing
 
 
-def samples_of(persons: list[int] | Select[int]) -> ColumnElement[bool]:
+def samples_of(persons: list[int] | Select[int]) -> CompoundSelect[int]:
     """The claims in their name, and those that the stream or an answer said were theirs."""
-    told = select(answers.c.sample_id).where(answers.c.named_id.in_(persons))
-    claimed, true = samples.c.claimed_id.in_(persons), samples.c.truth_id.in_(persons)
-    return or_(claimed, true, samples.c.id.in_(told))
+    return union(
+        select(samples.c.id).where(samples.c.claimed_id.in_(persons)),
+        select(samples.c.id).where(samples.c.truth_id.in_(persons)),
+        select(answers.c.sample_id).where(answers.c.named_id.in_(persons)),
+    )
 
 
 def erase_people(workspace: Workspace, which: ColumnElement[bool]) -> set[int]:
@@ -96,7 +116,7 @@ def erase_people(workspace: Workspace, which: ColumnElement[bool]) -> set[int]:
     found = workspace.read(select(people.c.session_id).where(which, people.c.name.is_not(None)))
     if found:
         ids = select(people.c.id).where(which)
-        erase_samples(workspace, samples_of(ids))
+        erase_samples(workspace, [row[0] for row in workspace.read(samples_of(ids))])
         workspace.write(delete(payloads).where(payloads.c.person_id.in_(ids)))
         workspace.write(
             update(people).where(which).values(name=None, alias=None, enrolled=0, entry_id=None)
@@ -111,18 +131,17 @@ def remove_entries(workspace: Workspace, which: ColumnElement[bool]) -> None:
     for table in (identities, regroupings):
         tied = table.c.entry_id.in_(select(directory.c.id).where(which))
         workspace.write(update(table).where(tied).values(entry_id=None))
-    nothing = dict.fromkeys(("name", "everywhere", "suspended", "contact", "notes", "photo"))
+    nothing = dict.fromkeys(column.name for column in directory.c if column.nullable)
     workspace.write(update(directory).where(which).values(nothing))
 
 
-def erase_samples(workspace: Workspace, which: ColumnElement[bool]) -> None:
-    ids = select(samples.c.id).where(which)
-    workspace.write(delete(payloads).where(payloads.c.event_id.in_(ids)))
-    workspace.write(delete(claims).where(claims.c.id.in_(ids)))
+def erase_samples(workspace: Workspace, ids: list[int]) -> None:
+    listed = id_list(ids)
+    workspace.write(delete(payloads).where(payloads.c.event_id.in_(listed)))
+    workspace.write(delete(claims).where(claims.c.id.in_(listed)))
     # A bad row's cause quotes its cells.
-    workspace.write(
-        update(samples).where(which, samples.c.problem.is_not(None)).values(problem=None)
-    )
+    noted = samples.c.id.in_(listed), samples.c.problem.is_not(None)
+    workspace.write(update(samples).where(*noted).values(problem=None))
 
 
 def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[int]:

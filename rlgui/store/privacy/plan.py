@@ -15,9 +15,11 @@ from rlgui.store.privacy.erasure import Erasure, samples_of
 from rlgui.store.privacy.mentions import Names, blank_description, blank_notes, blank_rows
 from rlgui.store.privacy.tracklets import paths_named, places_by_path, tracklet_hint, with_matches
 from rlgui.store.reports import list_sessions
-from rlgui.store.schema import answers, identities, payloads, people, samples, sightings, tracklets
+from rlgui.store.schema import answers, identities, payloads, people, sightings, tracklets
 from rlgui.store.site.reading import OF_TRACKLET, SiteLog, site_of
 from rlgui.store.workspace import Workspace
+
+_MATCH = "Its copy or confirmed match"
 
 
 class UnknownName(NotFound):
@@ -27,7 +29,7 @@ class UnknownName(NotFound):
 class _Person(NamedTuple):
     id: int
     session: int  # that began their roster
-    entry: int
+    entry: int | None  # None for a name that was only claimed, or revealed by a stream
     name: str
     alias: str
     enrolled: int
@@ -51,14 +53,21 @@ class ErasurePlan:
     def lines(self) -> list[str]:
         return [*self.taken, *(f"Not erased: {line}" for line in self.left)]
 
+    def add_tracklet(self, why: str, path: str, places: list[tuple[int, int]]) -> None:
+        self.erasure.tracklets += places
+        where = "session" if len(places) == 1 else "sessions"
+        held_in = ", ".join(str(session) for session, _ in places)
+        self.taken.append(f"{why} {path} in {where} {held_in}")
+
 
 def plan_name(workspace: Workspace, name: str, session: int | None = None) -> ErasurePlan:
     """For a person, an operator or a tracklet: in one session, or in all."""
     tidy, everyone = tidy_name(name), _everyone(workspace)
     rosters = {each.id: each.roster for each in list_sessions(workspace, deleted_too=True)}
     here = [each for each in everyone if session is None or each.session == rosters.get(session)]
-    entries = {each.entry for each in here if tidy in each.names}
-    found = [each for each in everyone if each.entry in entries]
+    called = {each for each in here if tidy in each.names}
+    entries = {each.entry for each in called if each.entry is not None}
+    found = [each for each in everyone if each.entry in entries or each in called]
     if paths := paths_named(workspace, name, session):
         if not found:
             return plan_tracklet(workspace, name, session)
@@ -70,7 +79,7 @@ def plan_name(workspace: Workspace, name: str, session: int | None = None) -> Er
     related = [each for each in everyone if each.names & names]
     renamed = {each.name for each in found if each.name != each.alias}
     one_person = related == found and len({each.alias for each in found}) <= 1 and len(renamed) <= 1
-    one_person |= related == found and len(entries) == 1
+    one_person |= len(entries) == 1 and {each.entry for each in related} <= {*entries, None}
     if session is None and not one_person:
         raise RlguiError(
             f"'{name}' may be more than one person, so nothing was erased. Add --session N to "
@@ -78,7 +87,8 @@ def plan_name(workspace: Workspace, name: str, session: int | None = None) -> Er
         )
     if session is None:
         entries |= {each.id for each in Directory(workspace).everyone() if each.name == tidy}
-    plan = _plan_people(workspace, entries, names - {""}, session and rosters.get(session, session))
+    only = session and rosters.get(session, session)
+    plan = _plan_people(workspace, entries, names - {""}, only)
     if not plan.taken:
         where = workspace.path if session is None else f"Session {session}"
         raise UnknownName(
@@ -107,10 +117,7 @@ def plan_tracklet(workspace: Workspace, name: str, session: int | None = None) -
         )
     plan = ErasurePlan()
     for path, places in with_matches(workspace, set(named)).items():
-        plan.erasure.tracklets += places
-        why = "Tracklet" if path in named else "Its copy or confirmed match"
-        held_in = ", ".join(str(session) for session, _ in places)
-        plan.taken.append(f"{why} {path} in session{'s' * (len(places) > 1)} {held_in}")
+        plan.add_tracklet("Tracklet" if path in named else _MATCH, path, places)
     return plan
 
 
@@ -127,21 +134,28 @@ def _add_identities(workspace: Workspace, which: ColumnElement[bool], plan: Eras
         sightings.c.number == identities.c.anchor
     )
     holding = select(sightings.c.identity_id).join(identities, anchored).where(which)
+    paths: set[str] = set()
     for (identity,) in workspace.read(
         holding.where(sightings.c.identity_id.is_not(None)).distinct()
     ):
-        query = select(*tracklets.c["folder", "name"]).join(sightings, OF_TRACKLET)
+        query = select(*tracklets.c["session_id", "number", "folder", "name"])
+        query = query.join(sightings, OF_TRACKLET)
         parts = select(identities.c.id).join(sightings, anchored).correlate(None)
         theirs = sightings.c.identity_id == identity
         # A replaced sighting may still have the number of an identity that is now a part of this.
         theirs |= sightings.c.identity_id.in_(parts.where(theirs))
         rows = workspace.read(query.where(theirs))
-        paths = {str(workspace.located(folder) / name) for folder, name in rows}
-        places = {p for each in with_matches(workspace, paths).values() for p in each}
-        plan.erasure.tracklets += sorted(places - set(plan.erasure.tracklets))
+        paths |= {str(workspace.located(row.folder) / row.name) for row in rows}
+        plan.erasure.tracklets += [(row.session_id, row.number) for row in rows]
         plan.taken.append(
             f"Identity {identity} in the cameras, with {counted(len(rows), 'sighting')}"
         )
+    if not paths:
+        return
+    own = set(plan.erasure.tracklets)
+    for path, places in with_matches(workspace, paths).items():
+        if beyond := [place for place in places if place not in own]:
+            plan.add_tracklet(_MATCH, path, beyond)
 
 
 def _plan_people(
@@ -149,16 +163,26 @@ def _plan_people(
 ) -> ErasurePlan:
     """`only` is the roster in which alone, besides their own, the names are sought."""
     plan, everyone = ErasurePlan(Erasure(entries=sorted(entries))), _everyone(workspace)
-    found = [each for each in everyone if each.entry in entries]
-    others = [each for each in everyone if each.entry not in entries]
-    for entry in map(Directory(workspace).get, plan.erasure.entries):
+    directory = Directory(workspace)
+    ever = names.union(*(directory.former_names(entry) for entry in entries))
+    own_rosters = {each.session for each in everyone if each.entry in entries}
+
+    def is_them(person: _Person) -> bool:
+        if person.entry is not None:
+            return person.entry in entries
+        # Nobody was enrolled under this name, so the claims to it are all that there is.
+        if person.session in own_rosters:
+            return person.name in ever
+        return by_name and only in (None, person.session) and person.name in names
+
+    found = [each for each in everyone if is_them(each)]
+    others = [each for each in everyone if not is_them(each)]
+    for entry in map(directory.get, plan.erasure.entries):
         if entry.photo or entry.contact or entry.notes or entry.id not in {p.entry for p in found}:
             plan.taken.append(f"The record of '{entry.name}', with its photo, contact and notes")
     for person in found:
-        held = select(func.count()).join_from(
-            samples, payloads, payloads.c.event_id == samples.c.id
-        )
-        count = workspace.read(held.where(samples_of([person.id])))[0][0]
+        held = select(func.count()).where(payloads.c.event_id.in_(samples_of([person.id])))
+        count = workspace.read(held)[0][0]
         plan.erasure.people.append(person.id)
         plan.taken.append(
             f"Person {person}: {counted(person.enrolled, 'enrolment sample')}, and "
@@ -169,19 +193,20 @@ def _plan_people(
     _add_identities(
         workspace, identities.c.entry_id.in_(entries) | (called if by_name else false()), plan
     )
+    # A former name that another record has by now means that person.
+    reused = (ever - names) & {each.name for each in directory.everyone() if each.id not in entries}
     sought_in = {only, *(each.session for each in found)}
     for session in list_sessions(workspace, deleted_too=True):
         # Where someone else has the name, it is taken to mean them.
         staying = {name for each in others if each.session == session.roster for name in each.names}
-        if sought_in & {None, session.roster} and (meant := names - staying):
+        if sought_in & {None, session.roster} and (meant := ever - staying - reused):
             _add_mentions(workspace, session, Names(meant, staying), plan)
     staying = {name for each in others for name in each.names}
-    if (meant := names - staying) and (found or only is None):
+    if (meant := ever - staying - reused) and (found or only is None):
         blanks = list(blank_notes(workspace, Names(meant, staying), entries))
         plan.erasure.blanks += blanks
-        plan.taken += [f"The name in {counted(len(blanks), 'note')} or logged actions"] * bool(
-            blanks
-        )
+        if blanks:
+            plan.taken.append(f"The name in {counted(len(blanks), 'note')} or logged actions")
     folded = {name.casefold() for name in names}
     plan.left += [f"person {p}" for p in others if folded & set(map(str.casefold, p.names))]
     sought = Names(names)

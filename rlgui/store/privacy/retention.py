@@ -3,14 +3,16 @@
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import func, select, update
+from sqlalchemy import ColumnElement, exists, func, select, update
 
 from rlgui.names import counted
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, REWRITES, EventKind
 from rlgui.protocol.reid.settings import ERASED
+from rlgui.store.conditions import STANDS, id_list
 from rlgui.store.privacy import copies, erasure
 from rlgui.store.privacy.mentions import Names, blank_description
+from rlgui.store.privacy.remains import forget_unneeded_sources
 from rlgui.store.reports import get_session
 from rlgui.store.schema import (
     actions,
@@ -25,6 +27,7 @@ from rlgui.store.schema import (
     tracklets,
 )
 from rlgui.store.site.reading import OF_TRACKLET
+from rlgui.store.verify import snapshots
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.workspace import StillOnDisk, Workspace
 
@@ -66,11 +69,10 @@ def expire(workspace: Workspace) -> set[int]:
     day, period = today(), counted(days, "day")
     cutoff = log_time(day - timedelta(days))
     idle = _idle_sessions(workspace, cutoff)
-    old = samples.c.id.in_(select(events.c.id).where(events.c.at < cutoff))
-    holding = select(samples.c.session_id, func.count()).group_by(samples.c.session_id)
-    holding = holding.join(payloads, payloads.c.event_id == samples.c.id).where(old)
-    lost = {row[0]: row[1] for row in workspace.read(holding)}
-    erasure.erase_samples(workspace, old)
+    old = _old_samples(workspace, cutoff)
+    lost = dict(Counter(old.values()))
+    snapshots.take(workspace, lost)
+    erasure.erase_samples(workspace, list(old))
     emptied, changed = _empty(workspace, idle), set()
     seen = select(*sightings.c["session_id", "number"]).join(tracklets, OF_TRACKLET)
     stale = workspace.read(seen.where(sightings.c.added_at < cutoff, tracklets.c.camera != ERASED))
@@ -78,6 +80,9 @@ def expire(workspace: Workspace) -> set[int]:
     lost |= Counter(at for at, _ in stale)
     copies.clear_unused_folders(workspace, (day - timedelta(days)).timestamp())
     strays = copies.delete_unused_features(workspace)
+    strays |= _forget_claimed_names(workspace)
+    strays |= forget_unneeded_sources(workspace)
+    strays |= bool(workspace.read(select(directory.c.id).where(_stale_entries(cutoff)).limit(1)))
     warnings = _expire_desk(workspace, cutoff, period)
     for session_id in sorted({*lost, *emptied}):
         count = lost.get(session_id, 0)
@@ -88,7 +93,7 @@ def expire(workspace: Workspace) -> set[int]:
             "samples and tracklets were deleted, with all that it had learned."
             if session_id in emptied
             else f"Session {session_id} lost {counted(count, 'sample')} to the retention period of "
-            f"{period}. Its models relearn from what is left, so its scores may change."
+            f"{period}. Enrolled people keep their references, and the models are derived anew."
         )
     if warnings or strays:
         workspace.commit_deletion()
@@ -96,6 +101,35 @@ def expire(workspace: Workspace) -> set[int]:
     workspace.commit()
     workspace.expired_on = day
     return changed
+
+
+def _old_samples(workspace: Workspace, cutoff: str) -> dict[int, int]:
+    """Each one's session. It goes by the payloads, so what expired before is not read again."""
+    old = events.c.at < cutoff
+    last = select(events.c.id).where(old).order_by(events.c.id.desc()).limit(1)
+    held = select(payloads.c.event_id).where(
+        payloads.c.event_id <= last.correlate(None).scalar_subquery()
+    )
+    query = select(*events.c["id", "session_id"]).join(samples, samples.c.id == events.c.id)
+    return {
+        row.id: row.session_id for row in workspace.read(query.where(events.c.id.in_(held), old))
+    }
+
+
+def _forget_claimed_names(workspace: Workspace) -> bool:
+    """A name under which nobody was enrolled goes with its last sample. Says whether any did."""
+    told = select(answers.c.named_id).where(answers.c.named_id.is_not(None), STANDS)
+    rows = workspace.read(select(people).where(people.c.name.is_not(None)))
+    named = {row.named_id for row in workspace.read(told)}
+    # After a merge, a roster has several names for one entry.
+    enrolled = {(row.session_id, row.entry_id) for row in rows if row.enrolled or row.id in named}
+    unenrolled = [row.id for row in rows if (row.session_id, row.entry_id) not in enrolled]
+    held = exists().where(payloads.c.event_id == samples.c.id)
+    lapsed: ColumnElement[bool] = people.c.id.in_(id_list(unenrolled))
+    for column in (samples.c.claimed_id, samples.c.truth_id):
+        lapsed &= ~exists().where(column == people.c.id, held).correlate(people)
+    gone = [row.id for row in workspace.read(select(people.c.id).where(lapsed))]
+    return bool(erasure.erase_people(workspace, people.c.id.in_(id_list(gone))))
 
 
 def _idle_sessions(workspace: Workspace, cutoff: str) -> list[int]:
@@ -113,9 +147,13 @@ def _idle_sessions(workspace: Workspace, cutoff: str) -> list[int]:
     return [session for session, roster, _ in rows if roster not in in_use]
 
 
+def _stale_entries(cutoff: str) -> ColumnElement[bool]:
+    return erasure.IN_NO_ROSTER & (directory.c.changed_at < cutoff) & directory.c.name.is_not(None)
+
+
 def _expire_desk(workspace: Workspace, cutoff: str, period: str) -> list[str]:
     """Old notes go, and the records of people who are enrolled nowhere. Returns the warnings."""
-    stale = erasure.IN_NO_ROSTER & (directory.c.changed_at < cutoff) & directory.c.name.is_not(None)
+    stale = _stale_entries(cutoff)
     held = func.coalesce(*directory.c["photo", "contact", "notes", "everywhere"]).is_not(None)
     old = (actions.c.at < cutoff) & (actions.c.operator != ERASED_NAME)
     records, noted = (

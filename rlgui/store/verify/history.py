@@ -16,7 +16,7 @@ from rlgui.store.reports import sessions_of
 from rlgui.store.schema import answers, events, payloads, samples, undos
 from rlgui.store.verify.samples import decode
 from rlgui.store.workspace import Workspace
-from rlgui.verify.outcomes import Answered
+from rlgui.verify.outcomes import Answered, Claim
 
 _PAGE = 500
 
@@ -28,8 +28,7 @@ class Enrolled:
 
 @dataclass(frozen=True)
 class Scored:
-    person: int
-    values: Floats | None  # None once erased
+    claim: Claim | None  # None once erased
     uncertainty: float
     asked: bool
     gated: bool  # whether the gate considered it
@@ -98,12 +97,27 @@ class History:
         )
         return bool(self._workspace.read(query.limit(1)))
 
+    def samples_of_undone(self, written: int, up_to: int, pending: int | None) -> set[int]:
+        """Of the answers that `undone_since` asks about, and of one that is about to be undone."""
+        undone = select(undos.c.answer_id).where(undos.c.id > written)
+        query = (
+            select(answers.c.sample_id, payloads.c.course)
+            .outerjoin_from(answers, payloads, payloads.c.event_id == answers.c.sample_id)
+            .where(answers.c.id.in_(undone) | (answers.c.id == pending), answers.c.id <= up_to)
+            .where(answers.c.sample_id.is_not(None), answers.c.answer != Answer.SKIP.value)
+        )
+        found = set()
+        for sample, course in self._workspace.read(query):
+            found |= {sample, *(Course.from_dict(course).samples if course else ())}
+        return found
+
     def steps(self, after: int) -> Iterator[tuple[int, int, Step]]:
         """Each with its event's id and its session's. Undone and erased answers are left out."""
         about = func.coalesce(answers.c.sample_id, events.c.id)
         query = (
             select(*events.c["id", "session_id", "kind", "detail"], answers.c.answer)
             .add_columns(*samples.c["claimed_id", "uncertainty", "asked", "decision", "flag"])
+            .add_columns(*samples.c["time", "missing"], samples.c.id.label("sample"))
             .add_columns(*answers.c["operator", "named_id", "second_look"])
             .add_columns(*payloads.c["features", "course"])
             .select_from(
@@ -118,21 +132,23 @@ class History:
             query.where(events.c.session_id.in_(self._sessions), events.c.id > after)
         ):
             for row in rows:
-                if row.flag not in BARRED and (step := self._step(row)):
+                if step := self._step(row):
                     yield row.id, row.session_id, step
             after = rows[-1].id
 
     def _step(self, row: Row[*tuple[Any, ...]]) -> Step | None:
-        values = row.features and decode(row.features)
-        course = row.course and Course.from_dict(row.course)
+        claim, course = None, row.course and Course.from_dict(row.course)
+        if row.features:
+            claim = Claim(
+                row.claimed_id, decode(row.features), row.sample, row.time, row.missing or 0
+            )
         match row.kind:
-            case EventKind.SAMPLE if row.uncertainty is not None:
+            case EventKind.SAMPLE if row.uncertainty is not None and row.flag not in BARRED:
                 gated = not row.flag and row.decision != Decision.UNSURE
-                return Scored(row.claimed_id, values, row.uncertainty, row.asked, gated, course)
-            case EventKind.ANSWER if row.answer in (Answer.YES, Answer.NO) and values is not None:
+                return Scored(claim, row.uncertainty, row.asked, gated, course)
+            case EventKind.ANSWER if row.answer in (Answer.YES, Answer.NO) and claim:
                 given = Given(Answer(row.answer), row.operator, row.named_id, row.second_look)
-                told = Answered.of(row.claimed_id, values, given, row.asked, row.decision, row.flag)
-                return told._replace(course=course)
+                return Answered.of(claim, given, row.asked, row.decision, row.flag, course)
             case EventKind.BUDGET:
                 return BudgetSet(row.detail["budget"])
             case EventKind.STRICTNESS:

@@ -32,13 +32,18 @@ class VerificationJournal(Journal):
         self._cursors: dict[str, Cursor] = {}
         self._keys: dict[tuple[str, str | None], int] = {}
 
+    def entry(self, name: str, suspended: bool) -> Entry:
+        """A new one in the directory."""
+        number = self._workspace.next_id(schema.directory)
+        self._pending[schema.directory].append(
+            {"id": number, "name": name, "changed_at": now(), "suspended": suspended or None}
+        )
+        return Entry(number, name, suspended=suspended)
+
     def person(self, name: str, entry: Entry | None) -> int:
-        entry_id = entry.id if entry else self._workspace.next_id(schema.directory)
-        if not entry:
-            self._pending[schema.directory].append(
-                {"id": entry_id, "name": name, "changed_at": now()}
-            )
-        number, shown = self._workspace.next_id(schema.people), entry.name if entry else name
+        """Without an entry, it is a name that was only claimed."""
+        number = self._workspace.next_id(schema.people)
+        shown, entry_id = (entry.name, entry.id) if entry else (name, None)
         self._add(schema.people, id=number, name=shown, alias=name, enrolled=0, entry_id=entry_id)
         return number
 
@@ -50,6 +55,7 @@ class VerificationJournal(Journal):
 
     def sample(
         self,
+        event: int,
         position: int,
         arrival: Sample,
         people: tuple[int | None, int | None],
@@ -57,9 +63,8 @@ class VerificationJournal(Journal):
         assessment: Assessment | None,
         asked: bool,
         course: Course | None = None,
-    ) -> int:
+    ) -> None:
         """`people` are the claimed person and the true one. Only a decision has a score."""
-        event = self.event(EventKind.SAMPLE)
         self._add(
             schema.samples,
             id=event,
@@ -74,6 +79,8 @@ class VerificationJournal(Journal):
             asked=asked,
             problem=arrival.problem,
             flag=assessment and assessment.flag and assessment.flag.value,
+            time=assessment and assessment.claim.time,
+            missing=(assessment and assessment.claim.missing) or None,
         )
         self._payload(event, people[0], arrival.values, arrival, course)
         if sender := arrival.sender:
@@ -81,7 +88,6 @@ class VerificationJournal(Journal):
             self._keys[sender.source, sender.key] = event
         if arrival.cursor:
             self._cursors[arrival.cursor.key] = arrival.cursor
-        return event
 
     def note_cursors(self, cursors: Iterable[Cursor]) -> None:
         self._cursors |= {cursor.key: cursor for cursor in cursors}

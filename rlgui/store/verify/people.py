@@ -16,7 +16,8 @@ _COUNTED = Decision.INVALID, Decision.REJECT
 def ids_by_entry(workspace: Workspace, roster_id: int) -> dict[int, int]:
     """After a merge, a roster has several names for one entry. The first holds all the rest."""
     query = select(people.c.entry_id, func.min(people.c.id)).group_by(people.c.entry_id)
-    rows = workspace.read(query.where(people.c.session_id == roster_id, people.c.name.is_not(None)))
+    known = people.c.session_id == roster_id, people.c.entry_id.is_not(None)
+    rows = workspace.read(query.where(*known))
     return {row[0]: row[1] for row in rows}
 
 
@@ -24,7 +25,18 @@ def ids_by_name(workspace: Workspace, roster_id: int) -> dict[str, int]:
     """A renamed or merged person answers to the new name, and to those in the files."""
     query = select(people).where(people.c.session_id == roster_id, people.c.name.is_not(None))
     rows, first = workspace.read(query), ids_by_entry(workspace, roster_id)
-    return {tidy_name(name): first[row.entry_id] for row in rows for name in (row.alias, row.name)}
+    ids = {tidy_name(row.name): row.id for row in rows if row.entry_id is None}
+    for row in rows:
+        if row.entry_id is not None:
+            ids[tidy_name(row.alias)] = ids[tidy_name(row.name)] = first[row.entry_id]
+    return ids
+
+
+def only_claimed(workspace: Workspace, roster_id: int) -> set[int]:
+    """The names that are no person's of the directory."""
+    nobody = people.c.entry_id.is_(None), people.c.name.is_not(None)
+    query = select(people.c.id).where(people.c.session_id == roster_id, *nobody)
+    return {row.id for row in workspace.read(query)}
 
 
 def suspended(workspace: Workspace, roster_id: int) -> set[int]:

@@ -38,7 +38,6 @@ from rlgui.store.conditions import (
     CORRECTS,
     FILTERS,
     IS_CLAIM,
-    LET_IN,
     RIGHT_BY_TRUTH,
     SEEN_BY_MODEL,
     STANDS,
@@ -59,6 +58,7 @@ from rlgui.store.schema import (
     samples,
 )
 from rlgui.store.workspace import Workspace
+from rlgui.verify.outcomes import Claim
 
 _NO_END = 2**62
 _DECISIONS = {decision.value: decision for decision in Decision}
@@ -106,6 +106,9 @@ _SCORES = (
 _ONE_PAYLOAD = select(*payloads.c["features", "course"]).where(
     payloads.c.event_id == bindparam("id")
 )
+_ONE_CLAIM = select(*samples.c["claimed_id", "time", "missing"]).where(
+    samples.c.id == bindparam("id")
+)
 _LAST_COURSE = (
     select(payloads.c.course)
     .join(samples, samples.c.id == payloads.c.event_id)
@@ -149,6 +152,11 @@ class SampleLog:
     def values(self, sample_id: int) -> Floats:
         return decode(self._workspace.read(_ONE_PAYLOAD, id=sample_id)[0].features)
 
+    def claim(self, sample_id: int) -> Claim:
+        """As the models were given it."""
+        [row] = self._workspace.read(_ONE_CLAIM, id=sample_id)
+        return Claim(row.claimed_id, self.values(sample_id), sample_id, row.time, row.missing or 0)
+
     def signal(self, sample_id: int) -> Floats | None:
         query = select(payloads.c.signal).where(payloads.c.event_id == sample_id)
         held = self._workspace.read(query)[0].signal
@@ -173,22 +181,6 @@ class SampleLog:
         """The latest claims to be any of these people, in whichever session, newest first."""
         theirs = samples.c.claimed_id.in_(persons), samples.c.id <= up_to
         return self._records(count, samples.c.id.desc(), *theirs, IS_CLAIM)
-
-    def rejected_in_a_row(self, person: int, count: int, after: int, max_samples: int) -> bool:
-        """Or as many samples without an accept as that many whole episodes would have.
-
-        An accept that still waits for its answer neither counts nor ends the run.
-        """
-        query = select(LET_IN).select_from(WITH_ANSWER).order_by(samples.c.id.desc())
-        query = query.where(samples.c.claimed_id == person, samples.c.id > after)
-        query = query.where(samples.c.session_id + 0 == self._session_id)
-        waits = samples.c.asked & answers.c.id.is_(None) & LET_IN
-        tried = SEEN_BY_MODEL | (samples.c.decision == Decision.UNSURE.value)
-        for which, most in ((SEEN_BY_MODEL & ~waits, count), (tried, count * max_samples)):
-            rows = self._workspace.read(query.where(which).limit(most))
-            if len(rows) == most and not any(let_in for (let_in,) in rows):
-                return True
-        return False
 
     def course(self, sample_id: int) -> Course | None:
         found = self._workspace.read(_ONE_PAYLOAD, id=sample_id)

@@ -167,7 +167,10 @@ class PersonView(QFrame):
 
 
 def confirm_suspension(parent: QWidget, name: str) -> bool:
-    detail = "Every claim to be them is rejected, in every session, until an admin reinstates them."
+    detail = (
+        "Every claim under this name is rejected, in every session, until an admin reinstates "
+        "them. That holds for any other record of the same name too."
+    )
     return dialogs.confirm(parent, f"Suspend {name}?", detail, "Suspend")
 
 

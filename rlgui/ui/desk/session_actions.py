@@ -43,7 +43,8 @@ class SessionActions:
         form = Form(self._parent, "Delete a session", "Delete")
         about = (
             f"Delete session {session.id}, {session.title}? Its samples, answers and alerts go for "
-            "good. Its people stay enrolled, and their models relearn without it."
+            "good. Its people stay enrolled, and their models relearn without it. A typed phrase "
+            "stays for as long as they do."
         )
         with_people = QCheckBox("Erase its &people too, unless another session has them")
         form.body.addWidget(label(about, wrap=True))

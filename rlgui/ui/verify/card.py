@@ -164,7 +164,8 @@ class Card(QFrame):
         for made in self.buttons.values():
             made.setEnabled(bool(inspection and inspection.reasoning))
         self.buttons[Answer.SKIP].setEnabled(bool(inspection and inspection.sample.waiting))
-        self.person.setEnabled(bool(inspection and inspection.outside))
+        outside = inspection.outside if inspection else None
+        self.person.setEnabled(bool(outside and outside.entry))
         picked = inspection is not None and not inspection.is_next_prompt
         self.back.setVisible(picked)
         self.back.setEnabled(picked)
@@ -186,7 +187,7 @@ class Card(QFrame):
         self._place.setText("  ·  ".join(filter(None, parts)))
 
     def _open_person(self) -> None:
-        if self.inspection and self.inspection.outside:
+        if self.inspection and self.inspection.outside and self.inspection.outside.entry:
             self.person_chosen.emit(self.inspection.outside.entry)
 
 
@@ -203,7 +204,9 @@ def _advice(sample: SampleRecord) -> str:
     if sample.operator == DEADLINE_OPERATOR:
         return f"Nobody answered by the deadline, so it was {sample.final}ed."
     if sample.operator == SUSPENSION_OPERATOR:
-        return "They were suspended while it waited, so it was rejected."
+        if sample.refused:
+            return "They were suspended while it waited, so it was rejected."
+        return f"They were suspended afterwards, so it stays {sample.final}ed."
     if sample.answer:
         told = f"The answer was {sample.named or _BUTTONS[sample.answer][0]}{by}."
         return "⚠ Look again, and answer once more. " * bool(sample.suspicious) + told

@@ -18,6 +18,7 @@ class EpisodeViewer(Stepper):
     def __init__(self) -> None:
         super().__init__(_LABELS, "Weight of each sample in the evidence")
         self.course, self._sample_id = Course(), 0
+        self.bars.decimals = 3  # whether to go on turns on thousandths
         self.heading, self.samples = Line("title"), QListWidget()
         self.samples.setAccessibleName("The episode's samples")
         self.samples.itemClicked.connect(lambda: self.go_to(self.samples.currentRow()))

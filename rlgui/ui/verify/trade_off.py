@@ -17,7 +17,7 @@ from rlgui.ui.widgets.series import Series
 
 _BASIS = (
     "Rates are estimated from the latest 1,000 claims, before any answer. They need that many "
-    "claims, eight people and 50 answers. False accepts under 15% and false rejects under 5% are "
+    "claims, and eight people. False accepts under 15% and false rejects under 5% are "
     "not shown, because they cannot be told without the truth."
 )
 _RULES: tuple[Literal["model"], Literal["reject"]] = "model", "reject"

@@ -11,7 +11,7 @@ from rlgui.arrays import Floats, Ints
 from rlgui.ui.theme import MEDIUM, colour
 from rlgui.ui.widgets.alignment import LEFT, RIGHT
 
-_VALUE_WIDTH, _COUNT_WIDTH = 42, 30
+_VALUE_WIDTH, _DIGIT_WIDTH, _COUNT_WIDTH = 26, 8, 30
 
 
 class QBars(QWidget):
@@ -23,6 +23,7 @@ class QBars(QWidget):
         super().__init__()
         self.tints = [tint] * len(actions)
         self.least_span = 0.0, 0.05
+        self.decimals = 2
         self._best = 0
         self._count_width = _COUNT_WIDTH * trees
         self.values: Floats | None = None
@@ -47,7 +48,8 @@ class QBars(QWidget):
         height = min(self.height() / (len(self._actions) + 1), 26)
         names = max(map(self.fontMetrics().horizontalAdvance, self._actions)) + MEDIUM
         left = names if self._named else 0
-        width = self.width() - left - _VALUE_WIDTH - self._count_width
+        value_width = _VALUE_WIDTH + self.decimals * _DIGIT_WIDTH
+        width = self.width() - left - value_width - self._count_width
         values = np.zeros(len(self._actions)) if self.values is None else np.nan_to_num(self.values)
         least = min(float(values.min()), self.least_span[0])
         scale = width / (max(float(values.max()), self.least_span[1]) - least)
@@ -68,7 +70,7 @@ class QBars(QWidget):
                 if self._named:
                     painter.drawText(QRectF(0, line.top(), names - MEDIUM, height), RIGHT, name)
                 if self.values is not None:
-                    text = "–" if np.isnan(self.values[index]) else f"{value:.2f}"
+                    text = "–" if np.isnan(self.values[index]) else f"{value:.{self.decimals}f}"
                     painter.drawText(line.adjusted(0, 0, -self._count_width, 0), RIGHT, text)
                 if self.counts[index] and self._count_width:
                     painter.drawText(line, RIGHT, str(self.counts[index]))

@@ -1,70 +1,118 @@
-"""Tries the default profile's model on samples and people that it never saw."""
+"""Finds the score that parts owners from strangers, without any answers."""
 
-from dataclasses import replace
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit, ndtr
 
-from rlgui.arrays import Floats
-from rlgui.protocol.verify.settings import Settings
-from rlgui.verify.default.cohort import FULL_COHORT, Cohort, tree_outputs
-from rlgui.verify.memory import SampleKind
+from rlgui.arrays import Bools, Floats, Ints
+from rlgui.protocol.verify.constants import Constants
+from rlgui.verify.records import Record, Role
 
-_TRIAL_PEOPLE = 8
-_TRIAL_TREES = 15
-_TRIAL_SAMPLES = 30
-_GENERATED_OFFSET = 1.2
-# Generated impostors lie nearer than real ones. In log odds, this makes up for it.
-_GENERATED_LENIENCE = 0.5
-_IMPOSTOR_SPREADS = 2.2
-_PROBE_PEOPLE, _PROBE_SAMPLES, _PROBE_TREES = 4, 4, 10
+STAND_INS, _CLAIMS = 512, 1000  # the latest scores that are kept of each
+# What is assumed before any claim counts for this many of them.
+_ASSUMED_CLAIMS, _ASSUMED_SHARE = 30, 0.1
+_ROUNDS = 6
+_GAPS = np.linspace(6, 0, 241)  # the cuts that are tried, in the stand-ins' deviations below them
 
 
-def calibrate(people: list[Floats], settings: Settings, rng: np.random.Generator) -> float:
-    """Try a small model on samples and people that it never saw, and part the two."""
-    width = people[0].shape[1]
-    order = [people[index] for index in rng.permutation(len(people))]
-    strangers = order[: len(order) // 4] if len(order) > FULL_COHORT else []
-    known = dict(enumerate(order[len(strangers) :]))
-    earlier = {person: samples[: len(samples) * 3 // 4] for person, samples in known.items()}
-    trial = Cohort(width, replace(settings, trees=_TRIAL_TREES), rng)
-    trial.fit_space(list(earlier.values()))
-    trial.remember(earlier)
+class _Normal(NamedTuple):
+    mean: float
+    deviation: float
 
-    genuine: list[float] = []
-    impostor: list[float] = []
-    for person in list(known)[:_TRIAL_PEOPLE]:
-        trial.plant(person)
-        later = trial.space.project(known[person][len(earlier[person]) :][:_TRIAL_SAMPLES])
-        if strangers:
-            false = trial.space.project(rng.choice(np.concatenate(strangers), _TRIAL_SAMPLES))
-        else:
-            offsets = rng.normal(0, _GENERATED_OFFSET, (_TRIAL_SAMPLES, width))
-            false = (rng.choice(later, _TRIAL_SAMPLES) + offsets).astype(np.float32)
-        forest = trial.forests[person]
-        for points, scores in ((later, genuine), (false, impostor)):
-            outputs = tree_outputs(forest, forest.leaves(points)).mean(1)
-            for point, output in zip(points, outputs, strict=True):
-                scores.append(trial.compare(person, point, float(output)).log_odds)
+    def below(self, cuts: Floats) -> Floats:
+        return np.asarray(ndtr((cuts - self.mean) / self.deviation))
 
-    # As many spreads from the one mean as from the other; steadier than counting a few errors.
-    genuine_spread, impostor_spread = np.std(genuine) + 0.5, np.std(impostor) + 0.5
-    between = np.mean(genuine) * impostor_spread + np.mean(impostor) * genuine_spread
-    # People drift after enrolment and impostors do not, so a wide gap goes to the genuine side.
-    lenient = np.mean(impostor) - _IMPOSTOR_SPREADS * np.std(impostor)
-    cut = float(max(between / (genuine_spread + impostor_spread), lenient))
-    return cut if strangers else cut + _GENERATED_LENIENCE
+    def log_density(self, scores: Floats) -> Floats:
+        return np.square((scores - self.mean) / self.deviation) / -2 - math.log(self.deviation)
+
+    def given(self, scores: Floats, weights: Floats) -> "_Normal":
+        """Fitted to weighted scores, with this one counting as some more."""
+        total = weights.sum() + _ASSUMED_CLAIMS
+        mean = (weights @ scores + _ASSUMED_CLAIMS * self.mean) / total
+        squares = weights @ (scores - mean) ** 2 + _ASSUMED_CLAIMS * self.deviation**2
+        return _Normal(float(mean), math.sqrt(squares / total))
 
 
-def stranger_scores(cohort: Cohort, rng: np.random.Generator) -> tuple[int, list[float]]:
-    """A few people's samples as claims to be another, by trees and neighbours that lack them."""
-    memory = cohort.memory
-    count = min(_PROBE_PEOPLE, len(memory.people) // 4)
-    claimed, *others = rng.choice(memory.people, count + 1, replace=False).tolist()
-    forest, scores = cohort.grow(claimed, _PROBE_TREES, without=others), []
-    for other in others:
-        own = memory.shelf(memory.points, other, SampleKind.GENUINE)
-        points = rng.choice(own, _PROBE_SAMPLES)
-        outputs = tree_outputs(forest, forest.leaves(points)).mean(1).clip(1e-6, 1 - 1e-6)
-        for point, output in zip(points, outputs.tolist(), strict=True):
-            scores.append(cohort.compare(claimed, point, output, without=other).log_odds)
-    return claimed, scores
+@dataclass
+class Calibration:
+    """Strangers' scores come from stand-ins. The latest claims are a mix of owners and impostors.
+
+    Neither a careless operator nor a quiet spell can loosen the cut past a share of the stand-ins.
+    """
+
+    cut: float = 0.0
+    impostor_share: float = _ASSUMED_SHARE  # by the model alone, so that operators can be judged
+    stand_ins: Floats = field(default_factory=lambda: np.zeros(0))
+    held_out: Floats = field(default_factory=lambda: np.zeros(0))  # owners' own references
+    claims: Floats = field(default_factory=lambda: np.zeros(0))
+    samples: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # those claims' ids
+    confirmed: Ints = field(default_factory=lambda: np.zeros(0, np.int64))  # the ids with a Yes
+    seen: int = 0
+
+    def add_trial(self, stand_ins: list[float], held_out: list[float]) -> None:
+        self.stand_ins = np.append(self.stand_ins, stand_ins)[-STAND_INS:]
+        self.held_out = np.append(self.held_out, held_out)[-STAND_INS // 4 :]
+
+    def add_claim(self, score: float, sample: int) -> None:
+        self.samples = np.append(self.samples[1 - _CLAIMS :], sample)
+        self.claims = np.append(self.claims[1 - _CLAIMS :], score)
+        self.seen += 1
+
+    def note_answers(self, record: Record) -> None:
+        """A confirmed claim was an owner's, however much it looked like an impostor's."""
+        others = np.setdiff1d(self.confirmed, record.samples)
+        confirmed = np.append(others, record.samples[record.roles == Role.CONFIRMED])
+        self.confirmed = np.intersect1d(confirmed, self.samples)
+
+    def impostor_chances(self, constants: Constants) -> Floats:
+        """Of each of the latest claims."""
+        return self._mixture(constants)[2]
+
+    def update(self, constants: Constants, most_strangers: float) -> None:
+        """Balance the two error rates, unless that would let in too many strangers."""
+        strangers = self._strangers()
+        owners, impostors, false = self._mixture(constants)
+        share = self._share(false)
+        cuts = strangers.mean - _GAPS * strangers.deviation
+        new_strangers = strangers.below(cuts)
+        # Impostors who come again are recognised, and so lie farther off than new strangers.
+        accepts = share * impostors.below(cuts) + (1 - share) * new_strangers
+        too_lenient = accepts > constants.balance * (1 - owners.below(cuts))
+        self.cut = float(cuts[(too_lenient | (new_strangers > most_strangers)).argmax()])
+        self.impostor_share = self._share(self.claims >= self.cut)
+
+    def _strangers(self) -> _Normal:
+        # A stand-in's sample may be held as an impostor's already, and score out of all measure.
+        scores = self.stand_ins.clip(None, np.quantile(self.stand_ins, 0.98))
+        return _Normal(float(scores.mean()), float(scores.std()) + 1e-3)
+
+    def _share(self, false: Floats | Bools) -> float:
+        return float(false.sum() + _ASSUMED_SHARE * _ASSUMED_CLAIMS) / (
+            len(false) + _ASSUMED_CLAIMS
+        )
+
+    def _mixture(self, constants: Constants) -> tuple[_Normal, _Normal, Floats]:
+        """Owners, impostors, and each claim's chance of the latter, by expectation maximisation."""
+        strangers, unconfirmed = self._strangers(), ~np.isin(self.samples, self.confirmed)
+        # One wild sample of an owner's says nothing of where the cut should be.
+        scores = np.where(unconfirmed, self.claims, self.claims.clip(None, strangers.mean))
+        # Held-out references flatter, since people drift, so they can only show a narrower gap.
+        mean = strangers.mean - constants.first_gap * strangers.deviation
+        if len(self.held_out):
+            mean = min(max(mean, float(self.held_out.mean())), strangers.mean)
+        assumed = strangers._replace(mean=mean)
+        false = ((scores > (mean + 3 * strangers.mean) / 4) & unconfirmed).astype(float)
+        for _ in range(_ROUNDS):
+            owners, impostors = assumed.given(scores, 1 - false), strangers.given(scores, false)
+            # Or, with no impostor about, it would take the owners' upper tail for them.
+            impostors = impostors._replace(mean=max(impostors.mean, strangers.mean))
+            odds = impostors.log_density(scores) - owners.log_density(scores)
+            # The wider of the two would otherwise claim the other's far side.
+            odds = np.where(
+                scores < owners.mean, -np.inf, np.where(scores > impostors.mean, np.inf, odds)
+            )
+            false = expit(odds + logit(self._share(false))) * unconfirmed
+        return owners, impostors, false

@@ -1,52 +1,72 @@
-"""Finds a point's nearest remembered samples: the person's own, and everyone else's."""
+"""Measures how far a sample lies from the nearest few of a set of remembered samples."""
 
 import numpy as np
 
-from rlgui.arrays import Floats
+from rlgui.arrays import Bools, Floats, Ints
 from rlgui.verify.compiled import vectorised
-from rlgui.verify.memory import SLOTS, SampleKind
-
-_NEIGHBOURS = 3
-_OWN, _OTHERS = 0, 1
-_END = SLOTS[SampleKind.SUSPECTS].stop
-_GENUINE_END, _IMPOSTORS_END = SLOTS[SampleKind.GENUINE].stop, SLOTS[SampleKind.IMPOSTORS].stop
 
 
 @vectorised
-def neighbours(distances: Floats, mine: int, generated: Floats) -> tuple[float, float, int, float]:
-    """The mean squared distance to the nearest few samples of row `mine`, and of the others.
+def squared_distances(points: Floats, chosen: Bools, point: Floats) -> Floats:
+    """To each chosen row. The others are infinitely far."""
+    if len(chosen) != len(points) or points.shape[1] != len(point):
+        raise ValueError("A record has another size.")
+    distances = np.full(len(points), np.inf, np.float32)
+    for row in range(len(points)):
+        if chosen[row]:
+            total = np.float32(0)
+            for at in range(len(point)):
+                offset = points[row, at] - point[at]
+                total += offset * offset
+            distances[row] = total
+    return distances
 
-    Then the row with the nearest genuine sample, and the least distance to any remembered one.
+
+@vectorised
+def local_centre(
+    points: Floats, chosen: Bools, point: Floats, count: int, sharpness: float
+) -> tuple[float, Ints, Floats]:
+    """The distance to a weighted mean of the nearest chosen rows, those rows, and their weights.
+
+    Averaging takes out the references' own noise. The weights fall so steeply that one reference
+    in a new place, such as another pocket, stands by itself. The distance is the square of the mean
+    absolute offset, so that one long pause does not decide, and is infinite if no row is chosen.
     """
-    if distances.shape[1] != _END:
-        raise ValueError("The memory has another size.")
-    least = np.full((2, _NEIGHBOURS), np.inf)
-    for value in generated:
-        _keep(least, _OTHERS, value)
-    # Floats that are not negative order as their bits do, and integers compare many at a time.
-    bits, lowest = distances.view(np.int32), np.empty((len(distances), 2), np.int32)
-    for row in range(len(distances)):
-        genuine = strangers = np.int32(2**31 - 1)
-        for slot in range(_GENUINE_END):
-            genuine = min(genuine, bits[row, slot])
-        for slot in range(_GENUINE_END, _END):
-            strangers = min(strangers, bits[row, slot])
-        lowest[row, 0], lowest[row, 1] = genuine, strangers
-    smallest = lowest.view(np.float32)
-    for row in np.argsort(smallest[:, 0]):
-        if row == mine or min(smallest[row, 0], smallest[row, 1]) < least[_OTHERS, -1]:
-            # A person's own suspects never count against them: a new habit would lock them out.
-            for slot in range(_IMPOSTORS_END if row == mine else _END):
-                side = _OWN if row == mine and slot < _GENUINE_END else _OTHERS
-                if distances[row, slot] < least[side, -1]:
-                    _keep(least, side, distances[row, slot])
-    own, others = [max(side[side < np.inf].mean(), 1e-3) for side in least]
-    return own, others, int(smallest[:, 0].argmin()), float(smallest.min())
+    distances = squared_distances(points, chosen, point)
+    rows, least = np.zeros(count, np.intp), np.full(count, np.inf, np.float32)
+    for row, distance in enumerate(distances):
+        if distance < least[-1]:
+            at = count - 1
+            while at and least[at - 1] > distance:
+                rows[at], least[at] = rows[at - 1], least[at - 1]
+                at -= 1
+            rows[at], least[at] = row, distance
+    found = int((least < np.inf).sum())
+    weights, offset = np.zeros(found), point.astype(np.float64)
+    if not found:
+        return np.inf, rows[:0], weights
+    for at in range(found):
+        weights[at] = ((least[0] + 1e-9) / (least[at] + 1e-9)) ** sharpness
+    weights /= weights.sum()
+    for at in range(found):
+        for axis in range(len(point)):
+            offset[axis] -= weights[at] * points[rows[at], axis]
+    # A centre that rests on few samples is itself out by this much.
+    noise = 1 + (weights * weights).sum()
+    return np.abs(offset).mean() ** 2 / noise + 1e-9, rows[:found], weights
 
 
 @vectorised
-def _keep(least: Floats, side: int, value: float) -> None:
-    """Keeps one side of `least` the few smallest so far, in order."""
-    for at in range(_NEIGHBOURS):
-        if value < least[side, at]:
-            least[side, at], value = value, least[side, at]
+def own_distance(
+    held: Floats, rows: Ints, weights: Floats, values: Floats, deviations: Floats
+) -> float:
+    """From a local centre in the features' own units, each scaled by the person's deviation."""
+    if held.shape[1] != len(values) or len(deviations) != len(values):
+        raise ValueError("A record has another size.")
+    scale, total = np.sqrt(1 + (weights * weights).sum()), 0.0
+    for axis in range(len(values)):
+        offset = values[axis]
+        for at, row in enumerate(rows):
+            offset -= weights[at] * held[row, axis]
+        total += np.log1p(abs(offset) / (scale * deviations[axis]))
+    return total / len(values) + 1e-3

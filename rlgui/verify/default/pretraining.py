@@ -14,6 +14,7 @@ from rlgui.dqn.learner import Learner
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.default.verifier import PRETRAINED, DefaultVerifier
 from rlgui.verify.gate import Gate
+from rlgui.verify.outcomes import Answered, Claim
 
 _PEOPLE, _STRANGERS = 8, 6
 _UPDATES_PER_ANSWER = 3
@@ -42,10 +43,9 @@ def pretrain(streams: int = 24, claims: int = 1500, seed: int = 0) -> Learner:
         list(verifier.enrol(world.enrolment()))
         gate = Gate(budget=0.15)
         for person, values, genuine in world.claims(claims):
-            assessment = verifier.assess(person, values)
-            verifier.observe(assessment)
+            assessment = verifier.check(Claim(person, values))
             if gate.consider(assessment.uncertainty):
-                verifier.learn(person, values, genuine)
+                verifier.learn(Answered(assessment.claim, genuine))
                 for _ in range(_UPDATES_PER_ANSWER - 1):
                     learner.update()
     return learner

@@ -8,10 +8,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from rlgui.arrays import Floats, State
-from rlgui.verify.compiled import compiled
+from rlgui.verify.compiled import compiled, vectorised
 
 _NORMAL_SCORES = ndtri(np.linspace(0.02, 0.98, 25))
-_LEAST_SHRINKAGE = 0.25
 
 
 @dataclass
@@ -28,7 +27,7 @@ class Space:
     whitening: Floats  # (features, features)
 
     @classmethod
-    def fit(cls, people: Sequence[Floats]) -> "Space":
+    def fit(cls, people: Sequence[Floats], least_shrinkage: float) -> "Space":
         pooled = np.concatenate(people)
         width = pooled.shape[1]
         knots = np.quantile(pooled, np.linspace(0.02, 0.98, len(_NORMAL_SCORES)), axis=0).T
@@ -43,7 +42,7 @@ class Space:
         residuals = np.concatenate([samples - samples.mean(0) for samples in normal])
         freedom = max(len(residuals) - len(people), 1)
         within = residuals.T @ residuals / freedom
-        shrinkage = min(_LEAST_SHRINKAGE + width / (width + freedom), 1.0)
+        shrinkage = min(least_shrinkage + width / (width + freedom), 1.0)
         scale = max(np.trace(within) / width, 1e-6)
         target = np.diag(np.diag(within) + scale) / 2
         spread, axes = np.linalg.eigh((1 - shrinkage) * within + shrinkage * target)
@@ -56,7 +55,8 @@ class Space:
         return _normal_scores(rows, self.knots, self.scores, self.tail_slope).reshape(values.shape)
 
     def project(self, values: Floats) -> Floats:
-        return (self.normalise(values) @ self.whitening).astype(np.float32)
+        normal = np.atleast_2d(self.normalise(values))
+        return _whitened(normal, self.whitening).reshape(values.shape)
 
     def state(self) -> State:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -77,3 +77,17 @@ def _normal_scores(rows: Floats, knots: Floats, scores: Floats, tail_slope: Floa
             end = min(above, last)
             normal[row, at] = scores[at, end] + math.asinh((value - line[end]) * tail_slope[at])
     return normal
+
+
+@vectorised
+def _whitened(rows: Floats, whitening: Floats) -> Floats:
+    """Unlike a matrix product, it gives a row the same bits alone as among others."""
+    if whitening.shape != (rows.shape[1], rows.shape[1]):
+        raise ValueError("The space has another size.")
+    points = np.empty(rows.shape, np.float32)
+    for row, axis in np.ndindex(rows.shape):
+        total = 0.0
+        for at in range(rows.shape[1]):
+            total += rows[row, at] * whitening[axis, at]
+        points[row, axis] = total
+    return points

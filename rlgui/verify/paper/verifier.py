@@ -11,12 +11,12 @@ from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.settings import Policy, Settings
-from rlgui.verify.memory import Memory, SampleKind
 from rlgui.verify.networks import NodeMatrixNetwork
-from rlgui.verify.outcomes import Assessment, Feedback
+from rlgui.verify.outcomes import Assessment, Claim, Feedback
 from rlgui.verify.paper import equations
 from rlgui.verify.paper.equations import Welford
 from rlgui.verify.paper.node_matrix import COLUMNS, ROWS, node_matrices
+from rlgui.verify.records import Role
 from rlgui.verify.trees.edits import move_terminals, shift_density
 from rlgui.verify.trees.forest import GENUINE, IMPOSTOR, Forest
 from rlgui.verify.trees.growth import grow_random_space_trees
@@ -62,23 +62,20 @@ class PaperVerifier(BaseVerifier):
             settings.seed,
         )
         super().__init__(width, settings, learner)
-        self.memory = Memory(width)
-        self.forests = {}
+        self.forests: dict[int, Forest] = {}
         self.classifiers: dict[int, _Classifier] = {}
         self._width = width
 
     def _enrol(self, people: dict[int, Floats]) -> Iterator[float]:
-        # No distances are taken in this profile; the memory feeds the prompt card and newcomers.
-        self.memory.enrol(people, {person: np.zeros_like(rows) for person, rows in people.items()})
         for done, (person, samples) in enumerate(people.items(), 1):
             self._build(person, samples, self._draw_others(person, len(samples)))
             yield done / len(people)
 
     def _draw_others(self, person: int, samples: int) -> Floats:
-        others = [other for other in self.memory.rows if other != person]
+        others = [other for other in self.records if other != person]
         count = max(round(samples * _OTHERS_PER_SAMPLE), 2) if others else 0
         drawn = [
-            self._rng.choice(self.memory.genuine_values(other))
+            self._rng.choice(self.records[other].references)
             for other in self._rng.choice(others, count)
         ]
         return np.reshape(drawn, (count, self._width))
@@ -104,17 +101,15 @@ class PaperVerifier(BaseVerifier):
         decrease = np.full(self.settings.trees, Edit.DECREASE.value)
         shift_density(forest, impostors, decrease, self.settings.density_step)
 
-    def assess(self, person: int, values: Floats) -> Assessment:
+    def _assess(self, person: int, claim: Claim) -> Assessment:
         forest, classifier = self.forests[person], self.classifiers[person]
-        point = (values - classifier.low) / classifier.span
+        point = (claim.values - classifier.low) / classifier.span
         leaves = forest.leaves(point)
         outputs = classifier.outputs(_density(forest, leaves))
         positive, negative = classifier.feedback[forest.trees, forest.terminals(leaves)].T
         doubt = equations.uncertainty(equations.tree_uncertainty(outputs, positive, negative))
         score = float(equations.negative_probability(outputs))
-        return Assessment(
-            person, values, point, leaves, outputs, score, classifier.threshold, doubt
-        )
+        return Assessment(person, claim, point, leaves, outputs, score, classifier.threshold, doubt)
 
     def observe(self, assessment: Assessment) -> None:
         if self.settings.edits_only or not assessment.accepted:
@@ -137,6 +132,9 @@ class PaperVerifier(BaseVerifier):
         classifier.own = np.vstack([classifier.own[replaced:], window[len(window) - replaced :]])
         classifier.window = window[:0]
         classifier.set_threshold(forest)
+
+    def forest(self, person: int) -> Forest:
+        return self.forests[person]
 
     def node_outputs(self, person: int, tree: int) -> Floats:
         instances = self.forests[person].mass[tree, :, GENUINE]
@@ -161,14 +159,14 @@ class PaperVerifier(BaseVerifier):
         feedback[forest.trees[:, None], forest.paths(assessment.leaves), side] += 1
         return feedback
 
-    def _edit(self, told: Feedback, states: Floats, actions: Ints, edits: Ints) -> Floats:
-        assessment, genuine = told[:2]
+    def _edit(self, feedback: Feedback, states: Floats, actions: Ints, edits: Ints) -> Floats:
+        assessment, genuine = feedback.assessment, feedback.answered.genuine
         forest, classifier = self.forests[assessment.person], self.classifiers[assessment.person]
         classifier.feedback = self._feedback_with(assessment, genuine)
         shift_density(forest, assessment.leaves, edits, self.settings.density_step)
         move_terminals(forest, assessment.leaves, edits)
 
-        after = self.assess(assessment.person, assessment.values)
+        after = self.assess(assessment.person, assessment.claim.values)
         trees_right = (after.tree_outputs < after.threshold) == genuine
         weight = self.settings.global_reward_weight
         rewards = equations.reward(after.accepted == genuine, trees_right, weight)
@@ -176,8 +174,8 @@ class PaperVerifier(BaseVerifier):
         self.learner.replay.add(Transitions.ongoing(states, actions, rewards, next_states))
         return rewards
 
-    def _absorb(self, told: Feedback) -> None:
-        assessment, genuine = told[:2]
+    def _absorb(self, feedback: Feedback) -> None:
+        assessment, genuine = feedback.assessment, feedback.answered.genuine
         classifier = self.classifiers[assessment.person]
         if self.settings.policy != Policy.NONE:
             if not genuine:
@@ -185,20 +183,22 @@ class PaperVerifier(BaseVerifier):
                 classifier.foreign = latest[-len(classifier.own) :]
             # Edits shift every score; a threshold left behind would soon accept half the impostors.
             classifier.set_threshold(self.forests[assessment.person])
-        if genuine:
-            values = assessment.values
-            self.memory.add(assessment.person, SampleKind.GENUINE, values, np.zeros_like(values))
+        if genuine:  # in this profile, references only feed the prompt card and newcomers
+            record = self.records[assessment.person]
+            record.roles[record.rows_of(feedback.answered.samples)] = Role.CONFIRMED
 
     def state(self) -> State:
         classifiers = {
             str(person): vars(held) | {"moments": vars(held.moments)}
             for person, held in self.classifiers.items()
         }
-        return super().state() | {"classifiers": classifiers}
+        forests = {str(person): forest.state() for person, forest in self.forests.items()}
+        return super().state() | {"classifiers": classifiers, "forests": forests}
 
     def restore(self, state: State) -> None:
         super().restore(state)
-        for person in self.forests:
+        for person in self.records:
+            self.forests[person] = Forest(**state["forests"][str(person)])
             held = state["classifiers"][str(person)]
             self.classifiers[person] = _Classifier(**held | {"moments": Welford(**held["moments"])})
 

@@ -1,80 +1,53 @@
 """The DQN that ends episodes, and the sequential rule beside it."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from functools import cache
 from importlib.resources import files
 
 import numpy as np
 import torch
 
-from rlgui.arrays import Floats, State, packaged
-from rlgui.dqn.learner import Learner
-from rlgui.protocol.dqn import DqnSettings
+from rlgui.arrays import Floats, packaged
 from rlgui.protocol.verify.episodes import BOUND, Course, Look, Verdict, evidence
-from rlgui.verify.networks import summary_network
-from rlgui.verify.stopping import experience
+from rlgui.verify.stopping.network import MOST, StoppingNetwork, states
 
 PRETRAINED = files("rlgui.verify.stopping") / "pretrained.npz"
-DQN = DqnSettings(discount=1.0, learning_rate=1e-5, batch_size=256, replay_size=6000, hidden=48)
-_REHEARSED = 300  # simulated episodes, so that a few answers cannot undo what it began with
 
 
-def new_learner(settings: DqnSettings, device: torch.device, seed: int) -> Learner:
-    size = experience.STATE_SIZE
-    return Learner(
-        lambda: summary_network(size, settings.hidden, len(Verdict)),
-        (size,),
-        settings,
-        device,
-        seed,
+def look(course: Course, row: int, sample: int, margin: float) -> Course:
+    """The episode with one more sample. If the DQN decides, its highest Q-value is the verdict."""
+    margins = [*course.margins, min(max(margin, -MOST), MOST)]
+    q_values = tuple(round(q, 5) for q in q_values_of(course, margins).tolist())
+    verdict = Verdict(int(np.argmax(q_values))) if course.by_dqn else _by_rule(course, margins)
+    return course._replace(looks=(*course.looks, Look(row, margins[-1], q_values, verdict, sample)))
+
+
+def refuse(course: Course, row: int, sample: int) -> Course:
+    """For a sample that must be rejected, whatever came before it. No other verdict is right."""
+    last = Look(row, MOST, (-1.0, 1.0, -1.0), Verdict.REJECT, sample)
+    return course._replace(looks=(*course.looks, last), refused=True)
+
+
+def q_values_of(course: Course, margins: list[float]) -> Floats:
+    """Of each verdict after these margins, in an episode with the course's limit and background."""
+    background = (np.array([each]) for each in (course.limit, course.failures, course.references))
+    latest = states(np.array([margins]), *background)[:, -1]
+    with torch.no_grad():
+        return np.asarray(shipped_network()(torch.from_numpy(latest))[0].numpy())
+
+
+def _by_rule(course: Course, margins: list[float]) -> Verdict:
+    weight = evidence(margins)
+    if abs(weight) < BOUND and len(margins) < course.limit:
+        return Verdict.UNSURE
+    return Verdict.ACCEPT if weight < 0 else Verdict.REJECT
+
+
+@cache
+def shipped_network() -> StoppingNetwork:
+    """It stays on the CPU, where so small a network is quickest and decides alike everywhere."""
+    with torch.random.fork_rng(devices=[]):
+        network = StoppingNetwork()
+    network.load_state_dict(
+        {name: torch.tensor(each) for name, each in packaged(PRETRAINED).items()}
     )
-
-
-class Stopper:
-    """It costs nothing, and stores nothing, until there is an episode."""
-
-    def __init__(self, device: torch.device, seed: int) -> None:
-        self._device, self._seed = device, seed
-
-    @cached_property
-    def learner(self) -> Learner:
-        learner = new_learner(DQN, self._device, self._seed)
-        learner.load_weights(packaged(PRETRAINED))
-        learner.replay.add(experience.simulated(np.random.default_rng(self._seed), _REHEARSED))
-        return learner
-
-    def q_values(self, margins: Sequence[float], limit: int) -> Floats:
-        """After each of these samples."""
-        return self.learner.q_values(experience.states(np.array([margins]), np.array([limit]))[0])
-
-    def look(self, course: Course, row: int, margin: float) -> Course:
-        """The DQN chooses when to stop. The side is the evidence's, so that strictness holds."""
-        margins = [*course.margins, min(max(margin, -experience.MOST), experience.MOST)]
-        q_values, weight = self.q_values(margins, course.limit)[-1], evidence(margins)
-        side = Verdict.ACCEPT if weight < 0 else Verdict.REJECT
-        unsure = q_values[Verdict.UNSURE] > q_values[side] if course.by_dqn else abs(weight) < BOUND
-        verdict = Verdict.UNSURE if unsure and len(margins) < course.limit else side
-        look = Look(row, margins[-1], tuple(round(q, 4) for q in q_values.tolist()), verdict)
-        return course._replace(looks=(*course.looks, look))
-
-    def refuse(self, course: Course, row: int) -> Course:
-        """For a sample that must be rejected, whatever came before it."""
-        *earlier, last = self.look(course, row, experience.MOST).looks
-        return course._replace(
-            looks=(*earlier, last._replace(verdict=Verdict.REJECT)), refused=True
-        )
-
-    def learn(self, course: Course, genuine: bool) -> None:
-        """An answer tells what accepting and rejecting would have earned at every step."""
-        margins = np.array([course.margins])
-        chance = np.full(margins.shape, float(genuine))
-        self.learner.replay.add(experience.transitions(margins, np.array([course.limit]), chance))
-        self.learner.update()
-
-    def state(self) -> State:
-        learned = "learner" in vars(self) and self.learner.updates
-        return {"stopper": self.learner.state()} if learned else {}
-
-    def restore(self, state: State) -> None:
-        if "stopper" in state:
-            self.learner.restore(state["stopper"])
+    return network

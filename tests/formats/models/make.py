@@ -61,7 +61,6 @@ def run(workspace, folder, name, enrolled, claims, settings):
         identify=settings.identify,
     )
     session = finish(start_session(workspace, origin, settings, torch.device("cpu")))
-    session.expect_undo(False)
     while checked := session.step():
         if checked.asked and session.tally.asked % 4:
             genuine = session.roster.names[checked.person] == checked.arrival.truth

@@ -6,7 +6,7 @@ import numpy as np
 
 from rlgui.arrays import Floats, Ints
 from rlgui.protocol.verify.settings import Settings
-from rlgui.verify.default.cohort import impostor_share, tree_outputs
+from rlgui.verify.default.forests import impostor_share, tree_outputs
 from rlgui.verify.trees.forest import Forest
 
 RECENT_ANSWERS = 16
@@ -42,7 +42,8 @@ def states(forest: Forest, answers: Answers, settings: Settings) -> Floats:
     mass = forest.mass_at(nodes[0])
     # Signed by the answer, so that Yes and No share what is learned about being wrong.
     errors = np.abs(impostor_share(mass) - (1 - genuine))
-    pliability = settings.mass_step / (mass[..., 0] + mass[..., 1] + settings.mass_step)
+    step = settings.constants.mass_step
+    pliability = step / (mass[..., 0] + mass[..., 1] + step)
     agreement = answers.weights[1:] * np.where(answers.genuine[1:] == genuine, 1, -1)
     together = (nodes[1:] == nodes[0]).reshape(-1, levels.size)
     state = np.empty((STATE_SIZE, len(depths)), np.float32)
