@@ -93,10 +93,11 @@ class BaseVerifier(ABC):
     def screened(self, claim: Claim) -> Assessment:
         """As `check`, but it only notes that the sample has been seen."""
         claim = self._numbered(claim)
-        if (person := claim.person) is None:
-            person = self.identify(claim.values)[0].person
+        # Also where the person is given, so that a replay of the log leaves the same models.
         for each in self.shortlist(claim.values, _CANDIDATES) if self.settings.identify else ():
             self._prepare(each)
+        if (person := claim.person) is None:
+            person = self.identify(claim.values)[0].person
         self._prepare(person)
         found, record = self._assess(person, claim._replace(person=person)), self.records[person]
         if self.ranges.nonsense(claim.values):

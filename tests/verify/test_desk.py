@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgui.protocol.profile import Profile
+from rlgui.protocol.verify.constants import Constants
 from rlgui.protocol.verify.flags import Flag
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.verify.outcomes import Answered, Claim
@@ -156,3 +157,17 @@ def test_expected_rates_are_within_a_factor_of_two_or_not_given():
     ratios = np.array([taken[:, ~genuine].mean(1), 1 - taken[:, genuine].mean(1)]) / expected
     assert np.isfinite(ratios).any(1).all()
     assert 0.5 < np.nanmin(ratios) <= np.nanmax(ratios) < 2
+
+
+def test_a_stranger_who_went_unnamed_is_less_likely_to_be_named_later():
+    def named(**constants):
+        crowd = Crowd(20, width=20, drift=0)
+        crowd.centres[10:] = crowd.centres[:10] + crowd.rng.normal(0, 1.3, (10, 20))
+        verifier = crowd.verifier(10, trees=10, identify=True, constants=Constants(**constants))
+        samples = (crowd.samples(at % 20, 1)[0] for at in range(800))
+        accepted = np.reshape([verifier.check(Claim(None, s)).accepted for s in samples], (-1, 20))
+        return accepted[20:, :10].mean(), accepted[20:, 10:].mean()
+
+    (enrolled, strangers), (_, unsuspected) = named(), named(suspicion_weight=0)
+    assert enrolled > 0.85
+    assert strangers < 0.7 * unsuspected

@@ -36,7 +36,6 @@ class Constants:
     first_gap: float = 3.6  # deviations of the stand-ins, by which owners are assumed to lie below
     balance: float = 2.0  # false accepts for each false reject, as rates
     most_strangers: float = 0.2  # the share of the stand-ins who may pass
-    most_named: float = 0.1  # the same where samples make no claim
 
     # Learning.
     references: int = 150  # enrolled, and as many again that were learned unconfirmed

@@ -71,7 +71,7 @@ class Calibration:
         """Of each of the latest claims."""
         return self._mixture(constants)[2]
 
-    def update(self, constants: Constants, most_strangers: float) -> None:
+    def update(self, constants: Constants) -> None:
         """Balance the two error rates, unless that would let in too many strangers."""
         strangers = self._strangers()
         owners, impostors, false = self._mixture(constants)
@@ -81,7 +81,8 @@ class Calibration:
         # Impostors who come again are recognised, and so lie farther off than new strangers.
         accepts = share * impostors.below(cuts) + (1 - share) * new_strangers
         too_lenient = accepts > constants.balance * (1 - owners.below(cuts))
-        self.cut = float(cuts[(too_lenient | (new_strangers > most_strangers)).argmax()])
+        too_lenient |= new_strangers > constants.most_strangers
+        self.cut = float(cuts[too_lenient.argmax()])
         self.impostor_share = self._share(self.claims >= self.cut)
 
     def _strangers(self) -> _Normal:

@@ -75,7 +75,7 @@ class Matcher:
         for done in range(trials):
             self._run_trial()
             yield 0.5 + done / trials / 2
-        self._update_calibration()
+        self.calibration.update(self._constants)
 
     def compare(self, person: int, values: Floats, point: Floats) -> Comparison:
         """Changes nothing."""
@@ -88,7 +88,7 @@ class Matcher:
         calibration.add_claim(evidence + calibration.cut, sample)
         if calibration.seen % _CLAIMS_TO_UPDATE == 0 and not self._settings.edits_only:
             self._run_trial()
-            self._update_calibration()
+            self.calibration.update(self._constants)
 
     def note_learned(self, person: int, samples: int, shown_wrong: bool = False) -> None:
         """Keep the trees in step with a record. Those `shown_wrong` are regrown sooner."""
@@ -153,15 +153,6 @@ class Matcher:
         power = constants.rival_sharpness
         return float(
             fmean((nearest[0] / each) ** power for each in nearest) ** (-1 / power) * nearest[0]
-        )
-
-    def _update_calibration(self) -> None:
-        constants = self._constants
-        # A stranger who is given a name is learned under it. At a small site, stand-ins lack so
-        # many of their rivals that they already make the cut strict.
-        naming = self._settings.identify and len(self._records) >= 2 * constants.least_people
-        self.calibration.update(
-            constants, constants.most_named if naming else constants.most_strangers
         )
 
     def _run_trial(self) -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.arrays import Bools, Floats
-from rlgui.protocol.verify.constants import Constants
 from rlgui.protocol.verify.flags import Alarm
+from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.default.matcher import Comparison, Matcher
 from rlgui.verify.default.sources import Sources
 from rlgui.verify.outcomes import Assessment, Claim
@@ -26,10 +26,10 @@ class Judgement(NamedTuple):
 class Policy:
     """Raises the bar where the evidence alone would be too kind to an attacker."""
 
-    def __init__(self, matcher: Matcher, reliability: Reliability, constants: Constants) -> None:
-        self._matcher, self._gallery = matcher, matcher.gallery
-        self._reliability, self._constants = reliability, constants
-        self._sources = Sources(matcher.gallery, constants)
+    def __init__(self, matcher: Matcher, reliability: Reliability, settings: Settings) -> None:
+        self._matcher, self._gallery, self._identifies = matcher, matcher.gallery, settings.identify
+        self._reliability, self._constants = reliability, settings.constants
+        self._sources = Sources(matcher.gallery, settings.constants)
         self.corrected_at: float | None = None  # the latest refused claim that got a Yes
 
     def judge(self, person: int, claim: Claim, point: Floats, found: Comparison) -> Judgement:
@@ -120,7 +120,12 @@ class Policy:
             distance = self._gallery.distance(record.points, rows, point)
             return math.log(found.distance / distance) if distance < math.inf else -math.inf
 
-        nearer = max(nearer_to(record.roles == Role.IMPOSTOR.value), 0.0)
+        impostors = record.roles == Role.IMPOSTOR.value
+        if self._identifies:
+            # A stranger is matched to the same name again and again, and one lucky sample would
+            # be learned under it. An owner loses less: they stay unnamed, but are not locked out.
+            impostors = impostors | record.is_refused
+        nearer = max(nearer_to(impostors), 0.0)
         # After several Noes someone is known to be at work, and gets no benefit of the doubt.
         at_work = self._sources.run_of_noes(record)
         nearer = max(nearer, nearer_to(at_work) + constants.suspicion_reach)

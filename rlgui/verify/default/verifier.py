@@ -48,7 +48,7 @@ class DefaultVerifier(BaseVerifier):
         super().__init__(width, settings, learner)
         self._constants = settings.constants
         self.matcher = Matcher(self.records, width, settings)
-        self._policy = Policy(self.matcher, self.reliability, settings.constants)
+        self._policy = Policy(self.matcher, self.reliability, settings)
         self._sources = Sources(self.matcher.gallery, settings.constants)
         self._learning = Learning(self.matcher, settings.constants)
 
