@@ -22,7 +22,7 @@ from rlgui.inputs import arguments
 from rlgui.inputs.samples.given_samples import SampleReader
 from rlgui.jobs import finish
 from rlgui.names import tidy_name
-from rlgui.protocol import calls, events, requests
+from rlgui.protocol import events
 from rlgui.protocol.controls import MOST_STRICTNESS
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import Reply, Request
@@ -30,6 +30,20 @@ from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import OPERATOR
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.requests.claims import (
+    ClaimOutcome,
+    Enrol,
+    FindSessions,
+    GetClaim,
+    GetPeople,
+    GetPrompts,
+    OpenSession,
+    PutAnswer,
+    ScoredClaim,
+    SendClaim,
+    SessionInfo,
+)
+from rlgui.protocol.requests.consoles import StartCameras
 from rlgui.protocol.verify.settings import Copies
 
 __all__ = ["Match", "Result", "RlguiError", "Verifier", "match"]
@@ -115,7 +129,7 @@ class Verifier:
         stopping: str | None = None,
     ) -> None:
         features = arguments.as_features(features)
-        opening = calls.OpenSession(
+        opening = OpenSession(
             arguments.as_text("name", name),
             list(features),
             None if budget is None else arguments.as_share("budget", budget),
@@ -149,7 +163,7 @@ class Verifier:
     def close(self) -> None:
         if self._end.alive:
             with suppress(RlguiError):
-                self._people = list(self._call(calls.GetPeople(self.session)).names)
+                self._people = list(self._call(GetPeople(self.session)).names)
         warnings, self._warnings = [*self._warnings, *(self._end() or ())], []
         for warning in warnings:
             warn(warning, stacklevel=2)
@@ -160,19 +174,19 @@ class Verifier:
         if not self._end.alive:
             return self._people
         with self._calling():
-            return list(self._call(calls.GetPeople(self.session)).names)
+            return list(self._call(GetPeople(self.session)).names)
 
     @property
     def waiting(self) -> list[Result]:
         """The claims that were asked about and have no answer yet, oldest first."""
         with self._calling():
-            return list(map(_result, self._call(calls.GetPrompts(self.session))))
+            return list(map(_result, self._call(GetPrompts(self.session))))
 
     def enrol(self, people: Mapping[str, _Samples], again: bool = False) -> None:
         """Each person needs at least five samples, a row for each. `again` starts them over."""
         with self._calling():
             rows = {name: own.tolist() for name, own in self._reader.enrolment(people).items()}
-            self._call(calls.Enrol(self.session, rows, arguments.as_truth("again", again)))
+            self._call(Enrol(self.session, rows, arguments.as_truth("again", again)))
 
     def score(
         self,
@@ -192,7 +206,7 @@ class Verifier:
             name, values = arguments.as_name(claimed), self._reader.sample(sample).tolist()
             # With a key, a claim that has to be sent again is not counted twice.
             key = None if self._client.in_process else secrets.token_hex(12)
-            claim = calls.Claim(self.session, name, values, key, arguments.as_context(context))
+            claim = SendClaim(self.session, name, values, key, arguments.as_context(context))
             if episode is not None:
                 claim = replace(claim, episode=arguments.as_name(episode))
             if time is not None:
@@ -204,7 +218,7 @@ class Verifier:
         yes, operator = arguments.as_truth("genuine", genuine), arguments.as_name(operator)
         with self._calling():
             claim = self.session, self._own(result, 0).id
-            self._call(calls.PutAnswer(*claim, "yes" if yes else "no", True, operator))
+            self._call(PutAnswer(*claim, "yes" if yes else "no", True, operator))
 
     def wait(self, result: Result, seconds: float = 30) -> bool:
         """Whether to let them in: by an answer if one comes in time, or else by the model."""
@@ -212,22 +226,22 @@ class Verifier:
         with self._calling():
             return self._own(result, seconds).final == "accept"
 
-    def _own(self, result: Result, seconds: float) -> calls.ClaimOutcome:
+    def _own(self, result: Result, seconds: float) -> ClaimOutcome:
         if not isinstance(result, Result) or not isinstance(result.id, Integral):
             raise ArgumentError(f"result must be a Result from score, not {result!r:.60}.")
         with suppress(NotFound):
             if 0 < result.id < 2**53:
-                held = self._call(calls.GetClaim(self.session, int(result.id), seconds))
+                held = self._call(GetClaim(self.session, int(result.id), seconds))
                 if result.score in (None, _result(held).score):
                     return held
         raise ArgumentError("That result is from another Verifier.")
 
-    def _open(self, opening: calls.OpenSession) -> calls.SessionInfo:
+    def _open(self, opening: OpenSession) -> SessionInfo:
         try:
             return self._call(opening)
         except Forbidden:
             wanted = tidy_name(opening.name), sorted(map(tidy_name, opening.features))
-            for each in reversed(self._call(calls.FindSessions())):
+            for each in reversed(self._call(FindSessions())):
                 if (tidy_name(each.name), sorted(map(tidy_name, each.features))) == wanted:
                     return each
             lacks = f"The service has no session '{opening.name}' with these features"
@@ -283,7 +297,7 @@ def match(
             matches.extend(Match(*row) for row in event.rows)
 
     with _bad_paths_in_words(), closing(_connect(workspace, chosen)) as client:
-        start = requests.StartReview(source.absolute(), settings)
+        start = StartCameras(source.absolute(), settings)
         finish(run_session(client, start, take, warnings.append, threading.Event()))
     for warning in warnings:
         warn(warning, stacklevel=2)
@@ -317,9 +331,9 @@ def _bad_paths_in_words() -> Iterator[None]:
         raise InputError(error.filename, f"cannot be used: {error.strerror}") from error
 
 
-def _result(claim: calls.ClaimOutcome) -> Result:
+def _result(claim: ClaimOutcome) -> Result:
     result = Result(claim.id, claim.claimed, claim.decision.value, None, None, claim.asked)
-    if not isinstance(claim, calls.ScoredClaim):
+    if not isinstance(claim, ScoredClaim):
         return result
     flag = claim.flag and claim.flag.value
     return replace(result, score=claim.score, threshold=claim.threshold, flag=flag, note=claim.note)

@@ -8,8 +8,8 @@ import numpy as np
 import onnx
 from helpers import CPU
 
-from rlgui.engine.reid.preparation import prepare
-from rlgui.engine.reid.session import ReviewSession
+from rlgui.engine.cameras.preparation import prepare
+from rlgui.engine.cameras.ranker import ReviewSession
 from rlgui.jobs import finish
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import ReidSettings

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 import torch
 
-from rlgui.engine.verify.models import RosterModels
-from rlgui.engine.verify.starting import resume_session, start_session
+from rlgui.engine.verify.factory import resume_session, start_session
+from rlgui.engine.verify.gallery import Gallery
 from rlgui.inputs.samples import enrolment, opening
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
@@ -17,7 +17,7 @@ from rlgui.protocol.verify.settings import Settings
 from rlgui.store.desk.directory import Directory
 from rlgui.store.privacy.erasure import erase
 from rlgui.store.privacy.plan import plan_person
-from rlgui.store.reports import get_session
+from rlgui.store.sessions import get_session
 from rlgui.verify.profiles import new_verifier
 
 ROOT = Path(__file__).parent.parent
@@ -86,7 +86,7 @@ def true_answer(checked):
 
 def resume(workspace, session_id=1, origin=None):
     record = get_session(workspace, session_id)
-    models = finish(RosterModels.open(workspace, record.roster, CPU))
+    models = finish(Gallery.open(workspace, record.roster, CPU))
     return finish(resume_session(workspace, record, models, origin))
 
 

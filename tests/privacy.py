@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import zstandard
 
-from rlgui.engine import deleting
+from rlgui.engine.handlers import privacy as deleting
 from rlgui.store.privacy import retention
 
 

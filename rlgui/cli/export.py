@@ -53,7 +53,7 @@ def shift(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write a shift's report: corrections, alerts, what is still open, and who did what."""
-    from rlgui.protocol.desk.shifts import ReportShift
+    from rlgui.protocol.requests.shifts import ReportShift
     from rlgui.store.export.pages import write_page
     from rlgui.store.export.shift_page import report_shift
     from rlgui.store.workspace import Workspace

@@ -12,7 +12,7 @@ from rlgui.names import tidy_name
 
 if TYPE_CHECKING:
     from rlgui.cli.running import Call
-    from rlgui.protocol.desk.people import PersonRow
+    from rlgui.protocol.requests.people import PersonRow
 
 app = typer.Typer(help="List, import, export, suspend and merge the workspace's people.")
 
@@ -31,7 +31,7 @@ def list_people(
 ) -> None:
     """List people with their status and their enrolments."""
     from rlgui.cli.running import desk_of
-    from rlgui.protocol.desk.people import FindPeople
+    from rlgui.protocol.requests.people import FindPeople
 
     with desk_of(existing(workspace)) as call:
         found = call(FindPeople(session, " ".join(words or ())))
@@ -56,7 +56,7 @@ def import_people(
 ) -> None:
     """Add people to the workspace, or update those that it has."""
     from rlgui.cli.running import desk_of, report
-    from rlgui.protocol.desk.people import ImportPeople
+    from rlgui.protocol.requests.people import ImportPeople
 
     with desk_of(workspace) as call:
         report(call(ImportPeople(source.absolute(), session)))
@@ -73,7 +73,7 @@ def export_people(
 ) -> None:
     """Write people, with what was learned about them, to a file whose name ends in .people."""
     from rlgui.cli.running import desk_of, report
-    from rlgui.protocol.desk.people import ExportPeople, FindPeople
+    from rlgui.protocol.requests.people import ExportPeople, FindPeople
 
     with desk_of(existing(workspace)) as call:
         chosen = (
@@ -88,7 +88,7 @@ def export_people(
 def suspend(person: Person, session: Session = None, workspace: WorkspaceOption = None) -> None:
     """Reject every claim under this person's name, in every session."""
     from rlgui.cli.running import desk_of
-    from rlgui.protocol.desk.people import Suspend
+    from rlgui.protocol.requests.people import Suspend
 
     with desk_of(existing(workspace)) as call:
         found = _called(call, person, session)[0]
@@ -100,7 +100,7 @@ def suspend(person: Person, session: Session = None, workspace: WorkspaceOption 
 def reinstate(person: Person, session: Session = None, workspace: WorkspaceOption = None) -> None:
     """End a person's suspension, and clear any hold on them."""
     from rlgui.cli.running import desk_of
-    from rlgui.protocol.desk.people import ClearHold, Reinstate
+    from rlgui.protocol.requests.people import ClearHold, Reinstate
 
     with desk_of(existing(workspace)) as call:
         records = _called(call, person, session)
@@ -120,7 +120,7 @@ def merge(
 ) -> None:
     """Make one person of two records. It cannot be undone."""
     from rlgui.cli.running import desk_of
-    from rlgui.protocol.desk.people import MergePeople
+    from rlgui.protocol.requests.people import MergePeople
 
     with desk_of(existing(workspace)) as call:
         kept, gone = _one(call, person, None), _one(call, other, None)
@@ -129,7 +129,7 @@ def merge(
 
 
 def _called(call: "Call", given: str, session: int | None) -> list["PersonRow"]:
-    from rlgui.protocol.desk.people import FindPeople
+    from rlgui.protocol.requests.people import FindPeople
 
     everyone = call(FindPeople(session))
     found = [each for each in everyone if f"#{each.id}" == given]

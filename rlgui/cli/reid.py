@@ -87,12 +87,12 @@ def match(
     began = time.monotonic()
     from rlgui.cli.running import engine_of, run_to_file
     from rlgui.protocol.controls import Controls
-    from rlgui.protocol.requests import StartReview
+    from rlgui.protocol.requests.consoles import StartCameras
     from rlgui.store.reid.export import MATCH_COLUMNS
 
     settings = ReidSettings(profile or Profile.DEFAULT, seed=seed, all_frames=all_frames)
     source = Cameras(query, gallery, model, encoder, follow).absolute()
-    start = StartReview(source, settings, fresh, Controls(budget, effort, strictness))
+    start = StartCameras(source, settings, fresh, Controls(budget, effort, strictness))
     with engine_of(workspace, device) as client, stoppable(follow) as stop:
         end = run_to_file(client, start, (out, MATCH_COLUMNS), follow, stop)
     record, status = end.summary.session, end.status
@@ -132,8 +132,8 @@ def train(
     """Learn a metric and an agent from labelled tracklets."""
     if end_to_end and profile != Profile.PAPER:
         raise typer.BadParameter("--end-to-end needs --profile paper")
+    from rlgui.engine.cameras.training import Tuning, train_model
     from rlgui.engine.compute import headless_device
-    from rlgui.engine.reid.training import Tuning, train_model
 
     settings = ReidSettings(profile or Profile.DEFAULT, seed=seed)
     tuning = Tuning(fine_tune, end_to_end) if fine_tune or end_to_end else None
@@ -175,7 +175,7 @@ def score(
     ] = None,
 ) -> None:
     """Give CMC, mAP and open-set rates. A query's own person in its own camera is passed over."""
-    from rlgui.engine.reid.scoring import score_matches
+    from rlgui.engine.cameras.scoring import score_matches
 
     result, rates, warnings = run_with_progress(score_matches(matches, truth, query_camera))
     warn(*warnings)

@@ -14,10 +14,12 @@ from rlgui.client.command import run_session
 from rlgui.client.workspace import WorkspaceClient
 from rlgui.errors import RlguiError
 from rlgui.files import default_workspace
-from rlgui.protocol import calls, events, requests
-from rlgui.protocol.desk.people import Done
+from rlgui.protocol import events
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import ConsoleCall, Reply
+from rlgui.protocol.requests.claims import Join, Leave
+from rlgui.protocol.requests.consoles import StartCameras, StartSession
+from rlgui.protocol.requests.people import Done
 from rlgui.store.export.writers import WriteRow, writing_data
 
 
@@ -40,12 +42,12 @@ def desk_of(workspace: Path | None) -> Iterator[Call]:
 
     def call(request: ConsoleCall[Reply]) -> Reply:
         # Each joins anew, since a console that is silent for long is dropped.
-        console = client.call(calls.Join(rows=True)).console
+        console = client.call(Join(rows=True)).console
         try:
             return client.call(request, console)
         finally:
             with suppress(RlguiError):
-                client.call(calls.Leave(console))
+                client.call(Leave(console))
 
     with engine_of(workspace) as client:
         yield call
@@ -58,7 +60,7 @@ def report(done: Done) -> None:
 
 def run_to_file(
     client: Client,
-    start: requests.StartSession | requests.StartReview,
+    start: StartSession | StartCameras,
     out: tuple[Path, Sequence[str]],
     live: bool,
     stop: threading.Event,

@@ -18,14 +18,14 @@ Number = Annotated[
 
 
 @app.command("list")
-def list_sessions(workspace: WorkspaceOption = None) -> None:
+def show_sessions(workspace: WorkspaceOption = None) -> None:
     """List the workspace's sessions."""
-    from rlgui.store import reports
     from rlgui.store.export.pages import moment
+    from rlgui.store.sessions import list_sessions, summarise
     from rlgui.store.workspace import Workspace
 
     with Workspace(existing(workspace), writable=False) as opened:
-        summaries = [reports.summarise(opened, each) for each in reports.list_sessions(opened)]
+        summaries = [summarise(opened, each) for each in list_sessions(opened)]
     print_table(
         ("No.", "Started", "Title", "People of", "Done", "Waiting"),
         (
@@ -54,7 +54,7 @@ def compare(
     """Show sessions' errors side by side, with the settings in which they differ."""
     from rlgui.store.export.comparison_page import comparison_parts
     from rlgui.store.export.pages import page, paragraph, write_page
-    from rlgui.store.reports import get_session
+    from rlgui.store.sessions import get_session
     from rlgui.store.verify import evaluation
     from rlgui.store.workspace import Workspace
 
@@ -78,7 +78,7 @@ def compare(
 def rename(number: Number, title: str, workspace: WorkspaceOption = None) -> None:
     """Give a session another title. Doors still find it by the name that it began with."""
     from rlgui.cli.running import desk_of
-    from rlgui.protocol.desk.sessions import RenameSession
+    from rlgui.protocol.requests.sessions import RenameSession
 
     with desk_of(existing(workspace)) as call:
         call(RenameSession(number, title))
@@ -93,7 +93,7 @@ def relink(
 ) -> None:
     """Tell a session where its stream has moved. It goes on where it stopped."""
     from rlgui.cli.running import desk_of, report
-    from rlgui.protocol.desk.sessions import RelinkSession
+    from rlgui.protocol.requests.sessions import RelinkSession
 
     with desk_of(existing(workspace)) as call:
         report(call(RelinkSession(number, stream.absolute())))
@@ -110,7 +110,7 @@ def delete(
 ) -> None:
     """Delete a session's samples and answers. Its people stay enrolled, and relearn without it."""
     from rlgui.cli.running import desk_of
-    from rlgui.protocol.desk.sessions import DeleteSession
+    from rlgui.protocol.requests.sessions import DeleteSession
 
     if not yes:
         typer.confirm(f"Delete session {number}? It cannot be undone.", abort=True)

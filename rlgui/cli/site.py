@@ -58,8 +58,8 @@ def link(
     from rlgui.files import refuse_to_overwrite
     from rlgui.protocol.controls import Controls
     from rlgui.protocol.reid.footage import Footage, Source
-    from rlgui.protocol.reid.site import LINK_COLUMNS
-    from rlgui.protocol.requests import StartReview
+    from rlgui.protocol.requests.consoles import StartCameras
+    from rlgui.protocol.requests.identities import LINK_COLUMNS
 
     if any(given and len(given) != len(cameras) for given in (camera, began)):
         raise typer.BadParameter("give --camera and --began once for each CAMERA, or not at all")
@@ -72,7 +72,7 @@ def link(
         sources, Detection(detector, looks, height, cluster), encoder, simulate_operator
     )
     controls = Controls(budget, strictness=strictness)
-    start = StartReview(footage.absolute(), ReidSettings(seed=seed), fresh, controls)
+    start = StartCameras(footage.absolute(), ReidSettings(seed=seed), fresh, controls)
     with engine_of(workspace, device) as client:
         end = run_to_file(client, start, (out, LINK_COLUMNS), False, threading.Event())
     record, tally = end.summary.session, end.status.tally
@@ -98,7 +98,7 @@ def find(
     """Say who a photo shows, and where and when they were seen; or that nobody is likely."""
     from rlgui.cli.running import desk_of
     from rlgui.inputs.samples.photos import as_text, read_photo
-    from rlgui.protocol.reid.site import POSSIBLE, FindIdentity, ShowIdentity
+    from rlgui.protocol.requests.identities import POSSIBLE, FindIdentity, ShowIdentity
 
     if (photo is None) == (sighting is None):
         raise typer.BadParameter("give either a PHOTO or --sighting")
@@ -140,7 +140,7 @@ def report(
 ) -> None:
     """Write a case report: where and when one identity was seen, with pictures."""
     from rlgui.cli import running
-    from rlgui.protocol.reid.site import SaveReport
+    from rlgui.protocol.requests.identities import SaveReport
 
     with running.desk_of(existing(workspace)) as call:
         running.report(call(SaveReport(identity, out.absolute(), blur, clips)))

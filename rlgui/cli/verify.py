@@ -94,7 +94,7 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         if strictness and (edits_only or profile == Profile.PAPER):
             raise typer.BadParameter("--strictness needs the whole default profile")
         from rlgui.cli.running import engine_of, run_to_file
-        from rlgui.protocol.requests import StartSession
+        from rlgui.protocol.requests.consoles import StartSession
         from rlgui.store.verify.export import DECISION_COLUMNS, NAME_COLUMNS
 
         refuse_to_overwrite(out, *tables)

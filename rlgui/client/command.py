@@ -7,20 +7,22 @@ from contextlib import suppress
 from rlgui.client import Client
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress, on_a_thread
-from rlgui.protocol import calls, events, requests
+from rlgui.protocol import events
+from rlgui.protocol.requests.claims import Join, Leave, ReadEvents
+from rlgui.protocol.requests.consoles import Finish, StartCameras, StartSession
 
 _STAY_SECONDS = 4.0
 
 
 def run_session(
     client: Client,
-    start: requests.StartSession | requests.StartReview,
+    start: StartSession | StartCameras,
     take: Callable[[events.RowsMade | events.SessionChanged], object],
     warn: Callable[[str], object],
     stop: threading.Event,
 ) -> Job[events.Finished]:
     """`stop` ends a live run in good order."""
-    console = client.call(calls.Join(rows=True)).console
+    console = client.call(Join(rows=True)).console
     starting = on_a_thread(lambda: client.call(start, console))
     after, opened, finishing, progress = 0, False, False, Progress("Starting")
     over = threading.Event()
@@ -28,13 +30,13 @@ def run_session(
     def stay() -> None:
         """A slow reader of the rows would otherwise pass for a console that has gone."""
         while not over.wait(_STAY_SECONDS):
-            client.call(calls.ReadEvents(console, after))
+            client.call(ReadEvents(console, after))
 
     on_a_thread(stay)
     try:
         while True:
             started = starting.done()
-            batch = client.call(calls.ReadEvents(console, after, 0.1))
+            batch = client.call(ReadEvents(console, after, 0.1))
             after = batch.after
             for event in batch.events:
                 match event:
@@ -57,9 +59,9 @@ def run_session(
                     raise KeyboardInterrupt
                 if stop.is_set() and not finishing:
                     finishing = True
-                    client.call(requests.Finish(), console)
+                    client.call(Finish(), console)
             yield progress
     finally:
         over.set()
         with suppress(RlguiError):
-            client.call(calls.Leave(console))
+            client.call(Leave(console))

@@ -10,18 +10,27 @@ from typing import Any
 from rlgui.client import Client
 from rlgui.errors import Forbidden, NotFound, RlguiError, Unauthorised
 from rlgui.jobs import Progress
-from rlgui.protocol import calls, events, requests
+from rlgui.protocol import events
 from rlgui.protocol.message import Request
+from rlgui.protocol.requests.claims import Join, Joined, Leave, ReadEvents
+from rlgui.protocol.requests.consoles import (
+    GiveAnswer,
+    Serve,
+    SetOperator,
+    SetPace,
+    Undo,
+    WatchSession,
+)
 
 _WAIT_SECONDS, _RETRY_SECONDS = 5.0, 0.5
-_VITAL = requests.GiveAnswer, requests.Undo
-_REMEMBERED = requests.SetOperator, requests.SetPace, requests.Serve
+_VITAL = GiveAnswer, Undo
+_REMEMBERED = SetOperator, SetPace, Serve
 _LOST = "The engine has stopped, or cannot be reached. Every answer shown as taken is saved."
 
 
 @dataclass(frozen=True)
 class Connected(events.Event):
-    joined: calls.Joined
+    joined: Joined
 
 
 @dataclass(frozen=True)
@@ -72,7 +81,7 @@ class ConsoleLink:
             if self._last_vital:
                 self._last_vital.wait(_WAIT_SECONDS)
             with suppress(RlguiError):
-                self.client.call(calls.Leave(self._console))
+                self.client.call(Leave(self._console))
         self._joined.set()
         if self.client:
             self.client.close()
@@ -121,7 +130,7 @@ class ConsoleLink:
                 if not self._joined.is_set():
                     after = self._join(client)
                 batch = client.call(
-                    calls.ReadEvents(self._console, after, _WAIT_SECONDS * (not self._lost))
+                    ReadEvents(self._console, after, _WAIT_SECONDS * (not self._lost))
                 )
             except NotFound:
                 self._joined.clear()
@@ -142,10 +151,10 @@ class ConsoleLink:
             self._deliver(list(batch.events))
 
     def _join(self, client: Client) -> int:
-        again, joined = bool(self._console), client.call(calls.Join())
+        again, joined = bool(self._console), client.call(Join())
         self._console = joined.console
         self._deliver([events.Working(None), Connected(joined)])
-        resume = [requests.ResumeSession(self._session_id)] * bool(self._session_id)
+        resume = [WatchSession(self._session_id)] * bool(self._session_id)
         for request in [*self._choices.values(), *resume] if again else ():
             try:
                 client.call(request, self._console)

@@ -6,13 +6,24 @@ from collections.abc import Iterator
 
 from rlgui.engine.outbox import Outbox
 from rlgui.engine.pacing import Every
-from rlgui.engine.reviewed import Listing, ReviewedSession, Rows
+from rlgui.engine.session import Listing, Rows, Session
 from rlgui.errors import NotFound, RlguiError
 from rlgui.jobs import Job, Progress, Result
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.access import Caller
 from rlgui.protocol.records import SessionRecord, operator_of
 from rlgui.protocol.reid.cards import MatchView
+from rlgui.protocol.requests.consoles import (
+    FASTEST,
+    Adjust,
+    GiveAnswer,
+    Play,
+    ReviewRequest,
+    Select,
+    SessionRequest,
+    SetPace,
+    Undo,
+)
 from rlgui.protocol.verify.cards import Inspection
 
 _UNREAD_PAGES = 20
@@ -26,8 +37,8 @@ class Console:
         self.operator = operator_of(caller)
         self.outbox = Outbox(caller.owner)
         self.read_at = time.monotonic()
-        self.pace = requests.SetPace(requests.FASTEST, pause_on_prompt=False)
-        self.session: ReviewedSession | None = None
+        self.pace = SetPace(FASTEST, pause_on_prompt=False)
+        self.session: Session | None = None
         self._record: SessionRecord | None = None
         self._working = events.Working(None)
         self._progress_due = Every(0.05)
@@ -35,7 +46,7 @@ class Console:
     def emit(self, event: events.Event) -> None:
         self.outbox.add(event)
 
-    def open(self, session: ReviewedSession | None) -> None:
+    def open(self, session: Session | None) -> None:
         if earlier := self.session:
             earlier.viewers.remove(self)
             earlier.prompts.hold(self.id, None)
@@ -58,7 +69,7 @@ class Console:
     def show_desk(self, desk: events.DeskShown) -> None:
         pass
 
-    def handle(self, request: requests.SessionRequest) -> Job[None]:
+    def handle(self, request: SessionRequest) -> Job[None]:
         raise RlguiError("A console that takes rows has no card.")
 
     def refresh(self) -> None:
@@ -77,7 +88,7 @@ class CommandConsole(Console):
         self.finishing = False
         self._pages: Iterator[Rows] | None = None
 
-    def open(self, session: ReviewedSession | None) -> None:
+    def open(self, session: Session | None) -> None:
         if self.session and self.session.dropped and not session:
             self.emit(events.Notice(f"Session {self.session.record.id} was deleted meanwhile."))
         # The run is this command's, unless a window is watching it too.
@@ -111,7 +122,7 @@ class WindowConsole(Console):
 
     def __init__(self, caller: Caller) -> None:
         super().__init__(caller)
-        self.pace = requests.SetPace(4.0, pause_on_prompt=False)
+        self.pace = SetPace(4.0, pause_on_prompt=False)
         self._card: Inspection | MatchView | None = None
         self._borrowed = self._acting = False
         self._status: events.Status | None = None
@@ -122,14 +133,14 @@ class WindowConsole(Console):
             self._desk = desk
             self.emit(desk)
 
-    def open(self, session: ReviewedSession | None) -> None:
+    def open(self, session: Session | None) -> None:
         super().open(session)
         self._card = None
         if session:
             self._listing = session.listing(self.emit)
             self.show_everything()
 
-    def handle(self, request: requests.SessionRequest) -> Job[None]:
+    def handle(self, request: SessionRequest) -> Job[None]:
         if (session := self.session) is None:
             return
         yield from session.ready()
@@ -138,24 +149,24 @@ class WindowConsole(Console):
             yield from self._handle(session, request)
         except RlguiError:
             # The window takes no answer until it has been shown a card.
-            if self.session is session and isinstance(request, requests.ReviewRequest):
+            if self.session is session and isinstance(request, ReviewRequest):
                 self._show_again()
             raise
 
-    def _handle(self, session: ReviewedSession, request: requests.SessionRequest) -> Job[None]:
+    def _handle(self, session: Session, request: SessionRequest) -> Job[None]:
         match request:
-            case requests.Play(playing):
+            case Play(playing):
                 session.play(playing)
-            case requests.Adjust(controls):
+            case Adjust(controls):
                 session.adjust(controls)
-            case requests.Select(item, rank):
+            case Select(item, rank):
                 self._show(item, rank)
-            case requests.GiveAnswer():
+            case GiveAnswer():
                 # An answer for a card that has gone is a stray repeat.
                 if self._card and self._card.subject == request.item:
                     answering = session.answer(self._card, request, self.operator)
                     self._show((yield from self._own(answering)))
-            case requests.Undo():
+            case Undo():
                 if undone := (yield from self._own(session.undo(self.operator))):
                     self._show(*undone)
                 else:

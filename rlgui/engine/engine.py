@@ -8,26 +8,53 @@ from dataclasses import replace
 from typing import Any
 
 from rlgui.engine.consoles import CommandConsole, Console, WindowConsole
-from rlgui.engine.deleting import Deleting
-from rlgui.engine.desk.dispatch import Desk
+from rlgui.engine.handlers import identities as site_desk
+from rlgui.engine.handlers.alerts import Desk
+from rlgui.engine.handlers.privacy import Deleting
 from rlgui.engine.outbox import MOST_EVENTS
 from rlgui.engine.pacing import Every
-from rlgui.engine.reviewed import IDLE_SECONDS, ReviewedSession
+from rlgui.engine.session import IDLE_SECONDS, Session
 from rlgui.engine.sessions import Sessions
-from rlgui.engine.site import desk as site_desk
 from rlgui.engine.tasks import Task, Tasks
 from rlgui.errors import Conflict, Forbidden, NoSuchConsole, RlguiError, WorkspaceError
 from rlgui.jobs import Job, Waiting, aside
 from rlgui.names import tidy_name
-from rlgui.protocol import calls, events, requests
+from rlgui.protocol import events
 from rlgui.protocol.access import Caller
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import ConsoleCall, ConsoleRequest, Request
 from rlgui.protocol.records import operator_of
 from rlgui.protocol.reid.footage import Footage
-from rlgui.protocol.reid.site import SiteCall
-from rlgui.store import reports
+from rlgui.protocol.requests.claims import (
+    DescribePerson,
+    Erase,
+    FetchExport,
+    Join,
+    Joined,
+    Leave,
+    ReadEvents,
+    SetRetention,
+)
+from rlgui.protocol.requests.consoles import (
+    Cancel,
+    CheckSource,
+    Export,
+    FileJob,
+    Finish,
+    Query,
+    Serve,
+    SessionRequest,
+    SetDevice,
+    SetOperator,
+    SetPace,
+    StartCameras,
+    StartSession,
+    TrainModel,
+    WatchSession,
+)
+from rlgui.protocol.requests.identities import SiteCall
 from rlgui.store.privacy import retention
+from rlgui.store.sessions import get_session, list_sessions
 from rlgui.store.workspace import Workspace
 
 SILENT_SECONDS = 15.0  # after which a console is taken to have left
@@ -61,27 +88,27 @@ class Engine:
                 if isinstance(request, SiteCall):
                     return (yield from site_desk.answer_call(self.sessions, request, operator))
                 return (yield from self._desk.handle(request, operator))
-            case calls.DescribePerson():
+            case DescribePerson():
                 return (yield from self._desk.handle(request, operator_of(caller)))
-            case calls.Join(rows):
+            case Join(rows):
                 if rows and not caller.owner:
                     raise Forbidden("Only a command on the service's own machine takes rows.")
                 return self._join((CommandConsole if rows else WindowConsole)(caller))
-            case calls.ReadEvents(console, after, wait):
+            case ReadEvents(console, after, wait):
                 return (yield from self._read_events(console, caller, after, wait))
-            case calls.Leave(console):
+            case Leave(console):
                 return self._leave(self._console(console, caller))
-            case calls.Erase():
+            case Erase():
                 reply: Any = yield from self._deleting.erase(request)
-            case calls.SetRetention(days):
+            case SetRetention(days):
                 reply = yield from self._deleting.set_retention(days)
-            case calls.FetchExport():
-                from rlgui.engine.queries import fetch_export
+            case FetchExport():
+                from rlgui.engine.handlers.cameras import fetch_export
 
                 fetching = fetch_export(self.workspace, request)
                 return (yield from self.sessions.turns.alone(object(), fetching))
             case _:
-                from rlgui.engine.verify.claims import answer_call
+                from rlgui.engine.handlers.claims import answer_call
 
                 self._pass_on_warnings()
                 return (yield from answer_call(self.sessions, request, caller))
@@ -156,49 +183,49 @@ class Engine:
 
     def _for_console(self, request: ConsoleRequest, console: Console) -> Job[None]:
         match request:
-            case requests.SessionRequest():
+            case SessionRequest():
                 yield from console.handle(request)
-            case requests.StartSession():
+            case StartSession():
                 self._cancel(console, "preparing")
                 self._take_up(console, *(yield from self.sessions.start(request)))
-            case requests.StartReview():
+            case StartCameras():
                 # Footage can take hours, and must outlast the opening of another session.
                 group = None if isinstance(request.source, Footage) else "preparing"
                 self._start(self._start_review(request, console), console, group)
-            case requests.ResumeSession(session_id):
+            case WatchSession(session_id):
                 self._cancel(console, "preparing")
-                latest = [each.id for each in reports.list_sessions(self.workspace)[-1:]]
+                latest = [each.id for each in list_sessions(self.workspace)[-1:]]
                 for wanted in latest if session_id is None else [session_id]:
                     session = yield from self.sessions.get(wanted)
                     yield from session.ready()
                     self._console(console.id, console.caller).open(session)
                     self._set_pace(console, only_if_alone=True)
-            case requests.SetPace():
+            case SetPace():
                 console.pace = request
                 self._set_pace(console)
-            case requests.SetOperator(name):
+            case SetOperator(name):
                 console.operator = tidy_name(name) or console.operator
-            case requests.SetDevice(device):
+            case SetDevice(device):
                 yield from self.sessions.move_to(device)
-            case requests.Serve(port):
+            case Serve(port):
                 self.port = self.serve(port)
-            case requests.Cancel() if task := self.tasks.shown_to(console.id):
+            case Cancel() if task := self.tasks.shown_to(console.id):
                 if task.background:
                     self.tasks.cancel(lambda each: each is task)
                     console.emit(events.Notice("Cancelled. Nothing was saved.", "done"))
-            case requests.Finish() if isinstance(console, CommandConsole):
+            case Finish() if isinstance(console, CommandConsole):
                 console.finishing = True
-            case requests.Query() | requests.Export():
-                from rlgui.engine import queries
+            case Query() | Export():
+                from rlgui.engine.handlers import cameras as queries
 
                 self.publish(promptly=True)
-                if isinstance(request, requests.Export):
+                if isinstance(request, Export):
                     exporting = queries.export(self.workspace, request, console.emit)
                     self._start(self.sessions.turns.alone(object(), exporting), console)
                 else:
                     console.emit(queries.answer_query(self.workspace, request, self._running()))
-            case requests.FileJob():
-                checking = "checking" if isinstance(request, requests.CheckSource) else None
+            case FileJob():
+                checking = "checking" if isinstance(request, CheckSource) else None
                 self._start(self._file_job(request, console), console, checking)
 
     def _start(
@@ -221,22 +248,22 @@ class Engine:
     def _cancel(self, console: Console, group: str) -> None:
         self.tasks.cancel(lambda task: (task.console, task.group) == (console.id, group))
 
-    def _file_job(self, request: requests.FileJob, console: Console) -> Job[None]:
+    def _file_job(self, request: FileJob, console: Console) -> Job[None]:
         """On a thread of its own, since it needs no workspace and its steps are long."""
-        from rlgui.engine.file_jobs import run_file_job
+        from rlgui.engine.handlers.files import run_file_job
 
-        device = self.sessions.device if isinstance(request, requests.TrainModel) else None
+        device = self.sessions.device if isinstance(request, TrainModel) else None
         enrolled: tuple[str, ...] = ()
-        if isinstance(request, requests.CheckSource) and (of := request.origin.people_of):
-            enrolled = tuple(reports.get_session(self.workspace, of, True).source["features"])
+        if isinstance(request, CheckSource) and (of := request.origin.people_of):
+            enrolled = tuple(get_session(self.workspace, of, True).source["features"])
         for event in (yield from aside(run_file_job(request, device, enrolled))):
             console.emit(event)
 
-    def _start_review(self, request: requests.StartReview, console: Console) -> Job[None]:
+    def _start_review(self, request: StartCameras, console: Console) -> Job[None]:
         """The console's session stays open until the new one is ready."""
         self._take_up(console, *(yield from self.sessions.start_review(request)))
 
-    def _take_up(self, console: Console, session: ReviewedSession, goes_on: bool) -> None:
+    def _take_up(self, console: Console, session: Session, goes_on: bool) -> None:
         self._console(console.id, console.caller)  # it may have left meanwhile
         session.play(True)
         console.open(session)
@@ -258,13 +285,13 @@ class Engine:
     def _running(self) -> list[int]:
         return [at for at, each in self.sessions.open.items() if each.running]
 
-    def _join(self, console: Console) -> calls.Joined:
+    def _join(self, console: Console) -> Joined:
         if len(self.consoles) >= MOST_CONSOLES:
             raise Conflict(f"The engine takes at most {MOST_CONSOLES} consoles.")
         self.consoles[console.id] = console
         self._pass_on_warnings()
         days = retention.retention_days(self.workspace)
-        return calls.Joined(console.id, console.operator, console.caller.role, days, self.port)
+        return Joined(console.id, console.operator, console.caller.role, days, self.port)
 
     def _console(self, console_id: str | None, caller: Caller) -> Console:
         console = self.consoles.get(console_id or "")

@@ -6,7 +6,7 @@ from pathlib import Path
 from rlgui.names import without_folders
 from rlgui.protocol import events
 from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.reid.site import SITE
+from rlgui.protocol.requests.identities import SITE
 
 MOST_EVENTS = 1000
 

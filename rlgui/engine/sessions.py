@@ -7,27 +7,27 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from rlgui.engine.reviewed import ReviewedSession
+from rlgui.engine.session import Session
 from rlgui.engine.tasks import EVERYTHING, Turns
-from rlgui.engine.verify.earlier import earlier_session
+from rlgui.engine.verify.lookup import earlier_session
 from rlgui.errors import RlguiError, WorkspaceError
 from rlgui.jobs import Job, Progress
-from rlgui.protocol import requests
 from rlgui.protocol.controls import check_episodes
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.file_options import Role
 from rlgui.protocol.reid.cameras import Benchmark
 from rlgui.protocol.reid.footage import Footage
-from rlgui.protocol.reid.site import SITE
+from rlgui.protocol.requests.consoles import StartCameras, StartSession
+from rlgui.protocol.requests.identities import SITE
 from rlgui.protocol.sources import SourceSpec
-from rlgui.store import reports
+from rlgui.store.sessions import get_session
 from rlgui.store.workspace import Workspace
 
 if TYPE_CHECKING:
     import torch
 
-    from rlgui.engine.verify.models import RosterModels
+    from rlgui.engine.verify.gallery import Gallery
 
 UNUSED_SECONDS = 600.0
 _FOLLOWING = "following"
@@ -38,8 +38,8 @@ class Sessions:
 
     def __init__(self, workspace: Workspace, device: Device, one_core: bool) -> None:
         self.workspace, self.turns = workspace, Turns()
-        self.open: dict[int, ReviewedSession] = {}
-        self.rosters: dict[int, RosterModels] = {}
+        self.open: dict[int, Session] = {}
+        self.rosters: dict[int, Gallery] = {}
         self._wanted, self._one_core = device, one_core
         # The feeds that a kill or a failure stopped. An engine that ends in good order leaves none.
         self.cut_off: set[int] = set(json.loads(workspace.get(_FOLLOWING) or "[]"))
@@ -53,23 +53,23 @@ class Sessions:
         return (headless_device if self._one_core else choose_device)(self._wanted)
 
     def warm_up(self) -> None:
-        from rlgui.engine.verify.claims import warm_up
+        from rlgui.engine.handlers.claims import warm_up
 
         warm_up(self.device)
 
-    def get(self, session_id: int, given: SourceSpec | None = None) -> Job[ReviewedSession]:
+    def get(self, session_id: int, given: SourceSpec | None = None) -> Job[Session]:
         if session_id not in self.open:
             yield from self.turns.alone(session_id, self._resume(session_id, given))
         session = self.open[session_id]
         session.used_at = time.monotonic()
         return session
 
-    def models_of(self, roster_id: int) -> Job["RosterModels"]:
+    def models_of(self, roster_id: int) -> Job["Gallery"]:
         def open_them() -> Job[None]:
-            from rlgui.engine.verify.models import RosterModels
+            from rlgui.engine.verify.gallery import Gallery
 
             if roster_id not in self.rosters:
-                opening = RosterModels.open(self.workspace, roster_id, self.device)
+                opening = Gallery.open(self.workspace, roster_id, self.device)
                 self.rosters[roster_id] = yield from opening
 
         if roster_id not in self.rosters:
@@ -126,19 +126,19 @@ class Sessions:
             for viewer in list(session.viewers):
                 viewer.open(None)
 
-    def start(self, request: requests.StartSession) -> Job[tuple[ReviewedSession, bool]]:
+    def start(self, request: StartSession) -> Job[tuple[Session, bool]]:
         """Also says whether it is an earlier session that goes on."""
         return self.turns.alone(repr(request.origin.tidied()), self._start(request))
 
-    def start_review(self, request: requests.StartReview) -> Job[tuple[ReviewedSession, bool]]:
+    def start_review(self, request: StartCameras) -> Job[tuple[Session, bool]]:
         yield Progress("Starting")
-        from rlgui.engine.reid.preparation import first_split, prepare
-        from rlgui.engine.reid.running import RunningReview
-        from rlgui.engine.reid.session import ReviewSession
+        from rlgui.engine.cameras.preparation import first_split, prepare
+        from rlgui.engine.cameras.ranker import ReviewSession
+        from rlgui.engine.cameras.running import RunningReview
 
         source, workspace = request.source, self.workspace
         if isinstance(source, Footage):
-            from rlgui.engine.site.starting import add_footage
+            from rlgui.engine.cameras.starting import add_footage
 
             return (yield from add_footage(self, source, request)), False
         if isinstance(source, Benchmark):
@@ -193,33 +193,33 @@ class Sessions:
     def _resume(self, session_id: int, given: SourceSpec | None) -> Job[None]:
         if session_id in self.open:
             return
-        record = reports.get_session(self.workspace, session_id)
+        record = get_session(self.workspace, session_id)
         yield Progress(f"Opening {record.title}")
         if SITE in record.source:
-            from rlgui.engine.site.running import RunningSite
-            from rlgui.engine.site.session import SiteSession
+            from rlgui.engine.cameras.site import SiteSession
+            from rlgui.engine.cameras.site_running import RunningSite
 
             site = SiteSession.resume(self.workspace, session_id, self.device)
             self._add(RunningSite(site, self.turns))
         elif record.kind == SessionKind.REID:
-            from rlgui.engine.reid.running import RunningReview
-            from rlgui.engine.reid.session import ReviewSession
+            from rlgui.engine.cameras.ranker import ReviewSession
+            from rlgui.engine.cameras.running import RunningReview
 
             review = ReviewSession.resume(self.workspace, session_id, self.device)
             self._add(RunningReview(review, self.turns))
         else:
+            from rlgui.engine.verify.factory import resume_session
             from rlgui.engine.verify.running import RunningVerification
-            from rlgui.engine.verify.starting import resume_session
 
             models = yield from self.models_of(record.roster)
             resume = resume_session(self.workspace, record, models, given)
             self._add(RunningVerification((yield from resume), self.turns))
 
-    def _start(self, request: requests.StartSession) -> Job[tuple[ReviewedSession, bool]]:
+    def _start(self, request: StartSession) -> Job[tuple[Session, bool]]:
         yield Progress("Starting")
+        from rlgui.engine.verify.factory import resume_stream, start_session
         from rlgui.engine.verify.running import RunningVerification
         from rlgui.engine.verify.sharing import roster_for
-        from rlgui.engine.verify.starting import resume_stream, start_session
 
         origin, error_rate = request.origin, request.simulated_error
         if earlier := None if request.fresh else earlier_session(self.workspace, origin):
@@ -258,6 +258,6 @@ class Sessions:
                 yield from models.rebuild(f"Moving to {device.type}", device)
         self.device = device
 
-    def _add(self, session: ReviewedSession) -> ReviewedSession:
+    def _add(self, session: Session) -> Session:
         self.open[session.record.id] = session
         return session

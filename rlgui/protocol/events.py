@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 from rlgui.arrays import Floats, Pixels
 from rlgui.jobs import Progress
+from rlgui.protocol.actions import Action
 from rlgui.protocol.controls import Deadline, Hold
-from rlgui.protocol.desk.actions import Action
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import (
     Decision,

@@ -6,15 +6,14 @@ from typing import Any, get_args
 from pydantic import TypeAdapter
 
 from rlgui import errors
-from rlgui.protocol import calls, events, requests
-from rlgui.protocol.desk import alerts, people, sessions, shifts
+from rlgui.protocol import events
 from rlgui.protocol.message import Request
-from rlgui.protocol.reid import site
+from rlgui.protocol.requests import alerts, claims, consoles, identities, people, sessions, shifts
 
 PREFIX = "/v1"
 REQUESTS: list[type[Request[Any]]] = [
     kind
-    for module in (calls, requests, alerts, people, sessions, shifts, site)
+    for module in (claims, consoles, alerts, people, sessions, shifts, identities)
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, Request) and is_dataclass(kind)
 ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rlgui.arrays import Ints
 from rlgui.protocol.reid.settings import GALLERY, QUERY
-from rlgui.reid.linking.rulings import Ruling, Settled
+from rlgui.reid.linking.constraints import Constraint, Constraints
 
 
 class Seen(NamedTuple):
@@ -76,8 +76,10 @@ def implied_verdicts(
 ) -> dict[int, dict[int, bool]]:
     """For each query, what follows from these about gallery tracklets. `keys` are the session's."""
     places = {key: at for at, key in enumerate({end.key for link in links for end in link[:2]})}
-    rulings = (Ruling.on_pair(places[a.key], places[b.key], same) for a, b, same, _ in links)
-    settled, gallery = Settled(len(places), rulings), defaultdict[int, list[int]](list)
+    constraints = (
+        Constraint.on_pair(places[a.key], places[b.key], same) for a, b, same, _ in links
+    )
+    settled, gallery = Constraints(len(places), constraints), defaultdict[int, list[int]](list)
     known = [(at, int(settled.units[places[key]])) for at, key in enumerate(keys) if key in places]
     for at, unit in known:
         gallery[unit] += [at] * int(cameras[at] == GALLERY)

@@ -18,7 +18,7 @@ from rlgui.server.listener import Listener, Tls
 from rlgui.server.tokens import Tokens
 
 if TYPE_CHECKING:
-    from rlgui.engine.loop import Worker
+    from rlgui.engine.worker import Worker
 
 
 class Host:
@@ -36,7 +36,7 @@ class Host:
     def start(self, device: Device, one_core: bool = True, warm: bool = False) -> None:
         """With `warm`, it loads what a first claim would otherwise wait for."""
         from rlgui.engine.engine import Engine
-        from rlgui.engine.loop import Worker
+        from rlgui.engine.worker import Worker
         from rlgui.store.workspace import Workspace
 
         with ExitStack() as on_failure:

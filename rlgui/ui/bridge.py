@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject, Qt, Signal
 from rlgui.client import Client
 from rlgui.client.console import Connected, ConsoleLink, Replied
 from rlgui.protocol.access import TokenRole
-from rlgui.protocol.desk.people import Done
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.events import Event, Notice, SessionChanged, Snapshot
 from rlgui.protocol.message import ConsoleRequest, Reply, Request
+from rlgui.protocol.requests.people import Done
 from rlgui.ui.launch import Remote
 
 SomeEvent = TypeVar("SomeEvent", bound=Event)

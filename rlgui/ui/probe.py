@@ -6,8 +6,9 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.records import Answer
+from rlgui.protocol.requests.consoles import GiveAnswer, SetPace
 from rlgui.ui.app import run
 from rlgui.ui.launch import Launch
 from rlgui.ui.preferences import Preferences
@@ -62,7 +63,7 @@ class Probe(QObject):
         self._now = {"Answer to updated screen": [], "Stall": [], "rate": 0}
         self._found["paces"][pace[0]] = self._now
         self._until, self._began = seen + pace[1], (now, seen)
-        self._window.bridge.send(requests.SetPace(pace[0], pause_on_prompt=False))
+        self._window.bridge.send(SetPace(pace[0], pause_on_prompt=False))
 
     def _tick(self) -> None:
         before, self._ticked = self._ticked, time.perf_counter()
@@ -75,7 +76,7 @@ class Probe(QObject):
             sample = shown.sample
             answer = Answer.YES if sample.truth == sample.claimed else Answer.NO
             self._sent, self._card_changed = time.perf_counter(), False
-            self._window.bridge.send(requests.GiveAnswer(sample.id, answer))
+            self._window.bridge.send(GiveAnswer(sample.id, answer))
 
 
 def watch(launch: Launch) -> None:

@@ -17,13 +17,13 @@ from PySide6.QtWidgets import (
 
 from rlgui.names import tidy_name
 from rlgui.protocol.access import DEFAULT_PORT
-from rlgui.protocol.calls import Joined, SetRetention
 from rlgui.protocol.controls import Controls
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import OPERATOR
-from rlgui.protocol.requests import Adjust, Serve, SetDevice, SetOperator
+from rlgui.protocol.requests.claims import Joined, SetRetention
+from rlgui.protocol.requests.consoles import Adjust, Serve, SetDevice, SetOperator
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.keys import ACTIONS, clash, key_field
 from rlgui.ui.preferences import Preferences

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QPushButton, QWi
 
 from rlgui.protocol import events
 from rlgui.protocol.datasets import CATALOGUE
-from rlgui.protocol.desk.sessions import Restore
 from rlgui.protocol.free_text import FREE_TEXT
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.footage import Footage
+from rlgui.protocol.requests.sessions import Restore
 from rlgui.protocol.sources import GAIT_DEMO, KEYSTROKE_DEMO, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.session_actions import BACKUPS

@@ -5,8 +5,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from rlgui.client.console import Connected
-from rlgui.protocol import events, requests
-from rlgui.protocol.calls import Joined
+from rlgui.protocol import events
+from rlgui.protocol.requests.claims import Joined
+from rlgui.protocol.requests.consoles import Cancel
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.launch import Remote
 from rlgui.ui.widgets.basics import Line, button, label
@@ -23,7 +24,7 @@ class StatusBar(QStatusBar):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
         self._bar.setAccessibleName("Progress")
-        self.cancel = button("Cancel", lambda: bridge.send(requests.Cancel()), "small")
+        self.cancel = button("Cancel", lambda: bridge.send(Cancel()), "small")
         self.addWidget(self._bar)
         self.addWidget(self.cancel)
         self.addWidget(self._task, 1)

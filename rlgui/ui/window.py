@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget,
 
 from rlgui.client.console import Connected
 from rlgui.files import default_workspace
-from rlgui.protocol import calls, events, requests
+from rlgui.protocol import events
 from rlgui.protocol.controls import Controls, EpisodeRule
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.free_text import FREE_TEXT
@@ -17,7 +17,17 @@ from rlgui.protocol.records import Narrowing, SampleRecord
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.reid.site import SITE
+from rlgui.protocol.requests.claims import Joined
+from rlgui.protocol.requests.consoles import (
+    ListSamples,
+    Select,
+    Serve,
+    SetOperator,
+    StartCameras,
+    StartSession,
+    WatchSession,
+)
+from rlgui.protocol.requests.identities import SITE
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.ui.bridge import Bridge
@@ -47,7 +57,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._launch = launch
         self.preferences, warning = Preferences.load()
-        self._joined: calls.Joined | None = None
+        self._joined: Joined | None = None
         self.preferences.device = launch.device or self.preferences.device
         self._follow_theme()
         self.setWindowTitle("rlgui")
@@ -167,7 +177,7 @@ class MainWindow(QMainWindow):
         if not self.bridge.remote:
             self.preferences.operator = successor
             self.preferences.save()
-            self.bridge.send(requests.SetOperator(successor))
+            self.bridge.send(SetOperator(successor))
         self._show_operator()
 
     def _count_alerts(self, event: events.DeskShown) -> None:
@@ -182,9 +192,9 @@ class MainWindow(QMainWindow):
     def _show_claim(self, sample: SampleRecord) -> None:
         """On the card, among the person's other claims."""
         if sample.session_id != self._session_id:
-            self.bridge.send(requests.ResumeSession(sample.session_id))
-        self.bridge.send(requests.ListSamples(Narrowing(person=sample.claimed)))
-        self.bridge.send(requests.Select(sample.id))
+            self.bridge.send(WatchSession(sample.session_id))
+        self.bridge.send(ListSamples(Narrowing(person=sample.claimed)))
+        self.bridge.send(Select(sample.id))
         self.show_page(self.verify)
 
     def _follow_theme(self) -> None:
@@ -203,7 +213,7 @@ class MainWindow(QMainWindow):
         if isinstance(source := launch.origin, Cameras | Benchmark | Footage):
             source = source if isinstance(source, Benchmark) else source.absolute()
             matching = ReidSettings(budget=budget, seed=launch.seed)
-            return requests.StartReview(source, matching, launch.fresh, controls)
+            return StartCameras(source, matching, launch.fresh, controls)
         if source:
             # Whoever types is at the desk, and can answer for every claim.
             budget = 1.0 if source.kind == "typing" else budget
@@ -212,14 +222,14 @@ class MainWindow(QMainWindow):
             anything = (source.kind, source.location) == ("typing", FREE_TEXT)
             usual = EpisodeRule(continuous=True) if anything and settings.whole_default else None
             controls = replace(controls, episodes=launch.episodes or usual)
-            return requests.StartSession(source, settings, launch.fresh, controls)
-        return requests.ResumeSession()
+            return StartSession(source, settings, launch.fresh, controls)
+        return WatchSession()
 
     def _open(self, place: Path | Remote, launch: Launch) -> None:
         preferences, first = self.preferences, list[Request[None]]()
         if isinstance(place, Path):
-            first += [requests.SetOperator(preferences.operator), self.verify.controls.pace]
-            first += [requests.Serve(preferences.port)] * bool(preferences.port)
+            first += [SetOperator(preferences.operator), self.verify.controls.pace]
+            first += [Serve(preferences.port)] * bool(preferences.port)
         self.bridge.open(place, preferences.device, [*first, self._starting(launch)])
 
     def _connected(self, event: Connected) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from rlgui.arrays import Floats, State
 from rlgui.protocol.verify.settings import MODEL_VERSION, Settings
 from rlgui.verify.default.calibration import Calibration
-from rlgui.verify.default.gallery import Gallery
+from rlgui.verify.default.references import References
 from rlgui.verify.ranges import Ranges
 from rlgui.verify.records import Record, Role, digest_of
 from rlgui.verify.reliability import OPERATOR_PRIOR, Reliability
@@ -78,11 +78,11 @@ def _from_2(old: State, settings: Settings, log: Iterable[Logged]) -> State:
         return state | {"classifiers": old["classifiers"], "forests": old["forests"]}
     state["calibration"] = vars(Calibration(seen=int(settings.edits_only)))
     if settings.edits_only and records:  # the trees are all that it has learned
-        gallery = Gallery(records, width, settings.constants)
-        list(gallery.fit())
+        references = References(records, width, settings.constants)
+        list(references.fit())
         forests = [(int(person), forest) for person, forest in old["forests"].items()]
         state["matcher"] = {
-            "gallery": gallery.state() | {"space": old["cohort"]["space"]},
+            "gallery": references.state() | {"space": old["cohort"]["space"]},
             "forests": {"held": forests, "learned": []},
             "rng": old["rng"],
             "fitted_people": len(records),

@@ -10,7 +10,8 @@ import torch
 from helpers import CPU, ENROL, STREAM, AsMps, read_rows
 from safetensors.torch import save_file
 
-from rlgui.reid.encoders import STRIPES, stripes
+from rlgui.protocol.reid.settings import STRIPES
+from rlgui.reid.encoders import stripes
 from rlgui.reid.training.backbone import Backbone
 
 

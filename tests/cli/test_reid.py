@@ -6,7 +6,7 @@ from footage import Footage, draw
 from helpers import CPU, read_rows, write_rows
 from privacy import held_in, look_often, pass_days
 
-from rlgui.engine.reid.session import ReviewSession
+from rlgui.engine.cameras.ranker import ReviewSession
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.privacy import retention
 from rlgui.store.workspace import Workspace
@@ -60,7 +60,7 @@ def test_a_resumed_follow_keeps_its_controls_unless_they_are_given(rlgui, tmp_pa
     draw(tmp_path, frames=2)
     monkeypatch.setattr("rlgui.inputs.quiet_period.SETTLE_SECONDS", 0)
     # With nothing to watch, the run ends once it has matched what is there.
-    monkeypatch.setattr("rlgui.engine.reid.running.Watcher", lambda *_: None)
+    monkeypatch.setattr("rlgui.engine.cameras.running.Watcher", lambda *_: None)
 
     def controls_after(*options):
         match(rlgui, tmp_path, "--follow", "--encoder", "colour", "--workspace", "w", *options)
@@ -93,7 +93,7 @@ def test_retention_runs_while_a_follow_waits(rlgui, tmp_path, monkeypatch):
                 pass_days(monkeypatch, 3)
 
     started = retention.today()
-    monkeypatch.setattr("rlgui.engine.reid.running.Watcher", NothingComes)
+    monkeypatch.setattr("rlgui.engine.cameras.running.Watcher", NothingComes)
     options = "--follow", "--encoder", "colour", "--workspace", "w", "--out", "out.csv"
     code, printed = rlgui("reid", "match", "a", "b", *options)
     assert (code, "lay idle" in printed, b"secret" in held_in(tmp_path / "w")) == (0, True, False)

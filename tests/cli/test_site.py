@@ -13,8 +13,19 @@ from privacy import held_in, pass_days
 
 from rlgui.cli.running import desk_of
 from rlgui.errors import Conflict
-from rlgui.protocol.desk.people import EditPerson
-from rlgui.protocol.reid import site
+from rlgui.protocol.requests.identities import (
+    DescribeIdentity,
+    DismissIdentity,
+    MergeIdentities,
+    SaveClip,
+    ShowIdentity,
+    ShowPictures,
+    ShowSite,
+    ShowVideo,
+    SplitIdentity,
+    UndoEdit,
+)
+from rlgui.protocol.requests.people import EditPerson
 
 
 @pytest.fixture
@@ -54,7 +65,7 @@ def call(tmp_path):
 
 
 def members(call):
-    pages = (call(site.ShowIdentity(each.id)) for each in call(site.ShowSite()).identities)
+    pages = (call(ShowIdentity(each.id)) for each in call(ShowSite()).identities)
     return {p.identity.id: (p.identity.name, [s.number for s in p.sightings]) for p in pages}
 
 
@@ -70,24 +81,24 @@ def test_new_footage_joins_the_identities_and_they_keep_their_numbers(link, call
     draw(tmp_path, people=8, frames=4, cameras="abc")
     shutil.rmtree(tmp_path / "a/p7"), shutil.rmtree(tmp_path / "b/p7")
     first = link("a", "b", "--encoder", "colour")
-    call(site.DescribeIdentity(first["a/p3"], "visitor in red"))
+    call(DescribeIdentity(first["a/p3"], "visitor in red"))
     later = link("c")
     assert [later[f"c/p{at}"] for at in range(7)] == [first[f"a/p{at}"] for at in range(7)]
     assert later["c/p7"] not in first.values()
     assert read_rows(tmp_path / "out.csv")[3]["name"] == "visitor in red"
     (tmp_path / "a").rename(tmp_path / "moved")
     assert link("moved", "--camera", "a") == {k: v for k, v in first.items() if k[0] == "a"}
-    assert call(site.ShowSite()).sightings == 22
+    assert call(ShowSite()).sightings == 22
 
 
 def test_every_edit_holds_and_is_undone_exactly(filmed, call):
     states, red, green = [members(call)], filmed["lobby/0001"], filmed["lobby/0002"]
     person = call(EditPerson(None, "enrolled 1"))
     for edit in (
-        site.DescribeIdentity(green, "", "a note", person),
-        site.MergeIdentities(red, (green,)),
-        site.SplitIdentity(green, (1, 10)),
-        site.DismissIdentity(filmed["lobby/0005"]),
+        DescribeIdentity(green, "", "a note", person),
+        MergeIdentities(red, (green,)),
+        SplitIdentity(green, (1, 10)),
+        DismissIdentity(filmed["lobby/0005"]),
     ):
         call(edit)
         states.append(members(call))
@@ -96,10 +107,10 @@ def test_every_edit_holds_and_is_undone_exactly(filmed, call):
     assert sorted(map(sorted, (m for _, m in states[3].values() if 1 in m))) == [[1, 10]]
     assert (states[3][green][0], len(states[4])) == ("enrolled 1", 4)
     for before in states[-2::-1]:
-        call(site.UndoEdit(1))
+        call(UndoEdit(1))
         assert members(call) == before
     with pytest.raises(Conflict, match="no edit to undo"):
-        call(site.UndoEdit(1))
+        call(UndoEdit(1))
 
 
 def test_answers_hold_in_other_sessions_and_go_by_content(run, link, tmp_path):
@@ -131,7 +142,7 @@ def test_a_photo_finds_its_person_and_a_stranger_is_not_found(run, link, tmp_pat
 
 
 def test_a_report_and_its_clips_blur_the_others(filmed, run, call, tmp_path):
-    call(site.DescribeIdentity(green := filmed["lobby/0002"], "<b>green"))
+    call(DescribeIdentity(green := filmed["lobby/0002"], "<b>green"))
     for name, more in (("plain", ()), ("blurred", ("--blur",))):
         run("reid", "report", green, "--out", f"{name}.html", "--clips", *more)
         with av.open(tmp_path / f"{name} clips/002.mp4") as clip:
@@ -148,8 +159,8 @@ def test_erasure_takes_pictures_names_and_notes(
     filmed, run, call, link, videos, monkeypatch, tmp_path, how
 ):
     red, person = filmed["lobby/0001"], call(EditPerson(None, "enrolled 1"))
-    call(site.DescribeIdentity(red, "first guess", "wore a red coat"))
-    call(site.DescribeIdentity(red, "the courier", "", person if how == "tied person" else None))
+    call(DescribeIdentity(red, "first guess", "wore a red coat"))
+    call(DescribeIdentity(red, "the courier", "", person if how == "tied person" else None))
     crop = next(tmp_path.glob("w/footage/*/lobby/0001/*.jpg")).read_bytes()
     if how == "retention":
         pass_days(monkeypatch, 40)
@@ -168,7 +179,7 @@ def test_erasure_takes_pictures_names_and_notes(
 def test_erasure_takes_the_pictures_of_an_earlier_cut_too(
     filmed, link, run, call, videos, tmp_path
 ):
-    call(site.DescribeIdentity(filmed["lobby/0001"], "the courier"))
+    call(DescribeIdentity(filmed["lobby/0001"], "the courier"))
     crops = [
         next(tmp_path.glob(f"w/footage/*/lobby/{at}/*.jpg")) for at in ("0001", "0006", "0002")
     ]
@@ -193,11 +204,11 @@ def confirmed(link, run, call, tmp_path):
 @pytest.mark.parametrize("by", ["name", "tracklet"])
 def test_a_split_overrules_a_yes_in_an_erasure(confirmed, run, call, by):
     identity, (first, second) = confirmed
-    call(site.SplitIdentity(identity, (second,)))
+    call(SplitIdentity(identity, (second,)))
     [other] = [number for number, (_, seen) in members(call).items() if seen == [second]]
-    call(site.DescribeIdentity(identity, "sim-first"))
-    call(site.DescribeIdentity(other, "sim-second"))
-    [seen] = call(site.ShowIdentity(identity)).sightings
+    call(DescribeIdentity(identity, "sim-first"))
+    call(DescribeIdentity(other, "sim-second"))
+    [seen] = call(ShowIdentity(identity)).sightings
     assert seen.number == first
     name = "sim-first" if by == "name" else f"{seen.camera}/{seen.tracklet}"
     printed = run("erase", name, "--yes")
@@ -206,7 +217,7 @@ def test_a_split_overrules_a_yes_in_an_erasure(confirmed, run, call, by):
 
 
 def test_an_erasure_lists_the_copies_that_go_with_an_identity(confirmed, link, run, call):
-    call(site.DescribeIdentity(confirmed[0], "sim-first"))
+    call(DescribeIdentity(confirmed[0], "sim-first"))
     link("a", "b", "--encoder", "colour", "--fresh")
     printed = run("erase", "sim-first", "--yes")
     assert "with 2 sightings" in printed and "Tracklets: 4." in printed
@@ -214,7 +225,7 @@ def test_an_erasure_lists_the_copies_that_go_with_an_identity(confirmed, link, r
 
 
 def test_a_name_that_stays_in_a_videos_path_is_told(filmed, run, call, videos):
-    call(site.DescribeIdentity(filmed["lobby/0001"], "lobby"))
+    call(DescribeIdentity(filmed["lobby/0001"], "lobby"))
     assert f"'{videos[0]}'" in run("erase", "lobby", "--yes").partition("Not erased")[2]
 
 
@@ -240,9 +251,9 @@ def test_a_restored_backup_has_its_pictures(filmed, run, rlgui, call, tmp_path):
     shutil.rmtree(tmp_path / "w")
     assert rlgui("restore", "copy.zip", "--workspace", "there")[0] == 0
     with desk_of(tmp_path / "there") as made:
-        assert len(made(site.ShowPictures(1, (0, 12)))) == 2
-        assert made(site.ShowVideo(1, 0, 0.0))
-        made(site.SaveClip(1, 0, tmp_path / "clip.mp4"))
+        assert len(made(ShowPictures(1, (0, 12)))) == 2
+        assert made(ShowVideo(1, 0, 0.0))
+        made(SaveClip(1, 0, tmp_path / "clip.mp4"))
     assert (tmp_path / "clip.mp4").stat().st_size
 
 

@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 from sqlalchemy import func, select
 
 from rlgui.api import RlguiError, Verifier
-from rlgui.engine.verify.starting import start_session
+from rlgui.engine.verify.factory import start_session
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
 from rlgui.protocol.controls import EpisodeRule, Hold, Stopping

@@ -10,11 +10,11 @@ from helpers import CPU, ENROL, STREAM, commit, read_rows, resume
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlgui.engine.reid.preparation import prepare
-from rlgui.engine.reid.session import ReviewSession
-from rlgui.engine.reid.watching import Watcher
-from rlgui.engine.verify.earlier import earlier_session
-from rlgui.engine.verify.starting import start_session
+from rlgui.engine.cameras.preparation import prepare
+from rlgui.engine.cameras.ranker import ReviewSession
+from rlgui.engine.cameras.watching import Watcher
+from rlgui.engine.verify.factory import start_session
+from rlgui.engine.verify.lookup import earlier_session
 from rlgui.inputs.samples.feed import Feed
 from rlgui.inputs.samples.preview import preview
 from rlgui.jobs import finish

@@ -10,7 +10,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from rlgui.engine.verify.starting import start_session
+from rlgui.engine.verify.factory import start_session
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec

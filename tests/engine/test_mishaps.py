@@ -11,10 +11,11 @@ from helpers import close, commit, fingerprint, resume, start, true_answer
 
 from rlgui.engine.verify import recovery
 from rlgui.errors import WorkspaceError
+from rlgui.files import LOG_NAME
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
-from rlgui.store.workspace import LOG_NAME, Workspace
+from rlgui.store.workspace import Workspace
 
 KILLS = int(os.environ.get("RLGUI_KILLS", "6"))
 _KILLS_A_WORKSPACE = 10

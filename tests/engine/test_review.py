@@ -6,10 +6,10 @@ import pytest
 from footage import Footage, draw, matched
 from helpers import CPU, ROOT, read_rows
 
-from rlgui.engine.reid.contradictions import objections
-from rlgui.engine.reid.inspection import view_episode, view_match
-from rlgui.engine.reid.running import RunningReview
-from rlgui.engine.reid.session import ReviewSession
+from rlgui.engine.cameras.contradictions import objections
+from rlgui.engine.cameras.inspection import view_episode, view_match
+from rlgui.engine.cameras.ranker import ReviewSession
+from rlgui.engine.cameras.running import RunningReview
 from rlgui.engine.tasks import Turns
 from rlgui.jobs import finish
 from rlgui.protocol.exports import LogTable
@@ -17,7 +17,7 @@ from rlgui.protocol.records import OPERATOR, Answer, EventKind
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import Action
 from rlgui.store.export.tables import export_log
-from rlgui.store.reid.identities import read_identities
+from rlgui.store.reid.constraints import read_identities
 from rlgui.store.workspace import Workspace
 
 

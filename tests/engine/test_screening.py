@@ -5,7 +5,7 @@ import pytest
 from helpers import Crowd, start, write_rows
 
 from rlgui.api import RlguiError, Verifier
-from rlgui.store.reports import list_sessions
+from rlgui.store.sessions import list_sessions
 
 FEATURES = [f"f{at}" for at in range(24)]
 

@@ -25,14 +25,14 @@ from helpers import (
 from hypothesis import strategies as st
 
 from rlgui.engine.verify import recovery
-from rlgui.engine.verify.starting import start_session
+from rlgui.engine.verify.factory import start_session
 from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer, Decision
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
-from rlgui.store.reports import list_sessions, summarise, trends
+from rlgui.store.sessions import list_sessions, read_trends, summarise
 from rlgui.store.verify.people import list_people
 
 both_profiles = pytest.mark.parametrize("profile", ["default", "paper"])
@@ -227,7 +227,7 @@ def test_reports_count_errors_by_truth_or_else_by_answers(workspace, tmp_path):
     checked = run(session, 50)
     genuine = np.array([c.arrival.truth == c.arrival.claimed for c in checked])
     wrong = np.array([c.decision == Decision.ACCEPT for c in checked]) != genuine
-    summary, course = summarise(workspace, session.record), trends(workspace, session.record)
+    summary, course = summarise(workspace, session.record), read_trends(workspace, session.record)
     assert (summary.judged, summary.errors, summary.judged_by_truth) == (50, wrong.sum(), True)
     assert course.false_rejects == pytest.approx([wrong[genuine].mean()])
     assert course.false_accepts == pytest.approx([wrong[~genuine].mean()])

@@ -10,7 +10,7 @@ from privacy import held_in
 from sqlalchemy import update
 
 from rlgui.engine.verify import recovery
-from rlgui.engine.verify.starting import start_session
+from rlgui.engine.verify.factory import start_session
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
 from rlgui.protocol.controls import Hold

@@ -3,7 +3,7 @@
 import pytest
 from helpers import CPU, Crowd
 
-from rlgui.engine.verify.starting import start_session
+from rlgui.engine.verify.factory import start_session
 from rlgui.errors import Conflict
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish

@@ -8,7 +8,7 @@ import torch
 from footage import Footage, draw, matched, save_image
 from helpers import CPU
 
-from rlgui.engine.reid.features import Features
+from rlgui.engine.cameras.features import Features
 from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.cameras import weights
 from rlgui.inputs.cameras.folders import Scan

@@ -8,7 +8,7 @@ import torch
 from footage import draw, matched
 from helpers import CPU, AsMps
 
-from rlgui.engine.reid.training import Tuning, open_backbone, train_model
+from rlgui.engine.cameras.training import Tuning, open_backbone, train_model
 from rlgui.jobs import finish
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.settings import ReidSettings

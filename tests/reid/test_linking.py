@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from rlgui.benchmark.reid.linking import pair_f1
 from rlgui.jobs import finish
 from rlgui.reid.episode import unit
+from rlgui.reid.linking.affinity import seen_at_once, tie
+from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.linking.linker import Linker
-from rlgui.reid.linking.rulings import Ruling, Settled
-from rlgui.reid.linking.ties import seen_at_once, tie
 
 NOBODY = np.zeros((0, 2), int)
 
@@ -36,14 +36,14 @@ def test_one_default_serves_a_doorway_and_a_room(people, repeats, noise):
 def test_the_gates_answers_help_more_than_as_many_at_random():
     points, cameras, who = site(60, 1, 1.2)
     linking = first = finish((ours := linker(points, cameras)).link([]))
-    rulings, rng = [], np.random.default_rng(0)
-    while len(rulings) < 24:
+    constraints, rng = [], np.random.default_rng(0)
+    while len(constraints) < 24:
         for one, other, *_ in linking.questions(3):
             assert linking.settled.verdict(one, other) is None
-            rulings.append(Ruling.on_pair(one, other, who[one] == who[other]))
-        linking = finish(ours.link(rulings))
+            constraints.append(Constraint.on_pair(one, other, who[one] == who[other]))
+        linking = finish(ours.link(constraints))
     pairs = ((at, ours.ties.closest(at, 1)[0]) for at in rng.permutation(len(who))[:24])
-    chance = finish(ours.link([Ruling.on_pair(a, b, who[a] == who[b]) for a, b in pairs]))
+    chance = finish(ours.link([Constraint.on_pair(a, b, who[a] == who[b]) for a, b in pairs]))
     before, random, after = (pair_f1(e.groups, who, cameras) for e in (first, chance, linking))
     assert after > max(before, random) + 0.02
 
@@ -67,8 +67,11 @@ PAIRS = st.tuples(st.integers(0, 11), st.integers(0, 11), st.booleans()).filter(
 @given(st.lists(PAIRS, min_size=1, max_size=12))
 def test_groups_obey_all_that_is_settled_and_the_latest_answer_stands(answers):
     points, cameras, _ = site(4, 1, 0.8, missing=0)
-    rulings = [Ruling.on_pair(*each) for each in answers]
-    groups, settled = finish(linker(points, cameras).link(rulings)).groups, Settled(12, rulings)
+    constraints = [Constraint.on_pair(*each) for each in answers]
+    groups, settled = (
+        finish(linker(points, cameras).link(constraints)).groups,
+        Constraints(12, constraints),
+    )
     assert settled.verdict(*answers[-1][:2]) == answers[-1][2]
     for first, second in np.ndindex(12, 12):
         assert settled.verdict(first, second) in (None, groups[first] == groups[second])

@@ -17,17 +17,17 @@ from rlgui.engine.outbox import Outbox
 from rlgui.protocol.events import SessionChanged
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.reid.site import SITE
+from rlgui.protocol.requests.identities import SITE
 from rlgui.server.host import Host
 from rlgui.server.listener import Tls
 
-FOR_DOORS = {"FindSessions", "Claim", "GetClaim"}
+FOR_DOORS = {"FindSessions", "SendClaim", "GetClaim"}
 FOR_OPERATORS = {
     *("FindSessions", "GetClaim", "GetPeople", "PutAnswer", "UndoAnswer", "GetPrompts"),
-    *("NextPrompt", "Join", "ReadEvents", "Leave", "ResumeSession", "Cancel", "ListSessions"),
+    *("NextPrompt", "Join", "ReadEvents", "Leave", "WatchSession", "Cancel", "ListSessions"),
     *("ShowSession", "ListEpisodes", "ShowEpisode", "ShowScene", "Select", "GiveAnswer", "Undo"),
     *("ListPeople", "ListSamples", "InspectTree", "ShowTradeOff", "MoreFrames"),
-    *("FindPeople", "ListRosters", "ShowPerson", "Suspend", "ClearHold", "ListAlerts"),
+    *("FindPeople", "ListGalleries", "ShowPerson", "Suspend", "ClearHold", "ListAlerts"),
     *("ShowAlert", "NoteAlert", "HandOver", "ReportShift", "CompareSessions"),
     *("ShowSite", "ShowIdentity", "ShowPictures", "ShowVideo", "FindIdentity", "UndoEdit"),
     *("DescribeIdentity", "MergeIdentities", "SplitIdentity", "DismissIdentity"),
@@ -139,7 +139,7 @@ def test_generated_requests_get_what_the_schema_promises_and_never_a_fault(servi
 
     for operation in (each.ok() for each in schema.get_all_operations()):
         console = service.must("chief", "POST /consoles", rows=False)["console"]
-        service.must("chief", f"POST /consoles/{console}/resume-session", session_id=1)
+        service.must("chief", f"POST /consoles/{console}/watch-session", session_id=1)
         # Or nearly all would end at an unknown session.
         real = {"session": 1, "claim": claim["id"], "console": console}
         fuzz(operation, real)

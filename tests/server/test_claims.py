@@ -16,8 +16,8 @@ from privacy import held_in
 from rlgui.engine.verify.recovery import Recovery
 from rlgui.errors import WorkspaceError
 from rlgui.jobs import Waiting
-from rlgui.protocol import calls
 from rlgui.protocol.access import OWNER
+from rlgui.protocol.requests.claims import Enrol, PutAnswer
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace
 from rlgui.verify.default.verifier import DefaultVerifier
@@ -217,7 +217,7 @@ def events(service, console, after, who="day"):
 def test_events_are_given_again_until_they_are_acknowledged_and_name_no_path(service):
     service.claim(photo=photo())
     console = service.must("day", "POST /consoles", rows=False)["console"]
-    service.must("day", f"POST /consoles/{console}/resume-session", session_id=1)
+    service.must("day", f"POST /consoles/{console}/watch-session", session_id=1)
     first, again = (events(service, console, 0) for _ in range(2))
     assert again["events"][:2] == first["events"][:2]
     assert dict(first["events"])["CardShown"]["card"]["outside"]["photo"]
@@ -231,7 +231,7 @@ def test_events_are_given_again_until_they_are_acknowledged_and_name_no_path(ser
 def test_a_silent_console_holds_up_no_door_and_gives_its_prompt_back(service, monkeypatch):
     claim = service.claim()
     console = service.must("day", "POST /consoles", rows=False)["console"]
-    service.must("day", f"POST /consoles/{console}/resume-session", session_id=1)
+    service.must("day", f"POST /consoles/{console}/watch-session", session_id=1)
     assert service.must("night", NEXT) is None
     monkeypatch.setattr("rlgui.engine.engine.SILENT_SECONDS", 0)
     while not (prompt := service.must("night", NEXT)):
@@ -252,7 +252,7 @@ def test_after_an_undo_the_deadline_counts_anew(service):
 def test_an_operators_console_neither_enrols_nor_takes_rows(service):
     assert service.ask("day", "POST /consoles", rows=True).status_code == 403
     claim, console = service.claim(), service.must("day", "POST /consoles", rows=False)["console"]
-    service.must("day", f"POST /consoles/{console}/resume-session", session_id=1)
+    service.must("day", f"POST /consoles/{console}/watch-session", session_id=1)
     naming = {"item": claim["id"], "answer": "no", "named": "newcomer"}
     assert service.ask("day", f"POST /consoles/{console}/give-answer", **naming).status_code == 422
 
@@ -280,8 +280,8 @@ def test_stopping_during_an_enrolment_still_saves_a_waiting_answer(service, monk
         yield from enrol(*given)
 
     monkeypatch.setattr(DefaultVerifier, "_enrol", until_it_stops)
-    worker.submit(calls.Enrol(1, {"late": service.crowd.samples(6, 9).tolist()}), OWNER)
+    worker.submit(Enrol(1, {"late": service.crowd.samples(6, 9).tolist()}), OWNER)
     assert begun.wait(30)
-    worker.submit(calls.PutAnswer(1, claim["id"], "no"), OWNER)
+    worker.submit(PutAnswer(1, claim["id"], "no"), OWNER)
     service.close()
     assert service.log("select answer from answers") == [("no",)]

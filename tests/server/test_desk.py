@@ -16,7 +16,7 @@ from service import FEATURES
 from rlgui.engine.verify.running import RunningVerification
 from rlgui.jobs import finish
 from rlgui.store import backup
-from rlgui.store.reports import get_session, summarise
+from rlgui.store.sessions import get_session, summarise
 from rlgui.store.workspace import Workspace
 
 

@@ -25,9 +25,11 @@ from rlgui.client.workspace import WorkspaceClient
 from rlgui.engine.verify.recovery import Recovery
 from rlgui.errors import NotFound
 from rlgui.jobs import Waiting, finish
-from rlgui.protocol import calls, events, requests
-from rlgui.protocol.desk.sessions import DeleteSession
+from rlgui.protocol import events
 from rlgui.protocol.dqn import Device
+from rlgui.protocol.requests.claims import Erase, Join, SetRetention
+from rlgui.protocol.requests.consoles import StartSession, WatchSession
+from rlgui.protocol.requests.sessions import DeleteSession
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 
@@ -96,9 +98,9 @@ def often(monkeypatch):
 
 
 def follow(client, feed, identify=False):
-    console = client.call(calls.Join()).console
+    console = client.call(Join()).console
     client.call(
-        requests.StartSession(SourceSpec.of(ENROL, feed, None, True, identify), Settings(trees=3)),
+        StartSession(SourceSpec.of(ENROL, feed, None, True, identify), Settings(trees=3)),
         console,
     )
     return console
@@ -110,10 +112,10 @@ def test_a_feed_goes_on_when_its_console_opens_another_session_and_is_kept_to_th
     rows, count = read_rows(STREAM), "select count(*) from samples where session_id = 2"
     feed = write_rows(tmp_path / "door.csv", rows[:3])
     with closing(WorkspaceClient(service.path, Device.CPU)) as client:
-        client.call(requests.ResumeSession(1), follow(client, feed))
+        client.call(WatchSession(1), follow(client, feed))
         write_rows(feed, rows[:5])
         until(lambda: service.log(count) == [(5,)])
-        client.call(calls.SetRetention(1))
+        client.call(SetRetention(1))
     [(old,)] = service.log("select features from payloads order by id desc limit 1")
     pass_days(monkeypatch, 3)
     until(lambda: service.log("select count(*) from payloads") == [(0,)])
@@ -124,13 +126,13 @@ def test_a_feed_goes_on_when_its_console_opens_another_session_and_is_kept_to_th
 
 def test_a_command_ends_when_its_session_is_deleted(service, tmp_path):
     feed = write_rows(tmp_path / "door.csv", read_rows(STREAM)[:3])
-    start = requests.StartSession(SourceSpec.of(ENROL, feed, {}, True), Settings(trees=3))
+    start = StartSession(SourceSpec.of(ENROL, feed, {}, True), Settings(trees=3))
     with closing(WorkspaceClient(service.path, Device.CPU)) as client:
 
         def delete(event):
             if isinstance(event, events.RowsMade):
                 with suppress(NotFound):
-                    client.call(DeleteSession(2), client.call(calls.Join()).console)
+                    client.call(DeleteSession(2), client.call(Join()).console)
 
         with pytest.raises(RlguiError, match="Session 2 was deleted"):
             finish(run_session(client, start, delete, print, threading.Event()))
@@ -229,7 +231,7 @@ def test_no_sample_is_put_down_to_someone_who_is_being_erased(service, tmp_path,
         follow(client, feed, identify=True)
         until(lambda: service.log(count) == [(3,)])
         monkeypatch.setattr(Recovery, "rebuild", held_up)
-        pool.submit(client.call, calls.Erase("sim-01", confirmed=True))
+        pool.submit(client.call, Erase("sim-01", confirmed=True))
         until(lambda: service.log("select * from people where name is null"))
         write_rows(feed, rows[:9])
         time.sleep(0.5)

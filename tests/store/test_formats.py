@@ -13,15 +13,15 @@ from sqlalchemy import update
 
 from rlgui.api import Verifier
 from rlgui.cli.running import desk_of
-from rlgui.engine.reid.session import ReviewSession
+from rlgui.engine.cameras.ranker import ReviewSession
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
 from rlgui.protocol.controls import Hold, Stopping
-from rlgui.protocol.desk.alerts import ListAlerts
-from rlgui.protocol.desk.people import FindPeople, ShowPerson
 from rlgui.protocol.exports import LogTable
 from rlgui.protocol.records import EventKind
-from rlgui.protocol.reid import site
+from rlgui.protocol.requests.alerts import ListAlerts
+from rlgui.protocol.requests.identities import DescribeIdentity, ShowPictures, ShowSite
+from rlgui.protocol.requests.people import FindPeople, ShowPerson
 from rlgui.store.desk.directory import Directory
 from rlgui.store.desk.merging import merge
 from rlgui.store.export.tables import export_log
@@ -30,8 +30,8 @@ from rlgui.store.privacy.deletion import delete_session
 from rlgui.store.privacy.erasure import erase
 from rlgui.store.privacy.plan import plan_name
 from rlgui.store.privacy.retention import set_retention
-from rlgui.store.reports import get_session
 from rlgui.store.schema import events
+from rlgui.store.sessions import get_session
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
@@ -174,12 +174,12 @@ def test_its_people_alerts_and_identities_are_as_they_were(second):
         alerts = list(map(vars, call(ListAlerts(closed_too=True))))
         for now, then in ((records, facts["people"]), (alerts, facts["alerts"])):
             assert [{name: each[name] for name in then[0]} for each in now] == then
-        view, then = call(site.ShowSite()), facts["site"]["identities"]
+        view, then = call(ShowSite()), facts["site"]["identities"]
         now = json.loads(json.dumps(list(map(asdict, view.identities))))
         assert [{name: each[name] for name in then[0]} for each in now] == then
-        assert len(call(site.ShowPictures(view.session, (0, 11)))) == 2
-        call(site.DescribeIdentity(then[-1]["id"], "sim-porter"))
-        named = [(each.name, each.sightings) for each in call(site.ShowSite()).identities[:3]]
+        assert len(call(ShowPictures(view.session, (0, 11)))) == 2
+        call(DescribeIdentity(then[-1]["id"], "sim-porter"))
+        named = [(each.name, each.sightings) for each in call(ShowSite()).identities[:3]]
         assert named == [("sim-courier", 2), ("sim-porter", 2), ("sim-visitor", 2)]
 
 

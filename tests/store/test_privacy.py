@@ -28,13 +28,13 @@ from privacy import held_in, pass_days, reading
 from sqlalchemy import delete, insert, select, update
 
 from rlgui.client.workspace import LocalClient
-from rlgui.engine.deleting import Deleting
-from rlgui.engine.reid.inspection import view_match
-from rlgui.engine.reid.preparation import prepare
-from rlgui.engine.reid.session import ReviewSession
+from rlgui.engine.cameras.inspection import view_match
+from rlgui.engine.cameras.preparation import prepare
+from rlgui.engine.cameras.ranker import ReviewSession
+from rlgui.engine.handlers.privacy import Deleting
 from rlgui.engine.sessions import Sessions
-from rlgui.engine.verify.earlier import earlier_session
-from rlgui.engine.verify.starting import start_session
+from rlgui.engine.verify.factory import start_session
+from rlgui.engine.verify.lookup import earlier_session
 from rlgui.errors import RlguiError
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
@@ -43,12 +43,12 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store import schema
-from rlgui.store.desk.rosters import list_rosters
+from rlgui.store.galleries import list_galleries
 from rlgui.store.privacy import erasure, retention
 from rlgui.store.privacy.deletion import delete_session
 from rlgui.store.privacy.mentions import Names
 from rlgui.store.privacy.plan import plan_name, plan_person, plan_tracklet
-from rlgui.store.reports import get_session
+from rlgui.store.sessions import get_session
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import StillOnDisk, Workspace
 
@@ -179,7 +179,7 @@ def test_a_deleted_sessions_phrase_goes_once_nobody_needs_it(workspace, monkeypa
         retention.set_retention(workspace, 30)
     workspace.scrub()
     assert not re.search(rb"quiet harbour|hold 1 q", all_bytes(workspace))
-    assert list_rosters(workspace) == {}
+    assert list_galleries(workspace) == {}
 
 
 def test_a_scrub_leaves_no_copy_of_a_row_that_had_moved_between_pages(workspace):

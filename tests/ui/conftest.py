@@ -11,8 +11,9 @@ from PySide6.QtTest import QTest
 
 from rlgui.client.workspace import LocalClient
 from rlgui.engine.engine import Engine
-from rlgui.protocol import events, requests, wire
+from rlgui.protocol import events, wire
 from rlgui.protocol.dqn import Device
+from rlgui.protocol.requests.consoles import Query
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.launch import Launch
 from rlgui.ui.window import MainWindow
@@ -20,7 +21,7 @@ from rlgui.ui.window import MainWindow
 EXAMPLE = SourceSpec.of(ENROL, STREAM)
 
 
-class Marker(requests.Query, events.Event):
+class Marker(Query, events.Event):
     """Goes to the engine behind all that was sent, and comes back behind all that this caused."""
 
 

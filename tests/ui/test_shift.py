@@ -8,9 +8,11 @@ from privacy import look_often, pass_days, reading
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QInputDialog
 
-from rlgui.protocol import calls, events, requests
+from rlgui.protocol import events
 from rlgui.protocol.controls import Controls, Deadline, Hold
 from rlgui.protocol.records import Narrowing, SampleFilter
+from rlgui.protocol.requests.claims import SetRetention
+from rlgui.protocol.requests.consoles import ListSamples, Select, StartSession, StepOnce
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.ui import preferences
@@ -53,11 +55,11 @@ def test_a_suspicious_answer_is_listed_until_it_is_given_again(open_console):
     console.pause_at(waiting=15)
     plain = min(console.page.incoming.model.records, key=lambda sample: sample.score)
     for doubted in ([plain.id], []):
-        console.window.bridge.send(requests.Select(plain.id))
+        console.window.bridge.send(Select(plain.id))
         console.settle()
         assert ("Look again" in console.card.advice.text()) == (not doubted)
         console.answer("n")
-        console.window.bridge.send(requests.ListSamples(Narrowing(SampleFilter.SUSPICIOUS)))
+        console.window.bridge.send(ListSamples(Narrowing(SampleFilter.SUSPICIOUS)))
         console.settle()
         assert [sample.id for sample in console.page.incoming.model.records] == doubted
     assert console.log("select second_look, weight from answers")[-1] == (1, 1)
@@ -106,7 +108,7 @@ def test_strictness_shows_the_rates_that_can_be_told_and_moves_the_threshold(ope
     assert dialog.expected.text() == "Strictness +2.00: about 12% of genuine samples rejected."
     dialog.copies.setCurrentText("Flag it, and decide by its score")
     dialog.accept()
-    console.window.bridge.send(requests.StepOnce())
+    console.window.bridge.send(StepOnce())
     console.settle()
     (newest,), (earlier,) = console.log("select threshold from samples order by id desc limit 2")
     assert newest < earlier - 0.1
@@ -124,12 +126,12 @@ def test_flagged_samples_say_why_and_thin_enrolments_are_marked(open_console, tm
     files = write_rows(tmp_path / "e.csv", enrolled), write_rows(tmp_path / "s.csv", [own, zeros])
     console = open_console(SourceSpec.of(*files))
     console.until(lambda: console.status and console.status.stream == "ended")
-    console.window.bridge.send(requests.ListSamples(Narrowing(SampleFilter.FLAGGED)))
+    console.window.bridge.send(ListSamples(Narrowing(SampleFilter.FLAGGED)))
     console.settle()
     listed = console.page.incoming.model
     shown = [listed.data(listed.index(row, 4)) for row in range(listed.rowCount())]
     assert shown == ["⚠ reject, unlike anyone", "⚠ reject, a copy"]
-    console.window.bridge.send(requests.Select(listed.records[1].id))
+    console.window.bridge.send(Select(listed.records[1].id))
     console.settle()
     assert "possible replay" in console.card.advice.text()
     assert "No answer edits" in console.page.q_panel.outlook_title.text()
@@ -191,7 +193,7 @@ def test_retention_runs_while_the_console_stays_open(open_console, monkeypatch):
     look_often(monkeypatch)
     console = open_console(budget=0.5)
     console.pause_at(waiting=1)
-    console.window.bridge.send(calls.SetRetention(1))
+    console.window.bridge.send(SetRetention(1))
     console.settle()
     pass_days(monkeypatch, 3)
     console.until(lambda: any("lay idle" in text for text in console.window.notices.texts))
@@ -206,9 +208,7 @@ def test_a_feed_that_goes_on_keeps_its_budget_unless_one_is_given(open_console):
     origin = SourceSpec.of(ENROL, STREAM, follow=True)
     console = open_console(origin, budget=0.3)
     for given, kept in ((None, 0.3), (0.5, 0.5)):
-        console.window.bridge.send(
-            requests.StartSession(origin, Settings(), controls=Controls(given))
-        )
+        console.window.bridge.send(StartSession(origin, Settings(), controls=Controls(given)))
         console.settle()
         assert console.status.budget == kept
         assert any(f"budget {kept:g};" in text for text in console.window.notices.texts)

@@ -5,8 +5,8 @@ import numpy as np
 from rlgui.benchmark.reid.footage import Footage
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
+from rlgui.engine.cameras.training import open_backbone, read_examples
 from rlgui.engine.compute import all_cores
-from rlgui.engine.reid.training import open_backbone, read_examples
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.settings import ReidSettings

@@ -10,8 +10,8 @@ import numpy as np
 from rlgui.arrays import Floats, Ints
 from rlgui.benchmark.halves import People
 from rlgui.benchmark.trial import Trial
-from rlgui.engine.reid.features import Features
-from rlgui.engine.reid.training import MAX_TRACKLETS
+from rlgui.engine.cameras.features import Features
+from rlgui.engine.cameras.training import MAX_TRACKLETS
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import Scan
 from rlgui.inputs.cameras.frames import read_frame

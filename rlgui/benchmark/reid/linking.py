@@ -7,15 +7,15 @@ from scipy.spatial.distance import squareform
 from rlgui.arrays import Floats, Ints
 from rlgui.benchmark.reid.footage import read_set
 from rlgui.benchmark.trial import Trial
-from rlgui.engine.reid.features import Features
+from rlgui.engine.cameras.features import Features
 from rlgui.errors import InputError
 from rlgui.jobs import Job
 from rlgui.reid.calibration import FRAMES
 from rlgui.reid.episode import unit
 from rlgui.reid.frame_points import reading_order
+from rlgui.reid.linking.affinity import tie
+from rlgui.reid.linking.constraints import Constraint
 from rlgui.reid.linking.linker import Linker
-from rlgui.reid.linking.rulings import Ruling
-from rlgui.reid.linking.ties import tie
 from rlgui.reid.space import fit_space
 
 # The share of sightings that are left out, and the numbers of pieces that a track breaks into.
@@ -67,7 +67,7 @@ def _compare(trial: Trial, name: str, points: Floats, people: Ints, cameras: Int
     alone, left = pair_f1(linking.groups, people, cameras), int(_BUDGET * len(people))
     while asked := linking.questions(min(left - len(answers), _AT_A_TIME)):
         answers += [(q.first, q.second, people[q.first] == people[q.second]) for q in asked]
-        linking = yield from linker.link([Ruling.on_pair(*each) for each in answers])
+        linking = yield from linker.link([Constraint.on_pair(*each) for each in answers])
     figures = {"rlgui": alone, "rlgui, with answers": pair_f1(linking.groups, people, cameras)}
     for label, given in (("Peer", []), ("Peer, with those answers", answers)):
         figures[label] = _best_linkage(points, people, cameras, given)

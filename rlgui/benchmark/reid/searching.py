@@ -7,15 +7,15 @@ import numpy as np
 
 from rlgui.benchmark.reid.footage import read_set
 from rlgui.benchmark.trial import Trial
-from rlgui.engine.reid.features import Features
-from rlgui.engine.site.finding import find
-from rlgui.engine.site.intake import Batch, Intake
-from rlgui.engine.site.session import SiteSession
+from rlgui.engine.cameras.features import Features
+from rlgui.engine.cameras.ingest import Batch, Intake
+from rlgui.engine.cameras.search import find
+from rlgui.engine.cameras.site import SiteSession
 from rlgui.errors import InputError
 from rlgui.inputs.samples.photos import as_text, read_photo
 from rlgui.jobs import Job
 from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.reid.site import FOUND, FindIdentity
+from rlgui.protocol.requests.identities import FOUND, FindIdentity
 
 
 def search(trial: Trial) -> Job[None]:

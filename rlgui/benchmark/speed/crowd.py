@@ -9,7 +9,7 @@ from rlgui.engine.verify.running import RunningVerification
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.records import SIMULATED_OPERATOR, Answer
-from rlgui.protocol.requests import StartSession
+from rlgui.protocol.requests.consoles import StartSession
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from rlgui.benchmark.speed.crowd import Crowd
-from rlgui.engine.deleting import Deleting
+from rlgui.engine.handlers.privacy import Deleting
 from rlgui.jobs import Job
-from rlgui.protocol.calls import Erase
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.records import SIMULATED_OPERATOR
+from rlgui.protocol.requests.claims import Erase
 from rlgui.store import journal
 from rlgui.store.workspace import Workspace
 

@@ -15,14 +15,14 @@ from rlgui.benchmark.speed.timing import seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
 from rlgui.engine.sessions import Sessions
-from rlgui.engine.verify.models import RosterModels
+from rlgui.engine.verify.gallery import Gallery
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.jobs import Job
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import LogTable, Selection
 from rlgui.protocol.records import Narrowing, SampleFilter
-from rlgui.store import reports
 from rlgui.store.export.tables import export_log
+from rlgui.store.sessions import summarise
 from rlgui.store.verify import people
 from rlgui.store.verify.narrowing import narrowed
 from rlgui.store.workspace import Workspace
@@ -82,7 +82,7 @@ def _log(trial: Trial, claims: int, a_day: int, charted: bool = False) -> Job[di
 def _read_back(trial: Trial, folder: Path) -> Job[None]:
     began = perf_counter()
     with Workspace(folder) as workspace:
-        models = yield from RosterModels.open(workspace, 1, trial.device)
+        models = yield from Gallery.open(workspace, 1, trial.device)
         session = VerificationSession(workspace, models.first, models)
         trial.results.add("With the whole log", "Open", {"s": perf_counter() - began})
         _time_queries(trial, session)
@@ -96,7 +96,7 @@ def _time_queries(trial: Trial, session: VerificationSession) -> None:
     for name, taken in (
         ("The slowest filter", slowest),
         ("List the people", seconds(lambda: people.list_people(workspace, 1))),
-        ("Sum up the session", seconds(lambda: reports.summarise(workspace, session.record))),
+        ("Sum up the session", seconds(lambda: summarise(workspace, session.record))),
         ("Export one person", seconds(lambda: list(export(Selection(person="p2"))))),
         ("Export all samples", seconds(lambda: list(export()))),
     ):

@@ -12,8 +12,8 @@ from rlgui.arrays import Floats, Ints, Pixels
 from rlgui.benchmark.reid.footage import Footage
 from rlgui.benchmark.speed.timing import least_seconds, seconds
 from rlgui.benchmark.trial import Trial
+from rlgui.engine.cameras.training import read_examples
 from rlgui.engine.compute import all_cores
-from rlgui.engine.reid.training import read_examples
 from rlgui.inputs.cameras.weights import find_network
 from rlgui.jobs import Job, Progress, finish
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER, GALLERY, QUERY, ReidSettings

@@ -37,7 +37,7 @@ def _scoring(trial: Trial, split: ClaimSplit) -> Job[None]:
     yield Progress("Scoring")
     person = int(np.bincount(split.claimed).argmax())
     values, matcher = split.values[split.claimed == person][:_SCORED], verifier.matcher
-    points, forest = matcher.gallery.space.project(values), matcher.forests.use(person)
+    points, forest = matcher.references.space.project(values), matcher.forests.use(person)
     river, rows = half_space_trees(split.enrolment[person], trial.seed), as_dicts(values)
     ours = {
         "The trees, singly": lambda: [vote(forest, point) for point in points],

@@ -1,18 +1,29 @@
 """One console's list of samples, its plots and its People page."""
 
+from rlgui.engine.handlers.claims import as_rows
 from rlgui.engine.pacing import Every
-from rlgui.engine.verify.claims import as_rows
+from rlgui.engine.verify.factory import give_photos
 from rlgui.engine.verify.inspection import inspect, inspect_tree, list_people, scores, trade_off
 from rlgui.engine.verify.running import RunningVerification
-from rlgui.engine.verify.starting import give_photos
 from rlgui.inputs.samples.opening import read_more_people
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import Job, Progress, finish
 from rlgui.names import listed, tidy_name
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.records import Narrowing, SampleRecord
+from rlgui.protocol.requests.consoles import (
+    ClaimTyped,
+    EnrolFile,
+    EnrolTyped,
+    InspectTree,
+    ListPeople,
+    ListSamples,
+    SessionRequest,
+    ShowTradeOff,
+    StepOnce,
+)
 from rlgui.protocol.verify.cards import Inspection
-from rlgui.store import reports
+from rlgui.store.sessions import read_trends
 from rlgui.store.verify.narrowing import narrowed
 
 # With this many new samples at a time nobody can read the list, so it is refreshed less often.
@@ -65,7 +76,7 @@ class SampleListing:
                 self._emit(scores(session, person))
         if self._stale_trends and self._trends_due():
             self._stale_trends = False
-            trends = reports.trends(session.workspace, session.record, _TREND_SAMPLES)
+            trends = read_trends(session.workspace, session.record, _TREND_SAMPLES)
             self._emit(events.LiveTrends(trends))
 
     def answered(self, item: int, mine: bool) -> None:
@@ -75,20 +86,20 @@ class SampleListing:
         lesson = self._session.log.lesson(sample.answer_id) if mine and sample.answer_id else None
         self._emit(events.AnswerChanged(sample, lesson, mine))
 
-    def handle(self, request: requests.SessionRequest) -> Job[int | None]:
+    def handle(self, request: SessionRequest) -> Job[int | None]:
         running, session = self._running, self._session
         match request:
-            case requests.StepOnce():
+            case StepOnce():
                 running.play(False)
                 running.step_once()
-            case requests.ShowTradeOff():
+            case ShowTradeOff():
                 self._emit(trade_off(session))
-            case requests.ListSamples(only, before):
+            case ListSamples(only, before):
                 yield from self._list(only, before)
-            case requests.InspectTree(sample_id, tree):
+            case InspectTree(sample_id, tree):
                 if view := inspect_tree(session, sample_id, tree):
                     self._emit(events.TreeShown(view))
-            case requests.ClaimTyped(name, entry, episode):
+            case ClaimTyped(name, entry, episode):
                 [values] = as_rows(session, [entry])
                 sample = Sample(session.tally.seen + 1, tidy_name(name), values, {})
                 episode = episode if session.settings.whole_default else None
@@ -96,16 +107,16 @@ class SampleListing:
                 running.commit()
                 self._emit(events.TypedChecked(scored.decision))
                 return scored.sample_id
-            case requests.EnrolFile():
+            case EnrolFile():
                 yield from self._enrol_file(request)
-            case requests.EnrolTyped(name, entries, again):
+            case EnrolTyped(name, entries, again):
                 yield from running.enrol({name: as_rows(session, entries)}, again)
-        if isinstance(request, requests.ListPeople | requests.EnrolFile | requests.EnrolTyped):
+        if isinstance(request, ListPeople | EnrolFile | EnrolTyped):
             self._list_people()
         running.commit()
         return None
 
-    def _enrol_file(self, request: requests.EnrolFile) -> Job[None]:
+    def _enrol_file(self, request: EnrolFile) -> Job[None]:
         """One person at a time, so that claims go on meanwhile."""
         session = self._session
         enrolment = yield from read_more_people(request.path, session.origin.roles, session.record)

@@ -18,7 +18,7 @@ from rlgui.protocol.records import EventKind, SessionRecord
 from rlgui.protocol.verify.settings import MODEL_VERSION, Settings
 from rlgui.store.checkpoints import Checkpoints
 from rlgui.store.journal import Journal
-from rlgui.store.reports import get_session
+from rlgui.store.sessions import get_session
 from rlgui.store.verify import snapshots
 from rlgui.store.verify.history import (
     BudgetSet,

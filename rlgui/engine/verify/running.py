@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from rlgui.arrays import Floats
 from rlgui.engine.pacing import Pacer
-from rlgui.engine.reviewed import IDLE_SECONDS, Listing, ReviewedSession, Rows
+from rlgui.engine.session import IDLE_SECONDS, Listing, Rows, Session
 from rlgui.engine.tasks import SLICE_SECONDS, Turns
 from rlgui.engine.verify.inspection import inspect
 from rlgui.engine.verify.problems import Problems
@@ -16,7 +16,7 @@ from rlgui.errors import Conflict, RlguiError, Unavailable
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import Job, Progress, Waiting
 from rlgui.names import tidy_name
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.controls import Controls
 from rlgui.protocol.records import (
     DEADLINE_OPERATOR,
@@ -26,8 +26,9 @@ from rlgui.protocol.records import (
     Decision,
     SessionRecord,
 )
+from rlgui.protocol.requests.consoles import GiveAnswer, SetPace
 from rlgui.protocol.verify.cards import Inspection
-from rlgui.store.reports import summarise
+from rlgui.store.sessions import summarise
 from rlgui.store.verify.export import decision_row
 
 _POLL_SECONDS = 0.01
@@ -35,7 +36,7 @@ _PAGE = 500
 _UNATTENDED_REDO_SECONDS = 15.0
 
 
-class RunningVerification(ReviewedSession):
+class RunningVerification(Session):
     def __init__(self, session: VerificationSession, turns: Turns) -> None:
         super().__init__(turns)
         self.session, self.shared, self.pacer = session, session.shared, Pacer()
@@ -69,7 +70,7 @@ class RunningVerification(ReviewedSession):
     def simulate_operator(self, error_rate: float | None, seed: int) -> None:
         self._operator = None if error_rate is None else SimulatedOperator(error_rate, seed)
 
-    def set_pace(self, pace: requests.SetPace, watched: bool) -> None:
+    def set_pace(self, pace: SetPace, watched: bool) -> None:
         self.pacer.per_second, self._pause_on_prompt = pace.per_second, pace.pause_on_prompt
         # With no undo to come, checkpoints serve only a restart, and can be rare.
         self.shared.recovery.redo_seconds = None if watched else _UNATTENDED_REDO_SECONDS
@@ -131,7 +132,7 @@ class RunningVerification(ReviewedSession):
     def card(self, item: int, rank: int | None, is_next: bool) -> Inspection:
         return inspect(self.session, item, is_next)
 
-    def answer(self, card: Inspection, given: requests.GiveAnswer, operator: str) -> Job[None]:
+    def answer(self, card: Inspection, given: GiveAnswer, operator: str) -> Job[None]:
         if (named := given.named and tidy_name(given.named)) and not self.session.settings.identify:
             raise RlguiError("An answer names someone only where the samples make no claim.")
         return self.put_answer(given.item, given.answer, operator, given.replace, named)

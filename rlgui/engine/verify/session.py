@@ -10,14 +10,13 @@ import numpy as np
 from rlgui.engine.verify.advisories import Advisories
 from rlgui.engine.verify.alerts import Alerts
 from rlgui.engine.verify.episodes import Episodes
+from rlgui.engine.verify.gallery import Gallery
 from rlgui.engine.verify.holds import HoldRule
-from rlgui.engine.verify.models import RosterModels
 from rlgui.engine.verify.open_prompts import OpenPrompts
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.errors import ArgumentError, Conflict, RlguiError
 from rlgui.inputs.samples.stream import Sample, Stream
 from rlgui.jobs import Job
-from rlgui.protocol.calls import MOST_CONTEXT
 from rlgui.protocol.controls import Deadline
 from rlgui.protocol.records import (
     UNSCORED,
@@ -30,11 +29,12 @@ from rlgui.protocol.records import (
     Tally,
     final_decision,
 )
+from rlgui.protocol.requests.claims import MOST_CONTEXT
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import BARRED, Alarm, Flag
 from rlgui.protocol.verify.settings import Copies, Settings
-from rlgui.store import reports
+from rlgui.store.sessions import get_session
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 from rlgui.verify.gaps import Gaps
@@ -74,7 +74,7 @@ class VerificationSession:
         self,
         workspace: Workspace,
         record: SessionRecord,
-        shared: RosterModels,
+        shared: Gallery,
         stream: Stream | None = None,
     ) -> None:
         self.workspace, self.record, self.shared = workspace, record, shared
@@ -97,7 +97,7 @@ class VerificationSession:
     def read_again(self) -> None:
         """After the log was changed from outside."""
         self._journal.flush()
-        self.record = reports.get_session(self.workspace, self.record.id)
+        self.record = get_session(self.workspace, self.record.id)
         self.origin = SourceSpec.from_dict(self.record.source["origin"])
         self.tally = self.log.tally()
         self.waiting = OpenPrompts(self.log.waiting(), lambda: self.alerts.people)

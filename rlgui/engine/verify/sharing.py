@@ -6,8 +6,8 @@ from rlgui.names import listed, tidy_name
 from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.sources import WHICHEVER_FITS, SourceSpec
 from rlgui.protocol.verify.settings import Settings
-from rlgui.store.desk.rosters import enrolled_rosters
-from rlgui.store.reports import get_session
+from rlgui.store.galleries import enrolled_rosters
+from rlgui.store.sessions import get_session
 from rlgui.store.workspace import Workspace
 
 # Models that differ in one of these cannot be shared.

@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from rlgui.errors import ArgumentError, InputError
-from rlgui.protocol.calls import KEPT_PHOTO_SIDE, MOST_PHOTO_PIXELS
+from rlgui.protocol.requests.claims import KEPT_PHOTO_SIDE, MOST_PHOTO_PIXELS
 
 SUFFIXES = ".jpg", ".jpeg", ".png"
 MOST_FILE_BYTES, MOST_FILE_PIXELS = 25_000_000, 64_000_000

@@ -9,7 +9,6 @@ from rlgui.inputs.gait.features import RATE, WINDOW_SECONDS, Motion, gait_window
 from rlgui.inputs.gait.motion import motions_of
 from rlgui.inputs.keys.strokes import ENTER, strokes_of
 from rlgui.names import listed
-from rlgui.protocol.calls import KeyPress
 from rlgui.protocol.free_text import (
     ENROLMENT_HOP,
     KEYS,
@@ -20,6 +19,7 @@ from rlgui.protocol.free_text import (
     windows,
 )
 from rlgui.protocol.keystrokes import Stroke, feature_names, phrase_features, timings
+from rlgui.protocol.requests.claims import KeyPress
 
 _MILLISECOND = 1e-3
 _Rows = list[list[float]]

@@ -12,7 +12,7 @@ import numpy as np
 from rlgui.arrays import Floats, Pixels
 from rlgui.files import replacing
 from rlgui.inputs.cameras.frames import resized
-from rlgui.inputs.video.scenes import Cut, open_video
+from rlgui.inputs.video.scenes import TrackMetadata, open_video
 from rlgui.jobs import Job, Progress
 
 MARGIN_SECONDS = 1.0
@@ -22,7 +22,7 @@ _TICK = Fraction(1, 1000)
 
 
 def pictures(
-    cut: Cut, since: float, until: float, step: float = 0.0
+    cut: TrackMetadata, since: float, until: float, step: float = 0.0
 ) -> Iterator[tuple[float, Pixels]]:
     """At most one in each `step` of seconds."""
     due = since - step
@@ -38,7 +38,9 @@ def shrunk(picture: Pixels, most: int) -> Pixels:
     return resized(picture, *(max(round(side * scale), 1) for side in picture.shape[:2]))
 
 
-def marked(picture: Pixels, seconds: float, cut: Cut, others: Sequence[Cut] | None) -> Pixels:
+def marked(
+    picture: Pixels, seconds: float, cut: TrackMetadata, others: Sequence[TrackMetadata] | None
+) -> Pixels:
     """With their box. Given `others`, all else is blurred, as are those people's heads in the box.
 
     Blurring only the people who were found would leave whoever the detector missed in plain view.
@@ -63,7 +65,7 @@ def marked(picture: Pixels, seconds: float, cut: Cut, others: Sequence[Cut] | No
     return shown
 
 
-def save_clip(path: Path, cut: Cut, others: Sequence[Cut] | None) -> Job[None]:
+def save_clip(path: Path, cut: TrackMetadata, others: Sequence[TrackMetadata] | None) -> Job[None]:
     """An MP4 file with each frame at its own time, and with no sound or metadata."""
     since, until = max(cut.path[0][0] - MARGIN_SECONDS, 0), cut.path[-1][0] + MARGIN_SECONDS
     with replacing(path) as draft, av.open(str(draft), "w", "mp4") as file:

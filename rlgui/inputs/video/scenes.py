@@ -22,7 +22,7 @@ _Five = tuple[_Number, _Number, _Number, _Number, _Number]
 
 
 @dataclass(frozen=True)
-class Cut:
+class TrackMetadata:
     """Those of the first release have only `video` and `boxes`."""
 
     video: str
@@ -48,16 +48,16 @@ class Scene(NamedTuple):
     video: str
 
 
-_CUT = TypeAdapter(Cut)
+_CUT = TypeAdapter(TrackMetadata)
 
 
-def read_cut(tracklet: Path) -> Cut | None:
+def read_cut(tracklet: Path) -> TrackMetadata | None:
     with suppress(OSError, ValueError):
         return _CUT.validate_json((tracklet / SCENE_FILE).read_bytes())
     return None
 
 
-def open_video(cut: Cut) -> Video:
+def open_video(cut: TrackMetadata) -> Video:
     video = Video(Path(cut.video))
     if cut.digest not in (None, video.digest()):
         video.close()

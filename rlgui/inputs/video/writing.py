@@ -11,7 +11,7 @@ from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import MAX_TRACKLETS
 from rlgui.inputs.video.boxes import as_jpeg, crop
 from rlgui.inputs.video.reading import Video
-from rlgui.inputs.video.scenes import Cut
+from rlgui.inputs.video.scenes import TrackMetadata
 from rlgui.inputs.video.tracking import Track
 from rlgui.inputs.video.tracks import Box
 from rlgui.jobs import Job, Progress
@@ -84,7 +84,7 @@ class TrackletWriter:
     def _write_cut(
         self, track: int, shown: list[tuple[Box, float]], path: list[tuple[Box, float]]
     ) -> None:
-        Cut(
+        TrackMetadata(
             boxes={f"{box.frame:06}.jpg": box for box, _ in shown},
             times={f"{box.frame:06}.jpg": seconds for box, seconds in shown},
             path=[(seconds, *corners_of(box)) for box, seconds in path],

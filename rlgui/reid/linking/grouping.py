@@ -9,8 +9,8 @@ from scipy.sparse import coo_array, csr_array
 from rlgui.arrays import Floats, Ints
 from rlgui.jobs import Job, Progress
 from rlgui.reid.episode import dot, unit
-from rlgui.reid.linking.rulings import Settled
-from rlgui.reid.linking.ties import Ties
+from rlgui.reid.linking.affinity import Ties
+from rlgui.reid.linking.constraints import Constraints
 
 FORBIDDEN = -1e6
 _COST, _GROWTH, _GROWTH_BY_REPEATS = 0.24, 0.8, -0.22
@@ -32,7 +32,7 @@ class Graph:
     wariness: float  # multiplies the cost
 
     @classmethod
-    def of(cls, ties: Ties, settled: Settled, wariness: float = 1.0) -> "Graph":
+    def of(cls, ties: Ties, settled: Constraints, wariness: float = 1.0) -> "Graph":
         sizes = np.bincount(settled.units).astype(float)
         weights = pooled(ties.weights, settled.units).tocoo()
         places = np.r_[weights.row, settled.apart[:, 0]], np.r_[weights.col, settled.apart[:, 1]]

@@ -7,10 +7,10 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.jobs import Job
+from rlgui.reid.linking.affinity import Ties
+from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.linking.grouping import Graph, centrality, group
 from rlgui.reid.linking.questions import Question, questions
-from rlgui.reid.linking.rulings import Ruling, Settled
-from rlgui.reid.linking.ties import Ties
 
 # Steps of wariness that answers can choose among, and the answers that each step must get right.
 _WARINESS, _STEPS, _STEP_ANSWERS = 1.35, (0, -1, 1, -2, 2), 1.2
@@ -20,7 +20,7 @@ _WARINESS, _STEPS, _STEP_ANSWERS = 1.35, (0, -1, 1, -2, 2), 1.2
 class Linking:
     groups: Ints  # of the tracklets
     centrality: Floats  # how strongly each is tied to the rest of its group
-    settled: Settled
+    settled: Constraints
     graph: Graph
 
     def questions(self, most: int) -> list[Question]:
@@ -40,11 +40,14 @@ class Linker:
         self._unaided: dict[int, Ints] = {}
 
     def link(
-        self, rulings: Sequence[Ruling], strictness: float = 0.0, people: Bools | None = None
+        self,
+        constraints: Sequence[Constraint],
+        strictness: float = 0.0,
+        people: Bools | None = None,
     ) -> Job[Linking]:
         """Tracklets that are not `people` are tied to nobody."""
-        step = yield from self._learned_step(rulings)
-        settled = Settled(self._count, rulings)
+        step = yield from self._learned_step(constraints)
+        settled = Constraints(self._count, constraints)
         graph = Graph.of(
             self.ties if people is None or people.all() else self.ties.among(people),
             settled,
@@ -53,15 +56,15 @@ class Linker:
         groups = (yield from group(graph))[settled.units]
         return Linking(groups, centrality(self.ties.weights, groups), settled, graph)
 
-    def _learned_step(self, rulings: Sequence[Ruling]) -> Job[int]:
+    def _learned_step(self, constraints: Sequence[Constraint]) -> Job[int]:
         """That of the wariness which would have foreseen the most answers."""
-        answers = np.array([(*r.first, *r.second, not r.second) for r in rulings if r.answered])
+        answers = np.array([(*r.first, *r.second, not r.second) for r in constraints if r.answered])
         if len(answers) <= _STEP_ANSWERS:
             return 0
         scores = {}
         for step in _STEPS:
             if step not in self._unaided:
-                graph = Graph.of(self.ties, Settled(self._count, ()), _WARINESS**step)
+                graph = Graph.of(self.ties, Constraints(self._count, ()), _WARINESS**step)
                 self._unaided[step] = yield from group(graph)
             joined = np.equal(*self._unaided[step][answers[:, :2].T])
             scores[step] = (joined == answers[:, 2]).sum() - _STEP_ANSWERS * abs(step)

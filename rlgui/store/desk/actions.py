@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, insert, select
 
-from rlgui.protocol.desk.actions import Action, ActionKind
+from rlgui.protocol.actions import Action, ActionKind
 from rlgui.store.journal import now
 from rlgui.store.schema import actions, directory
 from rlgui.store.workspace import Workspace

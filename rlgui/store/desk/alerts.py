@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, and_, exists, func, select
 
 from rlgui.errors import NotFound
-from rlgui.protocol.desk.actions import ActionKind
-from rlgui.protocol.desk.alerts import MOST_ALERTS, Alert, AlertCase
+from rlgui.protocol.actions import ActionKind
 from rlgui.protocol.records import ERASED_NAME, EventKind
+from rlgui.protocol.requests.alerts import MOST_ALERTS, Alert, AlertCase
 from rlgui.protocol.verify.flags import Alarm
 from rlgui.store.desk.actions import read_actions
 from rlgui.store.journal import Journal, now

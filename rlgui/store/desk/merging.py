@@ -6,7 +6,7 @@ from rlgui.errors import Conflict
 from rlgui.protocol.records import EventKind
 from rlgui.store.desk.alerts import PERSON
 from rlgui.store.desk.directory import Directory, Entry
-from rlgui.store.desk.rosters import list_rosters
+from rlgui.store.galleries import list_galleries
 from rlgui.store.privacy.erasure import log_deletion, remove_entries
 from rlgui.store.schema import (
     actions,
@@ -59,7 +59,7 @@ def _refuse_impossible(
 ) -> None:
     if kept.id == other.id:
         raise Conflict("A record cannot be merged with itself.")
-    rosters = list_rosters(workspace)
+    rosters = list_galleries(workspace)
     if len({rosters[at].simulated for at in (*ours, *theirs)}) > 1:
         raise Conflict("A simulated person cannot be merged with a real one.")
     Directory(workspace).refuse_taken(kept.name, theirs, kept.id, other.id)

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from sqlalchemy import case, func, select
 
 from rlgui.inputs.samples.photos import as_text
-from rlgui.protocol.desk.people import EnrolmentRecord, Errors, PersonPage, PersonRow
 from rlgui.protocol.records import Answer, Decision, PersonRecord
+from rlgui.protocol.requests.people import EnrolmentRecord, Errors, PersonPage, PersonRow
 from rlgui.protocol.verify.flags import Alarm
 from rlgui.store.conditions import SEEN_BY_MODEL, WITH_ANSWER
 from rlgui.store.desk.actions import actions_on
 from rlgui.store.desk.alerts import held_people, open_causes
 from rlgui.store.desk.directory import Directory
-from rlgui.store.desk.rosters import list_rosters
+from rlgui.store.galleries import list_galleries
 from rlgui.store.schema import answers, people, samples
 from rlgui.store.verify.people import list_people
 from rlgui.store.verify.samples import SampleLog
@@ -34,7 +34,11 @@ def find_people(
         if row[0] in found
     ]
     wanted = {entry for entry, at in rows if roster in (None, at)}
-    rosters, held, causes = list_rosters(workspace), held_people(workspace), open_causes(workspace)
+    rosters, held, causes = (
+        list_galleries(workspace),
+        held_people(workspace),
+        open_causes(workspace),
+    )
     enrolments: dict[int | None, list[tuple[int, PersonRecord]]] = defaultdict(list)
     for at in sorted({at for entry, at in rows if entry in wanted}):
         for person in list_people(workspace, at):

@@ -13,8 +13,8 @@ from rlgui.files import replacing
 from rlgui.inputs.arguments import as_features
 from rlgui.inputs.tables.numbers import LARGEST
 from rlgui.names import tidy_name
-from rlgui.protocol.calls import Photo
 from rlgui.protocol.message import Name
+from rlgui.protocol.requests.claims import Photo
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 from rlgui.store.packing import pack, unpack
 
@@ -41,7 +41,7 @@ class SavedSamples:
 
 
 @dataclass(frozen=True)
-class SavedRoster:
+class SavedGallery:
     phrase: Name | None  # that its people type in the console
     features: list[Name]
     simulated: bool
@@ -51,7 +51,7 @@ class SavedRoster:
 @dataclass(frozen=True)
 class PeopleFile:
     people: list[SavedPerson]
-    rosters: list[SavedRoster]
+    rosters: list[SavedGallery]
 
 
 def write_people(path: Path, saved: PeopleFile) -> None:
@@ -76,7 +76,7 @@ def read_people_file(path: Path) -> PeopleFile:
     return saved
 
 
-def _check(roster: SavedRoster, people: int) -> None:
+def _check(roster: SavedGallery, people: int) -> None:
     width, enrolments = len(as_features(roster.features)), roster.enrolments
     for each in enrolments:
         shaped = each.samples.shape[1:] == (width,) and len(each.samples) >= MIN_ENROLMENT

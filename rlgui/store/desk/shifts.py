@@ -5,9 +5,9 @@ from typing import Any
 
 from sqlalchemy import Row, func, select
 
-from rlgui.protocol.desk.actions import Action
-from rlgui.protocol.desk.alerts import Alert
+from rlgui.protocol.actions import Action
 from rlgui.protocol.records import Answer, SampleRecord
+from rlgui.protocol.requests.alerts import Alert
 from rlgui.store.conditions import IS_CLAIM, LET_IN, STANDS, WITH_ANSWER
 from rlgui.store.desk.actions import read_actions
 from rlgui.store.desk.alerts import IS_OPEN, list_alerts

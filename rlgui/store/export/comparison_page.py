@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from rlgui.charts import Chart, ChartLine
-from rlgui.protocol.desk.sessions import PERSON_COLUMNS, Comparison
+from rlgui.protocol.requests.sessions import PERSON_COLUMNS, Comparison
 from rlgui.store.export.pages import picture, table
 
 

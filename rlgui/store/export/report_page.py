@@ -9,12 +9,12 @@ from rlgui.charts import Chart, ChartLine
 from rlgui.jobs import finish
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
-from rlgui.store import reports
 from rlgui.store.desk.alerts import alerts_of
 from rlgui.store.export.comparison_page import comparison_parts
 from rlgui.store.export.pages import page, picture, table, write_page
 from rlgui.store.export.selecting import pseudonyms
 from rlgui.store.reid.log import ReidLog
+from rlgui.store.sessions import read_trends, summarise
 from rlgui.store.verify import people
 from rlgui.store.verify.evaluation import compare
 from rlgui.store.workspace import Workspace
@@ -40,7 +40,7 @@ def write_report(workspace: Workspace, session: SessionRecord, path: Path, hide:
 
 
 def _summary(workspace: Workspace, session: SessionRecord) -> Iterator[Sequence[object]]:
-    summary, settings = reports.summarise(workspace, session), session.settings
+    summary, settings = summarise(workspace, session), session.settings
     yield "Started", session.started_at
     yield (
         "Method",
@@ -58,7 +58,7 @@ def _summary(workspace: Workspace, session: SessionRecord) -> Iterator[Sequence[
 
 
 def _verification(workspace: Workspace, session: SessionRecord, show: _Show) -> Iterator[str]:
-    trends = reports.trends(workspace, session)
+    trends = read_trends(workspace, session)
     rates = {
         "False accepts": trends.false_accepts,
         "False rejects": trends.false_rejects,

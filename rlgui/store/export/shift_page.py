@@ -5,11 +5,10 @@ from datetime import datetime
 
 from rlgui.errors import RlguiError
 from rlgui.names import counted
-from rlgui.protocol.desk.alerts import Alert
-from rlgui.protocol.desk.shifts import ReportShift, ShiftReport
 from rlgui.protocol.exports import ZONED_YEARS, SessionKind, log_time
 from rlgui.protocol.records import SessionRecord
-from rlgui.store import reports
+from rlgui.protocol.requests.alerts import Alert
+from rlgui.protocol.requests.shifts import ReportShift, ShiftReport
 from rlgui.store.desk.actions import last_handover
 from rlgui.store.desk.alerts import all_holds
 from rlgui.store.desk.directory import Directory
@@ -17,13 +16,14 @@ from rlgui.store.desk.shifts import MOST_LISTED, Span
 from rlgui.store.export.pages import moment, page, paragraph, table
 from rlgui.store.journal import now
 from rlgui.store.reid.log import ReidLog, review_tally
+from rlgui.store.sessions import list_sessions
 from rlgui.store.verify.people import names_by_id
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 
 
 def report_shift(workspace: Workspace, asked: ReportShift) -> ShiftReport:
-    sessions = {each.id: each for each in reports.list_sessions(workspace)}
+    sessions = {each.id: each for each in list_sessions(workspace)}
     span = _span(workspace, asked, sessions)
     ends = " to ".join(moment(end, "%Y-%m-%d %H:%M %Z") for end in (span.since, span.until))
     simulated = any(sessions[row[0]].simulated for row in span.claims())

@@ -9,7 +9,7 @@ from rlgui.store.export.report_page import write_report
 from rlgui.store.export.selecting import Selector
 from rlgui.store.export.writers import REPORT_SUFFIX, export_format, writing
 from rlgui.store.reid import export as reid_export
-from rlgui.store.reports import get_session, list_sessions
+from rlgui.store.sessions import get_session, list_sessions
 from rlgui.store.verify import export as verification_export
 from rlgui.store.workspace import Workspace
 

@@ -7,8 +7,8 @@ from sqlalchemy import Column, delete, select, union, update
 from rlgui.protocol.records import EventKind, SessionRecord
 from rlgui.store import schema
 from rlgui.store.privacy import copies, erasure, remains
-from rlgui.store.reports import list_sessions
 from rlgui.store.schema import answers, directory, events, payloads, people, samples, sessions
+from rlgui.store.sessions import list_sessions
 from rlgui.store.site.erasure import delete_site
 from rlgui.store.verify import snapshots
 from rlgui.store.workspace import Workspace

@@ -28,8 +28,7 @@ from rlgui.store.conditions import id_list
 from rlgui.store.journal import Journal
 from rlgui.store.privacy.copies import delete_unused_features, delete_unused_tracklets
 from rlgui.store.privacy.remains import forget_unneeded_sources
-from rlgui.store.reid.identities import STAND_IN, key_of
-from rlgui.store.reports import get_session, sessions_of
+from rlgui.store.reid.constraints import STAND_IN, key_of
 from rlgui.store.schema import (
     actions,
     answers,
@@ -45,6 +44,7 @@ from rlgui.store.schema import (
     tracklets,
     undos,
 )
+from rlgui.store.sessions import get_session, sessions_of
 from rlgui.store.site.erasure import forget_erased
 from rlgui.store.verify import snapshots
 from rlgui.store.workspace import Workspace

@@ -8,8 +8,8 @@ from sqlalchemy import select, update
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.sources import SourceSpec
-from rlgui.store.reports import list_sessions
 from rlgui.store.schema import people, sessions
+from rlgui.store.sessions import list_sessions
 from rlgui.store.workspace import Workspace
 
 _NO_ORIGIN = SourceSpec("program", "deleted")

@@ -13,7 +13,6 @@ from rlgui.store.conditions import STANDS, id_list
 from rlgui.store.privacy import copies, erasure
 from rlgui.store.privacy.mentions import Names, blank_description
 from rlgui.store.privacy.remains import forget_unneeded_sources
-from rlgui.store.reports import get_session
 from rlgui.store.schema import (
     actions,
     answers,
@@ -26,6 +25,7 @@ from rlgui.store.schema import (
     sightings,
     tracklets,
 )
+from rlgui.store.sessions import get_session
 from rlgui.store.site.reading import OF_TRACKLET
 from rlgui.store.verify import snapshots
 from rlgui.store.verify.people import ids_by_name

@@ -10,11 +10,11 @@ from sqlalchemy import select
 from rlgui.names import listed, tidy_name
 from rlgui.protocol.reid.cameras import label_of
 from rlgui.protocol.reid.settings import ERASED
-from rlgui.protocol.reid.site import SITE, Change
-from rlgui.reid.linking.rulings import Ruling, Settled
-from rlgui.store.reid.identities import key_of, read_links
-from rlgui.store.reports import list_sessions
+from rlgui.protocol.requests.identities import SITE, Change
+from rlgui.reid.linking.constraints import Constraint, Constraints
+from rlgui.store.reid.constraints import key_of, read_links
 from rlgui.store.schema import tracklets
+from rlgui.store.sessions import list_sessions
 from rlgui.store.site.reading import SiteLog
 from rlgui.store.workspace import Workspace
 
@@ -47,14 +47,14 @@ def _same_person(workspace: Workspace, simulated: bool, keys: set[str | None]) -
     def place(key: str) -> int:
         return places.setdefault(key, len(places))
 
-    rulings = [
-        (link.answer, Ruling.on_pair(place(link.first.key), place(link.second.key), link.same))
+    constraints = [
+        (link.answer, Constraint.on_pair(place(link.first.key), place(link.second.key), link.same))
         for link in read_links(workspace, simulated)
     ]
     for event, first, second in _regroupings(workspace, simulated):
-        rulings.append((event, Ruling(list(map(place, first)), list(map(place, second)))))
-    rulings.sort(key=itemgetter(0))
-    units = Settled(len(places), (ruling for _, ruling in rulings)).units
+        constraints.append((event, Constraint(list(map(place, first)), list(map(place, second)))))
+    constraints.sort(key=itemgetter(0))
+    units = Constraints(len(places), (constraint for _, constraint in constraints)).units
     theirs = {units[at] for key, at in places.items() if key in keys}
     return {key for key, at in places.items() if units[at] in theirs}
 

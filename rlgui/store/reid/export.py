@@ -10,7 +10,7 @@ from rlgui.protocol.records import Answer, SessionRecord
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
 from rlgui.protocol.reid.steps import Action
 from rlgui.store.export.writers import Page, Plain
-from rlgui.store.reid.identities import read_identities
+from rlgui.store.reid.constraints import read_identities
 from rlgui.store.reid.log import CANDIDATES, QUERIES, ReidLog, name_of, numbered
 from rlgui.store.schema import answers, episodes, events, rankings, undos, verdicts
 from rlgui.store.site.reading import SiteLog

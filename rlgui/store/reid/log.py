@@ -14,8 +14,8 @@ from rlgui.protocol.records import ERASED_NAME, Answer, EventKind, Tally
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord, QueryRecord, Reason
 from rlgui.protocol.reid.settings import ERASED, GALLERY
-from rlgui.protocol.reid.site import SITE
 from rlgui.protocol.reid.steps import STEP, Action, Steps
+from rlgui.protocol.requests.identities import SITE
 from rlgui.store.conditions import STANDS
 from rlgui.store.journal import last_detail
 from rlgui.store.packing import unpack

@@ -7,10 +7,10 @@ from typing import Any
 from sqlalchemy import Table, bindparam, select, update
 
 from rlgui.errors import Conflict
-from rlgui.protocol.desk.actions import ActionKind
+from rlgui.protocol.actions import ActionKind
 from rlgui.protocol.records import EventKind
 from rlgui.protocol.reid.cameras import Tracklet
-from rlgui.protocol.reid.site import Change
+from rlgui.protocol.requests.identities import Change
 from rlgui.store.desk.actions import log_action
 from rlgui.store.journal import now
 from rlgui.store.reid.journal import ReidJournal
@@ -65,7 +65,7 @@ class SiteJournal(ReidJournal):
         operator: str,
         kind: Change,
         identity: int,
-        ruling: tuple[Sequence[int], Sequence[int]] = ((), ()),
+        constraint: tuple[Sequence[int], Sequence[int]] = ((), ()),
         **description: Any,
     ) -> None:
         """`description` has what changes about the identity itself."""
@@ -75,7 +75,7 @@ class SiteJournal(ReidJournal):
             self._workspace, operator, ActionKind.REGROUP, text=f"{kind} {identity}"
         )
         about: dict[str, Any] = {"action_id": action, "kind": kind.value, "identity_id": identity}
-        about |= {"first": list(ruling[0]), "second": list(ruling[1]), **before._asdict()}
+        about |= {"first": list(constraint[0]), "second": list(constraint[1]), **before._asdict()}
         self._add(regroupings, id=self.event(EventKind.REGROUP), **about)
         if description:
             self._workspace.write(update(identities).where(theirs).values(description))

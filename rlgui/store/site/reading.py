@@ -10,7 +10,7 @@ from rlgui.errors import NotFound
 from rlgui.names import fold, natural
 from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.reid.settings import ERASED
-from rlgui.protocol.reid.site import (
+from rlgui.protocol.requests.identities import (
     MOST_LISTED,
     SITE,
     Change,
@@ -19,8 +19,8 @@ from rlgui.protocol.reid.site import (
     Sighting,
     SiteView,
 )
-from rlgui.store.reports import list_sessions
 from rlgui.store.schema import directory, footage, identities, regroupings, sightings, tracklets
+from rlgui.store.sessions import list_sessions
 from rlgui.store.workspace import Workspace
 
 OF_TRACKLET = and_(

@@ -9,12 +9,12 @@ from sqlalchemy import select
 from rlgui.arrays import Bools, Floats
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress
-from rlgui.protocol.desk.people import Errors
-from rlgui.protocol.desk.sessions import Comparison, Evaluation, PersonErrors
 from rlgui.protocol.records import ERASED_NAME, Decision, EventKind, SessionRecord
+from rlgui.protocol.requests.people import Errors
+from rlgui.protocol.requests.sessions import Comparison, Evaluation, PersonErrors
 from rlgui.store.conditions import SEEN_BY_MODEL
-from rlgui.store.reports import get_session
 from rlgui.store.schema import samples
+from rlgui.store.sessions import get_session
 from rlgui.store.verify.people import names_by_id
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace

@@ -12,8 +12,8 @@ from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import BARRED
 from rlgui.protocol.verify.settings import Copies
 from rlgui.store.conditions import STANDS
-from rlgui.store.reports import sessions_of
 from rlgui.store.schema import answers, events, payloads, samples, undos
+from rlgui.store.sessions import sessions_of
 from rlgui.store.verify.samples import decode
 from rlgui.store.workspace import Workspace
 from rlgui.verify.outcomes import Answered, Claim

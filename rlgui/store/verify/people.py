@@ -5,8 +5,8 @@ from sqlalchemy import func, select
 from rlgui.names import tidy_name
 from rlgui.protocol.records import Decision, OperatorRecord, PersonRecord
 from rlgui.store.conditions import IS_CLAIM, STANDS
-from rlgui.store.reports import sessions_of
 from rlgui.store.schema import answers, directory, people, samples
+from rlgui.store.sessions import sessions_of
 from rlgui.store.workspace import Workspace
 
 RECENT_ANSWERS = 20

@@ -16,8 +16,8 @@ from rlgui.protocol.verify.settings import MODEL_VERSION, Settings
 from rlgui.store.checkpoints import Checkpoints
 from rlgui.store.conditions import id_list
 from rlgui.store.packing import pack, unpack
-from rlgui.store.reports import get_session, sessions_of
 from rlgui.store.schema import answers, payloads, people, records, samples, snapshots
+from rlgui.store.sessions import get_session, sessions_of
 from rlgui.store.verify.history import History
 from rlgui.store.verify.saved_models import Saved, latest_checkpoint
 from rlgui.store.workspace import Workspace

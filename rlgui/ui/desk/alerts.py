@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QWidget
 
 from rlgui.protocol import events
-from rlgui.protocol.desk.alerts import Alert, AlertCase, ListAlerts, NoteAlert, ShowAlert
-from rlgui.protocol.desk.people import ClearHold, Suspend
 from rlgui.protocol.message import MOST_NOTE, ConsoleCall
+from rlgui.protocol.requests.alerts import Alert, AlertCase, ListAlerts, NoteAlert, ShowAlert
+from rlgui.protocol.requests.people import ClearHold, Suspend
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.attempts import Attempts, action_lines
 from rlgui.ui.desk.person import confirm_suspension

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import Signal
 
-from rlgui.protocol.desk.actions import Action
+from rlgui.protocol.actions import Action
 from rlgui.protocol.records import NAMELESS_OPERATORS, SampleRecord
 from rlgui.ui.formats import short_time
 from rlgui.ui.verify.incoming_model import outcome

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from rlgui.arrays import Floats
-from rlgui.protocol.desk.sessions import PERSON_COLUMNS, Comparison, Evaluation
+from rlgui.protocol.requests.sessions import PERSON_COLUMNS, Comparison, Evaluation
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import EmptyState, holder, row
 from rlgui.ui.widgets.plots import Plot

@@ -6,11 +6,22 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from rlgui.names import counted_people
-from rlgui.protocol import events, requests
-from rlgui.protocol.desk import people
-from rlgui.protocol.desk.people import PEOPLE_SUFFIX, PersonPage, PersonRow
+from rlgui.protocol import events
 from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.reid.site import SITE
+from rlgui.protocol.requests.consoles import EnrolFile
+from rlgui.protocol.requests.identities import SITE
+from rlgui.protocol.requests.people import (
+    PEOPLE_SUFFIX,
+    Done,
+    EditPerson,
+    ExportPeople,
+    FindPeople,
+    ImportPeople,
+    ListGalleries,
+    PersonPage,
+    PersonRow,
+    ShowPerson,
+)
 from rlgui.protocol.verify.flags import samples_wanted
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.person import PersonView, export_people
@@ -91,12 +102,8 @@ class PeoplePage(QTabWidget):
         bridge.on(events.SessionChanged, self._session_changed)
 
     def ask(self) -> None:
-        self._bridge.send(
-            people.ListRosters(), lambda found: setattr(self.person, "rosters", found)
-        )
-        self._bridge.send(
-            people.FindPeople(self._listed_session, self.search.text()), self._show_people
-        )
+        self._bridge.send(ListGalleries(), lambda found: setattr(self.person, "rosters", found))
+        self._bridge.send(FindPeople(self._listed_session, self.search.text()), self._show_people)
 
     def show_person(self, person: int) -> None:
         self._wanted = person
@@ -107,7 +114,7 @@ class PeoplePage(QTabWidget):
     def offer_ways_to_add(self) -> None:
         self.add.menu().clear()
         offer(self.add, "One person…", self._add_one)
-        if self._bridge.allows(people.ImportPeople):
+        if self._bridge.allows(ImportPeople):
             titled = "A table of names (name, photo, contact, notes, status)"
             exported = f"People (*{PEOPLE_SUFFIX})"
             offer(
@@ -125,7 +132,7 @@ class PeoplePage(QTabWidget):
                 "People exported from another workspace…",
                 lambda: self._import(dialogs.choose_file(self, "People", exported)),
             )
-        if self._session and self._bridge.allows(requests.EnrolFile):
+        if self._session and self._bridge.allows(EnrolFile):
             offer(
                 self.add, "Enrol people in this session, from a table of samples…", self._enrol_file
             )
@@ -159,8 +166,8 @@ class PeoplePage(QTabWidget):
         self._badge.setVisible(
             any(e.roster.simulated for person in found for e in person.enrolments)
         )
-        self.add.setEnabled(self._bridge.allows(people.EditPerson))
-        self.export.setEnabled(bool(found) and self._bridge.allows(people.ExportPeople))
+        self.add.setEnabled(self._bridge.allows(EditPerson))
+        self.export.setEnabled(bool(found) and self._bridge.allows(ExportPeople))
         self._body.setCurrentIndex(bool(found))
         if self._wanted:
             self.table.select_key(self._wanted)
@@ -174,7 +181,7 @@ class PeoplePage(QTabWidget):
         # Its buttons must not act on the person who was selected before.
         self.person.setEnabled(self.person.shows(key))
         if key:
-            self._bridge.send(people.ShowPerson(key), self._show_page)
+            self._bridge.send(ShowPerson(key), self._show_page)
 
     def _show_page(self, page: PersonPage) -> None:
         if page.id == self.table.selected_key:
@@ -187,17 +194,17 @@ class PeoplePage(QTabWidget):
         form.open()
 
     def _import(self, path: Path | None) -> None:
-        def imported(done: people.Done) -> None:
+        def imported(done: Done) -> None:
             self._bridge.tell(done)
             self.scope.setCurrentIndex(1)
             self.ask()
 
         if path:
-            self._bridge.send(people.ImportPeople(path, self._session), imported)
+            self._bridge.send(ImportPeople(path, self._session), imported)
 
     def _enrol_file(self) -> None:
         if path := dialogs.choose_file(self, "People to enrol (subject, features)"):
-            self._bridge.send(requests.EnrolFile(path), lambda _: self.ask())
+            self._bridge.send(EnrolFile(path), lambda _: self.ask())
 
 
 def _cells(person: PersonRow) -> list[Cell]:

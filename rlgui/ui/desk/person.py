@@ -9,11 +9,24 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
 from rlgui.names import counted
-from rlgui.protocol.calls import Erase
-from rlgui.protocol.desk import people
-from rlgui.protocol.desk.people import PEOPLE_SUFFIX, PersonPage, PersonRow, RosterRecord
 from rlgui.protocol.message import Request
 from rlgui.protocol.records import Answer
+from rlgui.protocol.requests.claims import Erase
+from rlgui.protocol.requests.people import (
+    PEOPLE_SUFFIX,
+    ClearHold,
+    Done,
+    EditPerson,
+    EnrolFromClaims,
+    EnrolFromFile,
+    ExportPeople,
+    FindPeople,
+    GallerySummary,
+    PersonPage,
+    PersonRow,
+    Reinstate,
+    Suspend,
+)
 from rlgui.protocol.verify.cards import ScoreHistory
 from rlgui.protocol.verify.flags import BARRED
 from rlgui.ui.bridge import Bridge
@@ -45,7 +58,7 @@ class PersonView(QFrame):
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self._bridge, self.rosters = bridge, list[RosterRecord]()
+        self._bridge, self.rosters = bridge, list[GallerySummary]()
         self.shown: tuple[PersonRow, PersonPage]
         self._id = 0
         self.name, self.status = Line("title"), label(role="badge")
@@ -59,7 +72,7 @@ class PersonView(QFrame):
         self.enrol = menu_button("Enrol")
         self.enrol.menu().aboutToShow.connect(self.offer_enrolments)
         self.suspend, self.erase = button("", self._suspend), button("Erase…", self._erase)
-        self.clear_hold = button("Clear the hold", lambda: self._send(people.ClearHold(self._id)))
+        self.clear_hold = button("Clear the hold", lambda: self._send(ClearHold(self._id)))
         self.export = button("Export…", lambda: export_people(bridge, self, [self._id]))
         tabs = QTabWidget()
         tabs.setAccessibleName("History")
@@ -98,12 +111,12 @@ class PersonView(QFrame):
         self.log.show_lines(action_lines(page.actions) or [("Nothing yet.", "muted")])
         self.plot.show_history("Their latest claims", _scores(page))
         self.suspend.setText("Reinstate" if person.suspended else "Suspend…")
-        self.suspend.setEnabled(allows(people.Reinstate if person.suspended else people.Suspend))
+        self.suspend.setEnabled(allows(Reinstate if person.suspended else Suspend))
         self.clear_hold.setVisible(person.held)
         for control in (self.edit, self.merge, self.enrol, self.erase):
-            control.setEnabled(allows(people.EditPerson))
+            control.setEnabled(allows(EditPerson))
         self.enrol.setEnabled(self.enrol.isEnabled() and bool(self.rosters or person.enrolments))
-        self.export.setEnabled(allows(people.ExportPeople))
+        self.export.setEnabled(allows(ExportPeople))
 
     def offer_enrolments(self) -> None:
         self.enrol.menu().clear()
@@ -116,24 +129,24 @@ class PersonView(QFrame):
                 offer(
                     self.enrol, f"{what}, from {which}…", partial(self._from_claims, roster, which)
                 )
-            if self._bridge.allows(people.EnrolFromFile):
+            if self._bridge.allows(EnrolFromFile):
                 offer(self.enrol, f"{what}, from a file…", partial(self._from_file, roster))
 
-    def _from_claims(self, roster: RosterRecord, which: str) -> None:
+    def _from_claims(self, roster: GallerySummary, which: str) -> None:
         person, detail = (
             self.shown[0],
             f"Go on only if you know that these were them. {_STARTS_OVER}",
         )
         if dialogs.confirm(self, f"Enrol {person.name} on {which}?", detail, "Enrol"):
-            self._send(people.EnrolFromClaims(person.id, roster.id))
+            self._send(EnrolFromClaims(person.id, roster.id))
 
-    def _from_file(self, roster: RosterRecord) -> None:
+    def _from_file(self, roster: GallerySummary) -> None:
         person = self.shown[0]
         path = dialogs.choose_file(self, f"A table with samples of {person.name}")
         if path and dialogs.confirm(
             self, f"Enrol {person.name} on {path.name}?", _STARTS_OVER, "Enrol"
         ):
-            self._send(people.EnrolFromFile(person.id, roster.id, path))
+            self._send(EnrolFromFile(person.id, roster.id, path))
 
     def _edit(self) -> None:
         self._open(PersonForm(self, self.shown))
@@ -141,7 +154,7 @@ class PersonView(QFrame):
     def _merge(self) -> None:
         person = self.shown[0]
         self._bridge.send(
-            people.FindPeople(), lambda everyone: self._open(MergeForm(self, person, everyone))
+            FindPeople(), lambda everyone: self._open(MergeForm(self, person, everyone))
         )
 
     def _open(self, form: PersonForm | MergeForm) -> None:
@@ -150,16 +163,16 @@ class PersonView(QFrame):
 
     def _suspend(self) -> None:
         if (person := self.shown[0]).suspended:
-            self._send(people.Reinstate(person.id))
+            self._send(Reinstate(person.id))
         elif confirm_suspension(self, person.name):
-            self._send(people.Suspend(person.id))
+            self._send(Suspend(person.id))
 
     def _erase(self) -> None:
         erase_if_confirmed(self._bridge, self, Erase(person=self._id), self.changed.emit)
 
     def _send(self, call: Request[Any]) -> None:
         def done(reply: object) -> None:
-            if isinstance(reply, people.Done):
+            if isinstance(reply, Done):
                 self._bridge.tell(reply)
             self.changed.emit()
 
@@ -177,7 +190,7 @@ def confirm_suspension(parent: QWidget, name: str) -> bool:
 def export_people(bridge: Bridge, parent: QWidget, chosen: list[int]) -> None:
     forms = {f"People with their models (*{PEOPLE_SUFFIX})": PEOPLE_SUFFIX[1:]}
     if path := dialogs.choose_export_path(parent, "people", forms):
-        bridge.send(people.ExportPeople(path, tuple(chosen)), bridge.tell)
+        bridge.send(ExportPeople(path, tuple(chosen)), bridge.tell)
 
 
 def _facts(person: PersonRow, page: PersonPage) -> Iterator[tuple[str, str]]:

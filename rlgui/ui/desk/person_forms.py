@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from rlgui.errors import InputError
 from rlgui.names import fold
-from rlgui.protocol.desk.people import EditPerson, MergePeople, PersonPage, PersonRow
 from rlgui.protocol.message import MOST_NAME, MOST_NOTE
+from rlgui.protocol.requests.people import EditPerson, MergePeople, PersonPage, PersonRow
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, column, label, panel, row, search_field
 from rlgui.ui.widgets.form import Form, NoteField, side_button

@@ -4,11 +4,11 @@ from datetime import datetime
 
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
 
-from rlgui.protocol import requests
-from rlgui.protocol.desk import sessions
-from rlgui.protocol.desk.people import Done
 from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.requests.consoles import ListSessions
+from rlgui.protocol.requests.people import Done
+from rlgui.protocol.requests.sessions import BackUp, DeleteSession, RelinkSession, RenameSession
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import label
@@ -26,7 +26,7 @@ class SessionActions:
             self._parent, "Rename", "The new title:", text=session.title
         )
         if given and title.strip():
-            self._bridge.send(sessions.RenameSession(session.id, title[:MOST_NAME]), self._done)
+            self._bridge.send(RenameSession(session.id, title[:MOST_NAME]), self._done)
 
     def relink(self, session: SessionRecord) -> None:
         form = Form(self._parent, "Relink a stream that has moved", "Relink")
@@ -34,7 +34,7 @@ class SessionActions:
         path = form.field("&Stream", hint, files=dialogs.TABLES, folder=True)
         path.setText(session.source["origin"]["location"])
         form.accepted.connect(
-            lambda: self._bridge.send(sessions.RelinkSession(session.id, path_in(path)), self._done)
+            lambda: self._bridge.send(RelinkSession(session.id, path_in(path)), self._done)
         )
         form.finished.connect(form.deleteLater)
         form.open()
@@ -52,7 +52,7 @@ class SessionActions:
         with_people.setVisible("origin" in session.source)
         form.accepted.connect(
             lambda: self._bridge.send(
-                sessions.DeleteSession(session.id, with_people.isChecked()), self._done
+                DeleteSession(session.id, with_people.isChecked()), self._done
             )
         )
         form.finished.connect(form.deleteLater)
@@ -64,9 +64,9 @@ class SessionActions:
     def back_up(self) -> None:
         name = f"rlgui-backup-{datetime.now():%Y-%m-%d-%H%M}"
         if path := dialogs.choose_export_path(self._parent, name, {BACKUPS: "zip"}):
-            self._bridge.send(sessions.BackUp(path), self._bridge.tell)
+            self._bridge.send(BackUp(path), self._bridge.tell)
 
     def _done(self, reply: Done | None) -> None:
         if reply:
             self._bridge.tell(reply)
-        self._bridge.send(requests.ListSessions())
+        self._bridge.send(ListSessions())

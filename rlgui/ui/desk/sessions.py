@@ -7,8 +7,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTableView, QTabWidget
 
-from rlgui.protocol import events, requests
-from rlgui.protocol.desk.sessions import (
+from rlgui.protocol import events
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.records import SessionRecord, SessionSummary
+from rlgui.protocol.requests.consoles import ListSessions, ShowSession, WatchSession
+from rlgui.protocol.requests.sessions import (
     MOST_COMPARED,
     BackUp,
     CompareSessions,
@@ -16,8 +19,6 @@ from rlgui.protocol.desk.sessions import (
     RelinkSession,
     RenameSession,
 )
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import SessionRecord, SessionSummary
 from rlgui.protocol.sources import FILE_KINDS
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.comparison import ComparisonView
@@ -122,7 +123,7 @@ class SessionsPage(QStackedWidget):
         bridge.on(events.SessionChanged, self._session_changed)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._bridge.send(requests.ListSessions())
+        self._bridge.send(ListSessions())
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         self._open_id = event.session.id if event.session else None
@@ -176,7 +177,7 @@ class SessionsPage(QStackedWidget):
         self._detail.setText("   ·   ".join(parts))
         self._course.setCurrentIndex(session.kind == SessionKind.REID)
         self.export.set_session(session)
-        self._bridge.send(requests.ShowSession(key))
+        self._bridge.send(ShowSession(key))
 
     def offer_changes(self) -> None:
         session = self._summaries[self.table.selected_key or 0].session
@@ -218,7 +219,7 @@ class SessionsPage(QStackedWidget):
         if key is not None and key == self._open_id:
             self.open_session_chosen.emit()
         elif key is not None:
-            self._bridge.send(requests.ResumeSession(key))
+            self._bridge.send(WatchSession(key))
 
 
 def _method(session: SessionRecord) -> str:

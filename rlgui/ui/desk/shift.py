@@ -7,11 +7,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from rlgui.names import tidy_name
-from rlgui.protocol import events, requests
-from rlgui.protocol.desk.actions import Action
-from rlgui.protocol.desk.shifts import HandOver, ReportShift, ShiftReport
+from rlgui.protocol import events
+from rlgui.protocol.actions import Action
 from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.records import OperatorRecord
+from rlgui.protocol.requests.consoles import ListPeople
+from rlgui.protocol.requests.shifts import HandOver, ReportShift, ShiftReport
 from rlgui.protocol.verify.standing import Standing
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.formats import local_time, short_time
@@ -100,7 +101,7 @@ class ShiftPage(QWidget):
         self.report.clear()
         if self._bridge.link:
             self._bridge.send(asked, self._show_report)
-            self._bridge.send(requests.ListPeople())
+            self._bridge.send(ListPeople())
 
     def _show_report(self, report: ShiftReport) -> None:
         self._report = report

@@ -3,7 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
+from rlgui.protocol.requests.consoles import CheckSource
 from rlgui.protocol.sources import Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import TYPING_MILLISECONDS, panel
@@ -44,7 +45,7 @@ class CheckedForm(Form):
 
     def _ask(self) -> None:
         if origin := self.origin():
-            self._bridge.send(requests.CheckSource(origin))
+            self._bridge.send(CheckSource(origin))
 
     def _take(self, preview: Preview) -> None:
         if preview.origin != self.origin():

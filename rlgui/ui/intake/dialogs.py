@@ -7,12 +7,13 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.datasets import CATALOGUE
 from rlgui.protocol.keystrokes import PHRASE_LENGTHS
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.requests.consoles import Recognise, TrainModel
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.public_set import PublicSetForm
@@ -77,7 +78,7 @@ class Intake(QObject):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             if event.type() == QEvent.Type.Drop:
-                self._bridge.send(requests.Recognise(paths))
+                self._bridge.send(Recognise(paths))
         return True
 
     def _send(self, form: PublicSetForm) -> None:
@@ -101,6 +102,4 @@ class Intake(QObject):
     def _train(self) -> None:
         form, settings = self.train, ReidSettings(self._preferences.profile)
         encoder = form.encoder.text().strip() or None
-        self._bridge.send(
-            requests.TrainModel(path_in(form.tracklets), path_in(form.out), encoder, settings)
-        )
+        self._bridge.send(TrainModel(path_in(form.tracklets), path_in(form.out), encoder, settings))

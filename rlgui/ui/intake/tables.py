@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QTableView, QWidget
 
 from rlgui.names import counted_people
-from rlgui.protocol.desk.people import ListRosters, RosterRecord
 from rlgui.protocol.file_options import FALSE_CLAIM_SHARE, Role
+from rlgui.protocol.requests.people import GallerySummary, ListGalleries
 from rlgui.protocol.sources import Column, Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.checked import CheckedForm
@@ -79,9 +79,9 @@ class TablesDialog(CheckedForm):
 
     def open(self) -> None:
         super().open()
-        self._bridge.send(ListRosters(), self._show_rosters)
+        self._bridge.send(ListGalleries(), self._show_rosters)
 
-    def _show_rosters(self, rosters: list[RosterRecord]) -> None:
+    def _show_rosters(self, rosters: list[GallerySummary]) -> None:
         labels = [
             f"Enrolled already: {each.label}, {counted_people(each.people)}" for each in rosters
         ]

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QWidget
 
 from rlgui.names import tidy_name
 from rlgui.protocol.file_options import FALSE_CLAIM_SHARE, TABLE_SUFFIXES
-from rlgui.protocol.requests import Recognise
+from rlgui.protocol.requests.consoles import Recognise
 from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.checked import CheckedForm

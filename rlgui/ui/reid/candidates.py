@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy
 
 from rlgui.arrays import Pixels
-from rlgui.protocol import requests
 from rlgui.protocol.reid.cards import CANDIDATES_SHOWN, Candidate, MatchView
+from rlgui.protocol.requests.consoles import Select
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import decision_mark, draw_frame, draw_line_of_text, fitted
 from rlgui.ui.theme import MEDIUM, SMALL, colour
@@ -110,7 +110,7 @@ class Candidates(QFrame):
     def _open(self, offset: int) -> None:
         if self._match:
             first = self._match.candidates[0].episode
-            self._bridge.send(requests.Select(first.query, max(first.rank + offset, 0)))
+            self._bridge.send(Select(first.query, max(first.rank + offset, 0)))
 
 
 def _lines(candidate: Candidate) -> list[tuple[str, str]]:

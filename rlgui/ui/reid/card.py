@@ -4,10 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.records import Answer
 from rlgui.protocol.reid.cards import MatchView
 from rlgui.protocol.reid.records import Reason
+from rlgui.protocol.requests.consoles import GiveAnswer, MoreFrames, Select, SessionRequest
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.viewer import Viewer
 from rlgui.ui.theme import LARGE, SMALL
@@ -69,7 +70,7 @@ class ReviewCard(QFrame):
         self.more = self._answering.button("More frames", "M", "", self._more)
         self.more.setToolTip("Have the agent read twice as many pairs")
         self.back = button(
-            "✕", lambda: bridge.send(requests.Select(None)), "sign", "Back to the prompts (Esc)"
+            "✕", lambda: bridge.send(Select(None)), "sign", "Back to the prompts (Esc)"
         )
         self.back.setAccessibleName("Back to the prompts")
         self.back.setFixedWidth(28)
@@ -111,13 +112,13 @@ class ReviewCard(QFrame):
         if asking and was_empty:
             QApplication.alert(self.window())
 
-    def _review(self, answer: Answer) -> requests.SessionRequest:
+    def _review(self, answer: Answer) -> SessionRequest:
         assert self.match is not None
-        return requests.GiveAnswer(self.match.view.episode.id, answer)
+        return GiveAnswer(self.match.view.episode.id, answer)
 
-    def _more(self) -> requests.SessionRequest:
+    def _more(self) -> SessionRequest:
         assert self.match is not None
-        return requests.MoreFrames(self.match.view.episode.id)
+        return MoreFrames(self.match.view.episode.id)
 
     def _show_status(self, status: events.Status) -> None:
         self._waiting = status.tally.waiting

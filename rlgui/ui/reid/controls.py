@@ -5,11 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.controls import MOST_STRICTNESS, Controls
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.reid.site import SITE
+from rlgui.protocol.requests.consoles import Adjust, MatchAgain, Play, SessionRequest
+from rlgui.protocol.requests.identities import SITE
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
@@ -18,11 +19,11 @@ from rlgui.ui.widgets.alignment import RIGHT
 from rlgui.ui.widgets.basics import Line, button, column, label, row
 from rlgui.ui.widgets.control_bar import ControlBar
 
-_RUN: dict[str, tuple[str, requests.SessionRequest]] = {
-    "playing": ("Pause", requests.Play(False)),
-    "watching": ("Pause", requests.Play(False)),
-    "paused": ("Continue", requests.Play(True)),
-    "ended": ("Match again", requests.MatchAgain()),
+_RUN: dict[str, tuple[str, SessionRequest]] = {
+    "playing": ("Pause", Play(False)),
+    "watching": ("Pause", Play(False)),
+    "paused": ("Continue", Play(True)),
+    "ended": ("Match again", MatchAgain()),
 }
 
 
@@ -75,21 +76,21 @@ class ReviewControls(ControlBar):
         )
         self.run.setFixedWidth(112)
         self.again = button(
-            "Match again", lambda: bridge.send(requests.MatchAgain()), tip=self.run.toolTip()
+            "Match again", lambda: bridge.send(MatchAgain()), tip=self.run.toolTip()
         )
         self.effort = _Dial(
             "Effort",
             (0, 1, 0.05),
             "{:.2f}",
             "More frames, for more accuracy",
-            lambda effort: bridge.send(requests.Adjust(Controls(effort=effort))),
+            lambda effort: bridge.send(Adjust(Controls(effort=effort))),
         )
         self.strictness = _Dial(
             "Strictness",
             (-MOST_STRICTNESS, MOST_STRICTNESS, 0.5),
             "{:+.1f}",
             "Higher calls fewer strangers same, and more matches unsure",
-            lambda strictness: bridge.send(requests.Adjust(Controls(strictness=strictness))),
+            lambda strictness: bridge.send(Adjust(Controls(strictness=strictness))),
         )
         self.warnings = button("", lambda: dialogs.show_lines(self, "Warnings", self._warnings))
         dials = self.effort, self.strictness

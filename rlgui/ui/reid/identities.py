@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from rlgui.protocol import events
-from rlgui.protocol.calls import Erase
 from rlgui.protocol.reid.cards import IdentityView
-from rlgui.protocol.requests import ListPeople
+from rlgui.protocol.requests.claims import Erase
+from rlgui.protocol.requests.consoles import ListPeople
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import Line, button, column, label, panel, row
 from rlgui.ui.widgets.erasing import erase_if_confirmed

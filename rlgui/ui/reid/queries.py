@@ -5,11 +5,12 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QFrame
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.records import Answer
 from rlgui.protocol.reid.cards import MatchView
 from rlgui.protocol.reid.records import QueryRecord
 from rlgui.protocol.reid.steps import Action
+from rlgui.protocol.requests.consoles import Select
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import decision_mark
 from rlgui.ui.theme import MEDIUM, SMALL
@@ -36,7 +37,7 @@ class Queries(QFrame):
             "Queries",
             {"Query": 0, "Match": 0, "Result": 92},
             _cells,
-            lambda query: bridge.send(requests.Select(query.best.query)),
+            lambda query: bridge.send(Select(query.best.query)),
         )
         # A site's names begin with their camera's, and end in what tells them apart.
         self.view.setTextElideMode(Qt.TextElideMode.ElideLeft)

@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.reid.records import EpisodeRecord
+from rlgui.protocol.requests.consoles import ListEpisodes, ShowEpisode
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.formats import local_time
 from rlgui.ui.reid.marks import decision_mark
@@ -72,7 +73,7 @@ class Replays(QWidget):
             self.rankings.selectRow(0)
 
     def _list(self, best: EpisodeRecord) -> None:
-        self._bridge.send(requests.ListEpisodes(self._session_id, best.ranking_id))
+        self._bridge.send(ListEpisodes(self._session_id, best.ranking_id))
 
     def _show_episodes(self, event: events.EpisodesListed) -> None:
         if self.rankings.selected and self.rankings.selected.ranking_id == event.ranking_id:
@@ -82,7 +83,7 @@ class Replays(QWidget):
 
     def _replay(self) -> None:
         if episode := self.episodes.selected:
-            self._bridge.send(requests.ShowEpisode(self._session_id, episode.id))
+            self._bridge.send(ShowEpisode(self._session_id, episode.id))
 
 
 def _ranking_cells(best: EpisodeRecord) -> list[Cell]:

@@ -4,7 +4,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
+from rlgui.protocol.requests.consoles import ShowScene
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import draw_box, draw_frame, draw_line_of_text, fitted
 from rlgui.ui.theme import LARGE, colour
@@ -27,7 +28,7 @@ class Scenes(QDialog):
         self.scenes = {crop: self.scenes.get(crop) for crop in crops}
         for crop in crops:
             if self.scenes[crop] is None:
-                self._bridge.send(requests.ShowScene(*crop))
+                self._bridge.send(ShowScene(*crop))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         width = (self.width() - LARGE) / max(len(self.scenes), 1)

@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from rlgui.names import natural
-from rlgui.protocol.desk.people import PersonRow
 from rlgui.protocol.message import MOST_NAME, MOST_NOTE
 from rlgui.protocol.reid.detection import Detection, TracksForm
 from rlgui.protocol.reid.footage import Footage, Source
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
-from rlgui.protocol.reid.site import DescribeIdentity, Identity
-from rlgui.protocol.requests import Recognise
+from rlgui.protocol.requests.consoles import Recognise
+from rlgui.protocol.requests.identities import DescribeIdentity, Identity
+from rlgui.protocol.requests.people import PersonRow
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, Choice, label, panel, row

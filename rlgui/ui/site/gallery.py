@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QIcon, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from rlgui.protocol.reid.site import MOST_PICTURES, ShowPictures
+from rlgui.protocol.requests.identities import MOST_PICTURES, ShowPictures
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import plain_tip
 from rlgui.ui.widgets.photo import pixmap_of

@@ -6,10 +6,18 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QFrame
 
 from rlgui.names import counted
-from rlgui.protocol.calls import Erase
-from rlgui.protocol.desk.people import FindPeople, PersonRow
-from rlgui.protocol.reid import site
-from rlgui.protocol.reid.site import IdentityPage, Sighting, clock
+from rlgui.protocol.requests.claims import Erase
+from rlgui.protocol.requests.identities import (
+    DismissIdentity,
+    Identity,
+    IdentityPage,
+    SaveClip,
+    SaveReport,
+    Sighting,
+    SplitIdentity,
+    clock,
+)
+from rlgui.protocol.requests.people import FindPeople, PersonRow
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.site.forms import IdentityForm, SavingForm
 from rlgui.ui.site.gallery import Gallery, Tile
@@ -64,7 +72,7 @@ class IdentityView(QFrame):
         )
 
     @property
-    def _identity(self) -> site.Identity:
+    def _identity(self) -> Identity:
         assert self.page
         return self.page.identity
 
@@ -104,8 +112,8 @@ class IdentityView(QFrame):
         self.split.setEnabled(0 < len(keys) < len(self.strip.tiles))
         self.more.setEnabled(len(keys) == 1)
         timed = len(keys) == 1 and self._sighting(keys[0]).start is not None
-        self.clip.setEnabled(timed and allows(site.SaveClip))
-        self.report.setEnabled(allows(site.SaveReport))
+        self.clip.setEnabled(timed and allows(SaveClip))
+        self.report.setEnabled(allows(SaveReport))
         self.erase.setEnabled(allows(Erase))
 
     def _chosen(self) -> None:
@@ -128,10 +136,10 @@ class IdentityView(QFrame):
         self._bridge.send(FindPeople(), ask)
 
     def _split(self) -> None:
-        self.edit_wanted.emit(site.SplitIdentity(self._identity.id, tuple(self.strip.keys)))
+        self.edit_wanted.emit(SplitIdentity(self._identity.id, tuple(self.strip.keys)))
 
     def _dismiss(self) -> None:
-        self.edit_wanted.emit(site.DismissIdentity(self._identity.id, not self._identity.dismissed))
+        self.edit_wanted.emit(DismissIdentity(self._identity.id, not self._identity.dismissed))
 
     def _erase(self) -> None:
         erase_if_confirmed(self._bridge, self, Erase(identity=self._identity.id), self.erased.emit)
@@ -139,7 +147,7 @@ class IdentityView(QFrame):
     def _save_report(self) -> None:
         def save(blur: bool, clips: bool) -> None:
             if path := dialogs.choose_export_path(self, f"identity-{identity}", REPORT_FORMS):
-                self._bridge.send(site.SaveReport(identity, path, blur, clips), self._bridge.tell)
+                self._bridge.send(SaveReport(identity, path, blur, clips), self._bridge.tell)
 
         identity = self._identity.id
         self._ask_how(True, save)
@@ -149,9 +157,7 @@ class IdentityView(QFrame):
             if path := dialogs.choose_export_path(
                 self, f"sighting-{number}", {"Video (*.mp4)": "mp4"}
             ):
-                self._bridge.send(
-                    site.SaveClip(self._session, number, path, blur), self._bridge.tell
-                )
+                self._bridge.send(SaveClip(self._session, number, path, blur), self._bridge.tell)
 
         number = self.strip.keys[0]
         self._ask_how(False, save)

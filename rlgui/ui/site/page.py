@@ -5,9 +5,22 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from rlgui.errors import InputError
 from rlgui.names import counted
-from rlgui.protocol import events, requests
-from rlgui.protocol.reid import site
-from rlgui.protocol.reid.site import SITE, Identity, IdentityPage, Lookalikes, SiteView
+from rlgui.protocol import events
+from rlgui.protocol.requests.consoles import StartCameras, WatchSession
+from rlgui.protocol.requests.identities import (
+    POSSIBLE,
+    SITE,
+    FindIdentity,
+    Identity,
+    IdentityEdit,
+    IdentityPage,
+    Lookalikes,
+    MergeIdentities,
+    ShowIdentity,
+    ShowSite,
+    SiteView,
+    UndoEdit,
+)
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.site.gallery import Gallery, Tile
 from rlgui.ui.site.identity import IdentityView
@@ -60,14 +73,14 @@ class SitePage(QWidget):
         self.add = button("Add footage…", self.footage_wanted.emit, "primary")
         self.merge = button("Merge", self._merge, tip="The selected identities are one person")
         self.undo = button(
-            "Undo", lambda: self._edit(site.UndoEdit(self._session)), tip="Your last edit (Ctrl+Z)"
+            "Undo", lambda: self._edit(UndoEdit(self._session)), tip="Your last edit (Ctrl+Z)"
         )
         shortcut(self, "Ctrl+Z", self.undo.click)
         self.gallery.chosen.connect(self._ask_for_identity)
         self.identity.edit_wanted.connect(self._edit)
         self.identity.erased.connect(self._show_all)
         self.identity.sighting_sought.connect(
-            lambda at: self._find(site.FindIdentity(self._session, sighting=at))
+            lambda at: self._find(FindIdentity(self._session, sighting=at))
         )
         listing = panel(
             row((self.search, 1), self.dismissed),
@@ -108,14 +121,12 @@ class SitePage(QWidget):
 
     def _go_to_prompts(self) -> None:
         if self._open != self._session:
-            self._bridge.send(
-                requests.ResumeSession(self._session), lambda _: self.prompts_wanted.emit()
-            )
+            self._bridge.send(WatchSession(self._session), lambda _: self.prompts_wanted.emit())
         self.prompts_wanted.emit()
 
     def _ask(self) -> None:
         self._bridge.send(
-            site.ShowSite(self._open, self.search.text(), self.dismissed.isChecked()),
+            ShowSite(self._open, self.search.text(), self.dismissed.isChecked()),
             self._show_site,
         )
 
@@ -128,7 +139,7 @@ class SitePage(QWidget):
         self.view = view
         self._body.setCurrentIndex(view is not None)
         self._badge.setVisible(bool(view and view.simulated))
-        self.add.setEnabled(self._bridge.allows(requests.StartReview))
+        self.add.setEnabled(self._bridge.allows(StartCameras))
         for control in (self.prompts, self.by_photo):
             control.setVisible(view is not None)
         self._summary.setText(_summary(view) if view else "")
@@ -139,7 +150,7 @@ class SitePage(QWidget):
         tiles = [_tile(each) for each in self.view.identities] if self.view else []
         if found:
             tiles = [
-                _tile(e.identity, e.verdict + f", {e.chance:.0%}" * (e.chance <= site.POSSIBLE))
+                _tile(e.identity, e.verdict + f", {e.chance:.0%}" * (e.chance <= POSSIBLE))
                 for e in found.best
             ]
             key = "The figure is how often a stranger would look as alike."
@@ -160,7 +171,7 @@ class SitePage(QWidget):
         # Its buttons must not act on the identity that was selected before.
         self.identity.setEnabled(bool(page and keys[-1:] == [page.identity.id]))
         if keys:
-            self._bridge.send(site.ShowIdentity(keys[-1]), self._show_identity)
+            self._bridge.send(ShowIdentity(keys[-1]), self._show_identity)
         else:
             self.identity.clear()
 
@@ -171,9 +182,9 @@ class SitePage(QWidget):
 
     def _merge(self) -> None:
         first, *others = self.gallery.keys
-        self._edit(site.MergeIdentities(first, tuple(others)))
+        self._edit(MergeIdentities(first, tuple(others)))
 
-    def _edit(self, call: site.IdentityEdit | site.UndoEdit) -> None:
+    def _edit(self, call: IdentityEdit | UndoEdit) -> None:
         def done(identity: int) -> None:
             self._wanted = identity
             self._show_all()
@@ -183,11 +194,11 @@ class SitePage(QWidget):
     def _find_photo(self) -> None:
         if path := dialogs.choose_file(self, "A photo of the whole person", PHOTOS):
             try:
-                self._find(site.FindIdentity(self._session, photo_from(path)))
+                self._find(FindIdentity(self._session, photo_from(path)))
             except InputError as error:
                 self._bridge.announce(events.Notice(str(error)))
 
-    def _find(self, call: site.FindIdentity) -> None:
+    def _find(self, call: FindIdentity) -> None:
         def show(found: Lookalikes) -> None:
             self.found, self._wanted = found, found.best[0].identity.id if found.best else None
             self._list()

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
-from rlgui.protocol.reid.site import ShowVideo, Sighting, Still
+from rlgui.protocol.requests.identities import ShowVideo, Sighting, Still
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import draw_box
 from rlgui.ui.theme import SMALL, colour

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from rlgui.protocol.reid.site import Sighting, clock
+from rlgui.protocol.requests.identities import Sighting, clock
 from rlgui.ui.reid.marks import draw_line_of_text
 from rlgui.ui.theme import MEDIUM, colour
 from rlgui.ui.widgets.alignment import CENTRE, LEFT, RIGHT

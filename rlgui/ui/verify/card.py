@@ -8,7 +8,7 @@ from itertools import zip_longest
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QInputDialog, QSizePolicy, QStackedWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.message import MOST_NAME, ConsoleRequest
 from rlgui.protocol.records import (
     DEADLINE_OPERATOR,
@@ -18,6 +18,7 @@ from rlgui.protocol.records import (
     Decision,
     SampleRecord,
 )
+from rlgui.protocol.requests.consoles import GiveAnswer, Select
 from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL
@@ -81,7 +82,7 @@ class Card(QFrame):
         }
         self.person = button("Person", self._open_person, tip="Their page in People")
         self.back = button(
-            "Close", lambda: bridge.send(requests.Select(None)), tip="Back to the prompts (Esc)"
+            "Close", lambda: bridge.send(Select(None)), tip="Back to the prompts (Esc)"
         )
         self.undo = self._answering.undo
         shortcut(self, "Esc", self.back.click)
@@ -134,11 +135,11 @@ class Card(QFrame):
         if asking and was_empty:
             QApplication.alert(self.window())
 
-    def _answer(self, answer: Answer, named: str | None = None) -> requests.GiveAnswer:
+    def _answer(self, answer: Answer, named: str | None = None) -> GiveAnswer:
         """It replaces only an answer that the card has shown."""
         assert self.inspection is not None
         sample = self.inspection.sample
-        return requests.GiveAnswer(sample.id, answer, named, replace=sample.answer is not None)
+        return GiveAnswer(sample.id, answer, named, replace=sample.answer is not None)
 
     def _show_candidates(self, names: list[str]) -> None:
         for made, name in zip_longest(self.candidates, names if self._identify else ()):

@@ -3,9 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSlider
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.requests.consoles import FASTEST, Play, SetPace, StepOnce
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.formats import progress_text
 from rlgui.ui.preferences import Preferences
@@ -14,7 +15,7 @@ from rlgui.ui.verify.trade_off import TradeOffDialog
 from rlgui.ui.widgets.basics import Line, button, column, holder, label, row, shortcut
 from rlgui.ui.widgets.control_bar import ControlBar
 
-SPEEDS = (0.5, 1, 2, 5, 10, 25, 100, 250, 1000, requests.FASTEST)
+SPEEDS = (0.5, 1, 2, 5, 10, 25, 100, 250, 1000, FASTEST)
 
 _FIRST_SPEED = 5
 _STATES = {"paused": "Paused", "held": "Held for your answer", "ended": "The stream has ended"}
@@ -28,7 +29,7 @@ class VerifyControls(ControlBar):
         self.totals, self.state = label(), Line("muted")
         self.play = button("Play", self._toggle, tip="Play or pause (P)")
         self.play.setFixedWidth(96)
-        self.step = button("Step", lambda: bridge.send(requests.StepOnce()), tip="One sample (.)")
+        self.step = button("Step", lambda: bridge.send(StepOnce()), tip="One sample (.)")
         self.speed = QSlider(Qt.Orientation.Horizontal)
         self.speed.setMaximum(len(SPEEDS) - 1)
         self.speed.setPageStep(1)
@@ -67,8 +68,8 @@ class VerifyControls(ControlBar):
         self._admins += [self.play, self.step, self.speed, self.strictness]
 
     @property
-    def pace(self) -> requests.SetPace:
-        return requests.SetPace(SPEEDS[self.speed.value()], self._preferences.pause_on_prompt)
+    def pace(self) -> SetPace:
+        return SetPace(SPEEDS[self.speed.value()], self._preferences.pause_on_prompt)
 
     def send_pace(self) -> None:
         self._show_speed()
@@ -77,10 +78,10 @@ class VerifyControls(ControlBar):
 
     def _show_speed(self) -> None:
         speed = self.pace.per_second
-        self._speed_text.setText("fastest" if speed == requests.FASTEST else f"{speed:g}/s")
+        self._speed_text.setText("fastest" if speed == FASTEST else f"{speed:g}/s")
 
     def _toggle(self) -> None:
-        self._bridge.send(requests.Play(not self._playing))
+        self._bridge.send(Play(not self._playing))
 
     def _show_session(self, session: SessionRecord) -> list[str]:
         settings, source = session.settings, session.source
@@ -101,7 +102,7 @@ class VerifyControls(ControlBar):
         self._playing = status.stream in ("playing", "held")
         self.play.setText("❚❚  Pause" if self._playing else "▶  Play")
         for control in (self.play, self.step):
-            control.setEnabled(status.stream != "ended" and self._bridge.allows(requests.Play))
+            control.setEnabled(status.stream != "ended" and self._bridge.allows(Play))
         live = "● Live" if status.total is None else ""
         self.state.setText("" if self._handed_in else _STATES.get(status.stream, live))
         chosen = f" {status.strictness:+g}" if status.strictness else ""

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import (
 )
 
 from rlgui.names import natural
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.records import Narrowing, SampleFilter
+from rlgui.protocol.requests.consoles import ListSamples, Select
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL, colour
 from rlgui.ui.verify.incoming_model import (
@@ -100,11 +101,11 @@ class Incoming(QFrame):
                 self.model.update(sample)
 
     def _ask(self, before: int | None) -> None:
-        self._bridge.send(requests.ListSamples(self.narrowing, before))
+        self._bridge.send(ListSamples(self.narrowing, before))
 
     def _selection_changed(self) -> None:
         if sample := self.view.selected:
-            self._bridge.send(requests.Select(sample.id))
+            self._bridge.send(Select(sample.id))
 
     def _take(self, listed: events.SamplesListed) -> None:
         scroll = self.view.verticalScrollBar()

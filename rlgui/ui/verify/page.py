@@ -3,8 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.requests.consoles import InspectTree
 from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
@@ -96,4 +97,4 @@ class VerifyPage(QStackedWidget):
         self.card.outside.set_side(LARGE_SIDE if folded else SIDE)
 
     def _inspect_tree(self, sample_id: int, tree: int) -> None:
-        self._bridge.send(requests.InspectTree(sample_id, tree))
+        self._bridge.send(InspectTree(sample_id, tree))

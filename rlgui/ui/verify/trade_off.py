@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSlider, QSpinBox, QWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.controls import MOST_DEADLINE, MOST_REJECTS, Controls, Deadline, Hold
+from rlgui.protocol.requests.consoles import Adjust, ShowTradeOff
 from rlgui.protocol.verify.settings import Copies
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import STRETCH, Choice, label, row
@@ -78,7 +79,7 @@ class TradeOffDialog(Form):
         bridge.on(events.TradeOffShown, self._show)
 
     def open(self) -> None:
-        self._bridge.send(requests.ShowTradeOff())
+        self._bridge.send(ShowTradeOff())
         super().open()
         self.slider.setFocus()
 
@@ -92,7 +93,7 @@ class TradeOffDialog(Form):
                 deadline=Deadline(self.deadline.value(), _RULES[self.rule.currentIndex()]),
                 hold=Hold(self.hold_after.value(), self.hold_for.value()),
             )
-            self._bridge.send(requests.Adjust(controls))
+            self._bridge.send(Adjust(controls))
         super().accept()
 
     def _show(self, event: events.TradeOffShown) -> None:

@@ -5,7 +5,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QDialog, QSpinBox, QWidget
 
 from rlgui.arrays import Floats
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
+from rlgui.protocol.requests.consoles import InspectTree
 from rlgui.protocol.verify.cards import TreeView
 from rlgui.protocol.verify.edits import Edit
 from rlgui.ui.bridge import Bridge
@@ -55,7 +56,7 @@ class TreeInspector(QDialog):
 
     def _ask(self, number: int) -> None:
         if self.view:
-            self._bridge.send(requests.InspectTree(self.view.inspection.sample.id, number - 1))
+            self._bridge.send(InspectTree(self.view.inspection.sample.id, number - 1))
 
     def _show_tree(self, view: TreeView) -> None:
         self.view = view

@@ -6,9 +6,10 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QProgressBar
 
 from rlgui.names import tidy_name
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.free_text import ENROLMENT_HOP, ENROLMENT_KEYS, FREE_TEXT, KEYS
 from rlgui.protocol.records import Decision, SessionRecord
+from rlgui.protocol.requests.consoles import ClaimTyped, EnrolTyped
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE
 from rlgui.ui.verify.free_text_field import FreeTextField
@@ -121,12 +122,12 @@ class TypingPanel(QFrame):
             self._advise("Give a name first.")
             return
         if self._claims:
-            self._bridge.send(requests.ClaimTyped(who, list(entry), self._episode))
+            self._bridge.send(ClaimTyped(who, list(entry), self._episode))
         else:
             self._entries.setdefault(who, []).append(entry)
             if len(self._entries[who]) >= (_WINDOWS if self._free else ENTRIES):
                 entries = list(map(list, self._entries[who]))
-                self._bridge.send(requests.EnrolTyped(who, entries, self.again.isChecked()))
+                self._bridge.send(EnrolTyped(who, entries, self.again.isChecked()))
                 self.again.setChecked(False)
                 self.free_field.restart()
         self._advise()

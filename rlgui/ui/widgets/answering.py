@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from rlgui.protocol.events import Notice
 from rlgui.protocol.message import ConsoleRequest
-from rlgui.protocol.requests import Undo
+from rlgui.protocol.requests.consoles import Undo
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import USUAL, button, shortcut
 

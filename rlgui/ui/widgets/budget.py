@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from rlgui.protocol.controls import Controls
-from rlgui.protocol.requests import Adjust
+from rlgui.protocol.requests.consoles import Adjust
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 

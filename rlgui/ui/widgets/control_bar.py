@@ -2,9 +2,10 @@
 
 from PySide6.QtWidgets import QWidget
 
-from rlgui.protocol import events, requests
+from rlgui.protocol import events
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.requests.consoles import Adjust
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.widgets.basics import Line, label, row
@@ -39,7 +40,7 @@ class ControlBar(QWidget):
             self.badge.setVisible(session.simulated)
             self.export.set_session(session)
             for control in self._admins:
-                control.setEnabled(self._bridge.allows(requests.Adjust))
+                control.setEnabled(self._bridge.allows(Adjust))
 
     def _status_changed(self, status: events.Status) -> None:
         if self._open:

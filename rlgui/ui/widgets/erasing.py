@@ -6,8 +6,8 @@ from dataclasses import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from rlgui.protocol.calls import Erase, ErasureReport
 from rlgui.protocol.events import Notice
+from rlgui.protocol.requests.claims import Erase, ErasureReport
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
 

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QWidget
 
 from rlgui.errors import InputError
 from rlgui.files import replacing
-from rlgui.protocol.calls import FetchExport
 from rlgui.protocol.events import Notice
 from rlgui.protocol.exports import TABLES_OF, LogTable, Outcome, Selection, SessionKind
 from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.requests import Export
+from rlgui.protocol.requests.claims import FetchExport
+from rlgui.protocol.requests.consoles import Export
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import Choice, row

@@ -7,7 +7,7 @@ import numpy as np
 from rlgui.arrays import Floats, Ints, State
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.compiled import compiled
-from rlgui.verify.default.gallery import Gallery
+from rlgui.verify.default.references import References
 from rlgui.verify.records import Role
 from rlgui.verify.trees.descent import descend
 from rlgui.verify.trees.forest import GENUINE, IMPOSTOR, Forest
@@ -41,8 +41,8 @@ def vote(forest: Forest, point: Floats) -> tuple[Ints, Floats, float]:
 class Forests:
     """A forest parts a person's references from a cohort of other people's samples."""
 
-    def __init__(self, gallery: Gallery, settings: Settings) -> None:
-        self._gallery, self._settings = gallery, settings
+    def __init__(self, references: References, settings: Settings) -> None:
+        self._references, self._settings = references, settings
         self._held: dict[int, Forest] = {}  # the latest to be used comes last
         self._learned: dict[int, int] = {}  # samples, since each was grown whole
 
@@ -80,7 +80,7 @@ class Forests:
 
     def grow(self, person: int, trees: int, without: Collection[int] = ()) -> Forest:
         """`without` are people who are left out of the cohort, as if they were strangers."""
-        settings, record = self._settings, self._gallery.records[person]
+        settings, record = self._settings, self._references.records[person]
         rng = np.random.default_rng([settings.seed, len(record.digests), int(record.roles.sum())])
         genuine = record.points[record.is_reference]
         genuine = genuine.repeat(max(_LEAST_MASS // len(genuine), 1), 0)
@@ -92,14 +92,16 @@ class Forests:
         return forest
 
     def _others(self, person: int, without: Collection[int], rng: np.random.Generator) -> Floats:
-        gallery, constants = self._gallery, self._settings.constants
-        drawn = rng.choice(len(gallery.people), min(len(gallery.people), _COHORT_PEOPLE), False)
-        others = [gallery.people[at] for at in drawn]
-        records = [gallery.records[each] for each in others if each not in (person, *without)]
+        references, constants = self._references, self._settings.constants
+        drawn = rng.choice(
+            len(references.people), min(len(references.people), _COHORT_PEOPLE), False
+        )
+        others = [references.people[at] for at in drawn]
+        records = [references.records[each] for each in others if each not in (person, *without)]
         parts = [each.points[each.is_reference | each.unknown] for each in records]
-        if len(gallery.people) < constants.least_people:
-            generated = gallery.generated(person, constants.cohort, rng)
-            parts.append(gallery.space.project(generated))
+        if len(references.people) < constants.least_people:
+            generated = references.generated(person, constants.cohort, rng)
+            parts.append(references.space.project(generated))
         points = np.concatenate(parts)
         return np.asarray(rng.choice(points, min(len(points), constants.cohort), replace=False))
 

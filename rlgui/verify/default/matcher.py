@@ -12,8 +12,8 @@ from rlgui.arrays import Bools, Floats, Ints, State
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.verify.default.calibration import STAND_INS, Calibration
 from rlgui.verify.default.forests import Forests, vote
-from rlgui.verify.default.gallery import Gallery
 from rlgui.verify.default.neighbours import local_centre, own_distance
+from rlgui.verify.default.references import References
 from rlgui.verify.records import Record, Role
 from rlgui.verify.trees.forest import Forest
 
@@ -40,8 +40,8 @@ class Matcher:
 
     def __init__(self, records: dict[int, Record], width: int, settings: Settings) -> None:
         self._records, self._settings, self._constants = records, settings, settings.constants
-        self.gallery = Gallery(records, width, settings.constants)
-        self.forests = Forests(self.gallery, settings)
+        self.references = References(records, width, settings.constants)
+        self.forests = Forests(self.references, settings)
         self.calibration = Calibration()
         self._rng = np.random.default_rng([settings.seed, 3])
         self._fitted_people = 0
@@ -55,9 +55,9 @@ class Matcher:
             yield from self.fit()
         else:
             self.forests.drop(people)
-            yield from self.gallery.place(people)
+            yield from self.references.place(people)
         for person in people:
-            self.gallery.recognise(person, self._records[person].is_reference)
+            self.references.recognise(person, self._records[person].is_reference)
             yield 1.0
         # Such forests are grown now, while no answer can have reached the records.
         for person in self._records if self._settings.edits_only else ():
@@ -66,7 +66,7 @@ class Matcher:
 
     def fit(self) -> Iterator[float]:
         """Derive everything from the records anew. Yields the share that is done."""
-        yield from (share / 2 for share in self.gallery.fit())
+        yield from (share / 2 for share in self.references.fit())
         self.forests.drop(self._records)
         self._fitted_people = len(self._records)
         if self._settings.edits_only:
@@ -93,7 +93,7 @@ class Matcher:
     def note_learned(self, person: int, samples: int, shown_wrong: bool = False) -> None:
         """Keep the trees in step with a record. Those `shown_wrong` are regrown sooner."""
         self._records[person].trim(self._constants)
-        self.gallery.note_references(person)
+        self.references.note_references(person)
         self.forests.refresh(person, samples + (self._constants.haste if shown_wrong else 0))
 
     def own_score(
@@ -104,7 +104,9 @@ class Matcher:
         distance, rows, weights = local_centre(
             record.points, references, point, constants.neighbours, constants.sharpness
         )
-        plain = own_distance(record.values, rows, weights, values, self.gallery.deviations(person))
+        plain = own_distance(
+            record.values, rows, weights, values, self.references.deviations(person)
+        )
         score = constants.rival_weight * math.log(distance) + constants.own_weight * math.log(plain)
         return score, distance
 
@@ -116,18 +118,20 @@ class Matcher:
         forest: Forest,
         without: Collection[int] = (),
     ) -> Comparison:
-        constants, gallery, record = self._constants, self.gallery, self._records[person]
+        constants, references, record = self._constants, self.references, self._records[person]
         leaves, outputs, output = vote(forest, point)
-        people = [distance for distance, _ in gallery.nearest_people(point, (person, *without))]
-        impostors = gallery.distance(record.points, record.roles == Role.IMPOSTOR.value, point)
+        people = [distance for distance, _ in references.nearest_people(point, (person, *without))]
+        impostors = references.distance(record.points, record.roles == Role.IMPOSTOR.value, point)
         own, distance = self.own_score(person, values, point, record.is_reference)
-        others = [*people, impostors, gallery.stranger_distance(point, person)]
+        others = [*people, impostors, references.stranger_distance(point, person)]
         rivals = self._mean_rival(others, distance)
-        if people and people[0] > constants.farthest_rival * gallery.usual_rival:
+        if people and people[0] > constants.farthest_rival * references.usual_rival:
             # Where nobody else has been, as in a new pocket, anyone would seem to be the one person
             # who has. So the sample must also pass among the rivals that they have at home.
             home = self._taken_home(record, point)
-            at_home = [distance for distance, _ in gallery.nearest_people(home, (person, *without))]
+            at_home = [
+                distance for distance, _ in references.nearest_people(home, (person, *without))
+            ]
             rivals = min(rivals, self._mean_rival(at_home, distance))
             output = max(output, vote(forest, home)[2])
         trees = constants.tree_weight * math.log(output / (1 - output))
@@ -138,7 +142,7 @@ class Matcher:
 
     def _taken_home(self, record: Record, point: Floats) -> Floats:
         """The point, moved as far as its local centre lies from the person's enrolment."""
-        centre = self.gallery.centre(record.points, record.is_reference, point)
+        centre = self.references.centre(record.points, record.is_reference, point)
         enrolled = record.points[record.roles == Role.ENROLLED]
         return point - centre + enrolled.mean(0) if len(enrolled) else point
 
@@ -148,7 +152,7 @@ class Matcher:
         Being far from everyone else is no merit, so none lies much farther than rivals usually do.
         """
         constants = self._constants
-        farthest = max(constants.farthest_rival * self.gallery.usual_rival, own)
+        farthest = max(constants.farthest_rival * self.references.usual_rival, own)
         nearest = sorted([*distances, *[farthest] * constants.rivals])[: constants.rivals]
         power = constants.rival_sharpness
         return float(
@@ -160,13 +164,13 @@ class Matcher:
 
         Stand-ins are enrolled people who are left out of the models, as if they were strangers.
         """
-        gallery, rng = self.gallery, self._rng
-        count = min(_TRIAL_PEOPLE, len(gallery.people) // 4)
-        drawn = rng.choice(len(gallery.people), count + 1, replace=False)
-        claimed, *stand_ins = (gallery.people[at] for at in drawn.tolist())
-        if len(gallery.people) < self._constants.least_people:
+        references, rng = self.references, self._rng
+        count = min(_TRIAL_PEOPLE, len(references.people) // 4)
+        drawn = rng.choice(len(references.people), count + 1, replace=False)
+        claimed, *stand_ins = (references.people[at] for at in drawn.tolist())
+        if len(references.people) < self._constants.least_people:
             stand_ins = []
-            trials = [((), values) for values in gallery.generated(claimed, _TRIAL_SCORES, rng)]
+            trials = [((), values) for values in references.generated(claimed, _TRIAL_SCORES, rng)]
         else:
             latest = 2 * self._constants.neighbours
             trials = [
@@ -178,14 +182,14 @@ class Matcher:
         def score(person: int, values: Floats, without: Collection[int]) -> float:
             if person not in forests:
                 forests[person] = self.forests.grow(person, _TRIAL_TREES, stand_ins)
-            point = gallery.space.project(values)
+            point = references.space.project(values)
             return self._scored(person, values, point, forests[person], without).evidence
 
         def taken_for(values: Floats, without: Collection[int]) -> int:
             """With no claim, a stranger is taken for whoever is most like them."""
             if not self._settings.identify:
                 return int(claimed)
-            return int(gallery.nearest_people(gallery.space.project(values), without)[0][1])
+            return int(references.nearest_people(references.space.project(values), without)[0][1])
 
         with self._holding_out(claimed) as own:
             held_out = [score(claimed, values, ()) for values in own]
@@ -198,7 +202,7 @@ class Matcher:
     def _holding_out(self, person: int) -> Iterator[Floats]:
         """Some of a person's references, which meanwhile do not count as such."""
         record = self._records[person]
-        self.gallery.deviations(person)  # now, or they would be kept as they are without these
+        self.references.deviations(person)  # now, or they would be kept as they are without these
         roles, rows = record.roles.copy(), np.flatnonzero(record.is_reference)
         count = min(_TRIAL_OWN, len(rows) // MIN_ENROLMENT)
         rows = rows[self._rng.integers(len(rows) - count + 1) :][:count]
@@ -210,7 +214,7 @@ class Matcher:
 
     def state(self) -> State:
         return {
-            "gallery": self.gallery.state(),
+            "gallery": self.references.state(),
             "forests": self.forests.state(),
             "rng": dict(self._rng.bit_generator.state),
             "fitted_people": self._fitted_people,
@@ -218,7 +222,7 @@ class Matcher:
 
     def restore(self, state: State) -> None:
         """The records must have been restored."""
-        self.gallery.restore(state["gallery"])
+        self.references.restore(state["gallery"])
         self.forests.restore(state["forests"])
         self._rng.bit_generator.state = state["rng"]
         self._fitted_people = state["fitted_people"]

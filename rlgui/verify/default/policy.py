@@ -27,13 +27,17 @@ class Policy:
     """Raises the bar where the evidence alone would be too kind to an attacker."""
 
     def __init__(self, matcher: Matcher, reliability: Reliability, settings: Settings) -> None:
-        self._matcher, self._gallery, self._identifies = matcher, matcher.gallery, settings.identify
+        self._matcher, self._references, self._identifies = (
+            matcher,
+            matcher.references,
+            settings.identify,
+        )
         self._reliability, self._constants = reliability, settings.constants
-        self._sources = Sources(matcher.gallery, settings.constants)
+        self._sources = Sources(matcher.references, settings.constants)
         self.corrected_at: float | None = None  # the latest refused claim that got a Yes
 
     def judge(self, person: int, claim: Claim, point: Floats, found: Comparison) -> Judgement:
-        record, constants = self._gallery.records[person], self._constants
+        record, constants = self._references.records[person], self._constants
         # How much higher the evidence would be with only the references that someone vouched for.
         reliance = self._matcher.own_score(person, claim.values, point, record.is_trusted)[0]
         reliance -= found.own_score
@@ -66,7 +70,7 @@ class Policy:
 
     def may_learn(self, assessment: Assessment, accepted: bool) -> bool:
         """Whether a claim with no answer may be remembered for what it was taken for."""
-        record, time = self._gallery.records[assessment.person], assessment.claim.time
+        record, time = self._references.records[assessment.person], assessment.claim.time
         if assessment.claim.missing:
             return False
         refused = self._lately_refused(record, time)
@@ -76,7 +80,7 @@ class Policy:
             return True
         # A source that keeps failing is not learned on the occasions when it gets in.
         to_trusted, to_refused = (
-            self._gallery.distance(record.points, rows, assessment.point)
+            self._references.distance(record.points, rows, assessment.point)
             for rows in (record.is_trusted, refused)
         )
         return to_trusted < self._constants.clearly_nearer * to_refused
@@ -99,7 +103,7 @@ class Policy:
 
         An attacker's own successes would otherwise pave the way for the next.
         """
-        record = self._gallery.records[person]
+        record = self._references.records[person]
         since = time - self._constants.probation_days * _DAY
         fresh = (record.roles == Role.ACCEPTED.value) & (record.times > since)
         if not fresh.any():
@@ -117,7 +121,7 @@ class Policy:
         constants = self._constants
 
         def nearer_to(rows: Bools) -> float:
-            distance = self._gallery.distance(record.points, rows, point)
+            distance = self._references.distance(record.points, rows, point)
             return math.log(found.distance / distance) if distance < math.inf else -math.inf
 
         impostors = record.roles == Role.IMPOSTOR.value

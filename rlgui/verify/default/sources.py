@@ -6,20 +6,20 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats
 from rlgui.protocol.verify.constants import Constants
-from rlgui.verify.default.gallery import Gallery
 from rlgui.verify.default.neighbours import squared_distances
+from rlgui.verify.default.references import References
 from rlgui.verify.records import Record, Role
 
 
 class Sources:
     """Each method changes nothing, and `samples` are the ids of the claim that is asked about."""
 
-    def __init__(self, gallery: Gallery, constants: Constants) -> None:
-        self._gallery, self._constants = gallery, constants
+    def __init__(self, references: References, constants: Constants) -> None:
+        self._references, self._constants = references, constants
 
     def nearly_a_copy(self, person: int, values: Floats, point: Floats) -> bool:
         """Whether the sample is nearer to an earlier one than anybody can repeat themselves."""
-        record, deviations = self._gallery.records[person], self._gallery.deviations(person)
+        record, deviations = self._references.records[person], self._references.deviations(person)
         nearest = squared_distances(record.points, np.ones(len(record.roles), bool), point).argmin()
         offsets = (np.abs(values - record.values[nearest]) / deviations)[deviations < np.inf]
         if not len(offsets):
@@ -30,15 +30,15 @@ class Sources:
 
     def is_one_of_a_run(self, person: int, samples: Collection[int], point: Floats) -> bool:
         """Whether the sample is like the claims just before it that the model did not take up."""
-        record = self._gallery.records[person]
+        record = self._references.records[person]
         latest = self._latest(record, samples)
         latest &= (record.roles != Role.ENROLLED) & (record.roles != Role.ACCEPTED)
-        distance = self._gallery.distance(record.points, latest, point)
-        return distance < self._constants.one_source * self._gallery.usual
+        distance = self._references.distance(record.points, latest, point)
+        return distance < self._constants.one_source * self._references.usual
 
     def was_just_answered(self, person: int, samples: Collection[int], point: Floats) -> bool:
         """Whether the sample is as like the name's latest answered claims as like the enrolment."""
-        record, distance = self._gallery.records[person], self._gallery.distance
+        record, distance = self._references.records[person], self._references.distance
         answered = record.is_answered & self._latest(record, samples)
         enrolled = distance(record.points, record.roles == Role.ENROLLED, point)
         return distance(record.points, answered, point) < self._constants.one_source * enrolled
@@ -50,7 +50,7 @@ class Sources:
         if len(latest) < 2 * half:
             return False
         scatter = np.sort(np.abs(latest[half:] - latest[:half]).sum(1))[-2] / latest.shape[1]
-        return bool(scatter**2 / 2 < self._constants.one_source * self._gallery.usual)
+        return bool(scatter**2 / 2 < self._constants.one_source * self._references.usual)
 
     def run_of_noes(self, record: Record) -> Bools:
         """The latest answered samples, if they came one after another and all got a No."""

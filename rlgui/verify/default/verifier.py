@@ -49,7 +49,7 @@ class DefaultVerifier(BaseVerifier):
         self._constants = settings.constants
         self.matcher = Matcher(self.records, width, settings)
         self._policy = Policy(self.matcher, self.reliability, settings)
-        self._sources = Sources(self.matcher.gallery, settings.constants)
+        self._sources = Sources(self.matcher.references, settings.constants)
         self._learning = Learning(self.matcher, settings.constants)
 
     def _enrol(self, people: dict[int, Floats]) -> Iterator[float]:
@@ -59,7 +59,7 @@ class DefaultVerifier(BaseVerifier):
         self.matcher.forests.use(person)
 
     def _assess(self, person: int, claim: Claim) -> Assessment:
-        point = self.matcher.gallery.space.project(claim.values)
+        point = self.matcher.references.space.project(claim.values)
         if self.settings.edits_only:
             leaves, outputs, score = vote(self.forest(person), point)
             return Assessment(person, claim, point, leaves, outputs, score, 0.5, -abs(score - 0.5))
@@ -131,8 +131,8 @@ class DefaultVerifier(BaseVerifier):
         return super()._is_copy(assessment) or self._sources.nearly_a_copy(person, values, point)
 
     def shortlist(self, values: Floats, count: int) -> list[int]:
-        gallery = self.matcher.gallery
-        nearest = gallery.nearest_people(gallery.space.project(values), without=())
+        references = self.matcher.references
+        nearest = references.nearest_people(references.space.project(values), without=())
         return [person for _, person in nearest[:count]]
 
     def expected_errors(self, strictnesses: Floats) -> Floats:
@@ -245,7 +245,7 @@ class DefaultVerifier(BaseVerifier):
             self.matcher.restore(state["matcher"])
 
     def derive(self) -> Iterator[float]:
-        if self.records and not self.matcher.gallery.people:
+        if self.records and not self.matcher.references.people:
             yield from self.matcher.fit()
 
 

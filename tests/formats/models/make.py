@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from rlgui.engine.verify.starting import start_session
+from rlgui.engine.verify.factory import start_session
 from rlgui.jobs import finish
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import Answer

@@ -1,0 +1,106 @@
+"""Gathers an episode's frames and candidates. It reads the log, and never a model."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rlgui.arrays import Ints, Pixels
+from rlgui.errors import InputError
+from rlgui.inputs.cameras.frames import read_frame, resized
+from rlgui.inputs.video.scenes import SCENE_FILE
+from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.reid.cameras import Tracklet
+from rlgui.protocol.reid.cards import CANDIDATES_SHOWN, Candidate, EpisodeView, Film, MatchView
+from rlgui.protocol.reid.records import EpisodeRecord
+from rlgui.protocol.reid.steps import FRAME_FIELDS, Steps
+from rlgui.store.reid.log import ReidLog
+
+if TYPE_CHECKING:
+    from rlgui.engine.cameras.session import AnswerableSession
+
+# A film of thousands of large frames would hold up the worker and fill the memory.
+_READ_FRAMES, _UNREAD_FRAMES = 400, 40
+_LARGE, _SMALL = 512, 96
+
+
+def view_episode(log: ReidLog, episode: EpisodeRecord, session: SessionRecord) -> EpisodeView:
+    steps = log.steps(episode.id)
+    query, gallery = (
+        _film(log.tracklets(number)[0], steps[field], (session.id, number))
+        for number, field in zip((episode.query, episode.gallery), FRAME_FIELDS, strict=True)
+    )
+    limit = min(session.settings["max_steps"], max(len(query.frames), len(gallery.frames)))
+    rivals = log.candidates(episode.ranking_id, 1, 2)
+    rival = next((each for each in rivals if each.rank != episode.rank), None)
+    story = limit, _clearest(steps, (query, gallery)), rival, session.settings["all_frames"]
+    return EpisodeView(episode, steps, (query, gallery), session.simulated, *story)
+
+
+def view_match(
+    session: "AnswerableSession", number: int, rank: int | None, is_next: bool
+) -> MatchView:
+    """Without a rank: the confirmed match, or else the best candidate not yet ruled out."""
+    query, log = session.queries[number], session.log
+    ranking, size = query.best.ranking_id, log.size(query.best.ranking_id)
+    if rank is None:
+        ranks = log.ranks(ranking, list(query.verdicts))
+        confirmed = [rank for gallery, rank in ranks.items() if query.verdicts[gallery]]
+        rank = min(confirmed or set(range(1, len(ranks) + 2)) - set(ranks.values()))
+        rank = 1 if rank > size or log.is_site or (query.outcome and not confirmed) else rank
+    rank = min(max(rank, 1), size)
+    first = rank - (rank - 1) % CANDIDATES_SHOWN
+    page = log.candidates(ranking, first, first + CANDIDATES_SHOWN - 1)
+    candidates = tuple(
+        Candidate(
+            episode,
+            portrait(session.features.tracklets[episode.gallery]),
+            query.verdicts.get(episode.gallery),
+        )
+        for episode in page
+    )
+    view = view_episode(log, page[rank - first], session.record)
+    return MatchView(view, query, candidates, size, is_next)
+
+
+def _film(tracklet: Tracklet, read: Ints, place: tuple[int, int]) -> Film:
+    used = list(dict.fromkeys(read.tolist()))
+    unused = np.setdiff1d(np.arange(tracklet.length), used).tolist()
+    heights = dict.fromkeys(used[:_READ_FRAMES], _LARGE)
+    heights |= dict.fromkeys(unused[:_UNREAD_FRAMES], _SMALL)
+    images, problems = {}, []
+    for frame, height in heights.items() if tracklet.files else ():
+        try:
+            images[frame] = _image(tracklet, frame, height)
+        except InputError as error:
+            problems.append(str(error))
+    more = f" (and {len(problems) - 1} more frames)" if len(problems) > 1 else ""
+    problem = problems[0] + more if problems else None
+    files = tracklet.files or tuple(f"row {row + 1}" for row in range(tracklet.length))
+    scenes = place if (tracklet.path / SCENE_FILE).is_file() else None
+    return Film(tracklet.label, (*used, *unused), files, images, problem, scenes)
+
+
+def _clearest(steps: Steps, films: tuple[Film, Film]) -> int:
+    """The step whose frames are most like their tracklets' usual ones, and so not hidden."""
+    oddness = np.zeros(len(steps))
+    for film, field in zip(films, FRAME_FIELDS, strict=True):
+        if small := {frame: resized(image, 16, 8) for frame, image in film.images.items()}:
+            usual = np.median(list(small.values()), 0)
+            odd = {frame: np.abs(image - usual).mean() for frame, image in small.items()}
+            oddness += [odd.get(frame, 255) for frame in steps[field].tolist()]
+    return len(steps) - 1 - int(oddness[::-1].argmin())
+
+
+def portrait(tracklet: Tracklet) -> Pixels | None:
+    """A frame that cannot be read is reported when its episode is opened."""
+    try:
+        return _image(tracklet, tracklet.length // 2, 2 * _SMALL) if tracklet.files else None
+    except InputError:
+        return None
+
+
+def _image(tracklet: Tracklet, frame: int, most: int) -> Pixels:
+    image, _ = read_frame(tracklet.path / tracklet.files[frame], tracklet.digests[frame])
+    if (shrink := most / max(image.shape[:2])) >= 1:
+        return image
+    return resized(image, *(max(round(side * shrink), 1) for side in image.shape[:2]))

@@ -1,0 +1,175 @@
+"""A site's metric, its sightings as points under it, and the agent that plays their episodes."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+import torch
+
+from rlgui.arrays import Floats, Ints
+from rlgui.engine.cameras.features import Features
+from rlgui.errors import InputError
+from rlgui.inputs.cameras.frames import FramesGone
+from rlgui.jobs import Job, Progress, reported_as
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.reid.steps import Steps
+from rlgui.reid.calibration import FRAMES
+from rlgui.reid.default_agent import pretrained_weights
+from rlgui.reid.episode import Side, unit
+from rlgui.reid.frame_points import FramePoints, reading_order
+from rlgui.reid.matcher import Matcher
+from rlgui.reid.model import new_agent
+from rlgui.reid.scale import Scale, measure_scale
+from rlgui.reid.space import FEW_TRACKLETS, Metric, fit_space
+from rlgui.store.reid.log import ReidLog
+from rlgui.store.site.journal import SiteJournal
+from rlgui.store.site.reading import SiteLog
+
+_CALIBRATED_ON, _AT_ONCE = 512, 500
+# It is fitted anew once the site has grown by this much, until it is large.
+_GROWTH = 1.5
+POINT = np.dtype("<f4")
+_order = lru_cache(1024)(reading_order)
+
+
+class SiteMetric:
+    """Of the sightings `numbers`. Its methods take places in those."""
+
+    def __init__(
+        self, features: Features, numbers: Ints, cameras: Ints, space: Metric, means: Floats
+    ) -> None:
+        self._features, self.numbers, self._means = features, numbers, means
+        self.cameras = np.unique(cameras, return_inverse=True)[1]
+        seen = (means[self.cameras == at] for at in range(self.cameras.max() + 1))
+        self._centres = np.array([(e if len(e) >= FEW_TRACKLETS else means).mean(0) for e in seen])
+        self._space = replace(space, centres=self._centres @ space.basis.T)
+        self._mean, self._whitening = space.centres.mean(0), space.whitening()
+        self.points = unit((means - self._centres[self.cameras]) @ self._whitening)
+        self._scale: Scale | None = None
+
+    @classmethod
+    def open(
+        cls,
+        features: Features,
+        numbers: Ints,
+        cameras: Ints,
+        logs: tuple[ReidLog, SiteLog],
+        journal: SiteJournal,
+    ) -> Job["SiteMetric"]:
+        """What it has to work out is logged, so that the frames are read only once."""
+        state, stored = logs[0].calibration(), [point for (point,) in logs[1].rows("point")]
+        if not state or _GROWTH * state["count"] <= min(len(numbers), _CALIBRATED_ON):
+            places = np.unique(np.linspace(0, len(numbers) - 1, _CALIBRATED_ON).astype(int))
+            frames = yield from _first_frames(features, numbers[places])
+            read = [at for at, each in enumerate(frames) if each is not None]
+            if not read:
+                raise InputError(features.tracklets[numbers[0]].path, "cannot be read any more")
+            yield Progress("Calibrating")
+            kept = [each for each in frames if each is not None]
+            space = fit_space(kept, cameras[places[read]], None)
+            state, stored = {"space": vars(space), "count": len(places)}, [None] * len(stored)
+            journal.change({at: {"point": None} for at in range(len(stored))})
+            journal.calibration(state)
+        space = Metric(**state["space"])
+        missing = np.array([at for at in numbers.tolist() if stored[at] is None], np.intp)
+        for start in range(0, len(missing), _AT_ONCE):
+            some, progress = (
+                missing[start : start + _AT_ONCE],
+                Progress("Reading tracklets", start / len(missing)),
+            )
+            frames = yield from reported_as(progress, _first_frames(features, some))
+            for number, rows in zip(some.tolist(), frames, strict=True):
+                mean = space.centres.mean(0) if rows is None else rows.mean(0)
+                stored[number] = (mean @ space.basis).astype(POINT).tobytes()
+            journal.change({at: {"point": stored[at]} for at in some.tolist()})
+            journal.commit()
+        means = np.frombuffer(b"".join(stored[at] for at in numbers.tolist()), POINT)
+        return cls(features, numbers, cameras, space, means.reshape(len(numbers), -1))
+
+    def play(
+        self, pairs: Ints, at_least: int, settings: ReidSettings, device: torch.device
+    ) -> Job[list[Steps]]:
+        """An episode for each row of `pairs`."""
+        places, local = np.unique(pairs, return_inverse=True)
+        local, steps = local.reshape(-1, 2), max(at_least, settings.max_steps)
+        bank = self._bank(places, steps)
+        for start in range(0, len(places), _AT_ONCE):
+            reading = bank.read(np.arange(start, min(start + _AT_ONCE, len(places))), steps)
+            yield from reported_as(Progress("Playing episodes", start / len(places)), reading)
+        if self._scale is None:
+            self._scale = measure_scale(*(yield from self._two_samples()))
+        agent = new_agent(settings, len(self._whitening), pretrained_weights(), device)
+        matcher = Matcher(bank, self._whitening, self._scale, agent, places[:0], 0)
+        wanted = np.full(len(pairs), at_least)
+        return (yield from matcher.play(local[:, 0], local[:, 1], wanted, settings.effort))
+
+    def from_anywhere(self, features: Floats | None = None) -> Floats:
+        """Frames of an unknown camera, or else the sightings, less what tells cameras apart."""
+        points = self._means if features is None else features @ self._space.basis
+        points = (points - self._means.mean(0)) @ self._whitening
+        offsets = (self._centres - self._centres.mean(0)) @ self._whitening
+        _, sizes, directions = np.linalg.svd(offsets, full_matrices=False)
+        directions = directions[sizes > 1e-3 * sizes.max()][: points.shape[1] // 4]
+        points = unit(points - points @ directions.T @ directions)
+        if features is None:
+            return points
+        # What is new about a stranger lies outside the metric, and must not be scaled away.
+        centred = features - self._mean
+        held = np.linalg.norm(centred @ self._space.basis, axis=1, keepdims=True)
+        return np.asarray(points * held / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-9))
+
+    def frames(self, places: Ints) -> Job[Floats]:
+        """The first that an episode would read of each."""
+        middles = [_order(self._features.tracklets[at].length)[0] for at in self.numbers[places]]
+        return (yield from self._fetch(self.numbers[places], np.array(middles)))
+
+    def _two_samples(self) -> Job[list[Side]]:
+        """Of the largest camera and of the others, or of two halves of the only one."""
+        first = self.cameras == np.bincount(self.cameras).argmax()
+        first = np.arange(len(first)) % 2 == 0 if first.all() else first
+        sides = []
+        for side in (np.flatnonzero(first), np.flatnonzero(~first)):
+            places = side[:: len(side) // (_CALIBRATED_ON // 2) + 1]
+            reading = self._bank(places, FRAMES).read(
+                np.arange(len(places)), FRAMES, self._whitening
+            )
+            sides.append((yield from reading))
+        return sides
+
+    def _bank(self, places: Ints, steps: int) -> FramePoints:
+        numbers = self.numbers[places]
+        orders = [_order(self._features.tracklets[at].length)[:steps] for at in numbers.tolist()]
+        return FramePoints(
+            orders,
+            self.cameras[places],
+            self._space,
+            lambda at, frames: self._fetch(numbers[at], frames),
+        )
+
+    def _fetch(self, numbers: Ints, frames: Ints) -> Job[Floats]:
+        """A tracklet whose files have gone looks like nobody, and does not stop the rest."""
+        try:
+            return (yield from self._features.fetch(numbers, frames))
+        except FramesGone:
+            rows = np.tile(self._mean, (len(numbers), 1))
+        for number in np.unique(numbers):
+            with suppress(FramesGone):
+                theirs = numbers == number
+                rows[theirs] = yield from self._features.fetch(numbers[theirs], frames[theirs])
+        return rows
+
+
+def _first_frames(features: Features, numbers: Ints) -> Job[list[Floats | None]]:
+    """None for a tracklet whose files have gone or changed."""
+    found: list[Floats | None] = []
+    for done, number in enumerate(numbers.tolist()):
+        frames = _order(features.tracklets[number].length)[:FRAMES]
+        fetching = features.fetch(np.full_like(frames, number), frames)
+        try:
+            found.append(
+                (yield from reported_as(Progress("Encoding frames", done / len(numbers)), fetching))
+            )
+        except FramesGone:
+            found.append(None)
+    return found

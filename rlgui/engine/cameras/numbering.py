@@ -1,0 +1,43 @@
+"""Gives groups of sightings their identities' numbers.
+
+Each identity has an anchor: a sighting that was central to it when it was formed. A group takes
+the number of the anchor in it, so numbers and names outlast answers, new footage and undo.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from rlgui.arrays import Floats, Ints
+from rlgui.reid.linking.constraints import Constraint
+
+
+def identities_of(
+    groups: Ints, centrality: Floats, anchors: dict[int, Any], new: Callable[[int], int]
+) -> Ints:
+    """`anchors` has the identities by the places of theirs. `new` makes one for an anchor."""
+    numbers = np.zeros(groups.max() + 1, np.intp)
+    # Of several in one group, one that someone has described wins, and otherwise the oldest.
+    for place, row in sorted(anchors.items(), key=lambda a: (is_described(a[1]), -a[1].id)):
+        numbers[groups[place]] = row.id
+    order = np.lexsort((-centrality, groups))
+    central = order[np.unique(groups[order], return_index=True)[1]]
+    for group in sorted(np.flatnonzero(numbers == 0).tolist(), key=central.__getitem__):
+        numbers[group] = new(int(central[group]))
+    return np.asarray(numbers[groups])
+
+
+def is_described(identity: Any) -> bool:
+    return bool(identity.name or identity.note or identity.entry_id)
+
+
+def kept_apart(anchors: dict[int, Any]) -> Iterable[Constraint]:
+    """Two that were given different names are two people, until someone merges them."""
+    named: Sequence[tuple[int, object]] = [
+        (place, row.entry_id or row.name)
+        for place, row in anchors.items()
+        if row.entry_id or row.name
+    ]
+    for at, (place, who) in enumerate(named):
+        yield Constraint((place,), [other for other, theirs in named[:at] if theirs != who])

@@ -1,1 +1,0 @@
-"""A site in the engine: footage from any number of cameras, linked into identities."""

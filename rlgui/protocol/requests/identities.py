@@ -1,0 +1,249 @@
+"""A site: any number of cameras whose sightings are linked into identities."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from annotated_types import Interval, Len
+
+from rlgui.protocol.access import OPERATORS
+from rlgui.protocol.message import ConsoleCall, Id, Note, Reply
+from rlgui.protocol.requests.claims import Photo
+from rlgui.protocol.requests.people import Done
+
+SITE = "site"  # in the source of a session that is one
+MOST_LISTED, MOST_PICTURES = 2000, 200
+LINK_COLUMNS = "camera", "tracklet", "identity", "name", "start", "end", "began", "source"
+# The chance, at most, that someone who was never seen would look as alike.
+FOUND, POSSIBLE = 0.05, 0.3
+Sightings = Annotated[tuple[Id, ...], Len(1, 50_000)]
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One tracklet. It is known by its number in the site."""
+
+    number: int
+    identity: int
+    camera: str
+    tracklet: str
+    start: float | None  # seconds into its video, if it was cut from one
+    end: float | None
+    began: str | None  # its video, if that is known
+    source: str
+
+    @property
+    def moment(self) -> datetime | None:
+        if self.began is None or self.start is None:
+            return None
+        return datetime.fromtimestamp(datetime.fromisoformat(self.began).timestamp() + self.start)
+
+    @property
+    def when(self) -> str:
+        if moment := self.moment:
+            return f"{moment:%Y-%m-%d %H:%M:%S}"
+        return "" if self.start is None else f"{clock(self.start)} into {Path(self.source).name}"
+
+
+@dataclass(frozen=True)
+class Identity:
+    id: int
+    name: str  # the enrolled person's, if it is tied to one and has none of its own
+    note: str
+    person: int | None  # in the directory
+    dismissed: bool  # as not a person
+    cover: int  # a sighting
+    sightings: int
+    cameras: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return self.name or f"{'Thing' if self.dismissed else 'Visitor'} {self.id}"
+
+
+@dataclass(frozen=True)
+class SiteView:
+    session: int
+    simulated: bool
+    identities: tuple[Identity, ...]  # the named, and then those seen most
+    matching: int  # of which only so many are listed
+    sightings: int
+    cameras: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class IdentityPage:
+    identity: Identity
+    sightings: tuple[Sighting, ...]  # in order of time
+
+
+@dataclass(frozen=True)
+class Lookalike:
+    identity: Identity
+    chance: float
+
+    @property
+    def verdict(self) -> str:
+        return (
+            "found"
+            if self.chance <= FOUND
+            else "possible"
+            if self.chance <= POSSIBLE
+            else "unlikely"
+        )
+
+
+@dataclass(frozen=True)
+class Lookalikes:
+    best: tuple[Lookalike, ...]
+    note: str = ""
+
+    @property
+    def summary(self) -> str:
+        first = self.best[0] if self.best else None
+        if first and first.chance <= FOUND:
+            return f"Found: {first.identity.title}."
+        if first and first.chance <= POSSIBLE:
+            return f"Not found for sure. {first.identity.title} is possible, and so is a stranger."
+        return "Not found. Nobody here looks more alike than a stranger would."
+
+
+@dataclass(frozen=True)
+class Still:
+    seconds: float
+    jpeg: str  # in base 64
+    box: tuple[float, float, float, float] | None  # left, top, right and bottom, as shares
+
+
+class Change(StrEnum):
+    DESCRIBE = "describe"
+    MERGE = "merge"
+    SPLIT = "split"
+    DISMISS = "dismiss"
+
+
+class SiteCall(ConsoleCall[Reply]):
+    pass
+
+
+@dataclass(frozen=True)
+class ShowSite(SiteCall[SiteView | None]):
+    """That session if it is a site, and otherwise the latest."""
+
+    roles = OPERATORS
+    session: Id | None = None
+    words: Annotated[str, Len(0, 200)] = ""  # each is in a name, a note or a camera's name
+    dismissed: bool = False
+
+
+@dataclass(frozen=True)
+class ShowIdentity(SiteCall[IdentityPage | None]):
+    """None once it has been merged or erased, which an answer can do at any moment."""
+
+    roles = OPERATORS
+    identity: Id
+
+
+@dataclass(frozen=True)
+class ShowPictures(SiteCall[dict[int, str]]):
+    """A small JPEG file in base 64 for each sighting that has frames."""
+
+    roles = OPERATORS
+    session: Id
+    sightings: Annotated[tuple[Id, ...], Len(1, MOST_PICTURES)]
+
+
+@dataclass(frozen=True)
+class ShowVideo(SiteCall[list[Still]]):
+    """A second or two of a sighting's video. There are none past its end."""
+
+    roles, slow = OPERATORS, True
+    session: Id
+    sighting: Id
+    since: Annotated[float, Interval(ge=0, le=1e9)]
+
+
+@dataclass(frozen=True)
+class FindIdentity(SiteCall[Lookalikes]):
+    """By a photo; or by a sighting, whose own identity is then left out."""
+
+    roles, slow = OPERATORS, True
+    session: Id | None = None
+    photo: Photo | None = None
+    sighting: Id | None = None
+
+
+class IdentityEdit(SiteCall[int]):
+    """Its reply is the identity to look at afterwards."""
+
+    roles, slow = OPERATORS, True
+    identity: Id
+
+
+@dataclass(frozen=True)
+class DescribeIdentity(IdentityEdit):
+    identity: Id
+    name: Annotated[str, Len(0, 200)]
+    note: Note = ""
+    person: Id | None = None
+
+
+@dataclass(frozen=True)
+class MergeIdentities(IdentityEdit):
+    identity: Id
+    others: Annotated[tuple[Id, ...], Len(1, MOST_LISTED)]
+
+
+@dataclass(frozen=True)
+class SplitIdentity(IdentityEdit):
+    """The sightings show one other person."""
+
+    identity: Id
+    sightings: Sightings
+
+
+@dataclass(frozen=True)
+class DismissIdentity(IdentityEdit):
+    """As not a person; or, with `dismissed` false, as one after all."""
+
+    identity: Id
+    dismissed: bool = True
+
+
+@dataclass(frozen=True)
+class UndoEdit(SiteCall[int]):
+    """The operator's own latest edit in this site."""
+
+    roles, slow = OPERATORS, True
+    session: Id
+
+
+@dataclass(frozen=True)
+class SaveReport(SiteCall[Done]):
+    """A page about one identity. `clips` go into a folder beside it."""
+
+    names_files = slow = True
+    identity: Id
+    path: Path
+    blur: bool = False  # everything but this person
+    clips: bool = False
+
+
+@dataclass(frozen=True)
+class SaveClip(SiteCall[Done]):
+    names_files = slow = True
+    session: Id
+    sighting: Id
+    path: Path
+    blur: bool = False
+
+
+def clock(seconds: float) -> str:
+    minutes, whole = divmod(int(seconds), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{whole:02}"
+        if minutes >= 60
+        else f"{minutes}:{whole:02}"
+    )
