@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from numbers import Integral
 from os import PathLike
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from warnings import warn
 
 from numpy.typing import ArrayLike
@@ -22,7 +22,6 @@ from rlgui.inputs import arguments
 from rlgui.inputs.samples.given_samples import SampleReader
 from rlgui.jobs import finish
 from rlgui.names import tidy_name
-from rlgui.protocol import events
 from rlgui.protocol.controls import MOST_STRICTNESS
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import Reply, Request
@@ -43,7 +42,7 @@ from rlgui.protocol.requests.claims import (
     SendClaim,
     SessionInfo,
 )
-from rlgui.protocol.requests.consoles import StartCameras
+from rlgui.protocol.requests.sessions import StartCameras
 from rlgui.protocol.verify.settings import Copies
 
 __all__ = ["Match", "Result", "RlguiError", "Verifier", "match"]
@@ -292,9 +291,8 @@ def match(
     chosen, matches = arguments.as_choice("device", Device, device), list[Match]()
     warnings: list[str] = []
 
-    def take(event: events.RowsMade | events.SessionChanged) -> None:
-        if isinstance(event, events.RowsMade):
-            matches.extend(Match(*row) for row in event.rows)
+    def take(rows: list[list[Any]]) -> None:
+        matches.extend(Match(*row) for row in rows)
 
     with _bad_paths_in_words(), closing(_connect(workspace, chosen)) as client:
         start = StartCameras(source.absolute(), settings)

@@ -4,7 +4,6 @@ A draft lies in a folder of its own, with a lock that ends with its writer's pro
 that a library makes beside the draft go with that folder.
 """
 
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -16,7 +15,6 @@ if TYPE_CHECKING:
     from filelock import BaseFileLock
 
 _DRAFT, _LOCK = "rlgui-draft", "rlgui-draft.lock"
-_HIDDEN = re.compile(r"\..+\.\w{8}\.draft", re.DOTALL)
 
 
 @contextmanager
@@ -32,25 +30,15 @@ def draft_for(path: Path) -> Iterator[Path]:
         shutil.rmtree(holder, ignore_errors=True)
 
 
-def clear_drafts(folder: Path, ours: bool = False) -> None:
-    """Delete those whose writer has gone.
-
-    Earlier versions wrote drafts without a lock, which can be told from a live one, or from a
-    user's file, only in a folder that is `ours` alone.
-    """
-    for holder in folder.glob(".*.draft"):
+def clear_drafts(folder: Path) -> None:
+    """Delete those whose writer has gone."""
+    # The draft is made under the lock, so a writer who has yet to take that is left alone.
+    for draft in folder.glob(f".*.draft/{_DRAFT}"):
         # It is someone else's, or its writer holds the lock.
         with suppress(OSError):
-            # The draft is made under the lock, so a writer who has yet to take that is left alone.
-            if (holder / _DRAFT).exists():
-                with _lock(holder).acquire(blocking=False):
-                    pass
-            elif not (ours and _HIDDEN.fullmatch(holder.name)):
-                continue
-            if holder.is_dir():
-                shutil.rmtree(holder)
-            else:
-                holder.unlink()
+            with _lock(draft.parent).acquire(blocking=False):
+                pass
+            shutil.rmtree(draft.parent)
 
 
 def _lock(holder: Path) -> "BaseFileLock":

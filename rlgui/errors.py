@@ -28,12 +28,12 @@ class NotFound(RlguiError):
     """There is no such session, claim, console or name."""
 
 
-class NoSuchConsole(NotFound):
-    """It has to join anew."""
-
-
 class Conflict(RlguiError):
     """It goes against what someone did first."""
+
+
+class Cancelled(RlguiError):
+    """The console that made the request has withdrawn it."""
 
 
 class Unauthorised(RlguiError):
@@ -66,6 +66,10 @@ def in_words(error: BaseException) -> str | None:
         return (
             "The GPU ran out of memory. Close other programs that use it, or choose the device cpu "
             "in Settings or with --device."
+        )
+    if "Cannot re-initialize CUDA in forked" in str(error):
+        return (
+            "CUDA does not work in a forked process. Start it by spawn, or choose the device cpu."
         )
     return str(error) if isinstance(error, RlguiError) else None
 

@@ -8,8 +8,8 @@ import numpy as np
 import onnx
 from helpers import CPU
 
+from rlgui.engine.cameras.factory import open_cameras, start_ranking
 from rlgui.engine.cameras.preparation import prepare
-from rlgui.engine.cameras.ranker import ReviewSession
 from rlgui.jobs import finish
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import ReidSettings
@@ -17,6 +17,7 @@ from rlgui.reid.calibration import calibrate, reading_orders
 from rlgui.reid.frame_points import FramePoints
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
+from rlgui.store.sessions import get_cameras
 
 
 class Footage:
@@ -116,11 +117,15 @@ def film(path, frames=12):
     return path, path.with_suffix(".txt")
 
 
+def reopened(workspace, session_id):
+    return open_cameras(workspace, get_cameras(workspace, session_id), CPU)
+
+
 def matched(workspace, source, **settings):
     prepared = finish(prepare(workspace, source, ReidSettings(**settings), CPU))
-    session = ReviewSession.start(workspace, prepared, CPU)
-    for query in session.unmatched:
-        finish(session.match(query))
+    session = start_ranking(workspace, prepared, CPU)
+    for query in session.method.unmatched:
+        finish(session.method.match(query))
     return session
 
 

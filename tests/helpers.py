@@ -86,13 +86,13 @@ def true_answer(checked):
 
 def resume(workspace, session_id=1, origin=None):
     record = get_session(workspace, session_id)
-    models = finish(Gallery.open(workspace, record.roster, CPU))
+    models = finish(Gallery.open(workspace, record.gallery_id, CPU))
     return finish(resume_session(workspace, record, models, origin))
 
 
 def close(session):
-    session.commit()
-    session.shared.save(closing=True)
+    session.workspace.commit()
+    session.gallery.save(closing=True)
 
 
 class Crowd:
@@ -125,23 +125,23 @@ def erase_person(session, person):
     workspace = session.workspace
     close(session)  # as the engine does, since the others' records are kept from a checkpoint
     erase(workspace, plan_person(workspace, Directory(workspace).of_person(person).id).erasure)
-    session.shared.read_again()
+    session.gallery.read_again()
     session.read_again()
-    finish(session.shared.relearn())
+    finish(session.gallery.relearn())
     workspace.scrub()
 
 
 def commit(session):
     """With a checkpoint, if one is due."""
-    session.commit()
-    session.shared.save()
+    session.workspace.commit()
+    session.gallery.save()
 
 
 def rename(session, name, new):
-    session.commit()
+    session.workspace.commit()
     directory = Directory(session.workspace)
-    directory.change(entry := directory.of_person(session.roster.find(name)).id, name=new)
-    session.shared.read_again()
+    directory.change(entry := directory.of_person(session.members.find(name)).id, name=new)
+    session.gallery.read_again()
     return entry
 
 

@@ -6,7 +6,6 @@ from datetime import timedelta
 
 import zstandard
 
-from rlgui.engine.handlers import privacy as deleting
 from rlgui.store.privacy import retention
 
 
@@ -37,7 +36,7 @@ def reading(folder, monkeypatch):
 
 
 def look_often(monkeypatch):
-    monkeypatch.setattr(deleting, "LOOK_SECONDS", 0.001)
+    monkeypatch.setattr("rlgui.engine.engine.RETENTION_SECONDS", 0.001)
 
 
 def pass_days(monkeypatch, days):

@@ -8,6 +8,7 @@ from helpers import Crowd
 
 from rlgui.protocol.access import TokenRole
 from rlgui.protocol.dqn import Device
+from rlgui.protocol.wire import CONSOLE_HEADER
 from rlgui.server.host import Host
 from rlgui.server.tokens import Tokens
 
@@ -16,16 +17,19 @@ ROLES = {"door": "door", "gate": "door", "day": "operator", "night": "operator",
 
 
 class Service:
-    def __init__(self, path, tls=None):
+    def __init__(self, path, tls=None, tokens=None):
         self.path, self.host, self.crowd = path, Host(path), Crowd(drift=0)
-        self.tokens = {name: Tokens(path).add(name, TokenRole(ROLES[name])) for name in ROLES}
+        self.tokens = tokens or {
+            name: Tokens(path).add(name, TokenRole(ROLES[name])) for name in ROLES
+        }
         self.url = self.host.serve("127.0.0.1", 0, tls)
         self.host.start(Device.CPU, one_core=False)
         self.http = httpx.Client(base_url=f"{self.url}/v1", trust_env=False, timeout=60)
 
-    def ask(self, who, route, **body):
+    def ask(self, who, route, console=None, **body):
         method, path = route.split()
         headers = {"Authorization": f"Bearer {self.tokens.get(who, who)}"} if who else {}
+        headers |= {CONSOLE_HEADER: console} if console else {}
         return self.http.request(method, path, headers=headers, json=body or None)
 
     def must(self, who, route, **body):

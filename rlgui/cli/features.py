@@ -7,12 +7,13 @@ import typer
 
 from rlgui.cli.options import ColumnOption, OutOption
 from rlgui.cli.terminal import run_with_progress, warn
+from rlgui.errors import InputError
 from rlgui.files import refuse_to_overwrite
 from rlgui.protocol.file_options import SubjectFrom, Units, column_roles
 from rlgui.protocol.sources import Walk
 
 if TYPE_CHECKING:
-    from rlgui.inputs.samples.derived import Derived
+    from rlgui.inputs.feature_table import FeatureTable
 
 app = typer.Typer(help="Turn raw recordings into a table of features.", no_args_is_help=True)
 
@@ -97,7 +98,22 @@ def text(
     _write(run_with_progress(job), out, "windows")
 
 
-def _write(table: "Derived", out: Path, what: str) -> None:
+@app.command()
+def other(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A table of raw recordings.")],
+    out: OutOption,
+) -> None:
+    """Write the features of a kind of sample that another package has added."""
+    from rlgui.inputs.modality import RawFile, modalities, read_raw
+    from rlgui.inputs.tables.text import read_text
+
+    refuse_to_overwrite(out, file)
+    if (table := read_raw(RawFile(read_text(file), {}, enrols=False))) is None:
+        raise InputError(file, f"is of none of the installed kinds: {', '.join(modalities())}")
+    _write(table, out, "samples")
+
+
+def _write(table: "FeatureTable", out: Path, what: str) -> None:
     from rlgui.store.export.writers import DATA_CSV, writing
 
     warn(*table.warnings)

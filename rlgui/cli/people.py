@@ -11,7 +11,7 @@ from rlgui.errors import NotFound, RlguiError
 from rlgui.names import tidy_name
 
 if TYPE_CHECKING:
-    from rlgui.cli.running import Call
+    from rlgui.client import Client
     from rlgui.protocol.requests.people import PersonRow
 
 app = typer.Typer(help="List, import, export, suspend and merge the workspace's people.")
@@ -30,11 +30,11 @@ def list_people(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List people with their status and their enrolments."""
-    from rlgui.cli.running import desk_of
+    from rlgui.cli.running import engine_of
     from rlgui.protocol.requests.people import FindPeople
 
-    with desk_of(existing(workspace)) as call:
-        found = call(FindPeople(session, " ".join(words or ())))
+    with engine_of(existing(workspace)) as engine:
+        found = engine.call(FindPeople(session, " ".join(words or ())))
     print_table(
         ("No.", "Name", "Status", "Claims", "Enrolled", "Contact"),
         ((f"#{p.id}", p.name, p.status, p.claims, _enrolments(p), p.contact) for p in found),
@@ -55,11 +55,11 @@ def import_people(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Add people to the workspace, or update those that it has."""
-    from rlgui.cli.running import desk_of, report
+    from rlgui.cli.running import engine_of, report
     from rlgui.protocol.requests.people import ImportPeople
 
-    with desk_of(workspace) as call:
-        report(call(ImportPeople(source.absolute(), session)))
+    with engine_of(workspace) as engine:
+        report(engine.call(ImportPeople(source.absolute(), session)))
 
 
 @app.command("export")
@@ -72,43 +72,45 @@ def export_people(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write people, with what was learned about them, to a file whose name ends in .people."""
-    from rlgui.cli.running import desk_of, report
+    from rlgui.cli.running import engine_of, report
     from rlgui.protocol.requests.people import ExportPeople, FindPeople
 
-    with desk_of(existing(workspace)) as call:
+    with engine_of(existing(workspace)) as engine:
         chosen = (
-            [_one(call, each, session) for each in people] if people else call(FindPeople(session))
+            [_one(engine, each, session) for each in people]
+            if people
+            else engine.call(FindPeople(session))
         )
         if not chosen:
             raise NotFound("There is nobody to export.")
-        report(call(ExportPeople(out.absolute(), tuple(each.id for each in chosen))))
+        report(engine.call(ExportPeople(out.absolute(), tuple(each.id for each in chosen))))
 
 
 @app.command()
 def suspend(person: Person, session: Session = None, workspace: WorkspaceOption = None) -> None:
     """Reject every claim under this person's name, in every session."""
-    from rlgui.cli.running import desk_of
+    from rlgui.cli.running import engine_of
     from rlgui.protocol.requests.people import Suspend
 
-    with desk_of(existing(workspace)) as call:
-        found = _called(call, person, session)[0]
-        call(Suspend(found.id))
+    with engine_of(existing(workspace)) as engine:
+        found = _called(engine, person, session)[0]
+        engine.call(Suspend(found.id))
     typer.echo(f"'{found.name}' is suspended.")
 
 
 @app.command()
 def reinstate(person: Person, session: Session = None, workspace: WorkspaceOption = None) -> None:
     """End a person's suspension, and clear any hold on them."""
-    from rlgui.cli.running import desk_of
+    from rlgui.cli.running import engine_of
     from rlgui.protocol.requests.people import ClearHold, Reinstate
 
-    with desk_of(existing(workspace)) as call:
-        records = _called(call, person, session)
+    with engine_of(existing(workspace)) as engine:
+        records = _called(engine, person, session)
         if suspended := [each for each in records if each.suspended]:
-            call(Reinstate(suspended[0].id))
+            engine.call(Reinstate(suspended[0].id))
         for each in records:
             if each.held:
-                call(ClearHold(each.id))
+                engine.call(ClearHold(each.id))
     typer.echo(f"'{records[0].name}' is active.")
 
 
@@ -119,27 +121,27 @@ def merge(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make one person of two records. It cannot be undone."""
-    from rlgui.cli.running import desk_of
+    from rlgui.cli.running import engine_of
     from rlgui.protocol.requests.people import MergePeople
 
-    with desk_of(existing(workspace)) as call:
-        kept, gone = _one(call, person, None), _one(call, other, None)
-        call(MergePeople(kept.id, gone.id))
+    with engine_of(existing(workspace)) as engine:
+        kept, gone = _one(engine, person, None), _one(engine, other, None)
+        engine.call(MergePeople(kept.id, gone.id))
     typer.echo(f"#{gone.id} '{gone.name}' is now part of #{kept.id} '{kept.name}'.")
 
 
-def _called(call: "Call", given: str, session: int | None) -> list["PersonRow"]:
+def _called(engine: "Client", given: str, session: int | None) -> list["PersonRow"]:
     from rlgui.protocol.requests.people import FindPeople
 
-    everyone = call(FindPeople(session))
+    everyone = engine.call(FindPeople(session))
     found = [each for each in everyone if f"#{each.id}" == given]
     if not (found := found or [each for each in everyone if each.name == tidy_name(given)]):
         raise NotFound(f"There is nobody called '{given}'. 'rlgui people list' shows who there is.")
     return found
 
 
-def _one(call: "Call", given: str, session: int | None) -> "PersonRow":
-    if len(found := _called(call, given, session)) > 1:
+def _one(engine: "Client", given: str, session: int | None) -> "PersonRow":
+    if len(found := _called(engine, given, session)) > 1:
         choices = "".join(f"\n  #{each.id}  {_enrolments(each)}" for each in found)
         raise RlguiError(f"Several people are called '{given}'. Give one's number:{choices}")
     return found[0]
@@ -147,7 +149,8 @@ def _one(call: "Call", given: str, session: int | None) -> "PersonRow":
 
 def _enrolments(person: "PersonRow") -> str:
     return "; ".join(
-        f"{each.roster.kind} in session {each.roster.id}" + " (simulated)" * each.roster.simulated
+        f"{each.gallery.kind} in session {each.gallery.id}"
+        + " (simulated)" * each.gallery.simulated
         for each in person.enrolments
         if each.samples
     )

@@ -25,7 +25,7 @@ def erase(
 ) -> None:
     """Delete a person's name, samples, frames and features from the workspace, for good."""
     from rlgui.cli.running import engine_of
-    from rlgui.protocol.requests.claims import Erase
+    from rlgui.protocol.requests.privacy import Erase
 
     # The engine may have another working folder.
     meant = str(Path(name.strip()).resolve()) if ".." in Path(name).parts else name
@@ -52,7 +52,7 @@ def retention(
 ) -> None:
     """Show or set how long the workspace keeps biometric data. What is older goes at once."""
     from rlgui.cli.running import engine_of
-    from rlgui.protocol.requests.claims import SetRetention
+    from rlgui.protocol.requests.privacy import SetRetention
 
     with engine_of(existing(workspace) if days is None else workspace) as client:
         kept = client.call(SetRetention(days))

@@ -2,7 +2,7 @@
 
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
@@ -25,6 +25,9 @@ from rlgui.protocol.reid.settings import (
     ReidSettings,
 )
 from rlgui.ui.launch import Launch
+
+if TYPE_CHECKING:
+    from rlgui.protocol.sessions import CameraRecord
 
 app = typer.Typer(help="Match tracklets across cameras.", no_args_is_help=True)
 
@@ -87,7 +90,7 @@ def match(
     began = time.monotonic()
     from rlgui.cli.running import engine_of, run_to_file
     from rlgui.protocol.controls import Controls
-    from rlgui.protocol.requests.consoles import StartCameras
+    from rlgui.protocol.requests.sessions import StartCameras
     from rlgui.store.reid.export import MATCH_COLUMNS
 
     settings = ReidSettings(profile or Profile.DEFAULT, seed=seed, all_frames=all_frames)
@@ -95,14 +98,14 @@ def match(
     start = StartCameras(source, settings, fresh, Controls(budget, effort, strictness))
     with engine_of(workspace, device) as client, stoppable(follow) as stop:
         end = run_to_file(client, start, (out, MATCH_COLUMNS), follow, stop)
-    record, status = end.summary.session, end.status
-    if profile not in (None, used := record.settings["profile"]):
+    record, status = cast("CameraRecord", end.summary.session), end.status
+    if profile not in (None, used := record.settings.profile):
         warn(f"{model}: is of the {used} profile, so that was used")
     if end.unasked:
         warn(f"unsure queries that the budget left no room to ask about: {end.unasked:,}")
     typer.echo(
         f"Session {record.id}{' (simulated data)' if record.simulated else ''}: "
-        f"{record.source['total']:,} queries, {record.source['gallery']:,} gallery tracklets, "
+        f"{record.source.total:,} queries, {record.source.gallery:,} gallery tracklets, "
         f"{status.images_per_pair:.1f} images a pair, "
         f"{end.unsure:,} unsure, {status.tally.waiting:,} for review.\n"
         f"Encoded {status.encoded:,} of {end.frames:,} "

@@ -21,7 +21,8 @@ Number = Annotated[
 def show_sessions(workspace: WorkspaceOption = None) -> None:
     """List the workspace's sessions."""
     from rlgui.store.export.pages import moment
-    from rlgui.store.sessions import list_sessions, summarise
+    from rlgui.store.sessions import list_sessions
+    from rlgui.store.summaries import summarise
     from rlgui.store.workspace import Workspace
 
     with Workspace(existing(workspace), writable=False) as opened:
@@ -33,7 +34,7 @@ def show_sessions(workspace: WorkspaceOption = None) -> None:
                 s.id,
                 moment(s.started_at),
                 s.title + " (simulated)" * s.simulated,
-                s.roster,
+                s.gallery_id or s.id,
                 tally.seen,
                 tally.waiting,
             )
@@ -52,8 +53,8 @@ def compare(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show sessions' errors side by side, with the settings in which they differ."""
-    from rlgui.store.export.comparison_page import comparison_parts
-    from rlgui.store.export.pages import page, paragraph, write_page
+    from rlgui.store.export.pages import write_page
+    from rlgui.store.export.report_page import comparison_page
     from rlgui.store.sessions import get_session
     from rlgui.store.verify import evaluation
     from rlgui.store.workspace import Workspace
@@ -66,22 +67,18 @@ def compare(
     labels = [each.label for each in comparison.evaluations]
     print_table(("", *labels), comparison.rows)
     if out:
-        parts = [
-            *(paragraph(f"Session {each}") for each in labels),
-            *comparison_parts(comparison, simulated),
-        ]
-        write_page(out, page("Sessions compared", parts))
+        write_page(out, comparison_page(comparison, simulated))
         typer.echo(f"Wrote {out}")
 
 
 @app.command()
 def rename(number: Number, title: str, workspace: WorkspaceOption = None) -> None:
     """Give a session another title. Doors still find it by the name that it began with."""
-    from rlgui.cli.running import desk_of
+    from rlgui.cli.running import engine_of
     from rlgui.protocol.requests.sessions import RenameSession
 
-    with desk_of(existing(workspace)) as call:
-        call(RenameSession(number, title))
+    with engine_of(existing(workspace)) as engine:
+        engine.call(RenameSession(number, title))
     typer.echo(f"Renamed session {number}.")
 
 
@@ -92,11 +89,11 @@ def relink(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Tell a session where its stream has moved. It goes on where it stopped."""
-    from rlgui.cli.running import desk_of, report
+    from rlgui.cli.running import engine_of, report
     from rlgui.protocol.requests.sessions import RelinkSession
 
-    with desk_of(existing(workspace)) as call:
-        report(call(RelinkSession(number, stream.absolute())))
+    with engine_of(existing(workspace)) as engine:
+        report(engine.call(RelinkSession(number, stream.absolute())))
 
 
 @app.command()
@@ -109,11 +106,11 @@ def delete(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Delete a session's samples and answers. Its people stay enrolled, and relearn without it."""
-    from rlgui.cli.running import desk_of
+    from rlgui.cli.running import engine_of
     from rlgui.protocol.requests.sessions import DeleteSession
 
     if not yes:
         typer.confirm(f"Delete session {number}? It cannot be undone.", abort=True)
-    with desk_of(existing(workspace)) as call:
-        call(DeleteSession(number, with_people))
+    with engine_of(existing(workspace)) as engine:
+        engine.call(DeleteSession(number, with_people))
     typer.echo(f"Deleted session {number}.")

@@ -58,8 +58,8 @@ def link(
     from rlgui.files import refuse_to_overwrite
     from rlgui.protocol.controls import Controls
     from rlgui.protocol.reid.footage import Footage, Source
-    from rlgui.protocol.requests.consoles import StartCameras
     from rlgui.protocol.requests.identities import LINK_COLUMNS
+    from rlgui.protocol.requests.sessions import StartCameras
 
     if any(given and len(given) != len(cameras) for given in (camera, began)):
         raise typer.BadParameter("give --camera and --began once for each CAMERA, or not at all")
@@ -78,7 +78,7 @@ def link(
     record, tally = end.summary.session, end.status.tally
     typer.echo(
         f"Session {record.id}{' (simulated data)' * record.simulated}: {end.identities:,} "
-        f"identities in {record.source['total']:,} tracklets, {tally.asked:,} asked about, "
+        f"identities in {record.source.total:,} tracklets, {tally.asked:,} asked about, "
         f"{tally.waiting:,} for review.\nTook {time.monotonic() - started:.0f} s.\nWrote {out}",
         err=str(out) == "-",
     )
@@ -96,7 +96,7 @@ def find(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Say who a photo shows, and where and when they were seen; or that nobody is likely."""
-    from rlgui.cli.running import desk_of
+    from rlgui.cli.running import engine_of
     from rlgui.inputs.samples.photos import as_text, read_photo
     from rlgui.protocol.requests.identities import POSSIBLE, FindIdentity, ShowIdentity
 
@@ -104,10 +104,10 @@ def find(
         raise typer.BadParameter("give either a PHOTO or --sighting")
     number = _sighting_called(sighting, session, existing(workspace)) if sighting else None
     sought = FindIdentity(session, as_text(read_photo(photo)) if photo else None, number)
-    with desk_of(existing(workspace)) as call:
-        found = call(sought)
+    with engine_of(existing(workspace)) as engine:
+        found = engine.call(sought)
         likely = [each for each in found.best if each.chance <= POSSIBLE]
-        pages = [(each, call(ShowIdentity(each.identity.id))) for each in likely]
+        pages = [(each, engine.call(ShowIdentity(each.identity.id))) for each in likely]
     warn(*filter(None, [found.note]))
     typer.echo(found.summary)
     rows = [
@@ -142,8 +142,8 @@ def report(
     from rlgui.cli import running
     from rlgui.protocol.requests.identities import SaveReport
 
-    with running.desk_of(existing(workspace)) as call:
-        running.report(call(SaveReport(identity, out.absolute(), blur, clips)))
+    with running.engine_of(existing(workspace)) as engine:
+        running.report(engine.call(SaveReport(identity, out.absolute(), blur, clips)))
 
 
 def _moment(text: str) -> datetime | None:

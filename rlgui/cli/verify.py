@@ -25,7 +25,7 @@ from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Policy, Settings
 
 if TYPE_CHECKING:
-    from rlgui.protocol.records import SessionSummary
+    from rlgui.protocol.sessions import SessionSummary
 
 
 def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
@@ -94,7 +94,7 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         if strictness and (edits_only or profile == Profile.PAPER):
             raise typer.BadParameter("--strictness needs the whole default profile")
         from rlgui.cli.running import engine_of, run_to_file
-        from rlgui.protocol.requests.consoles import StartSession
+        from rlgui.protocol.requests.sessions import StartSession
         from rlgui.store.verify.export import DECISION_COLUMNS, NAME_COLUMNS
 
         refuse_to_overwrite(out, *tables)
@@ -134,7 +134,7 @@ def _sum_up(summary: "SessionSummary", out: Path) -> None:
         + f", {tally.unused:,} not needed by their episodes" * bool(tally.unused)
         + "."
     )
-    if summary.judged and not session.settings["identify"]:
+    if summary.judged and isinstance(session.settings, Settings) and not session.settings.identify:
         right = 1 - summary.errors / summary.judged
         say(f"{right:.1%} were decided right before any answer, going by the stream's true names.")
     say(f"Wrote {out}")

@@ -12,7 +12,7 @@ class Client(Protocol):
     def in_process(self) -> bool: ...
 
     def call(self, request: Request[Reply], console: str | None = None) -> Reply:
-        """Returns once the effect is on disk. `console` is for a console's own requests."""
+        """Returns once the effect is on disk. `console` is the one that asks, if one does."""
 
     def close(self) -> tuple[str, ...]:
         """Also ends an engine that it started. Returns the warnings that nobody has heard."""

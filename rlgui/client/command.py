@@ -3,13 +3,15 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from rlgui.client import Client
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress, on_a_thread
-from rlgui.protocol import events
-from rlgui.protocol.requests.claims import Join, Leave, ReadEvents
-from rlgui.protocol.requests.consoles import Finish, StartCameras, StartSession
+from rlgui.notices import Warn
+from rlgui.protocol.events import Notice, Status, Working
+from rlgui.protocol.requests.consoles import Finished, Join, Leave, Output, ReadEvents, ReadRows
+from rlgui.protocol.requests.sessions import StartCameras, StartSession
 
 _STAY_SECONDS = 4.0
 
@@ -17,51 +19,49 @@ _STAY_SECONDS = 4.0
 def run_session(
     client: Client,
     start: StartSession | StartCameras,
-    take: Callable[[events.RowsMade | events.SessionChanged], object],
-    warn: Callable[[str], object],
+    take: Callable[[list[list[Any]]], object],
+    warn: Warn,
     stop: threading.Event,
-) -> Job[events.Finished]:
-    """`stop` ends a live run in good order."""
-    console = client.call(Join(rows=True)).console
+) -> Job[Finished]:
+    """`take` is given rows from the time that the session is open. `stop` ends a live run."""
+    console = client.call(Join(command=True)).console
     starting = on_a_thread(lambda: client.call(start, console))
-    after, opened, finishing, progress = 0, False, False, Progress("Starting")
-    over = threading.Event()
+    after, progress, output = 0, Progress("Starting"), Output([], more=False)
+    working, over = None, threading.Event()
 
     def stay() -> None:
         """A slow reader of the rows would otherwise pass for a console that has gone."""
         while not over.wait(_STAY_SECONDS):
-            client.call(ReadEvents(console, after))
+            client.call(ReadEvents(after), console)
 
     on_a_thread(stay)
     try:
         while True:
-            started = starting.done()
-            batch = client.call(ReadEvents(console, after, 0.1))
+            batch = client.call(
+                ReadEvents(after, 0 if output.more or output.finished else 0.1), console
+            )
             after = batch.after
             for event in batch.events:
                 match event:
-                    case events.Notice(text, "error"):
-                        if not starting.exception():
-                            raise RlguiError(text)
-                    case events.Notice(text):
+                    case Notice(text, "error"):
+                        raise RlguiError(text)
+                    case Notice(text):
                         for line in text.splitlines():
                             warn(line)
-                    case events.Working(shown):
-                        progress = shown or progress
-                    case events.SessionChanged() | events.RowsMade():
-                        opened = True
-                        take(event)
-                    case events.Finished():
-                        return event
-            if started:
+                    case Working():
+                        working = event.progress
+                    case Status(tally, total=total) if event.per_second:
+                        progress = Progress("Verifying", total and tally.seen / total)
+            if output.finished:
+                return output.finished
+            if starting.done():
                 starting.result()
-                if stop.is_set() and not opened:
-                    raise KeyboardInterrupt
-                if stop.is_set() and not finishing:
-                    finishing = True
-                    client.call(Finish(), console)
-            yield progress
+                output = client.call(ReadRows(finish=stop.is_set()), console)
+                take(output.rows)
+            elif stop.is_set() and start.cancellable:
+                raise KeyboardInterrupt
+            yield (progress := working or progress)
     finally:
         over.set()
         with suppress(RlguiError):
-            client.call(Leave(console))
+            client.call(Leave(), console)

@@ -5,25 +5,28 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from rlgui.client import Client
-from rlgui.errors import Forbidden, NotFound, RlguiError, Unauthorised
-from rlgui.jobs import Progress
+from rlgui.errors import Cancelled, Forbidden, NotFound, RlguiError, Unauthorised
+from rlgui.jobs import Progress, on_a_thread
 from rlgui.protocol import events
 from rlgui.protocol.message import Request
-from rlgui.protocol.requests.claims import Join, Joined, Leave, ReadEvents
 from rlgui.protocol.requests.consoles import (
-    GiveAnswer,
+    Join,
+    Joined,
+    Leave,
+    ReadEvents,
     Serve,
     SetOperator,
     SetPace,
-    Undo,
-    WatchSession,
 )
+from rlgui.protocol.requests.sessions import WatchSession
 
 _WAIT_SECONDS, _RETRY_SECONDS = 5.0, 0.5
-_VITAL = GiveAnswer, Undo
+# A request whose reply is this late no longer holds up those behind it.
+PATIENCE_SECONDS = 10.0
 _REMEMBERED = SetOperator, SetPace, Serve
 _LOST = "The engine has stopped, or cannot be reached. Every answer shown as taken is saved."
 
@@ -36,7 +39,12 @@ class Connected(events.Event):
 @dataclass(frozen=True)
 class Replied(events.Event):
     then: Callable[[Any], object]
-    reply: Any
+    reply: Any  # or the refusal
+
+
+class _Sent(NamedTuple):
+    request: Request[Any]
+    done: threading.Event
 
 
 class ConsoleLink:
@@ -49,10 +57,11 @@ class ConsoleLink:
         self.client: Client | None = None
         self._console, self._session_id = "", 0
         self._choices: dict[type, Request[Any]] = {}  # to make again after a break
-        self._queue: queue.SimpleQueue[tuple[Request[Any], Any] | None] = queue.SimpleQueue()
+        self._queue: queue.SimpleQueue[_Sent | None] = queue.SimpleQueue()
         self._joined, self._closing = threading.Event(), threading.Event()
         self._lost = False
-        self._last_vital: threading.Event | None = None
+        self._unanswered: dict[threading.Event, tuple[Request[Any], Callable[[Any], object]]] = {}
+        self._delivering = threading.Lock()
         self._reader = threading.Thread(target=self._read, name="rlgui-events", daemon=True)
         self._reader.start()
         threading.Thread(target=self._send, name="rlgui-requests", daemon=True).start()
@@ -66,22 +75,27 @@ class ConsoleLink:
         """And in touch with the engine."""
         return bool(self._console) and self.alive and not self._lost
 
-    def send(self, request: Request[Any], then: Callable[[Any], object] | None = None) -> None:
+    def send(self, request: Request[Any], then: Callable[[Any], object]) -> None:
+        """Requests go in order. `then` is delivered with the reply, or with the refusal."""
         if isinstance(request, _REMEMBERED):
             self._choices[type(request)] = request
-        if isinstance(request, _VITAL):
-            then = self._last_vital = threading.Event()  # type: ignore[assignment]
-        self._queue.put((request, then))
+        sent = _Sent(request, threading.Event())
+        self._unanswered[sent.done] = request, then
+        self._queue.put(sent)
 
     def close(self) -> None:
         """Answers that were sent are saved first."""
         self._closing.set()
         self._queue.put(None)
         if self._joined.is_set() and self.client:
-            if self._last_vital:
-                self._last_vital.wait(_WAIT_SECONDS)
+            for done, (request, _) in list(self._unanswered.items()):
+                if request.vital:
+                    done.wait(_WAIT_SECONDS)
             with suppress(RlguiError):
-                self.client.call(Leave(self._console))
+                self.client.call(Leave(), self._console)
+        # Here, since the window may be gone by the time that a late reply comes.
+        for done in list(self._unanswered):
+            self._reply(done, Cancelled("The console is closing."))
         self._joined.set()
         if self.client:
             self.client.close()
@@ -89,26 +103,24 @@ class ConsoleLink:
 
     def _send(self) -> None:
         while sent := self._queue.get():
-            request, then = sent
             self._joined.wait()
-            if request.slow:
-                threading.Thread(
-                    target=self._call, args=sent, name="rlgui-job", daemon=True
-                ).start()
-            else:
-                self._call(request, then)
+            on_a_thread(partial(self._call, sent))
+            if not sent.request.slow:
+                sent.done.wait(PATIENCE_SECONDS)
 
-    def _call(self, request: Request[Any], then: Any) -> None:
+    def _call(self, sent: _Sent) -> None:
         try:
-            if self.client and (isinstance(request, _VITAL) or not self._closing.is_set()):
-                reply = self.client.call(request, self._console)
-                if callable(then):
-                    self._deliver([Replied(then, reply)])
+            if self.client and (sent.request.vital or not self._closing.is_set()):
+                self._reply(sent.done, self.client.call(sent.request, self._console))
         except RlguiError as error:
-            self._deliver([events.Notice(str(error))])
+            self._reply(sent.done, error)
         finally:
-            if isinstance(then, threading.Event):
-                then.set()
+            sent.done.set()
+
+    def _reply(self, done: threading.Event, reply: object) -> None:
+        with self._delivering:
+            if waiting := self._unanswered.pop(done, None):
+                self._deliver([Replied(waiting[1], reply)])
 
     def _read(self) -> None:
         self._deliver([events.Working(Progress("Starting"))])
@@ -130,7 +142,7 @@ class ConsoleLink:
                 if not self._joined.is_set():
                     after = self._join(client)
                 batch = client.call(
-                    ReadEvents(self._console, after, _WAIT_SECONDS * (not self._lost))
+                    ReadEvents(after, 0 if self._lost else _WAIT_SECONDS), self._console
                 )
             except NotFound:
                 self._joined.clear()
@@ -144,18 +156,23 @@ class ConsoleLink:
                 continue
             if self._lost:
                 self._deliver([events.Working(None), events.Notice("The engine is back.", "done")])
+                # Replies may have been lost, so the window is to ask for everything again.
+                for request in self._watching():
+                    self.send(request, lambda _: None)
             after, self._lost = batch.after, False
             for event in batch.events:
                 if isinstance(event, events.SessionChanged):
                     self._session_id = event.session.id if event.session else 0
             self._deliver(list(batch.events))
 
+    def _watching(self) -> list[WatchSession]:
+        return [WatchSession(self._session_id)] if self._session_id else []
+
     def _join(self, client: Client) -> int:
         again, joined = bool(self._console), client.call(Join())
         self._console = joined.console
         self._deliver([events.Working(None), Connected(joined)])
-        resume = [WatchSession(self._session_id)] * bool(self._session_id)
-        for request in [*self._choices.values(), *resume] if again else ():
+        for request in [*self._choices.values(), *self._watching()] if again else ():
             try:
                 client.call(request, self._console)
             except RlguiError as error:

@@ -1,5 +1,6 @@
 """Reaches an engine over HTTP."""
 
+import socket
 import ssl
 from pathlib import Path
 from string import Formatter
@@ -14,6 +15,16 @@ from rlgui.protocol.message import Reply, Request
 
 _ERRORS = {status: kind for kind, status in wire.STATUSES.items()}
 _CONNECT_SECONDS = 10
+# With these the system notices within a minute that a line is dead, however long a reply may take.
+_PROBES = {"TCP_KEEPIDLE": 15, "TCP_KEEPALIVE": 15, "TCP_KEEPINTVL": 5, "TCP_KEEPCNT": 4}
+_KEEP_ALIVE = [
+    (socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1),
+    *(
+        (socket.IPPROTO_TCP, getattr(socket, n), at)
+        for n, at in _PROBES.items()
+        if hasattr(socket, n)
+    ),
+]
 
 
 class HttpClient:
@@ -40,7 +51,7 @@ class HttpClient:
         self._http = httpx.Client(
             base_url=url.rstrip("/") + wire.PREFIX,
             headers={"Authorization": f"Bearer {token.strip()}"},
-            verify=trust,
+            transport=httpx.HTTPTransport(trust, trust_env=False, socket_options=_KEEP_ALIVE),
             trust_env=False,  # so that no proxy is handed the samples
         )
 
@@ -49,13 +60,14 @@ class HttpClient:
         method, path = request.route.split()
         rest = wire.adapter(kind).dump_python(request, mode="json", warnings=False)
         places = (name for _, name, *_ in Formatter().parse(path) if name)
-        path = path.format(**{name: rest.pop(name, console) for name in places})
+        path = path.format(**{name: rest.pop(name) for name in places})
         content: Any = {"params" if method == "GET" else "json": rest} if rest else {}
         # Only a wait has a known length: an enrolment or an erasure takes as long as it takes.
         seconds = rest["wait"] + 30 if request.waits else None
         timeout = httpx.Timeout(seconds, connect=_CONNECT_SECONDS)
+        headers = {wire.CONSOLE_HEADER: console} if console else {}
         try:
-            response = self._http.request(method, path, timeout=timeout, **content)
+            response = self._http.request(method, path, headers=headers, timeout=timeout, **content)
         except (httpx.TransportError, RuntimeError) as error:
             untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
             problem = RlguiError if untrusted else Unavailable

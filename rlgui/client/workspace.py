@@ -18,7 +18,7 @@ from rlgui.files import ADDRESS_NAME, LOCK_NAME
 from rlgui.protocol.access import LOOPBACK, OWNER
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import Reply, Request
-from rlgui.protocol.requests.consoles import StartSession
+from rlgui.protocol.requests.sessions import StartSession
 from rlgui.protocol.sources import STANDARD_INPUT
 
 # For an engine that has the lock to say where it listens, and then to be ready.

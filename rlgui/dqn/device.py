@@ -1,21 +1,28 @@
 """Chooses where torch computes."""
 
-from collections.abc import Callable
-
 import torch
 
-from rlgui.errors import RlguiError
+from rlgui.errors import RlguiError, first_line
 from rlgui.protocol.dqn import Device
 
 
 def choose_device(wanted: Device) -> torch.device:
-    present: dict[Device, Callable[[], bool]] = {
-        Device.CUDA: torch.cuda.is_available,
-        Device.MPS: torch.backends.mps.is_available,
-        Device.CPU: lambda: True,
-    }
     if wanted == Device.AUTO:
-        return torch.device(next(device.value for device, found in present.items() if found()))
-    if not present[wanted]():
-        raise RlguiError(f"This machine has no {wanted} device that torch can use. Choose cpu.")
+        wanted = next(each for each in (Device.CUDA, Device.MPS, Device.CPU) if not _problem(each))
+    elif problem := _problem(wanted):
+        raise RlguiError(f"{problem} Choose cpu.")
     return torch.device(wanted.value)
+
+
+def _problem(device: Device) -> str | None:
+    """A GPU can be there and still not work: torch may lack its code, or this may be a fork."""
+    present = {Device.CUDA: torch.cuda.is_available, Device.MPS: torch.backends.mps.is_available}
+    if device in present and not present[device]():
+        return f"This machine has no {device} device that torch can use."
+    try:
+        torch.ones(2, device=device.value).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        return (
+            f"The {device} device does not work with this torch: {first_line(error).rstrip('.')}."
+        )
+    return None

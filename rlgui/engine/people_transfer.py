@@ -6,47 +6,28 @@ from dataclasses import replace
 from rlgui.engine.sessions import Sessions
 from rlgui.engine.verify.gallery import Gallery
 from rlgui.errors import ArgumentError, InputError
+from rlgui.features.free_text import typed_features
 from rlgui.files import require_suffix
 from rlgui.inputs.people import read_people
 from rlgui.inputs.samples.photos import as_text, sent_photo
 from rlgui.jobs import Job, Progress, aside
 from rlgui.names import counted_people, listed, tidy_name
-from rlgui.protocol.actions import ActionKind
-from rlgui.protocol.free_text import typed_features
-from rlgui.protocol.requests.consoles import StartSession
-from rlgui.protocol.requests.people import PEOPLE_SUFFIX, Done, ExportPeople, ImportPeople
+from rlgui.protocol.message import Done
+from rlgui.protocol.requests.people import PEOPLE_SUFFIX, ExportPeople, ImportPeople
+from rlgui.protocol.requests.sessions import StartSession
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.store.desk import people_file as saved
-from rlgui.store.desk.actions import log_action
 from rlgui.store.desk.directory import Directory, Entry
-from rlgui.store.galleries import enrolled_rosters
+from rlgui.store.galleries import enrolled_galleries
 from rlgui.store.journal import Journal
-from rlgui.store.sessions import get_session
 from rlgui.store.verify.people import ids_by_entry
 from rlgui.store.workspace import Workspace
 
 
-def transfer(sessions: Sessions, call: ImportPeople | ExportPeople, operator: str) -> Job[Done]:
-    workspace, kind = sessions.workspace, ActionKind.IMPORT
-    if isinstance(call, ExportPeople):
-        job, kind = _export(sessions, call), ActionKind.EXPORT
-    else:
-        roster = None if call.session is None else get_session(workspace, call.session).roster
-        whole = call.path.suffix.lower() == PEOPLE_SUFFIX
-        job = (_import_saved if whole else _import_details)(sessions, call, roster)
-    # So that an erasure does not come in between.
-    done = yield from sessions.turns.alone(object(), job)
-    log_action(workspace, operator, kind, text=done.text)
-    sessions.commit()
-    sessions.take_in()
-    return done
-
-
-def _import_details(sessions: Sessions, call: ImportPeople, roster: int | None) -> Job[Done]:
-    listed_people, warnings = yield from aside(read_people(call.path))
-    sessions.commit()
-    directory, meant = Directory(sessions.workspace), _meanings(sessions.workspace, roster)
+def import_details(sessions: Sessions, request: ImportPeople, gallery_id: int | None) -> Job[Done]:
+    listed_people, warnings = yield from aside(read_people(request.path))
+    directory, meant = Directory(sessions.workspace), _meanings(sessions.workspace, gallery_id)
     unclear = [each.name for each in listed_people if len(meant[each.name]) > 1]
     added = 0
     for done, person in enumerate(each for each in listed_people if len(meant[each.name]) <= 1):
@@ -65,79 +46,80 @@ def _import_details(sessions: Sessions, call: ImportPeople, roster: int | None) 
     return Done(f"Added {counted_people(added)}, and updated {updated:,}.", tuple(warnings))
 
 
-def _meanings(workspace: Workspace, roster: int | None) -> dict[str, set[int]]:
-    """Whom each name may mean: someone of the roster, else one known everywhere, else anyone."""
+def _meanings(workspace: Workspace, gallery_id: int | None) -> dict[str, set[int]]:
+    """Whom each name may mean: someone of the gallery, else one known everywhere, else anyone."""
     directory, meant = Directory(workspace), defaultdict[str, set[int]](set)
     names = directory.names()
     for entry, theirs in names.items():
         for name in theirs:
             meant[name].add(entry)
     meant.update({name: {entry.id} for name, entry in directory.everywhere().items()})
-    for entry in ids_by_entry(workspace, roster) if roster else ():
+    for entry in ids_by_entry(workspace, gallery_id) if gallery_id else ():
         meant.update({name: {entry} for name in names[entry]})
     return meant
 
 
-def _export(sessions: Sessions, call: ExportPeople) -> Job[Done]:
-    require_suffix(call.path, PEOPLE_SUFFIX)
+def export_saved(sessions: Sessions, request: ExportPeople) -> Job[Done]:
+    require_suffix(request.path, PEOPLE_SUFFIX)
     directory, thin = Directory(sessions.workspace), []
-    entries = list(map(directory.get, dict.fromkeys(call.people)))
+    entries = list(map(directory.get, dict.fromkeys(request.people)))
     members: dict[int, dict[int, int]] = defaultdict(dict)
     for at, entry in enumerate(entries):
-        for roster, person in directory.persons(entry.id).items():
-            members[roster][at] = person
-    rosters = []
-    for first in (each for each in enrolled_rosters(sessions.workspace) if each.id in members):
-        models = yield from sessions.models_of(first.id)
-        found = yield from sessions.turns.alone(models.turn, _remembered(models, members[first.id]))
+        for gallery_id, person in directory.persons(entry.id).items():
+            members[gallery_id][at] = person
+    galleries = []
+    for record in (each for each in enrolled_galleries(sessions.workspace) if each.id in members):
+        gallery = yield from sessions.gallery(record.id)
+        found = yield from sessions.turns.alone(
+            gallery.turn, _remembered(gallery, members[record.id])
+        )
         thin += [each.name for each in found if len(each.samples) < MIN_ENROLMENT]
-        origin, kept = first.source["origin"], [e for e in found if len(e.samples) >= MIN_ENROLMENT]
-        phrase = origin["location"] if origin["kind"] == "typing" else None
+        kept = [e for e in found if len(e.samples) >= MIN_ENROLMENT]
         if kept:
-            rosters.append(
-                saved.SavedGallery(phrase, first.source["features"], first.simulated, kept)
+            galleries.append(
+                saved.SavedGallery(record.phrase, list(record.features), record.simulated, kept)
             )
     people = [
         saved.SavedPerson(e.name, e.contact, e.notes, as_text(e.photo), e.suspended, e.everywhere)
         for e in entries
     ]
-    saved.write_people(call.path, saved.PeopleFile(people, rosters))
+    saved.write_people(request.path, saved.PeopleFile(people, galleries))
     warning = (
         f"Exported without their samples, which are fewer than {MIN_ENROLMENT}: {listed(thin)}."
     )
     return Done(f"Exported {counted_people(len(people))}.", (warning,) * bool(thin))
 
 
-def _remembered(models: Gallery, members: dict[int, int]) -> Job[list[saved.SavedSamples]]:
+def _remembered(gallery: Gallery, members: dict[int, int]) -> Job[list[saved.SavedSamples]]:
     yield from ()
     return [
-        saved.SavedSamples(at, models.roster.as_in_files(person), models.remembered(person))
+        saved.SavedSamples(at, gallery.members.as_in_files(person), gallery.remembered(person))
         for at, person in members.items()
-        if person in models.enrolled
+        if person in gallery.enrolled
     ]
 
 
-def _import_saved(sessions: Sessions, call: ImportPeople, roster: int | None) -> Job[Done]:
+def import_saved(sessions: Sessions, request: ImportPeople, gallery_id: int | None) -> Job[Done]:
     """Someone whose name is taken where they would be enrolled is left out whole."""
-    file, directory = saved.read_people_file(call.path), Directory(sessions.workspace)
+    file, directory = saved.read_people_file(request.path), Directory(sessions.workspace)
     try:
         photos = [sent_photo(each.photo) if each.photo else None for each in file.people]
     except ArgumentError:
-        raise InputError(call.path, "is damaged: one of its photos cannot be read") from None
+        raise InputError(request.path, "is damaged: one of its photos cannot be read") from None
     targets = []
     for source in file.rosters:
-        targets.append((yield from _target(sessions, source, call.path.stem, roster)))
+        targets.append((yield from _target(sessions, source, request.path.stem, gallery_id)))
     left = {
         each.person
-        for source, models in zip(file.rosters, targets, strict=True)
+        for source, gallery in zip(file.rosters, targets, strict=True)
         for each in source.enrolments
-        if any(map(models.roster.is_taken, (each.name, file.people[each.person].name)))
+        if any(map(gallery.members.is_taken, (each.name, file.people[each.person].name)))
     }
     entries = _add_entries(directory, file, photos, left)
-    for source, models in zip(file.rosters, targets, strict=True):
-        enrolling = _enrol(models, source, entries)
-        yield from sessions.turns.alone(models.turn, enrolling)
-    where = ", ".join(str(models.first.id) for models in targets)
+    for source, gallery in zip(file.rosters, targets, strict=True):
+        enrolling = _enrol(gallery, source, entries)
+        yield from sessions.turns.alone(gallery.turn, enrolling)
+    where = ", ".join(str(gallery.record.id) for gallery in targets)
     names = listed([file.people[at].name for at in sorted(left)])
     return Done(
         f"Imported {counted_people(len(entries))}"
@@ -167,14 +149,14 @@ def _add_entries(
     return entries
 
 
-def _enrol(models: Gallery, source: saved.SavedGallery, entries: dict[int, Entry]) -> Job[None]:
-    order = list(map(source.features.index, models.first.source["features"]))
+def _enrol(gallery: Gallery, source: saved.SavedGallery, entries: dict[int, Entry]) -> Job[None]:
+    order = list(map(source.features.index, gallery.record.features))
     wanted = [each for each in source.enrolments if each.person in entries]
-    models.make_room_for(len(wanted))
+    gallery.make_room_for(len(wanted))
     for each in wanted:
-        models.roster.id_of(each.name, entries[each.person])
+        gallery.members.id_of(each.name, entries[each.person])
     if wanted:
-        yield from models.enrol(
+        yield from gallery.enrol(
             {e.name: e.samples[:, order].astype(float) for e in wanted}, again=True
         )
 
@@ -182,17 +164,14 @@ def _enrol(models: Gallery, source: saved.SavedGallery, entries: dict[int, Entry
 def _target(
     sessions: Sessions, source: saved.SavedGallery, title: str, wanted: int | None
 ) -> Job[Gallery]:
-    """The chosen roster or the only one that fits, and otherwise a new one."""
+    """The chosen gallery or the only one that fits, and otherwise a new one."""
     fitting = [
         each.id
-        for each in enrolled_rosters(sessions.workspace)
-        if (sorted(each.source["features"]), each.simulated)
-        == (sorted(source.features), source.simulated)
+        for each in enrolled_galleries(sessions.workspace)
+        if (sorted(each.features), each.simulated) == (sorted(source.features), source.simulated)
     ]
     if wanted in fitting or len(fitting) == 1:
-        return (
-            yield from sessions.models_of(wanted if wanted and wanted in fitting else fitting[0])
-        )
+        return (yield from sessions.gallery(wanted if wanted and wanted in fitting else fitting[0]))
     origin = SourceSpec("program", title, features=tuple(source.features))
     if source.phrase and list(typed_features(source.phrase)) == source.features:
         origin = SourceSpec("typing", source.phrase)
@@ -201,5 +180,5 @@ def _target(
         Journal(sessions.workspace, session.record.id).revise(
             replace(session.record, simulated=True)
         )
-        sessions.take_in()
-    return (yield from sessions.models_of(session.record.id))
+        sessions.read_again()
+    return (yield from sessions.gallery(session.record.id))

@@ -18,19 +18,23 @@ class PromptQueue:
         taken = self._others(holder)
         return next((item for item in self._waiting() if item not in taken), None)
 
-    def take(self, holder: str) -> int | None:
-        """The one that they have, if it still waits, or else the first that nobody has."""
+    def next_for(self, holder: str) -> int | None:
+        """Returns the one that they have, if it still waits, or else the first that nobody has."""
         item = self.held_by(holder)
-        item = item if item in self._waiting() else self.first_free(holder)
-        self.hold(holder, item)
-        return item
+        return item if item in self._waiting() else self.first_free(holder)
 
-    def hold(self, holder: str, item: int | None) -> None:
-        """In place of the one that they had. One that another has, or None, leaves them none."""
+    def hold(self, holder: str, item: int) -> str | None:
+        """Lends it, unless another has it. Returns whoever loses it for being overdue."""
+        self.give_back(holder)
+        if item not in self._waiting() or item in self._others(holder):
+            return None
+        loser = next((who for who, (theirs, _) in self._lent.items() if theirs == item), None)
+        self.give_back(loser or holder)
+        self._lent[holder] = item, time.monotonic() + LEND_SECONDS
+        return loser
+
+    def give_back(self, holder: str) -> None:
         self._lent.pop(holder, None)
-        if item is not None and item in self._waiting() and item not in self._others(holder):
-            self._lent = {who: loan for who, loan in self._lent.items() if loan[0] != item}
-            self._lent[holder] = item, time.monotonic() + LEND_SECONDS
 
     def held_by(self, holder: str) -> int | None:
         """An overdue one stays theirs until someone else wants it."""

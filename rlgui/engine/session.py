@@ -1,72 +1,60 @@
-"""What both halves have in common: a running session whose doubtful results operators review."""
+"""What both kinds of session have in common: doubtful results, which operators review."""
 
 import time
 from abc import ABC, abstractmethod
-from collections import deque
 from collections.abc import Callable, Collection, Iterator
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from dataclasses import replace
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 from rlgui.engine.prompts import PromptQueue
-from rlgui.engine.tasks import Turns
-from rlgui.errors import RlguiError
+from rlgui.errors import RlguiError, Unavailable
 from rlgui.jobs import Job, Progress, Waiting
-from rlgui.protocol import events
 from rlgui.protocol.controls import Controls
-from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.events import EngineEvent, PromptLost, Status
 from rlgui.protocol.reid.cards import MatchView
-from rlgui.protocol.requests.consoles import GiveAnswer, SessionRequest, SetPace
+from rlgui.protocol.requests.consoles import Finished, SetPace
+from rlgui.protocol.sessions import SessionRecord
 from rlgui.protocol.verify.cards import Inspection
-
-if TYPE_CHECKING:
-    import torch
+from rlgui.store.workspace import Workspace
 
 IDLE_SECONDS = 0.05
-_UNHEARD = 20
-
 Rows = list[list[Any]]
+AnyCard = TypeVar("AnyCard", Inspection, MatchView)
 
 
-class Viewer(Protocol):
+class Watcher(Protocol):
     """A console that has the session open."""
 
-    def emit(self, event: events.Event) -> None: ...
+    id: str
 
-    def answered(self, item: int) -> None: ...
+    def emit(self, event: EngineEvent) -> None: ...
 
-    def show_everything(self) -> None: ...
+    def show_session(self) -> None: ...
 
-    def open(self, session: "Session | None") -> None: ...
-
-
-class Listing(Protocol):
-    """Keeps one console's lists and plots in step with the log."""
-
-    def show_everything(self) -> None: ...
-
-    def refresh(self, card: Any) -> None: ...
-
-    def answered(self, item: int, mine: bool) -> None: ...
-
-    def handle(self, request: SessionRequest) -> Job[int | None]:
-        """A request that only its half knows. It may return an item to put on the card."""
+    def watch(self, session: None) -> None: ...
 
 
 class Session(ABC):
     """An item is a sample's id, or a query's number."""
 
-    def __init__(self, turns: Turns) -> None:
-        self.prompts = PromptQueue(self.waiting)
-        self.viewers: list[Viewer] = []
+    record: SessionRecord
+    is_programs = False  # a program sends its samples, and is told its warnings
+
+    def __init__(self, workspace: Workspace, record: SessionRecord) -> None:
+        self.workspace, self.record = workspace, record
+        self.warn = partial(workspace.notices.add, session=record.id)
+        self.prompts = PromptQueue(lambda: self.waiting)
+        self.watchers: list[Watcher] = []
         self.playing = False
-        self.dropped = False  # after a failure, and not to be used again
+        self.has_news = False  # for the long polls
+        self.dropped = False  # and not to be used again
         self.used_at = time.monotonic()
-        self.turns = turns
-        self._unheard: deque[list[str]] = deque(maxlen=_UNHEARD)  # by programs
-        self._unseen: deque[events.Notice] = deque(maxlen=_UNHEARD)  # by consoles
 
     @property
     @abstractmethod
-    def record(self) -> SessionRecord: ...
+    def waiting(self) -> Collection[int]:
+        """The items with open prompts, in the order in which to ask them."""
 
     @property
     @abstractmethod
@@ -76,57 +64,28 @@ class Session(ABC):
     @property
     @abstractmethod
     def progress(self) -> Progress | None:
-        """Of work that all its consoles should see."""
+        """That of work which all its consoles should see."""
 
     @abstractmethod
-    def waiting(self) -> Collection[int]:
-        """The items with open prompts, in the order in which to ask them."""
+    def work(self, interrupted: Callable[[], bool]) -> float:
+        """Does one short slice of its own work. Returns the seconds until there is more."""
 
     @abstractmethod
-    def step(self, interrupted: Callable[[], bool]) -> float:
-        """One short slice of its own work. Returns the seconds until there is more."""
+    def status(self) -> Status: ...
 
     @abstractmethod
-    def status(self) -> events.Status: ...
-
-    @abstractmethod
-    def card(self, item: int, rank: int | None, is_next: bool) -> Inspection | MatchView: ...
-
-    def outdated(self, card: Any) -> tuple[int, int | None] | None:
-        """The item and rank to show in place of a card that its own work has overtaken."""
-        return None
-
-    @abstractmethod
-    def answer(self, card: Any, given: GiveAnswer, operator: str) -> Job[int | None]:
-        """On disk when it ends. Returns the item to show next, or None for the next prompt."""
-
-    @abstractmethod
-    def undo(self, operator: str) -> Job[tuple[int, int | None] | None]:
-        """Returns the item and rank whose answer was taken back."""
-
-    @abstractmethod
-    def adjust(self, controls: Controls) -> None: ...
-
-    @abstractmethod
-    def listing(self, emit: events.Emit) -> Listing: ...
+    def adjust(self, changes: Controls) -> None: ...
 
     @abstractmethod
     def rows(self) -> Iterator[Rows]:
-        """A command's output from its start, a page at a time. An empty one means none yet."""
+        """Yields a command's output from its start, a page at a time. An empty one is none yet."""
 
     @abstractmethod
-    def finished(self) -> events.Finished: ...
-
-    @abstractmethod
-    def commit(self) -> None: ...
+    def finished(self) -> Finished: ...
 
     @abstractmethod
     def read_again(self, forgetting: bool = False) -> None:
-        """After the log was changed from outside. With `forgetting`, some of it was deleted."""
-
-    def move_to(self, device: "torch.device") -> None:
-        """Whatever models it does not share."""
-        return
+        """Follows a change to the log from outside. With `forgetting`, some of it was deleted."""
 
     @property
     def running(self) -> bool:
@@ -135,55 +94,54 @@ class Session(ABC):
 
     @property
     def usable(self) -> bool:
-        """False while its models are in the middle of a change."""
+        """It is not while its models are in the middle of a change."""
         return True
 
     def ready(self) -> Job[None]:
-        while not self.usable:
+        while not (self.usable or self.dropped):
             yield Waiting("")
+        if self.dropped:
+            raise Unavailable("The session is being reopened. Ask again.")
+
+    def lend(
+        self, borrower: str, item: int | None, card_for: Callable[[int], AnyCard]
+    ) -> AnyCard | None:
+        """Returns the card for an item, or for the first prompt that no other operator has."""
+        first = self.prompts.first_free(borrower)
+        if (item := first if item is None else item) is None:
+            self.prompts.give_back(borrower)
+            return None
+        card = card_for(item)
+        self.hold(borrower, item)
+        return replace(
+            card, is_next_prompt=item == first, lent=self.prompts.held_by(borrower) == item
+        )
+
+    def hold(self, borrower: str, item: int) -> None:
+        loser = self.prompts.hold(borrower, item)
+        for watcher in self.watchers:
+            if watcher.id == loser:
+                watcher.emit(PromptLost(item))
 
     def play(self, playing: bool) -> None:
         self.playing = playing
 
-    def set_pace(self, pace: SetPace, watched: bool) -> None:
-        """`watched` by a window, whose operator may want to undo."""
-        return
-
     def halt(self, error: RlguiError) -> None:
         self.play(False)
-        self.notify(str(error), "error")
+        self.warn(str(error), level="error")
 
-    def notify(self, text: str, level: Literal["warning", "error"] = "warning") -> None:
-        self.notify_all([text], level)
+    def set_pace(self, pace: SetPace, watched: bool) -> None:
+        """It is `watched` by a window, whose operator may want to undo."""
+        return
 
-    def notify_all(self, lines: list[str], level: Literal["warning", "error"] = "warning") -> None:
-        if lines:
-            self._unheard.append(lines)
-            self._unseen.append(events.Notice("\n".join(lines), level))
-            self.tell_viewers()
+    def inherit(self) -> None:
+        """Takes in what operators have said in other sessions."""
+        return
 
-    def tell_viewers(self) -> None:
-        while self.viewers and self._unseen:
-            notice = self._unseen.popleft()
-            for viewer in self.viewers:
-                viewer.emit(notice)
-            if self.record.source.get("origin", {}).get("kind") != "program":
-                self._unheard.clear()
+    def after_fault(self) -> None:
+        """Drops whatever it holds that the log may not."""
+        return
 
-    def take_warnings(self) -> tuple[str, ...]:
-        warnings = tuple(line for lines in self._unheard for line in lines)
-        self._unheard.clear()
-        return warnings
-
-    def drop_notices(self) -> None:
-        """They may name someone who has been erased."""
-        self._unheard.clear()
-        self._unseen.clear()
-
-    def _announce(self, item: int) -> None:
-        for viewer in self.viewers:
-            viewer.answered(item)
-
-    def show_everyone(self) -> None:
-        for viewer in self.viewers:
-            viewer.show_everything()
+    def move_to(self, device: Any) -> None:
+        """Moves whatever models it does not share."""
+        return

@@ -1,27 +1,22 @@
-"""The sessions that are open in the engine: how they start, go on, and are put away."""
+"""The sessions and galleries that are open in the engine: how they are opened, and put away."""
 
 import json
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from rlgui.engine.session import Session
 from rlgui.engine.tasks import EVERYTHING, Turns
-from rlgui.engine.verify.lookup import earlier_session
+from rlgui.engine.verify.lookup import earlier_session, gallery_for
 from rlgui.errors import RlguiError, WorkspaceError
 from rlgui.jobs import Job, Progress
-from rlgui.protocol.controls import check_episodes
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.file_options import Role
-from rlgui.protocol.reid.cameras import Benchmark
-from rlgui.protocol.reid.footage import Footage
-from rlgui.protocol.requests.consoles import StartCameras, StartSession
-from rlgui.protocol.requests.identities import SITE
+from rlgui.protocol.requests.sessions import StartSession
+from rlgui.protocol.sessions import CameraRecord
 from rlgui.protocol.sources import SourceSpec
-from rlgui.store.sessions import get_session
+from rlgui.store.sessions import get_session, sessions_of
 from rlgui.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -39,7 +34,7 @@ class Sessions:
     def __init__(self, workspace: Workspace, device: Device, one_core: bool) -> None:
         self.workspace, self.turns = workspace, Turns()
         self.open: dict[int, Session] = {}
-        self.rosters: dict[int, Gallery] = {}
+        self.galleries: dict[int, Gallery] = {}
         self._wanted, self._one_core = device, one_core
         # The feeds that a kill or a failure stopped. An engine that ends in good order leaves none.
         self.cut_off: set[int] = set(json.loads(workspace.get(_FOLLOWING) or "[]"))
@@ -52,136 +47,119 @@ class Sessions:
 
         return (headless_device if self._one_core else choose_device)(self._wanted)
 
-    def warm_up(self) -> None:
-        from rlgui.engine.handlers.claims import warm_up
-
-        warm_up(self.device)
-
     def get(self, session_id: int, given: SourceSpec | None = None) -> Job[Session]:
         if session_id not in self.open:
-            yield from self.turns.alone(session_id, self._resume(session_id, given))
+            yield from self.turns.alone(session_id, self._resume(session_id, given), urgent=True)
         session = self.open[session_id]
         session.used_at = time.monotonic()
+        yield from session.ready()
         return session
 
-    def models_of(self, roster_id: int) -> Job["Gallery"]:
-        def open_them() -> Job[None]:
+    def gallery(self, gallery_id: int) -> Job["Gallery"]:
+        def open_it() -> Job[None]:
             from rlgui.engine.verify.gallery import Gallery
 
-            if roster_id not in self.rosters:
-                opening = Gallery.open(self.workspace, roster_id, self.device)
-                self.rosters[roster_id] = yield from opening
+            if gallery_id not in self.galleries:
+                opening = Gallery.open(self.workspace, gallery_id, self.device)
+                self.galleries[gallery_id] = yield from opening
 
-        if roster_id not in self.rosters:
-            yield from self.turns.alone(("roster", roster_id), open_them())
-        self.rosters[roster_id].used_at = time.monotonic()
-        return self.rosters[roster_id]
-
-    def commit(self) -> None:
-        for session in self.open.values():
-            session.commit()
-        for models in self.rosters.values():
-            models.commit()
-        self.workspace.commit()
-
-    def save(self, closing: bool = False) -> None:
-        """The checkpoints that are due. They only spare time: the log is on disk already."""
-        for models in self.rosters.values():
-            try:
-                models.save(closing)
-            except WorkspaceError as error:
-                self.workspace.warnings.append(f"The log is whole, but {error}")
-
-    def take_in(self) -> None:
-        """As `read_again`, after a change that took nothing from the models."""
-        self.read_again(())
-
-    def read_again(self, forgetting: Collection[int]) -> Job[None]:
-        """After the log was changed from outside, which must follow a `commit` at once.
-
-        The change holds from the call on. The job has the models of the sessions that lost
-        something relearn, and so must have its turn on everything if there are any.
-        """
-
-        def relearn() -> Job[None]:
-            for job in jobs:
-                yield from job
-            for session in sessions if jobs else ():
-                session.show_everyone()
-
-        for models in self.rosters.values():
-            models.read_again()
-        jobs = [models.relearn() for at, models in self.rosters.items() if at in forgetting]
-        for session in (sessions := list(self.open.values())):
-            session.read_again(session.record.id in forgetting)
-            if session.usable:
-                session.show_everyone()
-        return relearn()
-
-    def drop(self, session_id: int) -> None:
-        """One that is being deleted."""
-        self.cut_off.discard(session_id)
-        if session := self.open.pop(session_id, None):
-            session.dropped = True
-            for viewer in list(session.viewers):
-                viewer.open(None)
+        if gallery_id not in self.galleries:
+            yield from self.turns.alone(("gallery", gallery_id), open_it(), urgent=True)
+        self.galleries[gallery_id].used_at = time.monotonic()
+        return self.galleries[gallery_id]
 
     def start(self, request: StartSession) -> Job[tuple[Session, bool]]:
         """Also says whether it is an earlier session that goes on."""
         return self.turns.alone(repr(request.origin.tidied()), self._start(request))
 
-    def start_review(self, request: StartCameras) -> Job[tuple[Session, bool]]:
-        yield Progress("Starting")
-        from rlgui.engine.cameras.preparation import first_split, prepare
-        from rlgui.engine.cameras.ranker import ReviewSession
-        from rlgui.engine.cameras.running import RunningReview
+    def save(self, closing: bool = False) -> None:
+        """Saves the checkpoints that are due. They only spare time: the log has everything."""
+        for gallery in self.galleries.values():
+            try:
+                gallery.save(closing)
+            except WorkspaceError as error:
+                self.workspace.notices.add(f"The log is whole, but {error}")
 
-        source, workspace = request.source, self.workspace
-        if isinstance(source, Footage):
-            from rlgui.engine.cameras.starting import add_footage
+    def read_again(self, forgetting: Collection[int] = ()) -> None:
+        """Follows a change to the log from outside. The sessions `forgetting` have lost some."""
+        for gallery in self.galleries.values():
+            gallery.read_again()
+        for session in self.open.values():
+            session.read_again(session.record.id in forgetting)
+            for console in session.watchers:
+                console.show_session()
 
-            return (yield from add_footage(self, source, request)), False
-        if isinstance(source, Benchmark):
-            source = yield from first_split(workspace, source)
-        if not request.fresh and (earlier := ReviewSession.earlier(workspace, source)):
-            session = yield from self.get(earlier)
-            session.adjust(request.controls)
-            return session, True
-        settings = request.controls.over(request.settings)
-        prepared = yield from prepare(workspace, source, settings, self.device)
-        review = ReviewSession.start(workspace, prepared, self.device)
-        return self._add(RunningReview(review, self.turns)), False
+    def rewrite(self, change: Callable[[], set[int]]) -> Job[set[int]]:
+        """Makes a change to the log's past, which returns the sessions that must relearn."""
+
+        def job() -> Job[set[int]]:
+            self.save(closing=True)  # people's records are kept from the checkpoints
+            changed = change()
+            relearning = [each.relearn() for at, each in self.galleries.items() if at in changed]
+            self.read_again(changed)
+            for each in relearning:
+                yield from each
+                self.read_again()
+            self.workspace.commit()
+            return changed
+
+        # An export or a rebuild that began before would otherwise end with part of the person.
+        return self.turns.alone(EVERYTHING, job())
+
+    def repair(self, gallery: "Gallery") -> Job[None]:
+        """Rebuilds models that a fault may have left half changed, or else drops them."""
+        try:
+            rebuilding = gallery.rebuild("Recovering from a fault")
+            yield from self.turns.alone(gallery.turn, rebuilding, urgent=True)
+            gallery.usable = True
+        finally:
+            if not gallery.usable:
+                self.galleries.pop(gallery.record.id, None)
+                for session_id in sessions_of(self.workspace, gallery.record.id):
+                    self.drop(session_id)
+
+    def drop(self, session_id: int) -> None:
+        if session := self.open.pop(session_id, None):
+            session.dropped = True
+            if session_id in self._following:
+                self.cut_off.add(session_id)
+            for console in list(session.watchers):
+                console.watch(None)
 
     def move_to(self, wanted: Device) -> Job[None]:
-        return self.turns.alone(EVERYTHING, self._move_to(wanted))
+        def job() -> Job[None]:
+            from rlgui.dqn.device import choose_device
+
+            before, self.device = self.device, choose_device(wanted)
+            if self.device != before:
+                for session in self.open.values():
+                    session.move_to(self.device)
+                for gallery in list(self.galleries.values()):
+                    yield from gallery.rebuild(f"Moving to {self.device.type}", self.device)
+
+        return self.turns.alone(EVERYTHING, job())
 
     def tidy(self) -> None:
         """Notes which feeds run, and frees the memory of sessions that nobody uses."""
-        sessions = self.open.items()
-        following = {at for at, each in sessions if each.playing and each.follows}
+        following = {at for at, each in self.open.items() if each.playing and each.follows}
         self._note_following(sorted(following | self.cut_off))
         if self.turns.taken or not self.workspace.on_disk:
             return
         long_ago = time.monotonic() - UNUSED_SECONDS
-        for session_id, each in list(sessions):
-            if not each.viewers and each.used_at < long_ago and not each.running:
-                self.open.pop(session_id).commit()
-        for roster_id in self.rosters.keys() - {each.record.roster for _, each in sessions}:
-            if self.rosters[roster_id].used_at < long_ago:
-                self.rosters.pop(roster_id).save(closing=True)
+        for session_id, each in list(self.open.items()):
+            if not each.watchers and each.used_at < long_ago and not each.running:
+                del self.open[session_id]
+        in_use = {each.record.gallery_id for each in self.open.values()}
+        for gallery_id, gallery in list(self.galleries.items()):
+            if gallery_id not in in_use and gallery.used_at < long_ago:
+                self.galleries.pop(gallery_id).save(closing=True)
 
     def follow_again(self, session_id: int) -> Job[None]:
         (yield from self.get(session_id)).play(True)
         self.cut_off.discard(session_id)
 
-    def drop_all(self) -> None:
-        while self.open:
-            self.open.popitem()[1].dropped = True
-        self.rosters.clear()
-        self.cut_off = set(self._following)
-
     def close(self) -> None:
-        self.commit()
+        self.workspace.commit()
         self.save(closing=True)
         self._note_following([])
 
@@ -195,69 +173,47 @@ class Sessions:
             return
         record = get_session(self.workspace, session_id)
         yield Progress(f"Opening {record.title}")
-        if SITE in record.source:
-            from rlgui.engine.cameras.site import SiteSession
-            from rlgui.engine.cameras.site_running import RunningSite
+        if isinstance(record, CameraRecord):
+            from rlgui.engine.cameras.factory import open_cameras
 
-            site = SiteSession.resume(self.workspace, session_id, self.device)
-            self._add(RunningSite(site, self.turns))
-        elif record.kind == SessionKind.REID:
-            from rlgui.engine.cameras.ranker import ReviewSession
-            from rlgui.engine.cameras.running import RunningReview
-
-            review = ReviewSession.resume(self.workspace, session_id, self.device)
-            self._add(RunningReview(review, self.turns))
+            self.open[session_id] = open_cameras(self.workspace, record, self.device)
         else:
             from rlgui.engine.verify.factory import resume_session
-            from rlgui.engine.verify.running import RunningVerification
 
-            models = yield from self.models_of(record.roster)
-            resume = resume_session(self.workspace, record, models, given)
-            self._add(RunningVerification((yield from resume), self.turns))
+            gallery = yield from self.gallery(record.gallery_id)
+            self.open[session_id] = yield from resume_session(
+                self.workspace, record, gallery, given
+            )
 
     def _start(self, request: StartSession) -> Job[tuple[Session, bool]]:
         yield Progress("Starting")
-        from rlgui.engine.verify.factory import resume_stream, start_session
-        from rlgui.engine.verify.running import RunningVerification
-        from rlgui.engine.verify.sharing import roster_for
+        from rlgui.engine.verify.factory import start_session
+        from rlgui.engine.verify.session import VerificationSession
 
-        origin, error_rate = request.origin, request.simulated_error
-        if earlier := None if request.fresh else earlier_session(self.workspace, origin):
-            session = yield from self.get(earlier, origin)
-            assert isinstance(session, RunningVerification)
-            if session.session.stream.ended:
-                yield from resume_stream(session.session, origin)
+        origin, workspace = request.origin, self.workspace
+        if earlier := None if request.fresh else earlier_session(workspace, origin):
+            session = cast(VerificationSession, (yield from self.get(earlier, origin)))
+            if session.stream.ended:
+                yield from session.resume_stream(origin)
             try:
                 session.adjust(request.controls)
             except RlguiError as error:
                 raise RlguiError(f"{error} --fresh starts a new one.") from error
         else:
-            settings = replace(request.controls.over(request.settings), identify=origin.identify)
-            request.controls.refuse_unsuited(settings)
-            if Role.EPISODE in origin.roles.values():
-                check_episodes(settings)
-            known = None
+            settings, known = replace(request.settings, identify=origin.identify), None
             if origin.people_of is not None:
-                known = yield from self.models_of(roster_for(self.workspace, origin, settings).id)
-            method = settings, self.device, error_rate, known
-            starting = start_session(self.workspace, origin, *method)
-            started = yield from self.turns.alone(known.turn, starting) if known else starting
-            self.rosters[started.record.roster] = started.shared
-            self._add(session := RunningVerification(started, self.turns))
-            session.adjust(replace(request.controls, budget=None, strictness=None, copies=None))
-        session.simulate_operator(error_rate, request.settings.seed)
+                known = yield from self.gallery(gallery_for(workspace, origin, settings).id)
+            starting = start_session(
+                workspace,
+                origin,
+                settings,
+                self.device,
+                request.controls,
+                request.simulated_error,
+                known,
+            )
+            session = yield from self.turns.alone(known.turn, starting) if known else starting
+            self.galleries[session.gallery.record.id] = session.gallery
+            self.open[session.record.id] = session
+        session.simulate_operator(request.simulated_error, request.settings.seed)
         return session, earlier is not None
-
-    def _move_to(self, wanted: Device) -> Job[None]:
-        from rlgui.dqn.device import choose_device
-
-        if (device := choose_device(wanted)) != self.device:
-            for session in self.open.values():
-                session.move_to(device)
-            for models in list(self.rosters.values()):
-                yield from models.rebuild(f"Moving to {device.type}", device)
-        self.device = device
-
-    def _add(self, session: Session) -> Session:
-        self.open[session.record.id] = session
-        return session

@@ -2,107 +2,118 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
-from rlgui.errors import InputError, RlguiError, WorkspaceError
+from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress, Result, Waiting
+from rlgui.protocol.message import Request
 
 SLICE_SECONDS = 0.01
 # Work that is over sooner than this would only flash a progress bar.
 _QUIET_SECONDS = 0.15
-EVERYTHING = object()
+EVERYTHING, SITES = object(), object()  # things on which jobs take turns
 
 
 @dataclass(eq=False)
 class Task:
     job: Job[Any]
+    request: Request[Any] | None = None  # None for the engine's own work
     console: str | None = None  # that is shown its progress
-    reads: bool = False  # only waits for news, and so runs once the log is on disk
-    vital: bool = False  # is carried out even while the engine stops
-    background: bool = False  # can be cancelled
-    group: str | None = None  # of which a console has one at a time
-    future: Future[Any] = field(default_factory=Future)
+    future: Future[Any] = field(default_factory=Future)  # cancelled by a caller who has gone
     progress: Progress | None = None
     began: float = field(default_factory=time.monotonic)
 
+    @property
+    def cancellable(self) -> bool:
+        return self.request is not None and self.request.cancellable
+
+    def run_slice(self) -> bool:
+        """Returns whether it could go on at once. Its end is raised as `StopIteration`."""
+        end = time.monotonic() + SLICE_SECONDS
+        while True:
+            progress, now = next(self.job), time.monotonic()
+            if progress.task and (progress.share is None or now - self.began > _QUIET_SECONDS):
+                self.progress = Progress(*progress)
+            if isinstance(progress, Waiting):
+                return False
+            # What comes after an unmeasured step may block, so that is shown first.
+            if now >= end or progress.share is None:
+                return True
+
+    def reply(self, result: Any) -> None:
+        with suppress(InvalidStateError):
+            if isinstance(result, BaseException):
+                self.future.set_exception(result)
+            else:
+                self.future.set_result(result)
+
 
 class Tasks:
-    """A result is held back until `release`, by when its effect has to be on disk."""
+    """The tasks that have not ended. Long polls lie apart, since there can be thousands."""
 
     def __init__(self) -> None:
-        self.open: list[Task] = []
-        self.done: list[tuple[Task, Any]] = []
+        self.working: dict[Task, None] = {}
+        self.waiting: dict[Task, None] = {}
 
-    def run(self, reads: bool) -> bool:
-        """True if one has work left. A fault or a failed write is raised, and a refusal is not."""
-        busy = False
-        for task in [each for each in self.open if each.reads == reads]:
-            busy |= task in self.open and self._slice(task)
-        return busy
+    def add(self, task: Task) -> None:
+        (self.waiting if task.request and task.request.waits else self.working)[task] = None
 
-    def release(self) -> None:
-        done, self.done = self.done, []
-        for task, result in done:
-            task.future.set_result(result)
+    def remove(self, task: Task) -> None:
+        self.working.pop(task, None)
+        self.waiting.pop(task, None)
 
-    def cancel(self, which: Callable[[Task], bool], error: Exception | None = None) -> None:
-        for task in list(filter(which, self.open)):
-            self.open.remove(task)
+    def cancel(self, which: Callable[[Task], object], error: RlguiError) -> None:
+        for task in list(filter(which, self.working)):
+            self.remove(task)
             task.job.close()
-            if error:
-                task.future.set_exception(error)
-
-    def fail(self, error: Exception) -> None:
-        """All that may have touched the models or the log."""
-        done, self.done = self.done, []
-        for task, _ in done:
-            task.future.set_exception(error)
-        self.cancel(lambda task: not task.reads, error)
+            task.reply(error)
 
     def shown_to(self, console: str) -> Task | None:
-        """Its latest task that has progress to show."""
-        theirs = (task for task in reversed(self.open) if task.console == console)
+        """Returns the console's latest task that has progress to show."""
+        theirs = (task for task in reversed(self.working) if task.console == console)
         return next((task for task in theirs if task.progress), None)
-
-    def _slice(self, task: Task) -> bool:
-        end = time.monotonic() + SLICE_SECONDS
-        try:
-            while True:
-                progress, now = next(task.job), time.monotonic()
-                if progress.task and (progress.share is None or now - task.began > _QUIET_SECONDS):
-                    task.progress = Progress(*progress)
-                if isinstance(progress, Waiting):
-                    return False
-                # What comes after an unmeasured step may block, so that is shown first.
-                if now >= end or progress.share is None:
-                    return True
-        except StopIteration as ended:
-            self.done.append((task, ended.value))
-        except OSError as error:
-            refusal = InputError(error.filename, f"cannot be used: {error.strerror}")
-            task.future.set_exception(refusal)
-        except Exception as error:
-            if isinstance(error, WorkspaceError) or not isinstance(error, RlguiError):
-                task.reads = False  # so that `fail` answers it
-                raise
-            task.future.set_exception(error)
-        self.open.remove(task)
-        return False
 
 
 class Turns:
-    """Keeps long jobs on one thing from overlapping. One on `EVERYTHING` overlaps with none."""
+    """Keeps long jobs on one thing from overlapping.
+
+    A job on `EVERYTHING` overlaps with none, and no other begins while it waits for its turn.
+    """
 
     def __init__(self) -> None:
         self.taken: set[object] = set()
+        self._queued = 0  # jobs on everything
+        self._depth = 0  # the turns that the job which is running now holds
 
-    def alone(self, thing: object, job: Job[Result]) -> Job[Result]:
-        while self.taken & {thing, EVERYTHING} or (thing is EVERYTHING and self.taken):
-            yield Waiting("Waiting for other work", 0)
-        self.taken.add(thing)
+    def alone(self, thing: object, job: Job[Result], urgent: bool = False) -> Job[Result]:
+        """An `urgent` job only reads the log, and so need not wait for one on everything."""
+        # A job that has a turn must be let finish, or the one that waits for it never begins.
+        passes, everything = urgent or self._depth > 0, thing is EVERYTHING
+        self._queued += everything
         try:
-            return (yield from job)
+            while (
+                self.taken if everything else thing in self.taken or (self._queued and not passes)
+            ):
+                yield Waiting("Waiting for other work", 0)
+            self.taken.add(thing)
+            try:
+                return (yield from self._holding(job))
+            finally:
+                self.taken.remove(thing)
         finally:
-            self.taken.remove(thing)
+            self._queued -= everything
+
+    def _holding(self, job: Job[Result]) -> Job[Result]:
+        with closing(job):
+            while True:
+                self._depth += 1
+                try:
+                    progress = next(job)
+                except StopIteration as end:
+                    return cast(Result, end.value)
+                finally:
+                    self._depth -= 1
+                yield progress

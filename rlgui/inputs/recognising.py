@@ -4,8 +4,8 @@ from pathlib import Path
 
 from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.datasets.camera_sets import find_camera_set
-from rlgui.inputs.gait.motion import exported_file, is_recording
-from rlgui.inputs.samples.columns import Layout
+from rlgui.inputs.gait.modality import is_walk
+from rlgui.inputs.gait.motion import exported_file
 from rlgui.inputs.samples.opening import read_layout
 from rlgui.inputs.tables.text import read_text, unreadable
 from rlgui.names import natural
@@ -100,13 +100,7 @@ def _files(path: Path, depth: int) -> list[Path]:
 
 
 def _is_walk(path: Path) -> bool:
-    """A table of features may have columns x, y and z too, but it names people."""
-    if path.is_dir() or path.suffix.lower() == ".zip":
-        return True
-    if not is_recording(text := read_text(path)):
-        return False
-    layout = Layout(text, {})
-    return layout.person is None and layout.claim is None
+    return path.is_dir() or path.suffix.lower() == ".zip" or is_walk(read_text(path))
 
 
 def _is_stream(path: Path) -> bool:

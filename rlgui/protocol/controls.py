@@ -83,9 +83,18 @@ class Controls:
     def refuse_unsuited(self, settings: Settings) -> None:
         if self.hold and self.hold.rejects and settings.identify:
             raise RlguiError("A hold needs claims, and these samples make none.")
+        if self.strictness and not settings.whole_default:
+            raise RlguiError(
+                "Strictness needs the whole default profile, which this session lacks."
+            )
         if self.episodes:
             check_episodes(settings)
 
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
     def over(self, settings: AnySettings) -> AnySettings:
-        given = {name: value for name, value in vars(self).items() if value is not None}
-        return replace(settings, **{name: given[name] for name in given.keys() & vars(settings)})
+        """Returns the settings, or other controls, with these in place of their own."""
+        known = {name: value for name, value in self.given.items() if name in vars(settings)}
+        return replace(settings, **known)

@@ -1,7 +1,8 @@
 """What every request has in common, and the bounds on what one may hold."""
 
 import re
-from typing import Annotated, ClassVar, Generic, TypeVar
+from dataclasses import dataclass, field
+from typing import Annotated, ClassVar, Generic, TypeVar, dataclass_transform
 
 from annotated_types import Interval, Len
 
@@ -16,26 +17,39 @@ Seconds = Annotated[float, Interval(ge=0, le=60)]
 MOST_NAME, MOST_NOTE = 200, 2000
 Name = Annotated[str, Len(1, MOST_NAME)]
 Note = Annotated[str, Len(0, MOST_NOTE)]
-Values = Annotated[list[Annotated[float, Interval(ge=-1e30, le=1e30)]], Len(1, 2000)]
+MOST_PHOTO_BYTES, MOST_PHOTO_PIXELS = 750_000, 4_000_000
+Photo = Annotated[str, Len(0, MOST_PHOTO_BYTES * 4 // 3)]  # a JPEG or PNG file in base 64
+MOST_VALUE = 1e30
+Values = Annotated[list[Annotated[float, Interval(ge=-MOST_VALUE, le=MOST_VALUE)]], Len(1, 2000)]
 
 
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
 class Request(Generic[Reply]):
-    """The same object goes to the engine in process or over HTTP, where `route` carries it."""
+    """Everything that is asked of the engine is a request, and every request has one reply.
+
+    Each subclass is a frozen dataclass. The same object goes to the engine in process or over HTTP.
+    One that names no `route` is for rlgui's own console, and gets a route from its name.
+    """
 
     route: ClassVar[str]
     roles: ClassVar[frozenset[TokenRole]] = ADMINS
     names_files: ClassVar[bool] = False  # and so is for the workspace's owner alone
     waits: ClassVar[bool] = False  # for news, and changes nothing
     slow: ClassVar[bool] = False  # and so must not hold up the answers that follow it
-
-
-class ConsoleCall(Request[Reply]):
-    """Made by one console, in the name of its operator."""
+    cancellable: ClassVar[bool] = False  # and is cancelled when its console leaves
+    vital: ClassVar[bool] = False  # and is carried out even while the engine stops
 
     def __init_subclass__(cls) -> None:
-        words = re.sub("(?<=.)(?=[A-Z])", "-", cls.__name__).lower()
-        cls.route = f"POST /consoles/{{console}}/{words}"
+        super().__init_subclass__()
+        dataclass(frozen=True)(cls)
+        if "route" not in vars(cls):
+            words = re.sub("(?<=.)(?=[A-Z])", "-", cls.__name__).lower()
+            cls.route = f"POST /consoles/{words}"
 
 
-class ConsoleRequest(ConsoleCall[None]):
-    """Acts on what the console has open. Its results come as events."""
+@dataclass(frozen=True)
+class Done:
+    """A reply that says in words what was done."""
+
+    text: str
+    warnings: tuple[str, ...] = ()

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 from annotated_types import Len
 
 from rlgui.arrays import Floats, Ints
 from rlgui.protocol.access import OWNER, Caller
-from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.verify.context import place_names
 from rlgui.protocol.verify.flags import Flag
 
@@ -37,26 +36,20 @@ class EventKind(StrEnum):
     SAMPLE = "sample"
     ANSWER = "answer"
     UNDO = "undo"
-    BUDGET = "budget"
     ERASE = "erase"
     EXPIRE = "expire"
     RANKING = "ranking"
     MORE_FRAMES = "more_frames"
     PROMPT = "prompt"
-    EFFORT = "effort"
-    STRICTNESS = "strictness"
     ALERT = "alert"
-    COPIES = "copies"
     UPGRADE = "upgrade"
-    DEADLINE = "deadline"
-    HOLD_RULE = "hold_rule"
     HOLD = "hold"
     RELEASE = "release"
     DELETE = "delete"
     MERGE = "merge"
     FOOTAGE = "footage"
     REGROUP = "regroup"
-    EPISODE_RULE = "episode_rule"
+    CONTROLS = "controls"
 
 
 # These change what was logged before them.
@@ -98,23 +91,6 @@ def final_decision(decision: Decision, answer: Answer | None) -> Decision:
     if answer in (None, Answer.SKIP):
         return decision
     return Decision.ACCEPT if answer == Answer.YES else Decision.REJECT
-
-
-@dataclass(frozen=True)
-class SessionRecord:
-    id: int
-    kind: SessionKind
-    title: str
-    started_at: str
-    version: str
-    simulated: bool
-    settings: dict[str, Any]
-    source: dict[str, Any]
-    roster_id: int | None = None  # the earlier session whose people and models it shares
-
-    @property
-    def roster(self) -> int:
-        return self.roster_id or self.id
 
 
 class Given(NamedTuple):
@@ -208,15 +184,6 @@ class Tally(NamedTuple):
     corrected: int = 0
     unscored: int = 0
     unused: int = 0  # came after their episode had ended
-
-
-@dataclass(frozen=True)
-class SessionSummary:
-    session: SessionRecord
-    tally: Tally
-    judged: int  # samples whose truth is known, or else that were answered
-    errors: int
-    judged_by_truth: bool
 
 
 @dataclass(frozen=True)

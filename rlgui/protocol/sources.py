@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from rlgui.names import tidy_name
 from rlgui.protocol.file_options import Role
@@ -58,20 +58,16 @@ class SourceSpec:
             return made("feed", location, enrolment, follow=follow)
         return made("files", location, enrolment)
 
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "SourceSpec":
-        """The inverse of `dataclasses.asdict` after a trip through JSON."""
-        typed: dict[str, Any] = {
-            "walks": tuple(Walk(*walk) for walk in stored["walks"]),
-            "features": tuple(stored["features"]),
-        }
-        return cls(**(stored | typed))
-
     def tidied(self) -> "SourceSpec":
         """For comparing. A program's name is a name, where a path has to be exact."""
         if self.kind == "program":
             return replace(self, location=tidy_name(self.location), people_of=None)
         return self
+
+    @property
+    def handed_in(self) -> bool:
+        """Whether its samples come as requests, and not from a stream."""
+        return self.kind in ("typing", "program")
 
     @property
     def title(self) -> str:

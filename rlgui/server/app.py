@@ -20,7 +20,7 @@ from rlgui.errors import Forbidden, RlguiError
 from rlgui.names import without_folders
 from rlgui.protocol import wire
 from rlgui.protocol.access import Caller
-from rlgui.protocol.message import ConsoleCall, Name, Request
+from rlgui.protocol.message import Request
 from rlgui.server.guard import HEALTH, Guard, refusal
 
 Submit = Callable[[Request[Any], Caller, str | None], Future[Any]]
@@ -62,7 +62,7 @@ def create_app(
         ready()
         return {"status": "ready"}
 
-    for kind in wire.REQUESTS:
+    for kind in wire.all_requests():
         if local or not kind.names_files:
             _add_route(app, kind, submit)
     describe = app.openapi
@@ -78,12 +78,13 @@ def create_app(
 
 def _add_route(app: fastapi.FastAPI, kind: Any, submit: Submit) -> None:
     method, path = kind.route.split()
-    reply, of_console = wire.reply_type(kind), issubclass(kind, ConsoleCall)
+    reply = wire.reply_type(kind)
 
     async def endpoint(http: fastapi.Request, body: Any = (), **given: Any) -> Response:
-        console = given.pop("console") if of_console else None
         request = kind(**given, **vars(body) if body else {})
-        result = await asyncio.wrap_future(submit(request, http.scope["caller"], console))
+        console = http.headers.get(wire.CONSOLE_HEADER)
+        replied = asyncio.wrap_future(submit(request, http.scope["caller"], console))
+        result = await (_unless_caller_leaves(http, replied) if kind.waits else replied)
         if result is None:
             return Response(status_code=204)
         if reply is bytes:
@@ -116,9 +117,22 @@ def _add_route(app: fastapi.FastAPI, kind: Any, submit: Submit) -> None:
     )
 
 
+async def _unless_caller_leaves(http: fastapi.Request, replied: asyncio.Future[Any]) -> Any:
+    """Cancels a long poll that nobody waits for any more."""
+
+    async def watch() -> None:
+        while (await http.receive())["type"] != "http.disconnect":
+            pass
+
+    leaving = asyncio.ensure_future(watch())
+    await asyncio.wait([replied, leaving], return_when=asyncio.FIRST_COMPLETED)
+    leaving.cancel()
+    return None if replied.cancel() else replied.result()
+
+
 def _signature(kind: Any) -> inspect.Signature:
     """Fields that the path does not name are the query of a GET, and the body of any other."""
-    hints = {"console": Name} | get_type_hints(kind, include_extras=True)
+    hints = get_type_hints(kind, include_extras=True)
     named = re.findall(r"\{(\w+)\}", kind.route)
     parameters = [inspect.Parameter("http", _KEYWORD, annotation=fastapi.Request)]
     parameters += [inspect.Parameter(name, _KEYWORD, annotation=hints[name]) for name in named]

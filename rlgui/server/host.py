@@ -49,7 +49,9 @@ class Host:
             engine = Engine(workspace, device, one_core)
             engine.serve = self._switch
             if warm:
-                engine.sessions.warm_up()
+                from rlgui.engine.verify.pipeline import warm_up
+
+                warm_up(engine.sessions.device)
             self.worker = Worker(engine)
             on_failure.pop_all()
 
@@ -76,7 +78,7 @@ class Host:
         for listener in filter(None, (self._local, self._public)):
             listener.close()
         self._local = self._public = None
-        return self.worker.engine.take_warnings() if self.worker else ()
+        return tuple(self.worker.engine.workspace.notices.take()) if self.worker else ()
 
     def _ready(self) -> "Worker":
         if self.worker is None:

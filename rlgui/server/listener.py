@@ -1,6 +1,6 @@
 """One port, served by uvicorn on a thread of its own."""
 
-import select
+import selectors
 import socket
 import ssl
 import threading
@@ -51,8 +51,9 @@ class Listener:
             self._thread.join()
 
     def _run(self) -> None:
-        with self._socket:
-            while not select.select([self._socket], [], [], 0.05)[0]:
+        with self._socket, selectors.DefaultSelector() as selector:
+            selector.register(self._socket, selectors.EVENT_READ)
+            while not selector.select(0.05):
                 if self._closed.is_set():
                     return
             import uvicorn

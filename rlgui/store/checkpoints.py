@@ -1,11 +1,10 @@
-"""Checkpoints of a roster's models: one safetensors file each, compressed from version 2 on.
+"""Checkpoints of a gallery's models: one safetensors file each, compressed from version 2 on.
 
 One of today's model version only saves time: the log rebuilds what it held. An older one cannot be
 made again, so it is kept until an erasure or the retention period takes it.
 """
 
 import re
-import shutil
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +15,7 @@ import zstandard
 from rlgui.arrays import State
 from rlgui.errors import InputError, WorkspaceError
 from rlgui.files import replacing
+from rlgui.notices import Warn
 from rlgui.protocol.verify.settings import MODEL_VERSION
 from rlgui.store.packing import pack, unpack
 
@@ -31,9 +31,8 @@ class Checkpoint(NamedTuple):
 
 
 class Checkpoints:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self.warnings: list[str] = []
+    def __init__(self, folder: Path, warn: Warn) -> None:
+        self._folder, self._warn = folder, warn
 
     def newest_first(self) -> list[Checkpoint]:
         names = (_NAME.fullmatch(path.name) for path in self._folder.glob("*.safetensors*"))
@@ -59,7 +58,7 @@ class Checkpoints:
                 return state
         with suppress(OSError):
             path = path.rename(path.with_suffix(".damaged"))
-        self.warnings.append(f"{path} is damaged, so the models were rebuilt from the log")
+        self._warn(f"{path} is damaged, so the models were rebuilt from the log")
         return None
 
     def retire(self, checkpoint: Checkpoint) -> None:
@@ -68,10 +67,6 @@ class Checkpoints:
             path.unlink(missing_ok=True)
         elif path.exists():
             path.replace(path.with_suffix(".kept"))
-
-    def delete_all(self) -> None:
-        if self._folder.exists():
-            shutil.rmtree(self._folder)
 
     def _path(self, checkpoint: Checkpoint) -> Path:
         version = checkpoint.version

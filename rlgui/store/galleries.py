@@ -1,34 +1,39 @@
-"""Lists the rosters in which people are enrolled."""
+"""Lists the galleries in which people are enrolled, and clears those that nobody needs."""
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select, update
 
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.requests.people import GallerySummary
-from rlgui.protocol.verify.features import kind_of
-from rlgui.store.schema import people
-from rlgui.store.sessions import list_sessions
+from rlgui.protocol.sessions import GalleryRecord
+from rlgui.store.schema import galleries, people, sessions
+from rlgui.store.sessions import get_gallery
 from rlgui.store.workspace import Workspace
 
 
 def list_galleries(workspace: Workspace) -> dict[int, GallerySummary]:
-    """Those with nobody enrolled too, unless they are deleted and have lost their features."""
-    enrolled = select(people.c.session_id, func.count()).where(people.c.enrolled > 0)
-    sizes = {row[0]: row[1] for row in workspace.read(enrolled.group_by(people.c.session_id))}
+    """Those with nobody enrolled are listed too, unless they have been cleared."""
+    enrolled = select(func.count()).where(
+        people.c.gallery_id == galleries.c.id, people.c.enrolled > 0
+    )
+    query = select(galleries, sessions.c.title, enrolled.scalar_subquery().label("people"))
     return {
-        each.id: GallerySummary(
-            each.id,
-            each.title,
-            kind_of(each.source["features"]),
-            sizes.get(each.id, 0),
-            each.simulated,
+        row.id: GallerySummary(
+            row.id, row.title, row.modality or "samples", row.people, row.simulated
         )
-        for each in list_sessions(workspace, deleted_too=True)
-        if each.kind == SessionKind.VERIFY and each.roster_id is None and each.source["features"]
+        for row in workspace.read(query.join_from(galleries, sessions))
+        if row.features
     }
 
 
-def enrolled_rosters(workspace: Workspace) -> list[SessionRecord]:
-    """The session that began each."""
-    enrolled = {at for at, each in list_galleries(workspace).items() if each.people}
-    return [each for each in list_sessions(workspace, deleted_too=True) if each.id in enrolled]
+def enrolled_galleries(workspace: Workspace) -> list[GalleryRecord]:
+    listed = list_galleries(workspace).values()
+    return [get_gallery(workspace, each.id) for each in listed if each.people]
+
+
+def clear_unused_galleries(workspace: Workspace) -> bool:
+    """A typed phrase goes, and the features that spell it. Returns whether there were any."""
+    named = exists().where(people.c.gallery_id == galleries.c.id, people.c.name.is_not(None))
+    used = exists().where(sessions.c.gallery_id == galleries.c.id, sessions.c.deleted.is_not(True))
+    rows = workspace.read(select(*galleries.c["id", "features"]).where(~named, ~used))
+    unused = update(galleries).where(galleries.c.id.in_([row.id for row in rows if row.features]))
+    workspace.write(unused.values(features=[], phrase=None, roles={}))
+    return any(row.features for row in rows)

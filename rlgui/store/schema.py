@@ -43,8 +43,21 @@ sessions = Table(
     Column("simulated", Boolean, nullable=False),
     Column("settings", JSON, nullable=False),
     Column("source", JSON, nullable=False),
-    Column("roster_id", Integer),  # the earlier session whose people and models it shares
-    Column("deleted", Boolean),  # the row stays, so that its number and its people can
+    Column("gallery_id", Integer),  # NULL for cameras
+    Column("deleted", Boolean),  # the row stays, so that its number is never used again
+)
+
+galleries = Table(
+    "galleries",  # see rlgui.protocol.sessions.GalleryRecord
+    metadata,
+    Column("id", ForeignKey("sessions.id"), primary_key=True),
+    Column("simulated", Boolean, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("features", JSON, nullable=False),
+    Column("modality", Text),
+    Column("phrase", Text),
+    Column("roles", JSON, nullable=False),
+    Column("gaps", Boolean, nullable=False),
 )
 
 directory = Table(
@@ -53,7 +66,7 @@ directory = Table(
     Column("id", Integer, primary_key=True),
     Column("name", Text, index=True),  # NULL once erased, or merged into another
     Column("changed_at", Text, nullable=False),
-    Column("everywhere", Boolean),  # the name means them in every new roster
+    Column("everywhere", Boolean),  # the name means them in every new gallery
     Column("suspended", Boolean),
     Column("contact", Text),
     Column("notes", Text),
@@ -75,10 +88,10 @@ actions = Table(
 )
 
 people = Table(
-    "people",  # a name in one roster, which is known by the session that began it
+    "people",  # a name in one gallery
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("session_id", ForeignKey("sessions.id"), nullable=False, index=True),
+    Column("gallery_id", ForeignKey("galleries.id"), nullable=False, index=True),
     Column("name", Text),  # as shown; NULL once erased
     Column("alias", Text),  # as the files have it
     Column("enrolled", Integer, nullable=False),  # samples; 0 for a name only claimed or revealed
@@ -147,9 +160,9 @@ claims = Table(
 )
 
 snapshots = Table(
-    "snapshots",  # what a roster's models follow from, as of its latest deletion
+    "snapshots",  # what a gallery's models follow from, as of its latest deletion
     metadata,
-    Column("roster_id", ForeignKey("sessions.id"), primary_key=True),
+    Column("gallery_id", ForeignKey("galleries.id"), primary_key=True),
     Column("position", Integer, nullable=False),  # as in rlgui.store.checkpoints.Checkpoint
     Column("written", Integer, nullable=False),
     Column("version", Integer, nullable=False),
@@ -160,7 +173,7 @@ records = Table(
     "records",  # each person's part of a snapshot
     metadata,
     Column("person_id", ForeignKey("people.id"), primary_key=True),
-    Column("roster_id", ForeignKey("snapshots.roster_id"), nullable=False, index=True),
+    Column("gallery_id", ForeignKey("snapshots.gallery_id"), nullable=False, index=True),
     Column("state", LargeBinary, nullable=False),  # of a rlgui.verify.records.Record
 )
 
@@ -342,3 +355,6 @@ regroupings = Table(
     Column("note", Text),
     Column("entry_id", ForeignKey("directory.id")),
 )
+
+# A row that is appended to one of these takes the place of any that has its key.
+REPLACED = cursors, calibrations

@@ -1,111 +1,88 @@
-"""Summaries of sessions. Errors are judged by the stream's truth, or without it by the answers."""
+"""Reads sessions, their galleries and their controls from the log."""
 
-import numpy as np
-from sqlalchemy import ColumnElement, Float, case, cast, func, select
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, select, true
 
 from rlgui.errors import NotFound
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import Answer, Decision, SessionRecord, SessionSummary, Trends
-from rlgui.protocol.verify.flags import BARRED
-from rlgui.store.conditions import SEEN_BY_MODEL, STANDS, WITH_ANSWER
-from rlgui.store.reid.log import ReidLog, review_tally
-from rlgui.store.schema import answers, people, samples, sessions
-from rlgui.store.verify.samples import SampleLog
+from rlgui.protocol.controls import Controls
+from rlgui.protocol.records import EventKind
+from rlgui.protocol.sessions import CameraRecord, GalleryRecord, SessionRecord, VerificationRecord
+from rlgui.store.schema import events, galleries, sessions
 from rlgui.store.workspace import Workspace
 
-_POINTS = 40
-_LEAST_STRETCH = 50
-_ACCEPTED = samples.c.decision == Decision.ACCEPT.value
+_GALLERY, _VERIFICATION, _CAMERAS = (
+    TypeAdapter(GalleryRecord),
+    TypeAdapter(VerificationRecord),
+    TypeAdapter(CameraRecord),
+)
+CONTROLS = TypeAdapter(Controls)
 
 
 def list_sessions(workspace: Workspace, deleted_too: bool = False) -> list[SessionRecord]:
-    rows = workspace.read(select(sessions).order_by(sessions.c.id))
-    return [
-        SessionRecord(row.id, SessionKind(row.kind), *row[2:-1])
-        for row in rows
-        if deleted_too or not row.deleted
-    ]
+    return _read(workspace, true(), deleted_too)
 
 
 def get_session(workspace: Workspace, session_id: int, deleted_too: bool = False) -> SessionRecord:
-    known = list_sessions(workspace, deleted_too)
-    if found := [session for session in known if session.id == session_id]:
+    if found := _read(workspace, sessions.c.id == session_id, deleted_too):
         return found[0]
+    known = list_sessions(workspace, deleted_too)
     held = f"the latest is {known[-1].id}" if known else "the workspace has none"
     raise NotFound(f"There is no session {session_id}: {held}.")
 
 
-def sessions_of(workspace: Workspace, roster_id: int) -> list[int]:
-    """Those that share a roster, with the one that began it."""
-    shares = (sessions.c.id == roster_id) | (sessions.c.roster_id == roster_id)
-    return [row.id for row in workspace.read(select(sessions.c.id).where(shares))]
+def get_verification(
+    workspace: Workspace, session_id: int, deleted_too: bool = False
+) -> VerificationRecord:
+    if isinstance(found := get_session(workspace, session_id, deleted_too), CameraRecord):
+        raise NotFound(f"Session {session_id} matches cameras, and has no claims.")
+    return found
 
 
-def summarise(workspace: Workspace, session: SessionRecord) -> SessionSummary:
-    if session.kind == SessionKind.REID:
-        queries = ReidLog(workspace, session.id).queries().values()
-        totals, answered = review_tally(queries), sum(bool(query.verdicts) for query in queries)
-        return SessionSummary(session, totals, answered, totals.corrected, judged_by_truth=False)
-    genuine = _genuine(session)
-    query = select(func.count(genuine), func.count().filter(genuine != _ACCEPTED))
-    if session.source["has_truth"]:
-        # By way of its people, so that one index holds all that is read.
-        ours = select(people.c.id).where(people.c.session_id == session.roster)
-        scored = samples.c.decision.in_([Decision.ACCEPT.value, Decision.REJECT.value])
-        query = query.where(samples.c.claimed_id.in_(ours), scored)
-        if len(sessions_of(workspace, session.roster)) > 1:
-            query = query.where(samples.c.session_id == session.id)
-    else:
-        query = query.select_from(answers.join(samples))
-        query = query.where(answers.c.session_id == session.id, STANDS)
-    # Taken off afterwards, because the index lacks the flag.
-    barred = query.where(samples.c.session_id == session.id, samples.c.flag.in_(BARRED))
-    judged, errors = np.subtract(workspace.read(query)[0], workspace.read(barred)[0]).tolist()
-    tally = SampleLog(workspace, session.id).tally()
-    return SessionSummary(session, tally, judged, errors, session.source["has_truth"])
+def get_cameras(workspace: Workspace, session_id: int) -> CameraRecord:
+    if isinstance(found := get_session(workspace, session_id), VerificationRecord):
+        raise NotFound(f"Session {session_id} checks claims, and has no cameras.")
+    return found
 
 
-def read_trends(workspace: Workspace, session: SessionRecord, last: int = 2**62) -> Trends:
-    """The course of a session, or of its `last` samples."""
-    mine = samples.c.session_id == session.id
-    latest = select(samples.c.id).where(mine).order_by(samples.c.id.desc()).limit(last).subquery()
-    first, count = workspace.read(select(func.min(latest.c.id), func.count()))[0]
+def list_verifications(workspace: Workspace) -> list[VerificationRecord]:
+    return [each for each in list_sessions(workspace) if isinstance(each, VerificationRecord)]
 
-    genuine = _genuine(session)
-    stretch = max(_LEAST_STRETCH, count // _POINTS // _LEAST_STRETCH * _LEAST_STRETCH)
-    rates = (
-        select(
-            func.max(samples.c.position),
-            func.avg(cast(_ACCEPTED, Float)).filter(~genuine),
-            func.avg(cast(~_ACCEPTED, Float)).filter(genuine),
-            func.avg(cast(samples.c.asked, Float)),
-        )
-        .select_from(WITH_ANSWER)
-        .where(mine, samples.c.id >= (first or 0), SEEN_BY_MODEL)
-        .group_by((samples.c.position - 1) // stretch)
-        # A stretch that has only begun would make the curve jump.
-        .having(2 * func.count() >= min(stretch, count))
+
+def list_cameras(workspace: Workspace) -> list[CameraRecord]:
+    return [each for each in list_sessions(workspace) if isinstance(each, CameraRecord)]
+
+
+def get_gallery(workspace: Workspace, gallery_id: int) -> GalleryRecord:
+    if not (found := workspace.read(select(galleries).where(galleries.c.id == gallery_id))):
+        raise NotFound(f"Session {gallery_id} has no people of its own.")
+    return _GALLERY.validate_python(found[0]._asdict())
+
+
+def sessions_of(workspace: Workspace, gallery_id: int) -> list[int]:
+    """Returns the sessions that use a gallery, deleted ones too."""
+    query = select(sessions.c.id).where(sessions.c.gallery_id == gallery_id)
+    return [row.id for row in workspace.read(query)]
+
+
+def read_controls(workspace: Workspace, session_id: int) -> Controls:
+    """Returns the latest value of each control that has been set in a session."""
+    # Adding 0 has SQLite go by the kind, which is rare, and not by the session.
+    which = events.c.session_id + 0 == session_id, events.c.kind == EventKind.CONTROLS.value
+    rows = workspace.read(select(events.c.detail).where(*which).order_by(events.c.id))
+    return CONTROLS.validate_python({k: v for row in rows for k, v in row.detail.items()})
+
+
+def _read(
+    workspace: Workspace, which: ColumnElement[bool], deleted_too: bool
+) -> list[SessionRecord]:
+    query = select(sessions).where(
+        which, true() if deleted_too else sessions.c.deleted.is_not(True)
     )
-    positions, false_accepts, false_rejects, asked = np.reshape(
-        np.array(workspace.read(rates), float), (-1, 4)
-    ).T
-
-    taught = answers.c.session_id == session.id, answers.c.reward.is_not(None), STANDS
-    # Counted from the index alone, and so with skips: the numbers only label an axis.
-    total = workspace.read(select(func.count()).where(taught[0]))[0][0]
-    course = select(*answers.c["loss", "reward"]).where(*taught).order_by(answers.c.id.desc())
-    rows = np.array(workspace.read(course.limit(last // 10))[::-1], float).reshape(-1, 2)
-    numbered = np.c_[np.arange(total - len(rows), total) + 1, rows]
-    pieces = np.array_split(numbered, min(len(rows), 2 * _POINTS)) if len(rows) else []
-    # Not every answer brings an update, and so a loss.
-    means = [np.ma.masked_invalid(piece).mean(0).filled(np.nan) for piece in pieces]
-    number, loss, reward = np.reshape(means, (-1, 3)).T
-    by_truth = session.source["has_truth"]
-    return Trends(positions, false_accepts, false_rejects, asked, by_truth, number, loss, reward)
-
-
-def _genuine(session: SessionRecord) -> ColumnElement[bool]:
-    """NULL where it is not known."""
-    if session.source["has_truth"]:
-        return samples.c.truth_id == samples.c.claimed_id
-    return case((answers.c.answer != Answer.SKIP.value, answers.c.answer == Answer.YES.value))
+    return [
+        _CAMERAS.validate_python(row._asdict())
+        if row.gallery_id is None
+        else _VERIFICATION.validate_python(
+            row._asdict() | {"gallery": get_gallery(workspace, row.gallery_id)}
+        )
+        for row in workspace.read(query.order_by(sessions.c.id))
+    ]

@@ -3,6 +3,7 @@
 import hmac
 import os
 import sqlite3
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from datetime import datetime
@@ -31,7 +32,6 @@ from sqlalchemy import (
     event,
     func,
     insert,
-    inspect,
     select,
 )
 from sqlalchemy.dialects import sqlite
@@ -42,8 +42,9 @@ from rlgui.drafts import clear_drafts, draft_for
 from rlgui.errors import Conflict, WorkspaceError, WorkspaceInUse
 from rlgui.files import ADDRESS_NAME, LOCK_NAME, LOG_NAME
 from rlgui.names import fold
+from rlgui.notices import Notices
 from rlgui.store.checkpoints import WAY_ON
-from rlgui.store.schema import metadata, properties
+from rlgui.store.schema import REPLACED, metadata, properties
 
 COPIES = "sets", "footage"  # the folders of tracklets that rlgui made
 OWN_FOLDERS = "models", *COPIES
@@ -51,6 +52,9 @@ OWN_FOLDERS = "models", *COPIES
 PATIENCE_SECONDS = 10
 _BUSY_SECONDS = 5
 _SCRUB_OWED = "scrub_owed"
+_MOST_APPENDED = 2000
+_TABLE_ORDER = {table: at for at, table in enumerate(metadata.sorted_tables)}
+_MIGRATIONS = str(files("rlgui.store.migrations"))
 _SAVED = "models/*/*-*-*.safetensors*"
 _PRAGMAS = (
     # On macOS a plain fsync leaves the data in the drive's cache.
@@ -75,15 +79,18 @@ class StillOnDisk(Conflict):
 class Workspace:
     """One process at a time may open it for writing; any number may read meanwhile.
 
-    It has one connection, for one thread at a time. A read sees what has been written; the disk has
-    it only after `commit`.
+    It has one connection, for one thread at a time. A read sees all that has been appended or
+    written; the disk has it only after `commit`.
     """
 
     def __init__(self, path: Path | None, writable: bool = True) -> None:
         """Without a path the log is in memory, and no file can be made under `self.path`."""
         self.on_disk = path is not None
         self.path = path.absolute() if path else Path(os.devnull)
-        self.warnings: list[str] = []  # for whoever opened it to take
+        self.notices = Notices()
+        self._appended: list[tuple[Table, dict[str, Any]]] = []  # and not yet written
+        self._mark = 0  # how many of those came before `mark`
+        self._savepoint = False  # whether anything has been written since `mark`
         self._last_ids: dict[Table, int] = {}
         self.expired_on: datetime | None = None  # when the retention period was last applied
         with ExitStack() as opened:
@@ -94,17 +101,32 @@ class Workspace:
             url = URL.create("sqlite", database=str(self.path / LOG_NAME) if path else None)
             if path and not writable and not os.access(self.path, os.W_OK):
                 url = self._read_only_url()
-            options = {"check_same_thread": False, "timeout": _BUSY_SECONDS}
-            engine = create_engine(url, poolclass=NullPool, connect_args=options)
-            event.listen(engine, "connect", _configure)
-            event.listen(engine, "begin", _begin)
-            # SQLAlchemy holds its listeners, so a method would keep a dropped workspace locked.
-            event.listen(engine, "handle_error", partial(_in_words, self.path))
-            self._connection = opened.enter_context(engine.connect())
-            self._migrate(writable)
+            self._connection = opened.enter_context(self._connect(url))
+            if self._is_outdated(writable):
+                if not writable:
+                    self._connection = opened.enter_context(self._copy_in_memory())
+                self._migrate(self.path if writable and path else None)
+            self.commit()
             if writable:
                 self.clear_drafts()
             self._opened = opened.pop_all()
+
+    def _connect(self, url: URL) -> Connection:
+        options = {"check_same_thread": False, "timeout": _BUSY_SECONDS}
+        engine = create_engine(url, poolclass=NullPool, connect_args=options)
+        event.listen(engine, "connect", _configure)
+        event.listen(engine, "begin", _begin)
+        # SQLAlchemy holds its listeners, so a method would keep a dropped workspace locked.
+        event.listen(engine, "handle_error", partial(_in_words, self.path))
+        return engine.connect()
+
+    def _copy_in_memory(self) -> Connection:
+        """A reader leaves an older log as it is, and puts nothing of it in a temporary folder."""
+        copy = self._connect(URL.create("sqlite"))
+        log: Any = self._connection.connection.driver_connection
+        log.backup(copy.connection.driver_connection)
+        self._connection.close()
+        return copy
 
     def _read_only_url(self) -> URL:
         """SQLite cannot make its side files here. Without them, nothing is writing."""
@@ -121,30 +143,80 @@ class Workspace:
     def close(self) -> None:
         self._opened.close()
 
-    def take_warnings(self) -> list[str]:
-        warnings, self.warnings = self.warnings, []
-        return warnings
-
     def read(self, query: Executable, **parameters: Any) -> Sequence[Row[*tuple[Any, ...]]]:
+        self.flush()
+        return self.read_written(query, **parameters)
+
+    def read_written(self, query: Executable, **parameters: Any) -> Sequence[Row[*tuple[Any, ...]]]:
+        """As `read`, without the rows that are `appended`. It lets claims be written in bulk."""
         return self._connection.execute(query, parameters).all()
 
     def write(self, statement: Executable, rows: list[dict[str, Any]] | None = None) -> None:
+        self.flush()
+        self._set_savepoint()
         self._connection.execute(statement, rows)
 
-    def append(self, table: Table, rows: list[dict[str, Any]]) -> None:
-        """A bulk insert of rows with like keys, at twice the speed of `write`."""
-        statement, names, converters = _insertion(table, tuple(rows[0]))
-        columns: list[Any] = list(zip(*map(itemgetter(*names), rows), strict=True))
-        for at, convert in converters:
-            columns[at] = map(convert, columns[at])
-        self._connection.exec_driver_sql(statement, list(zip(*columns, strict=True)))
+    def append(self, table: Table, row: dict[str, Any]) -> None:
+        """Adds a row. It is written with others, before the next read or commit."""
+        self._appended.append((table, row))
+        if len(self._appended) >= _MOST_APPENDED:
+            self.flush()
+
+    def appended(self, table: Table) -> list[dict[str, Any]]:
+        return [row for its, row in self._appended if its is table]
+
+    def flush(self) -> None:
+        if self._appended:
+            earlier, later = self._appended[: self._mark], self._appended[self._mark :]
+            self._appended, self._mark = [], 0
+            self._insert(earlier)
+            if later:
+                self._set_savepoint()
+                self._insert(later)
 
     def commit(self) -> None:
+        self.mark()
+        self.flush()
         self._connection.commit()
 
+    def mark(self) -> None:
+        """Notes the place to which `roll_back_to_mark` goes. A commit does so too."""
+        self._mark = len(self._appended)
+        if self._savepoint:
+            self._savepoint = False
+            self._connection.exec_driver_sql("RELEASE mark")
+
+    def roll_back_to_mark(self) -> bool:
+        """Returns whether there was anything to take back."""
+        changed = self._savepoint or len(self._appended) > self._mark
+        del self._appended[self._mark :]
+        if self._savepoint:
+            self._connection.exec_driver_sql("ROLLBACK TO mark")
+        return changed
+
     def roll_back(self) -> None:
+        self._appended, self._mark, self._savepoint = [], 0, False
         self._last_ids.clear()
         self._connection.rollback()
+
+    def _set_savepoint(self) -> None:
+        if not self._savepoint:
+            self._connection.exec_driver_sql("SAVEPOINT mark")
+            self._savepoint = True
+
+    def _insert(self, appended: list[tuple[Table, dict[str, Any]]]) -> None:
+        """Rows with like keys go in one statement, at twice the speed of `write`."""
+        batches = defaultdict(list)
+        for table, row in appended:
+            batches[table, tuple(row)].append(row)
+        for table, keys in sorted(batches, key=lambda batch: _TABLE_ORDER[batch[0]]):
+            statement, names, converters = _insertion(table, keys)
+            columns: list[Any] = list(
+                zip(*map(itemgetter(*names), batches[table, keys]), strict=True)
+            )
+            for at, convert in converters:
+                columns[at] = map(convert, columns[at])
+            self._connection.exec_driver_sql(statement, list(zip(*columns, strict=True)))
 
     def next_id(self, table: Table) -> int:
         """The journals of all sessions number their rows before they write them."""
@@ -185,13 +257,10 @@ class Workspace:
         return self.path / "models" / str(session_id)
 
     def clear_drafts(self) -> None:
+        for pattern in ("sets", "footage/*", "models/[0-9]*"):
+            for folder in self.path.glob(pattern):
+                clear_drafts(folder)
         clear_drafts(self.path)
-        for folder in (
-            self.path / "sets",
-            *self.path.glob("footage/*"),
-            *self.path.glob("models/[0-9]*"),
-        ):
-            clear_drafts(folder, ours=True)
 
     @property
     def owes_scrub(self) -> bool:
@@ -276,11 +345,8 @@ class Workspace:
             ) from error
         return lock
 
-    def _migrate(self, writable: bool) -> None:
-        config = Config()
-        scripts = str(files("rlgui.store.migrations"))
-        config.set_main_option("script_location", scripts.replace("%", "%%"))
-        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+    def _is_outdated(self, writable: bool) -> bool:
+        known = [each.revision for each in ScriptDirectory(_MIGRATIONS).walk_revisions()]
         current = MigrationContext.configure(self._connection).get_current_revision()
         if current not in (None, *known):
             raise WorkspaceError(
@@ -290,24 +356,14 @@ class Workspace:
             raise WorkspaceError(f"The log in {self.path} is empty, beside its models. {_DAMAGED}")
         if current is None and not writable:
             raise WorkspaceError(f"The log in {self.path} is empty, or rlgui did not make it.")
-        if current != known[0] and not writable:
-            self._view_as_current()
-        elif current != known[0]:
-            config.attributes["connection"] = self._connection
-            command.upgrade(config, "head")
-        self.commit()
+        return bool(current != known[0])
 
-    def _view_as_current(self) -> None:
-        """A reader leaves an older log as it is. Migrations only add, so what it lacks is empty."""
-        stored = inspect(self._connection)
-        for table in metadata.sorted_tables:
-            has = stored.has_table(table.name)
-            held = {column["name"] for column in stored.get_columns(table.name)} if has else set()
-            if lacking := {column.name for column in table.c} - held:
-                names = ", ".join(f'{"NULL " * (c.name in lacking)}"{c.name}"' for c in table.c)
-                source = f"FROM main.{table.name}" if has else "WHERE 0"
-                view = f"CREATE TEMP VIEW {table.name} AS SELECT {names} {source}"
-                self._connection.exec_driver_sql(view)
+    def _migrate(self, folder: Path | None) -> None:
+        """`folder` is the workspace's, where its files may be changed too."""
+        given = {"connection": self._connection, "folder": folder, "warn": self.notices.add}
+        config = Config(attributes=given)
+        config.set_main_option("script_location", _MIGRATIONS.replace("%", "%%"))
+        command.upgrade(config, "head")
 
 
 def _in_words(path: Path, context: ExceptionContext) -> None:
@@ -325,7 +381,8 @@ def _unusable(path: Path, error: BaseException) -> WorkspaceError:
 def _insertion(table: Table, keys: tuple[str, ...]) -> tuple[str, list[str], list[tuple[int, Any]]]:
     """The SQL, the order of its values, and the columns whose values the driver cannot take."""
     dialect = sqlite.dialect()
-    compiled = insert(table).compile(dialect=dialect, column_keys=list(keys))
+    statement = insert(table).prefix_with("OR REPLACE") if table in REPLACED else insert(table)
+    compiled = statement.compile(dialect=dialect, column_keys=list(keys))
     names = list(compiled.positiontup or ())
     types = enumerate(table.c[name].type for name in names)
     typed: list[Any] = [(at, kind) for at, kind in types if isinstance(kind, JSON | Boolean)]

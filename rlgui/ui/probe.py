@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 
 from rlgui.protocol import events
 from rlgui.protocol.records import Answer
-from rlgui.protocol.requests.consoles import GiveAnswer, SetPace
+from rlgui.protocol.requests.consoles import SetPace
 from rlgui.ui.app import run
 from rlgui.ui.launch import Launch
 from rlgui.ui.preferences import Preferences
@@ -30,7 +30,7 @@ class Probe(QObject):
         self._card_changed = False
         window.installEventFilter(self)
         window.bridge.on(events.Status, self._follow)
-        window.bridge.on(events.CardShown, lambda _: setattr(self, "_card_changed", True))
+        window.verify.card.keeper.changed.connect(lambda _: setattr(self, "_card_changed", True))
         for interval, act in (
             (_ANSWER_MILLISECONDS, self._answer),
             (_TICK_MILLISECONDS, self._tick),
@@ -76,7 +76,7 @@ class Probe(QObject):
             sample = shown.sample
             answer = Answer.YES if sample.truth == sample.claimed else Answer.NO
             self._sent, self._card_changed = time.perf_counter(), False
-            self._window.bridge.send(GiveAnswer(sample.id, answer))
+            self._window.verify.card.answer(answer)
 
 
 def watch(launch: Launch) -> None:

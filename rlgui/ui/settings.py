@@ -22,8 +22,9 @@ from rlgui.protocol.dqn import Device
 from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import OPERATOR
-from rlgui.protocol.requests.claims import Joined, SetRetention
-from rlgui.protocol.requests.consoles import Adjust, Serve, SetDevice, SetOperator
+from rlgui.protocol.requests.consoles import Joined, Serve, SetDevice, SetOperator
+from rlgui.protocol.requests.privacy import SetRetention
+from rlgui.protocol.requests.sessions import AdjustSession
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.keys import ACTIONS, clash, key_field
 from rlgui.ui.preferences import Preferences
@@ -93,7 +94,7 @@ class SettingsDialog(QDialog):
         for own in (self.operator, self.device, self.profile, self.serve, self.port):
             own.setEnabled(not bridge.remote)
         for admins in (self.budget, self.retention, self.pause_on_prompt):
-            admins.setEnabled(bridge.allows(Adjust))
+            admins.setEnabled(bridge.allows(AdjustSession))
         both = row(form, column(label("Keys", "heading"), keys, STRETCH), spacing=2 * HUGE)
         self.setLayout(column(both, row((self.problem, 1), buttons), margin=HUGE, spacing=LARGE))
 
@@ -109,7 +110,7 @@ class SettingsDialog(QDialog):
         preferences.keys = keys
         self.budget.interpretText()
         if self.budget.share != preferences.budget:
-            self._bridge.send(Adjust(Controls(self.budget.share)))
+            self._bridge.adjust(Controls(self.budget.share))
         preferences.budget = self.budget.share
         preferences.profile = Profile(self.profile.currentText())
         if not self._bridge.remote:

@@ -5,9 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QFrame, QListWidget, QPushButton, QWidget
 
+from rlgui.features.free_text import FREE_TEXT
 from rlgui.protocol import events
 from rlgui.protocol.datasets import CATALOGUE
-from rlgui.protocol.free_text import FREE_TEXT
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.requests.sessions import Restore

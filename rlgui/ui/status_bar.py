@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from rlgui.client.console import Connected
 from rlgui.protocol import events
-from rlgui.protocol.requests.claims import Joined
-from rlgui.protocol.requests.consoles import Cancel
+from rlgui.protocol.requests.consoles import Cancel, Joined
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.launch import Remote
 from rlgui.ui.widgets.basics import Line, button, label
@@ -24,7 +23,12 @@ class StatusBar(QStatusBar):
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(160)
         self._bar.setAccessibleName("Progress")
-        self.cancel = button("Cancel", lambda: bridge.send(Cancel()), "small")
+
+        def cancelled(any_work: bool) -> None:
+            if any_work:
+                bridge.announce(events.Notice("Cancelled. Nothing was saved.", "done"))
+
+        self.cancel = button("Cancel", lambda: bridge.send(Cancel(), cancelled), "small")
         self.addWidget(self._bar)
         self.addWidget(self.cancel)
         self.addWidget(self._task, 1)

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
-RESOURCES = files("rlgui.resources")
+RESOURCES = files("rlgui_resources")
 SMALL, MEDIUM, LARGE, HUGE = 4, 8, 12, 24
 
 

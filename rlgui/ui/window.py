@@ -7,27 +7,17 @@ from PySide6.QtGui import QCloseEvent, QGuiApplication
 from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget, QWidget
 
 from rlgui.client.console import Connected
+from rlgui.features.free_text import FREE_TEXT
 from rlgui.files import default_workspace
 from rlgui.protocol import events
 from rlgui.protocol.controls import Controls, EpisodeRule
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.free_text import FREE_TEXT
 from rlgui.protocol.message import Request
 from rlgui.protocol.records import Narrowing, SampleRecord
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.requests.claims import Joined
-from rlgui.protocol.requests.consoles import (
-    ListSamples,
-    Select,
-    Serve,
-    SetOperator,
-    StartCameras,
-    StartSession,
-    WatchSession,
-)
-from rlgui.protocol.requests.identities import SITE
+from rlgui.protocol.requests.consoles import Joined, Serve, SetOperator
+from rlgui.protocol.requests.sessions import StartCameras, StartSession, WatchSession
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.ui.bridge import Bridge
@@ -76,6 +66,7 @@ class MainWindow(QMainWindow):
         self.pages = QStackedWidget()
         self._navigation = QButtonGroup(self)
         self._session_id: int | None = None
+        self._wanted_claim: SampleRecord | None = None  # in a session that is being opened
         self._session_page: QWidget = self.verify
 
         body = QWidget()
@@ -101,7 +92,7 @@ class MainWindow(QMainWindow):
             chooser.person_chosen.connect(self._show_person)
         for attempts in (self.alerts.attempts, self.people.person.history):
             attempts.chosen.connect(self._show_claim)
-        self.bridge.on(events.DeskShown, self._count_alerts)
+        self.bridge.on(events.DeskChanged, self._count_alerts)
         self.bridge.on(events.SessionChanged, self._session_changed)
         self.bridge.on(Connected, self._connected)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
@@ -180,7 +171,7 @@ class MainWindow(QMainWindow):
             self.bridge.send(SetOperator(successor))
         self._show_operator()
 
-    def _count_alerts(self, event: events.DeskShown) -> None:
+    def _count_alerts(self, event: events.DeskChanged) -> None:
         link = self._navigation.button(self.pages.indexOf(self.alerts))
         link.setText(f"Alerts ⚠ {min(event.open_alerts, 99)}" if event.open_alerts else "Alerts")
         set_role(link, "urgent" if event.open_alerts else "nav")
@@ -191,10 +182,12 @@ class MainWindow(QMainWindow):
 
     def _show_claim(self, sample: SampleRecord) -> None:
         """On the card, among the person's other claims."""
-        if sample.session_id != self._session_id:
+        self._wanted_claim = None if sample.session_id == self._session_id else sample
+        if self._wanted_claim:
             self.bridge.send(WatchSession(sample.session_id))
-        self.bridge.send(ListSamples(Narrowing(person=sample.claimed)))
-        self.bridge.send(Select(sample.id))
+            return
+        self.verify.incoming.narrow(Narrowing(person=sample.claimed))
+        self.verify.card.keeper.select(sample.id)
         self.show_page(self.verify)
 
     def _follow_theme(self) -> None:
@@ -246,8 +239,11 @@ class MainWindow(QMainWindow):
         else:
             simulated = " (simulated data)" if session.simulated else ""
             self.setWindowTitle(f"{session.title}{simulated} – rlgui")
-            self._session_page = self.reid if event.of(SessionKind.REID) else self.verify
-            self._session_page = self.site if SITE in session.source else self._session_page
+            self._session_page = self.verify
+            if event.cameras:
+                self._session_page = self.site if event.cameras.source.site else self.reid
             if session.id != self._session_id or self.pages.currentWidget() is self.start:
                 self.show_page(self._session_page)
         self._session_id = session.id if session else None
+        if self._wanted_claim and self._wanted_claim.session_id == self._session_id:
+            self._show_claim(self._wanted_claim)

@@ -1,5 +1,6 @@
 """Compiles the few loops that run for every sample. The result is cached on disk."""
 
+import pickle
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -20,6 +21,17 @@ def vectorised(function: Function) -> Function:
 
 def _compiled(function: Function, **options: Any) -> Function:
     try:
-        return cast(Function, numba.njit(function, cache=True, error_model="numpy", **options))
+        dispatcher: Any = numba.njit(function, cache=True, error_model="numpy", **options)
     except RuntimeError:  # neither the package's folder nor the user's can be written
         return cast(Function, numba.njit(function, error_model="numpy", **options))
+    cache, load = dispatcher._cache, dispatcher._cache.load_overload
+
+    def load_unless_damaged(*signature: Any) -> Any:
+        """A power cut can leave the cache's files empty, and numba would fail on them for ever."""
+        try:
+            return load(*signature)
+        except (EOFError, pickle.UnpicklingError):
+            return cache.flush()
+
+    cache.load_overload = load_unless_damaged
+    return cast(Function, dispatcher)

@@ -10,12 +10,12 @@ from rlgui.verify.records import Record, Role
 _BAND_IN_DEVIATIONS = 2.563
 
 
-def compare(record: Record, values: Floats) -> Evidence:
+def compare(record: Record, values: Floats, labels: tuple[str, ...]) -> Evidence:
     low, usual, high = np.percentile(record.references, [10, 50, 90], axis=0)
     # A feature that never varies for this person still needs a scale to be drawn on.
     floor = np.maximum(0.01 * np.abs(usual), 1e-9)
     spread = np.where(high > low, (high - low) / _BAND_IN_DEVIATIONS, floor)
-    return Evidence(values, low, usual, high, spread)
+    return Evidence(labels, values, low, usual, high, spread)
 
 
 def drift(record: Record) -> float:

@@ -32,7 +32,7 @@ class Logged(NamedTuple):
 
 
 def upgraded(
-    state: State, version: int, roster: int, settings: Settings, log: Iterable[Logged]
+    state: State, version: int, gallery: int, settings: Settings, log: Iterable[Logged]
 ) -> State:
     """A checkpoint's state as today's version has it. `log` is read only if that is needed."""
     if version < 2:
@@ -40,7 +40,7 @@ def upgraded(
     if version < MODEL_VERSION:
         old = state["verifier"]
         first = {"gate": state["gate"], "strictness": old["strictness"], "copies": old["copies"]}
-        rules = {str(roster): first, **state.get("later", {})}
+        rules = {str(gallery): first, **state.get("later", {})}
         state = {"verifier": _from_2(old, settings, log), "rules": rules}
     return state
 

@@ -19,7 +19,7 @@ from rlgui.benchmark.verify.peers import PEERS
 from rlgui.benchmark.verify.run import run_split
 from rlgui.benchmark.verify.samples import read_samples
 from rlgui.benchmark.verify.self_training import SelfTrainingNeighbours
-from rlgui.engine.sessions import Sessions
+from rlgui.engine.engine import Engine
 from rlgui.inputs.samples.simulated import typists
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
@@ -275,13 +275,13 @@ def test_each_row_of_the_ablation_runs_and_leaving_out_matters(rlgui, tmp_path):
 
 def test_what_is_timed_as_forgetting_does_forget(tmp_path):
     with forgetting.TimedWorkspace(tmp_path / "workspace") as workspace:
-        crowd = finish(EngineCrowd.start(Sessions(workspace, Device.CPU, True), 6, seed=0))
+        crowd = finish(EngineCrowd.start(Engine(workspace, Device.CPU, True), 6, seed=0))
         finish(forgetting.first_day(crowd, 10))
         finish(crowd.milliseconds_a_claim(200))
         erasing, expiring, undoing = finish(forgetting.forget(crowd, workspace, 10)).values()
-        assert not crowd.running.shared.is_enrolled("p1")
+        assert not crowd.session.gallery.is_enrolled("p1")
         assert any(
-            re.search(r"lost (\d|10) samples to the retention", w) for w in workspace.warnings
+            re.search(r"lost (\d|10) samples to the retention", w) for w in workspace.notices.take()
         )
     assert min(erasing.rewriting, expiring.rewriting, undoing.seconds) > undoing.rewriting == 0
 

@@ -2,11 +2,11 @@ import json
 import shutil
 
 import pytest
-from footage import Footage, draw
-from helpers import CPU, read_rows, write_rows
+from footage import Footage, draw, reopened
+from helpers import read_rows, write_rows
 from privacy import held_in, look_often, pass_days
 
-from rlgui.engine.cameras.ranker import ReviewSession
+from rlgui.engine.cameras.session import CameraSession
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.privacy import retention
 from rlgui.store.workspace import Workspace
@@ -60,13 +60,13 @@ def test_a_resumed_follow_keeps_its_controls_unless_they_are_given(rlgui, tmp_pa
     draw(tmp_path, frames=2)
     monkeypatch.setattr("rlgui.inputs.quiet_period.SETTLE_SECONDS", 0)
     # With nothing to watch, the run ends once it has matched what is there.
-    monkeypatch.setattr("rlgui.engine.cameras.running.Watcher", lambda *_: None)
+    monkeypatch.setattr(CameraSession, "follows", False)
 
     def controls_after(*options):
         match(rlgui, tmp_path, "--follow", "--encoder", "colour", "--workspace", "w", *options)
         with Workspace(tmp_path / "w") as workspace:
-            session = ReviewSession.resume(workspace, 1, CPU)
-            return session.strictness, session.budget, session.effort
+            session = reopened(workspace, 1)
+            return session.settings.strictness, session.settings.budget, session.settings.effort
 
     assert controls_after("--strictness", 3, "--budget", 0.5, "--effort", 0.2) == (3, 0.5, 0.2)
     assert controls_after() == (3, 0.5, 0.2)
@@ -81,19 +81,14 @@ def test_retention_runs_while_a_follow_waits(rlgui, tmp_path, monkeypatch):
     with Workspace(tmp_path / "w") as workspace:
         retention.set_retention(workspace, 1)
 
-    class NothingComes:
-        def __init__(self, session, warn):
-            self.session = session
+    def nothing_comes(_):
+        if retention.today() == started:
+            pass_days(monkeypatch, 3)
 
-        def __bool__(self):
-            return bool((self.session.cameras != ERASED).any())
-
-        def due(self):
-            if retention.today() == started:
-                pass_days(monkeypatch, 3)
-
+    until_erased = property(lambda session: bool((session.cameras != ERASED).any()))
     started = retention.today()
-    monkeypatch.setattr("rlgui.engine.cameras.running.Watcher", NothingComes)
+    monkeypatch.setattr("rlgui.engine.cameras.watching.Watcher.due", nothing_comes)
+    monkeypatch.setattr(CameraSession, "follows", until_erased)
     options = "--follow", "--encoder", "colour", "--workspace", "w", "--out", "out.csv"
     code, printed = rlgui("reid", "match", "a", "b", *options)
     assert (code, "lay idle" in printed, b"secret" in held_in(tmp_path / "w")) == (0, True, False)

@@ -11,7 +11,7 @@ from footage import Footage, draw, save_onnx
 from helpers import read_rows, write_rows
 from privacy import held_in, pass_days
 
-from rlgui.cli.running import desk_of
+from rlgui.cli.running import engine_of
 from rlgui.errors import Conflict
 from rlgui.protocol.requests.identities import (
     DescribeIdentity,
@@ -58,8 +58,8 @@ def filmed(link, videos):
 @pytest.fixture
 def call(tmp_path):
     def once(request):
-        with desk_of(tmp_path / "w") as made:
-            return made(request)
+        with engine_of(tmp_path / "w") as engine:
+            return engine.call(request)
 
     return once
 
@@ -250,7 +250,8 @@ def test_a_restored_backup_has_its_pictures(filmed, run, rlgui, call, tmp_path):
     run("backup", "copy.zip")
     shutil.rmtree(tmp_path / "w")
     assert rlgui("restore", "copy.zip", "--workspace", "there")[0] == 0
-    with desk_of(tmp_path / "there") as made:
+    with engine_of(tmp_path / "there") as engine:
+        made = engine.call
         assert len(made(ShowPictures(1, (0, 12)))) == 2
         assert made(ShowVideo(1, 0, 0.0))
         made(SaveClip(1, 0, tmp_path / "clip.mp4"))

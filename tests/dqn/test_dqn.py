@@ -91,14 +91,14 @@ def test_auto_takes_a_gpu(monkeypatch):
 @needs_cuda
 @pytest.mark.parametrize("profile", ["default", "paper"])
 def test_cuda_agrees_with_the_cpu(profile):
-    lessons = []
+    updates = []
     for device in (CPU, torch.device("cuda")):
         crowd = Crowd()
         verifier = crowd.verifier(4, device, profile=profile)
-        lessons.append([verifier.learn(*claim) for claim in crowd.claims(4, 2)])
+        updates.append([verifier.learn(*claim) for claim in crowd.claims(4, 2)])
     assert next(verifier.learner.network.parameters()).is_cuda
-    assert lessons[1][0].plan.q_values == pytest.approx(lessons[0][0].plan.q_values, abs=1e-2)
-    assert lessons[1][1].loss == pytest.approx(lessons[0][1].loss, rel=0.1)
+    assert updates[1][0].plan.q_values == pytest.approx(updates[0][0].plan.q_values, abs=1e-2)
+    assert updates[1][1].loss == pytest.approx(updates[0][1].loss, rel=0.1)
     on_cpu = new_verifier(crowd.width, verifier.settings, CPU)
     on_cpu.restore(verifier.state())
     assert on_cpu.learner.updates == 2

@@ -22,7 +22,7 @@ from rlgui.api import RlguiError, Verifier
 from rlgui.engine.verify.factory import start_session
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
-from rlgui.protocol.controls import EpisodeRule, Hold, Stopping
+from rlgui.protocol.controls import Controls, EpisodeRule, Hold, Stopping
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.episodes import Course, Verdict, evidence
@@ -42,9 +42,9 @@ class Door:
         self.crowd, origin = Crowd(drift=0), SourceSpec("program", "door", features=FEATURES)
         self.session = finish(start_session(workspace, origin, Settings(budget=0.5), CPU))
         people = {f"sim-{at}": self.crowd.samples(at, 30) for at in range(6)}
-        finish(self.session.shared.enrol(people))
-        self.session.episodes.set_rule(EpisodeRule(**rule))
-        self.session.hold_rule.choose(Hold())
+        finish(self.session.gallery.enrol(people))
+        self.session.adjust(Controls(episodes=EpisodeRule(**rule)))
+        self.session.adjust(Controls(hold=Hold()))
 
     def send(self, values, episode=None):
         row = self.session.tally.seen + 1
@@ -56,7 +56,7 @@ class Door:
     def close_call(self):
         """A sample on the way to someone else that scores just at the threshold."""
         way = np.linspace(self.of(0), self.of(7), 200)
-        person, verifier = self.session.roster.find("sim-0"), self.session.models.verifier
+        person, verifier = self.session.members.find("sim-0"), self.session.models.verifier
         return min(way, key=lambda values: abs(verifier.assess(person, values).margin))
 
 
@@ -90,14 +90,14 @@ def test_episodes_interleave_outlive_a_restart_and_leave_later_rows_unused(works
     assert ended.score < ended.threshold
     before = fingerprint(door.session.models.verifier)
     assert [door.send(door.of(0), key).decision for key in "ab"] == ["unused"] * 2
-    door.session.commit()
+    door.session.workspace.commit()
     assert door.session.tally.unused == door.session.log.tally().unused == 2
     assert fingerprint(door.session.models.verifier) == before
 
 
 def test_doubt_goes_to_the_operator_whose_answer_goes_for_every_sample_until_undone(workspace):
     door = Door(workspace, max_samples=2, stopping=Stopping.DQN)
-    door.session.set_budget(1.0)
+    door.session.adjust(Controls(budget=1.0))
     first, last = (door.send(door.close_call(), "doubt") for _ in range(2))
     assert (first.decision, first.asked, last.asked) == ("unsure", False, True)
     session = door.session
@@ -112,7 +112,7 @@ def test_doubt_goes_to_the_operator_whose_answer_goes_for_every_sample_until_und
     finish(session.answer(last.sample_id, Answer.YES, "day"))
     assert confirmed() == [first.sample_id, last.sample_id]
     learned = fingerprint(session.models.verifier)
-    finish(session.shared.relearn())
+    finish(session.gallery.relearn())
     assert fingerprint(session.models.verifier) == learned
     finish(session.undo("day"))
     assert confirmed() == []
@@ -123,7 +123,7 @@ def test_a_replayed_sample_does_not_pile_up_to_an_accept(workspace):
     door = Door(workspace)
     door.send(stolen := door.of(0))
     assert door.send(stolen, "refused").decision == "reject"
-    door.session.set_copies(Copies.FLAG)
+    door.session.adjust(Controls(copies=Copies.FLAG))
     while (replayed := door.send(stolen, "flagged")).decision == "unsure":
         pass
     assert replayed.decision == "reject"
@@ -131,7 +131,7 @@ def test_a_replayed_sample_does_not_pile_up_to_an_accept(workspace):
 
 def test_abandoning_episodes_gives_no_free_tries(workspace):
     door = Door(workspace, max_samples=2)
-    door.session.hold_rule.choose(Hold(2))
+    door.session.adjust(Controls(hold=Hold(2)))
     said = [door.send(door.close_call(), f"try {at}").decision for at in range(4)]
     assert said == ["unsure"] * 4
     assert door.send(door.of(0), "owner").flag == "held"
@@ -139,7 +139,7 @@ def test_abandoning_episodes_gives_no_free_tries(workspace):
 
 def test_continuous_mode_alerts_on_a_change_of_hands_and_erasure_reaches_it(workspace):
     door = Door(workspace, continuous=True)
-    person = door.session.roster.find("sim-0")
+    person = door.session.members.find("sim-0")
     assert "reject" not in {door.send(door.of(0)).decision for _ in range(15)}
     assert not door.session.alerts.about(person)
     for _ in range(7):  # the episode in which they take over may end in doubt
@@ -178,7 +178,7 @@ def test_the_api_takes_episodes():
 
 def test_copies_of_a_doubtful_sample_do_not_end_in_an_accept(workspace):
     door = Door(workspace, max_samples=3)
-    door.session.set_copies(Copies.FLAG)
+    door.session.adjust(Controls(copies=Copies.FLAG))
     nearly = 0.9 * door.close_call() + 0.1 * door.crowd.centres[0]
     said = [door.send(nearly, "a") for _ in range(3)]
     assert said[0].course.margins[0] < 0
@@ -187,8 +187,8 @@ def test_copies_of_a_doubtful_sample_do_not_end_in_an_accept(workspace):
 
 def test_accepts_that_wait_for_an_answer_hold_nobody(workspace):
     door = Door(workspace, max_samples=2)
-    door.session.set_budget(1.0)
-    door.session.hold_rule.choose(Hold(1))
+    door.session.adjust(Controls(budget=1.0))
+    door.session.adjust(Controls(hold=Hold(1)))
     for at in range(4):
         assert door.send(door.close_call(), str(at)).decision == "unsure"
         assert door.send((door.of(0) + 3 * door.crowd.centres[0]) / 4, str(at)).decision == "accept"

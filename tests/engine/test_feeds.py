@@ -4,14 +4,14 @@ import shutil
 import time
 
 import pytest
-from footage import draw
+from footage import draw, reopened
 from forms import FORMS, resaved
 from helpers import CPU, ENROL, STREAM, commit, read_rows, resume
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rlgui.engine.cameras.factory import start_ranking
 from rlgui.engine.cameras.preparation import prepare
-from rlgui.engine.cameras.ranker import ReviewSession
 from rlgui.engine.cameras.watching import Watcher
 from rlgui.engine.verify.factory import start_session
 from rlgui.engine.verify.lookup import earlier_session
@@ -119,13 +119,13 @@ def test_what_a_crash_lost_is_read_again_and_nothing_else(workspace, tmp_path):
     path = tmp_path / "log.csv"
     origin = SourceSpec.of(ENROL, path, follow=True)
     session = finish(start_session(workspace, origin, Settings(), CPU))
-    assert "does not exist yet" in session.take_warnings()[0]
+    assert "does not exist yet" in session.workspace.notices.take()[0]
     append(path, "".join([HEADER, *LINES[:10]]))
     assert len(drained(session.step)) == 10
     commit(session)
     append(path, "".join(LINES[10:20]))
     assert len(drained(session.step)) == 10
-    session._journal.flush()
+    workspace.flush()
     workspace.roll_back()
     append(path, "".join(LINES[20:30]))
     session = resume(workspace, earlier_session(workspace, origin))
@@ -133,8 +133,8 @@ def test_what_a_crash_lost_is_read_again_and_nothing_else(workspace, tmp_path):
     commit(session)
     logged = [(sample.row, sample.claimed) for sample in session.log.oldest(99, 0)]
     assert logged == [(at, row["claimed"]) for at, row in enumerate(read_rows(STREAM)[:30], 2)]
-    assert (session.record.source["context"], session.record.source["has_truth"]) == (
-        ["session", "door"],
+    assert (session.record.source.context, session.record.source.has_truth) == (
+        ("session", "door"),
         True,
     )
 
@@ -146,12 +146,10 @@ def test_watched_cameras_take_in_whole_tracklets_once(workspace, tmp_path, settl
         for person in range(7):
             shutil.copytree(tmp_path / f"all/{camera}/p{person}", tmp_path / f"{camera}/p{person}")
     source = Cameras(tmp_path / "a", tmp_path / "b", encoder="colour", follow=True)
-    session = ReviewSession.start(
-        workspace, finish(prepare(workspace, source, ReidSettings(), CPU)), CPU
-    )
-    finish(session.match(0))
-    warnings = []
-    watcher = Watcher(session, warnings.append)
+    session = start_ranking(workspace, finish(prepare(workspace, source, ReidSettings(), CPU)), CPU)
+    finish(session.method.match(0))
+    workspace.notices.take()
+    watcher = Watcher(session)
     settle(1000)
     shutil.copytree(
         tmp_path / "all",
@@ -168,13 +166,13 @@ def test_watched_cameras_take_in_whole_tracklets_once(workspace, tmp_path, settl
     finish(watcher.take_in())
     assert len(session.cameras) == 19
     frame.write_bytes(whole)
-    session = ReviewSession.resume(workspace, ReviewSession.earlier(workspace, source), CPU)
-    finish(session.match(1))
-    finish(Watcher(session, warnings.append).take_in())
-    for query in session.unmatched:
-        finish(session.match(query))
+    session = reopened(workspace, 1)
+    finish(session.method.match(1))
+    finish(Watcher(session).take_in())
+    for query in session.method.unmatched:
+        finish(session.method.match(query))
     names = [(query.best.query_name, query.best.gallery_name) for query in session.queries.values()]
-    assert (sorted(names), warnings) == ([(f"p{n}",) * 2 for n in range(10)], [])
+    assert (sorted(names), workspace.notices.take()) == ([(f"p{n}",) * 2 for n in range(10)], [])
     assert session.features.tracklets[-1].length == 12
 
 

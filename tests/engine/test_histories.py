@@ -12,6 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from rlgui.engine.verify.factory import start_session
 from rlgui.jobs import finish
+from rlgui.protocol.controls import Controls
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.constants import Constants
@@ -43,13 +44,13 @@ class Shift(RuleBasedStateMachine):
     @rule(number=numbers)
     def enrol(self, number):
         samples = np.random.default_rng(number).random((5, len(self.session.features)))
-        finish(self.session.shared.enrol({self.new_name(): samples}))
+        finish(self.session.gallery.enrol({self.new_name(): samples}))
 
     @rule(number=numbers, answer=st.sampled_from(["yes", "no", "skip", "named"]))
     def answer(self, number, answer):
         commit(self.session)
         sample = self.session.log.get(self.seen[number % len(self.seen)])
-        if sample.answerable and self.session.shared.is_enrolled(sample.claimed):
+        if sample.answerable and self.session.gallery.is_enrolled(sample.claimed):
             said = (Answer.NO, self.new_name()) if answer == "named" else (Answer(answer), None)
             finish(self.session.answer(sample.id, said[0], f"operator {number % 2}", said[1]))
             self.answers[sample.id] = said[0]
@@ -61,15 +62,15 @@ class Shift(RuleBasedStateMachine):
 
     @rule(number=numbers)
     def adjust(self, number):
-        self.session.set_budget(number / 99)
-        self.session.set_strictness(number / 50 - 1)
+        self.session.adjust(Controls(budget=number / 99))
+        self.session.adjust(Controls(strictness=number / 50 - 1))
 
-    @precondition(lambda self: len(self.session.shared.enrolled_names()) > 2)
+    @precondition(lambda self: len(self.session.gallery.enrolled_names()) > 2)
     @rule(number=numbers)
     def erase(self, number):
-        names = self.session.shared.enrolled_names()
+        names = self.session.gallery.enrolled_names()
         self.erased.append(name := names[number % len(names)])
-        erase_person(self.session, self.session.roster.find(name))
+        erase_person(self.session, self.session.members.find(name))
         assert name.encode() not in b"".join(f.read_bytes() for f in self.folder.glob("log.*"))
 
     @rule(cleanly=st.booleans())
@@ -88,7 +89,7 @@ class Shift(RuleBasedStateMachine):
             self.session.tally,
             list(self.session.waiting),
         )
-        assert not any(map(self.session.shared.is_enrolled, self.erased))
+        assert not any(map(self.session.gallery.is_enrolled, self.erased))
 
     def teardown(self):
         commit(self.session)

@@ -105,7 +105,7 @@ def test_a_checkpoint_with_one_wrong_bit_is_set_aside_and_rebuilt(workspace):
     newest.write_bytes(damaged)
     session = resume(workspace)
     assert fingerprint(session.models.verifier) == saved
-    assert "is damaged, so the models were rebuilt" in session.take_warnings()[0]
+    assert "is damaged, so the models were rebuilt" in session.workspace.notices.take()[0]
     assert newest.with_suffix(".damaged").read_bytes() == damaged
 
 

@@ -3,21 +3,21 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from footage import Footage, draw, matched
-from helpers import CPU, ROOT, read_rows
+from footage import Footage, draw, matched, reopened
+from helpers import ROOT, read_rows
+from pydantic import TypeAdapter
 
-from rlgui.engine.cameras.contradictions import objections
 from rlgui.engine.cameras.inspection import view_episode, view_match
-from rlgui.engine.cameras.ranker import ReviewSession
-from rlgui.engine.cameras.running import RunningReview
-from rlgui.engine.tasks import Turns
 from rlgui.jobs import finish
+from rlgui.protocol.controls import Controls
 from rlgui.protocol.exports import LogTable
-from rlgui.protocol.records import OPERATOR, Answer, EventKind
+from rlgui.protocol.records import OPERATOR, Answer
+from rlgui.protocol.reid.cameras import label_of
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import Action
 from rlgui.store.export.tables import export_log
-from rlgui.store.reid.constraints import read_identities
+from rlgui.store.privacy.erasure import erase
+from rlgui.store.privacy.plan import plan_tracklet
 from rlgui.store.workspace import Workspace
 
 
@@ -27,7 +27,7 @@ def session(workspace, tmp_path):
 
 
 def learned(session):
-    matcher = finish(session.matcher())
+    matcher = finish(session.method.matcher())
     return [
         array.tobytes() for array in (matcher.whitening, *matcher.agent.learner.weights().values())
     ]
@@ -36,7 +36,7 @@ def learned(session):
 def test_the_gate_asks_about_the_most_doubtful_within_the_budget(session):
     by_doubt = sorted(session.queries, key=lambda number: -session.queries[number].doubt)
     assert session.waiting == by_doubt[:4]
-    session.set_budget(0.3)
+    session.adjust(Controls(budget=0.3))
     assert session.waiting == by_doubt[:6]
 
 
@@ -65,24 +65,27 @@ def test_more_frames_do_not_make_an_absent_person_the_same(workspace, tmp_path):
 def test_a_session_of_the_first_format_says_where_its_decisions_change(tmp_path, monkeypatch):
     shutil.unpack_archive(ROOT / "tests/formats/simulated-format-1.zip", tmp_path)
     with Workspace(tmp_path / "workspace") as workspace:
-        session = ReviewSession.resume(workspace, 4, CPU)
+        session = reopened(workspace, 4)
         # The fixture holds no features, so others of their shape stand in.
-        width, lengths = session.features.tracklets[0].array_width, map(len, session.orders())
+        width, lengths = (
+            session.features.tracklets[0].array_width,
+            map(len, session.method.orders()),
+        )
         features = np.random.default_rng(0).normal(size=(len(session.cameras), max(lengths), width))
         footage = Footage()
         footage.features = np.float32(features)
         monkeypatch.setattr(session.features, "fetch", footage.fetch)
         then = session.queries[1].best
-        assert "the agent decided alone" in RunningReview(session, Turns()).take_warnings()[0]
-        finish(session.match(1))
-        assert session.log.last_set(EventKind.STRICTNESS) == 0
+        assert "the agent decided alone" in workspace.notices.take()[0]
+        finish(session.method.match(1))
         assert session.queries[1].best != then == session.log.episode(then.id)
-        assert not ReviewSession.resume(workspace, 4, CPU).upgrade_warnings
+    with Workspace(tmp_path / "workspace") as workspace:
+        assert not workspace.notices.take()
 
 
 def test_stored_settings_load_without_new_keys_and_with_retired_ones():
     stored = {"profile": "default", "effort": 0.2, "retired": 1}
-    assert ReidSettings.from_dict(stored) == ReidSettings(effort=0.2)
+    assert TypeAdapter(ReidSettings).validate_python(stored) == ReidSettings(effort=0.2)
 
 
 def test_undo_and_resume_give_exactly_the_same_models(session, workspace):
@@ -90,7 +93,7 @@ def test_undo_and_resume_give_exactly_the_same_models(session, workspace):
     for number in session.waiting[:2]:
         states.append(learned(session))
         session.answer(session.queries[number].best, Answer.YES, OPERATOR)
-    again = ReviewSession.resume(workspace, 1, CPU)
+    again = reopened(workspace, 1)
     assert (again.queries, learned(again)) == (session.queries, learned(session))
     assert all(a != b for a, b in zip(learned(session), states[1], strict=True))
     while states:
@@ -102,10 +105,10 @@ def test_undo_and_resume_give_exactly_the_same_models(session, workspace):
 def test_no_shows_the_next_candidate_and_none_rules_out_the_page(session):
     number = session.waiting[0]
     session.answer(session.queries[number].best, Answer.NO, OPERATOR)
-    card = view_match(session, number, None, False)
+    card = view_match(session, number, None)
     assert (card.view.episode.rank, card.query.waiting) == (2, True)
     shown = [candidate.episode.gallery for candidate in card.candidates]
-    session.answer(card.view.episode, Answer.NONE, OPERATOR, shown)
+    session.answer(card.view.episode, Answer.NONE, OPERATOR)
     assert session.queries[number].verdicts == dict.fromkeys(shown, False)
     assert number not in session.waiting
 
@@ -114,17 +117,35 @@ def test_an_answer_that_contradicts_other_sessions_is_pointed_out(workspace, tmp
     source = draw(tmp_path, cameras="abc")
     for query, gallery, answer in (("a", "b", "yes"), ("b", "c", "yes"), ("a", "c", "no")):
         cameras = replace(source, query=tmp_path / query, gallery=tmp_path / gallery)
-        session, before = matched(workspace, cameras), read_identities(workspace, False)
+        session = matched(workspace, cameras)
         session.answer(session.queries[0].best, Answer(answer), OPERATOR)
-        said = objections(before, read_identities(workspace, False))
+        said = session.objection(session.queries[0].best)
         assert bool(said) == (answer == "no")
-    assert said == ["This contradicts earlier answers: a/p0 = b/p0 = c/p0, but a/p0 ≠ c/p0."]
+    assert said == "This overrules an earlier Yes on a/p0 and b/p0."
+    [group] = session.constraints().groups()
+    assert list(map(label_of, group.members)) == ["b/p0", "c/p0"]
+    assert group.contradiction == "an earlier Yes on a/p0 and b/p0"
+
+
+def test_a_change_of_mind_is_no_contradiction_and_an_erased_group_keeps_its_number(
+    session, workspace
+):
+    def groups():
+        return [(g.number, len(g.members), g.contradiction) for g in session.constraints().groups()]
+
+    first, second = (session.queries[at].best for at in (0, 1))
+    for episode, answer in ((first, "yes"), (second, "no"), (second, "yes")):
+        session.answer(episode, Answer(answer), OPERATOR)
+    assert session.objection(second).startswith("This overrules an earlier No on ")
+    assert groups() == [(1, 2, None), (2, 2, None)]
+    erase(workspace, plan_tracklet(workspace, session.features.tracklets[0].label).erasure)
+    assert groups() == [(2, 2, None)]
 
 
 def test_moved_images_are_named_and_the_episode_still_replays(workspace, tmp_path):
-    before = view_match(matched(workspace, draw(tmp_path)), 0, None, False).view
+    before = view_match(matched(workspace, draw(tmp_path)), 0, None).view
     shutil.move(tmp_path / "a", tmp_path / "elsewhere")
-    after = view_match(ReviewSession.resume(workspace, 1, CPU), 0, None, False).view
+    after = view_match(reopened(workspace, 1), 0, None).view
     assert after.steps.tobytes() == before.steps.tobytes()
     assert "frame7.png: has been moved or deleted since it was logged" in after.films[0].problem
     assert after.films[1].problem is None

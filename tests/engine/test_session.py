@@ -32,7 +32,8 @@ from rlgui.jobs import finish
 from rlgui.protocol.records import Answer, Decision
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
-from rlgui.store.sessions import list_sessions, read_trends, summarise
+from rlgui.store.sessions import list_sessions
+from rlgui.store.summaries import read_trends, summarise
 from rlgui.store.verify.people import list_people
 
 both_profiles = pytest.mark.parametrize("profile", ["default", "paper"])
@@ -61,7 +62,7 @@ def model(session):
 
 
 def person(session, name):
-    return next(number for number, known in session.roster.names.items() if known == name)
+    return next(number for number, known in session.members.names.items() if known == name)
 
 
 @both_profiles
@@ -161,7 +162,7 @@ def test_a_claim_is_not_scored_until_its_person_is_enrolled(workspace, tmp_path)
     assert session.log.get(early[0].sample_id).score is None
     with pytest.raises(RlguiError, match="takes no answer"):
         finish(session.answer(early[0].sample_id, Answer.YES, "test"))
-    finish(session.shared.enrol({"sim-03": read_enrolment(ENROL).people["sim-03"]}))
+    finish(session.gallery.enrol({"sim-03": read_enrolment(ENROL).people["sim-03"]}))
     late = [c for c in run(session, 140) if c.arrival.claimed == c.arrival.truth == "sim-03"]
     assert np.mean([checked.decision == Decision.ACCEPT for checked in late]) > 0.7
 
@@ -190,7 +191,7 @@ def test_erasing_leaves_no_byte_of_the_person_in_any_session(workspace):
 
     assert found() == len(traces)
     erase_person(session, person(session, "sim-02"))
-    assert "sim-02" in resume(workspace, 1).shared.enrolled_names(), "a namesake is someone else"
+    assert "sim-02" in resume(workspace, 1).gallery.enrolled_names(), "a namesake is someone else"
     erase_person(earlier := resume(workspace, 1), person(earlier, "sim-02"))
     close(session)
     close(earlier)
@@ -211,7 +212,7 @@ def test_prompts_outlive_the_streams_file(workspace, tmp_path, fate, message):
         write_rows(stream, read_rows(STREAM)[1:])
     session = resume(workspace)
     assert session.stream.ended
-    assert message in session.take_warnings()[0]
+    assert message in session.workspace.notices.take()[0]
     finish(session.answer(next(iter(session.waiting)), Answer.YES, "test"))
     assert session.tally.waiting == 2
 
@@ -251,7 +252,7 @@ def test_a_prompt_about_someone_whose_enrolment_was_undone_can_be_skipped(worksp
     odd = Sample(1, "", 2 * read_enrolment(ENROL).people["sim-01"][0], {})
     finish(session.answer(session.check(odd).sample_id, Answer.NO, "test", "newcomer"))
     again = session.check(Sample(2, "", 1.05 * odd.values, {}))
-    assert session.roster.names[again.person] == "newcomer"
+    assert session.members.names[again.person] == "newcomer"
     finish(session.undo("test"))
     with pytest.raises(RlguiError, match="takes no answer"):
         finish(session.answer(again.sample_id, Answer.YES, "test"))

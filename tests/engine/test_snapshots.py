@@ -13,7 +13,7 @@ from rlgui.engine.verify import recovery
 from rlgui.engine.verify.factory import start_session
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
-from rlgui.protocol.controls import Hold
+from rlgui.protocol.controls import Controls, Hold
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
@@ -39,7 +39,7 @@ class Site:
         self.workspace, self.crowd = workspace, Crowd(people=12, width=24, drift=1.0)
         self.session = self.open("front")
         self.enrolment = {f"sim-{at}": self.crowd.samples(at, 20) for at in range(ENROLLED)}
-        finish(self.session.shared.enrol(self.enrolment))
+        finish(self.session.gallery.enrol(self.enrolment))
         rng, self.sent = np.random.default_rng(0), []
         for at in range(claims):
             actual = at % ENROLLED if at % 5 else int(rng.integers(OTHER_MANNER))
@@ -52,7 +52,7 @@ class Site:
         origin = SourceSpec("program", name, features=tuple(f"f{at}" for at in range(24)))
         settings = Settings(trees=8, budget=0)
         session = finish(start_session(self.workspace, origin, settings, CPU, known=known))
-        session.hold_rule.choose(Hold())
+        session.adjust(Controls(hold=Hold()))
         return session
 
     def send(self, claimed, actual, time=1.0, truth=True):
@@ -91,7 +91,7 @@ class Site:
         self.after(lambda: merge(self.workspace, *entries))
 
     def id(self, name):
-        return self.session.roster.find(name)
+        return self.session.members.find(name)
 
     def record(self, name):
         return self.session.models.verifier.records[self.id(name)]
@@ -153,7 +153,7 @@ def test_an_erasure_takes_every_byte_of_one_and_nothing_of_the_others(site, repl
 
 
 def test_an_erased_operators_name_goes_and_what_they_taught_stays(site):
-    site.session.set_budget(1.0)
+    site.session.adjust(Controls(budget=1.0))
     while not (asked := site.send(1, 7)).asked:
         pass
     site.answer(asked, Answer.NO, "night porter")
@@ -221,7 +221,7 @@ def test_a_merge_makes_one_record_of_two(site, replayed):
 
 def test_a_deleted_session_takes_only_its_own_samples_from_shared_records(site, replayed):
     front, before = site.session, site.roles()
-    site.session = back = site.open("back", front.shared)
+    site.session = back = site.open("back", front.gallery)
     theirs = [site.send(at % ENROLLED, at % 8) for at in range(20)]
     site.answer(theirs[0], Answer.YES, "back desk")
     assert len(site.roles()) == len(before) + 20

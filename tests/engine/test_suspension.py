@@ -7,6 +7,7 @@ from rlgui.engine.verify.factory import start_session
 from rlgui.errors import Conflict
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
+from rlgui.protocol.controls import Controls
 from rlgui.protocol.records import Answer, Decision
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.flags import Flag
@@ -27,18 +28,18 @@ def session(workspace, crowd):
     features = tuple(f"f{at}" for at in range(crowd.width))
     origin = SourceSpec("program", "hall", features=features, identify=True)
     session = finish(start_session(workspace, origin, Settings(), CPU))
-    finish(session.shared.enrol({f"sim-{at}": crowd.samples(at, 30) for at in range(6)}))
+    finish(session.gallery.enrol({f"sim-{at}": crowd.samples(at, 30) for at in range(6)}))
     directory = Directory(workspace)
     for name in ("sim-0", "sim-2"):
-        directory.change(directory.of_person(session.roster.find(name)).id, suspended=True)
-    session.shared.read_again()
+        directory.change(directory.of_person(session.members.find(name)).id, suspended=True)
+    session.gallery.read_again()
     return session
 
 
 def test_a_suspended_person_is_not_named_as_their_lookalike(session, crowd):
     # So lenient that both of the two are accepted.
-    session.set_strictness(-10)
-    suspended, second_best = session.roster.find("sim-0"), 0
+    session.adjust(Controls(strictness=-10))
+    suspended, second_best = session.members.find("sim-0"), 0
     for row, values in enumerate((crowd.samples(0, 40) + crowd.centres[0]) / 2):
         best, *others = session.models.verifier.identify(values)
         behind = any(each.person == suspended and each.accepted for each in others)
@@ -48,7 +49,7 @@ def test_a_suspended_person_is_not_named_as_their_lookalike(session, crowd):
         second_best += behind
     assert second_best
     checked = session.check(Sample(40, None, crowd.centres[3] + 0.01, {}))
-    assert (checked.decision, checked.person) == (Decision.ACCEPT, session.roster.find("sim-3"))
+    assert (checked.decision, checked.person) == (Decision.ACCEPT, session.members.find("sim-3"))
 
 
 def test_naming_a_suspended_person_does_not_let_them_in(session, crowd):

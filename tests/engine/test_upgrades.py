@@ -2,17 +2,18 @@
 
 import json
 import shutil
+from dataclasses import asdict
 
 import numpy as np
 import pytest
 from helpers import ROOT, close, erase_person, fingerprint, resume
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 
 from rlgui.errors import WorkspaceError
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer, EventKind
 from rlgui.protocol.verify.settings import MODEL_VERSION, Copies, Settings
-from rlgui.store.schema import events, sessions
+from rlgui.store.schema import events, galleries, sessions
 from rlgui.store.workspace import Workspace
 from rlgui.verify.curves import area_under_curve, trade_off
 
@@ -38,7 +39,7 @@ def probed(session, facts):
     """How far each score has moved, and the share decided right then and now."""
     verifier, moved, right = session.models.verifier, [], []
     for claimed, actual, values, score, accepted in facts["probes"]:
-        found = verifier.assess(session.roster.find(claimed), np.array(values))
+        found = verifier.assess(session.members.find(claimed), np.array(values))
         moved.append(abs(found.score - score))
         right.append([each == (claimed == actual) for each in (accepted, found.accepted)])
     return np.array(moved), *np.mean(right, 0)
@@ -48,7 +49,7 @@ def assert_as_discerning_and_no_more_open(session, facts):
     claimed, actual, values, old_scores, old_accepts = zip(*facts["probes"], strict=True)
     assess, genuine = session.models.verifier.assess, np.equal(claimed, actual)
     found = [
-        assess(session.roster.find(c), np.array(v)) for c, v in zip(claimed, values, strict=True)
+        assess(session.members.find(c), np.array(v)) for c, v in zip(claimed, values, strict=True)
     ]
     then, now = (
         area_under_curve(*trade_off(np.array(scores), genuine))
@@ -95,10 +96,10 @@ def test_an_older_model_is_migrated_once_and_its_file_kept(saved, version, name)
     else:
         assert now >= then - 0.01
     assert list(session.waiting) == facts["waiting"]
-    assert "carried over" in " ".join(session.take_warnings())
+    assert "carried over" in " ".join(session.workspace.notices.take())
     again = resume(workspace, facts["id"])
     assert fingerprint(again.models.verifier) == fingerprint(session.models.verifier)
-    assert "earlier rlgui" not in " ".join(again.take_warnings())
+    assert "earlier rlgui" not in " ".join(again.workspace.notices.take())
     assert upgrades(workspace) == [{"version": MODEL_VERSION, "migrated": True, "relearned": 0}]
     for sample_id in facts["waiting"]:
         finish(again.answer(sample_id, Answer.YES, "operator"))
@@ -114,15 +115,15 @@ def test_without_its_saved_model_an_older_session_is_relearned_visibly(saved):
     assert now >= then - 0.03
     [logged] = upgrades(workspace)
     assert (logged["migrated"], logged["relearned"] > 900) == (False, True)
-    assert f"{logged['relearned']:,} records" in " ".join(session.take_warnings())
+    assert f"{logged['relearned']:,} records" in " ".join(session.workspace.notices.take())
 
 
 def test_an_undo_from_before_the_upgrade_says_that_it_relearns(saved):
     workspace, facts = saved(1, "paper")
     files, session = model_files(workspace, facts), resume(workspace, facts["id"])
-    session.take_warnings()
-    assert finish(session.undo(session.sample(session.log.last_answered(1)[0][1]).operator))
-    assert "relearned" in " ".join(session.take_warnings())
+    session.workspace.notices.take()
+    assert finish(session.undo(session.log.get(session.log.last_answered(1)[0][1]).operator))
+    assert "relearned" in " ".join(session.workspace.notices.take())
     assert files <= model_files(workspace, facts)
 
 
@@ -133,13 +134,13 @@ def test_a_damaged_model_falls_back_on_the_one_that_was_migrated(saved):
         path.write_bytes(b"damaged")
     again = resume(workspace, facts["id"])
     assert fingerprint(again.models.verifier) == fingerprint(migrated.models.verifier)
-    assert "relearned" not in " ".join(again.take_warnings())
+    assert "relearned" not in " ".join(again.workspace.notices.take())
 
 
 def test_erasure_reaches_the_kept_files(saved):
     workspace, facts = saved(1, "paper")
     files, session = model_files(workspace, facts), resume(workspace, facts["id"])
-    erase_person(session, session.roster.find("sim-0"))
+    erase_person(session, session.members.find("sim-0"))
     close(session)
     assert not files & model_files(workspace, facts)
 
@@ -147,7 +148,7 @@ def test_erasure_reaches_the_kept_files(saved):
 def test_a_newer_model_is_refused_and_left_as_it_is(saved):
     workspace, facts = saved(MODEL_VERSION, "alone")
     files, settings = model_files(workspace, facts), resume(workspace, facts["id"]).record.settings
-    workspace.write(update(sessions).values(settings=settings | {"model_version": 99}))
+    workspace.write(update(galleries).values(settings=asdict(settings) | {"model_version": 99}))
     with pytest.raises(WorkspaceError, match="newer rlgui"):
         resume(workspace, facts["id"])
     assert model_files(workspace, facts) == files
@@ -155,7 +156,7 @@ def test_a_newer_model_is_refused_and_left_as_it_is(saved):
 
 def test_a_retired_setting_does_not_stop_a_session_from_opening(saved):
     workspace, facts = saved(1, "alone")
-    stored = resume(workspace, facts["id"]).record.settings
-    stored["default_dqn"]["retired"] = 1
+    retired = func.json_set(sessions.c.settings, "$.retired", 1, "$.default_dqn.retired", 1)
+    workspace.write(sessions.update().values(settings=retired))
     then = Settings(trees=8, copies=Copies.FLAG, model_version=1)
-    assert Settings.from_dict(stored | {"retired": 1}) == then
+    assert resume(workspace, facts["id"]).record.settings == then

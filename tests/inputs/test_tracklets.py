@@ -53,7 +53,7 @@ def test_what_is_left_out_is_named_and_the_rest_is_matched(tmp_path, workspace):
     for frame in sorted((camera / "p2").iterdir())[1:]:
         frame.unlink()
     session = matched(workspace, source)
-    warnings = session.record.source["warnings"]
+    warnings = session.record.source.warnings
     for name in ("frame1.png", "notes.txt", "nothing.jpg", "empty", "stray.png"):
         assert sum(f"{name}: " in warning for warning in warnings) == 1
     assert len(warnings) == 5

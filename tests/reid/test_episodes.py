@@ -14,8 +14,8 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import STEP, Action
 from rlgui.reid.episode import Pairs, Side, rewards, running_statistics
 from rlgui.reid.frame_points import reading_order
-from rlgui.reid.identities import Identities, Link, Seen
 from rlgui.reid.judge import Judgement
+from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
 from rlgui.reid.ranking import Ranking
 from rlgui.reid.uncertainty import uncertainty
@@ -101,11 +101,17 @@ def test_the_gate_puts_what_the_judge_is_unsure_of_first():
     assert nobody[0] < match[0] < 1 < stranger[0]
 
 
-def test_confirmed_matches_join_and_a_denial_among_them_is_a_contradiction():
-    a, b, c, d, e = (Seen(name, name) for name in "abcde")
-    links = [Link(a, b, True), Link(b, c, True), Link(d, a, False)]
-    assert (Identities(links).groups, Identities(links).contradictions()) == ({1: [a, b, c]}, [])
-    assert Identities([*links, Link(a, c, False)]).contradictions() == [(a, b, c)]
-    assert Identities([*links, Link(c, b, False)]).groups == {1: [a, b]}
-    erased = Link(Seen("a", ""), Seen("b", ""), True)
-    assert Identities([erased, Link(d, e, True)]).groups == {2: [d, e]}
+def test_of_constraints_that_contradict_each_other_the_later_stands():
+    said = [
+        Constraint.on_pair(0, 1, True),
+        Constraint.on_pair(1, 2, True),
+        Constraint.on_pair(3, 0, False),
+    ]
+    settled = Constraints(4, said)
+    assert (settled.verdict(0, 2), settled.verdict(2, 3), settled.overruled) == (True, False, [])
+    settled = Constraints(4, [*said, Constraint.on_pair(0, 2, False)])
+    assert (settled.verdict(0, 1), settled.verdict(1, 2), settled.overruled) == (
+        False,
+        True,
+        said[:1],
+    )

@@ -13,11 +13,11 @@ from schemathesis import checks
 from service import FEATURES, Service
 
 from rlgui.api import RlguiError, Verifier
-from rlgui.engine.outbox import Outbox
-from rlgui.protocol.events import SessionChanged
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.requests.identities import SITE
+from rlgui.engine.handlers import handlers_of
+from rlgui.protocol import wire
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.sessions import CameraRecord, CameraSource, without_paths
+from rlgui.protocol.wire import CONSOLE_HEADER
 from rlgui.server.host import Host
 from rlgui.server.listener import Tls
 
@@ -25,8 +25,9 @@ FOR_DOORS = {"FindSessions", "SendClaim", "GetClaim"}
 FOR_OPERATORS = {
     *("FindSessions", "GetClaim", "GetPeople", "PutAnswer", "UndoAnswer", "GetPrompts"),
     *("NextPrompt", "Join", "ReadEvents", "Leave", "WatchSession", "Cancel", "ListSessions"),
-    *("ShowSession", "ListEpisodes", "ShowEpisode", "ShowScene", "Select", "GiveAnswer", "Undo"),
-    *("ListPeople", "ListSamples", "InspectTree", "ShowTradeOff", "MoreFrames"),
+    *("ShowTrends", "ListRankings", "ListEpisodes", "ShowEpisode", "ShowScene", "ListConfirmed"),
+    *("ShowClaim", "InspectClaim", "ShowScores", "ListSamples", "InspectTree", "ShowTradeOff"),
+    *("ListOperators", "ListQueries", "ShowMatch", "AnswerMatch", "UndoMatch", "MoreFrames"),
     *("FindPeople", "ListGalleries", "ShowPerson", "Suspend", "ClearHold", "ListAlerts"),
     *("ShowAlert", "NoteAlert", "HandOver", "ReportShift", "CompareSessions"),
     *("ShowSite", "ShowIdentity", "ShowPictures", "ShowVideo", "FindIdentity", "UndoEdit"),
@@ -57,9 +58,8 @@ def test_every_route_with_every_role(service):
 
 def test_no_token_can_name_a_file(service, tmp_path):
     assert '"format":"path"' not in service.ask("chief", "GET /openapi.json").text
-    console = service.must("chief", "POST /consoles", rows=False)["console"]
-    body = {"path": str(tmp_path / "out.csv"), "table": "samples", "session_id": 1}
-    assert service.ask("chief", f"POST /consoles/{console}/export", **body).status_code == 404
+    body = {"path": str(tmp_path / "out.zip")}
+    assert service.ask("chief", "POST /consoles/back-up", **body).status_code == 404
     own = re.search(r'"url": "(.*?)", "token": "(.*?)"', (service.path / "engine.json").read_text())
     assert service.ask(own[2], "GET /sessions").status_code == 401
     headers = {"Authorization": f"Bearer {service.tokens['chief']}"}
@@ -130,6 +130,8 @@ def test_generated_requests_get_what_the_schema_promises_and_never_a_fault(servi
         @given(operation.as_strategy())
         def call(case):
             case.path_parameters = {name: real[name] for name in case.path_parameters or ()}
+            if isinstance(case.body, dict) and "session" in case.body and "delete" not in case.path:
+                case.body["session"] = 1
             if case.query:
                 case.query["wait"] = 0
             case.call_and_validate(base_url=service.url, headers=headers, checks=wanted)
@@ -138,17 +140,21 @@ def test_generated_requests_get_what_the_schema_promises_and_never_a_fault(servi
         call()
 
     for operation in (each.ok() for each in schema.get_all_operations()):
-        console = service.must("chief", "POST /consoles", rows=False)["console"]
-        service.must("chief", f"POST /consoles/{console}/watch-session", session_id=1)
+        console = service.must("chief", "POST /consoles", command=False)["console"]
+        service.must("chief", "POST /consoles/watch-session", console=console, session=1)
         # Or nearly all would end at an unknown session.
-        real = {"session": 1, "claim": claim["id"], "console": console}
+        real, headers[CONSOLE_HEADER] = {"session": 1, "claim": claim["id"]}, console
         fuzz(operation, real)
+        service.ask("chief", "POST /consoles/leave", console)
     assert (len(tried) > 40, "The worker failed" in caplog.text) == (True, False)
 
 
 def test_a_remote_console_can_tell_a_site_and_gets_no_paths():
-    source = {SITE: True, "encoder": ["/models/mine", "id"], "model": None, "watched": ["/cams"]}
-    site = SessionRecord(1, SessionKind.REID, "Cameras", "", "1", False, {}, source)
-    (outbox := Outbox(owner=False)).add(SessionChanged(site))
-    [event] = outbox.after(0).events
-    assert (SITE in event.session.source, "/" in str(event.session.source)) == (True, False)
+    source = CameraSource(("/models/mine", "id"), model="/m/x", watched=("/cams",), site=True)
+    told = without_paths(CameraRecord(1, "Cameras", "", "1", False, ReidSettings(), source)).source
+    assert (told.site, "/" in str(told)) == (True, False)
+
+
+def test_every_request_has_its_handler():
+    for kind in wire.all_requests():
+        assert kind in handlers_of(kind.__module__.rpartition(".")[2])

@@ -141,7 +141,7 @@ def test_doors_go_on_during_a_rebuild_which_then_takes_their_claims_in(
         assert not slow.done()
         go_on.set()
     assert claims[1]["decision"] == ("not_enrolled" if body else "accept")
-    live = fingerprint(service.host.worker.engine.sessions.open[1].session.models.verifier)
+    live = fingerprint(service.host.worker.engine.sessions.open[1].models.verifier)
     service.close()
     for path in service.path.glob("models/1/*"):
         path.unlink()
@@ -153,7 +153,7 @@ def test_sessions_run_side_by_side_and_keep_their_own_people(service):
     other = service.enrol("lobby")
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda at: service.claim(session=1 + at % 2, claimed=f"new {at}"), range(20)))
-    assert service.log("select session_id, count(*) from people group by 1") == [
+    assert service.log("select gallery_id, count(*) from people group by 1") == [
         (1, 15),
         (other, 15),
     ]
@@ -211,33 +211,36 @@ def test_bad_requests_say_why_and_change_nothing(service):
 
 
 def events(service, console, after, who="day"):
-    return service.must(who, f"GET /consoles/{console}/events?after={after}&wait=30")
+    return service.must(who, f"GET /consoles/events?after={after}&wait=30", console=console)
 
 
 def test_events_are_given_again_until_they_are_acknowledged_and_name_no_path(service):
     service.claim(photo=photo())
-    console = service.must("day", "POST /consoles", rows=False)["console"]
-    service.must("day", f"POST /consoles/{console}/watch-session", session_id=1)
+    console = service.must("day", "POST /consoles", command=False)["console"]
+    service.must("day", "POST /consoles/watch-session", console=console, session=1)
     first, again = (events(service, console, 0) for _ in range(2))
     assert again["events"][:2] == first["events"][:2]
-    assert dict(first["events"])["CardShown"]["card"]["outside"]["photo"]
-    assert "CardShown" not in dict(
-        service.must("day", f"GET /consoles/{console}/events?after={first['after']}")["events"]
-    )
+    later = service.must("day", f"GET /consoles/events?after={first['after']}", console=console)
+    assert [sum("session" in each for each in batch["events"]) for batch in (first, later)] == [
+        1,
+        0,
+    ]
+    assert service.must("day", "POST /consoles/show-claim", session=1)["outside"]["photo"]
     assert str(service.path) not in str(first)
-    assert service.ask("night", f"GET /consoles/{console}/events").status_code == 404
+    assert service.ask("night", "GET /consoles/events", console).status_code == 404
 
 
 def test_a_silent_console_holds_up_no_door_and_gives_its_prompt_back(service, monkeypatch):
     claim = service.claim()
-    console = service.must("day", "POST /consoles", rows=False)["console"]
-    service.must("day", f"POST /consoles/{console}/watch-session", session_id=1)
+    console = service.must("day", "POST /consoles", command=False)["console"]
+    service.must("day", "POST /consoles/watch-session", console=console, session=1)
+    assert service.must("day", "POST /consoles/show-claim", console=console, session=1)["lent"]
     assert service.must("night", NEXT) is None
     monkeypatch.setattr("rlgui.engine.engine.SILENT_SECONDS", 0)
     while not (prompt := service.must("night", NEXT)):
         time.sleep(0.01)
     assert prompt["id"] == claim["id"]
-    assert service.ask("day", f"GET /consoles/{console}/events").status_code == 404
+    assert service.ask("day", "GET /consoles/events", console).status_code == 404
 
 
 def test_after_an_undo_the_deadline_counts_anew(service):
@@ -250,11 +253,8 @@ def test_after_an_undo_the_deadline_counts_anew(service):
 
 
 def test_an_operators_console_neither_enrols_nor_takes_rows(service):
-    assert service.ask("day", "POST /consoles", rows=True).status_code == 403
-    claim, console = service.claim(), service.must("day", "POST /consoles", rows=False)["console"]
-    service.must("day", f"POST /consoles/{console}/watch-session", session_id=1)
-    naming = {"item": claim["id"], "answer": "no", "named": "newcomer"}
-    assert service.ask("day", f"POST /consoles/{console}/give-answer", **naming).status_code == 422
+    assert service.ask("day", "POST /consoles", command=True).status_code == 403
+    assert service.answer("day", service.claim(), "no", named="newcomer").status_code == 422
 
 
 def test_after_a_failed_write_no_path_is_told_and_claims_go_on(service, monkeypatch):

@@ -13,10 +13,11 @@ from PIL import Image
 from privacy import held_in, pass_days
 from service import FEATURES
 
-from rlgui.engine.verify.running import RunningVerification
+from rlgui.engine.verify.session import VerificationSession
 from rlgui.jobs import finish
 from rlgui.store import backup
-from rlgui.store.sessions import get_session, summarise
+from rlgui.store.sessions import get_session
+from rlgui.store.summaries import summarise
 from rlgui.store.workspace import Workspace
 
 
@@ -25,8 +26,7 @@ def desk(service):
     """Makes a console's call with a token."""
 
     def call(who, route, refused=False, **body):
-        console = service.must(who, "POST /consoles", rows=False)["console"]
-        route, body = f"POST /consoles/{console}/{route}", body or {"words": ""}
+        route, body = f"POST /consoles/{route}", body or {"words": ""}
         return service.ask(who, route, **body) if refused else service.must(who, route, **body)
 
     return call
@@ -151,13 +151,13 @@ def test_a_suspension_does_not_change_who_was_let_in(service):
 
 
 def test_a_suspension_turns_away_a_door_that_still_waits(service, monkeypatch):
-    claim, waits, wait_for = plain_claim(service), threading.Event(), RunningVerification.wait_for
+    claim, waits, wait_for = plain_claim(service), threading.Event(), VerificationSession.wait_for
 
     def telling(*arguments):
         waits.set()
         return wait_for(*arguments)
 
-    monkeypatch.setattr(RunningVerification, "wait_for", telling)
+    monkeypatch.setattr(VerificationSession, "wait_for", telling)
     with ThreadPoolExecutor() as doors:
         told = doors.submit(service.must, "door", f"GET /sessions/1/claims/{claim['id']}?wait=30")
         assert waits.wait(10)
@@ -196,7 +196,7 @@ def test_someone_is_enrolled_after_their_first_claims_and_keeps_them(service, de
     else:
         adding = {"person": None, "name": "sim-6", "everywhere": how == "everywhere"}
         person = desk("chief", "edit-person", **adding)
-        desk("chief", "enrol-from-claims", person=person, roster=1)
+        desk("chief", "enrol-from-claims", person=person, gallery=1)
     assert typical(service, person=6) == "accept"
     [enrolment] = record(desk, "sim-6")["enrolments"]
     assert (enrolment["samples"], enrolment["claims"]) == (20, 21)
@@ -346,4 +346,4 @@ def test_a_backup_made_while_claims_flow_has_all_that_came_before_it(service, tm
     with Workspace(tmp_path / "restored") as restored:
         session = resume(restored)
         assert {each["id"] for each in made} <= {each.id for each in session.log.oldest(10**6, 0)}
-        assert len(session.shared.enrolled_names()) == 5
+        assert len(session.gallery.enrolled_names()) == 5

@@ -68,7 +68,7 @@ def test_raw_readings_are_verified(service, rng):
     route = f"POST /sessions/{session}/claims"
     for wrong, cause in (
         ({"motion": walk(0, 3, rng)}, "5 s of movement"),
-        ({"keys": typed(0, PHRASE, rng)}, "not the session's phrase"),
+        ({"keys": typed(0, PHRASE, rng)}, "takes `motion`"),
         ({}, "exactly one of"),
     ):
         assert cause in service.ask("door", route, claimed="p0", **wrong).text

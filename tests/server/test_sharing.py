@@ -25,11 +25,10 @@ from rlgui.client.workspace import WorkspaceClient
 from rlgui.engine.verify.recovery import Recovery
 from rlgui.errors import NotFound
 from rlgui.jobs import Waiting, finish
-from rlgui.protocol import events
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.requests.claims import Erase, Join, SetRetention
-from rlgui.protocol.requests.consoles import StartSession, WatchSession
-from rlgui.protocol.requests.sessions import DeleteSession
+from rlgui.protocol.requests.consoles import Join
+from rlgui.protocol.requests.privacy import Erase, SetRetention
+from rlgui.protocol.requests.sessions import DeleteSession, StartSession, WatchSession
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 
@@ -129,12 +128,12 @@ def test_a_command_ends_when_its_session_is_deleted(service, tmp_path):
     start = StartSession(SourceSpec.of(ENROL, feed, {}, True), Settings(trees=3))
     with closing(WorkspaceClient(service.path, Device.CPU)) as client:
 
-        def delete(event):
-            if isinstance(event, events.RowsMade):
+        def delete(rows):
+            if rows:
                 with suppress(NotFound):
                     client.call(DeleteSession(2), client.call(Join()).console)
 
-        with pytest.raises(RlguiError, match="Session 2 was deleted"):
+        with pytest.raises(RlguiError, match="session was deleted"):
             finish(run_session(client, start, delete, print, threading.Event()))
 
 

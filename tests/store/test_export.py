@@ -89,9 +89,9 @@ def test_answers_and_edits_include_what_was_undone(session, tmp_path):
         *(("yes", False), ("no", False), ("skip", False), ("yes", True))
     ]
     edits = read_rows(export(session, tmp_path / "edits.csv", LogTable.EDITS))
-    lesson = session.log.lesson(int(edits[0]["answer_id"]))
+    update = session.log.update_by(int(edits[0]["answer_id"]))
     assert len(edits) == 90
-    assert [float(row["q_increase"]) for row in edits[:30]] == lesson.q_values[:, 1].tolist()
+    assert [float(row["q_increase"]) for row in edits[:30]] == update.q_values[:, 1].tolist()
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])

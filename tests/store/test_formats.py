@@ -6,19 +6,17 @@ from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
-from footage import Footage, matched
-from helpers import CPU, ROOT, close, resume
+from footage import Footage, matched, reopened
+from helpers import ROOT, close, resume
 from privacy import held_in
 from sqlalchemy import update
 
 from rlgui.api import Verifier
-from rlgui.cli.running import desk_of
-from rlgui.engine.cameras.ranker import ReviewSession
+from rlgui.cli.running import engine_of
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
-from rlgui.protocol.controls import Hold, Stopping
+from rlgui.protocol.controls import Controls, Hold, Stopping
 from rlgui.protocol.exports import LogTable
-from rlgui.protocol.records import EventKind
 from rlgui.protocol.requests.alerts import ListAlerts
 from rlgui.protocol.requests.identities import DescribeIdentity, ShowPictures, ShowSite
 from rlgui.protocol.requests.people import FindPeople, ShowPerson
@@ -88,8 +86,8 @@ def test_its_sessions_resume_with_their_models_and_prompts(first):
     with Workspace(first / "workspace") as workspace:
         for number, then in facts["sessions"].items():
             session = resume(workspace, int(number))
-            assert not [text for text in session.take_warnings() if "damaged" in text]
-            assert (list(session.waiting), session.shared.enrolled_names()) == (
+            assert not [text for text in session.workspace.notices.take() if "damaged" in text]
+            assert (list(session.waiting), session.gallery.enrolled_names()) == (
                 then["waiting"],
                 then["people"],
             )
@@ -100,8 +98,10 @@ def test_its_sessions_resume_with_their_models_and_prompts(first):
                 assert found.accepted in (as_then, right)
             else:
                 assert found.score == pytest.approx(then["score"], abs=1e-3)
-            assert finish(session.undo(session.sample(session.log.last_answered(1)[0][1]).operator))
-        review = ReviewSession.resume(workspace, 4, CPU)
+            assert finish(
+                session.undo(session.log.get(session.log.last_answered(1)[0][1]).operator)
+            )
+        review = reopened(workspace, 4)
         assert (review.waiting, review.queries[0].confirmed) == (facts["waiting"], ("p0",))
 
 
@@ -161,12 +161,13 @@ def test_what_its_user_chose_still_holds(second):
         assert flags == ["held", None, "suspended"]
     with Workspace(folder) as workspace:
         chosen = resume(workspace, facts["sessions"]["chosen"]["id"])
-        assert (chosen.hold_rule.hold, chosen.episodes.rule.stopping) == (Hold(4, 60), Stopping.DQN)
+        assert (chosen.hold_rule, chosen.episode_rule.stopping) == (Hold(4, 60), Stopping.DQN)
 
 
 def test_its_people_alerts_and_identities_are_as_they_were(second):
     folder, facts = second
-    with desk_of(folder) as call:
+    with engine_of(folder) as engine:
+        call = engine.call
         records = [
             vars(p) | vars(call(ShowPerson(p.id))) | {"status": p.status}
             for p in call(FindPeople())
@@ -188,8 +189,8 @@ def test_what_its_user_left_alone_gets_the_safe_default(second):
     folder, facts = second
     with Workspace(folder) as workspace:
         session = resume(workspace, facts["sessions"]["defaults"]["id"])
-        assert (session.hold_rule.hold, session.episodes.rule.stopping) == (Hold(3, 900), "dqn")
-        assert resume(workspace, facts["sessions"]["gate"]["id"]).hold_rule.hold == Hold(3, 0)
+        assert (session.hold_rule, session.episode_rule.stopping) == (Hold(3, 900), "dqn")
+        assert resume(workspace, facts["sessions"]["gate"]["id"]).hold_rule == Hold(3, 0)
     own = facts["probes"]["usual_manner"][0]["values"]
     strangers = [each["values"] for each in facts["probes"]["strangers"][:4]]
     for name, claimed in (("defaults", "sim-1"), ("gate", "sim-2")):
@@ -204,7 +205,7 @@ def test_what_its_user_left_alone_gets_the_safe_default(second):
 def test_a_sample_from_before_the_upgrade_cannot_be_replayed(second):
     with Workspace(second[0]) as workspace:
         session = resume(workspace)
-        session.hold_rule.choose(Hold())
+        session.adjust(Controls(hold=Hold()))
         for sample in (each for each in session.log.oldest(20, 0) if each.claimed != "sim-7"):
             again = session.check(Sample(1, sample.claimed, session.log.values(sample.id), {}))
             assert (again.decision, again.flag) == ("reject", "copy")
@@ -231,7 +232,7 @@ def test_a_deletion_before_the_models_are_upgraded_keeps_what_was_taught(second,
         workspace.scrub()
         session = resume(workspace)
         close(session)
-        told = " ".join(session.take_warnings())
+        told = " ".join(session.workspace.notices.take())
         assert ("carried over" in told, "relearned" in told) == (True, False)
         for kind, probes in facts["probes"].items():
             found = [
@@ -249,6 +250,4 @@ def test_a_deletion_before_the_models_are_upgraded_keeps_what_was_taught(second,
 def keep_in_use(workspace):
     """All its samples are old, and its first session is not idle."""
     workspace.write(update(events).values(at="2020-01-01T00:00:00.000+00:00"))
-    journal = Journal(workspace, 1)
-    journal.event(EventKind.BUDGET, budget=0.2)
-    journal.flush()
+    Journal(workspace, 1).controls(Controls(budget=0.2))

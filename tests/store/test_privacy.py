@@ -4,12 +4,12 @@ import shutil
 import subprocess
 import sys
 from contextlib import chdir, closing
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from footage import draw, matched
+from footage import draw, matched, reopened
 from helpers import (
     CPU,
     ENROL,
@@ -30,9 +30,7 @@ from sqlalchemy import delete, insert, select, update
 from rlgui.client.workspace import LocalClient
 from rlgui.engine.cameras.inspection import view_match
 from rlgui.engine.cameras.preparation import prepare
-from rlgui.engine.cameras.ranker import ReviewSession
-from rlgui.engine.handlers.privacy import Deleting
-from rlgui.engine.sessions import Sessions
+from rlgui.engine.engine import Engine
 from rlgui.engine.verify.factory import start_session
 from rlgui.engine.verify.lookup import earlier_session
 from rlgui.errors import RlguiError
@@ -40,6 +38,7 @@ from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.records import Answer
 from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.sessions import GalleryRecord, SampleSource, VerificationRecord
 from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store import schema
@@ -95,10 +94,10 @@ def test_erasing_a_tracklet_takes_its_identity_and_the_session_goes_on(workspace
     assert not any(trace in all_bytes(workspace) for trace in traces)
     assert not workspace.read(select(schema.calibrations))
     assert (tmp_path / "a/walker3/frame1.png").exists()
-    session = ReviewSession.resume(workspace, 1, CPU)
-    assert (sorted(session.queries), session.unmatched) == ([0, 1, 2, 4, 5, 6, 7], [])
-    assert all(view_match(session, 0, rank, False) for rank in range(1, 9))
-    finish(session.match(5))
+    session = reopened(workspace, 1)
+    assert (sorted(session.queries), session.method.unmatched) == ([0, 1, 2, 4, 5, 6, 7], [])
+    assert all(view_match(session, 0, rank) for rank in range(1, 9))
+    finish(session.method.match(5))
     best = session.queries[5].best
     assert (best.gallery_name, session.log.size(best.ranking_id)) == ("walker5", 7)
 
@@ -115,7 +114,7 @@ def test_retention_takes_old_samples_and_then_idle_sessions(workspace, tmp_path,
     assert not retention.expire(workspace)
     workspace.scrub()
     kept = [each.arrival.values.tobytes() in all_bytes(workspace) for each in (old, new)]
-    assert (kept, len(resume(workspace).shared.enrolled_names())) == ([False, True], 5)
+    assert (kept, len(resume(workspace).gallery.enrolled_names())) == ([False, True], 5)
     assert b"walker1" in all_bytes(workspace)
     pass_days(monkeypatch, 32)
     assert retention.expire(workspace) == {1, 2}
@@ -123,7 +122,7 @@ def test_retention_takes_old_samples_and_then_idle_sessions(workspace, tmp_path,
     assert not any(name in all_bytes(workspace) for name in (b"sim-0", b"walker", b"night desk"))
     assert not workspace.read(select(schema.payloads)) + workspace.read(select(schema.features))
     assert resume(workspace).tally.seen == 2
-    assert not ReviewSession.resume(workspace, 2, CPU).queries
+    assert not reopened(workspace, 2).queries
 
 
 def test_shared_frames_stay_until_their_last_session_goes(workspace):
@@ -149,18 +148,18 @@ def test_retention_takes_the_features_of_a_start_that_was_cancelled(workspace, t
 
 
 def test_a_deleted_session_keeps_what_its_people_need(workspace):
-    session = start(workspace)
-    origin = asdict(SourceSpec("typing", "quiet harbour", roles={"who": "person"}))
-    record = replace(
-        session.record, source=session.record.source | {"origin": origin, "gaps": True}
+    origin = SourceSpec("typing", "quiet harbour")
+    session = finish(start_session(workspace, origin, Settings(trees=3), CPU))
+    finish(
+        session.gallery.enrol(
+            {"sim-01": np.random.default_rng(0).normal(size=(9, len(session.features)))}
+        )
     )
     close(session)
-    delete_session(workspace, record, with_people=False)
-    left = get_session(workspace, 1, deleted_too=True).source
-    assert (SourceSpec.from_dict(left["origin"]), left["gaps"]) == (
-        SourceSpec.from_dict(origin),
-        True,
-    )
+    delete_session(workspace, session.record, with_people=False)
+    left = get_session(workspace, 1, deleted_too=True)
+    assert (left.gallery, left.source.origin.location) == (session.gallery.record, "deleted")
+    assert left.gallery.phrase == "quiet harbour"
 
 
 @pytest.mark.parametrize("how", ["nobody enrolled", "with its people", "erasure", "retention"])
@@ -169,7 +168,7 @@ def test_a_deleted_sessions_phrase_goes_once_nobody_needs_it(workspace, monkeypa
     session = finish(start_session(workspace, origin, Settings(trees=3), CPU))
     if how != "nobody enrolled":
         rows = np.random.default_rng(0).random((15, len(session.features)))
-        finish(session.shared.enrol({"sim-01": rows}))
+        finish(session.gallery.enrol({"sim-01": rows}))
     close(session)
     delete_session(workspace, session.record, with_people=how == "with its people")
     if how == "erasure":
@@ -203,7 +202,7 @@ from rlgui.store import schema
 from rlgui.store.workspace import Workspace
 with Workspace(Path(sys.argv[1])) as workspace:
     rows = [{"name": f"sim-{at}", "changed_at": "", "photo": bytes(9000)} for at in range(2000)]
-    workspace.append(schema.directory, rows)
+    workspace.write(schema.directory.insert(), rows)
     workspace.commit()
     workspace.write(schema.directory.update().values(photo=bytes(8000)))
     workspace.commit_deletion()
@@ -231,7 +230,7 @@ def test_only_the_owner_can_read_a_workspace_made_in_an_open_folder(tmp_path):
 
 
 def upkeep(workspace):
-    return Deleting(Sessions(workspace, Device.CPU, False))
+    finish(Engine(workspace, Device.CPU, False).apply_retention())
 
 
 def test_a_reader_holds_an_erasure_up_and_the_upkeep_finishes_it(workspace, monkeypatch):
@@ -240,11 +239,11 @@ def test_a_reader_holds_an_erasure_up_and_the_upkeep_finishes_it(workspace, monk
         with pytest.raises(StillOnDisk, match="such as an export"):
             erase(workspace, "sim-01")
         assert b"sim-01" in all_bytes(workspace)
-        finish(upkeep(workspace).keep_up())
-    assert upkeep(workspace).due()
-    finish(upkeep(workspace).keep_up())
+        upkeep(workspace)
+    assert workspace.owes_scrub
+    upkeep(workspace)
     assert b"sim-01" not in all_bytes(workspace)
-    assert not upkeep(workspace).due()
+    assert not workspace.owes_scrub
 
 
 def test_a_crash_between_deleting_and_scrubbing_is_made_good_on_opening(workspace, tmp_path):
@@ -261,10 +260,10 @@ def test_retention_beside_a_reader_says_so_and_is_finished_later(workspace, monk
     retention.set_retention(workspace, 1)
     pass_days(monkeypatch, 3)
     with reading(workspace.path, monkeypatch):
-        finish(upkeep(workspace).keep_up())
-    went, held_up = workspace.take_warnings()
+        upkeep(workspace)
+    went, held_up = workspace.notices.take()
     assert ("lay idle" in went, "still in the files" in held_up) == (True, True)
-    finish(upkeep(workspace).keep_up())
+    upkeep(workspace)
     assert b"sim-0" not in all_bytes(workspace)
 
 
@@ -284,7 +283,7 @@ def test_a_label_in_two_folders_is_refused_and_a_path_takes_one(workspace, tmp_p
 def test_a_tracklets_name_leaves_the_sessions_warnings(workspace, tmp_path):
     source = draw(tmp_path, people=3, frames=2, names="walker{}")
     (tmp_path / "a/walker1/broken.png").write_text("no image")
-    assert "walker1" in str(matched(workspace, source).record.source["warnings"])
+    assert "walker1" in str(matched(workspace, source).record.source.warnings)
     for camera in "ab":
         erase(workspace, f"{camera}/walker1")
     assert b"walker1" not in all_bytes(workspace)
@@ -310,10 +309,10 @@ def test_a_rename_pulls_nobody_else_into_an_erasure(workspace, tmp_path):
         with pytest.raises(RlguiError, match=r"more than one person.*--session N"):
             plan_name(workspace, name)
     picked = plan_person(workspace, entry)
-    assert picked.erasure.people == [first.roster.find("guest")]
+    assert picked.erasure.people == [first.members.find("guest")]
     assert picked.left == ["person 'sim-01' in session 2", "person 'guest' in session 2"]
     erase(workspace, "guest", 1)
-    assert [len(resume(workspace, at).shared.enrolled_names()) for at in (1, 2)] == [4, 5]
+    assert [len(resume(workspace, at).gallery.enrolled_names()) for at in (1, 2)] == [4, 5]
 
 
 def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(workspace, tmp_path):
@@ -327,7 +326,7 @@ def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(works
     session = finish(start_session(workspace, origin, Settings(trees=3), CPU))
     while session.tally.seen < 6:
         session.step()
-    erase_person(session, session.roster.find("sim-01"))
+    erase_person(session, session.members.find("sim-01"))
     # A new column has the session write its source again.
     write_rows(inbox / "later.csv", [rows[6] | {"shift": "night"}])
     while not session.step():
@@ -337,7 +336,9 @@ def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(works
     noted, told, other = session.log.oldest(3, 0)
     assert noted.problem == "'hold a' is '(erased)', not a number"
     assert (told.context["door"], other.context["door"]) == ("with (erased)", "sim-012")
-    assert "a name was erased from its path. Follow" in resume(workspace).take_warnings()[0]
+    assert (
+        "a name was erased from its path. Follow" in resume(workspace).workspace.notices.take()[-1]
+    )
 
     write_rows(inbox / "sim-01.csv", rows[:6] + rows[7:])
     session = resume(workspace, earlier_session(workspace, origin), origin)
@@ -349,7 +350,10 @@ def test_a_name_leaves_titles_paths_notes_and_context_and_the_feed_goes_on(works
 def test_a_name_leaves_the_list_of_walks(workspace):
     walks = Walk("/walks/7/a.csv", "7"), Walk("/walks/8/7.csv", "8")
     journal, origin = VerificationJournal(workspace), SourceSpec("walks", "Phone", walks=walks)
-    journal.start(origin.title, True, asdict(Settings()), {"origin": asdict(origin)})
+    gallery = GalleryRecord(1, True, Settings(), ("a",))
+    journal.start(
+        VerificationRecord(1, origin.title, "", "", True, Settings(), SampleSource(origin), gallery)
+    )
     journal.person("7", None)
     journal.commit()
     erase(workspace, "7")

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -6,6 +7,7 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
+from helpers import ROOT
 from sqlalchemy import create_engine, text
 
 from rlgui.errors import InputError, WorkspaceError
@@ -103,9 +105,9 @@ def test_a_killed_runs_drafts_go_with_the_next_write_and_no_others_do(tmp_path):
 
 
 def test_opening_clears_the_drafts_in_a_workspace(tmp_path):
-    Workspace(tmp_path).close()
+    shutil.unpack_archive(ROOT / "tests/formats/simulated-format-1.zip", tmp_path)
+    tmp_path /= "workspace"
     kill_a_writer_in(tmp_path / "sets")
-    (tmp_path / "models/1").mkdir()
     (tmp_path / "models/1/.9-9-1.safetensors.k3_x9abc.draft").write_text("from before the locks")
     Workspace(tmp_path, writable=False).close()
     assert len(list(tmp_path.rglob("*.draft"))) == 3

@@ -10,10 +10,14 @@ from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtTest import QTest
 
 from rlgui.client.workspace import LocalClient
-from rlgui.engine.engine import Engine
+from rlgui.engine.handlers import handle
+from rlgui.engine.tasks import Task
 from rlgui.protocol import events, wire
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.requests.consoles import Query
+from rlgui.protocol.message import Request
+from rlgui.protocol.requests.claims import InspectClaim, ShowScores
+from rlgui.protocol.requests.consoles import EventBatch
+from rlgui.protocol.requests.sessions import ShowTrends
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.launch import Launch
 from rlgui.ui.window import MainWindow
@@ -21,7 +25,7 @@ from rlgui.ui.window import MainWindow
 EXAMPLE = SourceSpec.of(ENROL, STREAM)
 
 
-class Marker(Query, events.Event):
+class Marker(Request[None], events.Event):
     """Goes to the engine behind all that was sent, and comes back behind all that this caused."""
 
 
@@ -36,7 +40,7 @@ class WiredClient(LocalClient):
         if isinstance(request, Marker):
             return super().call(request, console)
         reply = super().call(over_the_wire(request, type(request)), console)
-        if not isinstance(reply, events.EventBatch):
+        if not isinstance(reply, EventBatch):
             return over_the_wire(reply, wire.reply_type(type(request)))
         wired = (e if isinstance(e, Marker) else over_the_wire(e, type(e)) for e in reply.events)
         return replace(reply, events=tuple(wired))
@@ -44,16 +48,13 @@ class WiredClient(LocalClient):
 
 @pytest.fixture
 def in_process(monkeypatch):
-    handle = Engine.handle
-
     def handle_or_return(engine, request, caller, console):
         if not isinstance(request, Marker):
             return (yield from handle(engine, request, caller, console))
-        engine.publish(promptly=True)
-        engine.consoles[console].refresh()
+        engine.publish([Task(None, console=console)])
         return engine.consoles[console].emit(request)
 
-    monkeypatch.setattr(Engine, "handle", handle_or_return)
+    monkeypatch.setattr("rlgui.engine.worker.handle", handle_or_return)
     monkeypatch.setattr("rlgui.ui.bridge.connect", partial(WiredClient, one_core=False))
 
 
@@ -67,6 +68,7 @@ class Console:
         self.status = None
         self.window.bridge.on(events.Status, lambda status: setattr(self, "status", status))
         self._last_sent = self._returned = None
+        self._unanswered = []
         self._send, self.window.bridge.send = self.window.bridge.send, self._note_and_send
         self.window.bridge.on(Marker, lambda marker: setattr(self, "_returned", marker))
         self.window.show()
@@ -103,7 +105,7 @@ class Console:
         What the window sends in reply is waited for too.
         """
         marker = Marker()
-        self.until(lambda: self.window.bridge.link)
+        self.until(lambda: self.window.bridge.link and not self._unanswered)
         self.window.bridge.send(marker)
         self.until(lambda: self._returned is marker)
         QCoreApplication.processEvents()
@@ -114,9 +116,20 @@ class Console:
     def worker(self):
         return self.window.bridge.link.client.host.worker
 
-    def _note_and_send(self, request, then=None):
-        self._last_sent = request
-        return self._send(request, then)
+    def _note_and_send(self, request, then=None, refused=None):
+        def replied(listener, reply):
+            self._unanswered.remove(request)
+            if listener:
+                listener(reply)
+
+        # Nobody waits for the plots, which are refreshed on timers, or for work in the background.
+        if isinstance(request, InspectClaim | ShowScores | ShowTrends) or request.cancellable:
+            return self._send(request, then, refused)
+        refused = refused or self.window.bridge.refuse
+        if sent := self._send(request, partial(replied, then), partial(replied, refused)):
+            self._last_sent = request
+            self._unanswered.append(request)
+        return sent
 
     def answer(self, key):
         self.until(lambda: self.card.ready)

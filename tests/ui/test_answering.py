@@ -19,7 +19,7 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 
 def model(console):
     """The worker's own model; safe to read while the stream is paused."""
-    return fingerprint(console.worker.engine.sessions.open[1].session.models.verifier)
+    return fingerprint(console.worker.engine.sessions.open[1].models.verifier)
 
 
 @pytest.mark.parametrize(("key", "answer", "direction"), [("y", "yes", -1), ("n", "no", 1)])
@@ -37,7 +37,7 @@ def test_an_answer_changes_the_model_and_the_log(console, key, answer, direction
     assert (console.status.tally.waiting, console.status.updates) == (waiting - 1, 1)
     assert console.card.inspection.sample.id > sample.id
     assert panel.done.values == pytest.approx(promised, abs=1e-5)
-    assert "→" in panel.lesson_caption.text()
+    assert "→" in panel.update_caption.text()
 
 
 def test_the_buttons_answer_too(console):

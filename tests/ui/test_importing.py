@@ -56,7 +56,7 @@ def test_a_drop_shows_roles_and_problems_before_the_run(empty, tmp_path):
     assert empty.log("select count(*) from sessions") == [(0,)]
     dialog.go.click()
     empty.until(lambda: empty.status and empty.status.tally.seen)
-    assert len(empty.page.model_view.features) == 18
+    assert len(empty.worker.engine.sessions.open[1].features) == 18
 
 
 def test_dropped_recordings_put_their_signal_on_the_card(empty, tmp_path):

@@ -103,7 +103,7 @@ def test_strictness_is_logged_and_applies_to_matching_again(open_console, tmp_pa
     assert controls.strictness.text.text() == "-2.0"
     controls.strictness.slider.setValue(controls.strictness.slider.maximum())
     review.until(lambda: review.status.strictness == 4)
-    assert review.log("select count(*) from events where kind = 'strictness'") == [(1,)]
+    assert review.log("select count(*) from events where detail ->> 'strictness'") == [(1,)]
     review.click(controls.run)
     review.until(lambda: review.log("select count(*) from rankings") == [(40,)])
     review.until(lambda: len(queries.view.records) > before)

@@ -8,11 +8,11 @@ from privacy import look_often, pass_days, reading
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QInputDialog
 
-from rlgui.protocol import events
 from rlgui.protocol.controls import Controls, Deadline, Hold
 from rlgui.protocol.records import Narrowing, SampleFilter
-from rlgui.protocol.requests.claims import SetRetention
-from rlgui.protocol.requests.consoles import ListSamples, Select, StartSession, StepOnce
+from rlgui.protocol.requests.claims import StepOnce, TradeOff
+from rlgui.protocol.requests.privacy import SetRetention
+from rlgui.protocol.requests.sessions import StartSession
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.ui import preferences
@@ -55,11 +55,11 @@ def test_a_suspicious_answer_is_listed_until_it_is_given_again(open_console):
     console.pause_at(waiting=15)
     plain = min(console.page.incoming.model.records, key=lambda sample: sample.score)
     for doubted in ([plain.id], []):
-        console.window.bridge.send(Select(plain.id))
+        console.card.keeper.select(plain.id)
         console.settle()
         assert ("Look again" in console.card.advice.text()) == (not doubted)
         console.answer("n")
-        console.window.bridge.send(ListSamples(Narrowing(SampleFilter.SUSPICIOUS)))
+        console.page.incoming.narrow(Narrowing(SampleFilter.SUSPICIOUS))
         console.settle()
         assert [sample.id for sample in console.page.incoming.model.records] == doubted
     assert console.log("select second_look, weight from answers")[-1] == (1, 1)
@@ -102,19 +102,19 @@ def test_strictness_shows_the_rates_that_can_be_told_and_moves_the_threshold(ope
     dialog.slider.setValue(dialog.slider.value() + 8)
     assert dialog.expected.text() == "Strictness +2.00: no rate can be told here."
     rates = np.array([[0.3, np.nan], [np.nan, 0.12]])
-    console.window.bridge.announce(
-        events.TradeOffShown(2, np.array([-2.0, 2]), rates, Copies.REJECT, Deadline(), Hold())
+    dialog.show_trade_off(
+        TradeOff(2, Copies.REJECT, Deadline(), Hold(), np.array([-2.0, 2]), rates)
     )
     assert dialog.expected.text() == "Strictness +2.00: about 12% of genuine samples rejected."
     dialog.copies.setCurrentText("Flag it, and decide by its score")
     dialog.accept()
-    console.window.bridge.send(StepOnce())
+    console.window.bridge.send(StepOnce(1))
     console.settle()
     (newest,), (earlier,) = console.log("select threshold from samples order by id desc limit 2")
     assert newest < earlier - 0.1
     assert console.page.controls.strictness.text() == "Strictness +2…"
-    assert console.log("select detail from events where kind = 'copies'") == [
-        ('{"copies": "flag"}',)
+    assert console.log("select detail ->> 'copies' from events where kind = 'controls'") == [
+        ("flag",)
     ]
 
 
@@ -126,12 +126,12 @@ def test_flagged_samples_say_why_and_thin_enrolments_are_marked(open_console, tm
     files = write_rows(tmp_path / "e.csv", enrolled), write_rows(tmp_path / "s.csv", [own, zeros])
     console = open_console(SourceSpec.of(*files))
     console.until(lambda: console.status and console.status.stream == "ended")
-    console.window.bridge.send(ListSamples(Narrowing(SampleFilter.FLAGGED)))
+    console.page.incoming.narrow(Narrowing(SampleFilter.FLAGGED))
     console.settle()
     listed = console.page.incoming.model
     shown = [listed.data(listed.index(row, 4)) for row in range(listed.rowCount())]
     assert shown == ["⚠ reject, unlike anyone", "⚠ reject, a copy"]
-    console.window.bridge.send(Select(listed.records[1].id))
+    console.card.keeper.select(listed.records[1].id)
     console.settle()
     assert "possible replay" in console.card.advice.text()
     assert "No answer edits" in console.page.q_panel.outlook_title.text()

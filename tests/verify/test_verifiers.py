@@ -165,10 +165,10 @@ def test_an_answer_trains_the_dqn_on_a_transition_from_each_tree(profile):
     verifier = crowd.verifier(3, profile=profile)
     found = verifier.check(Claim(0, crowd.centres[1]))
     preview = verifier.preview(found, genuine=True)
-    lesson = verifier.learn(Answered(found.claim, genuine=True))
-    assert np.array_equal(lesson.plan.q_values, preview.q_values)
+    update = verifier.learn(Answered(found.claim, genuine=True))
+    assert np.array_equal(update.plan.q_values, preview.q_values)
     assert (len(verifier.learner.replay), verifier.learner.updates) == (30, 1)
-    assert lesson.score_after == verifier.assess(0, crowd.centres[1]).score != lesson.score_before
+    assert update.score_after == verifier.assess(0, crowd.centres[1]).score != update.score_before
 
 
 def test_the_paper_score_is_equations_1_to_4_walked_node_by_node():
@@ -215,10 +215,10 @@ numbers = st.floats(-1e30, 1e30) | st.sampled_from([0.0, 1.0])
 def test_any_finite_numbers_give_a_finite_score(profile, people, values):
     verifier = new_verifier(3, Settings(profile=profile, trees=3), CPU)
     list(verifier.enrol(dict(enumerate(people))))
-    lesson = verifier.learn(Answered(Claim(0, values), genuine=True))
-    assert 0 <= lesson.score_before <= 1
-    assert 0 <= lesson.score_after <= 1
-    assert math.isfinite(lesson.loss)
+    update = verifier.learn(Answered(Claim(0, values), genuine=True))
+    assert 0 <= update.score_before <= 1
+    assert 0 <= update.score_after <= 1
+    assert math.isfinite(update.loss)
 
 
 @both_profiles

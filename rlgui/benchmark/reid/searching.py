@@ -7,10 +7,11 @@ import numpy as np
 
 from rlgui.benchmark.reid.footage import read_set
 from rlgui.benchmark.trial import Trial
+from rlgui.engine.cameras.factory import start_site
 from rlgui.engine.cameras.features import Features
 from rlgui.engine.cameras.ingest import Batch, Intake
 from rlgui.engine.cameras.search import find
-from rlgui.engine.cameras.site import SiteSession
+from rlgui.engine.cameras.site_linker import linker_of
 from rlgui.errors import InputError
 from rlgui.inputs.samples.photos import as_text, read_photo
 from rlgui.jobs import Job
@@ -36,7 +37,7 @@ def search(trial: Trial) -> Job[None]:
         batches.append(Batch(str(camera), Path(str(camera)), own, [(None, None)] * len(own)))
     features = yield from Features.open(seen, trial.encoder, trial.device, trial.scratch)
     settings = ReidSettings(seed=trial.seed)
-    site = SiteSession.start(trial.scratch, simulated, settings, features, trial.device)
+    site = linker_of(start_site(trial.scratch, simulated, settings, features, trial.device))
     yield from site.add(Intake(batches, simulated, []))
     yield from site.link()
     members: dict[int, Counter[int]] = defaultdict(Counter)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 from rlgui.benchmark.speed.crowd import Crowd
-from rlgui.engine.handlers.privacy import Deleting
+from rlgui.engine.handlers import handle
 from rlgui.jobs import Job
+from rlgui.protocol.access import OWNER
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.records import SIMULATED_OPERATOR
-from rlgui.protocol.requests.claims import Erase
+from rlgui.protocol.requests.privacy import Erase, SetRetention
 from rlgui.store import journal
 from rlgui.store.workspace import Workspace
 
@@ -44,13 +45,19 @@ def forget(crowd: Crowd, workspace: TimedWorkspace, claims_a_day: int) -> Job[di
         return Taken(perf_counter() - began, workspace.rewriting - before)
 
     # An undo's cost goes by how long ago the last checkpoint was, so it is a mean over a day.
-    undos, deleting = [], Deleting(crowd.sessions)
+    undos = []
     for _ in range(_UNDOS):
         yield from crowd.milliseconds_a_claim(claims_a_day // _UNDOS + 1)
-        if crowd.running.session.log.last_answered(1, SIMULATED_OPERATOR):
-            undos.append((yield from timed(crowd.running.undo(SIMULATED_OPERATOR))))
-    taken = {"Erase one person": (yield from timed(deleting.erase(Erase("p1", confirmed=True))))}
-    taken["One day's expiry"] = yield from timed(deleting.set_retention(_RETENTION_DAYS))
+        if crowd.session.log.last_answered(1, SIMULATED_OPERATOR):
+            undos.append((yield from timed(crowd.session.undo(SIMULATED_OPERATOR))))
+    taken = {
+        "Erase one person": (
+            yield from timed(handle(crowd.engine, Erase("p1", confirmed=True), OWNER, None))
+        )
+    }
+    taken["One day's expiry"] = yield from timed(
+        handle(crowd.engine, SetRetention(_RETENTION_DAYS), OWNER, None)
+    )
     if undos:
         taken["Undo the latest answer"] = Taken(
             seconds=fmean(each.seconds for each in undos),

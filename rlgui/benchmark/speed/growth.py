@@ -14,7 +14,7 @@ from rlgui.benchmark.speed.memory import watched_python
 from rlgui.benchmark.speed.timing import seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
-from rlgui.engine.sessions import Sessions
+from rlgui.engine.engine import Engine
 from rlgui.engine.verify.gallery import Gallery
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.jobs import Job
@@ -22,7 +22,8 @@ from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import LogTable, Selection
 from rlgui.protocol.records import Narrowing, SampleFilter
 from rlgui.store.export.tables import export_log
-from rlgui.store.sessions import summarise
+from rlgui.store.sessions import get_verification
+from rlgui.store.summaries import summarise
 from rlgui.store.verify import people
 from rlgui.store.verify.narrowing import narrowed
 from rlgui.store.workspace import Workspace
@@ -60,13 +61,13 @@ def _folder(trial: Trial, name: str) -> Path:
 
 def _log(trial: Trial, claims: int, a_day: int, charted: bool = False) -> Job[dict[str, Taken]]:
     with TimedWorkspace(_folder(trial, f"log-{claims}")) as workspace:
-        sessions = Sessions(workspace, Device(trial.device.type), one_core=True)
-        crowd = yield from Crowd.start(sessions, _PEOPLE, trial.seed)
+        engine = Engine(workspace, Device(trial.device.type), one_core=True)
+        crowd = yield from Crowd.start(engine, _PEOPLE, trial.seed)
         yield from first_day(crowd, a_day)
         for tenth in range(1, 11):
             taken = yield from crowd.milliseconds_a_claim(max((claims - a_day) // 10, 1))
             seen, memory = (
-                crowd.running.session.tally.seen,
+                crowd.session.tally.seen,
                 psutil.Process().memory_info().rss / 1e6,
             )
             if charted:
@@ -75,7 +76,7 @@ def _log(trial: Trial, claims: int, a_day: int, charted: bool = False) -> Job[di
                 figures = {"ms a claim": taken, "Memory, MB": memory}
                 trial.results.add("A longer log", f"{seen:,}", figures)
         forgetting = yield from forget(crowd, workspace, a_day)
-        sessions.close()
+        engine.sessions.close()
     return forgetting
 
 
@@ -83,7 +84,7 @@ def _read_back(trial: Trial, folder: Path) -> Job[None]:
     began = perf_counter()
     with Workspace(folder) as workspace:
         models = yield from Gallery.open(workspace, 1, trial.device)
-        session = VerificationSession(workspace, models.first, models)
+        session = VerificationSession(workspace, get_verification(workspace, 1), models)
         trial.results.add("With the whole log", "Open", {"s": perf_counter() - began})
         _time_queries(trial, session)
 

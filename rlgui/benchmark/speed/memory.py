@@ -22,13 +22,13 @@ def watched_python(task: str, *arguments: object) -> Job[Watched]:
     """It is polled, since the peak that a system keeps can be that of the parent process."""
     command, peak = [sys.executable, *map(str, arguments)], 0
     with TemporaryFile() as output:
-        with subprocess.Popen(command, stdout=output) as running:
-            while running.poll() is None:
+        with subprocess.Popen(command, stdout=output) as session:
+            while session.poll() is None:
                 yield Progress(task)
                 with suppress(psutil.Error):
-                    peak = max(peak, psutil.Process(running.pid).memory_info().rss)
+                    peak = max(peak, psutil.Process(session.pid).memory_info().rss)
                 sleep(0.02)
-        if running.returncode:
+        if session.returncode:
             raise RlguiError(f"{task}: the process failed.")
         output.seek(0)
         return Watched(output.read(), peak)

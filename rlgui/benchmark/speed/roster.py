@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rlgui.benchmark.speed.crowd import Crowd
 from rlgui.benchmark.speed.timing import seconds
-from rlgui.engine.sessions import Sessions
+from rlgui.engine.engine import Engine
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
 from rlgui.store.workspace import Workspace
@@ -14,11 +14,11 @@ from rlgui.store.workspace import Workspace
 
 def figures(folder: Path, device: Device, people: int, claims: int, seed: int) -> dict[str, float]:
     with Workspace(folder) as workspace:
-        sessions = Sessions(workspace, device, one_core=True)
-        crowd = finish(Crowd.start(sessions, people, seed))
+        engine = Engine(workspace, device, one_core=True)
+        crowd = finish(Crowd.start(engine, people, seed))
         enrolling = seconds(lambda: finish(crowd.enrol()))
         claiming = finish(crowd.milliseconds_a_claim(claims))
-        sessions.close()
+        engine.sessions.close()
     disk = sum(each.stat().st_size for each in folder.rglob("*") if each.is_file()) / 1e6
     return {"Enrolment, s": enrolling, "ms a claim": claiming, "Disk, MB": disk}
 

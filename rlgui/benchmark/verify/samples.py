@@ -10,6 +10,7 @@ import numpy as np
 
 from rlgui.arrays import Floats, Ints
 from rlgui.errors import InputError
+from rlgui.features.free_text import LEAST_KEYS
 from rlgui.inputs.gait.walks import gait_table
 from rlgui.inputs.keys.logs import NoPhrase, is_key_log, key_table
 from rlgui.inputs.keys.text import text_table
@@ -21,7 +22,6 @@ from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import finish
 from rlgui.names import natural
 from rlgui.protocol.file_options import Units
-from rlgui.protocol.free_text import LEAST_KEYS
 from rlgui.protocol.sources import Walk
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 

@@ -11,12 +11,12 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.benchmark.trial import Trial
 from rlgui.errors import InputError
+from rlgui.features.free_text import TEXT_FEATURES, text_features, windows
+from rlgui.features.keystrokes import Stroke
 from rlgui.inputs.keys.strokes import read_key_log
 from rlgui.inputs.samples.columns import SUBJECT
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress, labelled
-from rlgui.protocol.free_text import TEXT_FEATURES, text_features, windows
-from rlgui.protocol.keystrokes import Stroke
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.curves import equal_error_rate, trade_off
 from rlgui.verify.default.verifier import DefaultVerifier

@@ -1,1 +1,1 @@
-"""Re-identification sessions."""
+"""Camera sessions: two cameras that are ranked one against the other, or a site that is linked."""

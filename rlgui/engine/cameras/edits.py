@@ -1,8 +1,8 @@
-"""An operator's edits of identities. Each is logged as a ruling, and can be undone."""
+"""An operator's edits of identities. Each is logged as a constraint, and can be undone."""
 
 from typing import Any
 
-from rlgui.engine.cameras.site import SiteSession
+from rlgui.engine.cameras.site_linker import SiteLinker
 from rlgui.errors import Conflict
 from rlgui.jobs import Job
 from rlgui.names import tidy_name
@@ -20,26 +20,26 @@ from rlgui.store.galleries import list_galleries
 from rlgui.store.site.reading import site_of
 
 
-def edit(session: SiteSession, call: IdentityEdit | UndoEdit, operator: str) -> Job[int]:
+def edit(linker: SiteLinker, request: IdentityEdit | UndoEdit, operator: str) -> Job[int]:
     """Returns the identity that the edited one is part of afterwards."""
-    if isinstance(call, UndoEdit):
-        identity = session.journal.undo_edit(operator)
+    if isinstance(request, UndoEdit):
+        identity = linker.session.journal.undo_edit(operator)
     else:
-        _log(session, call, operator)
-        identity = call.identity
-    session.journal.commit()
-    session.outdated = True
-    yield from session.link()
-    anchor = next((row.anchor for row in session.site.anchors() if row.id == identity), None)
-    return identity if anchor is None else session.site.rows("identity_id")[anchor][0] or identity
+        _log(linker, request, operator)
+        identity = request.identity
+    linker.session.journal.commit()
+    linker.outdated = True
+    yield from linker.link()
+    anchor = next((row.anchor for row in linker.site.anchors() if row.id == identity), None)
+    return identity if anchor is None else linker.site.rows("identity_id")[anchor][0] or identity
 
 
-def _log(session: SiteSession, call: IdentityEdit, operator: str) -> None:
-    journal, identity = session.journal, call.identity
-    members = _members(session, identity)
-    match call:
+def _log(linker: SiteLinker, request: IdentityEdit, operator: str) -> None:
+    journal, identity = linker.session.journal, request.identity
+    members = _members(linker, identity)
+    match request:
         case DescribeIdentity(_, name, note, person):
-            _check_tie(session, person)
+            _check_tie(linker, person)
             told: dict[str, Any] = {
                 "name": tidy_name(name) or None,
                 "note": note.strip() or None,
@@ -47,37 +47,40 @@ def _log(session: SiteSession, call: IdentityEdit, operator: str) -> None:
             }
             journal.edit(operator, Change.DESCRIBE, identity, **told)
         case MergeIdentities(_, others):
-            members += [at for other in set(others) - {identity} for at in _members(session, other)]
-            if session.site.dismissed() & set(members):
+            members += [at for other in set(others) - {identity} for at in _members(linker, other)]
+            if linker.site.dismissed() & set(members):
                 raise Conflict("One of these is marked as not a person.")
             journal.edit(operator, Change.MERGE, identity, (members, ()))
         case SplitIdentity(_, chosen):
-            shown = {each.number for each in session.site.page(identity).sightings}
+            shown = {each.number for each in linker.site.page(identity).sightings}
             if not set(chosen) < shown:
                 raise Conflict("Choose some of this identity's sightings, and not all of them.")
             rest = [at for at in members if at not in chosen]
-            anchor = next(row.anchor for row in session.site.anchors() if row.id == identity)
-            moved = {"anchor": max(rest, key=session.centrality)} if anchor in chosen else {}
+            anchor = next(row.anchor for row in linker.site.anchors() if row.id == identity)
+            moved = {"anchor": max(rest, key=linker.centrality)} if anchor in chosen else {}
             journal.edit(operator, Change.SPLIT, identity, (sorted(set(chosen)), rest), **moved)
         case DismissIdentity(_, True):
             journal.edit(operator, Change.DISMISS, identity, (members, ()))
         case DismissIdentity():
-            for each in session.site.edits():
+            for each in linker.site.edits():
                 if each.kind == Change.DISMISS and set(each.first) & set(members):
                     journal.undo_edit(operator, each.id)
 
 
-def _members(session: SiteSession, identity: int) -> list[int]:
-    if site_of(session.workspace, identity) != session.record.id:
+def _members(linker: SiteLinker, identity: int) -> list[int]:
+    if site_of(linker.session.workspace, identity) != linker.session.record.id:
         raise Conflict(f"Identity {identity} belongs to other cameras.")
     return [
-        at for at, (theirs,) in enumerate(session.site.rows("identity_id")) if theirs == identity
+        at for at, (theirs,) in enumerate(linker.site.rows("identity_id")) if theirs == identity
     ]
 
 
-def _check_tie(session: SiteSession, person: int | None) -> None:
+def _check_tie(linker: SiteLinker, person: int | None) -> None:
     if person is not None:
-        directory, rosters = Directory(session.workspace), list_galleries(session.workspace)
+        directory, rosters = (
+            Directory(linker.session.workspace),
+            list_galleries(linker.session.workspace),
+        )
         theirs = directory.persons(directory.get(person).id)
-        if any(rosters[at].simulated != session.record.simulated for at in theirs):
+        if any(rosters[at].simulated != linker.session.record.simulated for at in theirs):
             raise Conflict("Simulated people and real ones cannot be tied together.")

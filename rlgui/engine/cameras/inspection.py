@@ -1,45 +1,41 @@
 """Gathers an episode's frames and candidates. It reads the log, and never a model."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from rlgui.arrays import Ints, Pixels
-from rlgui.errors import InputError
+from rlgui.engine.cameras.session import CameraSession
+from rlgui.errors import InputError, NotFound
 from rlgui.inputs.cameras.frames import read_frame, resized
 from rlgui.inputs.video.scenes import SCENE_FILE
-from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.reid.cameras import Tracklet
-from rlgui.protocol.reid.cards import CANDIDATES_SHOWN, Candidate, EpisodeView, Film, MatchView
+from rlgui.protocol.reid.cards import Candidate, EpisodeView, Film, MatchView
 from rlgui.protocol.reid.records import EpisodeRecord
 from rlgui.protocol.reid.steps import FRAME_FIELDS, Steps
+from rlgui.protocol.sessions import CameraRecord
 from rlgui.store.reid.log import ReidLog
-
-if TYPE_CHECKING:
-    from rlgui.engine.cameras.session import AnswerableSession
 
 # A film of thousands of large frames would hold up the worker and fill the memory.
 _READ_FRAMES, _UNREAD_FRAMES = 400, 40
 _LARGE, _SMALL = 512, 96
 
 
-def view_episode(log: ReidLog, episode: EpisodeRecord, session: SessionRecord) -> EpisodeView:
+def view_episode(log: ReidLog, episode: EpisodeRecord, session: CameraRecord) -> EpisodeView:
     steps = log.steps(episode.id)
     query, gallery = (
         _film(log.tracklets(number)[0], steps[field], (session.id, number))
         for number, field in zip((episode.query, episode.gallery), FRAME_FIELDS, strict=True)
     )
-    limit = min(session.settings["max_steps"], max(len(query.frames), len(gallery.frames)))
+    limit = min(session.settings.max_steps, max(len(query.frames), len(gallery.frames)))
     rivals = log.candidates(episode.ranking_id, 1, 2)
     rival = next((each for each in rivals if each.rank != episode.rank), None)
-    story = limit, _clearest(steps, (query, gallery)), rival, session.settings["all_frames"]
+    story = limit, _clearest(steps, (query, gallery)), rival, session.settings.all_frames
     return EpisodeView(episode, steps, (query, gallery), session.simulated, *story)
 
 
-def view_match(
-    session: "AnswerableSession", number: int, rank: int | None, is_next: bool
-) -> MatchView:
+def view_match(session: CameraSession, number: int, rank: int | None) -> MatchView:
     """Without a rank: the confirmed match, or else the best candidate not yet ruled out."""
+    if number not in session.queries:
+        raise NotFound(f"Session {session.record.id} has not ranked a query {number}.")
     query, log = session.queries[number], session.log
     ranking, size = query.best.ranking_id, log.size(query.best.ranking_id)
     if rank is None:
@@ -48,8 +44,7 @@ def view_match(
         rank = min(confirmed or set(range(1, len(ranks) + 2)) - set(ranks.values()))
         rank = 1 if rank > size or log.is_site or (query.outcome and not confirmed) else rank
     rank = min(max(rank, 1), size)
-    first = rank - (rank - 1) % CANDIDATES_SHOWN
-    page = log.candidates(ranking, first, first + CANDIDATES_SHOWN - 1)
+    page = log.page(ranking, rank)
     candidates = tuple(
         Candidate(
             episode,
@@ -58,8 +53,8 @@ def view_match(
         )
         for episode in page
     )
-    view = view_episode(log, page[rank - first], session.record)
-    return MatchView(view, query, candidates, size, is_next)
+    view = view_episode(log, page[rank - page[0].rank], session.record)
+    return MatchView(view, query, candidates, size)
 
 
 def _film(tracklet: Tracklet, read: Ints, place: tuple[int, int]) -> Film:

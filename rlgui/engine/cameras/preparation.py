@@ -46,7 +46,7 @@ class Prepared:
     cameras: Ints
     calibration: Calibration
     warnings: list[str]
-    watched: list[str]  # both folders, or none
+    watched: tuple[str, ...]  # both folders, or none
 
 
 def prepare(
@@ -109,8 +109,8 @@ def prepare(
     )
 
 
-def watched_folders(source: Cameras) -> list[str]:
-    return [str(f.resolve()) for f in (source.query, source.gallery) if f and source.follow]
+def watched_folders(source: Cameras) -> tuple[str, ...]:
+    return tuple(str(f.resolve()) for f in (source.query, source.gallery) if f and source.follow)
 
 
 def first_split(workspace: Workspace, benchmark: Benchmark) -> Job[Cameras]:

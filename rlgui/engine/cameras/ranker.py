@@ -1,224 +1,151 @@
-"""A session that matches two cameras."""
+"""Ranks one camera's tracklets for each of another's, and learns from the answers."""
 
-from dataclasses import asdict, replace
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Self
 
 import numpy as np
-import torch
 
 from rlgui.arrays import Ints
-from rlgui.engine.cameras.features import Features
-from rlgui.engine.cameras.preparation import Prepared, watched_folders
-from rlgui.engine.cameras.session import AnswerableSession
+from rlgui.engine.cameras.session import CameraSession
+from rlgui.engine.cameras.watching import Watcher
+from rlgui.engine.session import Rows
 from rlgui.errors import InputError, RlguiError
-from rlgui.jobs import Job
+from rlgui.jobs import Job, Progress, reported_as
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.records import Answer, EventKind, SessionRecord
-from rlgui.protocol.reid.cameras import Cameras, Tracklet
+from rlgui.protocol.records import Tally
 from rlgui.protocol.reid.records import EpisodeRecord
-from rlgui.protocol.reid.settings import (
-    GALLERY,
-    QUERY,
-)
+from rlgui.protocol.reid.settings import GALLERY, QUERY
 from rlgui.protocol.reid.steps import Action, Steps
 from rlgui.reid import feedback
 from rlgui.reid.calibration import Calibration, calibrate, reading_orders
 from rlgui.reid.frame_points import FramePoints
-from rlgui.reid.identities import implied_verdicts
 from rlgui.reid.judge import SHORTLIST
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.uncertainty import uncertainty
-from rlgui.store.reid.constraints import read_links
-from rlgui.store.reid.journal import ReidJournal
+from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
 from rlgui.store.reid.model_files import load_model
-from rlgui.store.sessions import list_sessions
-from rlgui.store.workspace import Workspace
 
 # Prompts are chosen among this many queries at a time, so that a long run has some early.
 _ASK_EVERY = 50
 _PAPER_SCORE_SPREAD = 0.25
-_NEWLY_JUDGED = (
-    "This session began when the agent decided alone. Its results stand as they were. "
-    "New ones weigh each pair against the other tracklets, and call fewer strangers same."
-)
 
 
-class ReviewSession(AnswerableSession):
-    """Make one with `start` or `resume`."""
-
-    def __init__(
-        self, workspace: Workspace, record: SessionRecord, features: Features, device: torch.device
-    ) -> None:
-        super().__init__(workspace, record, features, device)
+class Ranker:
+    def __init__(self, session: CameraSession) -> None:
+        self.session = session
         self._first: Matcher | None = None
         self._taught: tuple[dict[tuple[int, int], bool], Matcher] | None = None
-        self._inherited: dict[int, dict[int, bool]] = {}
-        self.inherit()
-
-    @classmethod
-    def start(cls, workspace: Workspace, prepared: Prepared, device: torch.device) -> Self:
-        features = prepared.features
-        source = {
-            "total": int(np.sum(prepared.cameras == QUERY)),
-            "gallery": int(np.sum(prepared.cameras == GALLERY)),
-            "encoder": [features.name, features.identity],
-            "model": prepared.model and str(prepared.model.absolute()),
-            "warnings": prepared.warnings,
-            "watched": prepared.watched,
-        }
-        journal = ReidJournal(workspace)
-        settings = asdict(prepared.settings)
-        record = journal.start(prepared.title, prepared.simulated, settings, source)
-        journal.tracklets(features.tracklets, prepared.cameras)
-        journal.calibration(prepared.calibration.state())
-        journal.commit()
-        return cls(workspace, record, features, device)
-
-    @classmethod
-    def earlier(cls, workspace: Workspace, source: Cameras) -> int | None:
-        """The latest session that watched these folders."""
-        sessions, wanted = list_sessions(workspace), watched_folders(source)
-        same = [each.id for each in sessions if wanted and each.source.get("watched") == wanted]
-        return max(same, default=None)
+        self._watcher, self._to_match = Watcher(session), deque(self.unmatched)
 
     @property
-    def upgrade_warnings(self) -> list[str]:
-        """They stand until the log marks where the way of deciding changed."""
-        judged = "strictness" in self.record.settings or self.settings.profile == Profile.PAPER
-        marked = judged or self.log.last_set(EventKind.STRICTNESS) is not None
-        return [] if marked else [_NEWLY_JUDGED]
+    def pending(self) -> bool:
+        return bool(self._to_match)
 
     @property
     def unmatched(self) -> list[int]:
-        queries = np.flatnonzero(self.cameras == QUERY).tolist()
-        return [query for query in queries if query not in self.queries]
+        queries = np.flatnonzero(self.session.cameras == QUERY).tolist()
+        return [query for query in queries if query not in self.session.queries]
 
-    @property
     def waiting(self) -> list[int]:
         """The most doubtful first."""
-        prompts = [number for number, query in self.queries.items() if query.waiting]
-        return sorted(prompts, key=lambda number: -self.queries[number].doubt)
+        prompts = [number for number, query in self.session.queries.items() if query.waiting]
+        return sorted(prompts, key=lambda number: -self.session.queries[number].doubt)
 
     @property
     def verdicts(self) -> dict[tuple[int, int], bool]:
         return {
             (number, gallery): same
-            for number, query in sorted(self.queries.items())
+            for number, query in sorted(self.session.queries.items())
             for gallery, same in sorted(query.verdicts.items())
-            if self.cameras[gallery] == GALLERY
+            if self.session.cameras[gallery] == GALLERY
         }
 
     def matcher(self) -> Job[Matcher]:
         """The metric and the agent, having learned from the answers that stand."""
+        session = self.session
         if (first := self._first) is None:
             self._first = first = yield from self._calibrated()
             self._taught = None
-        if (known := len(first.bank.cameras)) < len(self.cameras):
-            first.bank.extend(self.orders()[known:], self.cameras[known:])
+        if (known := len(first.bank.cameras)) < len(session.cameras):
+            first.bank.extend(self.orders()[known:], session.cameras[known:])
         verdicts = self.verdicts
         if self._taught is None or self._taught[0] != verdicts:
             matcher = yield from feedback.learn(first, verdicts)
             self._taught = verdicts, matcher
-            self.updates += matcher.agent.learner.updates
+            session.updates += matcher.agent.learner.updates
         return self._taught[1]
 
     def match(self, query: int) -> Job[None]:
         """Rank the gallery for a query, and put that on disk."""
-        matcher = yield from self._deciding()
-        ranking = yield from matcher.rank(query, self.effort, self.strictness)
-        paper = self.settings.profile == Profile.PAPER and not self.settings.all_frames
+        session = self.session
+        matcher = yield from self.matcher()
+        ranking = yield from matcher.rank(
+            query, session.settings.effort, session.settings.strictness
+        )
+        paper = session.settings.profile == Profile.PAPER and not session.settings.all_frames
         spread = _PAPER_SCORE_SPREAD if paper else matcher.scale.spread
-        self._journal.ranking(ranking, *uncertainty(ranking, spread))
-        self._commit([query])
-        if len(self.queries) % _ASK_EVERY == 0 or len(self.queries) == np.sum(
-            self.cameras == QUERY
+        session.journal.ranking(ranking, *uncertainty(ranking, spread))
+        session.refresh([query])
+        if len(session.queries) % _ASK_EVERY == 0 or len(session.queries) == np.sum(
+            session.cameras == QUERY
         ):
-            self._ask()
-
-    def add(self, tracklets: list[Tracklet], camera: int) -> None:
-        """Take in tracklets that a watched folder has gained."""
-        cameras, side = np.full(len(tracklets), camera), "total" if camera == QUERY else "gallery"
-        self._journal.tracklets(tracklets, cameras, len(self.cameras))
-        source = self.record.source | {side: self.record.source[side] + len(tracklets)}
-        self.record = replace(self.record, source=source)
-        self._journal.revise(self.record)
-        self._journal.commit()
-        self.cameras = np.concatenate([self.cameras, cameras])
-        self.features.tracklets += tracklets
+            self.ask()
 
     def calibrate_anew(self) -> Job[Calibration]:
-        if not {QUERY, GALLERY} <= set(self.cameras.tolist()):
+        session = self.session
+        if not {QUERY, GALLERY} <= set(session.cameras.tolist()):
             raise RlguiError("All of a camera's tracklets have been erased.")
-        path = self.record.source["model"]
+        path = session.record.source.model
         model, made = load_model(Path(path)) if path else (None, None)
-        if made and made.encoder_identity != self.features.identity:
+        if path and made and made.encoder_identity != session.features.identity:
             raise InputError(path, "has changed since the session began")
-        job = calibrate(self.orders(), self.cameras, self.features.fetch, self.settings, model)
+        job = calibrate(
+            self.orders(), session.cameras, session.features.fetch, session.settings, model
+        )
         calibration = yield from job
-        self._journal.calibration(calibration.state())
-        self._journal.commit()
+        session.journal.calibration(calibration.state())
+        session.journal.commit()
         self._first = self._taught = None
         return calibration
 
     def orders(self) -> list[Ints]:
-        return reading_orders([each.length for each in self.features.tracklets], self.settings)
-
-    def move_to(self, device: torch.device) -> None:
-        super().move_to(device)
-        self._first = self._taught = None
-
-    def inherit(self) -> None:
-        """Takes in what other sessions' answers say about the same frames."""
-        before, self._inherited = self._inherited, self._implied(self.record.id)
-        self._commit(
-            [at for at in {*before, *self._inherited} if before.get(at) != self._inherited.get(at)]
+        return reading_orders(
+            [each.length for each in self.session.features.tracklets], self.session.settings
         )
 
-    def _implied(self, without: int | None) -> dict[int, dict[int, bool]]:
-        links = read_links(self.workspace, self.record.simulated, without)
-        keys = [each.key for each in self.features.tracklets] if links else []
-        return implied_verdicts(links, keys, self.cameras)
-
-    def _commit(self, changed: list[int]) -> None:
-        super()._commit(changed)
-        for number in self._inherited.keys() & self.queries.keys() & set(changed):
-            query = self.queries[number]
-            said = self._inherited[number] | query.verdicts
-            names = tuple(self.features.tracklets[at].name for at, same in said.items() if same)
-            outcome = Answer.YES if names else query.outcome
-            self.queries[number] = replace(query, verdicts=said, confirmed=names, outcome=outcome)
-
-    def _play_again(self, episode: EpisodeRecord, steps: int) -> Job[tuple[Steps, Action]]:
-        matcher, pair = (yield from self._deciding()), (episode.query, episode.gallery)
+    def play_again(self, episode: EpisodeRecord, steps: int) -> Job[tuple[Steps, Action]]:
+        session = self.session
+        matcher, pair = (yield from self.matcher()), (episode.query, episode.gallery)
         [longer] = yield from matcher.play(
-            pair[0], np.array(pair[1:]), np.array([steps]), self.effort
+            pair[0], np.array(pair[1:]), np.array([steps]), session.settings.effort
         )
-        best = self.log.candidates(episode.ranking_id, 1, SHORTLIST)
+        best = session.log.candidates(episode.ranking_id, 1, SHORTLIST)
         leaders = np.array([each.gallery for each in best])
-        return longer, (yield from matcher.decide(*pair, longer, leaders, self.strictness))
-
-    def _deciding(self) -> Job[Matcher]:
-        """The matcher, for a decision that is to be logged."""
-        if self.upgrade_warnings:
-            self.set_strictness(self.strictness)
-        return (yield from self.matcher())
+        return longer, (
+            yield from matcher.decide(*pair, longer, leaders, session.settings.strictness)
+        )
 
     def _calibrated(self) -> Job[Matcher]:
-        if state := self.log.calibration():
+        session = self.session
+        if state := session.log.calibration():
             calibration = Calibration.from_state(state)
         else:
             calibration = yield from self.calibrate_anew()
         space = calibration.space
-        bank = FramePoints(self.orders(), self.cameras, space, self.features.fetch)
-        agent = new_agent(self.settings, len(space.within), calibration.weights, self.device)
+        bank = FramePoints(self.orders(), session.cameras, space, session.features.fetch)
+        agent = new_agent(session.settings, len(space.within), calibration.weights, session.device)
         return (yield from Matcher.of(bank, space.whitening(), agent))
 
-    def _ask(self) -> None:
+    def ask(self) -> None:
         """The gate: the most doubtful of the unsettled queries, as far as the budget goes."""
-        queries, known = self.queries, self._implied(None)
-        room = self.allowance(len(queries)) - sum(q.asked for q in queries.values())
+        session = self.session
+        queries, known = (
+            session.queries,
+            session.constraints().implied(session.features.tracklets, session.cameras),
+        )
+        room = session.allowance(len(queries)) - sum(q.asked for q in queries.values())
         unasked = [
             number
             for number, q in queries.items()
@@ -226,5 +153,47 @@ class ReviewSession(AnswerableSession):
         ]
         chosen = sorted(unasked, key=lambda number: -queries[number].doubt)[: max(room, 0)]
         for number in chosen:
-            self._journal.prompt(number)
-        self._commit(chosen)
+            session.journal.prompt(number)
+        session.refresh(chosen)
+
+    def counted(self, tally: Tally) -> Tally:
+        return tally
+
+    def next_job(self) -> Job[None] | None:
+        return self._match_all() if self._to_match or self._watcher.due() else None
+
+    def start_over(self) -> None:
+        unconfirmed = [n for n, query in self.session.queries.items() if not query.confirmed]
+        self._to_match = deque(sorted(unconfirmed + self.unmatched))
+        self.session.jobs.pop("matching", None)
+
+    def learn(self) -> None:
+        self.session.jobs.pop("learning", None)
+        self.session.jobs["learning"] = reported_as(Progress(feedback.TASK, 0.5), self.matcher())
+
+    def rows(self) -> Iterator[Rows]:
+        session = self.session
+        written: set[int] = set()
+        while True:
+            for number in [number for number in session.queries if number not in written]:
+                written.add(number)
+                # It may have been erased since the last page.
+                if query := session.queries.get(number):
+                    rows = match_rows(session.log, query)
+                    yield [list(row[: len(MATCH_COLUMNS)]) for row in rows]
+            if written >= session.queries.keys():
+                yield []
+
+    def _match_all(self) -> Job[None]:
+        if not self._to_match:
+            if (yield from self._watcher.take_in()):
+                try:
+                    yield from self.calibrate_anew()
+                except InputError as error:
+                    self.session.warn(f"The earlier calibration stands. {error}")
+            self._to_match.extend(self.unmatched)
+        total = len(self._to_match)
+        while self._to_match:
+            progress = Progress("Matching", 1 - len(self._to_match) / total)
+            yield from reported_as(progress, self.match(self._to_match[0]))
+            self._to_match.popleft()

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from rlgui.arrays import Pixels
-from rlgui.engine.cameras.site import SiteSession
+from rlgui.engine.cameras.site_linker import SiteLinker
 from rlgui.engine.compute import all_cores
 from rlgui.errors import RlguiError
 from rlgui.inputs.samples.photos import sent_photo
@@ -24,22 +24,22 @@ _LISTED, _STRANGERS = 8, 200
 _UPRIGHT = 1.6  # a picture that is so much higher than wide is taken to be of one person
 
 
-def find(session: SiteSession, call: FindIdentity) -> Job[Lookalikes]:
-    if (call.photo is None) == (call.sighting is None):
+def find(linker: SiteLinker, request: FindIdentity) -> Job[Lookalikes]:
+    if (request.photo is None) == (request.sighting is None):
         raise RlguiError("Give either a photo or a sighting.")
-    known = {at: each for at, each in session.site.identities().items() if not each.dismissed}
-    if not (metric := session.metric) or not known:
+    known = {at: each for at, each in linker.site.identities().items() if not each.dismissed}
+    if not (metric := linker.metric) or not known:
         return Lookalikes(())
-    owners = np.array([row[0] or 0 for row in session.site.rows("identity_id")])[metric.numbers]
+    owners = np.array([row[0] or 0 for row in linker.site.rows("identity_id")])[metric.numbers]
     people = np.flatnonzero(np.isin(owners, list(known)))
     sample, note = people[:: len(people) // _STRANGERS + 1], ""
-    if call.photo is not None:
-        picture, note = yield from _person_in(call.photo, Device(session.device.type))
+    if request.photo is not None:
+        picture, note = yield from _person_in(request.photo, Device(linker.session.device.type))
         points = metric.from_anywhere()
-        [query] = metric.from_anywhere((yield from session.features.of_picture(picture)))
+        [query] = metric.from_anywhere((yield from linker.session.features.of_picture(picture)))
         others = metric.from_anywhere((yield from metric.frames(sample)))
     else:
-        seen, points = session.site.sighting(call.sighting or 0), metric.points
+        seen, points = linker.site.sighting(request.sighting or 0), metric.points
         query, others = points[np.searchsorted(metric.numbers, seen.number)], points[sample]
         known.pop(seen.identity, None)
         people = people[owners[people] != seen.identity]

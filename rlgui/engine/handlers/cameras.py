@@ -1,67 +1,117 @@
-"""Answers from the log alone, whichever sessions are open: lists, episodes and exports."""
+"""Handles what a console asks about a camera session's queries, episodes and answers."""
 
-from pathlib import Path
+from dataclasses import replace
 
-from rlgui.drafts import draft_for
-from rlgui.engine.cameras.inspection import view_episode
+from rlgui.engine.cameras.inspection import view_episode, view_match
+from rlgui.engine.cameras.session import CameraSession
+from rlgui.engine.engine import Call
 from rlgui.errors import NotFound
 from rlgui.inputs.video.scenes import scene_of
-from rlgui.jobs import Job, labelled
-from rlgui.protocol import events
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.requests.claims import FetchExport
-from rlgui.protocol.requests.consoles import (
-    Export,
+from rlgui.jobs import Job
+from rlgui.protocol.records import Answer
+from rlgui.protocol.reid.cameras import label_of
+from rlgui.protocol.reid.cards import ConfirmedGroup, EpisodeView, MatchView
+from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
+from rlgui.protocol.requests.cameras import (
+    AnswerMatch,
+    CardPlace,
+    ListConfirmed,
     ListEpisodes,
-    Query,
+    ListQueries,
+    ListRankings,
+    MatchAgain,
+    MoreFrames,
+    Scene,
     ShowEpisode,
+    ShowMatch,
     ShowScene,
-    ShowSession,
+    UndoMatch,
 )
-from rlgui.store.export.tables import export_log
+from rlgui.store.reid.constraints import LoggedConstraints
 from rlgui.store.reid.log import ReidLog
-from rlgui.store.sessions import get_session, list_sessions, read_trends, summarise
-from rlgui.store.workspace import Workspace
+from rlgui.store.sessions import get_cameras
 
 
-def answer_query(workspace: Workspace, query: Query, running: list[int]) -> events.Event:
-    match query:
-        case ShowSession(session_id):
-            session = get_session(workspace, session_id)
-            if session.kind == SessionKind.VERIFY:
-                return events.SessionShown(session_id, read_trends(workspace, session))
-            return events.RankingsListed(session_id, (*ReidLog(workspace, session_id).rankings(),))
-        case ListEpisodes(session_id, ranking_id):
-            episodes = ReidLog(workspace, session_id).episodes(ranking_id)
-            return events.EpisodesListed(ranking_id, tuple(episodes))
-        case ShowEpisode(session_id, episode_id):
-            session, log = (
-                get_session(workspace, session_id),
-                ReidLog(workspace, session_id),
-            )
-            return events.EpisodeShown(view_episode(log, log.episode(episode_id), session))
-        case ShowScene(session_id, number, frame):
-            found = ReidLog(workspace, session_id).tracklets(number)
-            if not found or frame >= len(found[0].files):
-                raise NotFound(f"Session {session_id} has no such frame.")
-            image, (at, left, top, *size), name = scene_of(found[0].path / found[0].files[frame])
-            box = left - 1, top - 1, size[0], size[1]
-            return events.SceneShown(
-                (session_id, number, frame), image, box, f"{name}, frame {at:,}"
-            )
-    summaries = (summarise(workspace, each) for each in list_sessions(workspace))
-    return events.SessionsListed(tuple(summaries), tuple(running))
+def list_queries(call: Call, request: ListQueries) -> Job[list[QueryRecord]]:
+    session = yield from _session(call, request.session)
+    return [query for query in session.queries.values() if query.revision > request.after]
 
 
-def export(workspace: Workspace, request: Export, emit: events.Emit) -> Job[None]:
-    yield from labelled("Exporting", export_log(workspace, **vars(request)))
-    emit(events.Notice(f"Exported the {request.table or 'report'} to {request.path}", "done"))
+def show_match(call: Call, request: ShowMatch) -> Job[MatchView | None]:
+    session = yield from _session(call, request.session)
+    return session.lend(
+        call.borrower, request.query, lambda at: view_match(session, at, request.rank)
+    )
 
 
-def fetch_export(workspace: Workspace, request: FetchExport) -> Job[bytes]:
-    """By way of a draft in the workspace, which an erasure or the next opening would clear."""
-    with draft_for(workspace.path / "export") as folder:
-        path = Path(folder, f"export.{request.format}")
-        shares = export_log(workspace, path, request.table, request.session, request.selection)
-        yield from labelled("Exporting", shares)
-        return path.read_bytes()
+def answer_match(call: Call, request: AnswerMatch) -> Job[CardPlace]:
+    session = yield from _session(call, request.session)
+    episode = session.log.episode(request.episode)
+    if not (before := session.queries.get(episode.query)):
+        raise NotFound("This query has been erased.")
+    session.answer(episode, request.answer, call.operator)
+    if request.answer != Answer.SKIP and (objection := session.objection(episode)):
+        session.warn(f"{objection} Undo takes this answer back.")
+    if session.record.source.site:
+        return CardPlace(None if before.waiting else episode.query)
+    settled = session.queries[episode.query].outcome is not None
+    return CardPlace(None if settled and session.waiting else episode.query)
+
+
+def undo_match(call: Call, request: UndoMatch) -> Job[CardPlace | None]:
+    session = yield from _session(call, request.session)
+    if not (answer := session.undo(call.operator)):
+        return None
+    candidate = session.log.episode(answer.episode_id).gallery
+    ranking = session.queries[answer.query].best.ranking_id
+    return CardPlace(answer.query, session.log.ranks(ranking, [candidate]).get(candidate, 1))
+
+
+def more_frames(call: Call, request: MoreFrames) -> Job[None]:
+    session = yield from _session(call, request.session)
+    yield from call.alone(
+        session.more_frames(session.log.episode(request.episode)), request.session
+    )
+
+
+def match_again(call: Call, request: MatchAgain) -> Job[None]:
+    session = yield from _session(call, request.session)
+    session.method.start_over()
+    session.playing = True
+
+
+def list_confirmed(call: Call, request: ListConfirmed) -> list[ConfirmedGroup]:
+    groups = LoggedConstraints(call.workspace, request.simulated).groups()
+    return [replace(group, members=tuple(map(label_of, group.members))) for group in groups]
+
+
+def list_rankings(call: Call, request: ListRankings) -> list[EpisodeRecord]:
+    return ReidLog(call.workspace, request.session).rankings()
+
+
+def list_episodes(call: Call, request: ListEpisodes) -> list[EpisodeRecord]:
+    return ReidLog(call.workspace, request.session).episodes(request.ranking)
+
+
+def show_episode(call: Call, request: ShowEpisode) -> EpisodeView:
+    record, log = (
+        get_cameras(call.workspace, request.session),
+        ReidLog(call.workspace, request.session),
+    )
+    return view_episode(log, log.episode(request.episode), record)
+
+
+def show_scene(call: Call, request: ShowScene) -> Scene:
+    found = ReidLog(call.workspace, request.session).tracklets(request.tracklet)
+    if not found or request.frame >= len(found[0].files):
+        raise NotFound(f"Session {request.session} has no such frame.")
+    image, (at, left, top, width, height), video = scene_of(
+        found[0].path / found[0].files[request.frame]
+    )
+    return Scene(image, (left - 1, top - 1, width, height), f"{video}, frame {at:,}")
+
+
+def _session(call: Call, session_id: int) -> Job[CameraSession]:
+    if not isinstance(session := (yield from call.sessions.get(session_id)), CameraSession):
+        raise NotFound(f"Session {session_id} checks claims, and has no cameras.")
+    return session

@@ -1,168 +1,320 @@
-"""What doors, programs and operators' scripts call: sessions, people, claims and answers."""
+"""Handles what doors, programs and operators ask about claims."""
 
-from dataclasses import replace
+from dataclasses import fields
 from datetime import datetime
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
-import torch
 
 from rlgui.arrays import Floats
-from rlgui.engine.sessions import Sessions
-from rlgui.engine.verify.pipeline import Pipeline
-from rlgui.engine.verify.running import RunningVerification
+from rlgui.engine.engine import Call
+from rlgui.engine.verify.inspection import inspect, inspect_tree
 from rlgui.engine.verify.session import VerificationSession
-from rlgui.errors import ArgumentError, Conflict, NotFound
+from rlgui.errors import ArgumentError, Conflict, NotFound, RlguiError
+from rlgui.features.keystrokes import phrase_features
 from rlgui.inputs.arguments import as_features, as_name, refuse_collisions
-from rlgui.inputs.samples import raw
+from rlgui.inputs.modality import extract_rows, modality_named
+from rlgui.inputs.samples.opening import read_more_people
 from rlgui.inputs.samples.photos import sent_photo
 from rlgui.inputs.samples.stream import Sample, Sender
-from rlgui.jobs import Job
-from rlgui.names import listed
+from rlgui.jobs import Job, Progress
+from rlgui.names import listed, tidy_name
 from rlgui.protocol.access import Caller, TokenRole
-from rlgui.protocol.controls import Controls, check_episodes
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import Answer, SampleRecord, SessionRecord, operator_of
+from rlgui.protocol.controls import MOST_STRICTNESS, Controls, check_episodes
+from rlgui.protocol.message import Done
+from rlgui.protocol.records import Answer, SampleRecord
 from rlgui.protocol.requests.claims import (
-    AdjustSession,
+    PAGE_SIZE,
     ClaimOutcome,
     Enrol,
+    EnrolFile,
     EnrolledNames,
     FindSessions,
     GetClaim,
+    GetPeople,
     GetPrompts,
+    InspectClaim,
+    InspectTree,
+    ListOperators,
+    ListSamples,
     NextPrompt,
     OpenSession,
+    Operators,
     PutAnswer,
+    SamplePage,
     ScoredClaim,
     SendClaim,
     SessionInfo,
+    ShowClaim,
+    ShowScores,
+    ShowTradeOff,
+    StepOnce,
+    TradeOff,
     UndoAnswer,
 )
-from rlgui.protocol.requests.consoles import StartSession
+from rlgui.protocol.requests.sessions import StartSession
+from rlgui.protocol.sessions import VerificationRecord
 from rlgui.protocol.sources import WHICHEVER_FITS, SourceSpec
-from rlgui.protocol.verify.episodes import Course
+from rlgui.protocol.verify.cards import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.verify.settings import Settings
-from rlgui.store.sessions import list_sessions
-from rlgui.verify.outcomes import Answered, Claim
+from rlgui.store.sessions import list_verifications
+from rlgui.store.verify.narrowing import narrowed
+from rlgui.store.verify.people import operators
+
+_SCORES_SHOWN = 120
+_STRICTNESSES = np.arange(-4 * MOST_STRICTNESS, 4 * MOST_STRICTNESS + 1) / 4
+_STRETCH = 4000  # of the log, searched between two claims
 
 
-def answer_call(sessions: Sessions, call: Any, caller: Caller) -> Job[Any]:
-    match call:
-        case FindSessions():
-            records = list_sessions(sessions.workspace)
-            return [_info(each) for each in records if each.kind == SessionKind.VERIFY]
-        case OpenSession(name, features, budget, copies, deadline, profile, seed, hold):
-            people_of = call.people_of or (WHICHEVER_FITS if call.enrolled else None)
-            _one_of("A session", features=features, phrase=call.phrase, raw=call.raw)
-            names = as_features(features) if features else raw.features_for(call.phrase, call.raw)
-            origin = SourceSpec("program", name, features=names, people_of=people_of)
-            controls = Controls(budget, None, None, copies, deadline, hold, call.episodes)
-            start = StartSession(origin, Settings(profile, seed=seed), controls=controls)
-            opened, _ = yield from sessions.start(start)
-            warnings = (*sessions.workspace.take_warnings(), *opened.take_warnings())
-            return replace(_info(opened.record), warnings=warnings)
-    running = yield from sessions.get(call.session)
-    if isinstance(call, AdjustSession):
-        return running.adjust(call.controls)
-    if not isinstance(running, RunningVerification):
-        raise NotFound(f"Session {call.session} matches cameras, and has no claims.")
-    yield from running.ready()
-    reply = yield from _in_session(running, call, caller)
-    tells = isinstance(reply, ScoredClaim | EnrolledNames) and caller.role == TokenRole.ADMIN
-    if tells and (warnings := running.take_warnings()):
-        return replace(reply, warnings=warnings)
-    return reply
+def find_sessions(call: Call, request: FindSessions) -> list[SessionInfo]:
+    return list(map(_info, list_verifications(call.workspace)))
 
 
-def warm_up(device: torch.device) -> None:
-    """Loads and compiles what a first claim and a first answer would otherwise wait for."""
-    rows = np.random.default_rng(0).normal(size=(21, 4))
-    models = Pipeline.new(4, Settings(trees=2), device)
-    list(models.verifier.enrol({0: rows[1:]}))
-    found, _, _ = models.check_in(Course(limit=1), Claim(0, rows[0], time=1.0), 1)
-    models.verifier.learn(Answered(found.claim, genuine=True))
+def open_session(call: Call, request: OpenSession) -> Job[SessionInfo]:
+    _one_of("A session", features=request.features, phrase=request.phrase, raw=request.raw)
+    if request.raw:
+        if not (features := modality_named(request.raw).features):
+            raise ArgumentError(f"A session of {request.raw} needs its features, or its phrase.")
+    else:
+        features = (
+            phrase_features(request.phrase) if request.phrase else as_features(request.features)
+        )
+    people_of = request.people_of or (WHICHEVER_FITS if request.enrolled else None)
+    origin = SourceSpec("program", request.name, features=features, people_of=people_of)
+    controls = Controls(
+        request.budget,
+        copies=request.copies,
+        deadline=request.deadline,
+        hold=request.hold,
+        episodes=request.episodes,
+    )
+    start = StartSession(origin, Settings(request.profile, seed=request.seed), controls=controls)
+    session, _ = yield from call.sessions.start(start)
+    return _info(cast(VerificationRecord, session.record))
 
 
-def as_rows(session: VerificationSession, rows: list[list[float]]) -> Floats:
+def get_people(call: Call, request: GetPeople) -> Job[EnrolledNames]:
+    session = yield from _session(call, request.session)
+    return EnrolledNames(tuple(session.gallery.enrolled_names()))
+
+
+def enrol(call: Call, request: Enrol) -> Job[EnrolledNames]:
+    session = yield from _session(call, request.session)
+    gallery = session.gallery
+    recorded: list[tuple[str, Any]] = [
+        *request.keys.items(),
+        *request.motion.items(),
+        *request.raw.items(),
+    ]
+    refuse_collisions("people", [*request.people, *(name for name, _ in recorded)])
+    given = request.people | {
+        name: extract_rows(gallery.record.modality, own, session.features) for name, own in recorded
+    }
+    if people := {as_name(name): _as_rows(session, rows) for name, rows in given.items()}:
+        yield from call.alone(gallery.enrol(people, request.again), gallery.turn)
+        gallery.advise_on(people)
+        for console in session.watchers:
+            console.show_session()
+    return EnrolledNames(tuple(gallery.enrolled_names()))
+
+
+def enrol_file(call: Call, request: EnrolFile) -> Job[Done]:
+    """One person is enrolled at a time, so that claims go on meanwhile."""
+    session = yield from _session(call, request.session)
+    gallery, roles = session.gallery, session.record.source.origin.roles
+    enrolment = yield from read_more_people(request.path, roles, gallery.record)
+    added = {name: rows for name, rows in enrolment.people.items() if not gallery.is_enrolled(name)}
+    for done, (name, rows) in enumerate(added.items()):
+        yield Progress("Enrolling", done / len(added))
+        yield from call.alone(gallery.enrol({name: rows}), gallery.turn)
+    gallery.advise_on(added)
+    gallery.give_photos(enrolment.photos)
+    call.sessions.read_again()
+    warnings = enrolment.warnings
+    if known := [name for name in enrolment.people if name not in added]:
+        warnings += (f"Enrolled already, so left as is: {listed(known)}.",)
+    return Done(f"Enrolled {listed(list(added)) or 'nobody'}.", warnings)
+
+
+def send_claim(call: Call, request: SendClaim) -> Job[ClaimOutcome]:
+    session, caller = (yield from _session(call, request.session)), call.caller
+    if request.key and (earlier := session.log.sent_as(caller.name, request.key)):
+        return _outcome(session.log.get(earlier), caller)
+    if not session.record.source.origin.handed_in:
+        raise Conflict(f"Session {request.session} reads its claims from files.")
+    if request.episode:
+        check_episodes(session.settings)
+    sample = _sample_of(request, session, caller)
+    session.allow_context(sample.context, caller.name)
+    scored = session.check(sample)
+    outcome = ClaimOutcome(
+        scored.sample_id,
+        request.key,
+        sample.claimed,
+        scored.decision,
+        scored.asked,
+        answer=None,
+        final=scored.decision,
+    )
+    if caller.role == TokenRole.DOOR:
+        return outcome
+    return ScoredClaim(
+        **vars(outcome),
+        score=scored.score,
+        threshold=scored.threshold,
+        flag=scored.flag,
+        note=scored.flag.note if scored.flag else None,
+        context=sample.context,
+        operator=None,
+    )
+
+
+def get_claim(call: Call, request: GetClaim) -> Job[ClaimOutcome]:
+    session = yield from _session(call, request.session)
+    sample = session.log.get(request.claim)
+    if call.caller.role == TokenRole.DOOR and sample.source != call.caller.name:
+        raise NotFound(f"Session {request.session} has no claim {request.claim} of yours.")
+    yield from session.wait_for(request.claim, request.wait)
+    yield from session.ready()
+    return _outcome(session.log.get(request.claim), call.caller)
+
+
+def put_answer(call: Call, request: PutAnswer) -> Job[ClaimOutcome]:
+    session, claim = (yield from _session(call, request.session)), request.claim
+    operator = (
+        as_name(request.operator) if request.operator and call.caller.owner else call.operator
+    )
+    if (named := request.named and tidy_name(request.named)) and not session.settings.identify:
+        raise RlguiError("An answer names someone only where the samples make no claim.")
+    answering = session.answer(claim, Answer(request.answer), operator, named, request.replace)
+    # Only a second answer, or one that enrols someone, has to wait for a rebuild to end.
+    is_first = claim in session.waiting and not named
+    yield from answering if is_first else call.alone(answering, session.gallery.turn)
+    session.announce(claim, call.console_id)
+    return _outcome(session.log.get(claim), call.caller)
+
+
+def undo_answer(call: Call, request: UndoAnswer) -> Job[ClaimOutcome | None]:
+    session = yield from _session(call, request.session)
+    if not (sample := (yield from call.alone(session.undo(call.operator), session.gallery.turn))):
+        return None
+    session.announce(sample.id, call.console_id)
+    return _outcome(session.log.get(sample.id), call.caller)
+
+
+def get_prompts(call: Call, request: GetPrompts) -> Job[list[ClaimOutcome]]:
+    session = yield from _session(call, request.session)
+    return [_outcome(session.log.get(item), call.caller) for item in session.waiting.oldest_first]
+
+
+def next_prompt(call: Call, request: NextPrompt) -> Job[ClaimOutcome | None]:
+    session = yield from _session(call, request.session)
+    if (item := session.prompts.next_for(call.borrower)) is None:
+        return None
+    session.hold(call.borrower, item)
+    return _outcome(session.log.get(item), call.caller)
+
+
+def show_claim(call: Call, request: ShowClaim) -> Job[Inspection | None]:
+    session = yield from _session(call, request.session)
+    return session.lend(call.borrower, request.claim, partial(inspect, session))
+
+
+def inspect_claim(call: Call, request: InspectClaim) -> Job[Inspection]:
+    return inspect((yield from _session(call, request.session)), request.claim)
+
+
+def show_tree(call: Call, request: InspectTree) -> Job[TreeView | None]:
+    return inspect_tree((yield from _session(call, request.session)), request.claim, request.tree)
+
+
+def list_samples(call: Call, request: ListSamples) -> Job[SamplePage]:
+    session = yield from _session(call, request.session)
+    log, found, (first, last) = session.log, list[SampleRecord](), session.log.span()
+    condition, top = narrowed(session.record, request.only), request.before or last + 1
+    while top > max(first, request.after + 1) and len(found) < PAGE_SIZE:
+        found += log.newest(
+            PAGE_SIZE - len(found), condition, max(top - _STRETCH - 1, request.after), top
+        )
+        top = log.last_before(top - _STRETCH) + 1
+        yield Progress("Searching", min((last - top) / max(last - first, 1), 1))
+    return SamplePage(tuple(found), last)
+
+
+def show_scores(call: Call, request: ShowScores) -> Job[ScoreHistory | None]:
+    session = yield from _session(call, request.session)
+    if (sample := session.log.get(request.claim)).claimed_id is None:
+        return None
+    return session.log.scores_of(sample.claimed_id, sample.claimed, _SCORES_SHOWN)
+
+
+def show_trade_off(call: Call, request: ShowTradeOff) -> Job[TradeOff]:
+    session = yield from _session(call, request.session)
+    verifier = session.models.verifier
+    rates = verifier.expected_errors(_STRICTNESSES)
+    return TradeOff(
+        verifier.strictness,
+        verifier.copies,
+        session.deadline,
+        session.hold_rule,
+        _STRICTNESSES,
+        rates,
+    )
+
+
+def list_operators(call: Call, request: ListOperators) -> Job[Operators]:
+    verifier = (yield from _session(call, request.session)).models.verifier
+    return Operators(operators(call.workspace, request.session), verifier.reliability.standings())
+
+
+def step_once(call: Call, request: StepOnce) -> Job[None]:
+    session = yield from _session(call, request.session)
+    session.playing, session.step_once = False, True
+    while session.step_once and not session.dropped:
+        yield Progress("")
+
+
+def _session(call: Call, session_id: int) -> Job[VerificationSession]:
+    if not isinstance(session := (yield from call.sessions.get(session_id)), VerificationSession):
+        raise NotFound(f"Session {session_id} matches cameras, and has no claims.")
+    return session
+
+
+def _sample_of(request: SendClaim, session: VerificationSession, caller: Caller) -> Sample:
+    """Of raw input that is long enough for several samples, the last is taken."""
+    _one_of(
+        "A claim", values=request.values, keys=request.keys, motion=request.motion, raw=request.raw
+    )
+    recording, modality = (
+        request.keys or request.motion or request.raw,
+        session.gallery.record.modality,
+    )
+    values = request.values or extract_rows(modality, [recording], session.features)[-1]
+    context, own_time = dict(request.context), None
+    if request.time:
+        try:
+            moment = datetime.fromisoformat(request.time)
+            context, own_time = {"time": moment.isoformat(), **context}, moment.timestamp()
+        except (ValueError, OverflowError, OSError):
+            raise ArgumentError("time must be in ISO 8601, such as 2026-03-01T09:30Z.") from None
+    return Sample(
+        row=session.tally.seen + 1,
+        claimed=as_name(request.claimed),
+        values=_as_rows(session, [values])[0],
+        context=context,
+        sender=Sender(caller.name, request.key) if request.key or not caller.owner else None,
+        photo=sent_photo(request.photo) if request.photo else None,
+        episode=request.episode,
+        time=own_time,
+    )
+
+
+def _as_rows(session: VerificationSession, rows: list[list[float]]) -> Floats:
     width = len(session.features)
     if wrong := [len(row) for row in rows if len(row) != width]:
         raise ArgumentError(f"A sample needs {width} values, and this has {wrong[0]}.")
     return np.array(rows, float).reshape(-1, width)
-
-
-def _in_session(running: RunningVerification, call: Any, caller: Caller) -> Job[Any]:
-    session, operator = running.session, operator_of(caller)
-    match call:
-        case SendClaim():
-            return _claim(running, call, caller)
-        case GetClaim(_, claim, seconds):
-            sample = session.sample(claim)
-            if caller.role == TokenRole.DOOR and sample.source != caller.name:
-                raise NotFound(f"Session {call.session} has no claim {claim} of yours.")
-            yield from running.wait_for(claim, seconds)
-            return _outcome(session.sample(claim), caller)
-        case PutAnswer(_, claim, answer, replacing, named):
-            operator = as_name(named) if named and caller.owner else operator
-            yield from running.put_answer(claim, Answer(answer), operator, replacing)
-            return _outcome(session.sample(claim), caller)
-        case UndoAnswer():
-            undone = yield from running.undo(operator)
-            return undone and _outcome(session.sample(undone[0]), caller)
-        case NextPrompt():
-            item = running.prompts.take(f"token {caller.name}")
-            return None if item is None else _outcome(session.sample(item), caller)
-        case GetPrompts():
-            return [_outcome(session.sample(item), caller) for item in session.waiting.oldest_first]
-        case Enrol(_, people, again, keys, motion) if people or keys or motion:
-            refuse_collisions("people", [*people, *keys, *motion])
-            people = people | {
-                who: raw.typed_rows(own, session.features) for who, own in keys.items()
-            }
-            people |= {who: raw.walked_rows(own, session.features) for who, own in motion.items()}
-            rows = {as_name(name): as_rows(session, given) for name, given in people.items()}
-            yield from running.enrol(rows, again)
-            running.show_everyone()
-    return EnrolledNames(tuple(running.shared.enrolled_names()))
-
-
-def _claim(running: RunningVerification, call: SendClaim, caller: Caller) -> ClaimOutcome:
-    session = running.session
-    if call.key and (earlier := session.sent_as(caller.name, call.key)):
-        return _outcome(session.sample(earlier), caller)
-    if session.origin.kind not in ("program", "typing"):
-        raise Conflict(f"Session {call.session} reads its claims from files.")
-    if call.episode:
-        check_episodes(session.settings)
-    [values], context = as_rows(session, [_values(call, session.features)]), dict(call.context)
-    time = None
-    if call.time:
-        try:
-            moment = datetime.fromisoformat(call.time)
-            context, time = {"time": moment.isoformat(), **context}, moment.timestamp()
-        except (ValueError, OverflowError, OSError):
-            raise ArgumentError("time must be in ISO 8601, such as 2026-03-01T09:30Z.") from None
-    photo, claimed = sent_photo(call.photo) if call.photo else None, as_name(call.claimed)
-    session.allow_context(context)
-    sender = Sender(caller.name, call.key) if call.key or not caller.owner else None
-    row = session.tally.seen + 1
-    sample = Sample(row, claimed, values, context, sender=sender, photo=photo, episode=call.episode)
-    scored = running.check(sample._replace(time=time))
-    told = scored.sample_id, call.key, claimed, scored.decision, scored.asked, None, scored.decision
-    if caller.role == TokenRole.DOOR:
-        return ClaimOutcome(*told)
-    flag = scored.flag
-    return ScoredClaim(
-        *told, scored.score, scored.threshold, flag, flag and flag.note, context, None
-    )
-
-
-def _values(call: SendClaim, features: tuple[str, ...]) -> list[float]:
-    """Of raw input that is long enough for several samples, the last is taken."""
-    _one_of("A claim", values=call.values, keys=call.keys, motion=call.motion)
-    if call.keys:
-        return raw.typed_rows([call.keys], features)[-1]
-    return raw.walked_rows([call.motion], features)[-1] if call.motion else call.values or []
 
 
 def _one_of(what: str, **given: object) -> None:
@@ -171,15 +323,14 @@ def _one_of(what: str, **given: object) -> None:
 
 
 def _outcome(sample: SampleRecord, caller: Caller) -> ClaimOutcome:
-    told = sample.id, sample.key, sample.claimed, sample.decision, sample.asked, sample.answer
-    if caller.role == TokenRole.DOOR:
-        return ClaimOutcome(*told, sample.final)
-    shown = sample.score, sample.threshold, sample.flag, sample.note, sample.context
-    return ScoredClaim(*told, sample.final, *shown, sample.operator)
+    """A door is told less than an operator. The replies' fields have the names of the sample's."""
+    kind = ClaimOutcome if caller.role == TokenRole.DOOR else ScoredClaim
+    names = (each.name for each in fields(kind) if each.name != "warnings")
+    return kind(**{name: getattr(sample, name) for name in names})
 
 
-def _info(record: SessionRecord) -> SessionInfo:
+def _info(record: VerificationRecord) -> SessionInfo:
     """A door finds its session by the name that it began with, whatever its title is now."""
-    origin = record.source["origin"]
-    name = origin["location"] if origin["kind"] == "program" else record.title
-    return SessionInfo(record.id, name, tuple(record.source["features"]))
+    origin = record.source.origin
+    name = origin.location if origin.kind == "program" else record.title
+    return SessionInfo(record.id, name, record.gallery.features)

@@ -1,51 +1,55 @@
-"""Jobs on the user's files, which need no workspace. Each ends with the events to send."""
+"""Handles work on the user's files. Each job has a thread of its own, since its steps are long."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
 
+from rlgui.engine.engine import Call
 from rlgui.inputs.datasets.fetching import fetch_set
 from rlgui.inputs.recognising import recognise, walks_origin
 from rlgui.inputs.samples.preview import preview
-from rlgui.jobs import Job, Progress
+from rlgui.jobs import Job, Progress, Waiting, aside, in_thread
 from rlgui.names import first_lines
-from rlgui.protocol import events
 from rlgui.protocol.datasets import CATALOGUE
-from rlgui.protocol.reid.cameras import Benchmark
-from rlgui.protocol.requests.consoles import CheckSource, FetchSet, FileJob, Recognise, TrainModel
-from rlgui.protocol.sources import SourceSpec
-
-if TYPE_CHECKING:
-    import torch
+from rlgui.protocol.message import Done
+from rlgui.protocol.requests.files import CheckSource, FetchSet, Recognise, Recognised, TrainModel
+from rlgui.protocol.sources import Preview, SourceSpec
+from rlgui.store.sessions import get_verification
 
 
-def run_file_job(
-    job: FileJob, device: "torch.device | None", enrolled: tuple[str, ...]
-) -> Job[list[events.Event]]:
-    """`enrolled` has the features of the people for whom a stream is to be checked."""
-    match job:
-        case Recognise(paths, walks):
-            yield Progress("Looking at the files")
-            return [events.Recognised((walks_origin if walks else recognise)(list(paths)))]
-        case CheckSource(origin):
-            return [events.SourceChecked((yield from preview(origin, enrolled)))]
-        case FetchSet(name, copy):
-            public = CATALOGUE[name]
-            yield from fetch_set(public, public.folder, copy)
-            source = recognise([*public.folder.glob("*.csv")] or [public.folder])
-            if isinstance(source, SourceSpec) and source.walks:
-                source = replace(source, location=public.title)
-            assert isinstance(source, SourceSpec | Benchmark)
-            return [events.SetFetched(source)]
+def recognise_files(call: Call, request: Recognise) -> Job[Recognised]:
+    look = partial(walks_origin if request.walks else recognise, list(request.paths))
+    return in_thread(look, lambda: Waiting("Looking at the files"))
+
+
+def check_source(call: Call, request: CheckSource) -> Job[Preview]:
+    call.cancel_earlier(lambda earlier: isinstance(earlier, CheckSource))
+    enrolled: tuple[str, ...] = ()
+    if people_of := request.origin.people_of:
+        enrolled = get_verification(call.workspace, people_of, deleted_too=True).gallery.features
+    return aside(preview(request.origin, enrolled))
+
+
+def fetch_public_set(call: Call, request: FetchSet) -> Job[Recognised]:
+    public = CATALOGUE[request.name]
+
+    def job() -> Job[Recognised]:
+        yield from fetch_set(public, public.folder, request.copy_from)
+        source = recognise([*public.folder.glob("*.csv")] or [public.folder])
+        if isinstance(source, SourceSpec) and source.walks:
+            return replace(source, location=public.title)
+        return source
+
+    return aside(job())
+
+
+def train(call: Call, request: TrainModel) -> Job[Done]:
+    yield Progress("Starting")
     from rlgui.engine.cameras.training import train_model
 
-    assert isinstance(job, TrainModel) and device
-    made, warnings = yield from train_model(
-        job.tracklets, job.out, job.encoder, job.settings, device
+    device = call.sessions.device
+    training = train_model(
+        request.tracklets, request.out, request.encoder, request.settings, device
     )
-    done = f"Trained on {made.people:,} people: {job.out}"
-    return [*_told(warnings, done), events.ModelTrained(job.out)]
-
-
-def _told(warnings: list[str], done: str) -> list[events.Notice]:
-    notices = [events.Notice(first_lines(warnings), "warning")] if warnings else []
-    return [*notices, events.Notice(done, "done")]
+    made, warnings = yield from aside(training)
+    done = f"Trained on {made.people:,} people: {request.out}"
+    return Done(done, (first_lines(warnings),) if warnings else ())

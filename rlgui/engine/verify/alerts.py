@@ -28,7 +28,6 @@ class Alerts:
         return tuple(alarm for alarm in Alarm if (person, alarm) in self._open)
 
     def read(self) -> None:
-        self._journal.flush()
         before, self._open = self._open, open_causes(self._workspace, self._journal.session_id)
         for cause in before - self._open:
             self._to_reopen[cause] = _SAMPLES_TO_REOPEN.get(cause[1], 0)

@@ -1,7 +1,8 @@
-"""One roster's models. Every session that has these people scores with them, and teaches them."""
+"""A gallery in the engine. Every session that uses it scores with its models, and teaches them."""
 
 import time
 from collections.abc import Collection
+from functools import cached_property, partial
 from itertools import islice
 from typing import Self
 
@@ -11,17 +12,18 @@ import torch
 from rlgui.arrays import Floats
 from rlgui.engine.verify.holds import Holds
 from rlgui.engine.verify.members import Members
-from rlgui.engine.verify.pipeline import Pipelines
 from rlgui.engine.verify.recovery import Recovery
 from rlgui.errors import Conflict, RlguiError
 from rlgui.inputs.arguments import as_name
+from rlgui.inputs.modality import modalities
 from rlgui.inputs.samples import advice
 from rlgui.inputs.samples.enrolment import MAX_PEOPLE
 from rlgui.jobs import Job, Progress, labelled
 from rlgui.names import counted, listed
-from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.sessions import GalleryRecord
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
-from rlgui.store.sessions import get_session
+from rlgui.store.desk.directory import Directory
+from rlgui.store.sessions import get_gallery, get_session
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace
 from rlgui.verify.evidence import drift
@@ -32,70 +34,60 @@ _NONSENSE = "unlike a person's samples, perhaps through wrong units or a faulty 
 
 
 class Gallery:
-    """Make one with `new` or `open`."""
-
-    pipelines: Pipelines
+    """Its models are empty at first. `open` gives one that has learned what the log holds."""
 
     def __init__(
-        self, workspace: Workspace, first: SessionRecord, journal: VerificationJournal
+        self,
+        workspace: Workspace,
+        record: GalleryRecord,
+        journal: VerificationJournal,
+        device: torch.device,
     ) -> None:
-        """`first` is the session that began the roster. Enrolments go in its `journal`."""
-        self._workspace, self.first = workspace, first
-        self.turn = "roster", first.id  # long jobs on these models take turns by it
-        self.roster = Members(workspace, journal)
-        self.holds = Holds(workspace)
-        self._journals = {first.id: journal}
-        self.recovery = Recovery(workspace, self._journals, first)
-        self.enrolling = False  # the models cannot be used meanwhile
+        """`journal` is that of the session that began it, in which its enrolments are logged."""
+        self._workspace, self.record, self._journal = workspace, record, journal
+        self._warn = partial(workspace.notices.add, gallery=record.id)
+        self.turn = "gallery", record.id  # long jobs on these models take turns by it
+        self.members, self.holds = Members(workspace, journal), Holds(workspace)
+        self.recovery = Recovery(workspace, record, self._warn)
+        self.pipelines = self.recovery.new(device)
+        self.usable = True  # it is not during an enrolment, or after a fault in the models
         self.rebuilding: Progress | None = None  # the old models serve meanwhile
         self.tainted = False  # they know what has been deleted, and must not be saved
         self.used_at = time.monotonic()
-        self._newcomers: dict[str, int] = {}
 
     @classmethod
-    def new(
-        cls,
-        workspace: Workspace,
-        first: SessionRecord,
-        journal: VerificationJournal,
-        device: torch.device,
-    ) -> Self:
-        models = cls(workspace, first, journal)
-        models.pipelines = models.recovery.new(device)
-        return models
+    def open(cls, workspace: Workspace, gallery_id: int, device: torch.device) -> Job[Self]:
+        journal = VerificationJournal(workspace, gallery_id)
+        gallery = cls(workspace, get_gallery(workspace, gallery_id), journal, device)
+        yield from gallery.rebuild(f"Opening {get_session(workspace, gallery_id, True).title}")
+        return gallery
 
-    @classmethod
-    def open(cls, workspace: Workspace, roster_id: int, device: torch.device) -> Job[Self]:
-        first = get_session(workspace, roster_id, deleted_too=True)
-        models = cls(workspace, first, VerificationJournal(workspace, roster_id))
-        models.pipelines = yield from models.recovery.rebuild(device, f"Opening {first.title}")
-        return models
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        """Its features in words."""
+        modality = modalities().get(self.record.modality or "")
+        return tuple(map(modality.label if modality else str, self.record.features))
 
     @property
     def enrolled(self) -> Collection[int]:
         return self.pipelines.verifier.records
 
-    def journal(self, session_id: int) -> VerificationJournal:
-        if session_id not in self._journals:
-            first = self._journals[self.first.id]
-            self._journals[session_id] = VerificationJournal(self._workspace, session_id, first)
-        return self._journals[session_id]
-
     def is_enrolled(self, name: str) -> bool:
-        return self.roster.find(name) in self.enrolled
+        return self.members.find(name) in self.enrolled
 
     def enrolled_names(self) -> list[str]:
-        return [self.roster.names[each] for each in self.enrolled if each in self.roster.names]
+        return [self.members.names[each] for each in self.enrolled if each in self.members.names]
 
     def remembered(self, person: int) -> Floats:
         """Their references, oldest first."""
         return self.pipelines.verifier.records[person].references
 
     def drift(self, person: int) -> float | None:
-        usable = person in self.enrolled and not self.enrolling
+        usable = person in self.enrolled and self.usable
         return drift(self.pipelines.verifier.records[person]) if usable else None
 
     def enrol(self, samples_by_name: dict[str, Floats], again: bool = False) -> Job[None]:
+        """Enrols people, or with `again` starts them over. Call `advise_on` afterwards."""
         for name, rows in samples_by_name.items():
             if self.is_enrolled(as_name(name)) and not again:
                 raise Conflict(f"'{name}' is enrolled already.")
@@ -103,14 +95,25 @@ class Gallery:
                 raise RlguiError(f"'{name}' needs {MIN_ENROLMENT} samples, and has {len(rows)}.")
         self.make_room_for(sum(not self.is_enrolled(name) for name in samples_by_name))
         samples_by_name = self._screened(samples_by_name)
-        newcomers = {self.roster.id_of(name): rows for name, rows in samples_by_name.items()}
-        self.enrolling = True
+        newcomers = {self.members.id_of(name): rows for name, rows in samples_by_name.items()}
+        self.usable = False
         with self.recovery.working():
             yield from labelled("Enrolling", self.pipelines.verifier.enrol(newcomers))
-        self.journal(self.first.id).enrol(newcomers)
-        self.commit()
-        self.enrolling = False
-        self._newcomers |= {name: advice.distinct(own) for name, own in samples_by_name.items()}
+        self._journal.enrol(newcomers)
+        self._workspace.commit()
+        self.usable = True
+
+    def advise_on(self, newcomers: dict[str, Floats]) -> None:
+        """Warns of thin enrolments, once for all that came together."""
+        counts = {name: advice.distinct(own) for name, own in newcomers.items()}
+        self._warn(*advice.thin_enrolment(counts, len(self.enrolled)))
+
+    def give_photos(self, photos: dict[str, bytes]) -> None:
+        """Gives an enrolment's photos to those who have none."""
+        directory = Directory(self._workspace)
+        for name, photo in photos.items():
+            if not (entry := directory.of_person(self.members.id_of(name))).photo:
+                directory.change(entry.id, photo=photo)
 
     def _screened(self, people: dict[str, Floats]) -> dict[str, Floats]:
         """Without the rows that are nonsense. A refusal comes before any warning."""
@@ -126,7 +129,7 @@ class Gallery:
                 )
         for name, rows in sound.items():
             if left_out := [str(at + 1) for at in np.flatnonzero(~rows)]:
-                self.recovery.warnings.append(
+                self._warn(
                     f"Left out of the enrolment of '{name}', as {_NONSENSE}: "
                     f"{counted(len(left_out), 'sample')} of {len(rows)}, at {listed(left_out)}."
                 )
@@ -136,22 +139,15 @@ class Gallery:
         if len(self.enrolled) + newcomers > MAX_PEOPLE:
             raise RlguiError(f"A session holds at most {MAX_PEOPLE:,} people.")
 
-    def take_warnings(self) -> list[str]:
-        """Enrolments are judged only now, so that those of one file make one warning."""
-        thin = advice.thin_enrolment(self._newcomers, len(self.enrolled))
-        warnings, self._newcomers = self.recovery.warnings + thin, {}
-        self.recovery.warnings.clear()
-        return warnings
-
     def read_again(self) -> None:
         """After the log was changed from outside."""
-        self.first = get_session(self._workspace, self.first.id, deleted_too=True)
-        self.roster.read()
+        self.record = get_gallery(self._workspace, self.record.id)
+        self.members.read()
         self.holds.read()
 
     def relearn(self) -> Job[None]:
         """After the log was rewritten. From the call on, nothing is saved of what it knew."""
-        self.tainted, self._newcomers = True, {}
+        self.tainted = True
         return self.rebuild("Relearning from the log")
 
     def rebuild(
@@ -168,12 +164,8 @@ class Gallery:
         finally:
             self.rebuilding = None
 
-    def commit(self) -> None:
-        self.recovery.flush()
-        self._workspace.commit()
-
     def checkpoint_due(self, closing: bool = False) -> bool:
-        if self.enrolling or self.rebuilding or self.tainted or not self._workspace.on_disk:
+        if not self.usable or self.rebuilding or self.tainted or not self._workspace.on_disk:
             return False
         return self.recovery.unsaved_seconds > 0 if closing else self.recovery.due
 

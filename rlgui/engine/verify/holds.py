@@ -2,21 +2,19 @@
 
 import math
 import time
-from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
 from rlgui.protocol.controls import (
-    DEFAULT_HOLD,
     FAILURE_SECONDS,
     MOST_DEADLINE,
     MOST_FAILURES,
     Hold,
 )
 from rlgui.protocol.exports import log_time
-from rlgui.protocol.records import EventKind, SessionRecord
+from rlgui.protocol.records import EventKind
 from rlgui.store.desk.alerts import HoldRecord, all_holds
-from rlgui.store.journal import Journal, last_detail
+from rlgui.store.journal import Journal
 from rlgui.store.verify.tries import Tries
 from rlgui.store.workspace import Workspace
 
@@ -24,32 +22,10 @@ _DAY = 86_400
 _LAST_TIME = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 
 
-class HoldRule:
-    """One session's choice, or else the default."""
-
-    def __init__(self, workspace: Workspace, record: SessionRecord, journal: Journal) -> None:
-        self._journal = journal
-        chosen = last_detail(workspace, record.id, EventKind.HOLD_RULE)
-        self._chosen = Hold(**chosen) if chosen else None
-        # A finished file with no times measures the matcher, and is no run of tries.
-        measures = record.source["total"] is not None and not record.source.get("timed")
-        self._default = Hold() if measures or record.settings.get("identify") else DEFAULT_HOLD
-
-    @property
-    def hold(self) -> Hold:
-        return self._chosen or self._default
-
-    def choose(self, hold: Hold) -> None:
-        if hold != self._chosen:
-            self._chosen = hold
-            self._journal.event(EventKind.HOLD_RULE, **asdict(hold))
-
-
 class Holds:
-    """Those of a roster's people, in all its sessions. They run on the claims' own times.
+    """Those of a gallery's people, in all its sessions. They run on the claims' own times.
 
-    All of it is in the log, so a restart gives nobody more tries. The journals must be flushed
-    before each call that reads it.
+    All of it is in the log, so a restart gives nobody more tries.
     """
 
     def __init__(self, workspace: Workspace) -> None:

@@ -1,42 +1,30 @@
 """Gathers what the operator is shown about samples and people. Nothing here changes a model."""
 
-import numpy as np
-
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import NotFound
 from rlgui.inputs.samples.photos import as_text
-from rlgui.protocol import events
-from rlgui.protocol.controls import MOST_STRICTNESS
-from rlgui.protocol.records import ERASED_NAME, Decision, SampleRecord
+from rlgui.protocol.records import Decision, SampleRecord
 from rlgui.protocol.verify.cards import Inspection, OutsideEvidence, PathStep, Reasoning, TreeView
-from rlgui.protocol.verify.features import feature_label
 from rlgui.store.desk.directory import Directory
-from rlgui.store.verify import people
 from rlgui.verify.evidence import compare
 
-_HISTORY, _ATTEMPTS = 120, 12
-_STRICTNESSES = np.arange(-4 * MOST_STRICTNESS, 4 * MOST_STRICTNESS + 1) / 4
+_ATTEMPTS = 12
 _CLOSEST = 3
 
 
-def inspect(session: VerificationSession, sample_id: int, is_next: bool) -> Inspection:
-    sample = session.sample(sample_id)
-    lesson = session.log.lesson(sample.answer_id) if sample.answer_id else None
+def inspect(session: VerificationSession, sample_id: int) -> Inspection:
+    sample = session.log.get(sample_id)
+    update = session.log.update_by(sample.answer_id) if sample.answer_id else None
     outside = _outside(session, sample)
     usual = (each.id for each in (outside.attempts if outside else ()) if _let_in(each))
     reasoning = _reasoning(session, sample, next(usual, None))
-    return Inspection(sample, reasoning, lesson, is_next, outside, session.log.course(sample_id))
-
-
-def scores(session: VerificationSession, person: int) -> events.ScoresShown:
-    history = session.log.scores_of(person, _HISTORY)
-    return events.ScoresShown(session.roster.names.get(person, ERASED_NAME), history)
+    return Inspection(sample, reasoning, update, outside, session.log.course(sample_id))
 
 
 def inspect_tree(session: VerificationSession, sample_id: int, tree: int) -> TreeView | None:
     if tree >= session.settings.trees:
         raise NotFound(f"There is no tree {tree}.")
-    inspection = inspect(session, sample_id, False)
+    inspection = inspect(session, sample_id)
     person = inspection.sample.claimed_id
     if inspection.reasoning is None or person is None:
         return None
@@ -50,31 +38,15 @@ def inspect_tree(session: VerificationSession, sample_id: int, tree: int) -> Tre
             feature, split = forest.feature[tree, node], forest.split[tree, node]
             value = assessment.point[feature]
             sign = ">" if value > split else "≤"
-            test = f"{feature_label(session.features[feature])}: {value:.2f} {sign} {split:.2f}"
+            test = f"{session.gallery.labels[feature]}: {value:.2f} {sign} {split:.2f}"
         genuine, impostor = forest.mass[tree, node].tolist()
         path.append(PathStep(test, genuine, impostor, float(outputs[node])))
     depths = forest.terminal_depth[tree].copy()
     return TreeView(inspection, tree, outputs, depths, int(assessment.leaves[tree]), tuple(path))
 
 
-def list_people(session: VerificationSession) -> events.PeopleListed:
-    workspace, record = session.workspace, session.record
-    return events.PeopleListed(
-        tuple(people.list_people(workspace, record.roster)),
-        tuple(people.operators(workspace, record.id)),
-        session.models.verifier.reliability.standings(),
-    )
-
-
-def trade_off(session: VerificationSession) -> events.TradeOffShown:
-    verifier = session.models.verifier
-    rates = verifier.expected_errors(_STRICTNESSES)
-    chosen = verifier.copies, session.deadline, session.hold_rule.hold
-    return events.TradeOffShown(verifier.strictness, _STRICTNESSES, rates, *chosen)
-
-
 def _outside(session: VerificationSession, sample: SampleRecord) -> OutsideEvidence | None:
-    if (person := sample.claimed_id) is None or person not in session.roster.names:
+    if (person := sample.claimed_id) is None or person not in session.members.names:
         return None
     entry = Directory(session.workspace).behind(person)
     return OutsideEvidence(
@@ -98,12 +70,12 @@ def _reasoning(
 ) -> Reasoning | None:
     """`accepted` is the person's last claim that was."""
     person = sample.claimed_id
-    if not sample.answerable or person is None or person not in session.shared.enrolled:
+    if not sample.answerable or person is None or person not in session.gallery.enrolled:
         return None
     verifier, values = session.models.verifier, session.log.values(sample.id)
     assessment = verifier.assess(person, values)
-    evidence = compare(verifier.records[person], values)
-    names, signal = session.roster.names, session.log.signal(sample.id)
+    evidence = compare(verifier.records[person], values, session.gallery.labels)
+    names, signal = session.members.names, session.log.signal(sample.id)
     rivals = [each for each in verifier.identify(values, _CLOSEST + 1) if each.person != person]
     others = [(names[each.person], each.score) for each in rivals if each.person in names]
     return Reasoning(

@@ -1,20 +1,20 @@
-"""Finds the verification session that a restart should go on with, and its place in the stream."""
+"""Finds the session that a restart should go on with, and the gallery that a new one shares."""
 
 from dataclasses import replace
-from pathlib import Path
 
-from rlgui.errors import ArgumentError, InputError
-from rlgui.inputs.samples.opening import reopen_stream
-from rlgui.inputs.samples.stream import Stream
-from rlgui.jobs import Job
+from rlgui.errors import ArgumentError, NotFound
+from rlgui.inputs.samples.opening import first_of_stream, handed_in_features
 from rlgui.names import listed, tidy_name
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import ERASED_NAME, SessionRecord
-from rlgui.protocol.sources import FILE_KINDS, STANDARD_INPUT, WHICHEVER_FITS, SourceSpec
-from rlgui.store.privacy.mentions import ORIGIN_DIGEST, origin_digest
-from rlgui.store.sessions import list_sessions
-from rlgui.store.verify.samples import SampleLog
+from rlgui.protocol.sessions import GalleryRecord, VerificationRecord
+from rlgui.protocol.sources import WHICHEVER_FITS, SourceSpec
+from rlgui.protocol.verify.settings import Settings
+from rlgui.store.galleries import enrolled_galleries, list_galleries
+from rlgui.store.privacy.mentions import origin_digest
+from rlgui.store.sessions import get_verification, list_verifications
 from rlgui.store.workspace import Workspace
+
+# Models that differ in one of these cannot be shared.
+_METHOD = "profile", "policy", "edits_only", "identify"
 
 
 def earlier_session(workspace: Workspace, origin: SourceSpec) -> int | None:
@@ -22,48 +22,18 @@ def earlier_session(workspace: Workspace, origin: SourceSpec) -> int | None:
     if origin.kind == "program":
         return _program_session(workspace, origin)
     if origin.follow or origin.kind == "typing":
-        for record in _newest_first(workspace):
+        for record in reversed(list_verifications(workspace)):
             if _is_on(workspace, record, origin):
                 return record.id
     return None
 
 
-def resumed_stream(
-    record: SessionRecord, log: SampleLog, seen: int, given: SourceSpec | None
-) -> Job[Stream]:
-    """Standard input, or a file whose name was erased, goes on only if it is `given` anew."""
-    source, origin = record.source, given or _origin(record)
-    ended = Stream()
-    ended.ended = True
-    piped = origin.kind == "feed" and origin.location == STANDARD_INPUT
-    if seen == source["total"] or (piped and not given):
-        return ended
-    paths = [origin.location, *(walk.path for walk in origin.walks)]
-    blanked = ORIGIN_DIGEST in source and origin.kind != "program"
-    try:
-        if blanked and any(ERASED_NAME in path for path in paths):
-            way_on = "Follow it again to go on" if origin.follow else "Start a new session on it"
-            raise InputError(record.title, f"a name was erased from its path. {way_on}.")
-        stream = yield from reopen_stream(
-            origin, record.settings["seed"], tuple(source["features"])
-        )
-        if stream.digest != source["digest"]:
-            raise InputError(stream.file, "has changed since the session began")
-    except InputError as error:
-        ended.warnings.append(f"The stream cannot go on. {error}")
-        if origin.kind in FILE_KINDS and not Path(origin.location).exists():
-            ended.warnings[-1] += " If it has moved, relink it in Sessions."
-        return ended
-    stream.resume(seen, log.cursors())
-    return stream
-
-
 def _program_session(workspace: Workspace, origin: SourceSpec) -> int | None:
-    """Earlier versions made a session for each order of features, so the same order goes first."""
+    """Of several with one name and the same features, one that has their order goes first."""
     named = {
-        record.id: _origin(record)
-        for record in _newest_first(workspace)
-        if _is_on(workspace, record, replace(origin, features=_origin(record).features))
+        record.id: record.source.origin
+        for record in reversed(list_verifications(workspace))
+        if _is_on(workspace, record, replace(origin, features=record.source.origin.features))
     }
     if not named:
         return None
@@ -85,20 +55,54 @@ def _program_session(workspace: Workspace, origin: SourceSpec) -> int | None:
     )
 
 
-def _is_on(workspace: Workspace, record: SessionRecord, origin: SourceSpec) -> bool:
-    if digest := record.source.get(ORIGIN_DIGEST):
+def _is_on(workspace: Workspace, record: VerificationRecord, origin: SourceSpec) -> bool:
+    if digest := record.source.origin_digest:
         return bool(digest == origin_digest(workspace, origin))
-    held = _origin(record)
-    if origin.people_of in (WHICHEVER_FITS, record.id, record.roster):
+    held = record.source.origin
+    if origin.people_of in (WHICHEVER_FITS, record.id, record.gallery_id):
         # A feed that is given with no enrolment goes on, however its people were enrolled.
         held = replace(held, enrolment=None, people_of=origin.people_of)
     return held.tidied() == origin.tidied()
 
 
-def _newest_first(workspace: Workspace) -> list[SessionRecord]:
-    records = reversed(list_sessions(workspace))
-    return [record for record in records if record.kind == SessionKind.VERIFY]
+def gallery_for(workspace: Workspace, origin: SourceSpec, settings: Settings) -> GalleryRecord:
+    """Of several that fit the samples, none is picked silently."""
+    galleries = enrolled_galleries(workspace)
+    if origin.people_of != WHICHEVER_FITS:
+        named = get_verification(workspace, origin.people_of or 0, deleted_too=True)
+        if not (galleries := [each for each in galleries if each.id == named.gallery_id]):
+            raise NotFound(f"Session {named.id} has nobody enrolled.")
+    if not galleries:
+        raise NotFound(f"Nobody is enrolled in {workspace.path} yet, so give an enrolment too.")
+    lacking = _lacking(origin, galleries)
+    if not (fitting := [each for each in galleries if not lacking[each.id]]):
+        nearest = min(lacking, key=lambda at: len(lacking[at]))
+        raise ArgumentError(
+            f"{origin.title} does not have the features of anyone enrolled. The nearest are the "
+            f"people of session {nearest}, from whom it differs in {listed(lacking[nearest])}."
+        )
+    fitting = [each for each in fitting if same_method(each, settings)] or fitting
+    if len(fitting) > 1:
+        titles = list_galleries(workspace)
+        sessions = ", ".join(f"{each.id} ({titles[each.id].title})" for each in fitting)
+        raise ArgumentError(
+            f"The people of several sessions fit {origin.title}: {sessions}. "
+            "Choose one with --people-of N, or people_of."
+        )
+    return fitting[0]
 
 
-def _origin(record: SessionRecord) -> SourceSpec:
-    return SourceSpec.from_dict(record.source["origin"])
+def same_method(gallery: GalleryRecord, settings: Settings) -> bool:
+    return all(getattr(gallery.settings, name) == getattr(settings, name) for name in _METHOD)
+
+
+def _lacking(origin: SourceSpec, galleries: list[GalleryRecord]) -> dict[int, list[str]]:
+    """For each gallery, the features in which the origin does not fit it."""
+    if origin.handed_in:
+        ours = set(map(tidy_name, handed_in_features(origin)))
+        return {r.id: sorted(ours ^ set(map(tidy_name, r.features))) for r in galleries}
+    tables = [layout.table for layout in first_of_stream(origin)]
+    return {
+        each.id: [name for name in each.features for t in tables if t.column(name) is None]
+        for each in galleries
+    }

@@ -1,4 +1,4 @@
-"""The people who share one kind of sample and one set of models, by name and by number."""
+"""A gallery's people, by name and by number."""
 
 from rlgui.names import tidy_name
 from rlgui.store.desk.directory import Directory, Entry
@@ -8,7 +8,7 @@ from rlgui.store.workspace import Workspace
 
 
 class Members:
-    """It is known by the session that began it, and also holds names that were only claimed."""
+    """It also holds the names that were only claimed."""
 
     def __init__(self, workspace: Workspace, journal: VerificationJournal) -> None:
         self._workspace, self._journal, self.id = workspace, journal, journal.session_id
@@ -16,7 +16,6 @@ class Members:
         self.read()
 
     def read(self) -> None:
-        """The journal must be flushed."""
         self._ids = people.ids_by_name(self._workspace, self.id)
         self.names = people.names_by_id(self._workspace, self.id)
         self.suspended = people.suspended(self._workspace, self.id)
@@ -51,7 +50,6 @@ class Members:
         if (number := self.find(name)) is None or entry.id in self._of_entry:
             self._add(name, entry)
         else:
-            self._journal.flush()
             self._directory.take_over(entry.id, [number])
             self._only_claimed.remove(number)
             self._note(name, number, entry)

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 
 from rlgui.arrays import State
+from rlgui.protocol.controls import Controls
 from rlgui.protocol.verify.episodes import Course, Verdict
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.verify.default.verifier import DefaultVerifier
 from rlgui.verify.gate import Gate
-from rlgui.verify.outcomes import Assessment, Claim
+from rlgui.verify.outcomes import Answered, Assessment, Claim
 from rlgui.verify.profiles import new_verifier
 from rlgui.verify.verifier import BaseVerifier
 
@@ -53,6 +55,13 @@ class Rules:
     strictness: float
     copies: Copies
 
+    def adjust(self, changes: Controls) -> None:
+        if changes.budget is not None:
+            self.gate.budget = changes.budget
+        if changes.strictness is not None:
+            self.strictness = changes.strictness
+        self.copies = changes.copies or self.copies
+
     def state(self) -> State:
         return {"gate": self.gate.state(), "strictness": self.strictness, "copies": self.copies}
 
@@ -62,7 +71,7 @@ class Rules:
 
 
 class Pipelines:
-    """One roster's verifier, with the rules of each session that shares it."""
+    """One gallery's verifier, with the rules of each session that shares it."""
 
     def __init__(self, verifier: BaseVerifier, settings_of: Callable[[int], Settings]) -> None:
         self.verifier, self._settings_of = verifier, settings_of
@@ -96,3 +105,12 @@ class Pipelines:
 
 def _gate(settings: Settings) -> Gate:
     return Gate(settings.budget, settings.whole_default, settings.constants)
+
+
+def warm_up(device: torch.device) -> None:
+    """Loads and compiles what a first claim and a first answer would otherwise wait for."""
+    rows = np.random.default_rng(0).normal(size=(21, 4))
+    models = Pipeline.new(4, Settings(trees=2), device)
+    list(models.verifier.enrol({0: rows[1:]}))
+    found, _, _ = models.check_in(Course(limit=1), Claim(0, rows[0], time=1.0), 1)
+    models.verifier.learn(Answered(found.claim, genuine=True))

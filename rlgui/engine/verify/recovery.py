@@ -1,11 +1,11 @@
-"""Rebuilds a roster's models from a checkpoint or a snapshot, and the log after it.
+"""Rebuilds a gallery's models from a checkpoint or a snapshot, and the log after it.
 
 Resuming, undoing, erasing, upgrading and recovering from a crash are all this one mechanism.
 """
 
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
@@ -14,21 +14,16 @@ from rlgui.engine.verify.pipeline import Pipelines
 from rlgui.errors import WorkspaceError
 from rlgui.jobs import Job, Progress
 from rlgui.names import counted
-from rlgui.protocol.records import EventKind, SessionRecord
+from rlgui.notices import Warn
+from rlgui.protocol.controls import Controls
+from rlgui.protocol.records import EventKind
+from rlgui.protocol.sessions import GalleryRecord
 from rlgui.protocol.verify.settings import MODEL_VERSION, Settings
 from rlgui.store.checkpoints import Checkpoints
 from rlgui.store.journal import Journal
-from rlgui.store.sessions import get_session
+from rlgui.store.sessions import get_verification
 from rlgui.store.verify import snapshots
-from rlgui.store.verify.history import (
-    BudgetSet,
-    CopiesSet,
-    Enrolled,
-    History,
-    Scored,
-    Step,
-    StrictnessSet,
-)
+from rlgui.store.verify.history import Enrolled, History, Scored, Step
 from rlgui.store.verify.saved_models import latest_checkpoint
 from rlgui.store.workspace import Workspace
 from rlgui.verify.outcomes import Answered
@@ -44,16 +39,11 @@ _REDO_TO_SAVE_RATIO = 15
 
 
 class Recovery:
-    def __init__(
-        self, workspace: Workspace, journals: Mapping[int, Journal], roster: SessionRecord
-    ) -> None:
-        """`journals` holds that of each session that writes to the roster, now or later."""
-        self._workspace, self._journals, self._roster = workspace, journals, roster
-        self._checkpoints = Checkpoints(workspace.models_folder(roster.id))
-        self.warnings = self._checkpoints.warnings
-        self._width = len(roster.source["features"])
-        self._history = History(workspace, roster.id, self._width)
-        self._settings = Settings.from_dict(roster.settings)
+    def __init__(self, workspace: Workspace, gallery: GalleryRecord, warn: Warn) -> None:
+        self._workspace, self._gallery, self._warn = workspace, gallery, warn
+        self._checkpoints = Checkpoints(workspace.models_folder(gallery.id), warn)
+        self._history = History(workspace, gallery)
+        self.worked_at = -math.inf
         self._save_seconds = 0.0
         self.unsaved_seconds = 0.0
         self.redo_seconds: float | None = None  # in place of the usual
@@ -62,7 +52,7 @@ class Recovery:
     @contextmanager
     def working(self) -> Iterator[None]:
         """Wraps work on the models, to count what a rebuild would have to redo."""
-        start = time.perf_counter()
+        self.worked_at, start = time.monotonic(), time.perf_counter()
         yield
         self.unsaved_seconds += time.perf_counter() - start
 
@@ -73,21 +63,17 @@ class Recovery:
 
     def new(self, device: torch.device) -> Pipelines:
         def settings_of(session_id: int) -> Settings:
-            return Settings.from_dict(get_session(self._workspace, session_id, True).settings)
+            return get_verification(self._workspace, session_id, deleted_too=True).settings
 
-        return Pipelines(new_verifier(self._width, self._settings, device), settings_of)
-
-    def flush(self) -> None:
-        for journal in self._journals.values():
-            journal.flush()
+        verifier = new_verifier(len(self._gallery.features), self._gallery.settings, device)
+        return Pipelines(verifier, settings_of)
 
     def save(self, models: Pipelines, position: int | None = None) -> None:
         """Commits the log first. Without `position`, the models have taken in all of it."""
-        self.flush()
         self._workspace.commit()
         start = time.perf_counter()
         last = self._history.span()[1]
-        models.rules(self._roster.id)
+        models.rules(self._gallery.id)
         state = models.state()
         self.unsaved_seconds = 0.0  # first, so that a full disk is not tried again at once
         self._checkpoints.save(position or last, last, state)
@@ -99,17 +85,15 @@ class Recovery:
     ) -> Job[Pipelines]:
         """It takes in what is logged while it runs. `without` is an answer about to be undone."""
         yield Progress(task, 0)
-        self.flush()
         first, last = self._history.span()
         upgraded_at = self._upgraded_at()
         models = self.new(device)
-        loaded = latest_checkpoint(self._checkpoints, self._history, self._roster, without)
-        loaded = loaded or snapshots.load(self._workspace, self._roster.id, self._history, without)
+        loaded = latest_checkpoint(self._checkpoints, self._history, self._gallery, without)
+        loaded = loaded or snapshots.load(self._workspace, self._gallery.id, self._history, without)
         self.unsaved_seconds, began = 0.0, time.perf_counter()
         for _ in models.restore(loaded.state) if loaded else ():
             self.unsaved_seconds += time.perf_counter() - began
             yield Progress(task, 0)
-            self.flush()
             began = time.perf_counter()
         start, relearned = loaded.position if loaded else first - 1, 0
         began = time.perf_counter()
@@ -117,7 +101,6 @@ class Recovery:
             for _ in _redo(models, session_id, step) if event != without else ():
                 self.unsaved_seconds += time.perf_counter() - began
                 yield Progress(task, min((event - start) / max(last - start, 1), 1))
-                self.flush()
                 began = time.perf_counter()
             relearned += event < upgraded_at and _teaches(step)
             # Not before the upgrade or the undo is in the log, or a crash would make it a lie.
@@ -138,16 +121,16 @@ class Recovery:
 
     def _upgraded_at(self) -> float:
         """Events before this one were learned by an older method. Infinite until the upgrade."""
-        versions = [(0, self._settings.model_version), *self._history.upgrades()]
+        versions = [(0, self._gallery.settings.model_version), *self._history.upgrades()]
         if any(version > MODEL_VERSION for _, version in versions):
             cause = "was saved by a newer rlgui. Upgrade to open it."
-            raise WorkspaceError(f"Session {self._roster.id} {cause}")
+            raise WorkspaceError(f"Session {self._gallery.id} {cause}")
         return next((event for event, version in versions if version == MODEL_VERSION), math.inf)
 
     def _tell_of_upgrade(self, migrated: bool, relearned: int) -> None:
         detail = {"version": MODEL_VERSION, "migrated": migrated, "relearned": relearned}
-        self._journals[self._roster.id].event(EventKind.UPGRADE, **detail)
-        told = [f"Session {self._roster.id} began in an earlier rlgui."]
+        Journal(self._workspace, self._gallery.id).event(EventKind.UPGRADE, **detail)
+        told = [f"Session {self._gallery.id} began in an earlier rlgui."]
         if migrated:
             told.append("Its saved models were carried over, with what they had learned.")
         if relearned:
@@ -156,7 +139,7 @@ class Recovery:
                 "today's method."
             )
         told.append("Scores may differ from now on. Logged decisions stay as they were.")
-        self.warnings.append(" ".join(told))
+        self._warn(" ".join(told))
 
     def _prune(self) -> None:
         """Keep the newest, and those from which the last answer and the last few can be undone."""
@@ -194,10 +177,6 @@ def _redo(shared: Pipelines, session_id: int, step: Step) -> Iterator[object]:
                 models.gate.record(uncertainty, asked)
         case Answered(claim) if claim.person in verifier.records:
             verifier.learn(step)
-        case StrictnessSet(strictness):
-            shared.rules(session_id).strictness = strictness
-        case CopiesSet(copies):
-            shared.rules(session_id).copies = copies
-        case BudgetSet(budget):
-            models.gate.budget = budget
+        case Controls():
+            shared.rules(session_id).adjust(step)
     yield None

@@ -1,47 +1,62 @@
 """One verification session: its samples and answers, in the models and in the log."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, replace
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime
 from operator import add
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlgui.engine.pacing import Pacer
+from rlgui.engine.session import IDLE_SECONDS, Rows, Session
+from rlgui.engine.tasks import SLICE_SECONDS
 from rlgui.engine.verify.advisories import Advisories
 from rlgui.engine.verify.alerts import Alerts
 from rlgui.engine.verify.episodes import Episodes
 from rlgui.engine.verify.gallery import Gallery
-from rlgui.engine.verify.holds import HoldRule
 from rlgui.engine.verify.open_prompts import OpenPrompts
 from rlgui.engine.verify.pipeline import Pipeline
+from rlgui.engine.verify.simulated_operator import SimulatedOperator
 from rlgui.errors import ArgumentError, Conflict, RlguiError
+from rlgui.inputs.samples.opening import resumed_stream
 from rlgui.inputs.samples.stream import Sample, Stream
-from rlgui.jobs import Job
-from rlgui.protocol.controls import Deadline
+from rlgui.jobs import Job, Progress, Waiting
+from rlgui.protocol.controls import DEFAULT_HOLD, Controls, Deadline, EpisodeRule, Hold
+from rlgui.protocol.events import AnswerChanged, Status, StreamState
+from rlgui.protocol.message import MOST_ID
 from rlgui.protocol.records import (
+    DEADLINE_OPERATOR,
+    SIMULATED_OPERATOR,
+    SUSPENSION_OPERATOR,
     UNSCORED,
     Answer,
     Decision,
     EventKind,
     Given,
     SampleRecord,
-    SessionRecord,
     Tally,
     final_decision,
 )
 from rlgui.protocol.requests.claims import MOST_CONTEXT
+from rlgui.protocol.requests.consoles import Finished, SetPace
+from rlgui.protocol.sessions import VerificationRecord
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import BARRED, Alarm, Flag
-from rlgui.protocol.verify.settings import Copies, Settings
-from rlgui.store.sessions import get_session
+from rlgui.store.sessions import get_verification, read_controls
+from rlgui.store.summaries import summarise
+from rlgui.store.verify.export import decision_row
+from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 from rlgui.verify.gaps import Gaps
 from rlgui.verify.outcomes import Answered, Assessment, Claim
 from rlgui.verify.stopping.agent import refuse
 
-_FLUSH_EVERY = 500
+_POLL_SECONDS, _UNATTENDED_REDO_SECONDS = 0.01, 15.0
+_PAGE = 500
 
 
 class ScoredSample(NamedTuple):
@@ -64,64 +79,200 @@ class _Decided(NamedTuple):
     course: Course | None = None
 
 
-class VerificationSession:
-    """After a WorkspaceError, drop it with its models and resume again."""
+class VerificationSession(Session):
+    """It checks the claims of a stream or of doors against one gallery, and takes the answers."""
 
-    tally: Tally
-    waiting: OpenPrompts
+    record: VerificationRecord
 
     def __init__(
         self,
         workspace: Workspace,
-        record: SessionRecord,
-        shared: Gallery,
+        record: VerificationRecord,
+        gallery: Gallery,
         stream: Stream | None = None,
     ) -> None:
-        self.workspace, self.record, self.shared = workspace, record, shared
-        self.roster, self.stream = shared.roster, stream or Stream()
-        self.settings = Settings.from_dict(record.settings)
-        self.features: tuple[str, ...] = tuple(record.source["features"])
-        self.log = SampleLog(workspace, record.id)
-        self._journal = shared.journal(record.id)
-        self.deadline = Deadline(**self.log.last_set(EventKind.DEADLINE))
-        self.alerts = Alerts(workspace, self._journal)
-        self.hold_rule = HoldRule(workspace, record, self._journal)
-        self.episodes = Episodes(workspace, self._journal)
-        self._advisories = Advisories(self.features)
+        super().__init__(workspace, record)
+        self.gallery, self.members, self.settings = gallery, gallery.members, record.settings
+        self.features, origin = gallery.record.features, record.source.origin
+        self.is_programs = origin.kind == "program"
+        self.log, self._journal = (
+            SampleLog(workspace, record.id),
+            VerificationJournal(workspace, record.id),
+        )
+        self.alerts, self._episodes = (
+            Alerts(workspace, self._journal),
+            Episodes(workspace, record.id),
+        )
+        self._waiting = OpenPrompts(
+            lambda: self.alerts.people, lambda item: datetime.fromisoformat(self.log.get(item).at)
+        )
+        self._advisories = Advisories(self.features, self.warn)
+        self.stream, self._pacer = stream or Stream(), Pacer()
+        self.stream.warnings.pass_to(self.warn)
+        self.step_once = False  # it is to check one sample, though it is paused
+        self._pause_on_prompt = self._starved = False
+        self._operator: SimulatedOperator[str] | None = None
+        self._newest = self.log.last_before(MOST_ID)
+        self._latest_scored: int | None = None
         self.read_again()
 
     @property
     def models(self) -> Pipeline:
-        return self.shared.pipelines.of(self.record.id)
+        return self.gallery.pipelines.of(self.record.id)
 
-    def read_again(self) -> None:
-        """After the log was changed from outside."""
-        self._journal.flush()
-        self.record = get_session(self.workspace, self.record.id)
-        self.origin = SourceSpec.from_dict(self.record.source["origin"])
+    @property
+    def waiting(self) -> OpenPrompts:
+        return self._waiting
+
+    @property
+    def follows(self) -> bool:
+        return self.record.source.origin.follow
+
+    @property
+    def progress(self) -> Progress | None:
+        return self.gallery.rebuilding
+
+    @property
+    def usable(self) -> bool:
+        return self.gallery.usable
+
+    @property
+    def running(self) -> bool:
+        if self.record.source.origin.handed_in:
+            return bool(self.deadline.seconds and self.waiting)
+        return super().running
+
+    def read_again(self, forgetting: bool = False) -> None:
+        self.record = get_verification(self.workspace, self.record.id)
         self.tally = self.log.tally()
-        self.waiting = OpenPrompts(self.log.waiting(), lambda: self.alerts.people)
+        self.waiting.load(self.log.waiting())
         self.alerts.read()
-        self.episodes.read()
+        self._episodes.read()
         self._gaps: Gaps | None = None
+        self._take_up(read_controls(self.workspace, self.record.id))
+        if forgetting:
+            self._latest_scored = None
+            self.workspace.notices.forget(self.record.id, self.record.gallery_id)
+        self._refuse_suspended()
 
-    def take_warnings(self) -> list[str]:
-        warnings, self.stream.warnings = self.stream.warnings, []
-        return self.shared.take_warnings() + warnings + self._advisories.take()
+    def adjust(self, changes: Controls) -> None:
+        changes.refuse_unsuited(self.settings)
+        if (chosen := replace(changes, effort=None).over(self._chosen)) != self._chosen:
+            self._journal.controls(changes)
+            self.gallery.pipelines.rules(self.record.id).adjust(changes)
+            self._take_up(chosen)
+
+    def _take_up(self, chosen: Controls) -> None:
+        source = self.record.source
+        # A finished file with no times measures the matcher, and is no run of tries.
+        measures = source.total is not None and not source.timed
+        self.hold_rule = chosen.hold or (
+            Hold() if measures or self.settings.identify else DEFAULT_HOLD
+        )
+        self.deadline, self.episode_rule = (
+            chosen.deadline or Deadline(),
+            chosen.episodes or EpisodeRule(),
+        )
+        self._chosen = chosen
+
+    def status(self) -> Status:
+        models = self.models
+        return Status(
+            self.tally,
+            self._stream_state(),
+            self.record.source.total,
+            updates=models.verifier.learner.updates,
+            device=models.verifier.learner.device.type,
+            budget=models.gate.budget,
+            strictness=models.verifier.strictness,
+            revision=self._newest,
+            latest_scored=self._latest_scored,
+            per_second=round(self._pacer.measured(), 1),
+        )
+
+    def rows(self) -> Iterator[Rows]:
+        after = 0
+        while True:
+            samples = self.log.oldest(_PAGE, after)
+            after = samples[-1].id if samples else after
+            yield [list(decision_row(sample, self.settings.identify)) for sample in samples]
+
+    def finished(self) -> Finished:
+        self._advisories.sum_up()
+        return Finished(summarise(self.workspace, self.record), self.status())
+
+    def resume_stream(self, origin: SourceSpec | None = None) -> Job[None]:
+        self.stream = yield from resumed_stream(
+            self.record, self.tally.seen, self.log.cursors(), origin
+        )
+        self.stream.warnings.pass_to(self.warn)
+
+    def simulate_operator(self, error_rate: float | None, seed: int) -> None:
+        self._operator = None if error_rate is None else SimulatedOperator(error_rate, seed)
+
+    def set_pace(self, pace: SetPace, watched: bool) -> None:
+        self._pacer.per_second, self._pause_on_prompt = pace.per_second, pace.pause_on_prompt
+        # With no undo to come, checkpoints serve only a restart, and can be rare.
+        self.gallery.recovery.redo_seconds = None if watched else _UNATTENDED_REDO_SECONDS
+
+    def work(self, interrupted: Callable[[], bool]) -> float:
+        if not self.usable:
+            return IDLE_SECONDS
+        end, self._starved = time.monotonic() + SLICE_SECONDS, False
+        self._refuse_suspended()
+        while self.deadline.seconds and (item := self.waiting.first_overdue(self.deadline)):
+            self._let_lapse(item, DEADLINE_OPERATOR, self.deadline.then == "reject")
+            if time.monotonic() >= end:
+                break
+        while not (seconds := self._seconds_to_sample()):
+            # With no claim to go by, the old models could put a sample down to someone erased.
+            held = self.gallery.tainted and self.settings.identify
+            self.step_once, self._starved = False, held or self.step() is None
+            if time.monotonic() >= end or interrupted():
+                break
+        return seconds
+
+    def _stream_state(self) -> StreamState:
+        if self.stream.ended:
+            return "ended"
+        if not self.playing:
+            return "paused"
+        return "held" if self._pause_on_prompt and self.waiting else "playing"
+
+    def _seconds_to_sample(self) -> float:
+        if self.step_once:
+            return 0
+        if self._stream_state() != "playing" or self.record.source.origin.handed_in:
+            return IDLE_SECONDS
+        if self.record.source.total is None:  # a live source sets its own pace
+            return _POLL_SECONDS if self._starved else 0
+        # A rebuild might never catch up with a file.
+        return IDLE_SECONDS if self.progress else max(self._pacer.seconds_to_next(), 0)
 
     def step(self) -> ScoredSample | None:
-        """Check the stream's next row, if it has one ready."""
+        """Checks the stream's next row, if it has one ready."""
         if (arrival := self.stream.poll()) is None:
             return None
         if arrival.cursor:
             self._describe_feed()
-        self.stream.warnings += arrival.warnings
-        return self.check(arrival)
+        scored = self.check(arrival)
+        self._advisories.streamed(scored.arrival, scored.decision, scored.flag)
+        if scored.asked and self._operator and arrival.truth and scored.person is not None:
+            answer, named = Answer.NO, None
+            if self.settings.identify:
+                proposed = self.members.names.get(scored.person, "")
+                named = self._operator.names(proposed, arrival.truth, self.gallery.enrolled_names)
+            elif self._operator.confirms(arrival.claimed, arrival.truth):
+                answer = Answer.YES
+            self.answer_at_once(scored, answer, SIMULATED_OPERATOR, named)
+        return scored
 
     def check(self, arrival: Sample) -> ScoredSample:
         """Score a sample, and only then learn from it."""
         claimed, truth = self._person(arrival.claimed), self._person(arrival.truth)
-        arrival = self._completed(arrival)._replace(episode=self.episodes.key_of(arrival))
+        arrival = self._completed(arrival)._replace(
+            episode=self._episodes.key_of(arrival, self.episode_rule)
+        )
         sample_id = self._journal.event(EventKind.SAMPLE)
         decision, assessment, asked, course = self._decide(claimed, arrival, sample_id)
         if decision == Decision.UNUSED:
@@ -149,12 +300,13 @@ class VerificationSession:
             if decision != Decision.ACCEPT:
                 self._count_reject(assessment.person, sample_id)
             elif not asked:
-                self.shared.holds.note_accept(assessment.person)
-        if self._journal.backlog >= _FLUSH_EVERY:
-            self._journal.flush()
+                self.gallery.holds.note_accept(assessment.person)
+        self._newest = sample_id
+        self._pacer.passed()
         scored = ScoredSample(sample_id, arrival, decision, asked, person, course=course)
         if not assessment:
             return scored
+        self._latest_scored = sample_id
         score = None if decision == Decision.UNSURE else assessment.score
         return scored._replace(
             flag=assessment.flag,
@@ -165,22 +317,26 @@ class VerificationSession:
 
     def _completed(self, arrival: Sample) -> Sample:
         """A stream may have missing cells if its enrolment had."""
-        people = self.shared.enrolled
-        if arrival.partial is None or not self.record.source.get("gaps") or not people:
+        people = self.gallery.enrolled
+        if arrival.partial is None or not self.gallery.record.gaps or not people:
             return arrival
-        self._gaps = self._gaps or Gaps(map(self.shared.remembered, people))
+        self._gaps = self._gaps or Gaps(map(self.gallery.remembered, people))
         return arrival._replace(values=self._gaps.fill(arrival.partial), problem=None)
 
     def _decide(self, claimed: int | None, arrival: Sample, sample_id: int) -> _Decided:
-        enrolled, values, key = self.shared.enrolled, arrival.values, arrival.episode
+        enrolled, values, key = self.gallery.enrolled, arrival.values, arrival.episode
         if values is None:
             return _Decided(Decision.INVALID)
         if not (enrolled if claimed is None else claimed in enrolled):
             return _Decided(Decision.NOT_ENROLLED)
         models, person, course = self.models, claimed, None
-        if key and claimed is not None and not (course := self.episodes.so_far(claimed, key)):
+        if (
+            key
+            and claimed is not None
+            and not (course := self._episodes.so_far(claimed, key, self.episode_rule))
+        ):
             return _Decided(Decision.UNUSED)
-        if person is None and self.roster.suspended:
+        if person is None and self.members.suspended:
             person = self._suspended_candidate(models.verifier.identify(values))
         missing = 0.0 if arrival.partial is None else float(np.isnan(arrival.partial).mean())
         claim = Claim(claimed, values, sample_id, self._time_of(claimed, arrival), missing)
@@ -190,16 +346,15 @@ class VerificationSession:
             course = course and refuse(course, arrival.row, sample_id)
         else:
             if course and claimed is not None and claim.time is not None and not course.looks:
-                self.shared.recovery.flush()
-                course = course._replace(failures=self.shared.holds.failures(claimed, claim.time))
-            with self.shared.recovery.working():
+                course = course._replace(failures=self.gallery.holds.failures(claimed, claim.time))
+            with self.gallery.recovery.working():
                 if course:
                     found, asked, course = models.check_in(course, claim, arrival.row)
                 else:
                     found, asked = models.check(claim)
             self._advisories.scored(values, models.verifier.ranges)
         if course and key:
-            self.episodes.note(found.person, key, course)
+            self._episodes.note(found.person, key, course)
             return _Decided(Decision(course.verdict.label), found, asked, course)
         return _Decided(Decision.ACCEPT if found.accepted else Decision.REJECT, found, asked)
 
@@ -207,54 +362,73 @@ class VerificationSession:
         """Someone who is suspended must not get in under the name of whoever is like them."""
         plausible = [candidates[0], *(each for each in candidates if each.accepted)]
         return next(
-            (each.person for each in plausible if each.person in self.roster.suspended), None
+            (each.person for each in plausible if each.person in self.members.suspended), None
         )
 
     def _time_of(self, claimed: int | None, arrival: Sample) -> float | None:
         """None where nothing is to rest on a name's earlier failures."""
-        if claimed is None or not self.hold_rule.hold.rejects:
+        if claimed is None or not self.hold_rule.rejects:
             return None
-        return self.shared.holds.clock(claimed, arrival.time)
+        return self.gallery.holds.clock(claimed, arrival.time)
 
     def _barred(self, person: int, time: float | None) -> Flag | None:
-        if person in self.roster.suspended:
+        if person in self.members.suspended:
             return Flag.SUSPENDED
-        held = time is not None and self.shared.holds.holds(person, time, self._journal)
+        held = time is not None and self.gallery.holds.holds(person, time, self._journal)
         return Flag.HELD if held else None
 
     def barred_now(self, person: int) -> Flag | None:
         """As operators are shown it."""
-        if person in self.roster.suspended:
+        if person in self.members.suspended:
             return Flag.SUSPENDED
-        return Flag.HELD if self.shared.holds.lasts(person) else None
+        return Flag.HELD if self.gallery.holds.lasts(person) else None
 
     def _count_reject(self, person: int, sample_id: int) -> None:
-        if not (rule := self.hold_rule.hold).rejects:
+        if not (rule := self.hold_rule).rejects:
             return
-        self.shared.recovery.flush()
-        max_samples = self.episodes.rule.max_samples
-        if self.shared.holds.count_reject(person, rule, max_samples, self._journal):
+        max_samples = self.episode_rule.max_samples
+        if self.gallery.holds.count_reject(person, rule, max_samples, self._journal):
             self._alarm(person, Alarm.HELD, sample_id)
 
     def _alarm(self, person: int, alarm: Alarm, sample_id: int) -> None:
         opened = self.alerts.alarm(person, alarm, sample_id)
         if self._advisories.due((person, alarm)) or opened:
-            self._advisories.alarm(self.roster.names[person], alarm, self.sample(sample_id).place)
+            self._advisories.alarm(self.members.names[person], alarm, self.log.get(sample_id).place)
 
-    def sample(self, sample_id: int) -> SampleRecord:
-        self._journal.flush()
-        return self.log.get(sample_id)
+    def allow_context(self, names: Iterable[str], sender: str) -> None:
+        """Each becomes a column of the export. No sender can use up another's allowance."""
+        source = self.record.source
+        if new := [name for name in names if name not in source.context]:
+            whose = self.workspace.digest(sender)[:16]
+            count = source.context_counts.get(whose, 0) + sum(name != "time" for name in new)
+            if count > MOST_CONTEXT:
+                raise ArgumentError(
+                    f"A token may bring {MOST_CONTEXT} names of context to a session."
+                )
+            counts = source.context_counts | {whose: count}
+            self._revise(
+                source=replace(source, context=(*source.context, *new), context_counts=counts)
+            )
 
-    def sent_as(self, source: str, key: str) -> int | None:
-        return self._journal.unwritten_claim(source, key) or self.log.sent_as(source, key)
+    def wait_for(self, claim: int, seconds: float) -> Job[None]:
+        """Ends when the claim's prompt is closed, or the time is up."""
+        end = time.monotonic() + seconds
+        self.waiting.awaited[claim] += 1
+        try:
+            while claim in self.waiting and time.monotonic() < end and not self.dropped:
+                yield Waiting("")
+        finally:
+            self.waiting.awaited[claim] -= 1
+            if not self.waiting.awaited[claim]:
+                del self.waiting.awaited[claim]
 
-    def allow_context(self, names: Iterable[str]) -> None:
-        """Each becomes a column of the export."""
-        known = self.record.source["context"]
-        if new := [name for name in names if name not in known]:
-            if len(known) + len(new) > MOST_CONTEXT:
-                raise ArgumentError(f"A session takes at most {MOST_CONTEXT} names of context.")
-            self._revise(source=self.record.source | {"context": known + new})
+    def announce(self, sample_id: int, console: str | None = None) -> None:
+        """Tells the watchers of an answer, or of its undoing, that `console` made."""
+        self.has_news, self._latest_scored = True, self._latest_scored or sample_id
+        for watcher in self.watchers:
+            sample, mine = self.log.get(sample_id), watcher.id == console
+            update = self.log.update_by(sample.answer_id) if mine and sample.answer_id else None
+            watcher.emit(AnswerChanged(sample, update, mine))
 
     def answer(
         self,
@@ -262,31 +436,34 @@ class VerificationSession:
         answer: Answer,
         operator: str,
         named: str | None = None,
-        insist: bool = True,
+        replacing: bool = True,
     ) -> Job[None]:
         """Learn from an answer, and put it on disk. An earlier one is taken back first.
 
         With a No, `named` is who it was instead. If they are new, the sample enrols them.
-        With `insist`, repeating an answer that was marked for a second look confirms it.
+        Only with `replacing` does another operator's answer give way, and does repeating one that
+        was marked for a second look confirm it.
         """
-        sample = self.sample(sample_id)
+        sample = self.log.get(sample_id)
+        if sample.operator not in (None, operator) and not replacing:
+            raise Conflict(f"'{sample.operator}' has answered this claim already.")
         person = sample.claimed_id
         # A prompt can outlive its person, if the answer that enrolled them is undone.
-        possible = answer == Answer.SKIP or person in self.shared.enrolled
+        possible = answer == Answer.SKIP or person in self.gallery.enrolled
         if not sample.answerable or person is None or not possible:
             raise RlguiError(
                 "This sample was not scored, or has been erased, so it takes no answer."
             )
-        lets_in = self.roster.find(named) == person if named else answer == Answer.YES
-        if lets_in and (sample.flag == Flag.SUSPENDED or person in self.roster.suspended):
+        lets_in = self.members.find(named) == person if named else answer == Answer.YES
+        if lets_in and (sample.flag == Flag.SUSPENDED or person in self.members.suspended):
             raise Conflict(
                 f"A suspension of '{sample.claimed}' keeps this claim from being let in."
             )
-        if sample.flag and named and not self.shared.is_enrolled(named):
+        if sample.flag and named and not self.gallery.is_enrolled(named):
             raise RlguiError(f"Nobody can be enrolled on this sample. It is {sample.flag.note}.")
         given = self._given(person, answer, operator, named)
         same = (sample.answer, sample.named, sample.operator) == (answer, named, operator)
-        if same and not (sample.suspicious and insist):
+        if same and not (sample.suspicious and replacing):
             return
         if sample.answer is not None:
             given = given._replace(second_look=sample.answer != Answer.SKIP)
@@ -295,7 +472,7 @@ class VerificationSession:
         claim, course = self.log.claim(sample_id), self.log.course(sample_id)
         answered = Answered.of(claim, given, sample.asked, sample.decision, sample.flag, course)
         self._learn(person, sample.decision, answered, given)
-        self._journal.commit()
+        self.workspace.commit()
 
     def answer_at_once(
         self, checked: ScoredSample, answer: Answer, operator: str, named: str | None = None
@@ -307,91 +484,76 @@ class VerificationSession:
         answered = Answered.of(claim, given, True, decision, checked.flag, checked.course)
         self._learn(person, decision, answered, given)
 
-    def let_lapse(self, sample_id: int, operator: str, refuses: bool) -> None:
+    def _refuse_suspended(self) -> None:
+        for person in self.members.suspended if self.usable else ():
+            for item in list(self.waiting.about(person)):
+                self._let_lapse(
+                    item, SUSPENSION_OPERATOR, self.waiting.is_at_the_door(item, self.deadline)
+                )
+
+    def _let_lapse(self, sample_id: int, operator: str, refuses: bool) -> None:
         """Close a prompt that got no answer. It teaches nothing."""
         person, given = self.waiting.oldest_first[sample_id], Given(Answer.SKIP, operator)
-        decision = self.sample(sample_id).decision
+        decision = self.log.get(sample_id).decision
         self._journal.answer(sample_id, decision, given._replace(refuses=refuses), None)
         self.waiting.discard(sample_id)
         self._count(Tally(waiting=-1))
         if refuses:
             self._count_reject(person, sample_id)
-        self._journal.commit()
+        self.workspace.commit()
+        self.announce(sample_id)
 
     def _given(self, person: int, answer: Answer, operator: str, named: str | None) -> Given:
         if named is None:
             return Given(answer, operator)
         if not named:
             raise RlguiError("A name cannot be empty.")
-        self.shared.make_room_for(not self.shared.is_enrolled(named))
-        other = self.roster.id_of(named)
+        self.gallery.make_room_for(not self.gallery.is_enrolled(named))
+        other = self.members.id_of(named)
         return Given(Answer.YES, operator) if other == person else Given(Answer.NO, operator, other)
 
     def _learn(self, person: int, decision: Decision, answered: Answered, given: Given) -> None:
-        lesson, sample_id, verifier = None, answered.claim.sample, self.models.verifier
+        report, sample_id, verifier = None, answered.claim.sample, self.models.verifier
         if given.answer != Answer.SKIP:
-            with self.shared.recovery.working():
-                lesson = verifier.learn(answered)
+            with self.gallery.recovery.working():
+                report = verifier.learn(answered)
             self._advisories.answered(given.operator, verifier.reliability)
-        self._journal.answer(sample_id, decision, given, lesson)
+        self._journal.answer(sample_id, decision, given, report)
         self.waiting.discard(sample_id)
         corrected = final_decision(decision, given.answer) != decision
         self._count(Tally(waiting=-answered.prompted, corrected=corrected))
         if given.answer == Answer.NO:
             self._count_reject(person, sample_id)
         elif given.answer == Answer.YES:
-            self.shared.holds.note_yes(person, sample_id, self._journal)
+            self.gallery.holds.note_yes(person, sample_id, self._journal)
 
     def undo(self, operator: str) -> Job[SampleRecord | None]:
         """Take back their latest answer and all that was learned from it. Returns its sample."""
-        self._journal.flush()
         for _, sample_id in self.log.last_answered(1, operator):
             sample = yield from self._take_back(self.log.get(sample_id), operator)
-            self._journal.commit()
+            self.workspace.commit()
+            self.waiting.note_reopened(sample_id)
+            self._refuse_suspended()
             return sample
         return None
-
-    def set_deadline(self, deadline: Deadline) -> None:
-        if deadline != self.deadline:
-            self.deadline = deadline
-            self._journal.event(EventKind.DEADLINE, **asdict(deadline))
-
-    def set_strictness(self, strictness: float) -> None:
-        if strictness != (rules := self.shared.pipelines.rules(self.record.id)).strictness:
-            rules.strictness = strictness
-            self._journal.event(EventKind.STRICTNESS, strictness=strictness)
-
-    def set_copies(self, copies: Copies) -> None:
-        if copies != (rules := self.shared.pipelines.rules(self.record.id)).copies:
-            rules.copies = copies
-            self._journal.event(EventKind.COPIES, copies=copies.value)
-
-    def set_budget(self, budget: float) -> None:
-        if budget != self.models.gate.budget:
-            self.models.gate.budget = budget
-            self._journal.event(EventKind.BUDGET, budget=budget)
-
-    def commit(self) -> None:
-        self.shared.commit()
 
     def _take_back(self, sample: SampleRecord, operator: str) -> Job[SampleRecord]:
         """The undo is logged, but not committed, only once the models are without the answer."""
         assert sample.answer_id is not None
         if sample.answer != Answer.SKIP:
-            yield from self.shared.rebuild("Taking the answer back", without=sample.answer_id)
-            self.shared.recovery.retire_from(sample.answer_id)
+            yield from self.gallery.rebuild("Taking the answer back", without=sample.answer_id)
+            self.gallery.recovery.retire_from(sample.answer_id)
         self._journal.undo(sample.answer_id, operator)
-        self.shared.recovery.flush()
-        self.shared.holds.read()
-        self.read_again()
+        self.gallery.holds.read()
+        self.tally = self.log.tally()
+        self.waiting.load(self.log.waiting())
         return self.log.get(sample.id)
 
     def _describe_feed(self) -> None:
         record, stream = self.record, self.stream
-        source = record.source | {
-            "context": list(dict.fromkeys([*record.source["context"], *stream.context_names])),
-            "has_truth": record.source["has_truth"] or stream.has_truth,
-        }
+        context = tuple(dict.fromkeys([*record.source.context, *stream.context_names]))
+        has_truth = record.source.has_truth or stream.has_truth
+        source = replace(record.source, context=context, has_truth=has_truth)
         if source != record.source or stream.simulated > record.simulated:
             self._revise(source=source, simulated=record.simulated or stream.simulated)
 
@@ -403,4 +565,4 @@ class VerificationSession:
         self.tally = Tally._make(map(add, self.tally, changes))
 
     def _person(self, name: str | None) -> int | None:
-        return self.roster.id_of_claimed(name) if name else None
+        return self.members.id_of_claimed(name) if name else None

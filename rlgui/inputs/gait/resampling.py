@@ -12,6 +12,8 @@ from rlgui.inputs.gait.features import RATE, WINDOW_SECONDS
 GAP_SECONDS = 0.2
 # Readings closer than this share of the usual step were rounded to one time, or sent in one burst.
 _TIE = 0.25
+# Readings that would each have to give more points of the grid are too sparse to show a walk.
+_MOST_POINTS = 20
 
 
 class Stretch(NamedTuple):
@@ -50,7 +52,9 @@ def even_stretches(seconds: Floats, readings: Floats) -> Iterator[Stretch]:
         whole = ties[int(counts[ties[0]] > 1) : len(ties) - int(counts[ties[-1]] > 1)]
         spread = _spread(rows, places[whole], times[whole], step)
         rate = RATE * math.ceil(0.98 / (step * RATE))
-        grid = spread[0] + np.arange(round((spread[-1] - spread[0]) * rate) + 1) / rate
+        if (points := (spread[-1] - spread[0]) * rate) > _MOST_POINTS * len(rows):
+            continue
+        grid = spread[0] + np.arange(round(points) + 1) / rate
         yield Stretch(max(spread[0], 0.0), rate, CubicSpline(spread, readings[rows])(grid))
 
 

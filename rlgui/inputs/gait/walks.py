@@ -6,11 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from rlgui.errors import InputError, RlguiError
+from rlgui.inputs.feature_table import FeatureTable
 from rlgui.inputs.gait.features import HOP_SECONDS, WINDOW_SECONDS, Window, gait_windows
 from rlgui.inputs.gait.motion import read_motion
 from rlgui.inputs.gait.signals import Signals, signal_key
 from rlgui.inputs.samples.columns import CLAIMED, SOURCE, START, SUBJECT
-from rlgui.inputs.samples.derived import Derived
 from rlgui.inputs.tables.text import Text, unreadable
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.file_options import Units
@@ -20,9 +20,9 @@ from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
 def gait_table(
     walks: Sequence[Walk], rate: float | None, units: Units, roles: Mapping[str, str] | None = None
-) -> Job[Derived]:
+) -> Job[FeatureTable]:
     """It has a `subject` if the walks name their people."""
-    table, with_gravity = Derived([]), {}
+    table, with_gravity = FeatureTable([]), {}
     for done, (file, person, _) in enumerate(walks):
         yield Progress("Reading recordings", done / len(walks))
         try:

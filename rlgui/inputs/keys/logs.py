@@ -7,13 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rlgui.errors import InputError, RlguiError
-from rlgui.inputs.keys.strokes import ENTER, KeyLog, as_coded, key_columns, key_header, read_key_log
-from rlgui.inputs.samples.columns import SOURCE, SUBJECT
-from rlgui.inputs.samples.derived import Derived, Record
-from rlgui.inputs.tables.text import Text
-from rlgui.names import listed
-from rlgui.protocol.file_options import SubjectFrom
-from rlgui.protocol.keystrokes import (
+from rlgui.features.keystrokes import (
     BACKSPACE,
     PHRASE_LENGTHS,
     Stroke,
@@ -21,6 +15,12 @@ from rlgui.protocol.keystrokes import (
     key_name,
     timings,
 )
+from rlgui.inputs.feature_table import FeatureTable, Record
+from rlgui.inputs.keys.strokes import ENTER, KeyLog, as_coded, key_columns, key_header, read_key_log
+from rlgui.inputs.samples.columns import SOURCE, SUBJECT
+from rlgui.inputs.tables.text import Text
+from rlgui.names import listed
+from rlgui.protocol.file_options import SubjectFrom
 
 # Besides Enter, a pause of one of these lengths in seconds may end an entry.
 _PAUSES = (math.inf, 5.0, 2.0, 1.0)
@@ -56,7 +56,7 @@ def key_table(
     phrase: str | None = None,
     subject_from: SubjectFrom | None = None,
     roles: Mapping[str, str] | None = None,
-) -> Derived:
+) -> FeatureTable:
     """Without a phrase, it is the sequence of keys that was typed most often."""
     logs = {text.file: read_key_log(text, roles) for text in texts}
     wanted = None if phrase is None else tuple(map(key_name, phrase))
@@ -74,7 +74,7 @@ def key_table(
         advice = "For free text, use 'rlgui features text'"
         raise NoPhrase(texts[0].file, f"{sought}; the entries are {typed}. {advice}")
     releases = all(log.has_releases for log in logs.values())
-    table, names = Derived([]), feature_names(keys, releases)
+    table, names = FeatureTable([]), feature_names(keys, releases)
     labels = dict.fromkeys(name for entry in entries for name in entry.labels if name != "entry")
     typos: Counter[str] = Counter()
     broken: Counter[str] = Counter()

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.errors import InputError
+from rlgui.features.keystrokes import BACKSPACE, Stroke, key_name
 from rlgui.inputs.samples.columns import (
     CLAIM_NAMES,
     CLAIMED,
@@ -33,7 +34,6 @@ from rlgui.inputs.tables.text import Text
 from rlgui.inputs.tables.times import TimeColumn, guess_unit
 from rlgui.names import tidy_name
 from rlgui.protocol.file_options import Role
-from rlgui.protocol.keystrokes import BACKSPACE, Stroke, key_name
 
 MAX_EVENTS = 5_000_000
 ENTER = "enter"

@@ -6,14 +6,14 @@ from pathlib import Path
 from statistics import median
 
 from rlgui.errors import InputError
+from rlgui.features.free_text import KEYS, text_features, windows
+from rlgui.features.keystrokes import Stroke
+from rlgui.inputs.feature_table import FeatureTable, Record
 from rlgui.inputs.keys.strokes import KeyLog, key_of_code, read_key_log
 from rlgui.inputs.samples.columns import SOURCE, START, SUBJECT
-from rlgui.inputs.samples.derived import Derived, Record
 from rlgui.inputs.tables.text import Text
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.file_options import SubjectFrom
-from rlgui.protocol.free_text import KEYS, text_features, windows
-from rlgui.protocol.keystrokes import Stroke
 
 _Runs = dict[tuple[tuple[str, str], ...], list[Stroke]]
 
@@ -24,9 +24,9 @@ def text_table(
     hop: int | None = None,
     subject_from: SubjectFrom | None = None,
     roles: Mapping[str, str] | None = None,
-) -> Job[Derived]:
+) -> Job[FeatureTable]:
     """A window may span pauses. Without a `hop`, windows share no key."""
-    table, logs = Derived([]), {text.file: read_key_log(text, roles) for text in texts}
+    table, logs = FeatureTable([]), {text.file: read_key_log(text, roles) for text in texts}
     runs = {file: _runs(log, keys) for file, log in logs.items()}
     labels = dict.fromkeys(name for each in runs.values() for whose in each for name, _ in whose)
     for file, log in logs.items():

@@ -24,7 +24,7 @@ class ClaimTimes:
                 # As the service reads a time, since one hold goes for the claims of both.
                 self._column = TimeColumn(layout.table, layout.time, local=True)
             except InputError as error:
-                layout.warnings.append(f"{error}; {_UNUSED}")
+                layout.warnings.add(f"{error}; {_UNUSED}")
 
     def __call__(self, row: Row) -> float | None:
         if self._column is None or self._layout.time is None or row.problem:
@@ -38,7 +38,7 @@ class ClaimTimes:
         except ValueError as error:
             if not self._warned:
                 where = f"{self._layout.table.file}, row {row.number}"
-                self._layout.warnings.append(f"{where}: {error}; such times are not used for holds")
+                self._layout.warnings.add(f"{where}: {error}; such times are not used for holds")
             self._warned = True
             return self._last
         seconds = (value * unit for unit in (1, 1e-3, 1e-6, 1e-9))

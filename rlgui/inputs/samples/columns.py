@@ -13,6 +13,7 @@ from rlgui.inputs.tables.numbers import looks_numeric, refuse_grouped
 from rlgui.inputs.tables.table import Row, Table, column_key, name_and_unit
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed, tidy_name
+from rlgui.notices import EarlyWarnings
 from rlgui.protocol.file_options import Role
 from rlgui.protocol.verify.context import PHOTO_NAMES, TIME_NAMES, among
 
@@ -100,17 +101,13 @@ class Layout:
             refuse_grouped(table.file, [row[column] for row in rows])
         shown = {table.names[at]: at for at in self.columns(Role.CONTEXT)}
         self._photo = next((shown[name] for name in among(shown, PHOTO_NAMES)), None)
-        self.warnings: list[str] = []  # that come up as rows are read
-        self._photos = TablePhotos(table.file, self.warnings.append)
+        self.warnings = EarlyWarnings()  # that come up as rows are read
+        self._photos = TablePhotos(table.file, self.warnings.add)
 
     def photo_of(self, row: Row) -> bytes | None:
         return (
             None if self._photo is None else self._photos.read(row.cells[self._photo], row.number)
         )
-
-    def take_warnings(self) -> list[str]:
-        warnings, self.warnings[:] = list(self.warnings), []
-        return warnings
 
     def columns(self, role: Role) -> list[int]:
         return [column for column, its in enumerate(self.roles) if its == role]

@@ -59,7 +59,7 @@ def read_enrolment(
         raise InputError(table.file, "has no column of numbers to use as a feature")
     rows = table.rows() if rows is None else rows
     people, photos = yield from _samples_by_person(layout, rows, columns)
-    warnings += layout.take_warnings()
+    layout.warnings.pass_to(warnings.append)
     if gaps := sum(int(np.isnan(own).sum()) for own in people.values()):
         people = filled_in(people)
         warnings.append(f"{table.file}: missing cells, which count for nobody: {gaps:,}")

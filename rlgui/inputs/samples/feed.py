@@ -194,4 +194,4 @@ class Feed(Stream):
     def _warn(self, text: str) -> None:
         if text not in self._warned:
             self._warned.add(text)
-            self.warnings.append(text)
+            self.warnings.add(text)

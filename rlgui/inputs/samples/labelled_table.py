@@ -65,7 +65,7 @@ def in_time_order(layout: Layout) -> list[Row]:
         try:
             time_of = TimeColumn(layout.table, layout.time)
         except InputError as error:
-            layout.warnings.append(f"{error}. Its rows are taken in the file's order")
+            layout.warnings.add(f"{error}. Its rows are taken in the file's order")
             return rows
         with suppress(ValueError):
             times = np.array(list(map(time_of, rows)))

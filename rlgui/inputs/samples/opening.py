@@ -4,56 +4,48 @@ from contextlib import suppress
 from pathlib import Path
 
 from rlgui.errors import InputError
+from rlgui.features.free_text import typed_features
 from rlgui.inputs.gait.signals import Signals, signals_in
 from rlgui.inputs.gait.walks import walk_tables
-from rlgui.inputs.keys.logs import NoPhrase, is_key_log, key_table
-from rlgui.inputs.keys.text import text_table
+from rlgui.inputs.modality import RawFile, read_raw
 from rlgui.inputs.samples.columns import Chosen, Layout, check_all_used
 from rlgui.inputs.samples.enrolment import Enrolment, read_enrolment
 from rlgui.inputs.samples.feed import Feed, tables_in
 from rlgui.inputs.samples.labelled_table import split_table
 from rlgui.inputs.samples.simulated import demo_table
-from rlgui.inputs.samples.stream import ClaimReader, Stream, TableStream
+from rlgui.inputs.samples.stream import ClaimReader, Cursor, Stream, TableStream
 from rlgui.inputs.tables.table import column_key, find_header
 from rlgui.inputs.tables.text import read_text
-from rlgui.jobs import Job, Progress, finish
+from rlgui.jobs import Job, Progress
 from rlgui.protocol.file_options import Role
-from rlgui.protocol.free_text import ENROLMENT_HOP, KEYS, typed_features
-from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.sources import STANDARD_INPUT, SourceSpec
+from rlgui.protocol.records import ERASED_NAME
+from rlgui.protocol.sessions import GalleryRecord, VerificationRecord
+from rlgui.protocol.sources import FILE_KINDS, STANDARD_INPUT, SourceSpec
 
 
-def read_more_people(path: Path, roles: Chosen, first: SessionRecord) -> Job[Enrolment]:
-    """For a roster that `first` began, whose features the file must have."""
+def read_more_people(path: Path, roles: Chosen, gallery: GalleryRecord) -> Job[Enrolment]:
+    """The file must have the gallery's features."""
     yield Progress(f"Reading {path.name}")
     layout, _ = read_layout(path, roles)
-    enrolment = yield from read_enrolment(layout, features=tuple(first.source["features"]))
-    if enrolment.simulated and not first.simulated:
+    enrolment = yield from read_enrolment(layout, features=gallery.features)
+    if enrolment.simulated and not gallery.simulated:
         raise InputError(path, "is simulated, and the people who are enrolled are real")
     return enrolment
 
 
-def read_layout(path: Path, roles: Chosen, hop: int = ENROLMENT_HOP) -> tuple[Layout, list[str]]:
-    """A table of samples, or a key log turned into one, with the warnings about that.
-
-    `hop` is that of the windows, if the log is of free text.
-    """
+def read_layout(path: Path, roles: Chosen, enrols: bool = True) -> tuple[Layout, list[str]]:
+    """Reads a table of samples, or makes one of raw recordings. Also returns the warnings."""
     text = read_text(path)
-    if not is_key_log(text, roles):
+    if (samples := read_raw(RawFile(text, roles, enrols))) is None:
         return Layout(text, roles), []
-    try:
-        keys = key_table([text], roles=roles)
-    except NoPhrase:
-        keys = finish(text_table([text], hop=hop, roles=roles))
-        keys.warnings.insert(
-            0, f"{text.file}: taken as free text, in windows of {KEYS} keys, {hop} apart"
-        )
     own = find_header(text, lambda names: len(names) > 1).names
     spent = {name for name in roles if name.isdecimal() or column_key(name) in map(column_key, own)}
     spent -= {name for name in roles if roles[name] == Role.EPISODE}
-    layout = Layout(keys.as_text(text.file), {name: roles[name] for name in roles.keys() - spent})
+    layout = Layout(
+        samples.as_text(text.file), {name: roles[name] for name in roles.keys() - spent}
+    )
     layout.spent = spent
-    return layout, keys.warnings
+    return layout, samples.warnings
 
 
 def open_origin(
@@ -61,7 +53,7 @@ def open_origin(
 ) -> Job[tuple[Enrolment, Stream]]:
     """`enrolled` has the features of people who need no enrolment."""
     yield Progress(f"Reading {origin.title}")
-    if origin.kind in ("typing", "program"):
+    if origin.handed_in:
         return Enrolment(enrolled or handed_in_features(origin), {}), Stream()
     if enrolled:
         return Enrolment(enrolled, {}), (yield from reopen_stream(origin, seed, enrolled))
@@ -88,10 +80,38 @@ def reopen_stream(origin: SourceSpec, seed: int, features: tuple[str, ...]) -> J
         return Feed(origin, features)
     if origin.kind == "files":
         path = Path(origin.location)
-        layout, _ = read_layout(path, origin.roles, KEYS)
+        layout, _ = read_layout(path, origin.roles, enrols=False)
         reader = ClaimReader(layout, features, signals_in(path.parent), origin.identify)
         return (yield from _whole(reader))
     return (yield from open_origin(origin, seed))[1]
+
+
+def resumed_stream(
+    record: VerificationRecord, seen: int, cursors: list[Cursor], given: SourceSpec | None
+) -> Job[Stream]:
+    """Standard input, or a file whose name was erased, goes on only if it is `given` anew."""
+    source, origin = record.source, given or record.source.origin
+    ended = Stream()
+    ended.ended = True
+    piped = origin.kind == "feed" and origin.location == STANDARD_INPUT
+    if seen == source.total or (piped and not given):
+        return ended
+    paths = [origin.location, *(walk.path for walk in origin.walks)]
+    blanked = source.origin_digest and origin.kind != "program"
+    try:
+        if blanked and any(ERASED_NAME in path for path in paths):
+            way_on = "Follow it again to go on" if origin.follow else "Start a new session on it"
+            raise InputError(record.title, f"a name was erased from its path. {way_on}.")
+        stream = yield from reopen_stream(origin, record.settings.seed, record.gallery.features)
+        if stream.digest != source.digest:
+            raise InputError(stream.file, "has changed since the session began")
+    except InputError as error:
+        ended.warnings.append(f"The stream cannot go on. {error}")
+        if origin.kind in FILE_KINDS and not Path(origin.location).exists():
+            ended.warnings[-1] += " If it has moved, relink it in Sessions."
+        return ended
+    stream.resume(seen, cursors)
+    return stream
 
 
 def handed_in_features(origin: SourceSpec) -> tuple[str, ...]:
@@ -102,7 +122,7 @@ def first_of_stream(origin: SourceSpec) -> list[Layout]:
     """Nothing while no table of a feed can be read: it may begin later."""
     path = Path(origin.location)
     if origin.kind == "files":
-        return [read_layout(path, origin.roles, KEYS)[0]]
+        return [read_layout(path, origin.roles, enrols=False)[0]]
     if origin.kind == "feed" and origin.location != STANDARD_INPUT:
         with suppress(OSError, InputError):
             paths = tables_in(path)[:1] if path.is_dir() else [path]
@@ -124,10 +144,7 @@ def _tables(origin: SourceSpec) -> Job[tuple[list[Layout], Signals, list[str]]]:
         texts, signals, warnings = yield from walk_tables(origin)
         return [Layout(text, {}) for text in texts], signals, warnings
     paths = table_paths(origin)
-    read = [
-        read_layout(path, origin.roles, KEYS if at else ENROLMENT_HOP)
-        for at, path in enumerate(paths)
-    ]
+    read = [read_layout(path, origin.roles, enrols=at == 0) for at, path in enumerate(paths)]
     warnings = [warning for _, each in read for warning in each]
     return [layout for layout, _ in read], signals_in(paths[-1].parent), warnings
 

@@ -2,18 +2,20 @@
 
 import base64
 import io
+import os
 from collections.abc import Callable
 from pathlib import Path
 
 from PIL import Image, ImageOps
 
 from rlgui.errors import ArgumentError, InputError
-from rlgui.protocol.requests.claims import KEPT_PHOTO_SIDE, MOST_PHOTO_PIXELS
+from rlgui.protocol.message import MOST_PHOTO_PIXELS
 
+KEPT_PHOTO_SIDE = 480  # pixels
 SUFFIXES = ".jpg", ".jpeg", ".png"
 MOST_FILE_BYTES, MOST_FILE_PIXELS = 25_000_000, 64_000_000
 _FORMATS = "JPEG", "PNG"
-_UNREADABLE = OSError, ValueError, SyntaxError, Image.DecompressionBombError
+_UNREADABLE = Exception  # Pillow's parsers raise errors of many kinds on a damaged file
 _WARNED = 3
 
 
@@ -26,9 +28,9 @@ def sent_photo(text: str) -> bytes:
 
 
 def read_photo(path: Path) -> bytes:
+    if not os.path.isfile(path):  # noqa: PTH113  (Path's own raises on too long a name)
+        raise InputError(path, "there is no such file")
     try:
-        if not path.is_file():
-            raise InputError(path, "there is no such file")
         if path.stat().st_size > MOST_FILE_BYTES:
             raise ValueError("too large")
         return _shrunk(path, MOST_FILE_PIXELS)

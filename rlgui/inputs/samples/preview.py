@@ -77,7 +77,6 @@ def _problems(enrolment: Enrolment, stream: Stream) -> list[str]:
     problems = bad[:_BAD_ROWS_SHOWN]
     if more := len(bad) - len(problems):
         problems.append(f"{more:,} more of the first {len(arrivals):,} rows are bad")
-    problems += [warning for arrival in arrivals for warning in arrival.warnings]
     if not enrolment.people:
         return problems
     claimed = Counter(

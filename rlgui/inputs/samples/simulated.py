@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from rlgui.arrays import Floats
+from rlgui.inputs.feature_table import FeatureTable, Record
 from rlgui.inputs.gait.features import RATE, Motion, gait_windows
 from rlgui.inputs.gait.signals import Signals, signal_key
 from rlgui.inputs.samples.columns import SIMULATED, SOURCE, START, SUBJECT, Layout
-from rlgui.inputs.samples.derived import Derived, Record
 from rlgui.inputs.samples.portraits import portrait
 from rlgui.inputs.tables.table import Row
 from rlgui.protocol.sources import KEYSTROKE_DEMO
@@ -24,7 +24,7 @@ class DemoLayout(Layout):
 
 
 def demo_table(name: str, title: str) -> tuple[Layout, Signals]:
-    table = Derived(list(typists())) if name == KEYSTROKE_DEMO else walkers()
+    table = FeatureTable(list(typists())) if name == KEYSTROKE_DEMO else walkers()
     return DemoLayout(table.as_text(title), {}), table.signals
 
 
@@ -49,9 +49,9 @@ def typists(
             rhythm += rng.normal(0, 0.4 * spread)
 
 
-def walkers(people: int = 8, visits: int = 5, seconds: int = 55, seed: int = 0) -> Derived:
+def walkers(people: int = 8, visits: int = 5, seconds: int = 55, seed: int = 0) -> FeatureTable:
     """Windows of gait features, taken from simulated accelerometer signals."""
-    rng, table = np.random.default_rng(seed), Derived([])
+    rng, table = np.random.default_rng(seed), FeatureTable([])
     for person in range(people):
         style = rng.normal(0, 1, (3, 6, 2))
         for visit in range(visits):

@@ -1,7 +1,7 @@
 """The claims that are to be checked."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from rlgui.inputs.samples.claim_times import ClaimTimes
 from rlgui.inputs.samples.columns import CLAIMED, SOURCE, START, Layout
 from rlgui.inputs.tables.table import Row
 from rlgui.names import listed
+from rlgui.notices import EarlyWarnings
 from rlgui.protocol.file_options import Role
 
 _Claim = tuple[Row, str | None]
@@ -49,7 +50,6 @@ class Sample(NamedTuple):
     cursor: Cursor | None = None
     sender: Sender | None = None
     photo: bytes | None = None
-    warnings: Sequence[str] = ()
     partial: Floats | None = None  # with NaN, of a row whose only problem is a few missing cells
     episode: str | None = None  # its sender's name for the attempt that it is part of
     time: float | None = None  # its own, in seconds since 1970
@@ -117,10 +117,8 @@ class ClaimReader:
                 if claimed or self._identify:
                     return bad._replace(partial=layout.with_gaps(row, self._features))
             return bad
-        sample = Sample(row.number, claimed, values, context, None, truth, self._signal(row), file)
-        if (photo := layout.photo_of(row)) or layout.warnings:
-            return sample._replace(photo=photo, warnings=layout.take_warnings())
-        return sample
+        signal, photo = self._signal(row), layout.photo_of(row)
+        return Sample(row.number, claimed, values, context, None, truth, signal, file, photo=photo)
 
     def _signal(self, row: Row) -> Floats | None:
         source, start = self._recording
@@ -140,7 +138,7 @@ class Stream:
         self.has_truth = self.simulated = False
         self.timed = False  # it is finished, and its claims have their own times
         self.made_up = False  # some of its claims are false ones that rlgui put in
-        self.warnings: list[str] = []  # for the session to take
+        self.warnings = EarlyWarnings()
 
     def poll(self) -> Sample | None:
         """The next sample, if one is ready. It never waits."""
@@ -156,6 +154,7 @@ class Stream:
         self.context_names = list(dict.fromkeys([*self.context_names, *reader.context]))
         self.has_truth |= reader.layout.person is not None
         self.simulated |= reader.layout.simulated
+        reader.layout.warnings.pass_to(self.warnings.add)
 
 
 class TableStream(Stream):
@@ -164,7 +163,8 @@ class TableStream(Stream):
         super().__init__()
         self._reader, self._claims, self._left = reader, iter(claims), total
         self.file, self.digest = reader.layout.table.file, reader.layout.table.text.digest
-        self.total, self.warnings, self.timed = total, list(reader.warnings), reader.timed
+        self.total, self.timed = total, reader.timed
+        self.warnings += reader.warnings
         self._describe(reader)
 
     def poll(self) -> Sample | None:

@@ -105,16 +105,12 @@ class MatchView:
     query: QueryRecord
     candidates: tuple[Candidate, ...]  # the page that holds the episode
     gallery_size: int
-    is_next_prompt: bool
+    is_next_prompt: bool = False
+    lent: bool = False  # it is an open prompt, and no other operator is given it
 
     @property
     def item(self) -> int:
         return self.view.episode.query
-
-    @property
-    def subject(self) -> int:
-        """What an answer is about."""
-        return self.view.episode.id
 
     @property
     def rank(self) -> int:
@@ -122,7 +118,9 @@ class MatchView:
 
 
 @dataclass(frozen=True)
-class IdentityView:
+class ConfirmedGroup:
+    """Tracklets that operators have said are one person."""
+
     number: int
     members: tuple[str, ...]
     contradiction: str | None

@@ -1,6 +1,6 @@
 """What the log holds of re-identification, as plain immutable values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from rlgui.protocol.records import Answer
@@ -58,6 +58,7 @@ class QueryRecord:
     confirmed: tuple[str, ...]
     outcome: Answer | None  # Yes, None or Skip; at a site also No. None while it is not settled
     judged: EpisodeRecord | None = None  # `best` at the first answer, before that could teach
+    revision: int = field(default=0, compare=False)  # of its session, when it last changed
 
     @property
     def waiting(self) -> bool:

@@ -1,7 +1,6 @@
 """Everything that decides how tracklets are matched. It is stored with the session."""
 
-from dataclasses import dataclass, fields, replace
-from typing import Any
+from dataclasses import dataclass
 
 from rlgui.errors import RlguiError
 from rlgui.protocol.controls import MOST_STRICTNESS
@@ -33,12 +32,6 @@ class ReidSettings:
     def unsure_reward(self) -> float:
         paper = self.profile == Profile.PAPER
         return self.paper_unsure_reward if paper else self.default_unsure_reward
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "ReidSettings":
-        """A setting that has since been retired is passed over, and a new one has its default."""
-        known = {field.name: stored[field.name] for field in fields(cls) if field.name in stored}
-        return replace(cls(**known), profile=Profile(stored["profile"]))
 
 
 def check_strictness(profile: Profile, strictness: float) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rlgui.protocol.access import OPERATORS
 from rlgui.protocol.actions import Action
-from rlgui.protocol.message import ConsoleCall, Id, Note
+from rlgui.protocol.message import Id, Note, Request
 from rlgui.protocol.records import SampleRecord
 from rlgui.protocol.verify.flags import Alarm
 
@@ -36,22 +36,19 @@ class AlertCase:
     actions: tuple[Action, ...]
 
 
-@dataclass(frozen=True)
-class ListAlerts(ConsoleCall[list[Alert]]):
+class ListAlerts(Request[list[Alert]]):
     """The latest, newest first."""
 
     roles = OPERATORS
     closed_too: bool = False
 
 
-@dataclass(frozen=True)
-class ShowAlert(ConsoleCall[AlertCase]):
+class ShowAlert(Request[AlertCase]):
     roles = OPERATORS
     alert: Id
 
 
-@dataclass(frozen=True)
-class NoteAlert(ConsoleCall[None]):
+class NoteAlert(Request[None]):
     roles = OPERATORS
     alert: Id
     text: Note

@@ -1,28 +1,25 @@
-"""The requests that have a reply: what doors, programs and admins call, and how a console joins.
-
-Their docstrings are the routes' descriptions in the OpenAPI schema.
-"""
+"""What doors, programs and operators ask about claims: enrolling, checking and answering."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from annotated_types import Interval, Len
 
-from rlgui.protocol.access import DOORS, EVERYONE, OPERATORS, TokenRole
-from rlgui.protocol.controls import Controls, Deadline, EpisodeRule, Hold
-from rlgui.protocol.events import EventBatch
-from rlgui.protocol.exports import LogTable, Selection
-from rlgui.protocol.message import Id, Name, Note, Request, Seconds, Share, Values
+from rlgui.arrays import Floats
+from rlgui.protocol.access import DOORS, EVERYONE, OPERATORS
+from rlgui.protocol.controls import Deadline, EpisodeRule, Hold
+from rlgui.protocol.message import Done, Id, Name, Photo, Request, Seconds, Share, Values
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.records import Answer, Decision
+from rlgui.protocol.records import Answer, Decision, Narrowing, OperatorRecord, SampleRecord
+from rlgui.protocol.verify.cards import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.verify.flags import Flag
 from rlgui.protocol.verify.settings import Copies
+from rlgui.protocol.verify.standing import Standing
 
-MOST_CONTEXT = 50  # names in one session
-MOST_PHOTO_BYTES, MOST_PHOTO_PIXELS = 750_000, 4_000_000
-KEPT_PHOTO_SIDE = 480  # pixels
+MOST_CONTEXT = 50  # names that one token brings to a session
+PAGE_SIZE = 200
 Context = Annotated[dict[Name, Annotated[str, Len(0, 1000)]], Len(0, MOST_CONTEXT)]
-Photo = Annotated[str, Len(0, MOST_PHOTO_BYTES * 4 // 3)]  # a JPEG or PNG file in base 64
 _Number = Annotated[float, Interval(ge=-1e15, le=1e15)]
 
 
@@ -80,36 +77,13 @@ class EnrolledNames:
     warnings: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class ErasureReport:
-    lines: tuple[str, ...]  # what it takes; none if it only finished an earlier erasure
-    sessions: int = 0
-    tracklets: int = 0
-    warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Retention:
-    days: int
-    warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Joined:
-    console: str
-    name: str
-    role: TokenRole
-    retention_days: int
-    port: int  # on which a console has had the engine serve, or 0
-
-
-@dataclass(frozen=True)
 class OpenSession(Request[SessionInfo]):
     """Start a session for claims, or go on with the one that has this name.
 
     A new one has nobody enrolled, unless it shares the people of the session `people_of`, or with
     `enrolled` those of whichever has these features. In place of `features`, give the `phrase`
-    that people type, or `raw`: "text" for any typing, and "gait" for accelerometer readings.
+    that people type, or `raw`: "text" for any typing, "gait" for accelerometer readings, or the
+    name of another kind of sample that is installed.
     """
 
     route = "POST /sessions"
@@ -125,31 +99,20 @@ class OpenSession(Request[SessionInfo]):
     people_of: Id | None = None
     episodes: EpisodeRule | None = None
     phrase: Name | None = None
-    raw: Literal["text", "gait"] | None = None
+    raw: Name | None = None
 
 
-@dataclass(frozen=True)
 class FindSessions(Request[list[SessionInfo]]):
     """The sessions that take claims, oldest first."""
 
     route, roles = "GET /sessions", EVERYONE
 
 
-@dataclass(frozen=True)
-class AdjustSession(Request[None]):
-    """Change a session's budget, strictness, copies, deadline, hold or rule for episodes."""
-
-    route = "PATCH /sessions/{session}"
-    session: Id
-    controls: Controls
-
-
-@dataclass(frozen=True)
 class Enrol(Request[EnrolledNames]):
     """Enrol people, each on at least five rows of values. The reply lists everyone.
 
-    With `again`, someone who is enrolled already starts over from these rows. `keys` and `motion`
-    hold raw entries or recordings of each person, from which the rows are made.
+    With `again`, someone who is enrolled already starts over from these rows. `keys`, `motion`
+    and `raw` hold raw entries or recordings of each person, from which the rows are made.
     """
 
     route = "POST /sessions/{session}/people"
@@ -158,22 +121,9 @@ class Enrol(Request[EnrolledNames]):
     again: bool = False
     keys: dict[Name, list[Keys]] = field(default_factory=dict)
     motion: dict[Name, list[Readings]] = field(default_factory=dict)
+    raw: dict[Name, list[Any]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
-class DescribePerson(Request[None]):
-    """Change what operators see of a person, or suspend them. An empty `photo` removes it."""
-
-    route = "PATCH /sessions/{session}/people"
-    session: Id
-    name: Name
-    contact: Note | None = None
-    notes: Note | None = None
-    photo: Photo | None = None
-    suspended: bool | None = None
-
-
-@dataclass(frozen=True)
 class GetPeople(Request[EnrolledNames]):
     """Those who are enrolled."""
 
@@ -181,12 +131,12 @@ class GetPeople(Request[EnrolledNames]):
     session: Id
 
 
-@dataclass(frozen=True)
 class SendClaim(Request[ScoredClaim | ClaimOutcome]):
     """Check a claim. The same `key` from the same token gives the first claim, and logs nothing.
 
-    Give its `values`, or its raw `keys` or `motion`, of which only the features are kept. A claim
-    that names an `episode` may be `unsure`: send another sample with the same name.
+    Give its `values`, or its raw `keys` or `motion`, or as `raw` a recording of another kind. Only
+    the features are kept. A claim that names an `episode` may be `unsure`: send another sample with
+    the same name.
     """
 
     route, roles = "POST /sessions/{session}/claims", DOORS
@@ -200,9 +150,9 @@ class SendClaim(Request[ScoredClaim | ClaimOutcome]):
     episode: Name | None = None
     keys: Keys | None = None
     motion: Readings | None = None
+    raw: Any = None
 
 
-@dataclass(frozen=True)
 class GetClaim(Request[ScoredClaim | ClaimOutcome]):
     """A claim's outcome, as soon as its prompt is closed, or after `wait` seconds."""
 
@@ -212,27 +162,26 @@ class GetClaim(Request[ScoredClaim | ClaimOutcome]):
     wait: Seconds = 0
 
 
-@dataclass(frozen=True)
 class PutAnswer(Request[ScoredClaim]):
     """Answer a claim. Another operator's answer stands, unless `replace` is set."""
 
     route, roles = "PUT /sessions/{session}/claims/{claim}/answer", OPERATORS
+    vital = True
     session: Id
     claim: Id
     answer: Literal["yes", "no", "skip"]
     replace: bool = False
     operator: Name | None = None  # only the workspace's owner may answer under another name
+    named: Name | None = None  # with a No where samples make no claim, who it was instead
 
 
-@dataclass(frozen=True)
 class UndoAnswer(Request[ScoredClaim | None]):
     """Take back your own latest answer, if you have one."""
 
-    route, roles = "POST /sessions/{session}/undo", OPERATORS
+    route, roles, vital = "POST /sessions/{session}/undo", OPERATORS, True
     session: Id
 
 
-@dataclass(frozen=True)
 class GetPrompts(Request[list[ScoredClaim]]):
     """The claims that wait for an answer, oldest first. None is lent to you by this."""
 
@@ -240,7 +189,6 @@ class GetPrompts(Request[list[ScoredClaim]]):
     session: Id
 
 
-@dataclass(frozen=True)
 class NextPrompt(Request[ScoredClaim | None]):
     """Borrow the oldest prompt that nobody else has. Those with an open alert go first."""
 
@@ -248,62 +196,88 @@ class NextPrompt(Request[ScoredClaim | None]):
     session: Id
 
 
-@dataclass(frozen=True)
-class FetchExport(Request[bytes]):
-    """One table of a session's log as a file, or its report."""
+class ShowClaim(Request[Inspection | None]):
+    """The card for a claim, or without one for the next prompt. An open prompt is lent to you."""
 
-    route = "POST /sessions/{session}/export"
+    roles = OPERATORS
     session: Id
-    format: Literal["csv", "xlsx", "jsonl", "html"] = "csv"
-    table: LogTable | None = None
-    selection: Selection | None = None
+    claim: Id | None = None
+
+
+class InspectClaim(Request[Inspection]):
+    """As the card shows a claim, but nothing is lent."""
+
+    roles, slow = OPERATORS, True
+    session: Id
+    claim: Id
 
 
 @dataclass(frozen=True)
-class Erase(Request[ErasureReport]):
-    """List what an erasure would take, or with `confirmed` carry it out.
-
-    Give a `name`, a `person` by their number in the workspace, a `tracklet`, or an `identity`.
-    """
-
-    route = "POST /erasures"
-    name: Annotated[str, Len(0, 4096)] | None = None
-    session: Id | None = None  # in which alone to look for the name
-    person: Id | None = None
-    tracklet: Annotated[str, Len(0, 4096)] | None = None
-    confirmed: bool = False
-    identity: Id | None = None
+class SamplePage:
+    samples: tuple[SampleRecord, ...]  # newest first
+    up_to: int  # the newest sample that was looked at
 
 
-@dataclass(frozen=True)
-class SetRetention(Request[Retention]):
-    """Keep data for this many days, or with 0 until it is erased. Without `days`, only tell."""
+class ListSamples(Request[SamplePage]):
+    """The newest page of the samples between two ids."""
 
-    route = "PUT /retention"
-    days: Annotated[int, Interval(ge=0, le=36_500)] | None = None
-
-
-@dataclass(frozen=True)
-class Join(Request[Joined]):
-    """Become a console. With `rows`, it gets rows of results in place of cards."""
-
-    route, roles = "POST /consoles", OPERATORS
-    rows: bool = False
-
-
-@dataclass(frozen=True)
-class ReadEvents(Request[EventBatch]):
-    """The console's events after the first `after`, as soon as there are any."""
-
-    route, roles, waits = "GET /consoles/{console}/events", OPERATORS, True
-    console: Name
+    roles, slow = OPERATORS, True
+    session: Id
+    only: Narrowing
     after: Id = 0
-    wait: Seconds = 0
+    before: Id | None = None
+
+
+class ShowScores(Request[ScoreHistory | None]):
+    """The latest scores of the person whom a claim names."""
+
+    roles, slow = OPERATORS, True
+    session: Id
+    claim: Id
+
+
+class InspectTree(Request[TreeView | None]):
+    roles = OPERATORS
+    session: Id
+    claim: Id
+    tree: Id
 
 
 @dataclass(frozen=True)
-class Leave(Request[None]):
-    """The console's prompt goes back to the queue."""
+class TradeOff:
+    strictness: float
+    copies: Copies
+    deadline: Deadline
+    hold: Hold
+    choices: Floats  # of strictness
+    rates: Floats  # for each choice: a row of false accepts, one of false rejects; NaN is unknown
 
-    route, roles = "DELETE /consoles/{console}", OPERATORS
-    console: Name
+
+class ShowTradeOff(Request[TradeOff]):
+    roles = OPERATORS
+    session: Id
+
+
+@dataclass(frozen=True)
+class Operators:
+    records: list[OperatorRecord]
+    standings: dict[str, Standing]
+
+
+class ListOperators(Request[Operators]):
+    roles = OPERATORS
+    session: Id
+
+
+class StepOnce(Request[None]):
+    """Pause the stream, and check its next sample."""
+
+    session: Id
+
+
+class EnrolFile(Request[Done]):
+    """Enrol those of a table's people who are not enrolled yet."""
+
+    names_files = slow = True
+    session: Id
+    path: Path

@@ -9,11 +9,8 @@ from typing import Annotated
 from annotated_types import Interval, Len
 
 from rlgui.protocol.access import OPERATORS
-from rlgui.protocol.message import ConsoleCall, Id, Note, Reply
-from rlgui.protocol.requests.claims import Photo
-from rlgui.protocol.requests.people import Done
+from rlgui.protocol.message import Done, Id, Note, Photo, Request
 
-SITE = "site"  # in the source of a session that is one
 MOST_LISTED, MOST_PICTURES = 2000, 200
 LINK_COLUMNS = "camera", "tracklet", "identity", "name", "start", "end", "began", "source"
 # The chance, at most, that someone who was never seen would look as alike.
@@ -39,6 +36,10 @@ class Sighting:
         if self.began is None or self.start is None:
             return None
         return datetime.fromtimestamp(datetime.fromisoformat(self.began).timestamp() + self.start)
+
+    @property
+    def duration(self) -> str:
+        return "" if self.start is None or self.end is None else clock(round(self.end - self.start))
 
     @property
     def when(self) -> str:
@@ -124,12 +125,7 @@ class Change(StrEnum):
     DISMISS = "dismiss"
 
 
-class SiteCall(ConsoleCall[Reply]):
-    pass
-
-
-@dataclass(frozen=True)
-class ShowSite(SiteCall[SiteView | None]):
+class ShowSite(Request[SiteView | None]):
     """That session if it is a site, and otherwise the latest."""
 
     roles = OPERATORS
@@ -138,16 +134,14 @@ class ShowSite(SiteCall[SiteView | None]):
     dismissed: bool = False
 
 
-@dataclass(frozen=True)
-class ShowIdentity(SiteCall[IdentityPage | None]):
+class ShowIdentity(Request[IdentityPage | None]):
     """None once it has been merged or erased, which an answer can do at any moment."""
 
     roles = OPERATORS
     identity: Id
 
 
-@dataclass(frozen=True)
-class ShowPictures(SiteCall[dict[int, str]]):
+class ShowPictures(Request[dict[int, str]]):
     """A small JPEG file in base 64 for each sighting that has frames."""
 
     roles = OPERATORS
@@ -155,8 +149,7 @@ class ShowPictures(SiteCall[dict[int, str]]):
     sightings: Annotated[tuple[Id, ...], Len(1, MOST_PICTURES)]
 
 
-@dataclass(frozen=True)
-class ShowVideo(SiteCall[list[Still]]):
+class ShowVideo(Request[list[Still]]):
     """A second or two of a sighting's video. There are none past its end."""
 
     roles, slow = OPERATORS, True
@@ -165,8 +158,7 @@ class ShowVideo(SiteCall[list[Still]]):
     since: Annotated[float, Interval(ge=0, le=1e9)]
 
 
-@dataclass(frozen=True)
-class FindIdentity(SiteCall[Lookalikes]):
+class FindIdentity(Request[Lookalikes]):
     """By a photo; or by a sighting, whose own identity is then left out."""
 
     roles, slow = OPERATORS, True
@@ -175,53 +167,50 @@ class FindIdentity(SiteCall[Lookalikes]):
     sighting: Id | None = None
 
 
-class IdentityEdit(SiteCall[int]):
-    """Its reply is the identity to look at afterwards."""
+# The reply to an edit is the identity to look at afterwards.
 
+
+class DescribeIdentity(Request[int]):
     roles, slow = OPERATORS, True
-    identity: Id
-
-
-@dataclass(frozen=True)
-class DescribeIdentity(IdentityEdit):
     identity: Id
     name: Annotated[str, Len(0, 200)]
     note: Note = ""
     person: Id | None = None
 
 
-@dataclass(frozen=True)
-class MergeIdentities(IdentityEdit):
+class MergeIdentities(Request[int]):
+    roles, slow = OPERATORS, True
     identity: Id
     others: Annotated[tuple[Id, ...], Len(1, MOST_LISTED)]
 
 
-@dataclass(frozen=True)
-class SplitIdentity(IdentityEdit):
+class SplitIdentity(Request[int]):
     """The sightings show one other person."""
 
+    roles, slow = OPERATORS, True
     identity: Id
     sightings: Sightings
 
 
-@dataclass(frozen=True)
-class DismissIdentity(IdentityEdit):
+class DismissIdentity(Request[int]):
     """As not a person; or, with `dismissed` false, as one after all."""
 
+    roles, slow = OPERATORS, True
     identity: Id
     dismissed: bool = True
 
 
-@dataclass(frozen=True)
-class UndoEdit(SiteCall[int]):
+IdentityEdit = DescribeIdentity | MergeIdentities | SplitIdentity | DismissIdentity
+
+
+class UndoEdit(Request[int]):
     """The operator's own latest edit in this site."""
 
     roles, slow = OPERATORS, True
     session: Id
 
 
-@dataclass(frozen=True)
-class SaveReport(SiteCall[Done]):
+class SaveReport(Request[Done]):
     """A page about one identity. `clips` go into a folder beside it."""
 
     names_files = slow = True
@@ -231,8 +220,7 @@ class SaveReport(SiteCall[Done]):
     clips: bool = False
 
 
-@dataclass(frozen=True)
-class SaveClip(SiteCall[Done]):
+class SaveClip(Request[Done]):
     names_files = slow = True
     session: Id
     sighting: Id

@@ -8,9 +8,8 @@ from annotated_types import Len
 
 from rlgui.protocol.access import OPERATORS
 from rlgui.protocol.actions import Action
-from rlgui.protocol.message import ConsoleCall, Id, Name, Note
+from rlgui.protocol.message import Done, Id, Name, Note, Photo, Request
 from rlgui.protocol.records import SampleRecord
-from rlgui.protocol.requests.claims import Photo
 from rlgui.protocol.verify.flags import Alarm
 
 PEOPLE_SUFFIX = ".people"
@@ -34,7 +33,7 @@ class GallerySummary:
 
 @dataclass(frozen=True)
 class EnrolmentRecord:
-    roster: GallerySummary
+    gallery: GallerySummary
     samples: int  # 0 for a name that was only claimed
     claims: int
     drift: float | None  # known while its models are open
@@ -82,34 +81,22 @@ class PersonPage:
     actions: tuple[Action, ...]
 
 
-@dataclass(frozen=True)
-class Done:
-    """Of work on many people, in words."""
-
-    text: str
-    warnings: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class FindPeople(ConsoleCall[list[PersonRow]]):
+class FindPeople(Request[list[PersonRow]]):
     roles = OPERATORS
     session: Id | None = None  # whose people alone to list
     words: Annotated[str, Len(0, 200)] = ""  # each is in a name, the contact or the notes
 
 
-@dataclass(frozen=True)
-class ListGalleries(ConsoleCall[list[GallerySummary]]):
+class ListGalleries(Request[list[GallerySummary]]):
     roles = OPERATORS
 
 
-@dataclass(frozen=True)
-class ShowPerson(ConsoleCall[PersonPage]):
+class ShowPerson(Request[PersonPage]):
     roles = OPERATORS
     person: Id
 
 
-@dataclass(frozen=True)
-class EditPerson(ConsoleCall[int]):
+class EditPerson(Request[int]):
     """None leaves a detail as it is, and an empty photo removes it. No `person` adds one."""
 
     person: Id | None
@@ -120,29 +107,37 @@ class EditPerson(ConsoleCall[int]):
     everywhere: bool | None = None  # their name means them in every new session
 
 
-@dataclass(frozen=True)
-class Suspend(ConsoleCall[None]):
+class DescribePerson(Request[None]):
+    """Change what operators see of a person, or suspend them. An empty `photo` removes it."""
+
+    route = "PATCH /sessions/{session}/people"
+    session: Id
+    name: Name
+    contact: Note | None = None
+    notes: Note | None = None
+    photo: Photo | None = None
+    suspended: bool | None = None
+
+
+class Suspend(Request[None]):
     roles = OPERATORS
     person: Id
     text: Note = ""
     alert: Id | None = None  # that it was done for
 
 
-@dataclass(frozen=True)
-class Reinstate(ConsoleCall[None]):
+class Reinstate(Request[None]):
     person: Id
 
 
-@dataclass(frozen=True)
-class ClearHold(ConsoleCall[None]):
+class ClearHold(Request[None]):
     roles = OPERATORS
     person: Id
     text: Note = ""
     alert: Id | None = None
 
 
-@dataclass(frozen=True)
-class MergePeople(ConsoleCall[None]):
+class MergePeople(Request[None]):
     """`other` becomes part of `person`, who keeps their name."""
 
     slow = True
@@ -150,26 +145,23 @@ class MergePeople(ConsoleCall[None]):
     other: Id
 
 
-@dataclass(frozen=True)
-class EnrolFromClaims(ConsoleCall[Done]):
+class EnrolFromClaims(Request[Done]):
     """On the claims that got a Yes. For someone who is not enrolled, any claim will do."""
 
     person: Id
-    roster: Id
+    gallery: Id
 
 
-@dataclass(frozen=True)
-class EnrolFromFile(ConsoleCall[Done]):
+class EnrolFromFile(Request[Done]):
     """On their rows of a table. They start over if they are enrolled."""
 
     names_files = slow = True
     person: Id
-    roster: Id
+    gallery: Id
     path: Path
 
 
-@dataclass(frozen=True)
-class ImportPeople(ConsoleCall[Done]):
+class ImportPeople(Request[Done]):
     """From a table of names, a folder of photos, or an export of people."""
 
     names_files = slow = True
@@ -177,8 +169,7 @@ class ImportPeople(ConsoleCall[Done]):
     session: Id | None = None  # whose people its names mean, where several have them
 
 
-@dataclass(frozen=True)
-class ExportPeople(ConsoleCall[Done]):
+class ExportPeople(Request[Done]):
     names_files = slow = True
     path: Path
     people: tuple[Id, ...]

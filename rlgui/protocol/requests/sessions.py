@@ -1,15 +1,24 @@
-"""Renaming, relinking, deleting and comparing sessions, and backing them all up."""
+"""Starting, watching, adjusting, comparing, exporting and deleting sessions of either kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from annotated_types import Len
 
 from rlgui.arrays import Floats
 from rlgui.protocol.access import OPERATORS
-from rlgui.protocol.message import ConsoleCall, Id, Name
-from rlgui.protocol.requests.people import Done, Errors
+from rlgui.protocol.controls import Controls
+from rlgui.protocol.exports import LogTable, Selection
+from rlgui.protocol.message import MOST_ID, Done, Id, Name, Request
+from rlgui.protocol.records import Trends
+from rlgui.protocol.reid.cameras import Benchmark, Cameras
+from rlgui.protocol.reid.footage import Footage
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.requests.people import Errors
+from rlgui.protocol.sessions import SessionSummary
+from rlgui.protocol.sources import SourceSpec
+from rlgui.protocol.verify.settings import Settings
 
 MOST_COMPARED = 8
 PERSON_COLUMNS = "False accepts", "False rejects", "EER"
@@ -39,6 +48,10 @@ class Evaluation:
     false_rejects: Floats
     people: tuple[PersonErrors, ...]
 
+    @property
+    def name(self) -> str:
+        return f"Session {self.session}"
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -52,20 +65,80 @@ class Comparison:
         return rows + [[f"Setting: {name}", *values] for name, values in self.differences.items()]
 
 
-@dataclass(frozen=True)
-class CompareSessions(ConsoleCall[Comparison]):
+class StartSession(Request[None]):
+    """Start a verification session, or go on with one, and have the console watch it."""
+
+    names_files = True
+    origin: SourceSpec
+    settings: Settings
+    fresh: bool = False  # even where a followed session could go on
+    controls: Controls = field(default_factory=Controls)  # also for a session that goes on
+    simulated_error: float | None = None  # of an operator who answers from the stream's truth
+
+
+class StartCameras(Request[None]):
+    """The same for cameras. The console's session stays open until the new one is ready."""
+
+    names_files = slow = cancellable = True
+    source: Cameras | Benchmark | Footage
+    settings: ReidSettings
+    fresh: bool = False
+    controls: Controls = field(default_factory=Controls)
+
+
+class WatchSession(Request[None]):
+    """Have the console told what changes in this session, or else in the latest."""
+
+    roles = OPERATORS
+    session: Id | None = None
+
+
+class Play(Request[None]):
+    session: Id
+    playing: bool
+
+
+class AdjustSession(Request[None]):
+    """Change a session's budget, strictness, copies, deadline, hold or rule for episodes."""
+
+    route = "PATCH /sessions/{session}"
+    session: Id
+    controls: Controls
+
+
+class ListSessions(Request[list[SessionSummary]]):
+    roles = OPERATORS
+
+
+class ShowTrends(Request[Trends]):
+    """The course of a verification session, or of its `last` samples."""
+
+    roles, slow = OPERATORS, True
+    session: Id
+    last: Id = MOST_ID
+
+
+class FetchExport(Request[bytes]):
+    """One table of a session's log as a file, or its report."""
+
+    route, slow, cancellable = "POST /sessions/{session}/export", True, True
+    session: Id
+    format: Literal["csv", "xlsx", "jsonl", "html"] = "csv"
+    table: LogTable | None = None
+    selection: Selection | None = None
+
+
+class CompareSessions(Request[Comparison]):
     roles, slow = OPERATORS, True
     sessions: Annotated[tuple[Id, ...], Len(1, MOST_COMPARED)]
 
 
-@dataclass(frozen=True)
-class RenameSession(ConsoleCall[None]):
+class RenameSession(Request[None]):
     session: Id
     title: Name
 
 
-@dataclass(frozen=True)
-class RelinkSession(ConsoleCall[Done]):
+class RelinkSession(Request[Done]):
     """To where its stream has moved."""
 
     names_files = slow = True
@@ -73,8 +146,7 @@ class RelinkSession(ConsoleCall[Done]):
     path: Path
 
 
-@dataclass(frozen=True)
-class DeleteSession(ConsoleCall[None]):
+class DeleteSession(Request[None]):
     """Its people stay enrolled. `with_people` they go, if no other session shares them."""
 
     slow = True
@@ -82,14 +154,12 @@ class DeleteSession(ConsoleCall[None]):
     with_people: bool = False
 
 
-@dataclass(frozen=True)
-class BackUp(ConsoleCall[Done]):
+class BackUp(Request[Done]):
     names_files = slow = True
     path: Path
 
 
-@dataclass(frozen=True)
-class Restore(ConsoleCall[Done]):
+class Restore(Request[Done]):
     names_files = slow = True
     backup: Path
     folder: Path  # a new or empty one

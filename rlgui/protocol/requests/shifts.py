@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from rlgui.protocol.access import OPERATORS
-from rlgui.protocol.message import ConsoleCall, Name, Note
+from rlgui.protocol.message import Name, Note, Request
 
 
 @dataclass(frozen=True)
@@ -14,15 +14,13 @@ class ShiftReport:
     page: str  # HTML that needs no other file
 
 
-@dataclass(frozen=True)
-class HandOver(ConsoleCall[None]):
+class HandOver(Request[None]):
     roles = OPERATORS
     successor: Name
     text: Note = ""
 
 
-@dataclass(frozen=True)
-class ReportShift(ConsoleCall[ShiftReport]):
+class ReportShift(Request[ShiftReport]):
     """Of a span of time. Without `since`, of the shift that ran at `until`, or that runs now."""
 
     roles = OPERATORS

@@ -12,6 +12,7 @@ from rlgui.protocol.verify.flags import Alarm, Flag
 class Evidence:
     """Each array has an entry for each feature."""
 
+    labels: tuple[str, ...]
     values: Floats
     low: Floats  # the person's 10th percentile
     usual: Floats
@@ -35,6 +36,7 @@ class EditPlan:
 class ScoreHistory:
     """One person's latest scored claims, oldest first."""
 
+    name: str
     positions: Floats
     scores: Floats
     thresholds: Floats
@@ -74,18 +76,14 @@ class OutsideEvidence:
 class Inspection:
     sample: SampleRecord
     reasoning: Reasoning | None  # None for a sample that cannot be scored
-    lesson: UpdateRecord | None
-    is_next_prompt: bool
+    update: UpdateRecord | None  # that its answer made
     outside: OutsideEvidence | None = None
     course: Course | None = None  # of its episode, up to this sample
+    is_next_prompt: bool = False
+    lent: bool = False  # it is an open prompt, and no other operator is given it
 
     @property
     def item(self) -> int:
-        return self.sample.id
-
-    @property
-    def subject(self) -> int:
-        """What an answer is about."""
         return self.sample.id
 
     @property

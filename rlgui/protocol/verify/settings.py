@@ -1,8 +1,7 @@
 """Everything that decides how a verification run behaves. It is stored with the session."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 from rlgui.protocol.dqn import DqnSettings
 from rlgui.protocol.profile import Profile
@@ -72,22 +71,3 @@ class Settings:
     @property
     def whole_default(self) -> bool:
         return self.profile == Profile.DEFAULT and not self.edits_only
-
-    @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Settings":
-        """The inverse of `dataclasses.asdict` after a trip through JSON, from any release."""
-        typed: dict[str, Any] = {
-            "profile": Profile(stored["profile"]),
-            "policy": Policy(stored["policy"]),
-            "copies": Copies(stored.get("copies", Copies.FLAG)),
-            "model_version": stored.get("model_version", 1),
-            "constants": Constants(**_in_use(Constants, stored.get("constants", {}))),
-            "default_dqn": DqnSettings(**_in_use(DqnSettings, stored["default_dqn"])),
-            "paper_dqn": DqnSettings(**_in_use(DqnSettings, stored["paper_dqn"])),
-        }
-        return cls(**(_in_use(cls, stored) | typed))
-
-
-def _in_use(record: Any, stored: dict[str, Any]) -> dict[str, Any]:
-    """Without the settings that have been retired."""
-    return {field.name: stored[field.name] for field in fields(record) if field.name in stored}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,25 +15,32 @@ class Constraint(NamedTuple):
     first: Sequence[int]
     second: Sequence[int] = ()
     answered: bool = False  # on one pair, to a question
+    event: int = 0  # its place in the log
 
     @classmethod
-    def on_pair(cls, first: int, second: int, same: bool) -> "Constraint":
-        return cls((first, second), (), True) if same else cls((first,), (second,), True)
+    def on_pair(cls, first: int, second: int, same: bool, event: int = 0) -> Self:
+        if same:
+            return cls((first, second), answered=True, event=event)
+        return cls((first,), (second,), answered=True, event=event)
 
 
 class Constraints:
-    """Where rulings contradict each other, the later stands."""
+    """Must-link and cannot-link constraints. Of two that clash, the later stands."""
 
     def __init__(self, count: int, constraints: Iterable[Constraint]) -> None:
         self._parents = list(range(count))
         self._apart: dict[int, set[int]] = defaultdict(set)
-        for first, second, _ in reversed(list(constraints)):
+        self.overruled: list[Constraint] = []  # wholly or in part; newest first
+        for constraint in reversed(list(constraints)):
             groups: list[int] = []
-            for tracklet in first:
+            for tracklet in constraint.first:
                 if not any(self._join(group, tracklet) for group in groups):
                     groups.append(tracklet)
-            for one in map(self._root, groups):
-                for other in {self._root(each) for each in second} - {one}:
+            ones, others = set(map(self._root, groups)), set(map(self._root, constraint.second))
+            if len(ones) > 1 or ones & others:
+                self.overruled.append(constraint)
+            for one in ones:
+                for other in others - {one}:
                     self._apart[one].add(other)
                     self._apart[other].add(one)
         roots = np.array([self._root(each) for each in range(count)], np.intp)

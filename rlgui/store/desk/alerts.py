@@ -80,9 +80,7 @@ def clear_holds(workspace: Workspace, persons: set[int]) -> bool:
         who: hold for who, hold in all_holds(workspace).items() if who in persons and hold.lasts
     }
     for person, hold in held.items():
-        journal = Journal(workspace, hold.session)
-        journal.event(EventKind.RELEASE, person=person)
-        journal.flush()
+        Journal(workspace, hold.session).event(EventKind.RELEASE, person=person)
     return bool(held)
 
 

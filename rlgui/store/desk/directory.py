@@ -32,7 +32,7 @@ class Directory:
         return found[0]
 
     def of_person(self, person: int) -> Entry:
-        """By their number in a roster."""
+        """By their number in a gallery."""
         if not (entry := self.behind(person)):
             raise NotFound("Nobody is enrolled under this name.")
         return entry
@@ -47,7 +47,7 @@ class Directory:
         return self._entries(true())
 
     def everywhere(self) -> dict[str, Entry]:
-        """Those whose names mean them in every roster."""
+        """Those whose names mean them in every gallery."""
         return {tidy_name(e.name): e for e in self._entries(directory.c.everywhere.is_(True))}
 
     def names(self) -> dict[int, set[str]]:
@@ -74,8 +74,8 @@ class Directory:
         return [entry for entry, text in texts if all(word in text for word in wanted)]
 
     def persons(self, entry_id: int) -> dict[int, int]:
-        """Their number in each roster that knows them."""
-        query = select(people.c.session_id, func.min(people.c.id)).group_by(people.c.session_id)
+        """Their number in each gallery that knows them."""
+        query = select(people.c.gallery_id, func.min(people.c.id)).group_by(people.c.gallery_id)
         rows = self._workspace.read(query.where(people.c.entry_id == entry_id))
         return {row[0]: row[1] for row in rows}
 
@@ -106,7 +106,7 @@ class Directory:
             namesakes = update(directory).where(directory.c.name == name)
             self._workspace.write(namesakes.values(suspended=details["suspended"]))
         if everywhere:
-            elsewhere = people.c.session_id.not_in(list(self.persons(entry_id)))
+            elsewhere = people.c.gallery_id.not_in(list(self.persons(entry_id)))
             claimed = people.c.entry_id.is_(None), people.c.name == name, elsewhere
             rows = self._workspace.read(select(people.c.id).where(*claimed))
             self.take_over(entry_id, [row.id for row in rows])
@@ -122,9 +122,9 @@ class Directory:
         if any(each.id != entry_id for each in others):
             raise Conflict(f"The name '{name}' means someone else in every session already.")
 
-    def refuse_taken(self, name: str, rosters: Iterable[int], *entries: int) -> None:
-        """By anyone in these rosters but these entries. A name that was only claimed is free."""
-        beside = people.c.session_id.in_(list(rosters)), people.c.entry_id.not_in(entries)
+    def refuse_taken(self, name: str, galleries: Iterable[int], *entries: int) -> None:
+        """By anyone in these galleries but these entries. A name that was only claimed is free."""
+        beside = people.c.gallery_id.in_(list(galleries)), people.c.entry_id.not_in(entries)
         for names in self._workspace.read(select(*people.c["name", "alias"]).where(*beside)):
             if names.name is not None and name in map(tidy_name, names):
                 raise Conflict(f"The name '{name}' is taken. If they are one person, merge them.")

@@ -26,7 +26,7 @@ _ABOUT_A_PERSON = EventKind.ALERT.value, EventKind.HOLD.value, EventKind.RELEASE
 
 
 def merge(workspace: Workspace, kept_id: int, other_id: int) -> set[int]:
-    """Returns the sessions that must relearn: those in whose roster both were."""
+    """Returns the sessions that must relearn: those in whose gallery both were."""
     book = Directory(workspace)
     kept, other = book.get(kept_id), book.get(other_id)
     ours, theirs = book.persons(kept_id), book.persons(other_id)
@@ -47,10 +47,10 @@ def merge(workspace: Workspace, kept_id: int, other_id: int) -> set[int]:
     if other.everywhere and kept.name not in book.everywhere():
         book.change(kept_id, everywhere=True)
     snapshots.take(workspace, shared := ours.keys() & theirs.keys())
-    for roster in shared:
-        first, second = sorted((ours[roster], theirs[roster]))
+    for gallery in shared:
+        first, second = sorted((ours[gallery], theirs[gallery]))
         _join(workspace, first, second)
-        snapshots.join(workspace, roster, first, second)
+        snapshots.join(workspace, gallery, first, second)
     return log_deletion(workspace, shared, EventKind.MERGE)
 
 
@@ -59,8 +59,8 @@ def _refuse_impossible(
 ) -> None:
     if kept.id == other.id:
         raise Conflict("A record cannot be merged with itself.")
-    rosters = list_galleries(workspace)
-    if len({rosters[at].simulated for at in (*ours, *theirs)}) > 1:
+    galleries = list_galleries(workspace)
+    if len({galleries[at].simulated for at in (*ours, *theirs)}) > 1:
         raise Conflict("A simulated person cannot be merged with a real one.")
     Directory(workspace).refuse_taken(kept.name, theirs, kept.id, other.id)
 
@@ -70,7 +70,7 @@ def _both(first: str, second: str) -> str:
 
 
 def _join(workspace: Workspace, first: int, second: int) -> None:
-    """Within one roster. The second row stays as another name for the first."""
+    """Within one gallery. The second row stays as another name for the first."""
     for column in (samples.c.claimed_id, samples.c.truth_id, answers.c.named_id):
         workspace.write(update(column.table).where(column == second).values({column: first}))
     moved = func.json_set(events.c.detail, "$.person", first)

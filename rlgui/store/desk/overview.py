@@ -20,21 +20,21 @@ from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 
 _HISTORY = 200
-Drift = Callable[[int, int], float | None]  # of a roster's person
+Drift = Callable[[int, int], float | None]  # of a gallery's person
 
 
 def find_people(
-    workspace: Workspace, roster: int | None, words: str, drift: Drift
+    workspace: Workspace, gallery: int | None, words: str, drift: Drift
 ) -> list[PersonRow]:
-    """Of one roster or of all. A name that only a stream's truth has is left out."""
+    """Of one gallery or of all. A name that only a stream's truth has is left out."""
     found = {each.id: each for each in Directory(workspace).search(words)}
     rows = [
         row
-        for row in workspace.read(select(*people.c["entry_id", "session_id"]))
+        for row in workspace.read(select(*people.c["entry_id", "gallery_id"]))
         if row[0] in found
     ]
-    wanted = {entry for entry, at in rows if roster in (None, at)}
-    rosters, held, causes = (
+    wanted = {entry for entry, at in rows if gallery in (None, at)}
+    galleries, held, causes = (
         list_galleries(workspace),
         held_people(workspace),
         open_causes(workspace),
@@ -47,7 +47,7 @@ def find_people(
     for entry in found.values():
         theirs = enrolments[entry.id]
         described = entry.everywhere or entry.contact or entry.notes or entry.id not in wanted
-        if not (any(roster in (None, at) for at, _ in theirs) or (roster is None and described)):
+        if not (any(gallery in (None, at) for at, _ in theirs) or (gallery is None and described)):
             continue
         persons = [person for _, person in theirs]
         shown.append(
@@ -56,7 +56,7 @@ def find_people(
                 any(person.id in held for person in persons),
                 tuple(alarm for alarm in Alarm if any((p.id, alarm) in causes for p in persons)),
                 tuple(
-                    EnrolmentRecord(rosters[at], p.enrolled, p.claims, drift(at, p.id))
+                    EnrolmentRecord(galleries[at], p.enrolled, p.claims, drift(at, p.id))
                     for at, p in theirs
                 ),
                 sum(person.rejected for person in persons),

@@ -13,8 +13,7 @@ from rlgui.files import replacing
 from rlgui.inputs.arguments import as_features
 from rlgui.inputs.tables.numbers import LARGEST
 from rlgui.names import tidy_name
-from rlgui.protocol.message import Name
-from rlgui.protocol.requests.claims import Photo
+from rlgui.protocol.message import Name, Photo
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 from rlgui.store.packing import pack, unpack
 

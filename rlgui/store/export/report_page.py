@@ -1,117 +1,84 @@
-"""One session as a web page that needs no other file, and no network."""
+"""Gathers what the reports on one session and on several show."""
 
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 
 from rlgui.charts import Chart, ChartLine
 from rlgui.jobs import finish
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import SessionRecord
+from rlgui.protocol.requests.sessions import Comparison
+from rlgui.protocol.sessions import CameraRecord, SessionRecord, VerificationRecord
 from rlgui.store.desk.alerts import alerts_of
-from rlgui.store.export.comparison_page import comparison_parts
-from rlgui.store.export.pages import page, picture, table, write_page
+from rlgui.store.export.pages import Picture, picture, render
 from rlgui.store.export.selecting import pseudonyms
 from rlgui.store.reid.log import ReidLog
-from rlgui.store.sessions import read_trends, summarise
-from rlgui.store.verify import people
+from rlgui.store.summaries import read_trends, summarise
 from rlgui.store.verify.evaluation import compare
+from rlgui.store.verify.people import list_people, operators
 from rlgui.store.workspace import Workspace
 
-_Show = Callable[[str], str]
 
-
-def write_report(workspace: Workspace, session: SessionRecord, path: Path, hide: bool) -> None:
-    show: _Show = pseudonyms(workspace) if hide else str
-    title = f"Session {session.id}" + ("" if hide else f": {session.title}")
-    details = _verification if session.kind == SessionKind.VERIFY else _matching
-    parts = [
-        "<p><mark>Simulated data</mark></p>" * session.simulated,
-        table("Summary", (), _summary(workspace, session)),
-        *details(workspace, session, show),
-        table(
-            "Operators",
-            ("Name", "Answers", "Corrections", "For a second look"),
-            ((show(name), *counts) for name, *counts in people.operators(workspace, session.id)),
-        ),
-    ]
-    write_page(path, page(title, parts))
-
-
-def _summary(workspace: Workspace, session: SessionRecord) -> Iterator[Sequence[object]]:
-    summary, settings = summarise(workspace, session), session.settings
-    yield "Started", session.started_at
-    yield (
-        "Method",
-        f"{settings['profile']} profile, seed {settings['seed']}, rlgui {session.version}",
+def session_page(workspace: Workspace, session: SessionRecord, pseudonymised: bool) -> str:
+    verifies = isinstance(session, VerificationRecord)
+    return render(
+        "session",
+        session=session,
+        pseudonymised=pseudonymised,
+        show=pseudonyms(workspace) if pseudonymised else str,
+        summary=summarise(workspace, session),
+        operators=operators(workspace, session.id),
+        **(_verification if verifies else _cameras)(workspace, cast(Any, session)),
     )
-    if session.source.get("made_up"):
-        yield "Claims", "The table had none, so rlgui made them up, with some false ones"
-    names = "Checked", "Asked", "Waiting", "Corrected", "Not scored"
-    yield from zip(names, summary.tally[: len(names)], strict=True)
-    if summary.tally.unused:
-        yield "Not needed by their episodes", summary.tally.unused
-    if summary.judged:
-        basis = "by the truth" if summary.judged_by_truth else f"of {summary.judged:,} answered"
-        yield "Right before any answer", f"{1 - summary.errors / summary.judged:.1%} {basis}"
 
 
-def _verification(workspace: Workspace, session: SessionRecord, show: _Show) -> Iterator[str]:
-    trends = read_trends(workspace, session)
+def comparison_page(comparison: Comparison, simulated: bool) -> str:
+    return render(
+        "comparison", comparison=comparison, curves=_curves(comparison, simulated), show=str
+    )
+
+
+def _curves(comparison: Comparison, simulated: bool) -> list[Picture | None]:
+    roc = {e.name: ChartLine(e.false_accepts, 1 - e.false_rejects) for e in comparison.evaluations}
+    det = {e.name: ChartLine(e.false_accepts, e.false_rejects) for e in comparison.evaluations}
+    return [
+        picture(simulated, Chart("ROC", "False accepts", "Genuine claims accepted"), roc),
+        picture(simulated, Chart("DET", "False accepts", "False rejects", "probit", "probit"), det),
+    ]
+
+
+def _verification(workspace: Workspace, session: VerificationRecord) -> dict[str, Any]:
+    trends, simulated = read_trends(workspace, session), session.simulated
     rates = {
-        "False accepts": trends.false_accepts,
-        "False rejects": trends.false_rejects,
-        "Asked": trends.asked,
+        "False accepts": ChartLine(trends.positions, trends.false_accepts),
+        "False rejects": ChartLine(trends.positions, trends.false_rejects),
+        "Asked": ChartLine(trends.positions, trends.asked),
     }
-    basis = "by the truth" if trends.judged_by_truth else "among answered samples"
-    lines = {name: ChartLine(trends.positions, values) for name, values in rates.items()}
-    yield picture(session.simulated, Chart(f"Errors {basis}", "Sample", "Share"), lines)
-    lines = {
+    learning = {
         "Loss": ChartLine(trends.answers, trends.loss),
         "Reward": ChartLine(trends.answers, trends.reward),
     }
-    yield picture(session.simulated, Chart("The DQN", "Answer", ""), lines)
-    if session.source["has_truth"]:
-        yield from comparison_parts(
-            finish(compare(workspace, [session.id])), session.simulated, show
-        )
-    yield table(
-        "Alerts",
-        ("Time", "Person", "Alert"),
-        (
-            (each.at, show(each.name), each.alarm.label)
-            for each in alerts_of(workspace, session.id)[::-1]
-        ),
-    )
-    yield table(
-        "People",
-        ("Name", "Enrolled with", "Claims", "Rejected", "Answered"),
-        (
-            (show(each.name), each.enrolled, each.claims, each.rejected, each.answered)
-            for each in people.list_people(workspace, session.roster, session.id)
-        ),
-    )
+    basis = "by the truth" if trends.judged_by_truth else "among answered samples"
+    comparison = finish(compare(workspace, [session.id])) if session.source.has_truth else None
+    return {
+        "charts": [
+            picture(simulated, Chart(f"Errors {basis}", "Sample", "Share"), rates),
+            picture(simulated, Chart("The DQN", "Answer", ""), learning),
+        ],
+        "comparison": comparison,
+        "curves": comparison and _curves(comparison, simulated),
+        "alerts": alerts_of(workspace, session.id)[::-1],
+        "people": list_people(workspace, session.gallery_id, session.id),
+    }
 
 
-def _matching(workspace: Workspace, session: SessionRecord, show: _Show) -> Iterator[str]:
-    queries = list(ReidLog(workspace, session.id).queries().values())
-    order = np.arange(len(queries)) + 1.0
+def _cameras(workspace: Workspace, session: CameraRecord) -> dict[str, Any]:
+    queries, charts = list(ReidLog(workspace, session.id).queries().values()), []
     for title, values in (
-        ("Images a pair", [query.images for query in queries]),
-        ("Doubt", [query.doubt for query in queries]),
+        ("Images a pair", [q.images for q in queries]),
+        ("Doubt", [q.doubt for q in queries]),
     ):
-        lines = {title: ChartLine(order, np.sort(values)[::-1])}
-        yield picture(session.simulated, Chart(title, "Queries, from the highest", ""), lines)
-    yield table(
-        "Queries",
-        ("Query", "Best candidate", "Agent", "Images", "Answer", "Confirmed"),
-        (
-            (
-                *(show(query.best.query_name), show(query.best.gallery_name)),
-                *(query.best.decision.label, query.best.images, query.outcome or ""),
-                ", ".join(map(show, query.confirmed)),
-            )
-            for query in queries
-        ),
-    )
+        line = ChartLine(np.arange(len(queries)) + 1.0, np.sort(values)[::-1])
+        charts.append(
+            picture(session.simulated, Chart(title, "Queries, from the highest", ""), {title: line})
+        )
+    return {"charts": charts, "queries": queries}

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from rlgui.errors import NotFound, RlguiError
 from rlgui.protocol.exports import TABLES_OF, LogTable, Selection
-from rlgui.store.export.report_page import write_report
+from rlgui.store.export.pages import write_page
+from rlgui.store.export.report_page import session_page
 from rlgui.store.export.selecting import Selector
 from rlgui.store.export.writers import REPORT_SUFFIX, export_format, writing
 from rlgui.store.reid import export as reid_export
@@ -33,11 +35,11 @@ def export_log(
     if form is None:
         if selection != Selection(pseudonymise=selection.pseudonymise):
             raise RlguiError("A report is of a whole session. Filter a .csv, .xlsx or .jsonl.")
-        write_report(workspace, held[-1], path, selection.pseudonymise)
+        write_page(path, session_page(workspace, held[-1], selection.pseudonymise))
         return
     offered = TABLES_OF[held[-1].kind]
     table = table or offered[0]
-    sessions = [session for session in held if table in TABLES_OF[session.kind]]
+    sessions: list[Any] = [session for session in held if table in TABLES_OF[session.kind]]
     if not sessions:
         raise RlguiError(f"Session {held[-1].id} has no {table}. It has {', '.join(offered)}.")
 

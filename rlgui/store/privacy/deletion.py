@@ -1,20 +1,25 @@
 """Deletes one session. Its row stays, so that its number is never used again."""
 
+from dataclasses import asdict
 from typing import Any
 
 from sqlalchemy import Column, delete, select, union, update
 
-from rlgui.protocol.records import EventKind, SessionRecord
+from rlgui.protocol.records import EventKind
+from rlgui.protocol.sessions import SessionRecord
+from rlgui.protocol.sources import SourceSpec
 from rlgui.store import schema
-from rlgui.store.privacy import copies, erasure, remains
+from rlgui.store.galleries import clear_unused_galleries
+from rlgui.store.privacy import copies, erasure
 from rlgui.store.schema import answers, directory, events, payloads, people, samples, sessions
 from rlgui.store.sessions import list_sessions
 from rlgui.store.site.erasure import delete_site
 from rlgui.store.verify import snapshots
 from rlgui.store.workspace import Workspace
 
-# They belong to the roster, and so do the marks by which an event's number is never used again.
+# They belong to the gallery, and so do the marks by which an event's number is never used again.
 _KEPT = EventKind.ENROL.value, EventKind.UPGRADE.value, EventKind.DELETE.value
+_NO_SOURCE = {"origin": asdict(SourceSpec("program", "deleted"))}
 
 
 def delete_session(workspace: Workspace, session: SessionRecord, with_people: bool) -> set[int]:
@@ -28,11 +33,12 @@ def delete_session(workspace: Workspace, session: SessionRecord, with_people: bo
     copies.clear_unused_folders(workspace, among=folders)
     copies.delete_unused_features(workspace)
     left = update(sessions).where(sessions.c.id == session.id)
-    workspace.write(left.values(deleted=True, title="deleted", source=remains.bare_source(session)))
-    shared = any(each.roster == session.roster for each in list_sessions(workspace))
-    _drop_people(workspace, session.roster, enrolled_too=with_people and not shared)
-    snapshots.prune(workspace, session.roster)
-    remains.forget_unneeded_sources(workspace)
+    workspace.write(left.values(deleted=True, title="deleted", source=_NO_SOURCE))
+    if gallery := session.gallery_id:
+        shared = any(each.gallery_id == gallery for each in list_sessions(workspace))
+        _drop_people(workspace, gallery, enrolled_too=with_people and not shared)
+        snapshots.prune(workspace, gallery)
+    clear_unused_galleries(workspace)
     workspace.commit_deletion()
     return changed
 
@@ -60,13 +66,13 @@ def _delete_rows(workspace: Workspace, session_id: int) -> None:
         workspace.write(delete(column.table).where(column.in_(ids)))
 
 
-def _drop_people(workspace: Workspace, roster: int, enrolled_too: bool) -> None:
+def _drop_people(workspace: Workspace, gallery: int, enrolled_too: bool) -> None:
     """Names that nothing refers to any more go in any case."""
     columns = samples.c.claimed_id, samples.c.truth_id, answers.c.named_id
     used = union(*(select(column).where(column.is_not(None)) for column in columns))
     ours = people.alias()
-    enrolled = select(ours.c.entry_id).where(ours.c.session_id == roster, ours.c.enrolled > 0)
-    which = people.c.session_id == roster
+    enrolled = select(ours.c.entry_id).where(ours.c.gallery_id == gallery, ours.c.enrolled > 0)
+    which = people.c.gallery_id == gallery
     if not enrolled_too:
         which &= people.c.id.not_in(used)
         which &= people.c.entry_id.is_(None) | people.c.entry_id.not_in(enrolled)

@@ -1,5 +1,6 @@
 """Deletes people and tracklets from the workspace. Scores and decisions stay, without the name."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -19,15 +20,14 @@ from sqlalchemy import (
     update,
 )
 
-from rlgui.arrays import State
 from rlgui.errors import WorkspaceError
 from rlgui.protocol.records import ERASED_NAME, EventKind
 from rlgui.protocol.reid.settings import ERASED
-from rlgui.store.checkpoints import WAY_ON, Checkpoints
+from rlgui.store.checkpoints import WAY_ON
 from rlgui.store.conditions import id_list
+from rlgui.store.galleries import clear_unused_galleries
 from rlgui.store.journal import Journal
 from rlgui.store.privacy.copies import delete_unused_features, delete_unused_tracklets
-from rlgui.store.privacy.remains import forget_unneeded_sources
 from rlgui.store.reid.constraints import STAND_IN, key_of
 from rlgui.store.schema import (
     actions,
@@ -65,8 +65,8 @@ class Erasure:
 
 def erase(workspace: Workspace, erasure: Erasure) -> set[int]:
     """Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`."""
-    rosters = workspace.read(select(people.c.session_id).where(people.c.id.in_(erasure.people)))
-    snapshots.take(workspace, {session for session, *_ in (*rosters, *erasure.operators)})
+    galleries = workspace.read(select(people.c.gallery_id).where(people.c.id.in_(erasure.people)))
+    snapshots.take(workspace, {session for session, *_ in (*galleries, *erasure.operators)})
     for blank in erasure.blanks:
         workspace.write(blank)
     changed = erase_people(workspace, people.c.id.in_(erasure.people))
@@ -74,7 +74,7 @@ def erase(workspace: Workspace, erasure: Erasure) -> set[int]:
     changed |= erase_tracklets(workspace, erasure.tracklets)
     delete_unused_features(workspace)
     remove_entries(workspace, directory.c.id.in_(erasure.entries))
-    forget_unneeded_sources(workspace)
+    clear_unused_galleries(workspace)
     changed = log_deletion(workspace, changed, EventKind.ERASE)
     workspace.clear_drafts()
     workspace.commit_deletion()
@@ -89,16 +89,15 @@ def log_deletion(
     That is before the commit: after a crash in between, they could bring someone back. Returns
     these sessions, with those that share their models.
     """
-    sharing: set[int] = set()
+    sharing = set(changed := list(changed))
     for session_id in changed:
-        roster = get_session(workspace, session_id, deleted_too=True).roster
-        with _deleting_files():
-            Checkpoints(workspace.models_folder(roster)).delete_all()
-        snapshots.prune(workspace, roster)
-        journal = Journal(workspace, session_id)
-        journal.event(kind, **detail)
-        journal.flush()
-        sharing.update(sessions_of(workspace, roster))
+        if gallery := get_session(workspace, session_id, deleted_too=True).gallery_id:
+            with _deleting_files():
+                if (checkpoints := workspace.models_folder(gallery)).exists():
+                    shutil.rmtree(checkpoints)
+            snapshots.prune(workspace, gallery)
+            sharing.update(sessions_of(workspace, gallery))
+        Journal(workspace, session_id).event(kind, **detail)
     return sharing
 
 
@@ -113,7 +112,7 @@ def samples_of(persons: list[int] | Select[int]) -> CompoundSelect[int]:
 
 def erase_people(workspace: Workspace, which: ColumnElement[bool]) -> set[int]:
     """Returns the sessions that knew them."""
-    found = workspace.read(select(people.c.session_id).where(which, people.c.name.is_not(None)))
+    found = workspace.read(select(people.c.gallery_id).where(which, people.c.name.is_not(None)))
     if found:
         ids = select(people.c.id).where(which)
         erase_samples(workspace, [row[0] for row in workspace.read(samples_of(ids))])
@@ -121,7 +120,7 @@ def erase_people(workspace: Workspace, which: ColumnElement[bool]) -> set[int]:
         workspace.write(
             update(people).where(which).values(name=None, alias=None, enrolled=0, entry_id=None)
         )
-    return {row.session_id for row in found}
+    return {row.gallery_id for row in found}
 
 
 def remove_entries(workspace: Workspace, which: ColumnElement[bool]) -> None:
@@ -146,7 +145,7 @@ def erase_samples(workspace: Workspace, ids: list[int]) -> None:
 
 def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[int]:
     """Returns their sessions, whose metrics were fitted to them and go too."""
-    stand_ins: dict[str | None, str] = defaultdict(token_hex)
+    stand_ins: dict[str, str] = defaultdict(token_hex)
     copies = []
     for session_id, number in places:
         which = tracklets.c.session_id == session_id, tracklets.c.number == number
@@ -162,8 +161,8 @@ def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[
     for session_id in changed:
         workspace.write(delete(calibrations).where(calibrations.c.session_id == session_id))
         # They name files, by whatever path the user gave, and are of use only at the start.
-        source: State = get_session(workspace, session_id, True).source | {"warnings": []}
-        workspace.write(update(sessions).where(sessions.c.id == session_id).values(source=source))
+        without = func.json_remove(sessions.c.source, "$.warnings")
+        workspace.write(update(sessions).where(sessions.c.id == session_id).values(source=without))
     return changed
 
 

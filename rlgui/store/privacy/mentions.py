@@ -9,9 +9,10 @@ from dataclasses import asdict, replace
 from sqlalchemy import Column, ColumnElement, Executable, Text, cast, or_, select, true, update
 
 from rlgui.names import tidy_name
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, SessionRecord
+from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS
+from rlgui.protocol.sessions import CameraRecord, SessionRecord
 from rlgui.protocol.sources import SourceSpec, Walk
+from rlgui.store.journal import revision_of
 from rlgui.store.schema import (
     actions,
     directory,
@@ -20,12 +21,9 @@ from rlgui.store.schema import (
     payloads,
     regroupings,
     samples,
-    sessions,
 )
 from rlgui.store.workspace import Workspace
 
-# In a session's source, once its origin has lost a name.
-ORIGIN_DIGEST = "origin_digest"
 _LONG_NUMBER = 5
 # A bad row's note quotes this much of the cell.
 _QUOTED, _QUOTED_LENGTH = re.compile(r"(?<=' is ').*(?=', )", re.DOTALL), 40
@@ -82,23 +80,20 @@ def blank_description(
     workspace: Workspace, session: SessionRecord, names: Names
 ) -> Iterator[Executable]:
     """A statement, if the session's title or the paths of its files hold a name."""
-    title, source = _described_without(workspace, session, names)
-    if (title, source) != (session.title, session.source):
-        yield update(sessions).where(sessions.c.id == session.id).values(title=title, source=source)
+    if (blanked := _without_names(workspace, session, names)) != session:
+        yield revision_of(blanked)
 
 
-def _described_without(
-    workspace: Workspace, session: SessionRecord, names: Names
-) -> tuple[str, dict[str, object]]:
-    source = session.source
-    if session.kind == SessionKind.REID:
-        warnings = list(map(names.out_of_text, source["warnings"]))
-        return names.out_of_text(session.title), source | {"warnings": warnings}
-    origin = SourceSpec.from_dict(source["origin"])
+def _without_names(workspace: Workspace, session: SessionRecord, names: Names) -> SessionRecord:
+    if isinstance(session, CameraRecord):
+        warnings = tuple(map(names.out_of_text, session.source.warnings))
+        cameras = replace(session.source, warnings=warnings)
+        return replace(session, title=names.out_of_text(session.title), source=cameras)
+    source, origin = session.source, session.source.origin
     renamed = session.title != origin.title
     title = names.out_of_text(session.title) if renamed else session.title
     if origin.kind in ("demo", "typing"):
-        return title, source
+        return replace(session, title=title)
     blanked = replace(
         origin,
         location=names.out_of_path(origin.location),
@@ -111,10 +106,10 @@ def _described_without(
         ),
     )
     if blanked == origin:
-        return title, source
-    digest = source.get(ORIGIN_DIGEST) or origin_digest(workspace, origin)
-    title = title if renamed else blanked.title
-    return title, source | {"origin": asdict(blanked), ORIGIN_DIGEST: digest}
+        return replace(session, title=title)
+    digest = source.origin_digest or origin_digest(workspace, origin)
+    source = replace(source, origin=blanked, origin_digest=digest)
+    return replace(session, title=title if renamed else blanked.title, source=source)
 
 
 def blank_rows(workspace: Workspace, session_id: int, names: Names) -> Iterator[Executable]:

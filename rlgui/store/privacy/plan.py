@@ -8,8 +8,8 @@ from sqlalchemy import ColumnElement, false, func, select, true
 
 from rlgui.errors import NotFound, RlguiError
 from rlgui.names import counted, listed, tidy_name
-from rlgui.protocol.records import NAMELESS_OPERATORS, SessionRecord
-from rlgui.protocol.requests.identities import SITE
+from rlgui.protocol.records import NAMELESS_OPERATORS
+from rlgui.protocol.sessions import SessionRecord, VerificationRecord
 from rlgui.store.desk.directory import Directory
 from rlgui.store.privacy.erasure import Erasure, samples_of
 from rlgui.store.privacy.mentions import Names, blank_description, blank_notes, blank_rows
@@ -28,7 +28,7 @@ class UnknownName(NotFound):
 
 class _Person(NamedTuple):
     id: int
-    session: int  # that began their roster
+    session: int  # that began their gallery
     entry: int | None  # None for a name that was only claimed, or revealed by a stream
     name: str
     alias: str
@@ -63,8 +63,10 @@ class ErasurePlan:
 def plan_name(workspace: Workspace, name: str, session: int | None = None) -> ErasurePlan:
     """For a person, an operator or a tracklet: in one session, or in all."""
     tidy, everyone = tidy_name(name), _everyone(workspace)
-    rosters = {each.id: each.roster for each in list_sessions(workspace, deleted_too=True)}
-    here = [each for each in everyone if session is None or each.session == rosters.get(session)]
+    galleries = {
+        each.id: each.gallery_id or each.id for each in list_sessions(workspace, deleted_too=True)
+    }
+    here = [each for each in everyone if session is None or each.session == galleries.get(session)]
     called = {each for each in here if tidy in each.names}
     entries = {each.entry for each in called if each.entry is not None}
     found = [each for each in everyone if each.entry in entries or each in called]
@@ -87,7 +89,7 @@ def plan_name(workspace: Workspace, name: str, session: int | None = None) -> Er
         )
     if session is None:
         entries |= {each.id for each in Directory(workspace).everyone() if each.name == tidy}
-    only = session and rosters.get(session, session)
+    only = session and galleries.get(session, session)
     plan = _plan_people(workspace, entries, names - {""}, only)
     if not plan.taken:
         where = workspace.path if session is None else f"Session {session}"
@@ -161,17 +163,17 @@ def _add_identities(workspace: Workspace, which: ColumnElement[bool], plan: Eras
 def _plan_people(
     workspace: Workspace, entries: set[int], names: set[str], only: int | None, by_name: bool = True
 ) -> ErasurePlan:
-    """`only` is the roster in which alone, besides their own, the names are sought."""
+    """`only` is the gallery in which alone, besides their own, the names are sought."""
     plan, everyone = ErasurePlan(Erasure(entries=sorted(entries))), _everyone(workspace)
     directory = Directory(workspace)
     ever = names.union(*(directory.former_names(entry) for entry in entries))
-    own_rosters = {each.session for each in everyone if each.entry in entries}
+    own_galleries = {each.session for each in everyone if each.entry in entries}
 
     def is_them(person: _Person) -> bool:
         if person.entry is not None:
             return person.entry in entries
         # Nobody was enrolled under this name, so the claims to it are all that there is.
-        if person.session in own_rosters:
+        if person.session in own_galleries:
             return person.name in ever
         return by_name and only in (None, person.session) and person.name in names
 
@@ -198,8 +200,10 @@ def _plan_people(
     sought_in = {only, *(each.session for each in found)}
     for session in list_sessions(workspace, deleted_too=True):
         # Where someone else has the name, it is taken to mean them.
-        staying = {name for each in others if each.session == session.roster for name in each.names}
-        if sought_in & {None, session.roster} and (meant := ever - staying - reused):
+        staying = {
+            name for each in others if each.session == session.gallery_id for name in each.names
+        }
+        if sought_in & {None, session.gallery_id} and (meant := ever - staying - reused):
             _add_mentions(workspace, session, Names(meant, staying), plan)
     staying = {name for each in others for name in each.names}
     if (meant := ever - staying - reused) and (found or only is None):
@@ -237,14 +241,12 @@ def _add_mentions(
                 f"The name of the operator '{operator}' on {counted(total, 'answer')} of {where}, "
                 "whose models then relearn"
             )
-    source = session.source
-    needed = [*source.get("features", ()), *source.get("context", ()), source.get("model") or ""]
-    needed += source.get("watched", ())
-    if SITE in source:
+    if isinstance(session, VerificationRecord):
+        needed = [*session.gallery.features, *session.source.context, session.gallery.phrase or ""]
+    else:
         gone, seen = set(plan.erasure.tracklets), SiteLog(workspace, session.id).sightings()
-        needed += sorted({each.source for each in seen if (session.id, each.number) not in gone})
-    if source.get("origin", {}).get("kind") == "typing":
-        needed.append(source["origin"]["location"])
+        videos = {each.source for each in seen if (session.id, each.number) not in gone}
+        needed = [session.source.model or "", *session.source.watched, *sorted(videos)]
     if holding := [text for text in needed if names.out_of_text(text) != text]:
         # Whole, since the name may be at the end of a long path.
         whole = listed(holding, longest=max(map(len, holding)))
@@ -256,7 +258,7 @@ def _everyone(workspace: Workspace) -> list[_Person]:
     return [
         _Person(
             row.id,
-            row.session_id,
+            row.gallery_id,
             row.entry_id,
             tidy_name(row.name),
             tidy_name(row.alias),

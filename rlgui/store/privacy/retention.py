@@ -10,9 +10,9 @@ from rlgui.protocol.exports import log_time
 from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, REWRITES, EventKind
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.conditions import STANDS, id_list
+from rlgui.store.galleries import clear_unused_galleries
 from rlgui.store.privacy import copies, erasure
 from rlgui.store.privacy.mentions import Names, blank_description
-from rlgui.store.privacy.remains import forget_unneeded_sources
 from rlgui.store.schema import (
     actions,
     answers,
@@ -56,7 +56,7 @@ def scrub_or_warn(workspace: Workspace) -> None:
     try:
         workspace.scrub(wait=False)
     except StillOnDisk as error:
-        workspace.warnings.append(str(error))
+        workspace.notices.add(str(error))
 
 
 def expire(workspace: Workspace) -> set[int]:
@@ -81,7 +81,7 @@ def expire(workspace: Workspace) -> set[int]:
     copies.clear_unused_folders(workspace, (day - timedelta(days)).timestamp())
     strays = copies.delete_unused_features(workspace)
     strays |= _forget_claimed_names(workspace)
-    strays |= forget_unneeded_sources(workspace)
+    strays |= clear_unused_galleries(workspace)
     strays |= bool(workspace.read(select(directory.c.id).where(_stale_entries(cutoff)).limit(1)))
     warnings = _expire_desk(workspace, cutoff, period)
     for session_id in sorted({*lost, *emptied}):
@@ -97,7 +97,8 @@ def expire(workspace: Workspace) -> set[int]:
         )
     if warnings or strays:
         workspace.commit_deletion()
-        workspace.warnings += warnings
+        for warning in warnings:
+            workspace.notices.add(warning)
     workspace.commit()
     workspace.expired_on = day
     return changed
@@ -121,9 +122,9 @@ def _forget_claimed_names(workspace: Workspace) -> bool:
     told = select(answers.c.named_id).where(answers.c.named_id.is_not(None), STANDS)
     rows = workspace.read(select(people).where(people.c.name.is_not(None)))
     named = {row.named_id for row in workspace.read(told)}
-    # After a merge, a roster has several names for one entry.
-    enrolled = {(row.session_id, row.entry_id) for row in rows if row.enrolled or row.id in named}
-    unenrolled = [row.id for row in rows if (row.session_id, row.entry_id) not in enrolled]
+    # After a merge, a gallery has several names for one entry.
+    enrolled = {(row.gallery_id, row.entry_id) for row in rows if row.enrolled or row.id in named}
+    unenrolled = [row.id for row in rows if (row.gallery_id, row.entry_id) not in enrolled]
     held = exists().where(payloads.c.event_id == samples.c.id)
     lapsed: ColumnElement[bool] = people.c.id.in_(id_list(unenrolled))
     for column in (samples.c.claimed_id, samples.c.truth_id):
@@ -141,10 +142,10 @@ def _idle_sessions(workspace: Workspace, cutoff: str) -> list[int]:
         .limit(1)
     )
     last = func.coalesce(used.scalar_subquery(), sessions.c.started_at)
-    roster = func.coalesce(sessions.c.roster_id, sessions.c.id)
-    rows = workspace.read(select(sessions.c.id, roster, last < cutoff))
-    in_use = {roster for _, roster, idle in rows if not idle}
-    return [session for session, roster, _ in rows if roster not in in_use]
+    gallery = func.coalesce(sessions.c.gallery_id, sessions.c.id)
+    rows = workspace.read(select(sessions.c.id, gallery, last < cutoff))
+    in_use = {gallery for _, gallery, idle in rows if not idle}
+    return [session for session, gallery, _ in rows if gallery not in in_use]
 
 
 def _stale_entries(cutoff: str) -> ColumnElement[bool]:
@@ -172,12 +173,12 @@ def _empty(workspace: Workspace, idle: list[int]) -> set[int]:
     """Returns those that still held something."""
     for session_id in idle:
         session = get_session(workspace, session_id, deleted_too=True)
-        if names := ids_by_name(workspace, session.roster):
+        if session.gallery_id and (names := ids_by_name(workspace, session.gallery_id)):
             for blank in blank_description(workspace, session, Names(names)):
                 workspace.write(blank)
     kept = tracklets.c.session_id.in_(idle), tracklets.c.camera != ERASED
     places = workspace.read(select(*tracklets.c["session_id", "number"]).where(*kept))
-    emptied = erasure.erase_people(workspace, people.c.session_id.in_(idle))
+    emptied = erasure.erase_people(workspace, people.c.gallery_id.in_(idle))
     named = select(*answers.c["session_id", "operator"]).distinct()
     named = named.where(answers.c.session_id.in_(idle), ~answers.c.operator.startswith("(erased "))
     named = named.where(answers.c.operator.not_in(NAMELESS_OPERATORS))

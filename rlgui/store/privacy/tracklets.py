@@ -1,8 +1,6 @@
 """Finds the tracklets that a name means, and all that are known to be the same person."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from operator import itemgetter
 from pathlib import Path
 
 from sqlalchemy import select
@@ -10,12 +8,8 @@ from sqlalchemy import select
 from rlgui.names import listed, tidy_name
 from rlgui.protocol.reid.cameras import label_of
 from rlgui.protocol.reid.settings import ERASED
-from rlgui.protocol.requests.identities import SITE, Change
-from rlgui.reid.linking.constraints import Constraint, Constraints
-from rlgui.store.reid.constraints import key_of, read_links
+from rlgui.store.reid.constraints import LoggedConstraints, key_of
 from rlgui.store.schema import tracklets
-from rlgui.store.sessions import list_sessions
-from rlgui.store.site.reading import SiteLog
 from rlgui.store.workspace import Workspace
 
 
@@ -32,47 +26,12 @@ def with_matches(workspace: Workspace, paths: set[str]) -> dict[str, list[tuple[
     ]
     keys = {key for path, key, _ in rows if path in paths}
     for simulated in (False, True):
-        keys |= _same_person(workspace, simulated, keys)
+        keys |= LoggedConstraints(workspace, simulated).same_person(keys)
     found = defaultdict(list)
     for path, key, place in sorted(rows, key=lambda row: row[0] not in paths):
         if key in keys:
             found[path].append(place)
     return found
-
-
-def _same_person(workspace: Workspace, simulated: bool, keys: set[str | None]) -> set[str]:
-    """As a site settles it: a later No or a split overrules an earlier Yes."""
-    places: dict[str, int] = {}
-
-    def place(key: str) -> int:
-        return places.setdefault(key, len(places))
-
-    constraints = [
-        (link.answer, Constraint.on_pair(place(link.first.key), place(link.second.key), link.same))
-        for link in read_links(workspace, simulated)
-    ]
-    for event, first, second in _regroupings(workspace, simulated):
-        constraints.append((event, Constraint(list(map(place, first)), list(map(place, second)))))
-    constraints.sort(key=itemgetter(0))
-    units = Constraints(len(places), (constraint for _, constraint in constraints)).units
-    theirs = {units[at] for key, at in places.items() if key in keys}
-    return {key for key, at in places.items() if units[at] in theirs}
-
-
-def _regroupings(
-    workspace: Workspace, simulated: bool
-) -> Iterator[tuple[int, list[str], list[str]]]:
-    """The merges and splits that stand, each with its event and the keys on its two sides."""
-    for site in list_sessions(workspace):
-        if SITE not in site.source or site.simulated != simulated:
-            continue
-        query = select(*tracklets.c["number", "content"]).where(tracklets.c.session_id == site.id)
-        keys = {row.number: key for row in workspace.read(query) if (key := key_of(row.content))}
-        for edit in SiteLog(workspace, site.id).edits():
-            if edit.kind in (Change.MERGE, Change.SPLIT):
-                first = [keys[number] for number in edit.first if number in keys]
-                second = [keys[number] for number in edit.second if number in keys]
-                yield edit.id, first, second
 
 
 def places_by_path(workspace: Workspace) -> dict[str, list[tuple[int, int]]]:

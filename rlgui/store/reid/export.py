@@ -6,11 +6,12 @@ from pathlib import Path
 from sqlalchemy import select
 
 from rlgui.protocol.exports import LogTable
-from rlgui.protocol.records import Answer, SessionRecord
+from rlgui.protocol.records import Answer
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
 from rlgui.protocol.reid.steps import Action
+from rlgui.protocol.sessions import SessionRecord
 from rlgui.store.export.writers import Page, Plain
-from rlgui.store.reid.constraints import read_identities
+from rlgui.store.reid.constraints import LoggedConstraints
 from rlgui.store.reid.log import CANDIDATES, QUERIES, ReidLog, name_of, numbered
 from rlgui.store.schema import answers, episodes, events, rankings, undos, verdicts
 from rlgui.store.site.reading import SiteLog
@@ -116,14 +117,17 @@ def identity_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Pag
             when = seen.start, seen.end, seen.began and Plain(seen.began)
             rows.append((*about, names.get(seen.identity), *when))
     else:
-        identities, mine = read_identities(workspace, session.simulated), {t.key for t in tracklets}
-        disputed = {identities.group_of[chain[0]] for chain in identities.contradictions()}
-        rows += [
-            (number, Path(path).parent.name, Path(path).name, number in disputed, path, *[None] * 4)
-            for number, members in identities.groups.items()
-            if any(key in mine for key, _ in members)
-            for _, path in members
-        ]
+        constraints = LoggedConstraints(workspace, session.simulated)
+        for group in constraints.groups({each.key for each in tracklets}):
+            for path in map(Path, group.members):
+                known = (
+                    group.number,
+                    path.parent.name,
+                    path.name,
+                    bool(group.contradiction),
+                    str(path),
+                )
+                rows.append((*known, None, None, None, None))
     yield Page(rows, 1)
 
 

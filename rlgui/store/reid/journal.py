@@ -1,11 +1,9 @@
 """Appends a re-identification session's tracklets, episodes and answers to the log."""
 
 from pathlib import Path
-
-from sqlalchemy import insert
+from statistics import fmean
 
 from rlgui.arrays import Ints, State
-from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Answer, EventKind
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.records import EpisodeRecord, Reason
@@ -17,8 +15,6 @@ from rlgui.store.packing import pack
 
 
 class ReidJournal(Journal):
-    kind = SessionKind.REID
-
     def tracklets(self, tracklets: list[Tracklet], cameras: Ints, first: int = 0) -> None:
         seen = zip(tracklets, cameras.tolist(), strict=True)
         for number, (tracklet, camera) in enumerate(seen, first):
@@ -32,19 +28,16 @@ class ReidJournal(Journal):
 
     def calibration(self, state: State) -> None:
         """It replaces an earlier one."""
-        self.flush()
-        row = {"session_id": self.session_id, "state": pack(state)}
-        self._workspace.write(insert(schema.calibrations).prefix_with("OR REPLACE"), [row])
+        self._add(schema.calibrations, state=pack(state))
 
     def ranking(self, ranking: Ranking, doubt: float, reason: Reason) -> None:
         event = self.event(EventKind.RANKING)
+        images = fmean(map(images_read, ranking.episodes))
+        about = {"query": ranking.query, "doubt": doubt, "reason": reason.value}
+        self._add(schema.rankings, id=event, images=images, **about)
         results = ranking.gallery.tolist(), ranking.episodes, ranking.decisions.tolist()
         for rank, (gallery, steps, decision) in enumerate(zip(*results, strict=True), 1):
             self._episode(event, event, gallery, rank, steps, Action(decision))
-        rows = self._pending[schema.episodes][-len(ranking.episodes) :]
-        images = sum(row["images"] for row in rows) / len(rows)
-        about = {"query": ranking.query, "doubt": doubt, "reason": reason.value}
-        self._add(schema.rankings, id=event, images=images, **about)
 
     def more_frames(self, earlier: EpisodeRecord, steps: Steps, decision: Action) -> int:
         """The earlier episode stays, so that it can still be replayed."""
@@ -68,16 +61,15 @@ class ReidJournal(Journal):
             operator=operator,
             agrees=right,
         )
-        self._pending[schema.verdicts] += [
-            {"answer_id": event, "gallery": gallery, "same": same}
-            for gallery, same in verdicts.items()
-        ]
+        for gallery, same in verdicts.items():
+            self._append(schema.verdicts, {"answer_id": event, "gallery": gallery, "same": same})
 
     def _episode(
         self, ranking: int, event: int, gallery: int, rank: int, steps: Steps, decision: Action
     ) -> int:
         number = self._workspace.next_id(schema.episodes)
-        self._pending[schema.episodes].append(
+        self._append(
+            schema.episodes,
             {
                 "id": number,
                 "ranking_id": ranking,
@@ -88,6 +80,6 @@ class ReidJournal(Journal):
                 "decision": decision.label,
                 "images": images_read(steps),
                 "steps": steps.tobytes(),
-            }
+            },
         )
         return number

@@ -10,14 +10,13 @@ from sqlalchemy import ColumnElement, and_, exists, func, select, true
 
 from rlgui.arrays import Ints, State
 from rlgui.errors import NotFound, WorkspaceError
-from rlgui.protocol.records import ERASED_NAME, Answer, EventKind, Tally
+from rlgui.protocol.records import ERASED_NAME, Answer, Tally
 from rlgui.protocol.reid.cameras import Tracklet
+from rlgui.protocol.reid.cards import CANDIDATES_SHOWN
 from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord, QueryRecord, Reason
 from rlgui.protocol.reid.settings import ERASED, GALLERY
 from rlgui.protocol.reid.steps import STEP, Action, Steps
-from rlgui.protocol.requests.identities import SITE
 from rlgui.store.conditions import STANDS
-from rlgui.store.journal import last_detail
 from rlgui.store.packing import unpack
 from rlgui.store.schema import (
     answers,
@@ -27,11 +26,11 @@ from rlgui.store.schema import (
     footage,
     prompts,
     rankings,
-    sessions,
     sightings,
     tracklets,
     verdicts,
 )
+from rlgui.store.sessions import get_cameras
 from rlgui.store.workspace import Workspace
 
 QUERIES, CANDIDATES = tracklets.alias(), tracklets.alias()
@@ -111,14 +110,6 @@ class ReidLog:
         except ValueError as error:
             raise WorkspaceError(f"Session {self._session_id}'s metric is damaged.") from error
 
-    def latest(self, kind: EventKind, otherwise: float) -> float:
-        value = self.last_set(kind)
-        return float(otherwise if value is None else value)
-
-    def last_set(self, kind: EventKind) -> float | None:
-        """The budget, the effort or the strictness, if it was set after the session began."""
-        return last_detail(self._workspace, self._session_id, kind).get(kind)
-
     def episode(self, episode_id: int) -> EpisodeRecord:
         if not (found := self._episodes(episodes.c.id == episode_id)):
             raise NotFound(f"Session {self._session_id} has no episode {episode_id}.")
@@ -138,6 +129,11 @@ class ReidLog:
     def candidates(self, ranking_id: int, first: int, last: int) -> list[EpisodeRecord]:
         """The newest episode of each of these ranks."""
         return list({each.rank: each for each in self.episodes(ranking_id, first, last)}.values())
+
+    def page(self, ranking_id: int, rank: int) -> list[EpisodeRecord]:
+        """Returns the candidates that the card shows together with this rank."""
+        first = rank - (rank - 1) % CANDIDATES_SHOWN
+        return self.candidates(ranking_id, first, first + CANDIDATES_SHOWN - 1)
 
     def ranks(self, ranking_id: int, gallery: list[int]) -> dict[int, int]:
         which = episodes.c.ranking_id == ranking_id, episodes.c.gallery.in_(gallery)
@@ -192,8 +188,7 @@ class ReidLog:
 
     @cached_property
     def is_site(self) -> bool:
-        query = select(sessions.c.source).where(sessions.c.id == self._session_id)
-        return SITE in self._workspace.read(query)[0].source
+        return get_cameras(self._workspace, self._session_id).source.site
 
     def prompt_count(self) -> int:
         query = select(func.count()).where(prompts.c.session_id == self._session_id)

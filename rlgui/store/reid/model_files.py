@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from pydantic import TypeAdapter
 from safetensors.numpy import load, save
 
 from rlgui import __version__
@@ -97,7 +98,7 @@ def load_model(folder: Path) -> tuple[Model, Provenance]:
         group, name = key.split(".", 1)
         groups[group][name] = array
     try:
-        settings = ReidSettings.from_dict(description["settings"])
+        settings = TypeAdapter(ReidSettings).validate_python(description["settings"])
         provenance = Provenance(**description["provenance"])
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(folder / DESCRIPTION, f"is damaged: {error}") from error

@@ -38,7 +38,6 @@ class SiteJournal(ReidJournal):
 
     def change(self, changes: dict[int, dict[str, Any]], table: Table = sightings) -> None:
         """The same columns of some sightings, or of their tracklets."""
-        self.flush()
         which = table.c.session_id == self.session_id, table.c.number == bindparam("which")
         if rows := [{"which": number, **values} for number, values in changes.items()]:
             self._workspace.write(update(table).where(*which), rows)

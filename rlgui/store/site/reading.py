@@ -8,19 +8,18 @@ from sqlalchemy import ColumnElement, Row, and_, func, select, true
 
 from rlgui.errors import NotFound
 from rlgui.names import fold, natural
-from rlgui.protocol.records import SessionRecord
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.protocol.requests.identities import (
     MOST_LISTED,
-    SITE,
     Change,
     Identity,
     IdentityPage,
     Sighting,
     SiteView,
 )
+from rlgui.protocol.sessions import CameraRecord
 from rlgui.store.schema import directory, footage, identities, regroupings, sightings, tracklets
-from rlgui.store.sessions import list_sessions
+from rlgui.store.sessions import list_cameras
 from rlgui.store.workspace import Workspace
 
 OF_TRACKLET = and_(
@@ -30,9 +29,9 @@ _SHOWN = sightings.c.identity_id.is_not(None), sightings.c.replaced.is_not(True)
 _STANDS = regroupings.c.undone.is_not(True)
 
 
-def find_site(workspace: Workspace, session: int | None) -> SessionRecord | None:
+def find_site(workspace: Workspace, session: int | None) -> CameraRecord | None:
     """That session if it is a site, and otherwise the latest that is."""
-    sites = [each for each in list_sessions(workspace) if SITE in each.source]
+    sites = [each for each in list_cameras(workspace) if each.source.site]
     return next((each for each in sites if each.id == session), sites[-1] if sites else None)
 
 

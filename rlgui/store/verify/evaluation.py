@@ -1,6 +1,7 @@
 """Judges sessions by their truth, and sets them side by side."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,13 @@ from sqlalchemy import select
 from rlgui.arrays import Bools, Floats
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress
-from rlgui.protocol.records import ERASED_NAME, Decision, EventKind, SessionRecord
+from rlgui.protocol.records import ERASED_NAME, Decision
 from rlgui.protocol.requests.people import Errors
 from rlgui.protocol.requests.sessions import Comparison, Evaluation, PersonErrors
+from rlgui.protocol.sessions import VerificationRecord
 from rlgui.store.conditions import SEEN_BY_MODEL
 from rlgui.store.schema import samples
-from rlgui.store.sessions import get_session
+from rlgui.store.sessions import get_verification, read_controls
 from rlgui.store.verify.people import names_by_id
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
@@ -22,14 +24,13 @@ from rlgui.verify.curves import area_under_curve, equal_error_rate, trade_off
 
 _PAGE, _POINTS = 5000, 400
 _NONE = np.zeros(0)
-_SET_LATER = EventKind.BUDGET, EventKind.STRICTNESS, EventKind.COPIES
 
 
 def compare(workspace: Workspace, session_ids: Sequence[int]) -> Job[Comparison]:
-    sessions = [get_session(workspace, each) for each in dict.fromkeys(session_ids)]
+    sessions = [get_verification(workspace, each) for each in dict.fromkeys(session_ids)]
     evaluations = []
     for session in sessions:
-        if not session.source.get("has_truth"):
+        if not session.source.has_truth:
             cause = "Only a stream with a column 'subject', which says who each sample is, has."
             raise RlguiError(f"Session {session.id} has no truth to be judged by. {cause}")
         evaluations.append((yield from _evaluate(workspace, session)))
@@ -39,9 +40,9 @@ def compare(workspace: Workspace, session_ids: Sequence[int]) -> Job[Comparison]
     return Comparison(tuple(evaluations), {n: v for n, v in values.items() if len(set(v)) > 1})
 
 
-def _evaluate(workspace: Workspace, session: SessionRecord) -> Job[Evaluation]:
+def _evaluate(workspace: Workspace, session: VerificationRecord) -> Job[Evaluation]:
     claimed, truth, score, threshold, accepted, asked = yield from _claims(workspace, session.id)
-    genuine, names = claimed == truth, names_by_id(workspace, session.roster)
+    genuine, names = claimed == truth, names_by_id(workspace, session.gallery_id)
     people = []
     for person in np.unique(claimed).astype(int).tolist():
         theirs = claimed == person
@@ -111,21 +112,16 @@ def _share(part: float, whole: int) -> str:
     return f"{part / whole:.2%}" if whole else "–"
 
 
-def _settings(workspace: Workspace, session: SessionRecord) -> Iterator[tuple[str, str]]:
+def _settings(workspace: Workspace, session: VerificationRecord) -> Iterator[tuple[str, str]]:
     """As they stood at its end. Its data is told by a digest, since a name can be reused."""
-    log, source = SampleLog(workspace, session.id), session.source
-    settings: dict[str, Any] = session.settings | {"rlgui": session.version}
-    for kind in _SET_LATER:
-        settings |= log.last_set(kind)
-    settings |= {
-        "hold": log.last_set(EventKind.HOLD_RULE),
-        "deadline": log.last_set(EventKind.DEADLINE),
-    }
-    settings |= {
-        "stream": source["digest"][:8] or "live",
-        "people of": session.roster_id or "its own",
-    }
-    settings["operator error"] = source.get("operator_error")
+    source, controls = session.source, asdict(read_controls(workspace, session.id))
+    settings: dict[str, Any] = asdict(session.settings) | {"rlgui": session.version}
+    settings |= {name: value for name, value in controls.items() if value is not None}
+    settings["stream"], settings["operator error"] = (
+        source.digest[:8] or "live",
+        source.operator_error,
+    )
+    settings["people of"] = "its own" if session.gallery_id == session.id else session.gallery_id
     for name, value in settings.items():
         parts = value.items() if isinstance(value, dict) else [("", value)]
         for part, each in parts:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import Boolean, ColumnElement, func, select
 
 from rlgui.protocol.exports import LogTable, Outcome, Selection, log_time
-from rlgui.protocol.records import ERASED_NAME, Decision, SampleRecord, SessionRecord
+from rlgui.protocol.records import ERASED_NAME, Decision, SampleRecord
+from rlgui.protocol.sessions import VerificationRecord
 from rlgui.store.conditions import RIGHT_BY_TRUTH, with_answer
 from rlgui.store.export.writers import Page, Plain
 from rlgui.store.schema import Q_COLUMNS, answers, edits, events, people, samples, undos
@@ -42,7 +43,7 @@ _PAGE = 200
 _Rows = list[Sequence[object]]
 
 
-def columns(table: LogTable, sessions: list[SessionRecord]) -> tuple[str, ...]:
+def columns(table: LogTable, sessions: list[VerificationRecord]) -> tuple[str, ...]:
     return {
         LogTable.SAMPLES: (*_SAMPLE, *(f"context.{name}" for name in _context(sessions)), *_LATER),
         LogTable.ANSWERS: (*_ANSWER, "model_was_right", *_OUTCOME, "undone_by", "corrected"),
@@ -52,9 +53,9 @@ def columns(table: LogTable, sessions: list[SessionRecord]) -> tuple[str, ...]:
 
 def pages(
     workspace: Workspace,
-    session: SessionRecord,
+    session: VerificationRecord,
     table: LogTable,
-    among: list[SessionRecord],
+    among: list[VerificationRecord],
     selection: Selection,
 ) -> Iterator[Page]:
     if table == LogTable.SAMPLES:
@@ -68,8 +69,8 @@ def pages(
         yield Page(rows, done / max(total, done))
 
 
-def _context(sessions: list[SessionRecord]) -> list[str]:
-    return list(dict.fromkeys(name for session in sessions for name in session.source["context"]))
+def _context(sessions: list[VerificationRecord]) -> list[str]:
+    return list(dict.fromkeys(name for session in sessions for name in session.source.context))
 
 
 def decision_row(sample: SampleRecord, identify: bool) -> Sequence[object]:
@@ -128,7 +129,9 @@ def _narrowed(workspace: Workspace, selection: Selection) -> Iterator[ColumnElem
         yield with_answer(answers.c.agrees.is_(False))
 
 
-def _answer_pages(workspace: Workspace, session: SessionRecord, table: LogTable) -> Iterator[_Rows]:
+def _answer_pages(
+    workspace: Workspace, session: VerificationRecord, table: LogTable
+) -> Iterator[_Rows]:
     undone = events.alias()
     query = (
         select(answers.c.id, samples.c.position, events.c.at)
@@ -160,8 +163,8 @@ def _answer_pages(workspace: Workspace, session: SessionRecord, table: LogTable)
             yield [(*r[:2], Plain(r[2]), *r[3:6], r[6] and Plain(r[6]), *r[7:]) for r in rows]
 
 
-def _count(workspace: Workspace, session: SessionRecord, table: LogTable) -> int:
+def _count(workspace: Workspace, session: VerificationRecord, table: LogTable) -> int:
     counted = samples if table == LogTable.SAMPLES else answers
     query = select(func.count()).where(counted.c.session_id == session.id)
-    per_answer = session.settings["trees"] if table == LogTable.EDITS else 1
+    per_answer = session.settings.trees if table == LogTable.EDITS else 1
     return int(workspace.read(query)[0][0] * per_answer)

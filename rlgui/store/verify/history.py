@@ -1,4 +1,4 @@
-"""Reads back, in order, the events that shaped a roster's models."""
+"""Reads back, in order, the events that shaped a gallery's models."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,13 +7,14 @@ from typing import Any
 from sqlalchemy import Row, func, select
 
 from rlgui.arrays import Floats
+from rlgui.protocol.controls import Controls
 from rlgui.protocol.records import Answer, Decision, EventKind, Given
+from rlgui.protocol.sessions import GalleryRecord
 from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import BARRED
-from rlgui.protocol.verify.settings import Copies
 from rlgui.store.conditions import STANDS
 from rlgui.store.schema import answers, events, payloads, samples, undos
-from rlgui.store.sessions import sessions_of
+from rlgui.store.sessions import CONTROLS, sessions_of
 from rlgui.store.verify.samples import decode
 from rlgui.store.workspace import Workspace
 from rlgui.verify.outcomes import Answered, Claim
@@ -35,35 +36,20 @@ class Scored:
     course: Course | None
 
 
-@dataclass(frozen=True)
-class BudgetSet:
-    budget: float
-
-
-@dataclass(frozen=True)
-class StrictnessSet:
-    strictness: float
-
-
-@dataclass(frozen=True)
-class CopiesSet:
-    copies: Copies
-
-
-Step = Enrolled | Scored | Answered | BudgetSet | StrictnessSet | CopiesSet
+Step = Enrolled | Scored | Answered | Controls
 
 
 class History:
-    """Of all the sessions that share a roster, as one course of events."""
+    """Of all the sessions that share a gallery, as one course of events."""
 
-    def __init__(self, workspace: Workspace, roster_id: int, width: int) -> None:
+    def __init__(self, workspace: Workspace, gallery: GalleryRecord) -> None:
         self._workspace = workspace
-        self._roster_id = roster_id
-        self._width = width
+        self._gallery_id = gallery.id
+        self._width = len(gallery.features)
 
     @property
     def _sessions(self) -> list[int]:
-        return sessions_of(self._workspace, self._roster_id)
+        return sessions_of(self._workspace, self._gallery_id)
 
     def span(self) -> tuple[int, int]:
         """The ids of the first and last events."""
@@ -76,7 +62,7 @@ class History:
 
     def upgrades(self) -> list[tuple[int, int]]:
         """The id of each event at which the models were upgraded, and to which version."""
-        which = events.c.session_id == self._roster_id, events.c.kind == EventKind.UPGRADE.value
+        which = events.c.session_id == self._gallery_id, events.c.kind == EventKind.UPGRADE.value
         query = select(*events.c["id", "detail"]).where(*which).order_by(events.c.id)
         return [(row.id, row.detail["version"]) for row in self._workspace.read(query)]
 
@@ -149,12 +135,8 @@ class History:
             case EventKind.ANSWER if row.answer in (Answer.YES, Answer.NO) and claim:
                 given = Given(Answer(row.answer), row.operator, row.named_id, row.second_look)
                 return Answered.of(claim, given, row.asked, row.decision, row.flag, course)
-            case EventKind.BUDGET:
-                return BudgetSet(row.detail["budget"])
-            case EventKind.STRICTNESS:
-                return StrictnessSet(row.detail["strictness"])
-            case EventKind.COPIES:
-                return CopiesSet(Copies(row.detail["copies"]))
+            case EventKind.CONTROLS:
+                return CONTROLS.validate_python(row.detail)
             case EventKind.ENROL:
                 query = (
                     select(payloads).where(payloads.c.event_id == row.id).order_by(payloads.c.id)

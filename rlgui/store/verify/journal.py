@@ -1,42 +1,27 @@
 """Appends a verification session's people, samples and answers to the log."""
 
-from collections.abc import Iterable
-
-from sqlalchemy import insert, update
+from sqlalchemy import bindparam, update
 
 from rlgui.arrays import Floats
 from rlgui.inputs.samples.stream import Cursor, Sample
-from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Answer, Decision, EventKind, Given
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.episodes import Course
 from rlgui.store import schema
 from rlgui.store.desk.directory import Entry
 from rlgui.store.journal import Journal, now
-from rlgui.store.workspace import Workspace
 from rlgui.verify.outcomes import Assessment, UpdateReport
 
 _EDIT_LABELS = [edit.label for edit in Edit]
 
 
 class VerificationJournal(Journal):
-    kind = SessionKind.VERIFY
-
-    def __init__(
-        self, workspace: Workspace, session_id: int | None = None, first: Journal | None = None
-    ) -> None:
-        """`first` is that of the session that began the roster, which writes its people."""
-        super().__init__(workspace, session_id)
-        self._first = first
-        self._newly_enrolled: dict[int, int] = {}
-        self._cursors: dict[str, Cursor] = {}
-        self._keys: dict[tuple[str, str | None], int] = {}
-
     def entry(self, name: str, suspended: bool) -> Entry:
         """A new one in the directory."""
         number = self._workspace.next_id(schema.directory)
-        self._pending[schema.directory].append(
-            {"id": number, "name": name, "changed_at": now(), "suspended": suspended or None}
+        self._append(
+            schema.directory,
+            {"id": number, "name": name, "changed_at": now(), "suspended": suspended or None},
         )
         return Entry(number, name, suspended=suspended)
 
@@ -44,14 +29,18 @@ class VerificationJournal(Journal):
         """Without an entry, it is a name that was only claimed."""
         number = self._workspace.next_id(schema.people)
         shown, entry_id = (entry.name, entry.id) if entry else (name, None)
-        self._add(schema.people, id=number, name=shown, alias=name, enrolled=0, entry_id=entry_id)
+        row = {"id": number, "name": shown, "alias": name, "enrolled": 0, "entry_id": entry_id}
+        self._append(schema.people, row | {"gallery_id": self.session_id})
         return number
 
     def enrol(self, people: dict[int, Floats]) -> None:
         event = self.event(EventKind.ENROL)
         for person, samples in people.items():
             self._payload(event, person, samples)
-            self._newly_enrolled[person] = len(samples)
+        self.release()
+        counts = [{"whom": person, "enrolled": len(samples)} for person, samples in people.items()]
+        whom = schema.people.c.id == bindparam("whom")
+        self._workspace.write(update(schema.people).where(whom), counts)
 
     def sample(
         self,
@@ -85,22 +74,19 @@ class VerificationJournal(Journal):
         self._payload(event, people[0], arrival.values, arrival, course)
         if sender := arrival.sender:
             self._add(schema.claims, id=event, **sender._asdict())
-            self._keys[sender.source, sender.key] = event
         if arrival.cursor:
-            self._cursors[arrival.cursor.key] = arrival.cursor
+            self.cursor(arrival.cursor)
 
-    def note_cursors(self, cursors: Iterable[Cursor]) -> None:
-        self._cursors |= {cursor.key: cursor for cursor in cursors}
-
-    def unwritten_claim(self, source: str, key: str) -> int | None:
-        return self._keys.get((source, key))
+    def cursor(self, cursor: Cursor) -> None:
+        """It goes in its sample's transaction, so that a crash can neither repeat nor skip one."""
+        self._add(schema.cursors, **cursor._asdict())
 
     def answer(
         self,
         sample_id: int,
         decision: Decision,
         given: Given,
-        lesson: UpdateReport | None,
+        report: UpdateReport | None,
     ) -> None:
         event, answer = self.event(EventKind.ANSWER), given.answer
         agrees = (answer == Answer.YES) == (decision == Decision.ACCEPT)
@@ -113,50 +99,27 @@ class VerificationJournal(Journal):
             named_id=given.named,
             second_look=given.second_look,
             refuses=given.refuses,
-            weight=lesson and lesson.belief.weight,
-            suspicious=lesson and lesson.belief.suspicious,
-            agrees=lesson and agrees,
-            score_before=lesson and lesson.score_before,
-            score_after=lesson and lesson.score_after,
-            reward=lesson and float(lesson.rewards.mean()),
-            loss=lesson and lesson.loss,
+            weight=report and report.belief.weight,
+            suspicious=report and report.belief.suspicious,
+            agrees=report and agrees,
+            score_before=report and report.score_before,
+            score_after=report and report.score_after,
+            reward=report and float(report.rewards.mean()),
+            loss=report and report.loss,
         )
-        if lesson:
-            self._edits(event, lesson)
+        if report:
+            self._edits(event, report)
 
-    def flush(self) -> None:
-        if self._first:
-            self._first.flush()
-        super().flush()
-        self._keys.clear()
-        for person, count in self._newly_enrolled.items():
-            whom = schema.people.c.id == person
-            self._workspace.write(update(schema.people).where(whom).values(enrolled=count))
-        self._newly_enrolled.clear()
-        # In the samples' own transaction, so that a crash can neither repeat nor skip one.
-        if self._cursors:
-            rows = [{"session_id": self.session_id, **c._asdict()} for c in self._cursors.values()]
-            self._workspace.write(insert(schema.cursors).prefix_with("OR REPLACE"), rows)
-            self._cursors.clear()
-
-    def _edits(self, answer_id: int, lesson: UpdateReport) -> None:
-        plan = lesson.plan
+    def _edits(self, answer_id: int, report: UpdateReport) -> None:
+        plan = report.plan
         none = [[None] * len(Edit)] * len(plan.actions)
         q_values = none if plan.q_values is None else plan.q_values.tolist()
-        columns = (lesson.nodes, plan.actions, lesson.edits, lesson.rewards)
+        columns = (report.nodes, plan.actions, report.edits, report.rewards)
         by_tree = zip(*(column.tolist() for column in columns), q_values, strict=True)
-        self._pending[schema.edits] += [
-            {
-                "answer_id": answer_id,
-                "tree": tree,
-                "node": node,
-                "action": _EDIT_LABELS[action],
-                "edit": _EDIT_LABELS[edit],
-                "reward": reward,
-                **dict(zip(schema.Q_COLUMNS, q, strict=True)),
-            }
-            for tree, (node, action, edit, reward, q) in enumerate(by_tree)
-        ]
+        for tree, (node, action, edit, reward, q) in enumerate(by_tree):
+            row = {"answer_id": answer_id, "tree": tree, "node": node, "reward": reward}
+            row |= {"action": _EDIT_LABELS[action], "edit": _EDIT_LABELS[edit]}
+            self._append(schema.edits, row | dict(zip(schema.Q_COLUMNS, q, strict=True)))
 
     def _payload(
         self,
@@ -167,7 +130,8 @@ class VerificationJournal(Journal):
         course: Course | None = None,
     ) -> None:
         signal = sample.signal if sample else None
-        self._pending[schema.payloads].append(
+        self._append(
+            schema.payloads,
             {
                 "event_id": event,
                 "person_id": person,
@@ -177,5 +141,5 @@ class VerificationJournal(Journal):
                 "photo": sample and sample.photo,
                 "episode": course and sample and sample.episode,
                 "course": course and course._asdict(),
-            }
+            },
         )

@@ -3,7 +3,8 @@
 from sqlalchemy import ColumnElement, and_, exists, func, or_, select
 
 from rlgui.names import fold, tidy_name
-from rlgui.protocol.records import Narrowing, SessionRecord
+from rlgui.protocol.records import Narrowing
+from rlgui.protocol.sessions import VerificationRecord
 from rlgui.protocol.verify.context import place_names
 from rlgui.store.conditions import FILTERS
 from rlgui.store.schema import claims, payloads, people, samples
@@ -11,9 +12,9 @@ from rlgui.store.schema import claims, payloads, people, samples
 _cells = func.json_each(payloads.c.context).table_valued("key", "value")
 
 
-def narrowed(session: SessionRecord, only: Narrowing) -> ColumnElement[bool]:
+def narrowed(session: VerificationRecord, only: Narrowing) -> ColumnElement[bool]:
     def claims_to_be(which: ColumnElement[bool]) -> ColumnElement[bool]:
-        ours = select(people.c.id).where(people.c.session_id == session.roster, which)
+        ours = select(people.c.id).where(people.c.gallery_id == session.gallery_id, which)
         return samples.c.claimed_id.in_(ours)
 
     conditions = [FILTERS[only.state]]
@@ -22,7 +23,7 @@ def narrowed(session: SessionRecord, only: Narrowing) -> ColumnElement[bool]:
     if only.place:
         places = [
             select(_cells.c.value).where(_cells.c.key == name).scalar_subquery()
-            for name in place_names(session.source["context"])
+            for name in place_names(session.source.context)
         ]
         conditions.append(func.coalesce(*places, claims.c.source, "") == only.place)
     for word in fold(only.words).split():

@@ -1,4 +1,4 @@
-"""The people of a roster, and the operators of a session."""
+"""The people of a gallery, and the operators of a session."""
 
 from sqlalchemy import func, select
 
@@ -13,18 +13,18 @@ RECENT_ANSWERS = 20
 _COUNTED = Decision.INVALID, Decision.REJECT
 
 
-def ids_by_entry(workspace: Workspace, roster_id: int) -> dict[int, int]:
-    """After a merge, a roster has several names for one entry. The first holds all the rest."""
+def ids_by_entry(workspace: Workspace, gallery_id: int) -> dict[int, int]:
+    """After a merge, a gallery has several names for one entry. The first holds all the rest."""
     query = select(people.c.entry_id, func.min(people.c.id)).group_by(people.c.entry_id)
-    known = people.c.session_id == roster_id, people.c.entry_id.is_not(None)
+    known = people.c.gallery_id == gallery_id, people.c.entry_id.is_not(None)
     rows = workspace.read(query.where(*known))
     return {row[0]: row[1] for row in rows}
 
 
-def ids_by_name(workspace: Workspace, roster_id: int) -> dict[str, int]:
+def ids_by_name(workspace: Workspace, gallery_id: int) -> dict[str, int]:
     """A renamed or merged person answers to the new name, and to those in the files."""
-    query = select(people).where(people.c.session_id == roster_id, people.c.name.is_not(None))
-    rows, first = workspace.read(query), ids_by_entry(workspace, roster_id)
+    query = select(people).where(people.c.gallery_id == gallery_id, people.c.name.is_not(None))
+    rows, first = workspace.read(query), ids_by_entry(workspace, gallery_id)
     ids = {tidy_name(row.name): row.id for row in rows if row.entry_id is None}
     for row in rows:
         if row.entry_id is not None:
@@ -32,15 +32,15 @@ def ids_by_name(workspace: Workspace, roster_id: int) -> dict[str, int]:
     return ids
 
 
-def only_claimed(workspace: Workspace, roster_id: int) -> set[int]:
+def only_claimed(workspace: Workspace, gallery_id: int) -> set[int]:
     """The names that are no person's of the directory."""
     nobody = people.c.entry_id.is_(None), people.c.name.is_not(None)
-    query = select(people.c.id).where(people.c.session_id == roster_id, *nobody)
+    query = select(people.c.id).where(people.c.gallery_id == gallery_id, *nobody)
     return {row.id for row in workspace.read(query)}
 
 
-def suspended(workspace: Workspace, roster_id: int) -> set[int]:
-    query = select(people.c.id).join(directory).where(people.c.session_id == roster_id)
+def suspended(workspace: Workspace, gallery_id: int) -> set[int]:
+    query = select(people.c.id).join(directory).where(people.c.gallery_id == gallery_id)
     return {row.id for row in workspace.read(query.where(directory.c.suspended))}
 
 
@@ -50,16 +50,16 @@ def ids_named(workspace: Workspace, name: str) -> list[int]:
     return [row.id for row in rows if tidy_name(row.name) == tidy_name(name)]
 
 
-def names_by_id(workspace: Workspace, roster_id: int) -> dict[int, str]:
-    query = select(people).where(people.c.session_id == roster_id, people.c.name.is_not(None))
+def names_by_id(workspace: Workspace, gallery_id: int) -> dict[int, str]:
+    query = select(people).where(people.c.gallery_id == gallery_id, people.c.name.is_not(None))
     return {row.id: row.name for row in workspace.read(query)}
 
 
 def list_people(
-    workspace: Workspace, roster_id: int, only: int | None = None
+    workspace: Workspace, gallery_id: int, only: int | None = None
 ) -> list[PersonRecord]:
     """Everyone who is enrolled or has been claimed, counted over all sessions or `only` one."""
-    counted = shared = sessions_of(workspace, roster_id)
+    counted = shared = sessions_of(workspace, gallery_id)
     theirs = samples.c.claimed_id == people.c.id
     if only and len(shared) > 1:
         # With + 0, SQLite goes by the person's index and not by the session's.
@@ -69,7 +69,7 @@ def list_people(
         for which in ([], *([samples.c.decision == each.value] for each in _COUNTED))
     )
     query = select(*people.c["id", "entry_id", "name", "enrolled"], claims, invalid, rejected)
-    query = query.where(people.c.session_id == roster_id, people.c.name.is_not(None))
+    query = query.where(people.c.gallery_id == gallery_id, people.c.name.is_not(None))
     named = select(answers.c.named_id).where(answers.c.session_id.in_(shared), STANDS).distinct()
     by_answer, answered = {row[0] for row in workspace.read(named)}, _answered(workspace, counted)
     return [

@@ -23,7 +23,6 @@ from rlgui.protocol.records import (
     UNSCORED,
     Answer,
     Decision,
-    EventKind,
     SampleFilter,
     SampleRecord,
     Tally,
@@ -45,7 +44,6 @@ from rlgui.store.conditions import (
     WITH_PAYLOAD,
     with_answer,
 )
-from rlgui.store.journal import last_detail
 from rlgui.store.schema import (
     Q_COLUMNS,
     answers,
@@ -137,7 +135,11 @@ class SampleLog:
         return _record(found[0])
 
     def sent_as(self, source: str, key: str) -> int | None:
-        found = self._workspace.read(_BY_KEY, session_id=self._session_id, source=source, key=key)
+        wanted = {"session_id": self._session_id, "source": source, "key": key}
+        for row in self._workspace.appended(claims):
+            if wanted.items() <= row.items():
+                return int(row["id"])
+        found = self._workspace.read_written(_BY_KEY, **wanted)
         return found[0].id if found else None
 
     def photo(self, sample_id: int) -> bytes | None:
@@ -145,9 +147,6 @@ class SampleLog:
             select(payloads.c.photo).where(payloads.c.event_id == sample_id)
         )
         return found[0].photo if found else None
-
-    def last_set(self, kind: EventKind) -> dict[str, Any]:
-        return last_detail(self._workspace, self._session_id, kind)
 
     def values(self, sample_id: int) -> Floats:
         return decode(self._workspace.read(_ONE_PAYLOAD, id=sample_id)[0].features)
@@ -187,15 +186,18 @@ class SampleLog:
         return Course.from_dict(found[0].course) if found and found[0].course else None
 
     def last_course(self, person: int, key: str) -> Course | None:
-        found = self._workspace.read(_LAST_COURSE, person=person, key=key, session=self._session_id)
+        """It misses what has been appended to the log and not yet written."""
+        found = self._workspace.read_written(
+            _LAST_COURSE, person=person, key=key, session=self._session_id
+        )
         return Course.from_dict(found[0].course) if found else None
 
     def oldest(self, count: int, after: int, *where: ColumnElement[bool]) -> list[SampleRecord]:
         return self._records(count, samples.c.id, self._mine, samples.c.id > after, *where)
 
-    def scores_of(self, person: int, count: int) -> ScoreHistory:
+    def scores_of(self, person: int, name: str, count: int) -> ScoreHistory:
         rows = self._workspace.read(_SCORES, person=person, count=count)
-        return ScoreHistory(*np.array([*map(tuple, rows[::-1])], float).reshape(-1, 4).T)
+        return ScoreHistory(name, *np.array([*map(tuple, rows[::-1])], float).reshape(-1, 4).T)
 
     def claimed_values(self, person: int, count: int, confirmed: bool) -> list[Floats]:
         """The latest sound samples that claimed this person, or that got a Yes, oldest first."""
@@ -247,7 +249,7 @@ class SampleLog:
         query = query.where(answers.c.operator == operator) if operator is not None else query
         return [(a, s) for a, s in self._workspace.read(query.where(mine, STANDS).limit(count))]
 
-    def lesson(self, answer_id: int) -> UpdateRecord | None:
+    def update_by(self, answer_id: int) -> UpdateRecord | None:
         """None for a skip, which edits nothing."""
         query = select(edits, *answers.c["answer", "score_before", "score_after"]).join(answers)
         trees = self._workspace.read(query.where(answers.c.id == answer_id).order_by(edits.c.tree))

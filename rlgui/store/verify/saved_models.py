@@ -1,11 +1,11 @@
-"""Finds the latest checkpoint of a roster's models that the log still bears out."""
+"""Finds the latest checkpoint of a gallery's models that the log still bears out."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rlgui.arrays import State
-from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.verify.settings import MODEL_VERSION, Settings
+from rlgui.protocol.sessions import GalleryRecord
+from rlgui.protocol.verify.settings import MODEL_VERSION
 from rlgui.store.checkpoints import Checkpoints
 from rlgui.store.verify.history import Enrolled, History, Scored
 from rlgui.verify.outcomes import Answered
@@ -19,7 +19,7 @@ class Saved(NamedTuple):
 
 
 def latest_checkpoint(
-    checkpoints: Checkpoints, history: History, roster: SessionRecord, without: int | None = None
+    checkpoints: Checkpoints, history: History, gallery: GalleryRecord, without: int | None = None
 ) -> Saved | None:
     """`without` is an answer that is about to be undone. Outdated checkpoints are retired."""
     last = history.span()[1]
@@ -33,11 +33,8 @@ def latest_checkpoint(
             or history.undone_since(checkpoint.written, checkpoint.position)
         )
         if not stale and (state := checkpoints.load(checkpoint)):
-            log, settings = (
-                _logged(history, checkpoint.position),
-                Settings.from_dict(roster.settings),
-            )
-            state = upgraded(state, checkpoint.version, roster.id, settings, log)
+            log = _logged(history, checkpoint.position)
+            state = upgraded(state, checkpoint.version, gallery.id, gallery.settings, log)
             return Saved(checkpoint.position, state)
         checkpoints.retire(checkpoint)
     return None

@@ -11,13 +11,12 @@ import numpy as np
 from sqlalchemy import delete, exists, func, insert, select, update
 
 from rlgui.arrays import Bools, State
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.verify.settings import MODEL_VERSION, Settings
+from rlgui.protocol.verify.settings import MODEL_VERSION
 from rlgui.store.checkpoints import Checkpoints
 from rlgui.store.conditions import id_list
 from rlgui.store.packing import pack, unpack
 from rlgui.store.schema import answers, payloads, people, records, samples, snapshots
-from rlgui.store.sessions import get_session, sessions_of
+from rlgui.store.sessions import get_gallery, get_session, sessions_of
 from rlgui.store.verify.history import History
 from rlgui.store.verify.saved_models import Saved, latest_checkpoint
 from rlgui.store.workspace import Workspace
@@ -31,27 +30,22 @@ def take(workspace: Workspace, session_ids: Iterable[int]) -> None:
 
     Models that learn by edits alone do not follow from records, and are relearned from the log.
     """
-    rosters = {get_session(workspace, each, deleted_too=True).roster for each in session_ids}
-    for roster in (get_session(workspace, each, deleted_too=True) for each in rosters):
-        if (
-            roster.kind != SessionKind.VERIFY
-            or not Settings.from_dict(roster.settings).whole_default
-        ):
-            continue
-        history = History(workspace, roster.id, len(roster.source.get("features", ())))
-        checkpoints = Checkpoints(workspace.models_folder(roster.id))
-        if saved := latest_checkpoint(checkpoints, history, roster):
-            _write(workspace, roster.id, saved, written=history.span()[1])
-        workspace.warnings += checkpoints.warnings
+    sessions = (get_session(workspace, each, deleted_too=True) for each in session_ids)
+    for gallery_id in filter(None, {each.gallery_id for each in sessions}):
+        if (gallery := get_gallery(workspace, gallery_id)).settings.whole_default:
+            history = History(workspace, gallery)
+            checkpoints = Checkpoints(workspace.models_folder(gallery_id), workspace.notices.add)
+            if saved := latest_checkpoint(checkpoints, history, gallery):
+                _write(workspace, gallery_id, saved, written=history.span()[1])
 
 
-def prune(workspace: Workspace, roster: int) -> None:
+def prune(workspace: Workspace, gallery: int) -> None:
     """Call it after a deletion, in the same transaction, to cut out what that took."""
-    if not (found := workspace.read(select(snapshots).where(snapshots.c.roster_id == roster))):
+    if not (found := workspace.read(select(snapshots).where(snapshots.c.gallery_id == gallery))):
         return
     erased = select(people.c.id).where(people.c.name.is_(None))
     workspace.write(delete(records).where(records.c.person_id.in_(erased)))
-    theirs = select(records.c.person_id).where(records.c.roster_id == roster)
+    theirs = select(records.c.person_id).where(records.c.gallery_id == gallery)
     for (person,) in workspace.read(theirs):
         record = _read(workspace, person)
         assert record
@@ -62,7 +56,7 @@ def prune(workspace: Workspace, roster: int) -> None:
             record.digests = record.digests[~np.isin(record.digests, digests)]
             record.keep(~dropped)
             _replace(workspace, person, record)
-    state, sessions = unpack(found[0].state), sessions_of(workspace, roster)
+    state, sessions = unpack(found[0].state), sessions_of(workspace, gallery)
     reliability = state["verifier"]["reliability"]
     for part in ("operators", "agreeing"):
         reliability[part] = [
@@ -70,11 +64,11 @@ def prune(workspace: Workspace, roster: int) -> None:
             for name, figures in reliability[part]
             if _has_answered(workspace, name, sessions)
         ]
-    mine = update(snapshots).where(snapshots.c.roster_id == roster)
+    mine = update(snapshots).where(snapshots.c.gallery_id == gallery)
     workspace.write(mine.values(state=pack(state)))
 
 
-def join(workspace: Workspace, roster: int, first: int, second: int) -> None:
+def join(workspace: Workspace, gallery: int, first: int, second: int) -> None:
     """Make one record of two people's, as the first's."""
     kept, other = _read(workspace, first), _read(workspace, second)
     if other is None:
@@ -85,16 +79,16 @@ def join(workspace: Workspace, roster: int, first: int, second: int) -> None:
     record = Record.restored(state)
     record.keep(record.samples.argsort(kind="stable"))
     workspace.write(delete(records).where(records.c.person_id.in_([first, second])))
-    workspace.write(insert(records), [_row(roster, first, record.state())])
+    workspace.write(insert(records), [_row(gallery, first, record.state())])
 
 
-def load(workspace: Workspace, roster: int, history: History, without: int | None) -> Saved | None:
+def load(workspace: Workspace, gallery: int, history: History, without: int | None) -> Saved | None:
     """Without the answers that were undone since, or that is about to be."""
-    if not (found := workspace.read(select(snapshots).where(snapshots.c.roster_id == roster))):
+    if not (found := workspace.read(select(snapshots).where(snapshots.c.gallery_id == gallery))):
         return None
     snapshot, state = found[0], unpack(found[0].state)
     undone = history.samples_of_undone(snapshot.written, snapshot.position, without)
-    theirs = select(records).where(records.c.roster_id == roster).order_by(records.c.person_id)
+    theirs = select(records).where(records.c.gallery_id == gallery).order_by(records.c.person_id)
     state["verifier"]["records"] = []
     for row in workspace.read(theirs):
         record = Record.restored(unpack(row.state))
@@ -106,21 +100,21 @@ def load(workspace: Workspace, roster: int, history: History, without: int | Non
     return Saved(snapshot.position, state)
 
 
-def _write(workspace: Workspace, roster: int, saved: Saved, written: int) -> None:
+def _write(workspace: Workspace, gallery: int, saved: Saved, written: int) -> None:
     verifier = saved.state["verifier"]
     bare = {name: part for name, part in verifier.items() if name not in _DERIVED}
     # The DQN's transitions describe people's trees.
     bare["learner"] = {name: part for name, part in bare["learner"].items() if name != "replay"}
-    workspace.write(delete(records).where(records.c.roster_id == roster))
-    row: dict[str, object] = {"roster_id": roster, "position": saved.position, "written": written}
+    workspace.write(delete(records).where(records.c.gallery_id == gallery))
+    row: dict[str, object] = {"gallery_id": gallery, "position": saved.position, "written": written}
     row |= {"version": MODEL_VERSION, "state": pack(saved.state | {"verifier": bare})}
     workspace.write(insert(snapshots).prefix_with("OR REPLACE"), [row])
     for person, state in verifier["records"]:
-        workspace.write(insert(records), [_row(roster, person, state)])
+        workspace.write(insert(records), [_row(gallery, person, state)])
 
 
-def _row(roster: int, person: int, state: State) -> dict[str, object]:
-    return {"person_id": person, "roster_id": roster, "state": pack(state)}
+def _row(gallery: int, person: int, state: State) -> dict[str, object]:
+    return {"person_id": person, "gallery_id": gallery, "state": pack(state)}
 
 
 def _read(workspace: Workspace, person: int) -> Record | None:

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QWidget
 
 from rlgui.protocol import events
-from rlgui.protocol.message import MOST_NOTE, ConsoleCall
+from rlgui.protocol.message import MOST_NOTE, Request
 from rlgui.protocol.requests.alerts import Alert, AlertCase, ListAlerts, NoteAlert, ShowAlert
 from rlgui.protocol.requests.people import ClearHold, Suspend
 from rlgui.ui.bridge import Bridge
@@ -73,7 +73,7 @@ class AlertsPage(QWidget):
             column(row(label("Alerts", "title"), STRETCH, self.closed_too), (self._body, 1))
         )
         self._allow(None)
-        bridge.on(events.DeskShown, self._polling.now)
+        bridge.on(events.DeskChanged, self._polling.now)
 
     def _chosen(self) -> Alert:
         return self._alerts[self.table.selected_key or 0]
@@ -137,7 +137,7 @@ class AlertsPage(QWidget):
         if confirm_suspension(self, alert.name):
             self._act(Suspend(alert.person or 0, note, alert.id))
 
-    def _act(self, call: ConsoleCall[None]) -> None:
+    def _act(self, call: Request[None]) -> None:
         """A refusal leaves the note in its field."""
 
         def done(_: None) -> None:

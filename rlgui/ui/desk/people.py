@@ -7,12 +7,10 @@ from PySide6.QtWidgets import QStackedWidget, QTabWidget
 
 from rlgui.names import counted_people
 from rlgui.protocol import events
-from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.requests.consoles import EnrolFile
-from rlgui.protocol.requests.identities import SITE
+from rlgui.protocol.message import Done
+from rlgui.protocol.requests.claims import EnrolFile
 from rlgui.protocol.requests.people import (
     PEOPLE_SUFFIX,
-    Done,
     EditPerson,
     ExportPeople,
     FindPeople,
@@ -102,7 +100,7 @@ class PeoplePage(QTabWidget):
         bridge.on(events.SessionChanged, self._session_changed)
 
     def ask(self) -> None:
-        self._bridge.send(ListGalleries(), lambda found: setattr(self.person, "rosters", found))
+        self._bridge.send(ListGalleries(), lambda found: setattr(self.person, "galleries", found))
         self._bridge.send(FindPeople(self._listed_session, self.search.text()), self._show_people)
 
     def show_person(self, person: int) -> None:
@@ -142,12 +140,12 @@ class PeoplePage(QTabWidget):
         return None if self.scope.currentIndex() else self._session
 
     def _session_changed(self, event: events.SessionChanged) -> None:
-        session = event.of(SessionKind.VERIFY)
+        session = event.verification
         if session is None or session.id != self._session:
             self.scope.setCurrentIndex(session is None)
         self._session = session.id if session else None
         self.scope.setEnabled(session is not None)
-        if not (cameras := event.of(SessionKind.REID)) or SITE in cameras.source:
+        if not (cameras := event.cameras) or cameras.source.site:
             self.removeTab(1)
         elif self.count() == 1:
             self.setCurrentIndex(self.addTab(self.identities, "Confirmed matches"))
@@ -164,7 +162,7 @@ class PeoplePage(QTabWidget):
         enrolled = sum(any(each.samples for each in person.enrolments) for person in found)
         self._summary.setText(f"{counted_people(len(found))}, {enrolled:,} enrolled")
         self._badge.setVisible(
-            any(e.roster.simulated for person in found for e in person.enrolments)
+            any(e.gallery.simulated for person in found for e in person.enrolments)
         )
         self.add.setEnabled(self._bridge.allows(EditPerson))
         self.export.setEnabled(bool(found) and self._bridge.allows(ExportPeople))
@@ -203,14 +201,18 @@ class PeoplePage(QTabWidget):
             self._bridge.send(ImportPeople(path, self._session), imported)
 
     def _enrol_file(self) -> None:
+        def enrolled(done: Done) -> None:
+            self._bridge.tell(done)
+            self.ask()
+
         if path := dialogs.choose_file(self, "People to enrol (subject, features)"):
-            self._bridge.send(EnrolFile(path), lambda _: self.ask())
+            self._bridge.ask(EnrolFile(self._bridge.session_id, path), enrolled)
 
 
 def _cells(person: PersonRow) -> list[Cell]:
     enrolments = [each for each in person.enrolments if each.samples]
-    thin = any(each.samples < samples_wanted(each.roster.people) for each in enrolments)
-    kinds = ", ".join(f"{each.roster.kind} {each.samples:,}" for each in enrolments)
+    thin = any(each.samples < samples_wanted(each.gallery.people) for each in enrolments)
+    kinds = ", ".join(f"{each.gallery.kind} {each.samples:,}" for each in enrolments)
     enrolled = f"⚠ only {kinds}" if thin else kinds or "⚠ not enrolled"
     status = "alert" if person.alerts and person.status == "active" else person.status
     errors = f"{person.recent_errors} of {person.recent_answers}" if person.recent_answers else "–"

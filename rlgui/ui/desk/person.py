@@ -9,13 +9,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
 from rlgui.names import counted
-from rlgui.protocol.message import Request
+from rlgui.protocol.message import Done, Request
 from rlgui.protocol.records import Answer
-from rlgui.protocol.requests.claims import Erase
 from rlgui.protocol.requests.people import (
     PEOPLE_SUFFIX,
     ClearHold,
-    Done,
     EditPerson,
     EnrolFromClaims,
     EnrolFromFile,
@@ -27,6 +25,7 @@ from rlgui.protocol.requests.people import (
     Reinstate,
     Suspend,
 )
+from rlgui.protocol.requests.privacy import Erase
 from rlgui.protocol.verify.cards import ScoreHistory
 from rlgui.protocol.verify.flags import BARRED
 from rlgui.ui.bridge import Bridge
@@ -58,7 +57,7 @@ class PersonView(QFrame):
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self._bridge, self.rosters = bridge, list[GallerySummary]()
+        self._bridge, self.galleries = bridge, list[GallerySummary]()
         self.shown: tuple[PersonRow, PersonPage]
         self._id = 0
         self.name, self.status = Line("title"), label(role="badge")
@@ -115,38 +114,38 @@ class PersonView(QFrame):
         self.clear_hold.setVisible(person.held)
         for control in (self.edit, self.merge, self.enrol, self.erase):
             control.setEnabled(allows(EditPerson))
-        self.enrol.setEnabled(self.enrol.isEnabled() and bool(self.rosters or person.enrolments))
+        self.enrol.setEnabled(self.enrol.isEnabled() and bool(self.galleries or person.enrolments))
         self.export.setEnabled(allows(ExportPeople))
 
     def offer_enrolments(self) -> None:
         self.enrol.menu().clear()
-        theirs = {each.roster: each.samples for each in self.shown[0].enrolments}
-        for roster in dict.fromkeys([*theirs, *self.rosters]):
-            what = f"{roster.kind} of session {roster.id}"
-            what = f"Enrol again for {what}" if theirs.get(roster) else f"Enrol for {what}"
-            if roster in theirs:
-                which = "claims that got a Yes" if theirs[roster] else "their claims"
+        theirs = {each.gallery: each.samples for each in self.shown[0].enrolments}
+        for gallery in dict.fromkeys([*theirs, *self.galleries]):
+            what = f"{gallery.kind} of session {gallery.id}"
+            what = f"Enrol again for {what}" if theirs.get(gallery) else f"Enrol for {what}"
+            if gallery in theirs:
+                which = "claims that got a Yes" if theirs[gallery] else "their claims"
                 offer(
-                    self.enrol, f"{what}, from {which}…", partial(self._from_claims, roster, which)
+                    self.enrol, f"{what}, from {which}…", partial(self._from_claims, gallery, which)
                 )
             if self._bridge.allows(EnrolFromFile):
-                offer(self.enrol, f"{what}, from a file…", partial(self._from_file, roster))
+                offer(self.enrol, f"{what}, from a file…", partial(self._from_file, gallery))
 
-    def _from_claims(self, roster: GallerySummary, which: str) -> None:
+    def _from_claims(self, gallery: GallerySummary, which: str) -> None:
         person, detail = (
             self.shown[0],
             f"Go on only if you know that these were them. {_STARTS_OVER}",
         )
         if dialogs.confirm(self, f"Enrol {person.name} on {which}?", detail, "Enrol"):
-            self._send(EnrolFromClaims(person.id, roster.id))
+            self._send(EnrolFromClaims(person.id, gallery.id))
 
-    def _from_file(self, roster: GallerySummary) -> None:
+    def _from_file(self, gallery: GallerySummary) -> None:
         person = self.shown[0]
         path = dialogs.choose_file(self, f"A table with samples of {person.name}")
         if path and dialogs.confirm(
             self, f"Enrol {person.name} on {path.name}?", _STARTS_OVER, "Enrol"
         ):
-            self._send(EnrolFromFile(person.id, roster.id, path))
+            self._send(EnrolFromFile(person.id, gallery.id, path))
 
     def _edit(self) -> None:
         self._open(PersonForm(self, self.shown))
@@ -205,7 +204,7 @@ def _facts(person: PersonRow, page: PersonPage) -> Iterator[tuple[str, str]]:
     for each in person.enrolments:
         held = f"enrolled on {counted(each.samples, 'sample')}" if each.samples else "not enrolled"
         drift = "" if each.drift is None else f", drift {each.drift:.2f} σ"
-        yield f"{each.roster.label}: {held}, {counted(each.claims, 'claim')}{drift}", "muted"
+        yield f"{each.gallery.label}: {held}, {counted(each.claims, 'claim')}{drift}", "muted"
     yield "They are not enrolled yet." * (not person.enrolments), "muted"
 
 
@@ -215,4 +214,4 @@ def _scores(page: PersonPage) -> ScoreHistory:
         each for each in page.history[::-1] if each.score is not None and each.flag not in BARRED
     ]
     rows = [(at, s.score, s.threshold, signs.get(s.answer, 0)) for at, s in enumerate(scored, 1)]
-    return ScoreHistory(*np.array(rows, float).reshape(-1, 4).T)
+    return ScoreHistory("", *np.array(rows, float).reshape(-1, 4).T)

@@ -98,6 +98,6 @@ class MergeForm(Form):
     def _fill(self) -> None:
         found = (each for each in self._others if fold(self.search.text()) in fold(each.name))
         self.table.fill(
-            {p.id: [p.name, "; ".join(e.roster.label for e in p.enrolments)] for p in found}
+            {p.id: [p.name, "; ".join(e.gallery.label for e in p.enrolments)] for p in found}
         )
         self.changed()

@@ -1,14 +1,18 @@
 """What can be done to a session from its list, and backing up the workspace."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from PySide6.QtWidgets import QCheckBox, QInputDialog, QWidget
 
-from rlgui.protocol.message import MOST_NAME
-from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.requests.consoles import ListSessions
-from rlgui.protocol.requests.people import Done
-from rlgui.protocol.requests.sessions import BackUp, DeleteSession, RelinkSession, RenameSession
+from rlgui.protocol.message import MOST_NAME, Done
+from rlgui.protocol.requests.sessions import (
+    BackUp,
+    DeleteSession,
+    RelinkSession,
+    RenameSession,
+)
+from rlgui.protocol.sessions import SessionRecord, VerificationRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import label
@@ -18,8 +22,8 @@ BACKUPS = "Backups (*.zip)"
 
 
 class SessionActions:
-    def __init__(self, bridge: Bridge, parent: QWidget) -> None:
-        self._bridge, self._parent = bridge, parent
+    def __init__(self, bridge: Bridge, parent: QWidget, changed: Callable[[], object]) -> None:
+        self._bridge, self._parent, self._changed = bridge, parent, changed
 
     def rename(self, session: SessionRecord) -> None:
         title, given = QInputDialog.getText(
@@ -28,11 +32,11 @@ class SessionActions:
         if given and title.strip():
             self._bridge.send(RenameSession(session.id, title[:MOST_NAME]), self._done)
 
-    def relink(self, session: SessionRecord) -> None:
+    def relink(self, session: VerificationRecord) -> None:
         form = Form(self._parent, "Relink a stream that has moved", "Relink")
         hint = "Where it is now. The session goes on where it stopped."
         path = form.field("&Stream", hint, files=dialogs.TABLES, folder=True)
-        path.setText(session.source["origin"]["location"])
+        path.setText(session.source.origin.location)
         form.accepted.connect(
             lambda: self._bridge.send(RelinkSession(session.id, path_in(path)), self._done)
         )
@@ -49,7 +53,7 @@ class SessionActions:
         with_people = QCheckBox("Erase its &people too, unless another session has them")
         form.body.addWidget(label(about, wrap=True))
         form.body.addWidget(with_people)
-        with_people.setVisible("origin" in session.source)
+        with_people.setVisible(session.gallery_id is not None)
         form.accepted.connect(
             lambda: self._bridge.send(
                 DeleteSession(session.id, with_people.isChecked()), self._done
@@ -69,4 +73,4 @@ class SessionActions:
     def _done(self, reply: Done | None) -> None:
         if reply:
             self._bridge.tell(reply)
-        self._bridge.send(ListSessions())
+        self._changed()

@@ -9,16 +9,19 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTableView, QTabWidget
 
 from rlgui.protocol import events
 from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import SessionRecord, SessionSummary
-from rlgui.protocol.requests.consoles import ListSessions, ShowSession, WatchSession
+from rlgui.protocol.records import Trends
 from rlgui.protocol.requests.sessions import (
     MOST_COMPARED,
     BackUp,
     CompareSessions,
     Comparison,
+    ListSessions,
     RelinkSession,
     RenameSession,
+    ShowTrends,
+    WatchSession,
 )
+from rlgui.protocol.sessions import SessionRecord, SessionSummary, VerificationRecord
 from rlgui.protocol.sources import FILE_KINDS
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.comparison import ComparisonView
@@ -66,7 +69,6 @@ class SessionsPage(QStackedWidget):
         self._bridge = bridge
         self._summaries: dict[int, SessionSummary] = {}
         self._open_id: int | None = None
-        self._running: tuple[int, ...] = ()
         self.filter = QLineEdit(
             placeholderText="Filter by data, date or profile", clearButtonEnabled=True
         )
@@ -80,7 +82,7 @@ class SessionsPage(QStackedWidget):
         self.export = ExportButton(bridge)
         self.table.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.table.setToolTip("Select several with Ctrl or Shift to compare them")
-        self.changes, self.change = SessionActions(bridge, self), menu_button("Change")
+        self.changes, self.change = SessionActions(bridge, self, self._ask), menu_button("Change")
         self.change.menu().aboutToShow.connect(self.offer_changes)
         self.back_up = button(
             "Back up…", self.changes.back_up, tip="The whole workspace, in one file"
@@ -118,27 +120,26 @@ class SessionsPage(QStackedWidget):
         self.addWidget(
             holder(column(header, (split("sessions", Qt.Orientation.Vertical, *parts), 1)))
         )
-        bridge.on(events.SessionsListed, self._show_sessions)
-        bridge.on(events.SessionShown, self._show_trends)
         bridge.on(events.SessionChanged, self._session_changed)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._bridge.send(ListSessions())
+        self._ask()
+
+    def _ask(self) -> None:
+        if self._bridge.link and self._bridge.link.alive:
+            self._bridge.send(ListSessions(), self._show_sessions)
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         self._open_id = event.session.id if event.session else None
 
-    def _show_sessions(self, event: events.SessionsListed) -> None:
-        self._summaries = {summary.session.id: summary for summary in reversed(event.summaries)}
-        self._running = event.running
+    def _show_sessions(self, summaries: list[SessionSummary]) -> None:
+        self._summaries = {summary.session.id: summary for summary in reversed(summaries)}
         self.setCurrentIndex(bool(self._summaries))
         self._fill()
 
     def _fill(self) -> None:
         words = self.filter.text().casefold().split()
-        rows = {
-            key: _cells(summary, key in self._running) for key, summary in self._summaries.items()
-        }
+        rows = {key: _cells(summary) for key, summary in self._summaries.items()}
         texts = {
             key: " ".join(str(cell) for cell in cells[1:4]).casefold()
             for key, cells in rows.items()
@@ -164,27 +165,33 @@ class SessionsPage(QStackedWidget):
         else:
             self._compare()
         self.plots.show(None)
-        self.replays.await_session(key or 0)
+        self.replays.show_session(
+            key if key and self._summaries[key].session.kind == SessionKind.REID else 0
+        )
         if key is None:
             self._detail.setText("No session is selected")
             return
         session = self._summaries[key].session
         parts = [f"Session {key}: {_title(self._summaries[key])}", _method(session)]
-        parts += [f"seed {session.settings['seed']}", f"rlgui {session.version}"]
-        parts += [f"with the people of session {session.roster_id}"] * bool(session.roster_id)
+        parts += [f"seed {session.settings.seed}", f"rlgui {session.version}"]
+        if session.gallery_id not in (None, key):
+            parts.append(f"with the people of session {session.gallery_id}")
         if len(keys := sorted(self.table.selected_keys)) > 1:
             parts = [f"{each}: {_title(self._summaries[each])}" for each in keys]
         self._detail.setText("   ·   ".join(parts))
         self._course.setCurrentIndex(session.kind == SessionKind.REID)
         self.export.set_session(session)
-        self._bridge.send(ShowSession(key))
+        if session.kind == SessionKind.VERIFY:
+            self._bridge.send(ShowTrends(key), partial(self._show_trends, key))
 
     def offer_changes(self) -> None:
         session = self._summaries[self.table.selected_key or 0].session
         self.change.menu().clear()
         offer(self.change, "Rename…", partial(self.changes.rename, session))
-        if session.source.get("origin", {}).get("kind") in FILE_KINDS and self._bridge.allows(
-            RelinkSession
+        if (
+            isinstance(session, VerificationRecord)
+            and session.source.origin.kind in FILE_KINDS
+            and self._bridge.allows(RelinkSession)
         ):
             offer(
                 self.change,
@@ -199,9 +206,7 @@ class SessionsPage(QStackedWidget):
                 self.comparison.show_comparison(comparison)
 
         keys = sorted(self.table.selected_keys)
-        if lacking := [
-            key for key in keys if not self._summaries[key].session.source.get("has_truth")
-        ]:
+        if lacking := [key for key in keys if not self._summaries[key].judged_by_truth]:
             advice = "Only a stream with a column 'subject', which says who each sample is, has."
             self.comparison.say(f"Session {lacking[0]} has no truth", advice)
         elif not 0 < len(keys) <= MOST_COMPARED:
@@ -210,9 +215,9 @@ class SessionsPage(QStackedWidget):
             self.comparison.say("Judging…")
             self._bridge.send(CompareSessions(tuple(keys)), show)
 
-    def _show_trends(self, event: events.SessionShown) -> None:
-        if event.session_id == self.table.selected_key:
-            self.plots.show(event.trends)
+    def _show_trends(self, session_id: int, trends: Trends) -> None:
+        if session_id == self.table.selected_key:
+            self.plots.show(trends)
 
     def _open(self) -> None:
         key = self.table.selected_key
@@ -223,20 +228,22 @@ class SessionsPage(QStackedWidget):
 
 
 def _method(session: SessionRecord) -> str:
-    settings, source = session.settings, session.source
-    if session.kind == SessionKind.VERIFY:
-        return f"policy {settings['policy']}{', edits only' * settings['edits_only']}"
-    model = f"model {Path(source['model']).name}" if source["model"] else "no model"
-    return f"{source['encoder'][1]}, {model}{', all frames' * settings['all_frames']}"
+    if isinstance(session, VerificationRecord):
+        policy = f"policy {session.settings.policy}"
+        return f"{policy}, edits only" if session.settings.edits_only else policy
+    model = f"model {Path(session.source.model).name}" if session.source.model else "no model"
+    method = f"{session.source.encoder[1]}, {model}"
+    return f"{method}, all frames" if session.settings.all_frames else method
 
 
 def _title(summary: SessionSummary) -> str:
-    session = summary.session
-    made_up = not session.simulated and session.source.get("made_up")
-    return session.title + " (simulated)" * session.simulated + " (made-up claims)" * bool(made_up)
+    if (session := summary.session).simulated:
+        return f"{session.title} (simulated)"
+    made_up = isinstance(session, VerificationRecord) and session.source.made_up
+    return f"{session.title} (made-up claims)" if made_up else session.title
 
 
-def _cells(summary: SessionSummary, running: bool) -> list[Cell]:
+def _cells(summary: SessionSummary) -> list[Cell]:
     session, tally = summary.session, summary.tally
     accuracy: Cell = ("–", -1)
     if summary.judged:
@@ -247,9 +254,9 @@ def _cells(summary: SessionSummary, running: bool) -> list[Cell]:
         (str(session.id), session.id),
         local_time(session.started_at, "%Y-%m-%d %H:%M"),
         _title(summary),
-        session.settings["profile"],
-        "● running" * running,
-        (progress_text(tally.seen, session.source["total"]), tally.seen),
+        session.settings.profile,
+        "● running" if summary.running else "",
+        (progress_text(tally.seen, session.source.total), tally.seen),
         *((f"{count:,}", count) for count in (tally.asked, tally.waiting, tally.corrected)),
         accuracy,
     ]

@@ -11,7 +11,7 @@ from rlgui.protocol import events
 from rlgui.protocol.actions import Action
 from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.records import OperatorRecord
-from rlgui.protocol.requests.consoles import ListPeople
+from rlgui.protocol.requests.claims import ListOperators, Operators
 from rlgui.protocol.requests.shifts import HandOver, ReportShift, ShiftReport
 from rlgui.protocol.verify.standing import Standing
 from rlgui.ui.bridge import Bridge
@@ -79,12 +79,14 @@ class ShiftPage(QWidget):
                 (split("shift", Qt.Orientation.Vertical, (top, 140), (panel(self.report), 480)), 1),
             )
         )
-        bridge.on(events.DeskShown, self._show_desk)
-        bridge.on(events.PeopleListed, self._show_operators)
-        bridge.on(
-            events.SessionChanged,
-            lambda event: self.operators.fill({}) if not event.session else None,
-        )
+        bridge.on(events.DeskChanged, self._show_desk)
+        bridge.on(events.SessionChanged, self._session_changed)
+        self._verifies = False
+
+    def _session_changed(self, event: events.SessionChanged) -> None:
+        self._verifies = event.verification is not None
+        if not self._verifies:
+            self.operators.fill({})
 
     def showEvent(self, event: QShowEvent) -> None:
         self._ask()
@@ -101,7 +103,8 @@ class ShiftPage(QWidget):
         self.report.clear()
         if self._bridge.link:
             self._bridge.send(asked, self._show_report)
-            self._bridge.send(ListPeople())
+        if self._verifies:
+            self._bridge.ask(ListOperators(self._bridge.session_id), self._show_operators)
 
     def _show_report(self, report: ShiftReport) -> None:
         self._report = report
@@ -127,7 +130,7 @@ class ShiftPage(QWidget):
 
         self._bridge.send(HandOver(successor, self.form.note.toPlainText()), done)
 
-    def _show_desk(self, event: events.DeskShown) -> None:
+    def _show_desk(self, event: events.DeskChanged) -> None:
         before, self._handover = self._handover, event.handover
         if not (last := event.handover):
             self.note.show_lines([("No shift has been handed over yet.", "muted")])
@@ -140,8 +143,10 @@ class ShiftPage(QWidget):
                 events.Notice(f"{told} Their note is on the Shift page.", "warning")
             )
 
-    def _show_operators(self, event: events.PeopleListed) -> None:
-        rows = (_operator_cells(each, event.standings.get(each.name)) for each in event.operators)
+    def _show_operators(self, operators: Operators) -> None:
+        rows = (
+            _operator_cells(each, operators.standings.get(each.name)) for each in operators.records
+        )
         self.operators.fill(dict(enumerate(rows)))
 
 

@@ -3,8 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from rlgui.protocol import events
-from rlgui.protocol.requests.consoles import CheckSource
+from rlgui.protocol.requests.files import CheckSource
 from rlgui.protocol.sources import Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import TYPING_MILLISECONDS, panel
@@ -21,7 +20,6 @@ class CheckedForm(Form):
         self.report.setFixedHeight(88)
         self._timer = QTimer(self, singleShot=True, interval=TYPING_MILLISECONDS)
         self._timer.timeout.connect(self._ask)
-        bridge.on(events.SourceChecked, lambda event: self._take(event.preview))
 
     def origin(self) -> SourceSpec | None:
         """None while there is nothing to check."""
@@ -45,7 +43,7 @@ class CheckedForm(Form):
 
     def _ask(self) -> None:
         if origin := self.origin():
-            self._bridge.send(CheckSource(origin))
+            self._bridge.send(CheckSource(origin), self._take)
 
     def _take(self, preview: Preview) -> None:
         if preview.origin != self.origin():

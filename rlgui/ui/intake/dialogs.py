@@ -7,13 +7,13 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
-from rlgui.protocol import events
+from rlgui.features.keystrokes import PHRASE_LENGTHS
 from rlgui.protocol.datasets import CATALOGUE
-from rlgui.protocol.keystrokes import PHRASE_LENGTHS
+from rlgui.protocol.message import Done
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.requests.consoles import Recognise, TrainModel
+from rlgui.protocol.requests.files import Recognise, Recognised, TrainModel
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.public_set import PublicSetForm
@@ -65,9 +65,8 @@ class Intake(QObject):
         for target in (parent, self.tables, self.walks, self.footage):
             target.setAcceptDrops(True)
             target.installEventFilter(self)
-        bridge.on(events.Recognised, self._confirm)
-        bridge.on(events.SetFetched, lambda event: choose(event.source))
-        bridge.on(events.ModelTrained, lambda event: self.match.model.setText(str(event.path)))
+        for dialog in (self.walks, self.footage):
+            dialog.files_chosen.connect(self._recognise)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() not in (QEvent.Type.DragEnter, QEvent.Type.Drop):
@@ -78,14 +77,16 @@ class Intake(QObject):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             if event.type() == QEvent.Type.Drop:
-                self._bridge.send(Recognise(paths))
+                self._recognise(Recognise(paths))
         return True
 
     def _send(self, form: PublicSetForm) -> None:
-        self._bridge.send(form.command)
+        self._bridge.send(form.command, self.source_chosen.emit)
 
-    def _confirm(self, event: events.Recognised) -> None:
-        source = event.source
+    def _recognise(self, request: Recognise) -> None:
+        self._bridge.send(request, self._confirm)
+
+    def _confirm(self, source: Recognised) -> None:
         if isinstance(source, SourceSpec):
             (self.walks if source.walks else self.tables).show_origin(source)
         elif isinstance(source, Footage):
@@ -102,4 +103,10 @@ class Intake(QObject):
     def _train(self) -> None:
         form, settings = self.train, ReidSettings(self._preferences.profile)
         encoder = form.encoder.text().strip() or None
-        self._bridge.send(TrainModel(path_in(form.tracklets), path_in(form.out), encoder, settings))
+        training = TrainModel(path_in(form.tracklets), path_in(form.out), encoder, settings)
+
+        def trained(done: Done) -> None:
+            self._bridge.tell(done)
+            self.match.model.setText(str(training.out))
+
+        self._bridge.send(training, trained)

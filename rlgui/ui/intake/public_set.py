@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from rlgui.protocol.datasets import PublicSet
-from rlgui.protocol.requests.consoles import FetchSet
+from rlgui.protocol.requests.files import FetchSet
 from rlgui.ui.widgets.basics import label
 from rlgui.ui.widgets.form import Form, path_in
 

@@ -33,7 +33,7 @@ class TablesDialog(CheckedForm):
         self._roles: dict[str, str] = {}
         self.follow = QCheckBox("&Keep reading the stream as it grows")
         self.identify = QCheckBox("The samples make no claim: &identify who each one is")
-        self._rosters: list[int] = []
+        self._galleries: list[int] = []
         self.people = Choice("People", [_FROM_FILE])
         self.people.activated.connect(self.changed)
         self.fields.addRow("&People", self.people)
@@ -71,22 +71,22 @@ class TablesDialog(CheckedForm):
         ticked = self.follow.isChecked(), self.identify.isChecked()
         roles = self._roles | typed_roles(self.log_roles)
         if chosen := self.people.currentIndex():
-            roster = self._rosters[chosen - 1]
-            return SourceSpec.of(None, stream, roles, *ticked, roster) if stream else None
+            gallery = self._galleries[chosen - 1]
+            return SourceSpec.of(None, stream, roles, *ticked, gallery) if stream else None
         if not self.first.text().strip():
             return None
         return SourceSpec.of(path_in(self.first), stream, roles, *ticked)
 
     def open(self) -> None:
         super().open()
-        self._bridge.send(ListGalleries(), self._show_rosters)
+        self._bridge.send(ListGalleries(), self._show_galleries)
 
-    def _show_rosters(self, rosters: list[GallerySummary]) -> None:
+    def _show_galleries(self, galleries: list[GallerySummary]) -> None:
         labels = [
-            f"Enrolled already: {each.label}, {counted_people(each.people)}" for each in rosters
+            f"Enrolled already: {each.label}, {counted_people(each.people)}" for each in galleries
         ]
         if labels != [self.people.itemText(at) for at in range(1, self.people.count())]:
-            self._rosters = [each.id for each in rosters]
+            self._galleries = [each.id for each in galleries]
             self.people.clear()
             self.people.addItems([_FROM_FILE, *labels])
             self.changed()

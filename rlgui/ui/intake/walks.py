@@ -3,11 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QFileDialog, QLineEdit, QWidget
 
 from rlgui.names import tidy_name
 from rlgui.protocol.file_options import FALSE_CLAIM_SHARE, TABLE_SUFFIXES
-from rlgui.protocol.requests.consoles import Recognise
+from rlgui.protocol.requests.files import Recognise
 from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.intake.checked import CheckedForm
@@ -25,6 +26,8 @@ _ADVICE = (
 
 
 class WalksDialog(CheckedForm):
+    files_chosen = Signal(object)
+
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(bridge, parent, "Import phone recordings", "Add at least one recording.")
         self.rows: dict[str, tuple[QLineEdit, Choice]] = {}
@@ -78,7 +81,7 @@ class WalksDialog(CheckedForm):
     def _choose(self) -> None:
         kinds = name_filter("Recordings", (*TABLE_SUFFIXES, ".zip"))
         if names := QFileDialog.getOpenFileNames(self, "Phone recordings", "", kinds)[0]:
-            self._bridge.send(Recognise(tuple(map(Path, names)), walks=True))
+            self.files_chosen.emit(Recognise(tuple(map(Path, names)), walks=True))
 
     def _remove(self) -> None:
         self._fill([walk for at, walk in enumerate(self._walks()) if at != self.table.selected_key])

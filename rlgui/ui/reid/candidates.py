@@ -1,5 +1,6 @@
 """The query, and a page of its ranked candidates. Each opens its episode."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
@@ -8,8 +9,6 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy
 
 from rlgui.arrays import Pixels
 from rlgui.protocol.reid.cards import CANDIDATES_SHOWN, Candidate, MatchView
-from rlgui.protocol.requests.consoles import Select
-from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import decision_mark, draw_frame, draw_line_of_text, fitted
 from rlgui.ui.theme import MEDIUM, SMALL, colour
 from rlgui.ui.widgets.alignment import LEFT
@@ -57,10 +56,10 @@ class _Tile(QAbstractButton):
 
 
 class Candidates(QFrame):
-    def __init__(self, bridge: Bridge) -> None:
+    def __init__(self, select: Callable[[int, int], object]) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self._bridge = bridge
+        self._select = select
         self._match: MatchView | None = None
         self._query, self._range = _Tile(), Line("muted")
         self._query.setEnabled(False)
@@ -110,7 +109,7 @@ class Candidates(QFrame):
     def _open(self, offset: int) -> None:
         if self._match:
             first = self._match.candidates[0].episode
-            self._bridge.send(Select(first.query, max(first.rank + offset, 0)))
+            self._select(first.query, max(first.rank + offset, 0))
 
 
 def _lines(candidate: Candidate) -> list[tuple[str, str]]:

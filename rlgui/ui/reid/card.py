@@ -5,10 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget
 
 from rlgui.protocol import events
+from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Answer
 from rlgui.protocol.reid.cards import MatchView
 from rlgui.protocol.reid.records import Reason
-from rlgui.protocol.requests.consoles import GiveAnswer, MoreFrames, Select, SessionRequest
+from rlgui.protocol.requests.cameras import AnswerMatch, MoreFrames, ShowMatch, UndoMatch
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.viewer import Viewer
 from rlgui.ui.theme import LARGE, SMALL
@@ -25,6 +26,7 @@ from rlgui.ui.widgets.basics import (
     set_role,
     shortcut,
 )
+from rlgui.ui.widgets.card_keeper import CardKeeper
 
 _ANSWERS = {
     Answer.YES: ("Yes", "Y", "These two are one person"),
@@ -52,7 +54,11 @@ class ReviewCard(QFrame):
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self.match: MatchView | None = None
-        self._answering = AnswerButtons(bridge, self)
+        self.keeper = CardKeeper(
+            bridge, SessionKind.REID, lambda session, at: ShowMatch(session, *at)
+        )
+        self.keeper.changed.connect(self.show_match)
+        self._answering = AnswerButtons(bridge, self, self._undo)
         self._waiting = 0
         self.question, self.reason, self._place = Line("title"), Line("muted"), label(role="muted")
         self.viewer = Viewer(bridge)
@@ -69,9 +75,7 @@ class ReviewCard(QFrame):
             self.buttons[answer].setToolTip(tip)
         self.more = self._answering.button("More frames", "M", "", self._more)
         self.more.setToolTip("Have the agent read twice as many pairs")
-        self.back = button(
-            "✕", lambda: bridge.send(Select(None)), "sign", "Back to the prompts (Esc)"
-        )
+        self.back = button("✕", self.keeper.select, "sign", "Back to the prompts (Esc)")
         self.back.setAccessibleName("Back to the prompts")
         self.back.setFixedWidth(28)
         shortcut(self, "Esc", self.back.click)
@@ -112,13 +116,18 @@ class ReviewCard(QFrame):
         if asking and was_empty:
             QApplication.alert(self.window())
 
-    def _review(self, answer: Answer) -> SessionRequest:
+    def _review(self, answer: Answer) -> bool:
         assert self.match is not None
-        return GiveAnswer(self.match.view.episode.id, answer)
+        given = AnswerMatch(self.keeper.session_id, self.match.view.episode.id, answer)
+        return self.keeper.act(given, lambda place: place)
 
-    def _more(self) -> SessionRequest:
+    def _more(self) -> bool:
         assert self.match is not None
-        return MoreFrames(self.match.view.episode.id)
+        more = MoreFrames(self.keeper.session_id, self.match.view.episode.id)
+        return self.keeper.act(more, lambda _: self.keeper.place)
+
+    def _undo(self) -> bool:
+        return self.keeper.act(UndoMatch(self.keeper.session_id), lambda place: place)
 
     def _show_status(self, status: events.Status) -> None:
         self._waiting = status.tally.waiting

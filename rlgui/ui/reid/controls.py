@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QSlider, QWidget
 from rlgui.protocol import events
 from rlgui.protocol.controls import MOST_STRICTNESS, Controls
 from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.requests.consoles import Adjust, MatchAgain, Play, SessionRequest
-from rlgui.protocol.requests.identities import SITE
+from rlgui.protocol.requests.cameras import MatchAgain
+from rlgui.protocol.requests.sessions import Play
+from rlgui.protocol.sessions import CameraRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
@@ -19,12 +19,7 @@ from rlgui.ui.widgets.alignment import RIGHT
 from rlgui.ui.widgets.basics import Line, button, column, label, row
 from rlgui.ui.widgets.control_bar import ControlBar
 
-_RUN: dict[str, tuple[str, SessionRequest]] = {
-    "playing": ("Pause", Play(False)),
-    "watching": ("Pause", Play(False)),
-    "paused": ("Continue", Play(True)),
-    "ended": ("Match again", MatchAgain()),
-}
+_RUN = {"playing": "Pause", "watching": "Pause", "paused": "Continue", "ended": "Match again"}
 
 
 class _Dial(QWidget):
@@ -71,26 +66,26 @@ class ReviewControls(ControlBar):
         self.totals.setAlignment(RIGHT)
         self.run = button(
             "Match again",
-            lambda: bridge.send(_RUN[self._matching][1]),
+            self._run,
             tip="Ranks the unconfirmed queries anew, with these settings and your answers",
         )
         self.run.setFixedWidth(112)
         self.again = button(
-            "Match again", lambda: bridge.send(MatchAgain()), tip=self.run.toolTip()
+            "Match again", lambda: bridge.ask(MatchAgain(bridge.session_id)), tip=self.run.toolTip()
         )
         self.effort = _Dial(
             "Effort",
             (0, 1, 0.05),
             "{:.2f}",
             "More frames, for more accuracy",
-            lambda effort: bridge.send(Adjust(Controls(effort=effort))),
+            lambda effort: bridge.adjust(Controls(effort=effort)),
         )
         self.strictness = _Dial(
             "Strictness",
             (-MOST_STRICTNESS, MOST_STRICTNESS, 0.5),
             "{:+.1f}",
             "Higher calls fewer strangers same, and more matches unsure",
-            lambda strictness: bridge.send(Adjust(Controls(strictness=strictness))),
+            lambda strictness: bridge.adjust(Controls(strictness=strictness)),
         )
         self.warnings = button("", lambda: dialogs.show_lines(self, "Warnings", self._warnings))
         dials = self.effort, self.strictness
@@ -104,17 +99,23 @@ class ReviewControls(ControlBar):
         )
         self._admins += [self.run, self.again, *dials]
 
-    def _show_session(self, session: SessionRecord) -> list[str]:
-        self.strictness.setVisible(session.settings["profile"] == "default")
-        self.run.setVisible(SITE not in session.source)
-        self._warnings = session.source["warnings"]
+    def _run(self) -> None:
+        session, ended = self._bridge.session_id, self._matching == "ended"
+        self._bridge.ask(
+            MatchAgain(session) if ended else Play(session, self._matching == "paused")
+        )
+
+    def _show_session(self, session: CameraRecord) -> list[str]:
+        self.strictness.setVisible(session.settings.profile == "default")
+        self.run.setVisible(not session.source.site)
+        self._warnings = list(session.source.warnings)
         self.warnings.setText(f"⚠ Warnings ({len(self._warnings):,})")
         self.warnings.setVisible(bool(self._warnings))
-        return ["all frames"] * session.settings["all_frames"]
+        return ["all frames"] * session.settings.all_frames
 
     def _show_status(self, status: events.Status, counts: list[str]) -> None:
         self._matching = status.stream
-        self.run.setText(_RUN[status.stream][0])
+        self.run.setText(_RUN[status.stream])
         self.again.setVisible(status.stream == "watching")
         self.effort.follow(status.effort)
         self.strictness.follow(status.strictness)

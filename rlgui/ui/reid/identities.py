@@ -2,10 +2,9 @@
 
 from PySide6.QtWidgets import QInputDialog, QWidget
 
-from rlgui.protocol import events
-from rlgui.protocol.reid.cards import IdentityView
-from rlgui.protocol.requests.claims import Erase
-from rlgui.protocol.requests.consoles import ListPeople
+from rlgui.protocol.reid.cards import ConfirmedGroup
+from rlgui.protocol.requests.cameras import ListConfirmed
+from rlgui.protocol.requests.privacy import Erase
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import Line, button, column, label, panel, row
 from rlgui.ui.widgets.erasing import erase_if_confirmed
@@ -19,15 +18,16 @@ class IdentityList(QWidget):
         self._bridge = bridge
         self.erase = button("Erase…", self._erase)
         self.badge, self._summary = label("Simulated", "badge"), Line("muted")
-        self.view: LongList[IdentityView] = LongList(
+        self.view: LongList[ConfirmedGroup] = LongList(
             "Identities", {"Identity": 80, "Tracklets": 0, "Contradiction": 0}, _cells
         )
         header = row(
             label("Confirmed matches", "title"), self.badge, (self._summary, 1), self.erase
         )
         self.setLayout(column(header, (panel(self.view), 1)))
-        self._polling = Polling(self, bridge, lambda: bridge.send(ListPeople()))
-        bridge.on(events.IdentitiesListed, self._show)
+        self._polling = Polling(
+            self, bridge, lambda: bridge.send(ListConfirmed(not self.badge.isHidden()), self._show)
+        )
 
     def _erase(self) -> None:
         first = self.view.selected.members[0] if self.view.selected else ""
@@ -36,16 +36,16 @@ class IdentityList(QWidget):
         if given and name:
             erase_if_confirmed(self._bridge, self, Erase(tracklet=name))
 
-    def _show(self, event: events.IdentitiesListed) -> None:
-        if list(event.identities) != self.view.records:
-            self.view.show_records(event.identities)
+    def _show(self, groups: list[ConfirmedGroup]) -> None:
+        if groups != self.view.records:
+            self.view.show_records(groups)
         self._summary.setText(
-            f"{len(event.identities):,} from the matches confirmed in this workspace"
-            if event.identities
+            f"{len(groups):,} from the matches confirmed in this workspace"
+            if groups
             else "None yet. Each Yes in Re-identify joins two tracklets."
         )
 
 
-def _cells(identity: IdentityView) -> list[Cell]:
-    clash = f"⚠ {identity.contradiction}" if identity.contradiction else ""
+def _cells(identity: ConfirmedGroup) -> list[Cell]:
+    clash = f"⚠ A later answer overruled {identity.contradiction}" if identity.contradiction else ""
     return [str(identity.number), ", ".join(identity.members), (clash, "reject")]

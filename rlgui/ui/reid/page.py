@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from rlgui.protocol import events
-from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.reid.cards import MatchView
+from rlgui.protocol.requests.cameras import CardPlace
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.reid.candidates import Candidates
@@ -21,7 +21,7 @@ class ReidPage(QStackedWidget):
         self.controls = ReviewControls(bridge, preferences)
         self.queries = Queries(bridge)
         self.card = ReviewCard(bridge)
-        self.candidates = Candidates(bridge)
+        self.candidates = Candidates(self.card.keeper.select)
         self.controls.budget.done_editing.connect(self.queries.view.setFocus)
         parts = (self.queries, 255), (self.card, 750), (self.candidates, 190)
         advice = "Start the camera demo, or match two cameras of your own, from Start."
@@ -30,21 +30,39 @@ class ReidPage(QStackedWidget):
             holder(column(self.controls, (split("cameras", Qt.Orientation.Horizontal, *parts), 1)))
         )
         bridge.on(events.SessionChanged, self._session_changed)
-        bridge.on(events.CardShown, self._show_card)
+        bridge.on(events.Status, self._status_changed)
+        self.card.keeper.changed.connect(self._show_card)
+        self.queries.chosen.connect(self.card.keeper.select)
+        self.queries.changed.connect(self._check_card)
+        self._ranking = False
         self._session_id: int | None = None
 
-    def _show_card(self, event: events.CardShown) -> None:
-        match = event.card if isinstance(event.card, MatchView) else None
-        for part in (self.queries, self.card, self.candidates):
-            part.show_match(match)
+    def _show_card(self, match: MatchView | None) -> None:
+        self.queries.show_match(match)
+        self.candidates.show_match(match)
+        self._check_card()
+
+    def _check_card(self) -> None:
+        """Its query may have been answered, asked about or ranked anew since it was shown."""
+        keeper, card = self.card.keeper, self.card.match
+        if card and not (self._ranking or keeper.busy):
+            now = self.queries.by_number.get(card.item, card.query)
+            if now.revision > card.query.revision:
+                rank = card.rank if now.best == card.query.best else None
+                keeper.overtake(CardPlace(card.item, rank), now.waiting)
+
+    def _status_changed(self, status: events.Status) -> None:
+        if self._session_id:
+            self._ranking = status.stream == "playing"
+            self.queries.follow(status.revision)
+            self._check_card()
 
     def _session_changed(self, event: events.SessionChanged) -> None:
-        session = event.of(SessionKind.REID)
+        session, before = event.cameras, self._session_id
         self.setCurrentIndex(session is not None)
-        # A watched folder revises its session with each tracklet that it gains.
-        if not session or session.id != self._session_id:
-            self.queries.clear()
-            self._show_card(events.CardShown(None))
         self._session_id = session.id if session else None
-        if session:
+        # A watched folder revises its session with each tracklet that it gains.
+        if event.reload:
+            self.queries.start_over(reload=session is not None)
+        if session and session.id != before:
             self.queries.view.setFocus()

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFrame
 
-from rlgui.protocol import events
 from rlgui.protocol.records import Answer
 from rlgui.protocol.reid.cards import MatchView
 from rlgui.protocol.reid.records import QueryRecord
 from rlgui.protocol.reid.steps import Action
-from rlgui.protocol.requests.consoles import Select
+from rlgui.protocol.requests.cameras import ListQueries
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import decision_mark
 from rlgui.ui.theme import MEDIUM, SMALL
 from rlgui.ui.widgets.basics import STRETCH, column, label, row
+from rlgui.ui.widgets.polling import Refresher
 from rlgui.ui.widgets.table import Cell, LongList
 
 _FILTERS: dict[str, Callable[[QueryRecord], bool]] = {
@@ -28,16 +28,19 @@ _FILTERS: dict[str, Callable[[QueryRecord], bool]] = {
 
 
 class Queries(QFrame):
+    chosen, changed = Signal(int), Signal()
+
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self._queries: dict[int, QueryRecord] = {}
+        self._revision = self._starts = self._asked_in = 0
+        self.by_number: dict[int, QueryRecord] = {}
         self._on_card: int | None = None
         self.view: LongList[QueryRecord] = LongList(
             "Queries",
             {"Query": 0, "Match": 0, "Result": 92},
             _cells,
-            lambda query: bridge.send(Select(query.best.query)),
+            lambda query: self.chosen.emit(query.best.query),
         )
         # A site's names begin with their camera's, and end in what tells them apart.
         self.view.setTextElideMode(Qt.TextElideMode.ElideLeft)
@@ -49,17 +52,29 @@ class Queries(QFrame):
         self.filter.activated.connect(lambda: self.view.setFocus())
         heading = row(label("Queries", "heading"), STRETCH, self.filter)
         self.setLayout(column(heading, self.view, margin=MEDIUM, spacing=SMALL))
-        bridge.on(events.QueriesChanged, self._take)
+        self._changes = Refresher(bridge, self._ask, self._take)
 
-    def clear(self) -> None:
-        self._queries.clear()
+    def start_over(self, reload: bool) -> None:
+        self._revision, self._starts = 0, self._starts + 1
+        self.by_number.clear()
         self._fill()
+        if reload:
+            self._changes.refresh()
 
-    def _take(self, event: events.QueriesChanged) -> None:
-        if event.whole:
-            self._queries.clear()
-        self._queries |= {query.best.query: query for query in event.queries}
-        self._fill()
+    def follow(self, revision: int) -> None:
+        if revision > self._revision:
+            self._changes.refresh()
+
+    def _ask(self, session: int) -> ListQueries:
+        self._asked_in = self._starts
+        return ListQueries(session, self._revision)
+
+    def _take(self, changed: list[QueryRecord]) -> None:
+        if self._asked_in == self._starts:
+            self._revision = max([self._revision, *(query.revision for query in changed)])
+            self.by_number |= {query.best.query: query for query in changed}
+            self._fill()
+            self.changed.emit()
 
     def show_match(self, match: MatchView | None) -> None:
         self._on_card = match.item if match else None
@@ -67,7 +82,7 @@ class Queries(QFrame):
 
     def _fill(self) -> None:
         wanted = _FILTERS[self.filter.currentText()]
-        self.view.show_records(list(filter(wanted, self._queries.values())))
+        self.view.show_records(list(filter(wanted, self.by_number.values())))
         self._mark(scroll=False)
 
     def _mark(self, scroll: bool) -> None:

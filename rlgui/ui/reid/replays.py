@@ -1,10 +1,12 @@
 """The Sessions page's list of a session's logged episodes, and the window that replays one."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QDialog, QWidget
 
-from rlgui.protocol import events
+from rlgui.protocol.reid.cards import EpisodeView
 from rlgui.protocol.reid.records import EpisodeRecord
-from rlgui.protocol.requests.consoles import ListEpisodes, ShowEpisode
+from rlgui.protocol.requests.cameras import ListEpisodes, ListRankings, ShowEpisode
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.formats import local_time
 from rlgui.ui.reid.marks import decision_mark
@@ -27,17 +29,16 @@ class ReplayWindow(QDialog):
         self.viewer = Viewer(bridge)
         heading = row((self._title, 1), self._badge)
         self.setLayout(column(heading, self._when, (self.viewer, 1), margin=LARGE))
-        bridge.on(events.EpisodeShown, self._replay)
 
-    def _replay(self, event: events.EpisodeShown) -> None:
-        episode = event.view.episode
+    def replay(self, view: EpisodeView) -> None:
+        episode = view.episode
         self._title.setText(f"{episode.query_name} and {episode.gallery_name}")
         self._when.setText(
             f"Episode {episode.id}, rank {episode.rank}: {episode.decision.label}, "
             f"as logged on {local_time(episode.at, '%Y-%m-%d at %H:%M:%S')}"
         )
-        self._badge.setVisible(event.view.simulated)
-        self.viewer.show_episode(event.view)
+        self._badge.setVisible(view.simulated)
+        self.viewer.show_episode(view)
         self.viewer.go_to(0)
         self.show()
         self.activateWindow()
@@ -58,32 +59,35 @@ class Replays(QWidget):
         self.replay_window = ReplayWindow(bridge, self)
         lists = row((self.rankings, 2), (self.episodes, 3), spacing=2 * LARGE)
         self.setLayout(column((lists, 1), row(STRETCH, self.replay)))
-        bridge.on(events.RankingsListed, self._show_rankings)
-        bridge.on(events.EpisodesListed, self._show_episodes)
 
-    def await_session(self, session_id: int) -> None:
+    def show_session(self, session_id: int) -> None:
         self._session_id = session_id
         self.rankings.show_records(())
         self.episodes.show_records(())
         self.replay.setEnabled(False)
+        if session_id:
+            self._bridge.send(ListRankings(session_id), partial(self._show_rankings, session_id))
 
-    def _show_rankings(self, event: events.RankingsListed) -> None:
-        if event.session_id == self._session_id:
-            self.rankings.show_records(event.bests)
+    def _show_rankings(self, session_id: int, bests: list[EpisodeRecord]) -> None:
+        if session_id == self._session_id:
+            self.rankings.show_records(bests)
             self.rankings.selectRow(0)
 
     def _list(self, best: EpisodeRecord) -> None:
-        self._bridge.send(ListEpisodes(self._session_id, best.ranking_id))
+        self._bridge.send(
+            ListEpisodes(self._session_id, best.ranking_id),
+            partial(self._show_episodes, best.ranking_id),
+        )
 
-    def _show_episodes(self, event: events.EpisodesListed) -> None:
-        if self.rankings.selected and self.rankings.selected.ranking_id == event.ranking_id:
-            self.episodes.show_records(event.episodes)
+    def _show_episodes(self, ranking_id: int, episodes: list[EpisodeRecord]) -> None:
+        if self.rankings.selected and self.rankings.selected.ranking_id == ranking_id:
+            self.episodes.show_records(episodes)
             self.episodes.selectRow(0)
             self.replay.setEnabled(True)
 
     def _replay(self) -> None:
         if episode := self.episodes.selected:
-            self._bridge.send(ShowEpisode(self._session_id, episode.id))
+            self._bridge.send(ShowEpisode(self._session_id, episode.id), self.replay_window.replay)
 
 
 def _ranking_cells(best: EpisodeRecord) -> list[Cell]:

@@ -1,11 +1,12 @@
 """The current pair of crops, each boxed in the full frame that it was cut from."""
 
+from functools import partial
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
-from rlgui.protocol import events
-from rlgui.protocol.requests.consoles import ShowScene
+from rlgui.protocol.requests.cameras import Scene, ShowScene
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import draw_box, draw_frame, draw_line_of_text, fitted
 from rlgui.ui.theme import LARGE, colour
@@ -20,15 +21,14 @@ class Scenes(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Full frames")
         self.resize(1200, 480)
-        self.scenes: dict[Frame, events.SceneShown | None] = {}
+        self.scenes: dict[Frame, Scene | None] = {}
         self._bridge = bridge
-        bridge.on(events.SceneShown, self._take)
 
     def show_crops(self, crops: list[Frame]) -> None:
         self.scenes = {crop: self.scenes.get(crop) for crop in crops}
         for crop in crops:
             if self.scenes[crop] is None:
-                self._bridge.send(ShowScene(*crop))
+                self._bridge.send(ShowScene(*crop), partial(self._take, crop))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         width = (self.width() - LARGE) / max(len(self.scenes), 1)
@@ -47,7 +47,7 @@ class Scenes(QDialog):
                     box = QRectF(*(side * scale for side in scene.box)).translated(place.topLeft())
                     draw_box(painter, box & place)
 
-    def _take(self, scene: events.SceneShown) -> None:
-        if scene.frame in self.scenes:
-            self.scenes[scene.frame] = scene
+    def _take(self, crop: Frame, scene: Scene) -> None:
+        if crop in self.scenes:
+            self.scenes[crop] = scene
             self.update()

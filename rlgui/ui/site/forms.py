@@ -3,7 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from rlgui.names import natural
@@ -11,7 +11,7 @@ from rlgui.protocol.message import MOST_NAME, MOST_NOTE
 from rlgui.protocol.reid.detection import Detection, TracksForm
 from rlgui.protocol.reid.footage import Footage, Source
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
-from rlgui.protocol.requests.consoles import Recognise
+from rlgui.protocol.requests.files import Recognise
 from rlgui.protocol.requests.identities import DescribeIdentity, Identity
 from rlgui.protocol.requests.people import PersonRow
 from rlgui.ui.bridge import Bridge
@@ -30,6 +30,8 @@ _HEADERS = {
 
 
 class FootageForm(Form):
+    files_chosen = Signal(object)
+
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(parent, "Add footage", "Find people")
         self._bridge = bridge
@@ -114,7 +116,7 @@ class FootageForm(Form):
     def _choose_videos(self) -> None:
         names, _ = QFileDialog.getOpenFileNames(self, "Videos, with their tracks if you have any")
         if names:
-            self._bridge.send(Recognise(tuple(map(Path, names))))
+            self.files_chosen.emit(Recognise(tuple(map(Path, names))))
 
     def _choose_folder(self) -> None:
         if folder := dialogs.choose_folder(self, "One camera's tracklets, or a video's frames"):
@@ -136,7 +138,7 @@ class IdentityForm(Form):
         self.name.setMaxLength(MOST_NAME)
         self.note.setMaxLength(MOST_NOTE)
         labels = (
-            ", ".join([p.name, *(each.roster.label for each in p.enrolments[:1])])
+            ", ".join([p.name, *(each.gallery.label for each in p.enrolments[:1])])
             for p in self._people
         )
         self.person = Choice("The person whom this is", ["Nobody", *(each[:80] for each in labels)])

@@ -6,7 +6,6 @@ from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QFrame
 
 from rlgui.names import counted
-from rlgui.protocol.requests.claims import Erase
 from rlgui.protocol.requests.identities import (
     DismissIdentity,
     Identity,
@@ -18,6 +17,7 @@ from rlgui.protocol.requests.identities import (
     clock,
 )
 from rlgui.protocol.requests.people import FindPeople, PersonRow
+from rlgui.protocol.requests.privacy import Erase
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.site.forms import IdentityForm, SavingForm
 from rlgui.ui.site.gallery import Gallery, Tile

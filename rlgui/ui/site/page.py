@@ -6,10 +6,8 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 from rlgui.errors import InputError
 from rlgui.names import counted
 from rlgui.protocol import events
-from rlgui.protocol.requests.consoles import StartCameras, WatchSession
 from rlgui.protocol.requests.identities import (
     POSSIBLE,
-    SITE,
     FindIdentity,
     Identity,
     IdentityEdit,
@@ -21,6 +19,7 @@ from rlgui.protocol.requests.identities import (
     SiteView,
     UndoEdit,
 )
+from rlgui.protocol.requests.sessions import StartCameras, WatchSession
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.site.gallery import Gallery, Tile
 from rlgui.ui.site.identity import IdentityView
@@ -107,7 +106,7 @@ class SitePage(QWidget):
         return self.view.session if self.view else 0
 
     def _session_changed(self, event: events.SessionChanged) -> None:
-        self._open = event.session.id if event.session and SITE in event.session.source else None
+        self._open = event.cameras.id if event.cameras and event.cameras.source.site else None
         if event.session is None:
             self._show_site(None)
         self.prompts.setText("Answer prompts")

@@ -1,15 +1,16 @@
 """The prompt card: the question, the outside evidence, and Yes, No and Can't tell."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import zip_longest
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QFrame, QInputDialog, QSizePolicy, QStackedWidget
 
 from rlgui.protocol import events
-from rlgui.protocol.message import MOST_NAME, ConsoleRequest
+from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.records import (
     DEADLINE_OPERATOR,
     OPERATOR,
@@ -18,7 +19,8 @@ from rlgui.protocol.records import (
     Decision,
     SampleRecord,
 )
-from rlgui.protocol.requests.consoles import GiveAnswer, Select
+from rlgui.protocol.requests.cameras import CardPlace
+from rlgui.protocol.requests.claims import PutAnswer, ShowClaim, UndoAnswer
 from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL
@@ -37,6 +39,7 @@ from rlgui.ui.widgets.basics import (
     set_role,
     shortcut,
 )
+from rlgui.ui.widgets.card_keeper import CardKeeper
 
 _BUTTONS = {Answer.YES: ("Yes", "Y"), Answer.NO: ("No", "N"), Answer.SKIP: ("Can't tell", "S")}
 _CHECK_FIRST = "Answer only after you have checked: by the photos, a badge or a call."
@@ -46,15 +49,17 @@ _NOTHING_WAITS = "Nothing needs your answer", "Select any row to inspect it, or 
 
 
 class Card(QFrame):
-    """It changes only when the operator acts, or when it is empty and a prompt comes."""
-
     person_chosen = Signal(int)
 
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self.setProperty("role", "panel")
         self.inspection: Inspection | None = None
-        self._answering = AnswerButtons(bridge, self)
+        self.keeper = CardKeeper(
+            bridge, SessionKind.VERIFY, lambda session, at: ShowClaim(session, at.item)
+        )
+        self.keeper.changed.connect(self.show_inspection)
+        self._answering = AnswerButtons(bridge, self, self._undo)
         self._identify = False
         self._waiting = 0
 
@@ -77,13 +82,11 @@ class Card(QFrame):
             self._body.addWidget(state)
 
         self.buttons = {
-            answer: self._answering.button(text, key, answer.value, partial(self._answer, answer))
+            answer: self._answering.button(text, key, answer.value, partial(self.answer, answer))
             for answer, (text, key) in _BUTTONS.items()
         }
         self.person = button("Person", self._open_person, tip="Their page in People")
-        self.back = button(
-            "Close", lambda: bridge.send(Select(None)), tip="Back to the prompts (Esc)"
-        )
+        self.back = button("Close", self.keeper.select, tip="Back to the prompts (Esc)")
         self.undo = self._answering.undo
         shortcut(self, "Esc", self.back.click)
         actions = row(*self.buttons.values(), STRETCH, self.back, self.person, self.undo)
@@ -93,7 +96,7 @@ class Card(QFrame):
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._show_place)
         self._clock.start()
-        bridge.on(events.AnswerChanged, self.practice.take)
+        bridge.on(events.AnswerChanged, self._answer_changed)
         self.show_inspection(None)
         bridge.on(events.Status, self._show_status)
 
@@ -135,11 +138,25 @@ class Card(QFrame):
         if asking and was_empty:
             QApplication.alert(self.window())
 
-    def _answer(self, answer: Answer, named: str | None = None) -> GiveAnswer:
+    def answer(self, answer: Answer, named: str | None = None) -> bool:
         """It replaces only an answer that the card has shown."""
         assert self.inspection is not None
         sample = self.inspection.sample
-        return GiveAnswer(sample.id, answer, named, replace=sample.answer is not None)
+        given: Any = answer.value
+        replacing = sample.answer is not None
+        return self.keeper.act_and_move_on(
+            PutAnswer(sample.session_id, sample.id, given, replacing, named=named)
+        )
+
+    def _undo(self) -> bool:
+        return self.keeper.act(
+            UndoAnswer(self.keeper.session_id), lambda claim: CardPlace(claim.id) if claim else None
+        )
+
+    def _answer_changed(self, event: events.AnswerChanged) -> None:
+        self.practice.take(event)
+        if not event.mine:
+            self.keeper.overtake(CardPlace(event.sample.id), event.sample.waiting)
 
     def _show_candidates(self, names: list[str]) -> None:
         for made, name in zip_longest(self.candidates, names if self._identify else ()):
@@ -149,16 +166,17 @@ class Card(QFrame):
             )
             relabel(made, elided)
 
-    def _candidate(self, at: int) -> ConsoleRequest:
+    def _candidate(self, at: int) -> bool:
         assert self.inspection and self.inspection.reasoning
         name, _ = self.inspection.reasoning.closest[at]
-        return self._answer(Answer.NO, name)
+        return self.answer(Answer.NO, name)
 
-    def _newcomer(self) -> ConsoleRequest | None:
-        assert self.inspection is not None
-        asked = self._answer(Answer.NO)
+    def _newcomer(self) -> bool:
+        shown = self.keeper.place
         name, accepted = QInputDialog.getText(self, "Who is it?", "A new name, or an enrolled one:")
-        return replace(asked, named=name[:MOST_NAME]) if accepted else None
+        if not accepted or self.keeper.place != shown:
+            return False
+        return self.answer(Answer.NO, name[:MOST_NAME] or " ")
 
     def _update_buttons(self) -> None:
         inspection = self.inspection

@@ -5,8 +5,10 @@ from PySide6.QtWidgets import QCheckBox, QSlider
 
 from rlgui.protocol import events
 from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.requests.consoles import FASTEST, Play, SetPace, StepOnce
+from rlgui.protocol.requests.claims import StepOnce
+from rlgui.protocol.requests.consoles import FASTEST, SetPace
+from rlgui.protocol.requests.sessions import Play
+from rlgui.protocol.sessions import VerificationRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.formats import progress_text
 from rlgui.ui.preferences import Preferences
@@ -29,7 +31,9 @@ class VerifyControls(ControlBar):
         self.totals, self.state = label(), Line("muted")
         self.play = button("Play", self._toggle, tip="Play or pause (P)")
         self.play.setFixedWidth(96)
-        self.step = button("Step", lambda: bridge.send(StepOnce()), tip="One sample (.)")
+        self.step = button(
+            "Step", lambda: bridge.ask(StepOnce(bridge.session_id)), tip="One sample (.)"
+        )
         self.speed = QSlider(Qt.Orientation.Horizontal)
         self.speed.setMaximum(len(SPEEDS) - 1)
         self.speed.setPageStep(1)
@@ -73,7 +77,7 @@ class VerifyControls(ControlBar):
 
     def send_pace(self) -> None:
         self._show_speed()
-        if self._bridge.allows(self.pace):
+        if self._bridge.link and self._bridge.link.alive and self._bridge.allows(self.pace):
             self._bridge.send(self.pace)
 
     def _show_speed(self) -> None:
@@ -81,21 +85,17 @@ class VerifyControls(ControlBar):
         self._speed_text.setText("fastest" if speed == FASTEST else f"{speed:g}/s")
 
     def _toggle(self) -> None:
-        self._bridge.send(Play(not self._playing))
+        self._bridge.ask(Play(self._bridge.session_id, not self._playing))
 
-    def _show_session(self, session: SessionRecord) -> list[str]:
+    def _show_session(self, session: VerificationRecord) -> list[str]:
         settings, source = session.settings, session.source
-        self.practice.setVisible(source["has_truth"])
-        self.trade_off.has_strictness = (
-            settings["profile"] == "default" and not settings["edits_only"]
-        )
-        self._handed_in = source["origin"]["kind"] in ("typing", "program")
-        self._pace.setVisible(source["total"] is not None)
+        self.practice.setVisible(source.has_truth)
+        self.trade_off.has_strictness = settings.whole_default
+        self._handed_in = source.origin.handed_in
+        self._pace.setVisible(source.total is not None)
         for control in (self.play, self.step):
             control.setVisible(not self._handed_in)
-        made_up = source.get("made_up") or (
-            source["origin"]["kind"] == "demo" and not settings["identify"]
-        )
+        made_up = source.made_up or (source.origin.kind == "demo" and not settings.identify)
         return ["with made-up false claims"] if made_up else []
 
     def _show_status(self, status: events.Status, counts: list[str]) -> None:

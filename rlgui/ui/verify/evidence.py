@@ -8,7 +8,6 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QTabWidget, QToolTip, QWidget
 
 from rlgui.protocol.verify.cards import Evidence, Reasoning
-from rlgui.protocol.verify.features import feature_label
 from rlgui.ui.theme import HUGE, SMALL, colour
 from rlgui.ui.verify.signal_chart import SignalChart
 from rlgui.ui.widgets.alignment import RIGHT
@@ -20,10 +19,10 @@ _UNUSUAL = 2.5
 _AXIS_WIDTH = 44
 
 
-def describe(evidence: Evidence, features: Sequence[str], index: int) -> str:
+def describe(evidence: Evidence, index: int) -> str:
     value, deviation = evidence.values[index], evidence.deviations[index]
     arrow = "▲" if deviation > 0 else "▼"
-    name = feature_label(features[index])
+    name = evidence.labels[index]
     return f"{arrow} {name}:  {value:.3g}, usually {evidence.usual[index]:.3g}"
 
 
@@ -39,14 +38,14 @@ class BandChart(QWidget):
         self._evidence: Evidence | None = None
         self._features: Sequence[str] = ()
 
-    def show_evidence(self, evidence: Evidence, features: Sequence[str]) -> None:
-        self._evidence, self._features = evidence, features
+    def show_evidence(self, evidence: Evidence) -> None:
+        self._evidence, self._features = evidence, evidence.labels
         self.update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         index = int((event.position().x() - _AXIS_WIDTH) // self._column_width())
         if self._evidence and 0 <= index < len(self._features):
-            tip = plain_tip(describe(self._evidence, self._features, index))
+            tip = plain_tip(describe(self._evidence, index))
             QToolTip.showText(event.globalPosition().toPoint(), tip, self)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -104,16 +103,16 @@ class EvidenceView(QWidget):
         self.charts.addTab(self.chart, "Features")
         self.setLayout(column((self.charts, 1), lists, spacing=SMALL))
 
-    def show_reasoning(self, reasoning: Reasoning, features: Sequence[str]) -> None:
+    def show_reasoning(self, reasoning: Reasoning) -> None:
         evidence = reasoning.evidence
-        self.chart.show_evidence(evidence, features)
+        self.chart.show_evidence(evidence)
         self.signal.show_signal(reasoning.signal, reasoning.usual_signal)
         if reasoning.signal is None and self.charts.count() > 1:
             self.charts.removeTab(0)
         elif reasoning.signal is not None and self.charts.count() == 1:
             self.charts.setCurrentIndex(self.charts.insertTab(0, self.signal, "Walk"))
         order = np.argsort(-np.abs(evidence.deviations))[:_LISTED]
-        _fill(self.differences, [describe(evidence, features, int(index)) for index in order])
+        _fill(self.differences, [describe(evidence, int(index)) for index in order])
         others = [f"{other}  would score {score:.2f}" for other, score in reasoning.closest]
         _fill(self.closest, others or ["Nobody else is enrolled"])
 

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
-from rlgui.protocol.free_text import KEYS, text_features
-from rlgui.protocol.keystrokes import BACKSPACE, Stroke, key_name
+from rlgui.features.free_text import KEYS, text_features
+from rlgui.features.keystrokes import BACKSPACE, Stroke, key_name
 from rlgui.ui.verify.typing_field import TimedField, identity, milliseconds
 
 _SHOWN = 200  # characters

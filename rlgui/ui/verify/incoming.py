@@ -1,6 +1,8 @@
 """The list of samples as they arrive. Selecting a row puts it on the card."""
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from collections.abc import Iterable
+
+from PySide6.QtCore import QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
@@ -11,8 +13,8 @@ from PySide6.QtWidgets import (
 
 from rlgui.names import natural
 from rlgui.protocol import events
-from rlgui.protocol.records import Narrowing, SampleFilter
-from rlgui.protocol.requests.consoles import ListSamples, Select
+from rlgui.protocol.records import Narrowing, SampleFilter, SampleRecord
+from rlgui.protocol.requests.claims import PAGE_SIZE, ListSamples, SamplePage
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL, colour
 from rlgui.ui.verify.incoming_model import (
@@ -26,15 +28,20 @@ from rlgui.ui.verify.incoming_model import (
     outcome,
 )
 from rlgui.ui.widgets.basics import Choice, column, label, row, search_field
+from rlgui.ui.widgets.polling import Refresher
 from rlgui.ui.widgets.table import ROW_HEIGHT, Index, RecordView
 
 _ROWS_KEPT = 1000
 _BAR_WIDTH = 36
-_MOST_PLACES = 200
+_MOST_OFFERED = 200
+# Nobody can read the list at this many samples a second, so it is refreshed less often.
+_BLUR_RATE, _BLUR_SECONDS = 15, 0.25
 _ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
 
 class Incoming(QFrame):
+    chosen = Signal(int)
+
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self.setProperty("role", "panel")
@@ -51,7 +58,7 @@ class Incoming(QFrame):
             Choice("Where", ["Every place"]),
         )
         self.search = search_field(
-            "Search the samples", "Search names and context", lambda: self._ask(None)
+            "Search the samples", "Search names and context", lambda: self.reload()
         )
         # While the field has the keyboard, Y and N would be typed into it.
         self.search.returnPressed.connect(self.view.setFocus)
@@ -61,13 +68,15 @@ class Incoming(QFrame):
 
         for box in (self.person, self.place, self.filter):
             box.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-            box.activated.connect(lambda: self._ask(None))
+            box.activated.connect(lambda: self.reload())
             box.activated.connect(lambda: self.view.setFocus())
-        bridge.on(events.PeopleListed, self._show_people)
-        self.model.older_wanted.connect(self._ask)
+        self.model.older_wanted.connect(self._ask_older)
         self.view.selection_changed.connect(self._selection_changed)
-        bridge.on(events.SamplesListed, self._take)
-        bridge.on(events.AnswerChanged, lambda event: self.model.update(event.sample))
+        bridge.on(events.AnswerChanged, self._answer_changed)
+        self._up_to: int | None = None  # the newest sample looked at; None until a first page comes
+        self._reloads = self._asked_in = 0
+        self._answered: list[SampleRecord] = []  # since the page that is on its way was asked for
+        self._newer = Refresher(bridge, self._ask_newer, self._take_newer)
 
     @property
     def narrowing(self) -> Narrowing:
@@ -78,6 +87,7 @@ class Incoming(QFrame):
 
     def start_over(self) -> None:
         self._show_narrowing(Narrowing())
+        self.model.replace([])
         _offer(self.place, set(), instead=True)
 
     def _show_narrowing(self, only: Narrowing) -> None:
@@ -85,11 +95,24 @@ class Incoming(QFrame):
         for box, wanted in ((self.person, only.person), (self.place, only.place)):
             _offer(box, {wanted})
             box.setCurrentIndex(_choices(box).index(wanted) + 1 if wanted else 0)
-        if not self.search.hasFocus():
-            self.search.setText(only.words)
+        self.search.setText(only.words)
 
-    def _show_people(self, event: events.PeopleListed) -> None:
-        _offer(self.person, {person.name for person in event.people}, instead=True)
+    def narrow(self, only: Narrowing) -> None:
+        self._show_narrowing(only)
+        self.reload()
+
+    def reload(self) -> None:
+        self._up_to, self._reloads, self._newer.seconds = None, self._reloads + 1, 0
+        self._newer.refresh(at_once=True)
+
+    def follow(self, status: events.Status) -> None:
+        blurs = status.stream == "playing" and (status.per_second or 0) > _BLUR_RATE
+        self._newer.seconds = _BLUR_SECONDS if blurs else 0
+        if status.revision > (self._up_to or 0):
+            self._newer.refresh()
+
+    def offer_people(self, names: Iterable[str]) -> None:
+        _offer(self.person, set(names), instead=True)
 
     def mark(self, sample_id: int | None) -> None:
         """Highlight the sample that is on the card."""
@@ -100,31 +123,53 @@ class Incoming(QFrame):
             if sample.id in changed:
                 self.model.update(sample)
 
-    def _ask(self, before: int | None) -> None:
-        self._bridge.send(ListSamples(self.narrowing, before))
-
     def _selection_changed(self) -> None:
         if sample := self.view.selected:
-            self._bridge.send(Select(sample.id))
+            self.chosen.emit(sample.id)
 
-    def _take(self, listed: events.SamplesListed) -> None:
-        scroll = self.view.verticalScrollBar()
-        top = scroll.value()
+    def _answer_changed(self, event: events.AnswerChanged) -> None:
+        self._answered.append(event.sample)
+        self.model.update(event.sample)
+
+    def _ask_older(self, before: int) -> None:
+        def take(page: SamplePage) -> None:
+            # A page for a list that has since been replaced or cut would leave a gap.
+            if reloads == self._reloads and self.model.records[-1].id == before:
+                self.model.add_older(list(page.samples))
+
+        reloads = self._reloads
+        self._bridge.ask(ListSamples(self._bridge.session_id, self.narrowing, before=before), take)
+
+    def _ask_newer(self, session: int) -> ListSamples:
+        self._asked_in, self._answered = self._reloads, []
+        return ListSamples(session, self.narrowing, after=self._up_to or 0)
+
+    def _take_newer(self, page: SamplePage) -> None:
+        if self._asked_in != self._reloads:
+            return
+        new, scroll = list(page.samples), self.view.verticalScrollBar()
         # Qt moves the selection when its row is removed; that is not the operator's choice.
-        self.view.quiet = True
-        if self.place.count() < _MOST_PLACES:
-            _offer(self.place, {sample.place for sample in listed.samples})
-        self.model.take(listed)
-        if listed.place == "instead":
-            self._show_narrowing(listed.only)
-        elif listed.place == "above":
+        self.view.quiet, top = True, scroll.value()
+        for box, names in (
+            (self.place, {s.place for s in new}),
+            (self.person, {s.claimed for s in new}),
+        ):
+            if box.count() < _MOST_OFFERED:
+                _offer(box, names)
+        # A full page may leave a gap above what the list has.
+        if self._up_to is None or len(new) == PAGE_SIZE:
+            self.model.replace(new)
+        else:
+            self.model.insert(0, new)
             # Someone who has scrolled down is reading: keep their rows still.
             if top and top < 100 * _ROWS_KEPT:
-                top += len(listed.samples)
-                scroll.setMaximum(scroll.maximum() + len(listed.samples))
+                top += len(new)
+                scroll.setMaximum(scroll.maximum() + len(new))
                 scroll.setValue(top)
             self.model.keep(top + _ROWS_KEPT)
-        self.view.quiet = False
+        for sample in self._answered:
+            self.model.update(sample)
+        self._up_to, self.view.quiet = page.up_to, False
 
 
 def _choices(box: Choice) -> list[str]:

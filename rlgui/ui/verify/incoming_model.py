@@ -2,7 +2,6 @@
 
 from PySide6.QtCore import Qt, Signal
 
-from rlgui.protocol.events import PAGE_SIZE, SamplesListed
 from rlgui.protocol.records import (
     DEADLINE_OPERATOR,
     SUSPENSION_OPERATOR,
@@ -10,6 +9,7 @@ from rlgui.protocol.records import (
     Decision,
     SampleRecord,
 )
+from rlgui.protocol.requests.claims import PAGE_SIZE
 from rlgui.ui.formats import local_time
 from rlgui.ui.widgets.table import ROOT, Index, RecordModel
 
@@ -81,17 +81,13 @@ class IncomingModel(RecordModel[SampleRecord]):
             self._has_older = False
             self.older_wanted.emit(self.records[-1].id)
 
-    def take(self, listed: SamplesListed) -> None:
-        new = list(listed.samples)
-        if listed.place == "instead":
-            self._has_older = len(new) == PAGE_SIZE
-            self.reset(new)
-        elif listed.place == "above":
-            self._insert(0, new)
-        # A page for a list that has since been replaced or cut would leave a gap.
-        elif self.records and listed.before == self.records[-1].id:
-            self._has_older = len(new) == PAGE_SIZE
-            self._insert(len(self.records), new)
+    def replace(self, page: list[SampleRecord]) -> None:
+        self._has_older = len(page) == PAGE_SIZE
+        self.reset(page)
+
+    def add_older(self, page: list[SampleRecord]) -> None:
+        self._has_older = len(page) == PAGE_SIZE
+        self.insert(len(self.records), page)
 
     def update(self, changed: SampleRecord) -> None:
         for row, sample in enumerate(self.records):
@@ -108,7 +104,7 @@ class IncomingModel(RecordModel[SampleRecord]):
             self._has_older = True
             self.endRemoveRows()
 
-    def _insert(self, row: int, new: list[SampleRecord]) -> None:
+    def insert(self, row: int, new: list[SampleRecord]) -> None:
         if new:
             self.beginInsertRows(ROOT, row, row + len(new) - 1)
             self.records[row:row] = new

@@ -19,7 +19,6 @@ class ModelView(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.features: list[str] = []
         self.verdict, self.evidence, self.q_panel = Line(), EvidenceView(), QPanel()
         self.fold = button("", lambda: self.set_folded(not self._body.isHidden()), "fold")
         self.fold.setAccessibleName("Fold or unfold the model's view")
@@ -58,7 +57,7 @@ class ModelView(QFrame):
             return
         latest = "" if on_card else f"The latest claim, to be {inspection.sample.claimed}. "
         self.verdict.setText(latest + _verdict(inspection))
-        self.evidence.show_reasoning(reasoning, self.features)
+        self.evidence.show_reasoning(reasoning)
 
     def clear(self) -> None:
         self.q_panel.clear()

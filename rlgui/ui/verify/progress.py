@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame, QTabWidget
 
-from rlgui.protocol.events import ScoresShown
+from rlgui.protocol.verify.cards import ScoreHistory
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.verify.score_plot import ScorePlot
 from rlgui.ui.widgets.basics import column, holder, row
@@ -28,5 +28,6 @@ class ProgressPlots(QFrame):
         self.person.show_data("No samples yet")
         self.trends.show(None)
 
-    def show_scores(self, event: ScoresShown) -> None:
-        self.person.show_history(f"{event.name} by sample", event.history)
+    def show_scores(self, history: ScoreHistory | None) -> None:
+        if history:
+            self.person.show_history(f"{history.name} by sample", history)

@@ -28,28 +28,28 @@ class QPanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._outlook_sample = self._lesson_sample = 0
-        self.outlook_title, self.lesson_title = Line("heading"), Line("heading")
+        self._outlook_sample = self._update_sample = 0
+        self.outlook_title, self.update_title = Line("heading"), Line("heading")
         self.if_yes = QBars("If Yes", _NAMES, "accept")
         self.if_no = QBars("If No", _NAMES, "reject", named=False)
         self.done = QBars("Done", _NAMES, "accent")
         self.votes, self.edits = TreeStrip("Each tree's vote"), TreeStrip("Each tree's edit")
         self.votes.chosen.connect(lambda tree: self.tree_chosen.emit(self._outlook_sample, tree))
-        self.edits.chosen.connect(lambda tree: self.tree_chosen.emit(self._lesson_sample, tree))
-        self._votes_caption, self.lesson_caption = Line("muted"), Line("muted")
+        self.edits.chosen.connect(lambda tree: self.tree_chosen.emit(self._update_sample, tree))
+        self._votes_caption, self.update_caption = Line("muted"), Line("muted")
 
         bars = row((self.if_yes, 3), (self.if_no, 2), spacing=2 * LARGE)
         outlook = column(
             self.outlook_title, (bars, 1), self.votes, self._votes_caption, spacing=SMALL
         )
-        lesson = column(
-            self.lesson_title, (self.done, 1), self.edits, self.lesson_caption, spacing=SMALL
+        update = column(
+            self.update_title, (self.done, 1), self.edits, self.update_caption, spacing=SMALL
         )
-        self.setLayout(row((outlook, 5), (lesson, 3), spacing=2 * LARGE))
+        self.setLayout(row((outlook, 5), (update, 3), spacing=2 * LARGE))
 
     def clear(self) -> None:
         self._clear_outlook()
-        self._show_lesson(None, None, "No answer yet")
+        self._show_update(None, None, "No answer yet")
 
     def show_outlook(self, inspection: Inspection) -> None:
         sample, reasoning = inspection.sample, inspection.reasoning
@@ -68,15 +68,15 @@ class QPanel(QWidget):
         self._votes_caption.setText(
             f"● {accept} accept   ○ {reject} reject   Click a tree to open it"
         )
-        if inspection.lesson:
-            self._show_lesson(sample, inspection.lesson)
+        if inspection.update:
+            self._show_update(sample, inspection.update)
 
     def show_answer(self, event: AnswerChanged) -> None:
         if not event.mine:
             return
         sample = event.sample
         happened = "Not learned from" if sample.answer == Answer.SKIP else "Undone"
-        self._show_lesson(sample, event.lesson, f"{happened}: {sample.claimed}")
+        self._show_update(sample, event.update, f"{happened}: {sample.claimed}")
 
     def _clear_outlook(self) -> None:
         self.outlook_title.setText("Q-values")
@@ -85,17 +85,17 @@ class QPanel(QWidget):
         for bars in (self.if_yes, self.if_no):
             bars.show_values(None, np.zeros(0, int))
 
-    def _show_lesson(
-        self, sample: SampleRecord | None, lesson: UpdateRecord | None, instead: str = ""
+    def _show_update(
+        self, sample: SampleRecord | None, update: UpdateRecord | None, instead: str = ""
     ) -> None:
-        if sample is None or lesson is None:
-            self.lesson_title.setText(instead)
-            self.lesson_caption.setText("")
+        if sample is None or update is None:
+            self.update_title.setText(instead)
+            self.update_caption.setText("")
             self.done.show_values(None, np.zeros(0, int))
             self.edits.show_marks([])
             return
-        self._lesson_sample = sample.id
-        self.lesson_title.setText(f"After {lesson.answer.capitalize()} for {sample.claimed}")
-        self.lesson_caption.setText(f"Score {lesson.score_before:.2f} → {lesson.score_after:.2f}")
-        self.done.show_values(lesson.q_values, lesson.edits)
-        self.edits.show_marks([EDIT_MARKS[Edit(edit)] for edit in lesson.edits])
+        self._update_sample = sample.id
+        self.update_title.setText(f"After {update.answer.capitalize()} for {sample.claimed}")
+        self.update_caption.setText(f"Score {update.score_before:.2f} → {update.score_after:.2f}")
+        self.done.show_values(update.q_values, update.edits)
+        self.edits.show_marks([EDIT_MARKS[Edit(edit)] for edit in update.edits])

@@ -6,9 +6,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSlider, QSpinBox, QWidget
 
-from rlgui.protocol import events
 from rlgui.protocol.controls import MOST_DEADLINE, MOST_REJECTS, Controls, Deadline, Hold
-from rlgui.protocol.requests.consoles import Adjust, ShowTradeOff
+from rlgui.protocol.requests.claims import ShowTradeOff, TradeOff
 from rlgui.protocol.verify.settings import Copies
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import STRETCH, Choice, label, row
@@ -33,7 +32,7 @@ class TradeOffDialog(Form):
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(parent, "Strictness", "Apply")
         self._bridge = bridge
-        self._shown: events.TradeOffShown | None = None
+        self._shown: TradeOff | None = None
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Strictness")
         self.slider.setPageStep(4)
@@ -76,10 +75,9 @@ class TradeOffDialog(Form):
         self.body.addLayout(row(label("When a sample repeats an earlier one"), (self.copies, 1)))
         self.body.addLayout(row(label("A prompt waits"), self.deadline, (self.rule, 1)))
         self.body.addLayout(row(label("Hold a person after"), self.hold_after, (self.hold_for, 1)))
-        bridge.on(events.TradeOffShown, self._show)
 
     def open(self) -> None:
-        self._bridge.send(ShowTradeOff())
+        self._bridge.ask(ShowTradeOff(self._bridge.session_id), self.show_trade_off)
         super().open()
         self.slider.setFocus()
 
@@ -93,18 +91,18 @@ class TradeOffDialog(Form):
                 deadline=Deadline(self.deadline.value(), _RULES[self.rule.currentIndex()]),
                 hold=Hold(self.hold_after.value(), self.hold_for.value()),
             )
-            self._bridge.send(Adjust(controls))
+            self._bridge.adjust(controls)
         super().accept()
 
-    def _show(self, event: events.TradeOffShown) -> None:
-        self._shown = event
-        self.slider.setMaximum(len(event.choices) - 1)
-        self.slider.setValue(int(np.abs(event.choices - event.strictness).argmin()))
-        self.copies.setCurrentText(_COPIES[event.copies])
-        self.deadline.setValue(event.deadline.seconds)
-        self.rule.setCurrentIndex(_RULES.index(event.deadline.then))
-        self.hold_after.setValue(event.hold.rejects)
-        self.hold_for.setValue(event.hold.seconds)
+    def show_trade_off(self, shown: TradeOff) -> None:
+        self._shown = shown
+        self.slider.setMaximum(len(shown.choices) - 1)
+        self.slider.setValue(int(np.abs(shown.choices - shown.strictness).argmin()))
+        self.copies.setCurrentText(_COPIES[shown.copies])
+        self.deadline.setValue(shown.deadline.seconds)
+        self.rule.setCurrentIndex(_RULES.index(shown.deadline.then))
+        self.hold_after.setValue(shown.hold.rejects)
+        self.hold_for.setValue(shown.hold.seconds)
         self.slider.setEnabled(self.has_strictness)
         self.go.setEnabled(True)
         self._show_choice()

@@ -5,8 +5,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QDialog, QSpinBox, QWidget
 
 from rlgui.arrays import Floats
-from rlgui.protocol import events
-from rlgui.protocol.requests.consoles import InspectTree
+from rlgui.protocol.requests.claims import InspectTree
 from rlgui.protocol.verify.cards import TreeView
 from rlgui.protocol.verify.edits import Edit
 from rlgui.ui.bridge import Bridge
@@ -52,11 +51,14 @@ class TreeInspector(QDialog):
                 margin=LARGE,
             )
         )
-        bridge.on(events.TreeShown, lambda event: self._show_tree(event.view))
+
+    def show_tree(self, sample_id: int, tree: int) -> None:
+        asked = InspectTree(self._bridge.session_id, sample_id, tree)
+        self._bridge.ask(asked, lambda view: self._show_tree(view) if view else None)
 
     def _ask(self, number: int) -> None:
         if self.view:
-            self._bridge.send(InspectTree(self.view.inspection.sample.id, number - 1))
+            self.show_tree(self.view.inspection.sample.id, number - 1)
 
     def _show_tree(self, view: TreeView) -> None:
         self.view = view
@@ -90,13 +92,13 @@ class TreeInspector(QDialog):
 
 
 def _describe_edit(view: TreeView) -> str:
-    tree, lesson, reasoning = view.tree, view.inspection.lesson, view.inspection.reasoning
+    tree, update, reasoning = view.tree, view.inspection.update, view.inspection.reasoning
     assert reasoning is not None
-    if lesson:
-        edit, depth = Edit(lesson.edits[tree]), int(lesson.nodes[tree]).bit_length() - 1
+    if update:
+        edit, depth = Edit(update.edits[tree]), int(update.nodes[tree]).bit_length() - 1
         return (
-            f"After {lesson.answer.capitalize()}: {edit.label} at depth {depth}, "
-            f"for a reward of {lesson.rewards[tree]:+.2f}.{_q_values(lesson.q_values, tree)}"
+            f"After {update.answer.capitalize()}: {edit.label} at depth {depth}, "
+            f"for a reward of {update.rewards[tree]:+.2f}.{_q_values(update.q_values, tree)}"
         )
     return "\n".join(
         f"If {answer}: {Edit(plan.actions[tree]).label}.{_q_values(plan.q_values, tree)}"

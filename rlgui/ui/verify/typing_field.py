@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
-from rlgui.protocol.keystrokes import Stroke, key_name, timings
+from rlgui.features.keystrokes import Stroke, key_name, timings
 from rlgui.ui.layouts import LETTERS
 
 _LONGEST_PAUSE_MS = 5000

@@ -2,14 +2,14 @@
 
 import secrets
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFrame, QProgressBar
 
+from rlgui.features.free_text import ENROLMENT_HOP, ENROLMENT_KEYS, FREE_TEXT, KEYS
 from rlgui.names import tidy_name
-from rlgui.protocol import events
-from rlgui.protocol.free_text import ENROLMENT_HOP, ENROLMENT_KEYS, FREE_TEXT, KEYS
-from rlgui.protocol.records import Decision, SessionRecord
-from rlgui.protocol.requests.consoles import ClaimTyped, EnrolTyped
+from rlgui.protocol.records import Decision
+from rlgui.protocol.requests.claims import ClaimOutcome, Enrol, SendClaim
+from rlgui.protocol.sessions import VerificationRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE
 from rlgui.ui.verify.free_text_field import FreeTextField
@@ -21,6 +21,8 @@ _WINDOWS = (ENROLMENT_KEYS - KEYS) // ENROLMENT_HOP + 1
 
 
 class TypingPanel(QFrame):
+    claimed = Signal(int)
+
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self.setProperty("role", "panel")
@@ -63,18 +65,18 @@ class TypingPanel(QFrame):
             field.typed.connect(self._take)
             field.spoiled.connect(self._advise)
         self.free_field.counted.connect(self._advise)
-        bridge.on(events.TypedChecked, self._show_verdict)
-        bridge.on(events.PeopleListed, self._show_people)
+        self._in_episodes = False
 
-    def show_session(self, session: SessionRecord | None) -> None:
-        origin = session and session.source["origin"]
-        self.setVisible(bool(origin and origin["kind"] == "typing"))
+    def show_session(self, session: VerificationRecord | None) -> None:
+        origin = session.source.origin if session else None
+        self._in_episodes = session is not None and session.settings.whole_default
+        self.setVisible(bool(origin and origin.kind == "typing"))
         self._entries.clear()
         self.field.restart()
         self.free_field.restart()
-        if origin and origin["kind"] == "typing":
-            self.field.phrase = origin["location"]
-            self._free = origin["location"] == FREE_TEXT
+        if origin and origin.kind == "typing":
+            self.field.phrase = origin.location
+            self._free = origin.location == FREE_TEXT
             self.field.setVisible(not self._free)
             self.free_field.setVisible(self._free)
             anything = "Type anything. The text is not kept."
@@ -90,8 +92,7 @@ class TypingPanel(QFrame):
     def _claims(self) -> bool:
         return self._who in self._enrolled and not self.again.isChecked()
 
-    def _show_people(self, event: events.PeopleListed) -> None:
-        enrolled = [person.name for person in event.people if person.enrolled]
+    def show_people(self, enrolled: list[str]) -> None:
         if not self.isHidden() and enrolled != self._enrolled:
             self._enrolled, typed = enrolled, self.name.currentText()
             with QSignalBlocker(self.name):
@@ -108,12 +109,13 @@ class TypingPanel(QFrame):
         self.free_field.restart()
         self._advise()
 
-    def _show_verdict(self, event: events.TypedChecked) -> None:
+    def _show_verdict(self, claim: ClaimOutcome) -> None:
+        self.claimed.emit(claim.id)
         more = "Not sure yet: keep typing. " if self._free else "Not sure yet: once more, please. "
         ended = {Decision.ACCEPT: "Accepted. ", Decision.REJECT: "Rejected. "}
-        self._verdict = more if event.decision == Decision.UNSURE else ended.get(event.decision, "")
+        self._verdict = more if claim.decision == Decision.UNSURE else ended.get(claim.decision, "")
         # Free text keeps its name for the episodes, so that a change of hands is noticed.
-        if event.decision != Decision.UNSURE and not self._free:
+        if claim.decision != Decision.UNSURE and not self._free:
             self._episode = secrets.token_hex(8)
         self._advise()
 
@@ -122,12 +124,16 @@ class TypingPanel(QFrame):
             self._advise("Give a name first.")
             return
         if self._claims:
-            self._bridge.send(ClaimTyped(who, list(entry), self._episode))
+            episode = self._episode if self._in_episodes else None
+            claim = SendClaim(self._bridge.session_id, who, list(entry), episode=episode)
+            self._bridge.ask(claim, self._show_verdict)
         else:
             self._entries.setdefault(who, []).append(entry)
             if len(self._entries[who]) >= (_WINDOWS if self._free else ENTRIES):
                 entries = list(map(list, self._entries[who]))
-                self._bridge.send(EnrolTyped(who, entries, self.again.isChecked()))
+                self._bridge.ask(
+                    Enrol(self._bridge.session_id, {who: entries}, self.again.isChecked())
+                )
                 self.again.setChecked(False)
                 self.free_field.restart()
         self._advise()

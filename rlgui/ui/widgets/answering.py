@@ -8,8 +8,6 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from rlgui.protocol.events import Notice
-from rlgui.protocol.message import ConsoleRequest
-from rlgui.protocol.requests.consoles import Undo
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import USUAL, button, shortcut
 
@@ -23,12 +21,12 @@ class _AnswerButton(QPushButton):
 
 
 class AnswerButtons:
-    def __init__(self, bridge: Bridge, card: QWidget) -> None:
-        self._bridge, self._card = bridge, card
+    def __init__(self, bridge: Bridge, card: QWidget, undo: Callable[[], bool]) -> None:
+        self._card = card
         self._sent = False
         self._shown_at = 0.0
         # The card is about to change, so an answer given meanwhile would be for the wrong one.
-        self.undo = button("Undo", lambda: self.send(Undo()), tip="The last answer (Ctrl+Z)")
+        self.undo = button("Undo", lambda: self._act(undo), tip="The last answer (Ctrl+Z)")
         shortcut(card, "Ctrl+Z", self.undo.click)
         bridge.on(Notice, lambda notice: self.card_shown() if notice.level == "error" else None)
 
@@ -39,22 +37,18 @@ class AnswerButtons:
     def card_shown(self) -> None:
         self._sent, self._shown_at = False, time.monotonic()
 
-    def send(self, command: ConsoleRequest) -> None:
-        """Answers are then ignored until the engine has shown a card, or refused."""
-        self._sent = self._bridge.send(command)
+    def _act(self, action: Callable[[], bool]) -> None:
+        """If it sent something, answers are ignored until the next card, or a refusal."""
+        self._sent = action()
 
-    def button(
-        self, text: str, key: str, role: str, command: Callable[[], ConsoleRequest | None]
-    ) -> QPushButton:
+    def button(self, text: str, key: str, role: str, action: Callable[[], bool]) -> QPushButton:
         made = _AnswerButton()
         made.setProperty("role", role)
         made.setProperty(USUAL, key)
         relabel(made, text, key)
         made.setMinimumWidth(88)
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        made.clicked.connect(
-            lambda: self.send(sent) if self.ready and (sent := command()) else None
-        )
+        made.clicked.connect(lambda: self._act(action) if self.ready else None)
         # The second form works while a field has the keyboard.
         for keys in (key, f"Alt+{key}"):
             shortcut(self._card, keys, made.click)

@@ -4,7 +4,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox
 
 from rlgui.protocol.controls import Controls
-from rlgui.protocol.requests.consoles import Adjust
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 
@@ -48,4 +47,4 @@ class LiveBudget(BudgetBox):
     def _send(self) -> None:
         self._preferences.budget = self.share
         self._preferences.save()
-        self._bridge.send(Adjust(Controls(self.share)))
+        self._bridge.adjust(Controls(self.share))

@@ -1,11 +1,13 @@
 """The bar above a session's page. Each half adds its own controls to it."""
 
+from typing import Any
+
 from PySide6.QtWidgets import QWidget
 
 from rlgui.protocol import events
 from rlgui.protocol.exports import SessionKind
-from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.requests.consoles import Adjust
+from rlgui.protocol.profile import Profile
+from rlgui.protocol.requests.sessions import AdjustSession
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.widgets.basics import Line, label, row
@@ -24,7 +26,7 @@ class ControlBar(QWidget):
         bridge.on(events.SessionChanged, self._session_changed)
         bridge.on(events.Status, self._status_changed)
 
-    def _show_session(self, session: SessionRecord) -> list[str]:
+    def _show_session(self, session: Any) -> list[str]:
         """Returns the notes to put after its title."""
         raise NotImplementedError
 
@@ -32,15 +34,16 @@ class ControlBar(QWidget):
         raise NotImplementedError
 
     def _session_changed(self, event: events.SessionChanged) -> None:
-        self._open = (session := event.of(self._kind)) is not None
-        if session:
-            profile = session.settings["profile"]
-            notes = [f"{profile} profile"] * (profile != "default") + self._show_session(session)
+        self._open = (session := event.session) is not None and session.kind == self._kind
+        if session and self._open:
+            profile = session.settings.profile
+            notes = [] if profile == Profile.DEFAULT else [f"{profile} profile"]
+            notes += self._show_session(session)
             self.title.setText(", ".join([session.title, *notes]))
             self.badge.setVisible(session.simulated)
             self.export.set_session(session)
             for control in self._admins:
-                control.setEnabled(self._bridge.allows(Adjust))
+                control.setEnabled(self._bridge.allows(AdjustSession))
 
     def _status_changed(self, status: events.Status) -> None:
         if self._open:

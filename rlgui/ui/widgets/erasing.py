@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from rlgui.protocol.events import Notice
-from rlgui.protocol.requests.claims import Erase, ErasureReport
+from rlgui.protocol.requests.privacy import Erase, ErasureReport
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
 

@@ -11,9 +11,8 @@ from rlgui.errors import InputError
 from rlgui.files import replacing
 from rlgui.protocol.events import Notice
 from rlgui.protocol.exports import TABLES_OF, LogTable, Outcome, Selection, SessionKind
-from rlgui.protocol.records import SessionRecord
-from rlgui.protocol.requests.claims import FetchExport
-from rlgui.protocol.requests.consoles import Export
+from rlgui.protocol.requests.sessions import FetchExport
+from rlgui.protocol.sessions import SessionRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import Choice, row
@@ -71,9 +70,6 @@ class ExportButton(QPushButton):
         session_id, forms = self.session_id, _TABLE_FORMS if table else REPORT_FORMS
         name = f"session-{session_id}-{table or 'report'}"
         if path := dialogs.choose_export_path(self, name, forms):
-            if not self._bridge.remote:
-                self._bridge.send(Export(path, table, session_id, selection))
-                return
             form: Any = path.suffix.lower().removeprefix(".")
             fetch = FetchExport(session_id, form, table, selection)
             self._bridge.send(fetch, partial(save, self._bridge, path))

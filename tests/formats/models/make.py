@@ -63,13 +63,13 @@ def run(workspace, folder, name, enrolled, claims, settings):
     session = finish(start_session(workspace, origin, settings, torch.device("cpu")))
     while checked := session.step():
         if checked.asked and session.tally.asked % 4:
-            genuine = session.roster.names[checked.person] == checked.arrival.truth
+            genuine = session.members.names[checked.person] == checked.arrival.truth
             session.answer_at_once(checked, Answer.YES if genuine else Answer.NO, "simulated")
-    session.commit()
-    session.shared.save(closing=True)
+    session.workspace.commit()
+    session.gallery.save(closing=True)
     probes = []
     for claimed, actual, values in (claim(enrolled, 1) for _ in range(PROBES)):
-        found = session.models.verifier.assess(session.roster.find(claimed), np.array(values))
+        found = session.models.verifier.assess(session.members.find(claimed), np.array(values))
         probes.append([claimed, actual, values, found.score, found.accepted])
     return {"id": session.record.id, "waiting": list(session.waiting), "probes": probes}
 

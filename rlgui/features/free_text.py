@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from rlgui.arrays import Bools, Floats
-from rlgui.protocol.keystrokes import BACKSPACE, Stroke, phrase_features
+from rlgui.features.keystrokes import BACKSPACE, Stroke, phrase_features
 
 KEYS, LEAST_KEYS, ENROLMENT_HOP = 100, 50, 20
 ENROLMENT_KEYS = 400  # that the typing page asks for
@@ -99,7 +99,3 @@ TEXT_FEATURES = tuple(text_features([Stroke("a", 0, 1), Stroke("b", 1, 2)], 0.1)
 
 def typed_features(phrase: str) -> tuple[str, ...]:
     return TEXT_FEATURES if phrase == FREE_TEXT else phrase_features(phrase)
-
-
-def is_free_text(features: Sequence[str]) -> bool:
-    return set(features) <= set(TEXT_FEATURES)

@@ -11,7 +11,7 @@ Record = dict[str, object]
 
 
 @dataclass
-class Derived:
+class FeatureTable:
     records: list[Record]  # each with the same keys
     warnings: list[str] = field(default_factory=list)
     signals: Signals = field(default_factory=dict)

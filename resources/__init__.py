@@ -1,0 +1,1 @@
+"""The icon, style sheet, help and report templates; installed as `rlgui_resources`."""

@@ -1,0 +1,1 @@
+"""Turns keys into features. The console does this itself, so that no typed text leaves it."""

@@ -1,1 +1,0 @@
-"""The icon and the style sheet; installed as `rlgui.resources`."""
