@@ -9,12 +9,12 @@ import torch
 
 from rlgui.engine.verify.factory import resume_session, start_session
 from rlgui.engine.verify.gallery import Gallery
-from rlgui.inputs.samples import enrolment, opening
+from rlgui.inputs.samples import enrolment, origins
 from rlgui.jobs import finish
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
-from rlgui.store.desk.directory import Directory
+from rlgui.store.directory import Directory
 from rlgui.store.privacy.erasure import erase
 from rlgui.store.privacy.plan import plan_person
 from rlgui.store.sessions import get_session
@@ -68,11 +68,11 @@ def fingerprint(model):
 
 
 def read_enrolment(path, **roles):
-    return finish(enrolment.read_enrolment(opening.read_layout(path, roles)[0]))
+    return finish(enrolment.read_enrolment(origins.read_layout(path, roles)[0]))
 
 
 def open_origin(origin, seed=0):
-    return finish(opening.open_origin(origin, seed))
+    return finish(origins.open_origin(origin, seed))
 
 
 def start(workspace, enrol=ENROL, stream=STREAM, **settings):

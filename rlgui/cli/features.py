@@ -41,8 +41,8 @@ def gait(
     column: ColumnOption = None,
 ) -> None:
     """Cut motion recordings into windows, and write a row of gait features for each."""
-    from rlgui.inputs.gait.signals import save_signals
     from rlgui.inputs.gait.walks import gait_table
+    from rlgui.inputs.signals import save_signals
 
     refuse_to_overwrite(out, *map(Path, files))
     walks = [Walk(f, subject_from.name_of(Path(f)) if subject_from else "") for f in files]

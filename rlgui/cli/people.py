@@ -30,7 +30,7 @@ def list_people(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List people with their status and their enrolments."""
-    from rlgui.cli.running import engine_of
+    from rlgui.cli.engine import engine_of
     from rlgui.protocol.requests.people import FindPeople
 
     with engine_of(existing(workspace)) as engine:
@@ -55,11 +55,11 @@ def import_people(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Add people to the workspace, or update those that it has."""
-    from rlgui.cli.running import engine_of, report
+    from rlgui.cli.engine import engine_of, say_done
     from rlgui.protocol.requests.people import ImportPeople
 
     with engine_of(workspace) as engine:
-        report(engine.call(ImportPeople(source.absolute(), session)))
+        say_done(engine.call(ImportPeople(source.absolute(), session)))
 
 
 @app.command("export")
@@ -72,7 +72,7 @@ def export_people(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write people, with what was learned about them, to a file whose name ends in .people."""
-    from rlgui.cli.running import engine_of, report
+    from rlgui.cli.engine import engine_of, say_done
     from rlgui.protocol.requests.people import ExportPeople, FindPeople
 
     with engine_of(existing(workspace)) as engine:
@@ -83,13 +83,13 @@ def export_people(
         )
         if not chosen:
             raise NotFound("There is nobody to export.")
-        report(engine.call(ExportPeople(out.absolute(), tuple(each.id for each in chosen))))
+        say_done(engine.call(ExportPeople(out.absolute(), tuple(each.id for each in chosen))))
 
 
 @app.command()
 def suspend(person: Person, session: Session = None, workspace: WorkspaceOption = None) -> None:
     """Reject every claim under this person's name, in every session."""
-    from rlgui.cli.running import engine_of
+    from rlgui.cli.engine import engine_of
     from rlgui.protocol.requests.people import Suspend
 
     with engine_of(existing(workspace)) as engine:
@@ -101,7 +101,7 @@ def suspend(person: Person, session: Session = None, workspace: WorkspaceOption 
 @app.command()
 def reinstate(person: Person, session: Session = None, workspace: WorkspaceOption = None) -> None:
     """End a person's suspension, and clear any hold on them."""
-    from rlgui.cli.running import engine_of
+    from rlgui.cli.engine import engine_of
     from rlgui.protocol.requests.people import ClearHold, Reinstate
 
     with engine_of(existing(workspace)) as engine:
@@ -121,7 +121,7 @@ def merge(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make one person of two records. It cannot be undone."""
-    from rlgui.cli.running import engine_of
+    from rlgui.cli.engine import engine_of
     from rlgui.protocol.requests.people import MergePeople
 
     with engine_of(existing(workspace)) as engine:

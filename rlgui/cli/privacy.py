@@ -24,7 +24,7 @@ def erase(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Delete a person's name, samples, frames and features from the workspace, for good."""
-    from rlgui.cli.running import engine_of
+    from rlgui.cli.engine import engine_of
     from rlgui.protocol.requests.privacy import Erase
 
     # The engine may have another working folder.
@@ -51,7 +51,7 @@ def retention(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show or set how long the workspace keeps biometric data. What is older goes at once."""
-    from rlgui.cli.running import engine_of
+    from rlgui.cli.engine import engine_of
     from rlgui.protocol.requests.privacy import SetRetention
 
     with engine_of(existing(workspace) if days is None else workspace) as client:

@@ -88,10 +88,10 @@ def match(
 ) -> None:
     """Rank the gallery for each query without a window, and write a row for each pair."""
     began = time.monotonic()
-    from rlgui.cli.running import engine_of, run_to_file
+    from rlgui.cli.engine import engine_of, run_to_file
     from rlgui.protocol.controls import Controls
     from rlgui.protocol.requests.sessions import StartCameras
-    from rlgui.store.reid.export import MATCH_COLUMNS
+    from rlgui.store.export.camera_rows import MATCH_COLUMNS
 
     settings = ReidSettings(profile or Profile.DEFAULT, seed=seed, all_frames=all_frames)
     source = Cameras(query, gallery, model, encoder, follow).absolute()

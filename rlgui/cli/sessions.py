@@ -74,7 +74,7 @@ def compare(
 @app.command()
 def rename(number: Number, title: str, workspace: WorkspaceOption = None) -> None:
     """Give a session another title. Doors still find it by the name that it began with."""
-    from rlgui.cli.running import engine_of
+    from rlgui.cli.engine import engine_of
     from rlgui.protocol.requests.sessions import RenameSession
 
     with engine_of(existing(workspace)) as engine:
@@ -89,11 +89,11 @@ def relink(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Tell a session where its stream has moved. It goes on where it stopped."""
-    from rlgui.cli.running import engine_of, report
+    from rlgui.cli.engine import engine_of, say_done
     from rlgui.protocol.requests.sessions import RelinkSession
 
     with engine_of(existing(workspace)) as engine:
-        report(engine.call(RelinkSession(number, stream.absolute())))
+        say_done(engine.call(RelinkSession(number, stream.absolute())))
 
 
 @app.command()
@@ -106,7 +106,7 @@ def delete(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Delete a session's samples and answers. Its people stay enrolled, and relearn without it."""
-    from rlgui.cli.running import engine_of
+    from rlgui.cli.engine import engine_of
     from rlgui.protocol.requests.sessions import DeleteSession
 
     if not yes:

@@ -54,7 +54,7 @@ def link(
 ) -> None:
     """Add footage to the workspace's site, link it into identities, and write a row a tracklet."""
     started = time.monotonic()
-    from rlgui.cli.running import engine_of, run_to_file
+    from rlgui.cli.engine import engine_of, run_to_file
     from rlgui.files import refuse_to_overwrite
     from rlgui.protocol.controls import Controls
     from rlgui.protocol.reid.footage import Footage, Source
@@ -96,8 +96,8 @@ def find(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Say who a photo shows, and where and when they were seen; or that nobody is likely."""
-    from rlgui.cli.running import engine_of
-    from rlgui.inputs.samples.photos import as_text, read_photo
+    from rlgui.cli.engine import engine_of
+    from rlgui.inputs.photos import as_text, read_photo
     from rlgui.protocol.requests.identities import POSSIBLE, FindIdentity, ShowIdentity
 
     if (photo is None) == (sighting is None):
@@ -139,11 +139,11 @@ def report(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write a case report: where and when one identity was seen, with pictures."""
-    from rlgui.cli import running
+    from rlgui.cli.engine import engine_of, say_done
     from rlgui.protocol.requests.identities import SaveReport
 
-    with running.engine_of(existing(workspace)) as engine:
-        running.report(engine.call(SaveReport(identity, out.absolute(), blur, clips)))
+    with engine_of(existing(workspace)) as engine:
+        say_done(engine.call(SaveReport(identity, out.absolute(), blur, clips)))
 
 
 def _moment(text: str) -> datetime | None:
@@ -155,7 +155,7 @@ def _moment(text: str) -> datetime | None:
 
 def _sighting_called(label: str, session: int | None, workspace: Path) -> int:
     from rlgui.errors import NotFound
-    from rlgui.store.site.reading import SiteLog, find_site
+    from rlgui.store.reid.site_log import SiteLog, find_site
     from rlgui.store.workspace import Workspace
 
     with Workspace(workspace, writable=False) as opened:

@@ -93,9 +93,9 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
             raise typer.BadParameter("--operator-error needs --simulate-operator")
         if strictness and (edits_only or profile == Profile.PAPER):
             raise typer.BadParameter("--strictness needs the whole default profile")
-        from rlgui.cli.running import engine_of, run_to_file
+        from rlgui.cli.engine import engine_of, run_to_file
         from rlgui.protocol.requests.sessions import StartSession
-        from rlgui.store.verify.export import DECISION_COLUMNS, NAME_COLUMNS
+        from rlgui.store.export.claim_rows import DECISION_COLUMNS, NAME_COLUMNS
 
         refuse_to_overwrite(out, *tables)
         roles = options.chosen_roles(person, claim, time, feature, context, ignore, episode)

@@ -16,8 +16,8 @@ def choose_device(wanted: Device) -> torch.device:
 
 def _problem(device: Device) -> str | None:
     """A GPU can be there and still not work: torch may lack its code, or this may be a fork."""
-    present = {Device.CUDA: torch.cuda.is_available, Device.MPS: torch.backends.mps.is_available}
-    if device in present and not present[device]():
+    backend = torch.cuda if device == Device.CUDA else torch.backends.mps
+    if device != Device.CPU and not backend.is_available():
         return f"This machine has no {device} device that torch can use."
     try:
         torch.ones(2, device=device.value).sum().item()

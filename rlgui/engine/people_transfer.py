@@ -9,7 +9,7 @@ from rlgui.errors import ArgumentError, InputError
 from rlgui.features.free_text import typed_features
 from rlgui.files import require_suffix
 from rlgui.inputs.people import read_people
-from rlgui.inputs.samples.photos import as_text, sent_photo
+from rlgui.inputs.photos import as_text, sent_photo
 from rlgui.jobs import Job, Progress, aside
 from rlgui.names import counted_people, listed, tidy_name
 from rlgui.protocol.message import Done
@@ -18,7 +18,7 @@ from rlgui.protocol.requests.sessions import StartSession
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.store.desk import people_file as saved
-from rlgui.store.desk.directory import Directory, Entry
+from rlgui.store.directory import Directory, Entry
 from rlgui.store.galleries import enrolled_galleries
 from rlgui.store.journal import Journal
 from rlgui.store.verify.people import ids_by_entry

@@ -12,10 +12,10 @@ from rlgui.errors import RlguiError, Unavailable
 from rlgui.jobs import Job, Progress, Waiting
 from rlgui.protocol.controls import Controls
 from rlgui.protocol.events import EngineEvent, PromptLost, Status
+from rlgui.protocol.inspection import Inspection
 from rlgui.protocol.reid.cards import MatchView
 from rlgui.protocol.requests.consoles import Finished, SetPace
 from rlgui.protocol.sessions import SessionRecord
-from rlgui.protocol.verify.cards import Inspection
 from rlgui.store.workspace import Workspace
 
 IDLE_SECONDS = 0.05

@@ -4,7 +4,7 @@ import csv
 import io
 from dataclasses import dataclass, field
 
-from rlgui.inputs.gait.signals import Signals
+from rlgui.inputs.signals import Signals
 from rlgui.inputs.tables.text import Text
 
 Record = dict[str, object]

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rlgui.errors import InputError
-from rlgui.inputs.samples.columns import PERSON_NAMES
-from rlgui.inputs.samples.photos import SUFFIXES, photo_path, read_photo
+from rlgui.inputs.columns import PERSON_NAMES
+from rlgui.inputs.photos import SUFFIXES, photo_path, read_photo
 from rlgui.inputs.tables.table import Row, Table, column_key
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress

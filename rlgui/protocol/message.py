@@ -18,6 +18,7 @@ MOST_NAME, MOST_NOTE = 200, 2000
 Name = Annotated[str, Len(1, MOST_NAME)]
 Note = Annotated[str, Len(0, MOST_NOTE)]
 MOST_PHOTO_BYTES, MOST_PHOTO_PIXELS = 750_000, 4_000_000
+KEPT_PHOTO_SIDE = 480  # pixels
 Photo = Annotated[str, Len(0, MOST_PHOTO_BYTES * 4 // 3)]  # a JPEG or PNG file in base 64
 MOST_VALUE = 1e30
 Values = Annotated[list[Annotated[float, Interval(ge=-MOST_VALUE, le=MOST_VALUE)]], Len(1, 2000)]

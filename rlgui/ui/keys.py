@@ -6,7 +6,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QKeySequenceEdit, QPushButton, QWidget
 
 from rlgui.ui.layouts import same_key
-from rlgui.ui.widgets.answering import relabel
+from rlgui.ui.widgets.answer_buttons import relabel
 from rlgui.ui.widgets.basics import USUAL
 
 ACTIONS = {

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rlgui.arrays import Floats
-from rlgui.protocol.verify.cards import Evidence
+from rlgui.protocol.inspection import Evidence
 from rlgui.verify.records import Record, Role
 
 # The 10th to the 90th percentile of a normal spans this many standard deviations.

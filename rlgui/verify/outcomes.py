@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rlgui.arrays import Floats, Ints
+from rlgui.protocol.inspection import EditPlan
 from rlgui.protocol.records import Answer, Decision, Given
-from rlgui.protocol.verify.cards import EditPlan
 from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import Alarm, Flag
 from rlgui.verify.reliability import AnswerWeight

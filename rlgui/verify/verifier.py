@@ -7,7 +7,7 @@ import numpy as np
 
 from rlgui.arrays import Floats, Ints, State
 from rlgui.dqn.learner import Learner
-from rlgui.protocol.verify.cards import EditPlan
+from rlgui.protocol.inspection import EditPlan
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.flags import Alarm, Flag
 from rlgui.protocol.verify.settings import Copies, Policy, Settings

@@ -11,7 +11,7 @@ from footage import Footage, draw, save_onnx
 from helpers import read_rows, write_rows
 from privacy import held_in, pass_days
 
-from rlgui.cli.running import engine_of
+from rlgui.cli.engine import engine_of
 from rlgui.errors import Conflict
 from rlgui.protocol.requests.identities import (
     DescribeIdentity,

@@ -19,11 +19,11 @@ from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store import schema
 from rlgui.store.backup import back_up, restore
-from rlgui.store.desk.directory import Directory
-from rlgui.store.desk.merging import merge
+from rlgui.store.directory import Directory
 from rlgui.store.privacy import retention
 from rlgui.store.privacy.deletion import delete_session
 from rlgui.store.privacy.erasure import erase
+from rlgui.store.privacy.merging import merge
 from rlgui.store.privacy.plan import plan_name
 from rlgui.store.verify.history import Scored
 from rlgui.store.workspace import Workspace

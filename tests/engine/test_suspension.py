@@ -12,7 +12,7 @@ from rlgui.protocol.records import Answer, Decision
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.flags import Flag
 from rlgui.protocol.verify.settings import Settings
-from rlgui.store.desk.directory import Directory
+from rlgui.store.directory import Directory
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from typists import prose, typed
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.frames import read_array
 from rlgui.inputs.gait.walks import gait_table
-from rlgui.inputs.samples.photos import read_photo
+from rlgui.inputs.photos import read_photo
 from rlgui.inputs.samples.simulated import walk
 from rlgui.jobs import finish
 from rlgui.protocol.file_options import Units

@@ -9,10 +9,10 @@ from helpers import CPU, REAL, needs_real_data, open_origin
 from scipy.spatial.transform import Rotation
 
 from rlgui.errors import InputError, RlguiError
+from rlgui.inputs.dropped_files import walks_origin
 from rlgui.inputs.gait.features import Motion, gait_windows
 from rlgui.inputs.gait.motion import read_motion
 from rlgui.inputs.gait.walks import gait_table
-from rlgui.inputs.recognising import walks_origin
 from rlgui.inputs.samples.simulated import walk
 from rlgui.jobs import finish
 from rlgui.protocol.file_options import Units

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgui.errors import InputError
-from rlgui.inputs.samples.columns import Layout
+from rlgui.inputs.columns import Layout
 from rlgui.inputs.samples.labelled_table import in_time_order
 from rlgui.inputs.tables.numbers import parse_number
 from rlgui.inputs.tables.text import read_text

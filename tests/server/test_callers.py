@@ -25,7 +25,7 @@ from rlgui.dqn.device import choose_device
 from rlgui.engine.tasks import EVERYTHING, Turns
 from rlgui.engine.verify.recovery import Recovery
 from rlgui.errors import RlguiError
-from rlgui.inputs.samples.photos import sent_photo
+from rlgui.inputs.photos import sent_photo
 from rlgui.jobs import Progress, Waiting
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.requests.claims import GetPeople

@@ -12,7 +12,7 @@ from privacy import held_in
 from sqlalchemy import update
 
 from rlgui.api import Verifier
-from rlgui.cli.running import engine_of
+from rlgui.cli.engine import engine_of
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
 from rlgui.protocol.controls import Controls, Hold, Stopping
@@ -20,12 +20,12 @@ from rlgui.protocol.exports import LogTable
 from rlgui.protocol.requests.alerts import ListAlerts
 from rlgui.protocol.requests.identities import DescribeIdentity, ShowPictures, ShowSite
 from rlgui.protocol.requests.people import FindPeople, ShowPerson
-from rlgui.store.desk.directory import Directory
-from rlgui.store.desk.merging import merge
+from rlgui.store.directory import Directory
 from rlgui.store.export.tables import export_log
 from rlgui.store.journal import Journal
 from rlgui.store.privacy.deletion import delete_session
 from rlgui.store.privacy.erasure import erase
+from rlgui.store.privacy.merging import merge
 from rlgui.store.privacy.plan import plan_name
 from rlgui.store.privacy.retention import set_retention
 from rlgui.store.schema import events

@@ -114,7 +114,7 @@ def test_a_double_click_answers_one_prompt(console, pace):
 
 def test_a_press_meant_for_the_previous_card_is_ignored(console, monkeypatch):
     console.answer("y")
-    monkeypatch.setattr("rlgui.ui.widgets.answering.READING_SECONDS", 1000)
+    monkeypatch.setattr("rlgui.ui.widgets.answer_buttons.READING_SECONDS", 1000)
     console.press("n")
     console.settle()
     assert console.log("select answer from answers") == [("yes",)]

@@ -13,7 +13,7 @@ from rlgui.engine.cameras.ingest import Batch, Intake
 from rlgui.engine.cameras.search import find
 from rlgui.engine.cameras.site_linker import linker_of
 from rlgui.errors import InputError
-from rlgui.inputs.samples.photos import as_text, read_photo
+from rlgui.inputs.photos import as_text, read_photo
 from rlgui.jobs import Job
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.requests.identities import FOUND, FindIdentity

@@ -11,7 +11,7 @@ from PIL import Image
 from scipy.optimize import linear_sum_assignment
 
 from rlgui.arrays import Floats
-from rlgui.benchmark.speed.timing import seconds
+from rlgui.benchmark.timing import seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.engine.compute import all_cores
 from rlgui.inputs.cameras.weights import find_detector

@@ -7,11 +7,11 @@ from time import perf_counter
 
 import psutil
 
-from rlgui.benchmark.speed import roster
+from rlgui.benchmark.speed import large_gallery
 from rlgui.benchmark.speed.crowd import Crowd
 from rlgui.benchmark.speed.forgetting import Taken, TimedWorkspace, first_day, forget
 from rlgui.benchmark.speed.memory import watched_python
-from rlgui.benchmark.speed.timing import seconds
+from rlgui.benchmark.timing import seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
 from rlgui.engine.engine import Engine
@@ -50,7 +50,7 @@ def measure(trial: Trial) -> Job[None]:
     yield from _read_back(trial, _folder(trial, f"log-{total}"))
     count = min(max(round(_MANY_PEOPLE * scale), _PEOPLE), _MANY_PEOPLE)
     arguments = _folder(trial, "people"), trial.device.type, count, timed, trial.seed
-    ran = yield from watched_python(f"{count:,} people", "-m", roster.__name__, *arguments)
+    ran = yield from watched_python(f"{count:,} people", "-m", large_gallery.__name__, *arguments)
     figures = {"Peak memory, MB": ran.peak / 1e6} | json.loads(ran.output)
     trial.results.add("More people", f"{count:,}", figures)
 

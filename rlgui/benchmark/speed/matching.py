@@ -10,7 +10,7 @@ import torch
 
 from rlgui.arrays import Floats, Ints, Pixels
 from rlgui.benchmark.reid.footage import Footage
-from rlgui.benchmark.speed.timing import least_seconds, seconds
+from rlgui.benchmark.timing import least_seconds, seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.engine.cameras.training import read_examples
 from rlgui.engine.compute import all_cores

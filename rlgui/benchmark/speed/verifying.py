@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlgui.benchmark.speed.timing import least_seconds, python, seconds, torch_import_seconds
+from rlgui.benchmark.timing import least_seconds, python, seconds, torch_import_seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols
 from rlgui.benchmark.verify.peers import as_dicts, half_space_trees

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 
-from rlgui.benchmark.speed.timing import least_seconds, python, torch_import_seconds
+from rlgui.benchmark.timing import least_seconds, python, torch_import_seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols
 from rlgui.benchmark.verify.run import split_of

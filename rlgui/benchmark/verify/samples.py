@@ -11,13 +11,13 @@ import numpy as np
 from rlgui.arrays import Floats, Ints
 from rlgui.errors import InputError
 from rlgui.features.free_text import LEAST_KEYS
+from rlgui.inputs.columns import SUBJECT, Layout
 from rlgui.inputs.gait.walks import gait_table
 from rlgui.inputs.keys.logs import NoPhrase, is_key_log, key_table
 from rlgui.inputs.keys.text import text_table
-from rlgui.inputs.samples.columns import SUBJECT, Layout
 from rlgui.inputs.samples.enrolment import person_column, read_enrolment
 from rlgui.inputs.samples.labelled_table import in_time_order, visit_column
-from rlgui.inputs.samples.opening import read_layout
+from rlgui.inputs.samples.origins import read_layout
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import finish
 from rlgui.names import natural

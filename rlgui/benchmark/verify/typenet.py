@@ -13,8 +13,8 @@ from rlgui.benchmark.trial import Trial
 from rlgui.errors import InputError
 from rlgui.features.free_text import TEXT_FEATURES, text_features, windows
 from rlgui.features.keystrokes import Stroke
+from rlgui.inputs.columns import SUBJECT
 from rlgui.inputs.keys.strokes import read_key_log
-from rlgui.inputs.samples.columns import SUBJECT
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress, labelled
 from rlgui.protocol.verify.settings import Settings

@@ -15,9 +15,9 @@ from rlgui.protocol.requests.identities import (
     SplitIdentity,
     UndoEdit,
 )
-from rlgui.store.desk.directory import Directory
+from rlgui.store.directory import Directory
 from rlgui.store.galleries import list_galleries
-from rlgui.store.site.reading import site_of
+from rlgui.store.reid.site_log import site_of
 
 
 def edit(linker: SiteLinker, request: IdentityEdit | UndoEdit, operator: str) -> Job[int]:

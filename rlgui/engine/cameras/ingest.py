@@ -22,8 +22,8 @@ from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.footage import Footage, Source
-from rlgui.store.site.journal import SiteJournal
-from rlgui.store.site.reading import SiteLog
+from rlgui.store.reid.site_journal import SiteJournal
+from rlgui.store.reid.site_log import SiteLog
 
 MAX_SIGHTINGS = 100_000
 MAX_CAMERAS = 200

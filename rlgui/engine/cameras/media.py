@@ -13,7 +13,7 @@ from rlgui.jobs import Job, Progress
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.requests.identities import Sighting, Still
 from rlgui.store.reid.log import ReidLog
-from rlgui.store.site.reading import SiteLog
+from rlgui.store.reid.site_log import SiteLog
 from rlgui.store.workspace import Workspace
 
 _SHOWN_SECONDS, _SHOWN_STEP, _SHOWN_SIDE = 2.0, 0.08, 720

@@ -23,8 +23,8 @@ from rlgui.reid.model import new_agent
 from rlgui.reid.scale import Scale, measure_scale
 from rlgui.reid.space import FEW_TRACKLETS, Metric, fit_space
 from rlgui.store.reid.log import ReidLog
-from rlgui.store.site.journal import SiteJournal
-from rlgui.store.site.reading import SiteLog
+from rlgui.store.reid.site_journal import SiteJournal
+from rlgui.store.reid.site_log import SiteLog
 
 _CALIBRATED_ON, _AT_ONCE = 512, 500
 # It is fitted anew once the site has grown by this much, until it is large.

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from rlgui.arrays import Ints
+from rlgui.engine.cameras.folder_watcher import Watcher
 from rlgui.engine.cameras.session import CameraSession
-from rlgui.engine.cameras.watching import Watcher
 from rlgui.engine.session import Rows
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job, Progress, reported_as
@@ -24,7 +24,7 @@ from rlgui.reid.judge import SHORTLIST
 from rlgui.reid.matcher import Matcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.uncertainty import uncertainty
-from rlgui.store.reid.export import MATCH_COLUMNS, match_rows
+from rlgui.store.export.camera_rows import MATCH_COLUMNS, match_rows
 from rlgui.store.reid.model_files import load_model
 
 # Prompts are chosen among this many queries at a time, so that a long run has some early.

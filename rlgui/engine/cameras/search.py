@@ -9,7 +9,7 @@ from rlgui.arrays import Pixels
 from rlgui.engine.cameras.site_linker import SiteLinker
 from rlgui.engine.compute import all_cores
 from rlgui.errors import RlguiError
-from rlgui.inputs.samples.photos import sent_photo
+from rlgui.inputs.photos import sent_photo
 from rlgui.inputs.video.boxes import areas, crop
 from rlgui.inputs.video.detecting import open_detector
 from rlgui.inputs.video.tracking import SURE

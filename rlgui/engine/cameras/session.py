@@ -25,9 +25,9 @@ from rlgui.protocol.requests.consoles import Finished
 from rlgui.protocol.sessions import CameraRecord
 from rlgui.store.reid.constraints import LoggedConstraints
 from rlgui.store.reid.log import ReidLog, review_tally
+from rlgui.store.reid.site_journal import SiteJournal
+from rlgui.store.reid.site_log import SiteLog
 from rlgui.store.sessions import get_cameras, read_controls
-from rlgui.store.site.journal import SiteJournal
-from rlgui.store.site.reading import SiteLog
 from rlgui.store.summaries import summarise
 from rlgui.store.workspace import Workspace
 

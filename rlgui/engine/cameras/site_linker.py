@@ -25,7 +25,7 @@ from rlgui.reid.linking.affinity import seen_at_once, tie
 from rlgui.reid.linking.constraints import Constraint
 from rlgui.reid.linking.linker import Linker, Linking
 from rlgui.reid.ranking import Ranking
-from rlgui.store.site.reading import SiteLog
+from rlgui.store.reid.site_log import SiteLog
 
 # Each answer changes which question is the best, so only a few are open at a time.
 OPEN_PROMPTS = 3

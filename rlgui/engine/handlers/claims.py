@@ -15,13 +15,14 @@ from rlgui.errors import ArgumentError, Conflict, NotFound, RlguiError
 from rlgui.features.keystrokes import phrase_features
 from rlgui.inputs.arguments import as_features, as_name, refuse_collisions
 from rlgui.inputs.modality import extract_rows, modality_named
-from rlgui.inputs.samples.opening import read_more_people
-from rlgui.inputs.samples.photos import sent_photo
+from rlgui.inputs.photos import sent_photo
+from rlgui.inputs.samples.origins import read_more_people
 from rlgui.inputs.samples.stream import Sample, Sender
 from rlgui.jobs import Job, Progress
 from rlgui.names import listed, tidy_name
 from rlgui.protocol.access import Caller, TokenRole
 from rlgui.protocol.controls import MOST_STRICTNESS, Controls, check_episodes
+from rlgui.protocol.inspection import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.message import Done
 from rlgui.protocol.records import Answer, SampleRecord
 from rlgui.protocol.requests.claims import (
@@ -56,7 +57,6 @@ from rlgui.protocol.requests.claims import (
 from rlgui.protocol.requests.sessions import StartSession
 from rlgui.protocol.sessions import VerificationRecord
 from rlgui.protocol.sources import WHICHEVER_FITS, SourceSpec
-from rlgui.protocol.verify.cards import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store.sessions import list_verifications
 from rlgui.store.verify.narrowing import narrowed

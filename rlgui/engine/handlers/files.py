@@ -5,7 +5,7 @@ from functools import partial
 
 from rlgui.engine.engine import Call
 from rlgui.inputs.datasets.fetching import fetch_set
-from rlgui.inputs.recognising import recognise, walks_origin
+from rlgui.inputs.dropped_files import recognise, walks_origin
 from rlgui.inputs.samples.preview import preview
 from rlgui.jobs import Job, Progress, Waiting, aside, in_thread
 from rlgui.names import first_lines

@@ -34,8 +34,8 @@ from rlgui.protocol.requests.identities import (
 )
 from rlgui.store.desk.actions import log_action
 from rlgui.store.reid.log import ReidLog
+from rlgui.store.reid.site_log import SiteLog, find_site, site_of
 from rlgui.store.sessions import get_session
-from rlgui.store.site.reading import SiteLog, find_site, site_of
 
 
 def show_site(call: Call, request: ShowSite) -> SiteView | None:

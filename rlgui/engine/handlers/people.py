@@ -8,8 +8,8 @@ from rlgui.arrays import Floats
 from rlgui.engine.engine import Call
 from rlgui.errors import Conflict, InputError, NotFound, RlguiError
 from rlgui.inputs.arguments import as_name
-from rlgui.inputs.samples.opening import read_more_people
-from rlgui.inputs.samples.photos import sent_photo
+from rlgui.inputs.photos import sent_photo
+from rlgui.inputs.samples.origins import read_more_people
 from rlgui.jobs import Job
 from rlgui.names import counted, listed, tidy_name
 from rlgui.protocol.actions import ActionKind
@@ -37,9 +37,9 @@ from rlgui.protocol.sessions import GalleryRecord
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 from rlgui.store.desk import overview
 from rlgui.store.desk.alerts import clear_holds, get_alert
-from rlgui.store.desk.directory import Directory
-from rlgui.store.desk.merging import merge
+from rlgui.store.directory import Directory
 from rlgui.store.galleries import list_galleries
+from rlgui.store.privacy.merging import merge
 from rlgui.store.sessions import get_session, get_verification
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.verify.samples import SampleLog

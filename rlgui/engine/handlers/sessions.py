@@ -53,7 +53,7 @@ def start_cameras(call: Call, request: StartCameras) -> Job[None]:
     if not isinstance(request.source, Footage):
         _cancel_preparation(call)
     yield Progress("Starting")
-    from rlgui.engine.cameras.intake import start_or_go_on
+    from rlgui.engine.camera_intake import start_or_go_on
 
     session, goes_on = yield from start_or_go_on(call.sessions, request)
     call.console.take_up(session, goes_on)

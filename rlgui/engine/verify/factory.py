@@ -14,14 +14,14 @@ from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import InputError
 from rlgui.inputs.modality import modality_of
 from rlgui.inputs.samples.feed_rows import renamed_cursors
-from rlgui.inputs.samples.opening import open_origin, reopen_stream
+from rlgui.inputs.samples.origins import open_origin, reopen_stream
 from rlgui.jobs import Job
 from rlgui.protocol.controls import Controls, check_episodes
 from rlgui.protocol.file_options import Role
 from rlgui.protocol.sessions import GalleryRecord, SampleSource, VerificationRecord
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, MODEL_VERSION, Settings
-from rlgui.store.desk.directory import Directory
+from rlgui.store.directory import Directory
 from rlgui.store.journal import now
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace

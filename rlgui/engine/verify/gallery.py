@@ -22,7 +22,7 @@ from rlgui.jobs import Job, Progress, labelled
 from rlgui.names import counted, listed
 from rlgui.protocol.sessions import GalleryRecord
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
-from rlgui.store.desk.directory import Directory
+from rlgui.store.directory import Directory
 from rlgui.store.sessions import get_gallery, get_session
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace

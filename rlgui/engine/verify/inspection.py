@@ -2,10 +2,10 @@
 
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.errors import NotFound
-from rlgui.inputs.samples.photos import as_text
+from rlgui.inputs.photos import as_text
+from rlgui.protocol.inspection import Inspection, OutsideEvidence, PathStep, Reasoning, TreeView
 from rlgui.protocol.records import Decision, SampleRecord
-from rlgui.protocol.verify.cards import Inspection, OutsideEvidence, PathStep, Reasoning, TreeView
-from rlgui.store.desk.directory import Directory
+from rlgui.store.directory import Directory
 from rlgui.verify.evidence import compare
 
 _ATTEMPTS = 12

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rlgui.errors import ArgumentError, NotFound
-from rlgui.inputs.samples.opening import first_of_stream, handed_in_features
+from rlgui.inputs.samples.origins import first_of_stream, handed_in_features
 from rlgui.names import listed, tidy_name
 from rlgui.protocol.sessions import GalleryRecord, VerificationRecord
 from rlgui.protocol.sources import WHICHEVER_FITS, SourceSpec

@@ -1,7 +1,7 @@
 """A gallery's people, by name and by number."""
 
 from rlgui.names import tidy_name
-from rlgui.store.desk.directory import Directory, Entry
+from rlgui.store.directory import Directory, Entry
 from rlgui.store.verify import people
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace

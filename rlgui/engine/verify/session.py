@@ -20,7 +20,7 @@ from rlgui.engine.verify.open_prompts import OpenPrompts
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.engine.verify.simulated_operator import SimulatedOperator
 from rlgui.errors import ArgumentError, Conflict, RlguiError
-from rlgui.inputs.samples.opening import resumed_stream
+from rlgui.inputs.samples.origins import resumed_stream
 from rlgui.inputs.samples.stream import Sample, Stream
 from rlgui.jobs import Job, Progress, Waiting
 from rlgui.protocol.controls import DEFAULT_HOLD, Controls, Deadline, EpisodeRule, Hold
@@ -45,9 +45,9 @@ from rlgui.protocol.sessions import VerificationRecord
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import BARRED, Alarm, Flag
+from rlgui.store.export.claim_rows import decision_row
 from rlgui.store.sessions import get_verification, read_controls
 from rlgui.store.summaries import summarise
-from rlgui.store.verify.export import decision_row
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace

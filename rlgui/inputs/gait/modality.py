@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from rlgui.errors import ArgumentError
+from rlgui.inputs.columns import Layout
 from rlgui.inputs.feature_table import FeatureTable
 from rlgui.inputs.gait.features import RATE, WINDOW_SECONDS, Motion, gait_windows
 from rlgui.inputs.gait.motion import is_recording, motions_of
 from rlgui.inputs.gait.walks import gait_table
 from rlgui.inputs.modality import Modality, RawFile
-from rlgui.inputs.samples.columns import Layout
 from rlgui.inputs.tables.text import Text
 from rlgui.jobs import finish
 from rlgui.protocol.file_options import Units

@@ -6,11 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from rlgui.errors import InputError, RlguiError
+from rlgui.inputs.columns import CLAIMED, SOURCE, START, SUBJECT
 from rlgui.inputs.feature_table import FeatureTable
 from rlgui.inputs.gait.features import HOP_SECONDS, WINDOW_SECONDS, Window, gait_windows
 from rlgui.inputs.gait.motion import read_motion
-from rlgui.inputs.gait.signals import Signals, signal_key
-from rlgui.inputs.samples.columns import CLAIMED, SOURCE, START, SUBJECT
+from rlgui.inputs.signals import Signals, signal_key
 from rlgui.inputs.tables.text import Text, unreadable
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.file_options import Units

@@ -15,9 +15,9 @@ from rlgui.features.keystrokes import (
     key_name,
     timings,
 )
+from rlgui.inputs.columns import SOURCE, SUBJECT
 from rlgui.inputs.feature_table import FeatureTable, Record
 from rlgui.inputs.keys.strokes import ENTER, KeyLog, as_coded, key_columns, key_header, read_key_log
-from rlgui.inputs.samples.columns import SOURCE, SUBJECT
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed
 from rlgui.protocol.file_options import SubjectFrom

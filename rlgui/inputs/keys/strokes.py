@@ -11,7 +11,7 @@ import numpy as np
 
 from rlgui.errors import InputError
 from rlgui.features.keystrokes import BACKSPACE, Stroke, key_name
-from rlgui.inputs.samples.columns import (
+from rlgui.inputs.columns import (
     CLAIM_NAMES,
     CLAIMED,
     PERSON_NAMES,

@@ -8,9 +8,9 @@ from statistics import median
 from rlgui.errors import InputError
 from rlgui.features.free_text import KEYS, text_features, windows
 from rlgui.features.keystrokes import Stroke
+from rlgui.inputs.columns import SOURCE, START, SUBJECT
 from rlgui.inputs.feature_table import FeatureTable, Record
 from rlgui.inputs.keys.strokes import KeyLog, key_of_code, read_key_log
-from rlgui.inputs.samples.columns import SOURCE, START, SUBJECT
 from rlgui.inputs.tables.text import Text
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.file_options import SubjectFrom

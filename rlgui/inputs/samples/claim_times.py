@@ -1,7 +1,7 @@
 """Reads the time of each claim in a stream, on which holds run."""
 
 from rlgui.errors import InputError
-from rlgui.inputs.samples.columns import Layout
+from rlgui.inputs.columns import Layout
 from rlgui.inputs.tables.numbers import looks_numeric
 from rlgui.inputs.tables.table import Row
 from rlgui.inputs.tables.times import TimeColumn

@@ -8,7 +8,7 @@ import numpy as np
 
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
-from rlgui.inputs.samples.columns import SUBJECT, Layout
+from rlgui.inputs.columns import SUBJECT, Layout
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.jobs import Job, Progress
 from rlgui.names import listed, natural

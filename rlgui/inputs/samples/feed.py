@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rlgui.errors import InputError
-from rlgui.inputs.gait.signals import signals_in
+from rlgui.inputs.columns import START, Layout
 from rlgui.inputs.quiet_period import QuietPeriod
-from rlgui.inputs.samples.columns import START, Layout
 from rlgui.inputs.samples.feed_rows import FeedRows
 from rlgui.inputs.samples.stream import ClaimReader, Cursor, Sample, Stream
+from rlgui.inputs.signals import signals_in
 from rlgui.inputs.tables.text import Text, unreadable
 from rlgui.inputs.tables.workbook import sheet_as_text
 from rlgui.names import natural

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rlgui.errors import InputError
-from rlgui.inputs.samples.columns import Chosen, Layout
+from rlgui.inputs.columns import Chosen, Layout
 from rlgui.inputs.samples.stream import ClaimReader, Cursor, Sample
 from rlgui.inputs.tables.table import PREAMBLE_LINES
 from rlgui.inputs.tables.text import MAX_LINE_LENGTH, Text, encoding_of, read_text

@@ -6,11 +6,11 @@ from contextlib import suppress
 import numpy as np
 
 from rlgui.errors import InputError
-from rlgui.inputs.gait.signals import Signals
+from rlgui.inputs.columns import VISITS, Layout
 from rlgui.inputs.samples.claim_times import LEAST_DATE
-from rlgui.inputs.samples.columns import VISITS, Layout
 from rlgui.inputs.samples.enrolment import Enrolment, person_column, read_enrolment
 from rlgui.inputs.samples.stream import ClaimReader, Stream, TableStream
+from rlgui.inputs.signals import Signals
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.inputs.tables.times import TimeColumn
 from rlgui.jobs import Job

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from rlgui.inputs.samples.photos import as_jpeg
+from rlgui.inputs.photos import as_jpeg
 
 _SKINS = "#f3d2b6", "#8d5a3b", "#d9a577", "#5e3a26"
 _HAIRS = "#1f1a17", "#c9a23f", "#a8401f", "#c4c6cc", "#5a3a22"

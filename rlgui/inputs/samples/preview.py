@@ -5,10 +5,10 @@ from collections import Counter
 from itertools import islice
 
 from rlgui.errors import RlguiError
+from rlgui.inputs.columns import Layout
 from rlgui.inputs.samples import advice
-from rlgui.inputs.samples.columns import Layout
 from rlgui.inputs.samples.enrolment import Enrolment
-from rlgui.inputs.samples.opening import first_of_stream, open_origin, read_layout, table_paths
+from rlgui.inputs.samples.origins import first_of_stream, open_origin, read_layout, table_paths
 from rlgui.inputs.samples.stream import ClaimReader, Stream
 from rlgui.inputs.tables.table import column_key
 from rlgui.jobs import Job

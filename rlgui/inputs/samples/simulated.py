@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from rlgui.arrays import Floats
+from rlgui.inputs.columns import SIMULATED, SOURCE, START, SUBJECT, Layout
 from rlgui.inputs.feature_table import FeatureTable, Record
 from rlgui.inputs.gait.features import RATE, Motion, gait_windows
-from rlgui.inputs.gait.signals import Signals, signal_key
-from rlgui.inputs.samples.columns import SIMULATED, SOURCE, START, SUBJECT, Layout
 from rlgui.inputs.samples.portraits import portrait
+from rlgui.inputs.signals import Signals, signal_key
 from rlgui.inputs.tables.table import Row
 from rlgui.protocol.sources import KEYSTROKE_DEMO
 

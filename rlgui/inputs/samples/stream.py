@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
-from rlgui.inputs.gait.signals import Signals, signal_key
+from rlgui.inputs.columns import CLAIMED, SOURCE, START, Layout
 from rlgui.inputs.samples.claim_times import ClaimTimes
-from rlgui.inputs.samples.columns import CLAIMED, SOURCE, START, Layout
+from rlgui.inputs.signals import Signals, signal_key
 from rlgui.inputs.tables.table import Row
 from rlgui.names import listed
 from rlgui.notices import EarlyWarnings

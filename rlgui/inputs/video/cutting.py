@@ -4,6 +4,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -12,12 +13,12 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
 from rlgui.files import new_folder, refuse_to_overwrite, replacing
-from rlgui.inputs.video.detecting import Search, search, slot_of
+from rlgui.inputs.video.detecting import Search, look_at, open_detector, slot_of
 from rlgui.inputs.video.following import Found, follow
 from rlgui.inputs.video.reading import TICK, Frame, Video
 from rlgui.inputs.video.tracks import Box, read_tracks
 from rlgui.inputs.video.writing import TrackletWriter, corners_of
-from rlgui.jobs import Job, Progress
+from rlgui.jobs import Job, Progress, reported_as
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.reid.detection import Detection, TracksForm
 
@@ -124,3 +125,22 @@ def _listed(detections: list[tuple[Box, float]], looks: float) -> Found:
         return np.array(by_frame[number])
 
     return found
+
+
+def search(searches: list[Search], detection: Detection, device: Device) -> Job[None]:
+    """Fills in the stretches that are not saved yet."""
+    total = sum(len(each.stretches) for each in searches)
+    left = [s for each in searches for s in each.stretches if not s.saved.exists()]
+    if left and detection.cluster:
+        from rlgui.inputs.video.cluster import spread
+
+        yield from spread(left, total, detection, device)
+    elif left:
+        detector, done = (yield from open_detector(detection, device)), total - len(left)
+        for path, stretches in groupby(left, key=lambda each: each.video):
+            with Video(path) as video:
+                for stretch in stretches:
+                    progress = Progress("Finding people", done / total)
+                    looking = look_at(video, stretch, detector, detection.looks)
+                    stretch.save((yield from reported_as(progress, looking)))
+                    done += 1

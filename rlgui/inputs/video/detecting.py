@@ -15,7 +15,7 @@ from rlgui.files import replacing
 from rlgui.inputs.cameras.weights import find_detector
 from rlgui.inputs.video.motion import has_changed, small_grey
 from rlgui.inputs.video.reading import TICK, Video
-from rlgui.jobs import Job, Progress, reported_as
+from rlgui.jobs import Job, Progress
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.reid.detection import Detection
 
@@ -67,25 +67,6 @@ class Search:
             for seconds, found in groupby(np.load(stretch.saved), key=lambda row: row[0]):
                 rows = np.array(list(found))[:, 1:]
                 yield float(seconds), rows[rows[:, 4] > 0]
-
-
-def search(searches: list[Search], detection: Detection, device: Device) -> Job[None]:
-    """Fills in the stretches that are not saved yet."""
-    total = sum(len(each.stretches) for each in searches)
-    left = [s for each in searches for s in each.stretches if not s.saved.exists()]
-    if left and detection.cluster:
-        from rlgui.inputs.video.cluster import spread
-
-        yield from spread(left, total, detection, device)
-    elif left:
-        detector, done = (yield from open_detector(detection, device)), total - len(left)
-        for path, stretches in groupby(left, key=lambda each: each.video):
-            with Video(path) as video:
-                for stretch in stretches:
-                    progress = Progress("Finding people", done / total)
-                    looking = look_at(video, stretch, detector, detection.looks)
-                    stretch.save((yield from reported_as(progress, looking)))
-                    done += 1
 
 
 def open_detector(detection: Detection, device: Device) -> Job["Detector"]:

@@ -9,10 +9,10 @@ from annotated_types import Interval, Len
 from rlgui.arrays import Floats
 from rlgui.protocol.access import DOORS, EVERYONE, OPERATORS
 from rlgui.protocol.controls import Deadline, EpisodeRule, Hold
+from rlgui.protocol.inspection import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.message import Done, Id, Name, Photo, Request, Seconds, Share, Values
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import Answer, Decision, Narrowing, OperatorRecord, SampleRecord
-from rlgui.protocol.verify.cards import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.verify.flags import Flag
 from rlgui.protocol.verify.settings import Copies
 from rlgui.protocol.verify.standing import Standing

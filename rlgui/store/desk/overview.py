@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from sqlalchemy import case, func, select
 
-from rlgui.inputs.samples.photos import as_text
+from rlgui.inputs.photos import as_text
 from rlgui.protocol.records import Answer, Decision, PersonRecord
 from rlgui.protocol.requests.people import EnrolmentRecord, Errors, PersonPage, PersonRow
 from rlgui.protocol.verify.flags import Alarm
 from rlgui.store.conditions import SEEN_BY_MODEL, WITH_ANSWER
 from rlgui.store.desk.actions import actions_on
 from rlgui.store.desk.alerts import held_people, open_causes
-from rlgui.store.desk.directory import Directory
+from rlgui.store.directory import Directory
 from rlgui.store.galleries import list_galleries
 from rlgui.store.schema import answers, people, samples
 from rlgui.store.verify.people import list_people

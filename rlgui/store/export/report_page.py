@@ -10,7 +10,7 @@ from rlgui.protocol.requests.sessions import Comparison
 from rlgui.protocol.sessions import CameraRecord, SessionRecord, VerificationRecord
 from rlgui.store.desk.alerts import alerts_of
 from rlgui.store.export.pages import Picture, picture, render
-from rlgui.store.export.selecting import pseudonyms
+from rlgui.store.export.selection import pseudonyms
 from rlgui.store.reid.log import ReidLog
 from rlgui.store.summaries import read_trends, summarise
 from rlgui.store.verify.evaluation import compare

@@ -10,8 +10,8 @@ from rlgui.protocol.requests.shifts import ReportShift, ShiftReport
 from rlgui.protocol.sessions import SessionRecord
 from rlgui.store.desk.actions import last_handover
 from rlgui.store.desk.alerts import all_holds
-from rlgui.store.desk.directory import Directory
 from rlgui.store.desk.shifts import MOST_LISTED, Span
+from rlgui.store.directory import Directory
 from rlgui.store.export.pages import moment, render
 from rlgui.store.journal import now
 from rlgui.store.reid.log import ReidLog, review_tally

@@ -6,13 +6,13 @@ from typing import Any
 
 from rlgui.errors import NotFound, RlguiError
 from rlgui.protocol.exports import TABLES_OF, LogTable, Selection
+from rlgui.store.export import camera_rows as reid_export
+from rlgui.store.export import claim_rows as verification_export
 from rlgui.store.export.pages import write_page
 from rlgui.store.export.report_page import session_page
-from rlgui.store.export.selecting import Selector
+from rlgui.store.export.selection import Selector
 from rlgui.store.export.writers import REPORT_SUFFIX, export_format, writing
-from rlgui.store.reid import export as reid_export
 from rlgui.store.sessions import get_session, list_sessions
-from rlgui.store.verify import export as verification_export
 from rlgui.store.workspace import Workspace
 
 

@@ -11,9 +11,9 @@ from rlgui.protocol.sources import SourceSpec
 from rlgui.store import schema
 from rlgui.store.galleries import clear_unused_galleries
 from rlgui.store.privacy import copies, erasure
+from rlgui.store.privacy.sightings import delete_site
 from rlgui.store.schema import answers, directory, events, payloads, people, samples, sessions
 from rlgui.store.sessions import list_sessions
-from rlgui.store.site.erasure import delete_site
 from rlgui.store.verify import snapshots
 from rlgui.store.workspace import Workspace
 

@@ -28,6 +28,7 @@ from rlgui.store.conditions import id_list
 from rlgui.store.galleries import clear_unused_galleries
 from rlgui.store.journal import Journal
 from rlgui.store.privacy.copies import delete_unused_features, delete_unused_tracklets
+from rlgui.store.privacy.sightings import forget_erased
 from rlgui.store.reid.constraints import STAND_IN, key_of
 from rlgui.store.schema import (
     actions,
@@ -45,7 +46,6 @@ from rlgui.store.schema import (
     undos,
 )
 from rlgui.store.sessions import get_session, sessions_of
-from rlgui.store.site.erasure import forget_erased
 from rlgui.store.verify import snapshots
 from rlgui.store.workspace import Workspace
 

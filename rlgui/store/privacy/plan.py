@@ -10,13 +10,13 @@ from rlgui.errors import NotFound, RlguiError
 from rlgui.names import counted, listed, tidy_name
 from rlgui.protocol.records import NAMELESS_OPERATORS
 from rlgui.protocol.sessions import SessionRecord, VerificationRecord
-from rlgui.store.desk.directory import Directory
+from rlgui.store.directory import Directory
 from rlgui.store.privacy.erasure import Erasure, samples_of
 from rlgui.store.privacy.mentions import Names, blank_description, blank_notes, blank_rows
 from rlgui.store.privacy.tracklets import paths_named, places_by_path, tracklet_hint, with_matches
+from rlgui.store.reid.site_log import OF_TRACKLET, SiteLog, site_of
 from rlgui.store.schema import answers, identities, payloads, people, sightings, tracklets
 from rlgui.store.sessions import list_sessions
-from rlgui.store.site.reading import OF_TRACKLET, SiteLog, site_of
 from rlgui.store.workspace import Workspace
 
 _MATCH = "Its copy or confirmed match"

@@ -13,6 +13,7 @@ from rlgui.store.conditions import STANDS, id_list
 from rlgui.store.galleries import clear_unused_galleries
 from rlgui.store.privacy import copies, erasure
 from rlgui.store.privacy.mentions import Names, blank_description
+from rlgui.store.reid.site_log import OF_TRACKLET
 from rlgui.store.schema import (
     actions,
     answers,
@@ -26,7 +27,6 @@ from rlgui.store.schema import (
     tracklets,
 )
 from rlgui.store.sessions import get_session
-from rlgui.store.site.reading import OF_TRACKLET
 from rlgui.store.verify import snapshots
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.workspace import StillOnDisk, Workspace

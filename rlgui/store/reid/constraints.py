@@ -21,9 +21,9 @@ from rlgui.protocol.requests.identities import Change
 from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.store.conditions import STANDS, id_list
 from rlgui.store.reid.log import CANDIDATES, QUERIES, numbered
+from rlgui.store.reid.site_log import SiteLog
 from rlgui.store.schema import answers, episodes, rankings, sessions, tracklets, verdicts
 from rlgui.store.sessions import list_cameras
-from rlgui.store.site.reading import SiteLog
 from rlgui.store.workspace import Workspace
 
 # In an erased tracklet's content, in place of its key. It says nothing of the frames.

@@ -8,7 +8,7 @@ from rlgui.protocol.records import Answer, Decision, EventKind, Given
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.episodes import Course
 from rlgui.store import schema
-from rlgui.store.desk.directory import Entry
+from rlgui.store.directory import Entry
 from rlgui.store.journal import Journal, now
 from rlgui.verify.outcomes import Assessment, UpdateReport
 

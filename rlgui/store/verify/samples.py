@@ -18,6 +18,7 @@ from sqlalchemy import (
 from rlgui.arrays import Floats
 from rlgui.errors import NotFound
 from rlgui.inputs.samples.stream import Cursor
+from rlgui.protocol.inspection import ScoreHistory
 from rlgui.protocol.records import (
     ERASED_NAME,
     UNSCORED,
@@ -28,7 +29,6 @@ from rlgui.protocol.records import (
     Tally,
     UpdateRecord,
 )
-from rlgui.protocol.verify.cards import ScoreHistory
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.episodes import Course
 from rlgui.protocol.verify.flags import Flag

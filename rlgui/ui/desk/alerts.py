@@ -23,7 +23,7 @@ from rlgui.ui.widgets.basics import (
     row,
     split,
 )
-from rlgui.ui.widgets.polling import Polling
+from rlgui.ui.widgets.refreshers import Polling
 from rlgui.ui.widgets.table import Cell, RecordTable
 
 _HEADERS = dict.fromkeys(("Raised", "Person", "Place", "Cause", "State"), "")

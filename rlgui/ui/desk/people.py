@@ -41,7 +41,7 @@ from rlgui.ui.widgets.basics import (
     search_field,
     split,
 )
-from rlgui.ui.widgets.polling import Polling
+from rlgui.ui.widgets.refreshers import Polling
 from rlgui.ui.widgets.table import Cell, RecordTable
 
 _HEADERS = {

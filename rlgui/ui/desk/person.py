@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
 from rlgui.names import counted
+from rlgui.protocol.inspection import ScoreHistory
 from rlgui.protocol.message import Done, Request
 from rlgui.protocol.records import Answer
 from rlgui.protocol.requests.people import (
@@ -26,7 +27,6 @@ from rlgui.protocol.requests.people import (
     Suspend,
 )
 from rlgui.protocol.requests.privacy import Erase
-from rlgui.protocol.verify.cards import ScoreHistory
 from rlgui.protocol.verify.flags import BARRED
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.attempts import Attempts, action_lines
@@ -45,7 +45,7 @@ from rlgui.ui.widgets.basics import (
     offer,
     row,
 )
-from rlgui.ui.widgets.erasing import erase_if_confirmed
+from rlgui.ui.widgets.erase_dialog import erase_if_confirmed
 from rlgui.ui.widgets.photo import Photo
 
 _STARTS_OVER = "If they are enrolled for these samples, they start over, and what was learned goes."

@@ -43,7 +43,7 @@ from rlgui.ui.widgets.basics import (
     row,
     split,
 )
-from rlgui.ui.widgets.exporting import ExportButton
+from rlgui.ui.widgets.export_button import ExportButton
 from rlgui.ui.widgets.plots import TrendPlots
 from rlgui.ui.widgets.table import Cell, RecordTable
 

@@ -18,7 +18,7 @@ from rlgui.ui.bridge import Bridge
 from rlgui.ui.formats import local_time, short_time
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, Choice, Facts, button, column, label, panel, row, split
-from rlgui.ui.widgets.exporting import REPORT_FORMS, save
+from rlgui.ui.widgets.export_button import REPORT_FORMS, save
 from rlgui.ui.widgets.form import Form, MinuteField, NoteField
 from rlgui.ui.widgets.table import Cell, RecordTable
 

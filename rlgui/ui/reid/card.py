@@ -13,7 +13,7 @@ from rlgui.protocol.requests.cameras import AnswerMatch, MoreFrames, ShowMatch, 
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.viewer import Viewer
 from rlgui.ui.theme import LARGE, SMALL
-from rlgui.ui.widgets.answering import AnswerButtons
+from rlgui.ui.widgets.answer_buttons import AnswerButtons
 from rlgui.ui.widgets.basics import (
     STRETCH,
     EmptyState,

@@ -14,7 +14,7 @@ from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import decision_mark
 from rlgui.ui.theme import MEDIUM, SMALL
 from rlgui.ui.widgets.basics import STRETCH, column, label, row
-from rlgui.ui.widgets.polling import Refresher
+from rlgui.ui.widgets.refreshers import Refresher
 from rlgui.ui.widgets.table import Cell, LongList
 
 _FILTERS: dict[str, Callable[[QueryRecord], bool]] = {

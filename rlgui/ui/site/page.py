@@ -38,7 +38,7 @@ from rlgui.ui.widgets.basics import (
     split,
 )
 from rlgui.ui.widgets.photo import PHOTOS, photo_from
-from rlgui.ui.widgets.polling import Polling
+from rlgui.ui.widgets.refreshers import Polling
 
 
 class SitePage(QWidget):

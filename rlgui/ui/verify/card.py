@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QFrame, QInputDialog, QSizePolicy, Q
 
 from rlgui.protocol import events
 from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.inspection import Inspection
 from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.records import (
     DEADLINE_OPERATOR,
@@ -21,12 +22,11 @@ from rlgui.protocol.records import (
 )
 from rlgui.protocol.requests.cameras import CardPlace
 from rlgui.protocol.requests.claims import PutAnswer, ShowClaim, UndoAnswer
-from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.verify.outside import OutsideView, own_time
 from rlgui.ui.verify.practice import Practice
-from rlgui.ui.widgets.answering import AnswerButtons, relabel
+from rlgui.ui.widgets.answer_buttons import AnswerButtons, relabel
 from rlgui.ui.widgets.basics import (
     STRETCH,
     EmptyState,

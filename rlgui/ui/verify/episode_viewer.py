@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QDialog, QListWidget, QWidget
 
-from rlgui.protocol.verify.cards import Inspection
+from rlgui.protocol.inspection import Inspection
 from rlgui.protocol.verify.episodes import Course, Look, Verdict, evidence
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import Line, column, row

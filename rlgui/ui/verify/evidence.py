@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QTabWidget, QToolTip, QWidget
 
-from rlgui.protocol.verify.cards import Evidence, Reasoning
+from rlgui.protocol.inspection import Evidence, Reasoning
 from rlgui.ui.theme import HUGE, SMALL, colour
 from rlgui.ui.verify.signal_chart import SignalChart
 from rlgui.ui.widgets.alignment import RIGHT

@@ -28,7 +28,7 @@ from rlgui.ui.verify.incoming_model import (
     outcome,
 )
 from rlgui.ui.widgets.basics import Choice, column, label, row, search_field
-from rlgui.ui.widgets.polling import Refresher
+from rlgui.ui.widgets.refreshers import Refresher
 from rlgui.ui.widgets.table import ROW_HEIGHT, Index, RecordView
 
 _ROWS_KEPT = 1000

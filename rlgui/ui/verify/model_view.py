@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QScrollArea
 
+from rlgui.protocol.inspection import Inspection
 from rlgui.protocol.records import Decision
-from rlgui.protocol.verify.cards import Inspection
 from rlgui.protocol.verify.flags import BARRED
 from rlgui.ui.theme import LARGE, MEDIUM, SMALL
 from rlgui.ui.verify.episode_viewer import EpisodeWindow

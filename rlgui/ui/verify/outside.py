@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from rlgui.names import counted
 from rlgui.protocol.access import OWNER
+from rlgui.protocol.inspection import Inspection, OutsideEvidence
 from rlgui.protocol.records import Decision, SampleRecord
-from rlgui.protocol.verify.cards import Inspection, OutsideEvidence
 from rlgui.protocol.verify.context import PHOTO_NAMES, TIME_NAMES, among, place_names
 from rlgui.ui.formats import short_time
 from rlgui.ui.theme import LARGE

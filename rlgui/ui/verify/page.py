@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from rlgui.protocol import events
+from rlgui.protocol.inspection import Inspection
 from rlgui.protocol.requests.claims import (
     EnrolledNames,
     GetPeople,
@@ -14,7 +15,6 @@ from rlgui.protocol.requests.claims import (
 )
 from rlgui.protocol.requests.sessions import ShowTrends
 from rlgui.protocol.sessions import VerificationRecord
-from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.verify.card import Card
@@ -26,7 +26,7 @@ from rlgui.ui.verify.progress import ProgressPlots
 from rlgui.ui.verify.tree_inspector import TreeInspector
 from rlgui.ui.verify.typing_panel import TypingPanel
 from rlgui.ui.widgets.basics import EmptyState, column, holder, split
-from rlgui.ui.widgets.polling import Refresher
+from rlgui.ui.widgets.refreshers import Refresher
 
 _TREND_SAMPLES = 4000
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame, QTabWidget
 
-from rlgui.protocol.verify.cards import ScoreHistory
+from rlgui.protocol.inspection import ScoreHistory
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.verify.score_plot import ScorePlot
 from rlgui.ui.widgets.basics import column, holder, row

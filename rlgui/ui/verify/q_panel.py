@@ -5,8 +5,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from rlgui.protocol.events import AnswerChanged
+from rlgui.protocol.inspection import Inspection
 from rlgui.protocol.records import Answer, SampleRecord, UpdateRecord
-from rlgui.protocol.verify.cards import Inspection
 from rlgui.protocol.verify.edits import Edit
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.verify.tree_strip import TreeStrip

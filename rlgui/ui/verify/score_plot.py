@@ -1,6 +1,6 @@
 """One person's scores, with the threshold and the answers."""
 
-from rlgui.protocol.verify.cards import ScoreHistory
+from rlgui.protocol.inspection import ScoreHistory
 from rlgui.ui.widgets.plots import Plot
 from rlgui.ui.widgets.series import Series
 

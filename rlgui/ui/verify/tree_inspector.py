@@ -5,8 +5,8 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QDialog, QSpinBox, QWidget
 
 from rlgui.arrays import Floats
+from rlgui.protocol.inspection import TreeView
 from rlgui.protocol.requests.claims import InspectTree
-from rlgui.protocol.verify.cards import TreeView
 from rlgui.protocol.verify.edits import Edit
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE, colour

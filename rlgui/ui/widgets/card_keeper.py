@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from rlgui.errors import Cancelled, NotFound, RlguiError
 from rlgui.protocol import events
 from rlgui.protocol.exports import SessionKind
+from rlgui.protocol.inspection import Inspection
 from rlgui.protocol.message import Reply, Request
 from rlgui.protocol.reid.cards import MatchView
 from rlgui.protocol.requests.cameras import CardPlace
-from rlgui.protocol.verify.cards import Inspection
 from rlgui.ui.bridge import Bridge
 
 AnyCard = TypeVar("AnyCard", Inspection, MatchView)

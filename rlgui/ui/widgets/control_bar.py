@@ -12,7 +12,7 @@ from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.widgets.basics import Line, label, row
 from rlgui.ui.widgets.budget import LiveBudget
-from rlgui.ui.widgets.exporting import ExportButton
+from rlgui.ui.widgets.export_button import ExportButton
 
 
 class ControlBar(QWidget):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImageReader, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from rlgui.errors import InputError
-from rlgui.inputs.samples.photos import KEPT_PHOTO_SIDE
+from rlgui.protocol.message import KEPT_PHOTO_SIDE
 from rlgui.ui.theme import SMALL, colour
 
 PHOTOS = "Photos (*.jpg *.jpeg *.png);;All files (*)"

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
 
 from rlgui.protocol.reid.settings import ERASED
+from rlgui.store.reid.site_log import OF_TRACKLET
 from rlgui.store.schema import footage, identities, regroupings, sightings, tracklets
-from rlgui.store.site.reading import OF_TRACKLET
 from rlgui.store.workspace import Workspace
 
 _NOBODY = dict.fromkeys(("anchor", "name", "note", "entry_id"))

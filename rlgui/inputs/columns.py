@@ -8,7 +8,7 @@ import numpy as np
 
 from rlgui.arrays import Floats
 from rlgui.errors import InputError, RlguiError
-from rlgui.inputs.samples.photos import TablePhotos
+from rlgui.inputs.photos import TablePhotos
 from rlgui.inputs.tables.numbers import looks_numeric, refuse_grouped
 from rlgui.inputs.tables.table import Row, Table, column_key, name_and_unit
 from rlgui.inputs.tables.text import Text

@@ -29,7 +29,7 @@ def engine_of(workspace: Path | None, device: Device | None = None) -> Iterator[
         warn(*client.close())
 
 
-def report(done: Done) -> None:
+def say_done(done: Done) -> None:
     warn(*done.warnings)
     typer.echo(done.text)
 

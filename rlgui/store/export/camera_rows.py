@@ -13,8 +13,8 @@ from rlgui.protocol.sessions import SessionRecord
 from rlgui.store.export.writers import Page, Plain
 from rlgui.store.reid.constraints import LoggedConstraints
 from rlgui.store.reid.log import CANDIDATES, QUERIES, ReidLog, name_of, numbered
+from rlgui.store.reid.site_log import SiteLog
 from rlgui.store.schema import answers, episodes, events, rankings, undos, verdicts
-from rlgui.store.site.reading import SiteLog
 from rlgui.store.workspace import Workspace
 
 MATCH_COLUMNS = ("query", "gallery", "rank", "score", "decision", "images")

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from rlgui.benchmark.speed.crowd import Crowd
-from rlgui.benchmark.speed.timing import seconds
+from rlgui.benchmark.timing import seconds
 from rlgui.engine.engine import Engine
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device

@@ -5,7 +5,7 @@ from sqlalchemy import delete, func, select, update
 from rlgui.errors import Conflict
 from rlgui.protocol.records import EventKind
 from rlgui.store.desk.alerts import PERSON
-from rlgui.store.desk.directory import Directory, Entry
+from rlgui.store.directory import Directory, Entry
 from rlgui.store.galleries import list_galleries
 from rlgui.store.privacy.erasure import log_deletion, remove_entries
 from rlgui.store.schema import (

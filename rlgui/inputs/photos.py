@@ -9,9 +9,8 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from rlgui.errors import ArgumentError, InputError
-from rlgui.protocol.message import MOST_PHOTO_PIXELS
+from rlgui.protocol.message import KEPT_PHOTO_SIDE, MOST_PHOTO_PIXELS
 
-KEPT_PHOTO_SIDE = 480  # pixels
 SUFFIXES = ".jpg", ".jpeg", ".png"
 MOST_FILE_BYTES, MOST_FILE_PIXELS = 25_000_000, 64_000_000
 _FORMATS = "JPEG", "PNG"

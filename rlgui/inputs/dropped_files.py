@@ -6,7 +6,7 @@ from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.datasets.camera_sets import find_camera_set
 from rlgui.inputs.gait.modality import is_walk
 from rlgui.inputs.gait.motion import exported_file
-from rlgui.inputs.samples.opening import read_layout
+from rlgui.inputs.samples.origins import read_layout
 from rlgui.inputs.tables.text import read_text, unreadable
 from rlgui.names import natural
 from rlgui.protocol.file_options import FEED_SUFFIXES

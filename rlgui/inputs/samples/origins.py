@@ -5,15 +5,15 @@ from pathlib import Path
 
 from rlgui.errors import InputError
 from rlgui.features.free_text import typed_features
-from rlgui.inputs.gait.signals import Signals, signals_in
+from rlgui.inputs.columns import Chosen, Layout, check_all_used
 from rlgui.inputs.gait.walks import walk_tables
 from rlgui.inputs.modality import RawFile, read_raw
-from rlgui.inputs.samples.columns import Chosen, Layout, check_all_used
 from rlgui.inputs.samples.enrolment import Enrolment, read_enrolment
 from rlgui.inputs.samples.feed import Feed, tables_in
 from rlgui.inputs.samples.labelled_table import split_table
 from rlgui.inputs.samples.simulated import demo_table
 from rlgui.inputs.samples.stream import ClaimReader, Cursor, Stream, TableStream
+from rlgui.inputs.signals import Signals, signals_in
 from rlgui.inputs.tables.table import column_key, find_header
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress

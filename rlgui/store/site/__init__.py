@@ -1,1 +1,0 @@
-"""A site's footage, sightings and identities in the log."""
