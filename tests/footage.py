@@ -15,7 +15,7 @@ from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.calibration import calibrate, reading_orders
 from rlgui.reid.frame_points import FramePoints
-from rlgui.reid.matcher import Matcher
+from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent
 from rlgui.store.sessions import get_cameras
 
@@ -50,7 +50,7 @@ class Footage:
         start = finish(calibrate(orders, self.cameras, self.fetch, settings, model))
         agent = new_agent(settings, len(start.space.within), start.weights, device)
         bank = FramePoints(orders, self.cameras, start.space, self.fetch)
-        return finish(Matcher.of(bank, start.space.whitening(), agent))
+        return finish(TrackletMatcher.of(bank, start.space.whitening(), agent))
 
     def rankings(self, matcher, queries=None, effort=0.5, strictness=0):
         queries = queries or range(self.count)

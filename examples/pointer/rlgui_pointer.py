@@ -14,7 +14,7 @@ import numpy as np
 from rlgui.errors import InputError
 from rlgui.inputs.feature_table import FeatureTable
 from rlgui.inputs.modality import Modality, RawFile
-from rlgui.protocol.controls import Controls, Hold
+from rlgui.protocol.controls import Controls, Lockout
 
 _LABELS = {
     "pointer_speed": "Usual speed",
@@ -29,7 +29,7 @@ class Pointer(Modality):
     name = "pointer"
     features = tuple(_LABELS)
     # One stroke says little, so an owner is given more tries than usual.
-    controls = Controls(hold=Hold(rejects=10, seconds=300))
+    controls = Controls(hold=Lockout(rejects=10, seconds=300))
 
     def read(self, file: RawFile) -> FeatureTable | None:
         if not file.has_columns("stroke", *_POINT):

@@ -9,7 +9,7 @@ from rlgui.cli import options
 from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.errors import RlguiError
 from rlgui.names import listed
-from rlgui.protocol.file_options import Role
+from rlgui.protocol.file_options import ColumnRole
 from rlgui.protocol.sources import SourceSpec
 
 
@@ -29,7 +29,7 @@ def check(
 
     roles = options.chosen_roles(person, claim, time, feature, context, ignore)
     found = run_with_progress(preview(SourceSpec.of(first, stream, roles, identify=identify)))
-    for role in Role:
+    for role in ColumnRole:
         if names := [column.name for column in found.columns if column.role == role]:
             typer.echo(f"{role}: {listed(names, 40)}")
     warn(*found.warnings)

@@ -13,11 +13,11 @@ from rlgui.protocol.controls import (
     MOST_REJECTS,
     MOST_SAMPLES,
     EpisodeRule,
-    Hold,
+    Lockout,
     Stopping,
 )
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.file_options import Role
+from rlgui.protocol.file_options import ColumnRole
 from rlgui.protocol.message import MOST_ID
 from rlgui.protocol.profile import Profile
 
@@ -131,7 +131,7 @@ StoppingOption = Annotated[
 def chosen_roles(*columns: list[str] | None) -> dict[str, str]:
     """From the options above, in their order."""
     roles: dict[str, str] = {}
-    for role, names in zip(Role, columns, strict=False):
+    for role, names in zip(ColumnRole, columns, strict=False):
         for name in names or ():
             if roles.setdefault(name, role.value) != role:
                 raise typer.BadParameter(f"'{name}' is given as both {roles[name]} and {role}")
@@ -146,10 +146,10 @@ def chosen_episodes(
     return EpisodeRule.given(max_samples=most, continuous=continuous or None, stopping=stopping)
 
 
-def chosen_hold(rejects: int | None, seconds: float | None) -> Hold | None:
+def chosen_hold(rejects: int | None, seconds: float | None) -> Lockout | None:
     if rejects is None and seconds is not None:
         raise typer.BadParameter("--hold-seconds needs --hold-after")
-    return None if rejects is None else Hold(rejects, seconds or 0)
+    return None if rejects is None else Lockout(rejects, seconds or 0)
 
 
 def existing(workspace: Path | None) -> Path:

@@ -12,7 +12,7 @@ from rlgui.cli import options
 from rlgui.cli.options import SESSION, DeviceOption, OutOption, WorkspaceOption, existing
 from rlgui.cli.reid import EncoderOption, StrictnessOption
 from rlgui.cli.terminal import print_table, warn
-from rlgui.protocol.reid.detection import Detection
+from rlgui.protocol.reid.detection import DetectorSettings
 from rlgui.protocol.reid.settings import ReidSettings
 
 
@@ -44,9 +44,9 @@ def link(
     ] = False,
     strictness: StrictnessOption = None,
     encoder: EncoderOption = None,
-    detector: options.DetectorOption = Detection.detector,
-    looks: options.LooksOption = Detection.looks,
-    height: options.HeightOption = Detection.height,
+    detector: options.DetectorOption = DetectorSettings.detector,
+    looks: options.LooksOption = DetectorSettings.looks,
+    height: options.HeightOption = DetectorSettings.height,
     cluster: options.ClusterOption = None,
     workspace: WorkspaceOption = None,
     seed: options.SeedOption = 0,
@@ -69,7 +69,7 @@ def link(
         for at, path in enumerate(cameras)
     )
     footage = Footage(
-        sources, Detection(detector, looks, height, cluster), encoder, simulate_operator
+        sources, DetectorSettings(detector, looks, height, cluster), encoder, simulate_operator
     )
     controls = Controls(budget, strictness=strictness)
     start = StartCameras(footage.absolute(), ReidSettings(seed=seed), fresh, controls)

@@ -11,7 +11,7 @@ from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.file_options import column_roles
 from rlgui.protocol.reid.cameras import absolute_model
-from rlgui.protocol.reid.detection import Detection, TracksForm
+from rlgui.protocol.reid.detection import DetectorSettings, TracksForm
 
 app = typer.Typer(help="Turn footage into folders of tracklets.", no_args_is_help=True)
 
@@ -31,9 +31,9 @@ def video(
     save_tracks: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the tracks, in the MOT form.")
     ] = None,
-    detector: options.DetectorOption = Detection.detector,
-    looks: options.LooksOption = Detection.looks,
-    height: options.HeightOption = Detection.height,
+    detector: options.DetectorOption = DetectorSettings.detector,
+    looks: options.LooksOption = DetectorSettings.looks,
+    height: options.HeightOption = DetectorSettings.height,
     cluster: options.ClusterOption = None,
     column: options.ColumnOption = None,
     first_frame: Annotated[
@@ -49,7 +49,7 @@ def video(
     from rlgui.inputs.video.cutting import Cutting, cut_videos
 
     form = TracksForm(column_roles(column), first_frame)
-    detection = Detection(absolute_model(detector), looks, height, cluster)
+    detection = DetectorSettings(absolute_model(detector), looks, height, cluster)
     cutting = Cutting(video, out, tracks, form, save_tracks)
     [count], warnings = run_with_progress(cut_videos([cutting], detection, device or Device.AUTO))
     warn(*warnings)

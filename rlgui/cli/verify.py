@@ -22,7 +22,7 @@ from rlgui.files import refuse_to_overwrite
 from rlgui.protocol.controls import MOST_STRICTNESS, Controls
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.sources import SourceSpec
-from rlgui.protocol.verify.settings import Copies, Policy, Settings
+from rlgui.protocol.verify.settings import Copies, EditPolicy, Settings
 
 if TYPE_CHECKING:
     from rlgui.protocol.sessions import SessionSummary
@@ -63,7 +63,9 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
             typer.Option(help="What becomes of a sample that repeats another. [default: reject]"),
         ] = None,
         profile: ProfileOption = None,
-        policy: Annotated[Policy, typer.Option(help="What picks each tree's edit.")] = Policy.DQN,
+        policy: Annotated[
+            EditPolicy, typer.Option(help="What picks each tree's edit.")
+        ] = EditPolicy.DQN,
         edits_only: Annotated[
             bool, typer.Option("--edits-only", help="Learn by tree edits alone.")
         ] = False,

@@ -20,7 +20,7 @@ from rlgui.protocol.controls import (
     MOST_REJECTS,
     MOST_SAMPLES,
     EpisodeRule,
-    Hold,
+    Lockout,
     Stopping,
 )
 from rlgui.protocol.message import MOST_ID
@@ -97,11 +97,11 @@ def as_session(what: str, given: object) -> int | None:
     return int(given)
 
 
-def as_hold(given: object) -> Hold:
+def as_hold(given: object) -> Lockout:
     if not (isinstance(given, tuple | list) and len(given) == 2 and isinstance(given[0], Integral)):
         raise ArgumentError(f"hold must be a pair of rejects and seconds, not {brief(given)}.")
     rejects = as_number("hold's rejects", given[0], 0, MOST_REJECTS)
-    return Hold(int(rejects), as_number("hold's seconds", given[1], 0, MOST_DEADLINE))
+    return Lockout(int(rejects), as_number("hold's seconds", given[1], 0, MOST_DEADLINE))
 
 
 def as_episode_rule(most: object, continuous: object, stopping: object) -> EpisodeRule | None:

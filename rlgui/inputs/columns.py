@@ -14,7 +14,7 @@ from rlgui.inputs.tables.table import Row, Table, column_key, name_and_unit
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed, tidy_name
 from rlgui.notices import EarlyWarnings
-from rlgui.protocol.file_options import Role
+from rlgui.protocol.file_options import ColumnRole
 from rlgui.protocol.verify.context import PHOTO_NAMES, TIME_NAMES, among
 
 SUBJECT, CLAIMED, SIMULATED, SOURCE, START = "subject", "claimed", "simulated", "source", "start"
@@ -41,15 +41,15 @@ _ROWS_TO_JUDGE_BY = 200
 Chosen = Mapping[str, str]  # a Role for each column name, or for each pattern with *
 
 
-def chosen_role(chosen: Chosen, name: str) -> Role | None:
+def chosen_role(chosen: Chosen, name: str) -> ColumnRole | None:
     """The most exact of the patterns that fit counts."""
     for pattern in sorted(chosen, key=lambda pattern: ("*" in pattern, -len(pattern))):
         if re.fullmatch(
             ".*".join(map(re.escape, column_key(pattern).split("*"))), column_key(name)
         ):
-            if chosen[pattern] not in list(Role):
+            if chosen[pattern] not in list(ColumnRole):
                 raise RlguiError(f"'{name}' cannot be the {chosen[pattern]} in a table of samples.")
-            return Role(chosen[pattern])
+            return ColumnRole(chosen[pattern])
     return None
 
 
@@ -61,7 +61,7 @@ def check_all_used(chosen: Chosen, layouts: list["Layout"]) -> None:
     names = [name for table in tables for name in table.names]
     for pattern, role in chosen.items():
         if pattern not in spent and not any(
-            chosen_role({pattern: Role.IGNORE}, name) for name in names
+            chosen_role({pattern: ColumnRole.IGNORE}, name) for name in names
         ):
             raise tables[0].lacking(f"column '{pattern}' to take as {role}")
 
@@ -75,7 +75,11 @@ class Layout:
                 for name in names
             )
 
-        naming = {name: role for name, role in chosen.items() if role in (Role.PERSON, Role.CLAIM)}
+        naming = {
+            name: role
+            for name, role in chosen.items()
+            if role in (ColumnRole.PERSON, ColumnRole.CLAIM)
+        }
         self.table = table = Table.of(text, names_someone)
         self.spent: set[str] = set()  # roles that were for the raw log which it was made from
         self.simulated = table.column(SIMULATED) is not None
@@ -84,12 +88,12 @@ class Layout:
             for column, name in enumerate(table.names)
             if (role := chosen_role(chosen, name))
         }
-        self.claim = self._single(Role.CLAIM, CLAIM_NAMES)
+        self.claim = self._single(ColumnRole.CLAIM, CLAIM_NAMES)
         vague = _VAGUE_PERSON_NAMES if self.claim is None else ()
-        self.person = self._single(Role.PERSON, PERSON_NAMES + vague)
-        self.time = self._single(Role.TIME, TIME_NAMES)
-        self.episode = self._single(Role.EPISODE, ())
-        self.wants_episodes = next((n for n in chosen if chosen[n] == Role.EPISODE), None)
+        self.person = self._single(ColumnRole.PERSON, PERSON_NAMES + vague)
+        self.time = self._single(ColumnRole.TIME, TIME_NAMES)
+        self.episode = self._single(ColumnRole.EPISODE, ())
+        self.wants_episodes = next((n for n in chosen if chosen[n] == ColumnRole.EPISODE), None)
         self.doubtful: list[str] = []  # seem meant to hold numbers, and do not
         rows = [row.cells for row in islice(table.rows(), _ROWS_TO_JUDGE_BY)]
         self.roles = [
@@ -97,9 +101,9 @@ class Layout:
             for column, name in enumerate(table.names)
         ]
         # Where points mark thousands, commas mark decimals and so do not part the cells.
-        for column in self.columns(Role.FEATURE) if table.separator != "," else ():
+        for column in self.columns(ColumnRole.FEATURE) if table.separator != "," else ():
             refuse_grouped(table.file, [row[column] for row in rows])
-        shown = {table.names[at]: at for at in self.columns(Role.CONTEXT)}
+        shown = {table.names[at]: at for at in self.columns(ColumnRole.CONTEXT)}
         self._photo = next((shown[name] for name in among(shown, PHOTO_NAMES)), None)
         self.warnings = EarlyWarnings()  # that come up as rows are read
         self._photos = TablePhotos(table.file, self.warnings.add)
@@ -109,7 +113,7 @@ class Layout:
             None if self._photo is None else self._photos.read(row.cells[self._photo], row.number)
         )
 
-    def columns(self, role: Role) -> list[int]:
+    def columns(self, role: ColumnRole) -> list[int]:
         return [column for column, its in enumerate(self.roles) if its == role]
 
     def name_in(self, row: Row, column: int | None) -> str:
@@ -136,10 +140,10 @@ class Layout:
         return columns
 
     def extra_numbers(self, features: list[int]) -> list[str]:
-        extra = set(self.columns(Role.FEATURE)) - set(features)
+        extra = set(self.columns(ColumnRole.FEATURE)) - set(features)
         return [self.table.names[column] for column in sorted(extra)]
 
-    def _single(self, role: Role, usual_names: tuple[str, ...]) -> int | None:
+    def _single(self, role: ColumnRole, usual_names: tuple[str, ...]) -> int | None:
         names = self.table.names
         chosen = [column for column, its in self._set.items() if its == role]
         if len(chosen) > 1:
@@ -153,15 +157,15 @@ class Layout:
             return column
         return None
 
-    def _guess(self, name: str, cells: list[str]) -> Role:
+    def _guess(self, name: str, cells: list[str]) -> ColumnRole:
         if column_key(name) in _UNSHOWN:
-            return Role.IGNORE
+            return ColumnRole.IGNORE
         if column_key(name) in _NEVER_FEATURES:
-            return Role.CONTEXT
+            return ColumnRole.CONTEXT
         cells = [cell for cell in cells if cell.casefold() not in MISSING]
         # A third is enough, so that a damaged feature is reported and not quietly dropped.
         if cells and 3 * sum(map(looks_numeric, cells)) >= len(cells):
-            return Role.FEATURE
+            return ColumnRole.FEATURE
         if not cells or not all(cell[0].isalpha() for cell in cells):
             self.doubtful.append(name)
-        return Role.CONTEXT
+        return ColumnRole.CONTEXT

@@ -40,7 +40,7 @@ _WORDS = {
 
 
 @dataclass(frozen=True)
-class Action:
+class OperatorAction:
     id: int
     at: str
     operator: str

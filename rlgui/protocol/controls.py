@@ -23,7 +23,7 @@ class Deadline:
 
 
 @dataclass(frozen=True)
-class Hold:
+class Lockout:
     """After so many rejects in a row, all of a person's claims are rejected for a time.
 
     With 0 rejects nobody is held, and no claim suffers for a name's earlier failures. With 0
@@ -34,7 +34,7 @@ class Hold:
     seconds: Annotated[float, Interval(ge=0, le=MOST_DEADLINE)] = 0.0
 
 
-DEFAULT_HOLD = Hold(3, 900.0)
+DEFAULT_LOCKOUT = Lockout(3, 900.0)
 # An episode is told of up to so many failed claims in its name, from within so many seconds.
 MOST_FAILURES, FAILURE_SECONDS = 2, 1800
 
@@ -77,7 +77,7 @@ class Controls:
     strictness: Annotated[float, Interval(ge=-MOST_STRICTNESS, le=MOST_STRICTNESS)] | None = None
     copies: Copies | None = None
     deadline: Deadline | None = None
-    hold: Hold | None = None
+    hold: Lockout | None = None
     episodes: EpisodeRule | None = None
 
     def refuse_unsuited(self, settings: Settings) -> None:

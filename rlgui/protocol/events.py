@@ -5,7 +5,7 @@ from typing import Literal
 
 from rlgui.jobs import Progress
 from rlgui.notices import Level
-from rlgui.protocol.actions import Action
+from rlgui.protocol.actions import OperatorAction
 from rlgui.protocol.records import SampleRecord, Tally, UpdateRecord
 from rlgui.protocol.sessions import CameraRecord, SessionRecord, VerificationRecord
 
@@ -69,7 +69,7 @@ class Status(Snapshot):
 @dataclass(frozen=True)
 class DeskChanged(Snapshot):
     open_alerts: int
-    handover: Action | None  # the latest
+    handover: OperatorAction | None  # the latest
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class SubjectFrom(StrEnum):
         return path.stem if self == SubjectFrom.FILE else path.resolve().parent.name
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     PERSON = "person"  # who it really is
     CLAIM = "claim"
     TIME = "time"

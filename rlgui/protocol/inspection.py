@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rlgui.arrays import Floats, Ints
 from rlgui.protocol.records import SampleRecord, UpdateRecord
-from rlgui.protocol.verify.episodes import Course
+from rlgui.protocol.verify.episodes import Episode
 from rlgui.protocol.verify.flags import Alarm, Flag
 
 
@@ -78,7 +78,7 @@ class Inspection:
     reasoning: Reasoning | None  # None for a sample that cannot be scored
     update: UpdateRecord | None  # that its answer made
     outside: OutsideEvidence | None = None
-    course: Course | None = None  # of its episode, up to this sample
+    episode: Episode | None = None  # of its episode, up to this sample
     is_next_prompt: bool = False
     lent: bool = False  # it is an open prompt, and no other operator is given it
 

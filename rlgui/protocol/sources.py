@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from rlgui.names import tidy_name
-from rlgui.protocol.file_options import Role
+from rlgui.protocol.file_options import ColumnRole
 
 KEYSTROKE_DEMO, GAIT_DEMO = "keystroke", "gait"
 STANDARD_INPUT = "-"
@@ -84,7 +84,7 @@ class SourceSpec:
 
 class Column(NamedTuple):
     name: str
-    role: Role
+    role: ColumnRole
     examples: tuple[str, ...]
 
 

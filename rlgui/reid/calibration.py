@@ -19,7 +19,7 @@ _TRACKLETS_PER_CAMERA = 256
 
 
 @dataclass(frozen=True)
-class Calibration:
+class CameraCalibration:
     """All that a session knows before its first answer."""
 
     space: Metric
@@ -29,7 +29,7 @@ class Calibration:
         return {"space": vars(self.space), "weights": self.weights}
 
     @classmethod
-    def from_state(cls, state: State) -> "Calibration":
+    def from_state(cls, state: State) -> "CameraCalibration":
         return cls(Metric(**state["space"]), state["weights"])
 
 
@@ -58,9 +58,9 @@ def first_frames(tracklets: Ints, orders: list[Ints], fetch: Fetch) -> Job[list[
 
 def calibrate(
     orders: list[Ints], cameras: Ints, fetch: Fetch, settings: ReidSettings, model: Model | None
-) -> Job[Calibration]:
+) -> Job[CameraCalibration]:
     chosen = np.concatenate(calibration_tracklets(cameras))
     features = yield from first_frames(chosen, orders, fetch)
     yield Progress("Calibrating")
     space = new_space(settings.profile, features, cameras[chosen], model.scatter if model else None)
-    return Calibration(space, model.weights if model else pretrained_weights())
+    return CameraCalibration(space, model.weights if model else pretrained_weights())

@@ -12,7 +12,7 @@ from rlgui.jobs import Job, Progress, labelled
 from rlgui.reid.agent import Agent
 from rlgui.reid.calibration import FRAMES, calibration_tracklets
 from rlgui.reid.episode import Side, unit
-from rlgui.reid.matcher import Matcher
+from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.scale import pooled
 from rlgui.reid.training.agent import TrainingPairs, train_agent
@@ -24,7 +24,7 @@ _ROUNDS = 2
 _HALFWAY_VERDICTS = 20
 
 
-def learn(start: Matcher, verdicts: dict[tuple[int, int], bool]) -> Job[Matcher]:
+def learn(start: TrackletMatcher, verdicts: dict[tuple[int, int], bool]) -> Job[TrackletMatcher]:
     """`verdicts` says, for a query and a gallery tracklet, whether they are one person."""
     if not verdicts:
         return start
@@ -36,12 +36,12 @@ def learn(start: Matcher, verdicts: dict[tuple[int, int], bool]) -> Job[Matcher]
         means.append(pooled(side) / side.fresh.sum(1, keepdims=True))
     whitening = start.bank.space.whitening(means[0] - means[1])
     agent = yield from _retrained(start, judged, same)
-    taught = yield from Matcher.of(start.bank, whitening, agent)
+    taught = yield from TrackletMatcher.of(start.bank, whitening, agent)
     # The metric is fitted to the confirmed pairs, so they would overstate what a match looks like.
     return replace(taught, scale=replace(taught.scale, match=start.scale.match))
 
 
-def _retrained(start: Matcher, judged: Ints, same: Bools) -> Job[Agent]:
+def _retrained(start: TrackletMatcher, judged: Ints, same: Bools) -> Job[Agent]:
     """It practises under the old metric, in which the confirmed pairs are as hard as they were."""
     sides, rows = [], []
     for sampled, asked in zip(calibration_tracklets(start.bank.cameras), judged.T, strict=True):

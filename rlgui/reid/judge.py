@@ -24,7 +24,7 @@ _SAME, _SAME_IF_CONTESTED, _UNSURE = -1.0, 1.0, -2.5
 _SMALL_GALLERY = 8, 14
 
 
-class Judgement(NamedTuple):
+class PairJudgement(NamedTuple):
     """Of one query's candidates."""
 
     log_odds: Floats  # that it is the query's person; −∞ if it was not on the shortlist
@@ -34,13 +34,13 @@ class Judgement(NamedTuple):
     def chances(self) -> Floats:
         return np.asarray(expit(self.log_odds))
 
-    def of(self, candidates: Ints) -> "Judgement":
-        return Judgement(self.log_odds[candidates], self.contested[candidates])
+    def of(self, candidates: Ints) -> "PairJudgement":
+        return PairJudgement(self.log_odds[candidates], self.contested[candidates])
 
-    def padded(self, count: int) -> "Judgement":
+    def padded(self, count: int) -> "PairJudgement":
         rest = 0, count - len(self.log_odds)
         log_odds = np.pad(self.log_odds, rest, constant_values=-np.inf)
-        return Judgement(log_odds, np.pad(self.contested, rest))
+        return PairJudgement(log_odds, np.pad(self.contested, rest))
 
     def decisions(self, actions: Ints, strictness: float) -> Ints:
         """`actions` ended the episodes. Same needs the agent and the judge to agree."""
@@ -54,7 +54,7 @@ class Judgement(NamedTuple):
         return self.log_odds >= _UNSURE + min(strictness, 0)
 
 
-def judge(lineup: Lineup, query: int, candidates: Ints) -> Judgement:
+def judge(lineup: Lineup, query: int, candidates: Ints) -> PairJudgement:
     queries = np.full_like(candidates, query)
     *hidden, (weights, bias) = _layers()
     values = lineup.describe(queries, candidates)
@@ -63,7 +63,7 @@ def judge(lineup: Lineup, query: int, candidates: Ints) -> Judgement:
         values *= expit(values)
     wariness = float(np.interp(lineup.gallery.total, _SMALL_GALLERY, (1, 0)))
     log_odds = (values @ weights.T + bias)[:, 0] - wariness
-    return Judgement(log_odds, lineup.contested(queries, candidates))
+    return PairJudgement(log_odds, lineup.contested(queries, candidates))
 
 
 @cache

@@ -16,7 +16,7 @@ _RIVALS = 8
 _OTHER_PERSON = 4.0, 2.0
 
 
-class Members(NamedTuple):
+class LineupMembers(NamedTuple):
     """Some of one camera's tracklets."""
 
     numbers: Ints
@@ -30,8 +30,8 @@ class Members(NamedTuple):
 
 @dataclass(frozen=True)
 class Lineup:
-    queries: Members
-    gallery: Members
+    queries: LineupMembers
+    gallery: LineupMembers
     scale: Scale
 
     def describe(self, queries: Ints, candidates: Ints) -> Floats:
@@ -64,7 +64,7 @@ class Lineup:
 class _Direction:
     """One camera's tracklets as seekers, in the rows, and the other's as their candidates."""
 
-    def __init__(self, across: Floats, candidates: Members, spread: float) -> None:
+    def __init__(self, across: Floats, candidates: LineupMembers, spread: float) -> None:
         self.across = across
         self._frames = candidates.frames
         self._within = candidates.points @ candidates.points.T / spread

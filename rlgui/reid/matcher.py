@@ -13,8 +13,8 @@ from rlgui.reid.agent import Agent
 from rlgui.reid.calibration import FRAMES, calibration_tracklets
 from rlgui.reid.episode import Pairs, dot, unit
 from rlgui.reid.frame_points import FramePoints
-from rlgui.reid.judge import SHORTLIST, Judgement, judge
-from rlgui.reid.lineup import Lineup, Members
+from rlgui.reid.judge import SHORTLIST, PairJudgement, judge
+from rlgui.reid.lineup import Lineup, LineupMembers
 from rlgui.reid.ranking import Ranking
 from rlgui.reid.scale import Scale, measure_scale, pooled
 
@@ -27,7 +27,7 @@ _NEWEST = 128
 
 
 @dataclass(frozen=True)
-class Matcher:
+class TrackletMatcher:
     bank: FramePoints
     whitening: Floats
     scale: Scale
@@ -36,7 +36,7 @@ class Matcher:
     measured: int  # how many tracklets there were then
 
     @classmethod
-    def of(cls, bank: FramePoints, whitening: Floats, agent: Agent) -> Job["Matcher"]:
+    def of(cls, bank: FramePoints, whitening: Floats, agent: Agent) -> Job["TrackletMatcher"]:
         sides, sampled, count = [], calibration_tracklets(bank.cameras), len(bank.cameras)
         for tracklets in sampled:
             sides.append((yield from bank.read(tracklets, FRAMES, whitening)))
@@ -110,7 +110,7 @@ class Matcher:
                 yield Progress("Matching")
         return [episodes[index] for index in range(len(gallery))]
 
-    def _judge_down(self, query: int, ranked: Ints, strictness: float) -> Job[Judgement]:
+    def _judge_down(self, query: int, ranked: Ints, strictness: float) -> Job[PairJudgement]:
         """Judges the best few, and more for as long as the last of them could be the person."""
         count = SHORTLIST
         while True:
@@ -131,7 +131,7 @@ class Matcher:
             numbers = np.union1d(known[cameras[known] == camera], newest)
             side = yield from self.bank.read(numbers, FRAMES)
             points = unit(pooled(side) @ self.whitening)
-            sides.append(Members(numbers, points, side.lengths.clip(max=FRAMES), len(seen)))
+            sides.append(LineupMembers(numbers, points, side.lengths.clip(max=FRAMES), len(seen)))
         return Lineup(sides[0], sides[1], self.scale)
 
     def _record(self, queries: Ints, gallery: Ints, steps: int, effort: float) -> Job[Steps]:
@@ -139,14 +139,14 @@ class Matcher:
             (yield from self.bank.read(queries, steps, self.whitening)),
             (yield from self.bank.read(gallery, steps, self.whitening)),
         )
-        course = self.agent.unroll(pairs, self.scale)
+        episode = self.agent.unroll(pairs, self.scale)
         records = np.zeros((len(gallery), steps), STEP)
         records["query_frame"] = self.bank.frames(queries, steps)
         records["gallery_frame"] = self.bank.frames(gallery, steps)
-        records["q"], records["weight"] = course.q_values, course.weights
-        records["action"] = self.agent.choose(course.q_values, effort)
+        records["q"], records["weight"] = episode.q_values, episode.weights
+        records["action"] = self.agent.choose(episode.q_values, effort)
         averaged = self.agent.settings.all_frames and self.agent.settings.profile == Profile.PAPER
-        records["score"] = _averaged(pairs) if averaged else course.scores
+        records["score"] = _averaged(pairs) if averaged else episode.scores
         return records
 
     def _contenders(self, scores: Floats, used: Ints, lengths: Ints, effort: float) -> Ints:

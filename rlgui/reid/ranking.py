@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rlgui.arrays import Ints
 from rlgui.protocol.reid.steps import Steps
-from rlgui.reid.judge import Judgement
+from rlgui.reid.judge import PairJudgement
 
 
 @dataclass(frozen=True)
@@ -15,4 +15,4 @@ class Ranking:
     gallery: Ints
     episodes: list[Steps]
     decisions: Ints
-    judgement: Judgement | None  # without one, the decisions are the agent's last actions
+    judgement: PairJudgement | None  # without one, the decisions are the agent's last actions

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from rlgui.protocol.controls import EpisodeRule, Hold
+from rlgui.protocol.controls import EpisodeRule, Lockout
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
@@ -34,5 +34,5 @@ class Launch:
     fresh: bool = False
     strictness: float | None = None
     remote: Remote | None = None  # a service, in place of a workspace
-    hold: Hold | None = None
+    hold: Lockout | None = None
     episodes: EpisodeRule | None = None

@@ -21,7 +21,7 @@ class _Shown(NamedTuple):
     session: int | None  # that was open when it came
 
 
-class Notices(QFrame):
+class NoticeStrip(QFrame):
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self._shown: dict[str, _Shown] = {}

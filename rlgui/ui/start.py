@@ -14,7 +14,7 @@ from rlgui.protocol.requests.sessions import Restore
 from rlgui.protocol.sources import GAIT_DEMO, KEYSTROKE_DEMO, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.session_actions import BACKUPS
-from rlgui.ui.intake.dialogs import Intake
+from rlgui.ui.intake.dialogs import ImportDialogs
 from rlgui.ui.launch import Remote
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
@@ -25,7 +25,7 @@ from rlgui.ui.widgets.form import Form, path_in
 class StartPage(QWidget):
     origin_chosen, workspace_chosen = Signal(object), Signal(object)
 
-    def __init__(self, bridge: Bridge, preferences: Preferences, intake: Intake) -> None:
+    def __init__(self, bridge: Bridge, preferences: Preferences, intake: ImportDialogs) -> None:
         super().__init__()
         self._bridge, self._preferences = bridge, preferences
         intake.source_chosen.connect(self._begin)

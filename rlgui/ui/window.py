@@ -27,10 +27,10 @@ from rlgui.ui.desk.sessions import SessionsPage
 from rlgui.ui.desk.shift import ShiftPage
 from rlgui.ui.geometry import restore_layout, saved_layout
 from rlgui.ui.help import HelpDialog
-from rlgui.ui.intake.dialogs import Intake
+from rlgui.ui.intake.dialogs import ImportDialogs
 from rlgui.ui.keys import apply_keys
 from rlgui.ui.launch import Launch, Remote
-from rlgui.ui.notices import Notices
+from rlgui.ui.notices import NoticeStrip
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.reid.page import ReidPage
 from rlgui.ui.settings import SettingsDialog
@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("rlgui")
 
         self.bridge = Bridge(self)
-        self.intake = Intake(self.bridge, self.preferences, self)
+        self.intake = ImportDialogs(self.bridge, self.preferences, self)
         self.start = StartPage(self.bridge, self.preferences, self.intake)
         self.verify = VerifyPage(self.bridge, self.preferences)
         self.reid = ReidPage(self.bridge, self.preferences)
@@ -61,7 +61,7 @@ class MainWindow(QMainWindow):
         self.people = PeoplePage(self.bridge)
         self.sessions = SessionsPage(self.bridge)
         self.alerts, self.shift = AlertsPage(self.bridge), ShiftPage(self.bridge)
-        self.notices, self.on_duty = Notices(self.bridge), Line("heading")
+        self.notices, self.on_duty = NoticeStrip(self.bridge), Line("heading")
         self.status = StatusBar(self.bridge)
         self.pages = QStackedWidget()
         self._navigation = QButtonGroup(self)

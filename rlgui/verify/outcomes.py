@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rlgui.arrays import Floats, Ints
 from rlgui.protocol.inspection import EditPlan
 from rlgui.protocol.records import Answer, Decision, Given
-from rlgui.protocol.verify.episodes import Course
+from rlgui.protocol.verify.episodes import Episode
 from rlgui.protocol.verify.flags import Alarm, Flag
 from rlgui.verify.reliability import AnswerWeight
 
@@ -63,7 +63,7 @@ class Answered(NamedTuple):
     named: int | None = None  # who it was instead
     accepted: bool | None = None  # by the model, at the time
     flag: Flag | None = None
-    course: Course | None = None  # of the episode that the sample ended
+    episode: Episode | None = None  # of the episode that the sample ended
 
     @classmethod
     def of(
@@ -73,7 +73,7 @@ class Answered(NamedTuple):
         asked: bool,
         decision: str,
         flag: str | None,
-        course: Course | None,
+        episode: Episode | None,
     ) -> "Answered":
         return cls(
             claim,
@@ -83,13 +83,13 @@ class Answered(NamedTuple):
             named=given.named,
             accepted=decision == Decision.ACCEPT,
             flag=Flag(flag) if flag else None,
-            course=course,
+            episode=episode,
         )
 
     @property
     def samples(self) -> set[int]:
         """The ids of all the samples that the answer goes for."""
-        return {self.claim.sample, *(self.course.samples if self.course else ())}
+        return {self.claim.sample, *(self.episode.samples if self.episode else ())}
 
 
 class Feedback(NamedTuple):

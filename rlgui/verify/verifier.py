@@ -10,7 +10,7 @@ from rlgui.dqn.learner import Learner
 from rlgui.protocol.inspection import EditPlan
 from rlgui.protocol.verify.edits import Edit
 from rlgui.protocol.verify.flags import Alarm, Flag
-from rlgui.protocol.verify.settings import Copies, Policy, Settings
+from rlgui.protocol.verify.settings import Copies, EditPolicy, Settings
 from rlgui.verify.outcomes import Answered, Assessment, Claim, Feedback, UpdateReport
 from rlgui.verify.ranges import Ranges
 from rlgui.verify.records import Record
@@ -120,7 +120,7 @@ class BaseVerifier(ABC):
 
     def preview(self, assessment: Assessment, genuine: bool) -> EditPlan:
         """What an answer would lead to, exploration aside. Changes nothing."""
-        if self.settings.policy != Policy.DQN:
+        if self.settings.policy != EditPolicy.DQN:
             return EditPlan(self._fixed_actions(genuine), None)
         q_values = self.learner.q_values(self._states(assessment, genuine))
         return EditPlan(q_values.argmax(1), q_values)
@@ -159,7 +159,7 @@ class BaseVerifier(ABC):
         nodes = forest.terminals(before.leaves)
         edits = feasible(forest, before.leaves, plan.actions, self.settings.min_depth)
         rewards = self._edit(feedback, states, plan.actions, edits)
-        loss = self.learner.update_if_due() if self.settings.policy == Policy.DQN else None
+        loss = self.learner.update_if_due() if self.settings.policy == EditPolicy.DQN else None
         self._absorb(feedback)
         after = self.assess(person, answered.claim.values).score
         return UpdateReport(plan, edits, nodes, rewards, loss, before.score, after, feedback.weight)
@@ -216,16 +216,16 @@ class BaseVerifier(ABC):
         return np.full((2, len(strictnesses)), np.nan)
 
     def _plan(self, states: Floats, genuine: bool) -> EditPlan:
-        if self.settings.policy == Policy.DQN:
+        if self.settings.policy == EditPolicy.DQN:
             q_values = self.learner.q_values(states)
             return EditPlan(self.learner.explore(q_values), q_values)
-        if self.settings.policy == Policy.RANDOM:
+        if self.settings.policy == EditPolicy.RANDOM:
             return EditPlan(self._rng.integers(len(Edit), size=len(states)), None)
         return EditPlan(self._fixed_actions(genuine), None)
 
     def _fixed_actions(self, genuine: bool) -> Ints:
         action = Edit.MAINTAIN
-        if self.settings.policy == Policy.RULE:
+        if self.settings.policy == EditPolicy.RULE:
             action = Edit.INCREASE if genuine else Edit.DECREASE
         return np.full(self.settings.trees, action.value)
 

@@ -13,7 +13,7 @@ from rlgui.benchmark.speed import forgetting
 from rlgui.benchmark.speed.crowd import Crowd as EngineCrowd
 from rlgui.benchmark.verify import protocols, rates
 from rlgui.benchmark.verify.comparisons import run_peer
-from rlgui.benchmark.verify.logins.lockout import Lockout
+from rlgui.benchmark.verify.logins.lockout import PeerLockout
 from rlgui.benchmark.verify.logins.rules import Recorded, tuned
 from rlgui.benchmark.verify.peers import PEERS
 from rlgui.benchmark.verify.run import run_split
@@ -24,7 +24,7 @@ from rlgui.inputs.samples.simulated import typists
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.verify.episodes import Verdict
+from rlgui.protocol.verify.episodes import EpisodeAction
 from rlgui.reid.training import model as training
 from rlgui.verify import curves
 from rlgui.verify.stopping.simulated_logins import BREAK_IN_COST, SAMPLE_COST
@@ -238,11 +238,11 @@ def test_a_tuned_rule_makes_up_for_margins_that_are_off_centre():
     margins = np.random.default_rng(0).normal(np.where(genuine, 0.01, 0.04), 0.01, (5, 400)).T
     rule = tuned(Recorded(margins, np.zeros(400, int), genuine, np.ones(400, bool)), False)
     verdicts = [rule.verdict(each.tolist(), limit=5, failures=0) for each in margins]
-    assert np.mean(np.equal(verdicts, Verdict.ACCEPT) == genuine) > 0.97
+    assert np.mean(np.equal(verdicts, EpisodeAction.ACCEPT) == genuine) > 0.97
 
 
 def test_the_lockout_holds_after_three_refusals_and_then_for_twice_as_long():
-    lockout = Lockout()
+    lockout = PeerLockout()
     for time in (0, 10, 20):
         assert (lockout.holds(time), lockout.failures(time)) == (False, time // 10)
         lockout.note_refusal(time)

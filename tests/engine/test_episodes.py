@@ -22,10 +22,10 @@ from rlgui.api import RlguiError, Verifier
 from rlgui.engine.verify.factory import start_session
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
-from rlgui.protocol.controls import Controls, EpisodeRule, Hold, Stopping
+from rlgui.protocol.controls import Controls, EpisodeRule, Lockout, Stopping
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
-from rlgui.protocol.verify.episodes import Course, Verdict, evidence
+from rlgui.protocol.verify.episodes import Episode, EpisodeAction, evidence
 from rlgui.protocol.verify.flags import Alarm
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.store.schema import payloads
@@ -44,7 +44,7 @@ class Door:
         people = {f"sim-{at}": self.crowd.samples(at, 30) for at in range(6)}
         finish(self.session.gallery.enrol(people))
         self.session.adjust(Controls(episodes=EpisodeRule(**rule)))
-        self.session.adjust(Controls(hold=Hold()))
+        self.session.adjust(Controls(hold=Lockout()))
 
     def send(self, values, episode=None):
         row = self.session.tally.seen + 1
@@ -62,19 +62,19 @@ class Door:
 
 @given(st.lists(st.floats(-9, 9), min_size=6, max_size=6), st.integers(1, 6), st.booleans())
 def test_an_episode_ends_by_its_limit_as_the_q_values_or_the_evidence_say(margins, limit, by_dqn):
-    course = Course(limit=limit, by_dqn=by_dqn, references=30)
-    while course.verdict == Verdict.UNSURE:
-        course = look(course, 1, 1, margins[len(course.looks)])
-    assert len(course.looks) <= limit
+    episode = Episode(limit=limit, by_dqn=by_dqn, references=30)
+    while episode.verdict == EpisodeAction.UNSURE:
+        episode = look(episode, 1, 1, margins[len(episode.looks)])
+    assert len(episode.looks) <= limit
     if by_dqn:
-        assert course.verdict == np.argmax(course.looks[-1].q_values)
+        assert episode.verdict == np.argmax(episode.looks[-1].q_values)
     else:
-        assert (course.verdict == Verdict.ACCEPT) == (evidence(course.margins) < 0)
+        assert (episode.verdict == EpisodeAction.ACCEPT) == (evidence(episode.margins) < 0)
 
 
 def test_the_dqn_asks_again_only_in_doubt():
-    course = Course(limit=5, by_dqn=True, references=30)
-    said = [look(course, 1, 1, margin).verdict.label for margin in (-12, -0.5, 0.5, 12)]
+    episode = Episode(limit=5, by_dqn=True, references=30)
+    said = [look(episode, 1, 1, margin).verdict.label for margin in (-12, -0.5, 0.5, 12)]
     assert said == ["accept", "unsure", "unsure", "reject"]
 
 
@@ -86,7 +86,7 @@ def test_episodes_interleave_outlive_a_restart_and_leave_later_rows_unused(works
     door.session = resume(workspace)
     while (ended := door.send((door.crowd.centres[0] + door.of(0)) / 2, "a")).decision == "unsure":
         pass
-    assert (ended.decision, ended.course.looks[0].row) == ("accept", 1)
+    assert (ended.decision, ended.episode.looks[0].row) == ("accept", 1)
     assert ended.score < ended.threshold
     before = fingerprint(door.session.models.verifier)
     assert [door.send(door.of(0), key).decision for key in "ab"] == ["unused"] * 2
@@ -131,7 +131,7 @@ def test_a_replayed_sample_does_not_pile_up_to_an_accept(workspace):
 
 def test_abandoning_episodes_gives_no_free_tries(workspace):
     door = Door(workspace, max_samples=2)
-    door.session.adjust(Controls(hold=Hold(2)))
+    door.session.adjust(Controls(hold=Lockout(2)))
     said = [door.send(door.close_call(), f"try {at}").decision for at in range(4)]
     assert said == ["unsure"] * 4
     assert door.send(door.of(0), "owner").flag == "held"
@@ -181,14 +181,14 @@ def test_copies_of_a_doubtful_sample_do_not_end_in_an_accept(workspace):
     door.session.adjust(Controls(copies=Copies.FLAG))
     nearly = 0.9 * door.close_call() + 0.1 * door.crowd.centres[0]
     said = [door.send(nearly, "a") for _ in range(3)]
-    assert said[0].course.margins[0] < 0
+    assert said[0].episode.margins[0] < 0
     assert [each.decision for each in said] == ["unsure", "unsure", "reject"]
 
 
 def test_accepts_that_wait_for_an_answer_hold_nobody(workspace):
     door = Door(workspace, max_samples=2)
     door.session.adjust(Controls(budget=1.0))
-    door.session.adjust(Controls(hold=Hold(1)))
+    door.session.adjust(Controls(hold=Lockout(1)))
     for at in range(4):
         assert door.send(door.close_call(), str(at)).decision == "unsure"
         assert door.send((door.of(0) + 3 * door.crowd.centres[0]) / 4, str(at)).decision == "accept"

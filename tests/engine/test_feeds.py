@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgui.engine.cameras.factory import start_ranking
-from rlgui.engine.cameras.folder_watcher import Watcher
+from rlgui.engine.cameras.folder_watcher import FolderWatcher
 from rlgui.engine.cameras.preparation import prepare
 from rlgui.engine.verify.factory import start_session
 from rlgui.engine.verify.lookup import earlier_session
@@ -149,7 +149,7 @@ def test_watched_cameras_take_in_whole_tracklets_once(workspace, tmp_path, settl
     session = start_ranking(workspace, finish(prepare(workspace, source, ReidSettings(), CPU)), CPU)
     finish(session.method.match(0))
     workspace.notices.take()
-    watcher = Watcher(session)
+    watcher = FolderWatcher(session)
     settle(1000)
     shutil.copytree(
         tmp_path / "all",
@@ -168,7 +168,7 @@ def test_watched_cameras_take_in_whole_tracklets_once(workspace, tmp_path, settl
     frame.write_bytes(whole)
     session = reopened(workspace, 1)
     finish(session.method.match(1))
-    finish(Watcher(session).take_in())
+    finish(FolderWatcher(session).take_in())
     for query in session.method.unmatched:
         finish(session.method.match(query))
     names = [(query.best.query_name, query.best.gallery_name) for query in session.queries.values()]

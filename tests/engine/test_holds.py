@@ -8,7 +8,7 @@ import pytest
 from helpers import Crowd, close, resume, start, write_rows
 
 from rlgui.api import RlguiError, Verifier
-from rlgui.protocol.controls import DEFAULT_HOLD, Controls, Hold
+from rlgui.protocol.controls import DEFAULT_LOCKOUT, Controls, Lockout
 
 FEATURES = [f"f{at}" for at in range(24)]
 MORNING = datetime(2020, 3, 14, 9, tzinfo=UTC)
@@ -247,7 +247,7 @@ def moments():
 )
 def test_a_files_holds_run_on_its_time_column(workspace, tmp_path, crowd, column, written):
     session = start(workspace, *files(tmp_path, crowd, column, map(written, moments())), budget=0)
-    assert session.hold_rule == DEFAULT_HOLD == Hold(3, 900)
+    assert session.lockout_rule == DEFAULT_LOCKOUT == Lockout(3, 900)
     assert [session.step().flag for _ in TRIES] == FLAGS
 
 
@@ -288,5 +288,5 @@ def test_a_finished_file_with_no_times_has_holds_only_by_choice(
     given = files(tmp_path, crowd, column, cells)
     measured, chosen = (start(workspace, *given, budget=0) for _ in range(2))
     assert [measured.step().flag for _ in TRIES] == [None] * 6
-    chosen.adjust(Controls(hold=DEFAULT_HOLD))
+    chosen.adjust(Controls(hold=DEFAULT_LOCKOUT))
     assert [chosen.step().flag for _ in TRIES] == [None] * 3 + ["held"] * 3

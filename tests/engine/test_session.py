@@ -228,10 +228,10 @@ def test_reports_count_errors_by_truth_or_else_by_answers(workspace, tmp_path):
     checked = run(session, 50)
     genuine = np.array([c.arrival.truth == c.arrival.claimed for c in checked])
     wrong = np.array([c.decision == Decision.ACCEPT for c in checked]) != genuine
-    summary, course = summarise(workspace, session.record), read_trends(workspace, session.record)
+    summary, trends = summarise(workspace, session.record), read_trends(workspace, session.record)
     assert (summary.judged, summary.errors, summary.judged_by_truth) == (50, wrong.sum(), True)
-    assert course.false_rejects == pytest.approx([wrong[genuine].mean()])
-    assert course.false_accepts == pytest.approx([wrong[~genuine].mean()])
+    assert trends.false_rejects == pytest.approx([wrong[genuine].mean()])
+    assert trends.false_accepts == pytest.approx([wrong[~genuine].mean()])
 
     rows = [{k: v for k, v in row.items() if k != "subject"} for row in read_rows(STREAM)]
     blind = start(workspace, stream=write_rows(tmp_path / "blind.csv", rows))

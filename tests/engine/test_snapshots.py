@@ -13,7 +13,7 @@ from rlgui.engine.verify import recovery
 from rlgui.engine.verify.factory import start_session
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
-from rlgui.protocol.controls import Controls, Hold
+from rlgui.protocol.controls import Controls, Lockout
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
@@ -52,7 +52,7 @@ class Site:
         origin = SourceSpec("program", name, features=tuple(f"f{at}" for at in range(24)))
         settings = Settings(trees=8, budget=0)
         session = finish(start_session(self.workspace, origin, settings, CPU, known=known))
-        session.adjust(Controls(hold=Hold()))
+        session.adjust(Controls(hold=Lockout()))
         return session
 
     def send(self, claimed, actual, time=1.0, truth=True):

@@ -19,12 +19,14 @@ from rlgui.inputs.video.tracks import read_tracks
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.file_options import column_roles
-from rlgui.protocol.reid.detection import Detection, TracksForm
+from rlgui.protocol.reid.detection import DetectorSettings, TracksForm
 from rlgui.reid.metrics import Label, retrieval
 
 
 def cut_video(video, tracks, out):
-    counts, warnings = yield from cut_videos([Cutting(video, out, tracks)], Detection(), Device.CPU)
+    counts, warnings = yield from cut_videos(
+        [Cutting(video, out, tracks)], DetectorSettings(), Device.CPU
+    )
     return counts[0], warnings
 
 

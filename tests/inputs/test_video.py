@@ -15,16 +15,16 @@ from rlgui.errors import InputError
 from rlgui.inputs.video import detecting, detectors
 from rlgui.inputs.video.cutting import Cutting, cut_videos, resume_folder
 from rlgui.inputs.video.reading import Video
-from rlgui.inputs.video.tracking import Spot, Tracker
+from rlgui.inputs.video.tracking import Detection, Tracker
 from rlgui.inputs.video.tracks import Box, read_tracks
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import Detection
+from rlgui.protocol.reid.detection import DetectorSettings
 
 
 def cutting(video, out, detector, **more):
     job = Cutting(video, out, save_tracks=out.with_suffix(".txt"))
-    return cut_videos([job], Detection(str(detector), **more), Device.CPU)
+    return cut_videos([job], DetectorSettings(str(detector), **more), Device.CPU)
 
 
 def figures(out, count):
@@ -77,7 +77,7 @@ def test_detections_with_no_ids_are_tracked(videos, tmp_path):
     job = Cutting(
         videos[0], tmp_path / "out", tmp_path / "det.txt", save_tracks=tmp_path / "out.txt"
     )
-    assert finish(cut_videos([job], Detection(), Device.CPU))[0] == [7]
+    assert finish(cut_videos([job], DetectorSettings(), Device.CPU))[0] == [7]
     assert figures(tmp_path / "out", 7)["IDF1"] > 0.9
 
 
@@ -88,7 +88,7 @@ def test_two_who_cross_are_followed_only_if_their_looks_differ(alike, count):
     for look in range(21):
         lefts = 100 + 6 * look, 220 - 6 * look
         spots = [
-            Spot(look + 1, look / 5, np.array([left, 0, left + 40, 100.0]), 0.9, 0, own, b"")
+            Detection(look + 1, look / 5, np.array([left, 0, left + 40, 100.0]), 0.9, 0, own, b"")
             for left, own in zip(lefts, colours, strict=True)
         ]
         ended += tracker.follow(look / 5, spots, np.eye(2, 3))

@@ -14,7 +14,7 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import STEP, Action
 from rlgui.reid.episode import Pairs, Side, rewards, running_statistics
 from rlgui.reid.frame_points import reading_order
-from rlgui.reid.judge import Judgement
+from rlgui.reid.judge import PairJudgement
 from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
 from rlgui.reid.ranking import Ranking
@@ -52,12 +52,12 @@ def test_the_papers_state_and_ranking():
     agent.learner.q_values = lambda _: next(told)
     query, gallery = [[1.0, 0], [1, 0], [0, 1]], [[0, 1], [0.6, 0.8], [0, 1]]
     pairs = Pairs(*(Side(np.array([side]), np.array([3])) for side in (query, gallery)))
-    course = agent.unroll(pairs, None)
+    unrolled = agent.unroll(pairs, None)
     history = (0.5 * np.array([1, 1]) + 0.9 * np.array([0.4, 0.8])) / 1.4
     distances = [2, 0.8, 2, 2, 0.8, 2, 0, 0.4, 0]
-    assert course.states[0, 0] == pytest.approx([1, 1, 1, 1, 2, 2, 2])
-    assert course.states[0, 2] == pytest.approx([0, 0, *history, 2, 0, np.mean(distances)])
-    assert course.scores[0, 2] == pytest.approx(math.log(4))
+    assert unrolled.states[0, 0] == pytest.approx([1, 1, 1, 1, 2, 2, 2])
+    assert unrolled.states[0, 2] == pytest.approx([0, 0, *history, 2, 0, np.mean(distances)])
+    assert episode.scores[0, 2] == pytest.approx(math.log(4))
 
 
 @given(st.integers(1, 500))
@@ -76,7 +76,7 @@ def ending(q_same, score, action=Action.SAME):
 def doubt_of(*episodes, log_odds=None, contested=False):
     decisions, judgement = np.array([steps["action"][-1] for steps in episodes]), None
     if log_odds is not None:
-        judgement = Judgement(np.array([log_odds, -9]), np.array([contested, True]))
+        judgement = PairJudgement(np.array([log_odds, -9]), np.array([contested, True]))
         decisions = judgement.decisions(decisions, 0)
     return uncertainty(Ranking(0, np.array([1, 2]), list(episodes), decisions, judgement), 0.1)
 

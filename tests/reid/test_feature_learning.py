@@ -75,9 +75,9 @@ def test_fine_tuning_parts_people_that_it_never_saw(network, device, bfloat16, m
 
 def test_the_differentiable_state_is_the_agents_own():
     points = np.random.default_rng(0).normal(size=(2, 3, 4, 5)).astype(np.float32)
-    course = PaperAgent(PAPER, 5, CPU).unroll(Pairs(*(Side(s, np.full(3, 4)) for s in points)))
-    states = end_to_end.differentiable_states(torch.tensor(points), course)
-    assert states.numpy() == pytest.approx(course.states, abs=1e-5)
+    episode = PaperAgent(PAPER, 5, CPU).unroll(Pairs(*(Side(s, np.full(3, 4)) for s in points)))
+    states = end_to_end.differentiable_states(torch.tensor(points), episode)
+    assert states.numpy() == pytest.approx(episode.states, abs=1e-5)
 
 
 def test_end_to_end_training_moves_the_backbone_and_lowers_the_loss(network, monkeypatch):
@@ -88,8 +88,8 @@ def test_end_to_end_training_moves_the_backbone_and_lowers_the_loss(network, mon
     labels, agent = (people, 0 * people), PaperAgent(replace(PAPER, max_steps=1), 16, CPU)
     with AsMps():
         next(end_to_end.train_end_to_end(agent, backbone, tracklets, labels, space, 1))
-    course = list(end_to_end.train_end_to_end(agent, backbone, tracklets, labels, space, 70))
-    assert np.mean(course[-15:]) < 0.6 * np.mean(course[:10])
+    episode = list(end_to_end.train_end_to_end(agent, backbone, tracklets, labels, space, 70))
+    assert np.mean(episode[-15:]) < 0.6 * np.mean(episode[:10])
     assert not torch.equal(backbone.tuned[0], before)
 
 

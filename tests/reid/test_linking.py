@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rlgui.benchmark.reid.linking import pair_f1
 from rlgui.jobs import finish
 from rlgui.reid.episode import unit
-from rlgui.reid.linking.affinity import seen_at_once, tie
+from rlgui.reid.linking.affinity import measure_affinities, seen_at_once
 from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.linking.linker import Linker
 
@@ -24,7 +24,7 @@ def site(people, repeats, noise, missing=0.3, seed=0):
 
 
 def linker(points, cameras, at_once=NOBODY):
-    return Linker(finish(tie(points, cameras, at_once)))
+    return Linker(finish(measure_affinities(points, cameras, at_once)))
 
 
 @pytest.mark.parametrize(("people", "repeats", "noise"), [(80, 1, 0.8), (8, 10, 1.4), (20, 3, 1.0)])
@@ -42,7 +42,7 @@ def test_the_gates_answers_help_more_than_as_many_at_random():
             assert linking.settled.verdict(one, other) is None
             constraints.append(Constraint.on_pair(one, other, who[one] == who[other]))
         linking = finish(ours.link(constraints))
-    pairs = ((at, ours.ties.closest(at, 1)[0]) for at in rng.permutation(len(who))[:24])
+    pairs = ((at, ours.affinities.closest(at, 1)[0]) for at in rng.permutation(len(who))[:24])
     chance = finish(ours.link([Constraint.on_pair(a, b, who[a] == who[b]) for a, b in pairs]))
     before, random, after = (pair_f1(e.groups, who, cameras) for e in (first, chance, linking))
     assert after > max(before, random) + 0.02

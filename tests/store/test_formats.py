@@ -15,7 +15,7 @@ from rlgui.api import Verifier
 from rlgui.cli.engine import engine_of
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import finish
-from rlgui.protocol.controls import Controls, Hold, Stopping
+from rlgui.protocol.controls import Controls, Lockout, Stopping
 from rlgui.protocol.exports import LogTable
 from rlgui.protocol.requests.alerts import ListAlerts
 from rlgui.protocol.requests.identities import DescribeIdentity, ShowPictures, ShowSite
@@ -147,7 +147,7 @@ def test_an_unfinished_episode_goes_on_and_a_finished_one_does_not(second, name)
         assert verifier.score(claimed, values, episode="login 0").decision == "unused"
         result = verifier.score(claimed, values, episode=episode)
     with Workspace(folder) as workspace:
-        assert len(resume(workspace, then["id"]).log.course(result.id).looks) == 2
+        assert len(resume(workspace, then["id"]).log.episode(result.id).looks) == 2
 
 
 @opens_old_models
@@ -161,7 +161,7 @@ def test_what_its_user_chose_still_holds(second):
         assert flags == ["held", None, "suspended"]
     with Workspace(folder) as workspace:
         chosen = resume(workspace, facts["sessions"]["chosen"]["id"])
-        assert (chosen.hold_rule, chosen.episode_rule.stopping) == (Hold(4, 60), Stopping.DQN)
+        assert (chosen.lockout_rule, chosen.episode_rule.stopping) == (Lockout(4, 60), Stopping.DQN)
 
 
 def test_its_people_alerts_and_identities_are_as_they_were(second):
@@ -189,8 +189,8 @@ def test_what_its_user_left_alone_gets_the_safe_default(second):
     folder, facts = second
     with Workspace(folder) as workspace:
         session = resume(workspace, facts["sessions"]["defaults"]["id"])
-        assert (session.hold_rule, session.episode_rule.stopping) == (Hold(3, 900), "dqn")
-        assert resume(workspace, facts["sessions"]["gate"]["id"]).hold_rule == Hold(3, 0)
+        assert (session.lockout_rule, session.episode_rule.stopping) == (Lockout(3, 900), "dqn")
+        assert resume(workspace, facts["sessions"]["gate"]["id"]).lockout_rule == Lockout(3, 0)
     own = facts["probes"]["usual_manner"][0]["values"]
     strangers = [each["values"] for each in facts["probes"]["strangers"][:4]]
     for name, claimed in (("defaults", "sim-1"), ("gate", "sim-2")):
@@ -205,7 +205,7 @@ def test_what_its_user_left_alone_gets_the_safe_default(second):
 def test_a_sample_from_before_the_upgrade_cannot_be_replayed(second):
     with Workspace(second[0]) as workspace:
         session = resume(workspace)
-        session.adjust(Controls(hold=Hold()))
+        session.adjust(Controls(hold=Lockout()))
         for sample in (each for each in session.log.oldest(20, 0) if each.claimed != "sim-7"):
             again = session.check(Sample(1, sample.claimed, session.log.values(sample.id), {}))
             assert (again.decision, again.flag) == ("reject", "copy")

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from rlgui.protocol import events
-from rlgui.protocol.controls import Hold
+from rlgui.protocol.controls import Lockout
 from rlgui.protocol.sources import KEYSTROKE_DEMO, SourceSpec
 from rlgui.ui.help import HelpDialog
 from rlgui.ui.widgets import dialogs
@@ -33,7 +33,7 @@ def test_an_attack_is_worked_from_its_alert_to_the_handover(open_console, tmp_pa
     rows = read_rows(STREAM)
     attack = [r | {"claimed": "sim-01", "door": "North"} for r in rows if r["subject"] == "sim-03"]
     stream = write_rows(tmp_path / "attack.csv", rows[:10] + attack[20:26])
-    console = open_console(SourceSpec.of(ENROL, stream), hold=Hold(3))
+    console = open_console(SourceSpec.of(ENROL, stream), hold=Lockout(3))
     console.pause_at(seen=16)
     window, alerts = console.window, console.window.alerts
     window.show_page(alerts)

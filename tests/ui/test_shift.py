@@ -8,7 +8,7 @@ from privacy import look_often, pass_days, reading
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QInputDialog
 
-from rlgui.protocol.controls import Controls, Deadline, Hold
+from rlgui.protocol.controls import Controls, Deadline, Lockout
 from rlgui.protocol.records import Narrowing, SampleFilter
 from rlgui.protocol.requests.claims import StepOnce, TradeOff
 from rlgui.protocol.requests.privacy import SetRetention
@@ -103,7 +103,7 @@ def test_strictness_shows_the_rates_that_can_be_told_and_moves_the_threshold(ope
     assert dialog.expected.text() == "Strictness +2.00: no rate can be told here."
     rates = np.array([[0.3, np.nan], [np.nan, 0.12]])
     dialog.show_trade_off(
-        TradeOff(2, Copies.REJECT, Deadline(), Hold(), np.array([-2.0, 2]), rates)
+        TradeOff(2, Copies.REJECT, Deadline(), Lockout(), np.array([-2.0, 2]), rates)
     )
     assert dialog.expected.text() == "Strictness +2.00: about 12% of genuine samples rejected."
     dialog.copies.setCurrentText("Flag it, and decide by its score")

@@ -5,7 +5,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlgui.protocol.verify.episodes import Course, Verdict
+from rlgui.protocol.verify.episodes import Episode, EpisodeAction
 from rlgui.verify.stopping import agent
 from rlgui.verify.stopping.network import StoppingNetwork, states
 from rlgui.verify.stopping.pretraining import pretrain
@@ -16,19 +16,19 @@ EPISODES = DRAWN._make(part[DRAWN.limits <= 8] for part in DRAWN)
 
 
 def play(margins, **background):
-    course = Course(by_dqn=True, **{"limit": 5, "references": 40} | background)
+    episode = Episode(by_dqn=True, **{"limit": 5, "references": 40} | background)
     for row, margin in enumerate(margins):
-        if course.verdict == Verdict.UNSURE:
-            course = agent.look(course, row, row, margin)
-    return course
+        if episode.verdict == EpisodeAction.UNSURE:
+            episode = agent.look(episode, row, row, margin)
+    return episode
 
 
 def cost(verdicts):
     """`verdicts` has one for each step of each simulated episode."""
-    ends = verdicts != Verdict.UNSURE
+    ends = verdicts != EpisodeAction.UNSURE
     ends[:, -1] = True
     last = ends.argmax(1)
-    accepted = verdicts[np.arange(len(last)), last] == Verdict.ACCEPT
+    accepted = verdicts[np.arange(len(last)), last] == EpisodeAction.ACCEPT
     return np.mean((accepted != EPISODES.genuine) + SAMPLE_COST * last)
 
 
@@ -42,27 +42,34 @@ def by_network(network):
 def by_rule(bound, offset):
     weights = (EPISODES.margins + offset).cumsum(1)
     goes_on = (np.abs(weights) < bound) & (np.arange(1, 9) < EPISODES.limits[:, None])
-    return np.where(goes_on, Verdict.UNSURE, np.where(weights < 0, Verdict.ACCEPT, Verdict.REJECT))
+    return np.where(
+        goes_on,
+        EpisodeAction.UNSURE,
+        np.where(weights < 0, EpisodeAction.ACCEPT, EpisodeAction.REJECT),
+    )
 
 
 @given(st.lists(st.floats(-30, 30), min_size=8, max_size=8), st.integers(1, 8), st.integers(0, 2))
 def test_the_highest_q_value_is_the_verdict_and_the_limit_holds(margins, limit, failures):
-    course = play(margins, limit=limit, failures=failures)
-    assert all(look.verdict == np.argmax(look.q_values) for look in course.looks)
-    assert course.verdict != Verdict.UNSURE
-    assert len(course.looks) <= limit
+    episode = play(margins, limit=limit, failures=failures)
+    assert all(look.verdict == np.argmax(look.q_values) for look in episode.looks)
+    assert episode.verdict != EpisodeAction.UNSURE
+    assert len(episode.looks) <= limit
 
 
 def test_plain_samples_decide_at_once_and_a_close_call_does_not():
     verdicts = [play([margin]).verdict for margin in (-9, 0, 11)]
-    assert verdicts == [Verdict.ACCEPT, Verdict.UNSURE, Verdict.REJECT]
+    assert verdicts == [EpisodeAction.ACCEPT, EpisodeAction.UNSURE, EpisodeAction.REJECT]
 
 
 def test_after_a_failure_it_takes_more_to_get_in():
     episodes = np.random.default_rng(0).normal(-1.5, 2.5, (200, 5)).tolist()
     first, again = (
         np.mean(
-            [play(margins, failures=failures).verdict == Verdict.ACCEPT for margins in episodes]
+            [
+                play(margins, failures=failures).verdict == EpisodeAction.ACCEPT
+                for margins in episodes
+            ]
         )
         for failures in (0, 1)
     )

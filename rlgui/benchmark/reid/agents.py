@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from rlgui.benchmark.reid.ablations import Recurrent, WithoutStatistics
-from rlgui.benchmark.reid.footage import Footage, images_used
+from rlgui.benchmark.reid.footage import EncodedSet, images_used
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
 from rlgui.jobs import Job, labelled
@@ -28,7 +28,7 @@ _UNSURE_REWARDS = 0.2, 0.1, 0.0, -0.1, -0.2
 
 
 def compare(trial: Trial) -> Job[None]:
-    footage = Footage(trial)
+    footage = EncodedSet(trial)
     yield from footage.encode_with(trial.encoder)
     default = ReidSettings(seed=trial.seed)
     matcher = yield from footage.matcher(default, None)
@@ -49,7 +49,7 @@ def compare(trial: Trial) -> Job[None]:
 
 
 def sweep(trial: Trial) -> Job[None]:
-    footage = Footage(trial)
+    footage = EncodedSet(trial)
     yield from footage.encode_with(trial.encoder)
     paper = ReidSettings(Profile.PAPER, seed=trial.seed)
     features = yield from footage.training_features()
@@ -76,7 +76,7 @@ def sweep(trial: Trial) -> Job[None]:
 
 
 def pool(
-    footage: Footage, settings: ReidSettings, model: Model | None
+    footage: EncodedSet, settings: ReidSettings, model: Model | None
 ) -> Job[dict[int | None, dict[str, float]]]:
     """The figures for so many random frames a tracklet; under None, for all of them."""
     rng = np.random.default_rng(settings.seed)
@@ -92,7 +92,7 @@ def pool(
     return found
 
 
-def _report(footage: Footage, row: str, rankings: list[Ranking], line: str = "") -> None:
+def _report(footage: EncodedSet, row: str, rankings: list[Ranking], line: str = "") -> None:
     results, figures = footage.trial.results, footage.figures(rankings)
     results.add("Agents", row, figures)
     results.point(_TRADE, line or row, figures["Images"], figures["Rank-1"], row)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlgui.benchmark.reid.footage import Footage
+from rlgui.benchmark.reid.footage import EncodedSet
 from rlgui.benchmark.trial import Trial
 from rlgui.jobs import Job
 from rlgui.protocol.reid.settings import COLOUR_ENCODER, DEFAULT_ENCODER, ReidSettings
@@ -13,7 +13,7 @@ _CANDIDATES_SHOWN = 5
 
 def answers(trial: Trial) -> Job[None]:
     """With no model. A simulated operator reviews every other query, down to the right match."""
-    footage = Footage(trial)
+    footage = EncodedSet(trial)
     asked, others, labels = footage.queries[::2], footage.queries[1::2], footage.labels
     for encoder in [trial.encoder] if trial.encoder else [DEFAULT_ENCODER, COLOUR_ENCODER]:
         yield from footage.encode_with(encoder)

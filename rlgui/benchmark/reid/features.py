@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rlgui.benchmark.reid.footage import Footage
+from rlgui.benchmark.reid.footage import EncodedSet
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
 from rlgui.engine.cameras.training import open_backbone, read_examples
@@ -20,7 +20,7 @@ _LOSS = Chart("Fine-tuning loss", "Step", "Sum of the three losses")
 
 def tuning(trial: Trial) -> Job[None]:
     """Equation 1 on eight frames a tracklet, with no metric on top."""
-    footage, steps = Footage(trial), trial.steps or _STEPS
+    footage, steps = EncodedSet(trial), trial.steps or _STEPS
     examples = yield from _examples(footage)
     tested = yield from read_examples(footage.tracklets[: len(footage.cameras)], footage.cameras)
     tested = tested._replace(tracklets=[frames[:VIDEO_FRAMES] for frames in tested.tracklets])
@@ -37,7 +37,7 @@ def tuning(trial: Trial) -> Job[None]:
 
 
 def end_to_end(trial: Trial) -> Job[None]:
-    footage, steps = Footage(trial), trial.steps or _STEPS
+    footage, steps = EncodedSet(trial), trial.steps or _STEPS
     examples = yield from _examples(footage)
     settings = ReidSettings(Profile.PAPER, seed=trial.seed)
     backbone = yield from open_backbone(trial.encoder, trial.device)
@@ -53,11 +53,11 @@ def end_to_end(trial: Trial) -> Job[None]:
         trial.results.add("The paper's agent on tuned features", row, footage.figures(rankings))
 
 
-def _examples(footage: Footage) -> Job[Examples]:
+def _examples(footage: EncodedSet) -> Job[Examples]:
     return read_examples(footage.tracklets[len(footage.cameras) :], footage.people)
 
 
-def _pool(footage: Footage, backbone: Backbone, tested: Examples, row: str) -> Job[None]:
+def _pool(footage: EncodedSet, backbone: Backbone, tested: Examples, row: str) -> Job[None]:
     means = np.array([each.mean(0) for each in (yield from backbone.features(tested.tracklets))])
     first = len(footage.queries)
     orders = first + np.argsort(-means[:first] @ means[first:].T)

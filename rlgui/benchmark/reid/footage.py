@@ -22,14 +22,14 @@ from rlgui.protocol.reid.settings import GALLERY, QUERY, ReidSettings
 from rlgui.protocol.reid.steps import Action, images_read
 from rlgui.reid.calibration import calibrate, first_frames, reading_orders
 from rlgui.reid.frame_points import FramePoints, reading_order
-from rlgui.reid.matcher import Matcher
+from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.metrics import Label, retrieval
 from rlgui.reid.model import Model, new_agent
 from rlgui.reid.ranking import Ranking
 from rlgui.reid.training.model import LEAST_PEOPLE
 
 
-class Footage:
+class EncodedSet:
     """Tracklets are numbered from the queries, through the gallery, to those for training."""
 
     def __init__(self, trial: Trial, split: Split | None = None) -> None:
@@ -62,18 +62,18 @@ class Footage:
 
     def matcher(
         self, settings: ReidSettings, model: Model | None, orders: list[Ints] | None = None
-    ) -> Job[Matcher]:
+    ) -> Job[TrackletMatcher]:
         """The steps that a session takes, without its log."""
         orders = orders or reading_orders(self.lengths, settings)
         calibration = yield from calibrate(orders, self.cameras, self.fetch, settings, model)
         space, device = calibration.space, self.trial.device
         agent = new_agent(settings, len(space.within), calibration.weights, device)
         bank = FramePoints(orders, self.cameras, space, self.fetch)
-        return (yield from Matcher.of(bank, space.whitening(), agent))
+        return (yield from TrackletMatcher.of(bank, space.whitening(), agent))
 
     def rank(
         self,
-        matcher: Matcher,
+        matcher: TrackletMatcher,
         effort: float = 0.5,
         queries: Sequence[int] | None = None,
         strictness: float = 0.0,

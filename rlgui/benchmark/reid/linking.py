@@ -13,7 +13,7 @@ from rlgui.jobs import Job
 from rlgui.reid.calibration import FRAMES
 from rlgui.reid.episode import unit
 from rlgui.reid.frame_points import reading_order
-from rlgui.reid.linking.affinity import tie
+from rlgui.reid.linking.affinity import measure_affinities
 from rlgui.reid.linking.constraints import Constraint
 from rlgui.reid.linking.linker import Linker
 from rlgui.reid.space import fit_space
@@ -62,7 +62,7 @@ def pair_f1(groups: Ints, people: Ints, cameras: Ints) -> float:
 
 
 def _compare(trial: Trial, name: str, points: Floats, people: Ints, cameras: Ints) -> Job[None]:
-    linker = Linker((yield from tie(points, cameras, np.zeros((0, 2), np.intp))))
+    linker = Linker((yield from measure_affinities(points, cameras, np.zeros((0, 2), np.intp))))
     linking, answers = (yield from linker.link([])), list[tuple[int, int, bool]]()
     alone, left = pair_f1(linking.groups, people, cameras), int(_BUDGET * len(people))
     while asked := linking.questions(min(left - len(answers), _AT_A_TIME)):

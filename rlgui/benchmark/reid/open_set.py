@@ -7,13 +7,13 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.benchmark.halves import People
-from rlgui.benchmark.reid.footage import Footage, split_by_half
+from rlgui.benchmark.reid.footage import EncodedSet, split_by_half
 from rlgui.benchmark.trial import Trial
 from rlgui.inputs.datasets.camera_sets import Split
 from rlgui.jobs import Job
 from rlgui.protocol.reid.settings import COLOUR_ENCODER, DEFAULT_ENCODER, ReidSettings
 from rlgui.protocol.reid.steps import Action
-from rlgui.reid.matcher import Matcher
+from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.metrics import open_set
 from rlgui.reid.ranking import Ranking
 
@@ -72,13 +72,13 @@ def _deal(split: Split, parts: tuple[int, int, int], rng: np.random.Generator) -
     return Split([], query, gallery)
 
 
-def _site(trial: Trial, split: Split, encoder: str) -> Job[tuple[Footage, Matcher]]:
-    footage = Footage(trial, split)
+def _site(trial: Trial, split: Split, encoder: str) -> Job[tuple[EncodedSet, TrackletMatcher]]:
+    footage = EncodedSet(trial, split)
     yield from footage.encode_with(encoder)
     return footage, (yield from footage.matcher(ReidSettings(seed=trial.seed), None))
 
 
-def _ours(footage: Footage, matcher: Matcher) -> Job[dict[str, dict[str, float]]]:
+def _ours(footage: EncodedSet, matcher: TrackletMatcher) -> Job[dict[str, dict[str, float]]]:
     rows = {}
     for strictness in _STRICTNESSES:
         rankings: list[Ranking] = yield from footage.rank(matcher, strictness=strictness)
@@ -88,7 +88,9 @@ def _ours(footage: Footage, matcher: Matcher) -> Job[dict[str, dict[str, float]]
     return rows | {"Its agent alone": _rates(footage, alone)}
 
 
-def _peers(footage: Footage, best: _Best, plain: float, both: float) -> dict[str, dict[str, float]]:
+def _peers(
+    footage: EncodedSet, best: _Best, plain: float, both: float
+) -> dict[str, dict[str, float]]:
     rules = {
         "Mutual best match": best.mutual,
         "A tuned threshold": best.similarity > plain,
@@ -98,7 +100,7 @@ def _peers(footage: Footage, best: _Best, plain: float, both: float) -> dict[str
     return {name: _rates(footage, zip(best.orders, said[name], strict=True)) for name in rules}
 
 
-def _best(footage: Footage, matcher: Matcher) -> Job[_Best]:
+def _best(footage: EncodedSet, matcher: TrackletMatcher) -> Job[_Best]:
     lineup = yield from matcher.lineup(np.arange(len(footage.cameras)))
     similarity = lineup.queries.points @ lineup.gallery.points.T
     people = np.array([label.person for label in footage.labels])
@@ -120,7 +122,7 @@ def _threshold(sites: list[_Best], mutual: bool) -> float:
     return float(np.median(choices[gains == gains.max()]))
 
 
-def _rates(footage: Footage, firsts: Iterable[tuple[Ints, int]]) -> dict[str, float]:
+def _rates(footage: EncodedSet, firsts: Iterable[tuple[Ints, int]]) -> dict[str, float]:
     """From each query's gallery in order, and the decision on the first of it."""
     labels = footage.labels
     rates = open_set(

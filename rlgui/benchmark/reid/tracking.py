@@ -21,14 +21,14 @@ from rlgui.inputs.video.reading import Video
 from rlgui.inputs.video.tracks import Box, read_tracks
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import Detection
+from rlgui.protocol.reid.detection import DetectorSettings
 
 _OVERLAP, _STOCK_FRAMES = 0.5, 6
 
 
 def measure(trial: Trial) -> Job[None]:
     """The true boxes lie beside the video, in the MOT form."""
-    truth, detection = read_tracks(trial.data.with_suffix(".txt")).tracks, Detection()
+    truth, detection = read_tracks(trial.data.with_suffix(".txt")).tracks, DetectorSettings()
     out, saved = trial.scratch.path / f"cut-{trial.seed}", trial.scratch.path / "tracks.txt"
     model = yield from find_detector(detection.detector)
     with all_cores(), Video(trial.data) as video:

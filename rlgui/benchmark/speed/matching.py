@@ -9,7 +9,7 @@ import timm
 import torch
 
 from rlgui.arrays import Floats, Ints, Pixels
-from rlgui.benchmark.reid.footage import Footage
+from rlgui.benchmark.reid.footage import EncodedSet
 from rlgui.benchmark.timing import least_seconds, seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.engine.cameras.training import read_examples
@@ -21,7 +21,7 @@ from rlgui.reid.calibration import FRAMES, calibrate, reading_orders
 from rlgui.reid.encoders import NetworkEncoder, stripes
 from rlgui.reid.episode import unit
 from rlgui.reid.frame_points import FramePoints
-from rlgui.reid.matcher import Matcher
+from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.networks import as_input, early_stages
 
@@ -35,7 +35,7 @@ def measure(trial: Trial) -> Job[None]:
 
 
 def _encoding(trial: Trial) -> Job[None]:
-    footage = Footage(trial)
+    footage = EncodedSet(trial)
     tested = yield from read_examples(footage.tracklets[: len(footage.cameras)], footage.cameras)
     frames = np.concatenate([np.resize(own, (_FRAMES_EACH, *own.shape[1:])) for own in tested[0]])
     config, weights = yield from find_network(trial.encoder or DEFAULT_ENCODER)
@@ -90,7 +90,10 @@ def _gallery(trial: Trial) -> Job[None]:
     bank = FramePoints(orders, cameras, space, fetch)
     yield from bank.read(np.arange(len(cameras)), FRAMES)
     agent = new_agent(settings, len(space.within), calibration.weights, trial.device)
-    matcher, effort = (yield from Matcher.of(bank, space.whitening(), agent)), settings.effort
+    matcher, effort = (
+        (yield from TrackletMatcher.of(bank, space.whitening(), agent)),
+        settings.effort,
+    )
     yield Progress("Matching")
     taken = np.median([seconds(partial(finish, matcher.rank(at, effort))) for at in range(7)])
     figures = {"rlgui, s": float(taken)}

@@ -13,7 +13,7 @@ from rlgui.benchmark.verify import operators, protocols, rates
 from rlgui.benchmark.verify.run import go_on, product, split_of
 from rlgui.jobs import Job, labelled
 from rlgui.protocol.verify.constants import Constants
-from rlgui.protocol.verify.settings import Policy, Settings
+from rlgui.protocol.verify.settings import EditPolicy, Settings
 from rlgui.verify.gate import Gate
 
 # The constants that switch each mechanism off.
@@ -41,7 +41,7 @@ def ablation(trial: Trial) -> Job[None]:
     variants = {
         _NOTHING: usual,
         **{name: replace(usual, constants=Constants(**off)) for name, off in _WITHOUT.items()},
-        _EDITS: replace(usual, policy=Policy.NONE),
+        _EDITS: replace(usual, policy=EditPolicy.NONE),
         _SPOT_CHECKS: usual,
     }
     whole: dict[str, dict[str, float]] = {}

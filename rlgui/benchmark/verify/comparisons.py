@@ -21,7 +21,7 @@ from rlgui.benchmark.verify.self_training import SelfTrainingNeighbours
 from rlgui.charts import Chart
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.verify.settings import Copies, Policy, Settings
+from rlgui.protocol.verify.settings import Copies, EditPolicy, Settings
 from rlgui.verify.curves import trade_off
 
 _OVER_TIME = Chart("F1 over time", "Tenth of the stream", "F1")
@@ -61,7 +61,7 @@ def _compare(trial: Trial, split: ClaimSplit) -> Job[None]:
 def adaptive(trial: Trial, split: ClaimSplit, settings: Settings) -> dict[str, Contender]:
     """The default profile and its two strongest rivals, which get the same gate and answers."""
     constants = replace(settings.constants, tree_weight=0.0)
-    treeless = replace(settings, policy=Policy.NONE, constants=constants)
+    treeless = replace(settings, policy=EditPolicy.NONE, constants=constants)
     return {
         "default": product(trial, split, settings),
         "default, no trees": product(trial, split, treeless),

@@ -15,7 +15,7 @@ from rlgui.charts import Chart
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.errors import InputError
 from rlgui.jobs import Job, Progress, labelled
-from rlgui.protocol.verify.episodes import BOUND, Course, Verdict
+from rlgui.protocol.verify.episodes import BOUND, Episode, EpisodeAction
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.outcomes import Claim
 from rlgui.verify.stopping.network import MOST
@@ -35,15 +35,15 @@ def curve(trial: Trial) -> Job[None]:
     margins, used = np.zeros((len(episodes), _LENGTH)), np.zeros(len(episodes), int)
     genuine = np.array([samples.person[rows[0]] == claimed for claimed, rows in episodes])
     for at, (claimed, rows) in enumerate(episodes):
-        course, values = Course(limit=_LENGTH, by_dqn=True), samples.values[rows]
+        episode, values = Episode(limit=_LENGTH, by_dqn=True), samples.values[rows]
         margins[at] = [models.verifier.assess(claimed, each).margin for each in values]
-        while course.verdict == Verdict.UNSURE:
-            claim = Claim(claimed, values[len(course.looks)])
-            found, asked, course = models.check_in(course, claim, at)
-        used[at] = len(course.looks)
-        margins[at, : used[at]] = course.margins
+        while episode.verdict == EpisodeAction.UNSURE:
+            claim = Claim(claimed, values[len(episode.looks)])
+            found, asked, episode = models.check_in(episode, claim, at)
+        used[at] = len(episode.looks)
+        margins[at, : used[at]] = episode.margins
         if asked:
-            models.verifier.learn(answer_to(found, bool(genuine[at]))._replace(course=course))
+            models.verifier.learn(answer_to(found, bool(genuine[at]))._replace(episode=episode))
         yield Progress("Episodes", at / len(episodes))
     weights = margins.clip(-MOST, MOST).cumsum(1)
     ways = {f"Always {count}": np.full(len(used), count) for count in range(1, _LENGTH + 1)}
@@ -72,12 +72,12 @@ def hands(trial: Trial) -> Job[None]:
     for done, (rows, other) in enumerate(
         zip(theirs, rng.permutation(len(strangers)), strict=False)
     ):
-        owner, course, delay = int(samples.person[rows[0]]), Course(), np.inf
+        owner, episode, delay = int(samples.person[rows[0]]), Episode(), np.inf
         for at, row in enumerate(np.r_[rows, strangers[other]], 1 - len(rows)):
-            course = course if course.verdict == Verdict.UNSURE else course.following()
+            episode = episode if episode.verdict == EpisodeAction.UNSURE else episode.following()
             claim = Claim(owner, samples.values[row])
-            course = models.check_in(course._replace(limit=_LENGTH, by_dqn=True), claim, at)[2]
-            if course.changed_hands:
+            episode = models.check_in(episode._replace(limit=_LENGTH, by_dqn=True), claim, at)[2]
+            if episode.changed_hands:
                 false_alarms += at <= 0
                 if at > 0:
                     delay = at

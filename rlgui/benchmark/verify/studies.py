@@ -14,7 +14,7 @@ from rlgui.benchmark.verify.run import product, run_split, split_of
 from rlgui.charts import Chart
 from rlgui.jobs import Job
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.verify.settings import Policy, Settings
+from rlgui.protocol.verify.settings import EditPolicy, Settings
 from rlgui.verify.gate import Gate
 
 _Variation = Callable[[ClaimSplit, Settings, Any], tuple[ClaimSplit, Settings]]
@@ -31,12 +31,12 @@ class _Chance(Gate):
 
 def policies(trial: Trial) -> Job[None]:
     split, found = split_of(trial, protocols.drift), {}
-    for policy in Policy:
+    for policy in EditPolicy:
         settings = Settings(policy=policy, edits_only=True, seed=trial.seed)
         outcome = yield from run_split(policy, split, product(trial, split, settings))
         found[policy] = rates.figures(split, outcome)
         trial.results.add("By tree edits alone", policy.value, found[policy])
-    gain = found[Policy.DQN]["F1"] - found[Policy.RULE]["F1"]
+    gain = found[EditPolicy.DQN]["F1"] - found[EditPolicy.RULE]["F1"]
     trial.results.add("By tree edits alone", "dqn less rule", {"F1": gain})
 
 

@@ -15,7 +15,7 @@ from rlgui.protocol.reid.settings import GALLERY, QUERY
 _SETTLED_TRACKLETS = 256
 
 
-class Watcher:
+class FolderWatcher:
     def __init__(self, session: CameraSession) -> None:
         self._session, self._due = session, Every(0.5)
         names = np.array([tracklet.name for tracklet in session.features.tracklets], object)

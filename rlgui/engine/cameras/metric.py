@@ -18,7 +18,7 @@ from rlgui.reid.calibration import FRAMES
 from rlgui.reid.default_agent import pretrained_weights
 from rlgui.reid.episode import Side, unit
 from rlgui.reid.frame_points import FramePoints, reading_order
-from rlgui.reid.matcher import Matcher
+from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.scale import Scale, measure_scale
 from rlgui.reid.space import FEW_TRACKLETS, Metric, fit_space
@@ -100,7 +100,7 @@ class SiteMetric:
         if self._scale is None:
             self._scale = measure_scale(*(yield from self._two_samples()))
         agent = new_agent(settings, len(self._whitening), pretrained_weights(), device)
-        matcher = Matcher(bank, self._whitening, self._scale, agent, places[:0], 0)
+        matcher = TrackletMatcher(bank, self._whitening, self._scale, agent, places[:0], 0)
         wanted = np.full(len(pairs), at_least)
         return (yield from matcher.play(local[:, 0], local[:, 1], wanted, settings.effort))
 

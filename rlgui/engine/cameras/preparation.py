@@ -27,7 +27,7 @@ from rlgui.protocol.reid.settings import (
     ReidSettings,
     check_strictness,
 )
-from rlgui.reid.calibration import Calibration, calibrate, reading_orders
+from rlgui.reid.calibration import CameraCalibration, calibrate, reading_orders
 from rlgui.reid.space import FEW_TRACKLETS
 from rlgui.store.reid.model_files import load_model
 from rlgui.store.workspace import Workspace
@@ -44,7 +44,7 @@ class Prepared:
     settings: ReidSettings
     features: Features
     cameras: Ints
-    calibration: Calibration
+    calibration: CameraCalibration
     warnings: list[str]
     watched: tuple[str, ...]  # both folders, or none
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from rlgui.arrays import Ints
-from rlgui.engine.cameras.folder_watcher import Watcher
+from rlgui.engine.cameras.folder_watcher import FolderWatcher
 from rlgui.engine.cameras.session import CameraSession
 from rlgui.engine.session import Rows
 from rlgui.errors import InputError, RlguiError
@@ -18,10 +18,10 @@ from rlgui.protocol.reid.records import EpisodeRecord
 from rlgui.protocol.reid.settings import GALLERY, QUERY
 from rlgui.protocol.reid.steps import Action, Steps
 from rlgui.reid import feedback
-from rlgui.reid.calibration import Calibration, calibrate, reading_orders
+from rlgui.reid.calibration import CameraCalibration, calibrate, reading_orders
 from rlgui.reid.frame_points import FramePoints
 from rlgui.reid.judge import SHORTLIST
-from rlgui.reid.matcher import Matcher
+from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.uncertainty import uncertainty
 from rlgui.store.export.camera_rows import MATCH_COLUMNS, match_rows
@@ -35,9 +35,9 @@ _PAPER_SCORE_SPREAD = 0.25
 class Ranker:
     def __init__(self, session: CameraSession) -> None:
         self.session = session
-        self._first: Matcher | None = None
-        self._taught: tuple[dict[tuple[int, int], bool], Matcher] | None = None
-        self._watcher, self._to_match = Watcher(session), deque(self.unmatched)
+        self._first: TrackletMatcher | None = None
+        self._taught: tuple[dict[tuple[int, int], bool], TrackletMatcher] | None = None
+        self._watcher, self._to_match = FolderWatcher(session), deque(self.unmatched)
 
     @property
     def pending(self) -> bool:
@@ -62,7 +62,7 @@ class Ranker:
             if self.session.cameras[gallery] == GALLERY
         }
 
-    def matcher(self) -> Job[Matcher]:
+    def matcher(self) -> Job[TrackletMatcher]:
         """The metric and the agent, having learned from the answers that stand."""
         session = self.session
         if (first := self._first) is None:
@@ -93,7 +93,7 @@ class Ranker:
         ):
             self.ask()
 
-    def calibrate_anew(self) -> Job[Calibration]:
+    def calibrate_anew(self) -> Job[CameraCalibration]:
         session = self.session
         if not {QUERY, GALLERY} <= set(session.cameras.tolist()):
             raise RlguiError("All of a camera's tracklets have been erased.")
@@ -127,16 +127,16 @@ class Ranker:
             yield from matcher.decide(*pair, longer, leaders, session.settings.strictness)
         )
 
-    def _calibrated(self) -> Job[Matcher]:
+    def _calibrated(self) -> Job[TrackletMatcher]:
         session = self.session
         if state := session.log.calibration():
-            calibration = Calibration.from_state(state)
+            calibration = CameraCalibration.from_state(state)
         else:
             calibration = yield from self.calibrate_anew()
         space = calibration.space
         bank = FramePoints(self.orders(), session.cameras, space, session.features.fetch)
         agent = new_agent(session.settings, len(space.within), calibration.weights, session.device)
-        return (yield from Matcher.of(bank, space.whitening(), agent))
+        return (yield from TrackletMatcher.of(bank, space.whitening(), agent))
 
     def ask(self) -> None:
         """The gate: the most doubtful of the unsettled queries, as far as the budget goes."""

@@ -16,7 +16,7 @@ from rlgui.inputs.video.tracking import SURE
 from rlgui.jobs import Job, aside
 from rlgui.names import counted_people
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import Detection
+from rlgui.protocol.reid.detection import DetectorSettings
 from rlgui.protocol.requests.identities import FindIdentity, Lookalike, Lookalikes
 from rlgui.reid.linking.lookup import Lookup, chances, leads
 
@@ -61,7 +61,7 @@ def _person_in(photo: str, device: Device) -> Job[tuple[Pixels, str]]:
         return picture, ""
 
     def look() -> Job[tuple[Pixels, str]]:
-        detector = yield from open_detector(Detection(), device)
+        detector = yield from open_detector(DetectorSettings(), device)
         with all_cores():
             boxes = detector.find(picture)
         boxes = boxes[boxes[:, 4] >= SURE]

@@ -21,7 +21,7 @@ from rlgui.protocol.reid.records import EpisodeRecord, Reason
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.protocol.reid.steps import Action, Steps
 from rlgui.protocol.requests.identities import Change
-from rlgui.reid.linking.affinity import seen_at_once, tie
+from rlgui.reid.linking.affinity import measure_affinities, seen_at_once
 from rlgui.reid.linking.constraints import Constraint
 from rlgui.reid.linking.linker import Linker, Linking
 from rlgui.reid.ranking import Ranking
@@ -188,12 +188,14 @@ class SiteLinker:
         }
         rows = np.array(self.site.rows("footage_id", "start", "end", "replaced"), float)[numbers]
         videos = np.where(np.isnan(rows[:, 1]) | (rows[:, 3] == 1), -1, rows[:, 0]).astype(int)
-        ties = yield from aside(
-            tie(metric.points, metric.cameras, seen_at_once(videos, rows[:, 1], rows[:, 2]))
+        affinities = yield from aside(
+            measure_affinities(
+                metric.points, metric.cameras, seen_at_once(videos, rows[:, 1], rows[:, 2])
+            )
         )
         new = (at for number, at in self._places.items() if number not in session.queries)
         pairs = np.array(
-            [(at, other) for at in new for other in ties.closest(at, _SHORTLIST)], np.intp
+            [(at, other) for at in new for other in affinities.closest(at, _SHORTLIST)], np.intp
         ).reshape(-1, 2)
         played: dict[int, dict[int, Steps]] = {}
         for (at, other), steps in zip(pairs.tolist(), (yield from self._play(pairs)), strict=True):
@@ -210,7 +212,7 @@ class SiteLinker:
         pairs = np.array(
             [*denied, *(pair for pair in logged if None not in pair)], np.intp
         ).reshape(-1, 2)
-        self._linker = Linker(ties.weakened(pairs, _TURNED_DOWN))
+        self._linker = Linker(affinities.weakened(pairs, _TURNED_DOWN))
         return played
 
     def _in_use(self) -> Ints:

@@ -21,7 +21,7 @@ from rlgui.protocol.requests.cameras import (
     ListRankings,
     MatchAgain,
     MoreFrames,
-    Scene,
+    SceneView,
     ShowEpisode,
     ShowMatch,
     ShowScene,
@@ -101,14 +101,14 @@ def show_episode(call: Call, request: ShowEpisode) -> EpisodeView:
     return view_episode(log, log.episode(request.episode), record)
 
 
-def show_scene(call: Call, request: ShowScene) -> Scene:
+def show_scene(call: Call, request: ShowScene) -> SceneView:
     found = ReidLog(call.workspace, request.session).tracklets(request.tracklet)
     if not found or request.frame >= len(found[0].files):
         raise NotFound(f"Session {request.session} has no such frame.")
     image, (at, left, top, width, height), video = scene_of(
         found[0].path / found[0].files[request.frame]
     )
-    return Scene(image, (left - 1, top - 1, width, height), f"{video}, frame {at:,}")
+    return SceneView(image, (left - 1, top - 1, width, height), f"{video}, frame {at:,}")
 
 
 def _session(call: Call, session_id: int) -> Job[CameraSession]:

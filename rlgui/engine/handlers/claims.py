@@ -257,7 +257,7 @@ def show_trade_off(call: Call, request: ShowTradeOff) -> Job[TradeOff]:
         verifier.strictness,
         verifier.copies,
         session.deadline,
-        session.hold_rule,
+        session.lockout_rule,
         _STRICTNESSES,
         rates,
     )

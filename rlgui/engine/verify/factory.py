@@ -17,7 +17,7 @@ from rlgui.inputs.samples.feed_rows import renamed_cursors
 from rlgui.inputs.samples.origins import open_origin, reopen_stream
 from rlgui.jobs import Job
 from rlgui.protocol.controls import Controls, check_episodes
-from rlgui.protocol.file_options import Role
+from rlgui.protocol.file_options import ColumnRole
 from rlgui.protocol.sessions import GalleryRecord, SampleSource, VerificationRecord
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, MODEL_VERSION, Settings
@@ -42,7 +42,7 @@ def start_session(
     """
     settings, controls = replace(settings, identify=origin.identify), controls or Controls()
     controls.refuse_unsuited(settings)
-    if Role.EPISODE in origin.roles.values():
+    if ColumnRole.EPISODE in origin.roles.values():
         check_episodes(settings)
     enrolled = known.record.features if known else ()
     enrolment, stream = yield from open_origin(origin, settings.seed, enrolled)

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from rlgui.arrays import Floats
-from rlgui.engine.verify.holds import Holds
+from rlgui.engine.verify.lockouts import Lockouts
 from rlgui.engine.verify.members import Members
 from rlgui.engine.verify.recovery import Recovery
 from rlgui.errors import Conflict, RlguiError
@@ -47,7 +47,7 @@ class Gallery:
         self._workspace, self.record, self._journal = workspace, record, journal
         self._warn = partial(workspace.notices.add, gallery=record.id)
         self.turn = "gallery", record.id  # long jobs on these models take turns by it
-        self.members, self.holds = Members(workspace, journal), Holds(workspace)
+        self.members, self.lockouts = Members(workspace, journal), Lockouts(workspace)
         self.recovery = Recovery(workspace, record, self._warn)
         self.pipelines = self.recovery.new(device)
         self.usable = True  # it is not during an enrolment, or after a fault in the models
@@ -143,7 +143,7 @@ class Gallery:
         """After the log was changed from outside."""
         self.record = get_gallery(self._workspace, self.record.id)
         self.members.read()
-        self.holds.read()
+        self.lockouts.read()
 
     def relearn(self) -> Job[None]:
         """After the log was rewritten. From the call on, nothing is saved of what it knew."""

@@ -18,7 +18,7 @@ def inspect(session: VerificationSession, sample_id: int) -> Inspection:
     outside = _outside(session, sample)
     usual = (each.id for each in (outside.attempts if outside else ()) if _let_in(each))
     reasoning = _reasoning(session, sample, next(usual, None))
-    return Inspection(sample, reasoning, update, outside, session.log.course(sample_id))
+    return Inspection(sample, reasoning, update, outside, session.log.episode(sample_id))
 
 
 def inspect_tree(session: VerificationSession, sample_id: int, tree: int) -> TreeView | None:

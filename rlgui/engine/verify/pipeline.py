@@ -8,7 +8,7 @@ import torch
 
 from rlgui.arrays import State
 from rlgui.protocol.controls import Controls
-from rlgui.protocol.verify.episodes import Course, Verdict
+from rlgui.protocol.verify.episodes import Episode, EpisodeAction
 from rlgui.protocol.verify.settings import Copies, Settings
 from rlgui.verify.default.verifier import DefaultVerifier
 from rlgui.verify.gate import Gate
@@ -31,10 +31,12 @@ class Pipeline:
         found = self.verifier.check(claim)
         return found, self._asks(found)
 
-    def check_in(self, course: Course, claim: Claim, row: int) -> tuple[Assessment, bool, Course]:
+    def check_in(
+        self, episode: Episode, claim: Claim, row: int
+    ) -> tuple[Assessment, bool, Episode]:
         """As `check`, for the next sample of an episode. Only its last can be asked about."""
-        found, course = self.default_verifier.check_in(course, claim, row)
-        return found, course.verdict != Verdict.UNSURE and self._asks(found), course
+        found, episode = self.default_verifier.check_in(episode, claim, row)
+        return found, episode.verdict != EpisodeAction.UNSURE and self._asks(found), episode
 
     @property
     def default_verifier(self) -> DefaultVerifier:
@@ -112,5 +114,5 @@ def warm_up(device: torch.device) -> None:
     rows = np.random.default_rng(0).normal(size=(21, 4))
     models = Pipeline.new(4, Settings(trees=2), device)
     list(models.verifier.enrol({0: rows[1:]}))
-    found, _, _ = models.check_in(Course(limit=1), Claim(0, rows[0], time=1.0), 1)
+    found, _, _ = models.check_in(Episode(limit=1), Claim(0, rows[0], time=1.0), 1)
     models.verifier.learn(Answered(found.claim, genuine=True))

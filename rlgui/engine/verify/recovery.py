@@ -166,11 +166,11 @@ def _redo(shared: Pipelines, session_id: int, step: Step) -> Iterator[object]:
     match step:
         case Enrolled(people):
             yield from verifier.enrol(people)
-        case Scored(claim, uncertainty, asked, gated, course):
+        case Scored(claim, uncertainty, asked, gated, episode):
             # Someone whom an answer enrolled is gone once that answer is undone.
             if claim and claim.person in verifier.records:
-                if course:
-                    models.default_verifier.observe_in(course, verifier.screened(claim))
+                if episode:
+                    models.default_verifier.observe_in(episode, verifier.screened(claim))
                 else:
                     verifier.check(claim)
             if gated:

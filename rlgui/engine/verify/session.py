@@ -23,7 +23,7 @@ from rlgui.errors import ArgumentError, Conflict, RlguiError
 from rlgui.inputs.samples.origins import resumed_stream
 from rlgui.inputs.samples.stream import Sample, Stream
 from rlgui.jobs import Job, Progress, Waiting
-from rlgui.protocol.controls import DEFAULT_HOLD, Controls, Deadline, EpisodeRule, Hold
+from rlgui.protocol.controls import DEFAULT_LOCKOUT, Controls, Deadline, EpisodeRule, Lockout
 from rlgui.protocol.events import AnswerChanged, Status, StreamState
 from rlgui.protocol.message import MOST_ID
 from rlgui.protocol.records import (
@@ -43,7 +43,7 @@ from rlgui.protocol.requests.claims import MOST_CONTEXT
 from rlgui.protocol.requests.consoles import Finished, SetPace
 from rlgui.protocol.sessions import VerificationRecord
 from rlgui.protocol.sources import SourceSpec
-from rlgui.protocol.verify.episodes import Course
+from rlgui.protocol.verify.episodes import Episode
 from rlgui.protocol.verify.flags import BARRED, Alarm, Flag
 from rlgui.store.export.claim_rows import decision_row
 from rlgui.store.sessions import get_verification, read_controls
@@ -68,7 +68,7 @@ class ScoredSample(NamedTuple):
     flag: Flag | None = None
     score: float | None = None
     threshold: float | None = None
-    course: Course | None = None
+    episode: Episode | None = None
     claim: Claim | None = None  # as the models took it
 
 
@@ -76,7 +76,7 @@ class _Decided(NamedTuple):
     decision: Decision
     assessment: Assessment | None = None
     asked: bool = False
-    course: Course | None = None
+    episode: Episode | None = None
 
 
 class VerificationSession(Session):
@@ -166,8 +166,8 @@ class VerificationSession(Session):
         source = self.record.source
         # A finished file with no times measures the matcher, and is no run of tries.
         measures = source.total is not None and not source.timed
-        self.hold_rule = chosen.hold or (
-            Hold() if measures or self.settings.identify else DEFAULT_HOLD
+        self.lockout_rule = chosen.hold or (
+            Lockout() if measures or self.settings.identify else DEFAULT_LOCKOUT
         )
         self.deadline, self.episode_rule = (
             chosen.deadline or Deadline(),
@@ -274,7 +274,7 @@ class VerificationSession(Session):
             episode=self._episodes.key_of(arrival, self.episode_rule)
         )
         sample_id = self._journal.event(EventKind.SAMPLE)
-        decision, assessment, asked, course = self._decide(claimed, arrival, sample_id)
+        decision, assessment, asked, episode = self._decide(claimed, arrival, sample_id)
         if decision == Decision.UNUSED:
             arrival = arrival._replace(values=None, signal=None, photo=None)
         person = assessment.person if assessment else claimed
@@ -288,22 +288,22 @@ class VerificationSession(Session):
             decision,
             assessment,
             asked,
-            course,
+            episode,
         )
         if assessment and asked:
             self.waiting.add(sample_id, assessment.person)
         if assessment and claimed is not None and assessment.alarm:
             self._alarm(claimed, assessment.alarm, sample_id)
-        if assessment and course and course.changed_hands:
+        if assessment and episode and episode.changed_hands:
             self._alarm(assessment.person, Alarm.HANDS, sample_id)
         if assessment and assessment.claim.time is not None and assessment.flag not in BARRED:
             if decision != Decision.ACCEPT:
                 self._count_reject(assessment.person, sample_id)
             elif not asked:
-                self.gallery.holds.note_accept(assessment.person)
+                self.gallery.lockouts.note_accept(assessment.person)
         self._newest = sample_id
         self._pacer.passed()
-        scored = ScoredSample(sample_id, arrival, decision, asked, person, course=course)
+        scored = ScoredSample(sample_id, arrival, decision, asked, person, episode=episode)
         if not assessment:
             return scored
         self._latest_scored = sample_id
@@ -329,11 +329,11 @@ class VerificationSession(Session):
             return _Decided(Decision.INVALID)
         if not (enrolled if claimed is None else claimed in enrolled):
             return _Decided(Decision.NOT_ENROLLED)
-        models, person, course = self.models, claimed, None
+        models, person, episode = self.models, claimed, None
         if (
             key
             and claimed is not None
-            and not (course := self._episodes.so_far(claimed, key, self.episode_rule))
+            and not (episode := self._episodes.so_far(claimed, key, self.episode_rule))
         ):
             return _Decided(Decision.UNUSED)
         if person is None and self.members.suspended:
@@ -343,19 +343,21 @@ class VerificationSession(Session):
         if person is not None and (barred := self._barred(person, claim.time)):
             found, asked = models.verifier.assess(person, values), False
             found = found._replace(claim=claim, flag=barred, score=1.0, alarm=None)
-            course = course and refuse(course, arrival.row, sample_id)
+            episode = episode and refuse(episode, arrival.row, sample_id)
         else:
-            if course and claimed is not None and claim.time is not None and not course.looks:
-                course = course._replace(failures=self.gallery.holds.failures(claimed, claim.time))
+            if episode and claimed is not None and claim.time is not None and not episode.looks:
+                episode = episode._replace(
+                    failures=self.gallery.lockouts.failures(claimed, claim.time)
+                )
             with self.gallery.recovery.working():
-                if course:
-                    found, asked, course = models.check_in(course, claim, arrival.row)
+                if episode:
+                    found, asked, episode = models.check_in(episode, claim, arrival.row)
                 else:
                     found, asked = models.check(claim)
             self._advisories.scored(values, models.verifier.ranges)
-        if course and key:
-            self._episodes.note(found.person, key, course)
-            return _Decided(Decision(course.verdict.label), found, asked, course)
+        if episode and key:
+            self._episodes.note(found.person, key, episode)
+            return _Decided(Decision(episode.verdict.label), found, asked, episode)
         return _Decided(Decision.ACCEPT if found.accepted else Decision.REJECT, found, asked)
 
     def _suspended_candidate(self, candidates: list[Assessment]) -> int | None:
@@ -367,27 +369,27 @@ class VerificationSession(Session):
 
     def _time_of(self, claimed: int | None, arrival: Sample) -> float | None:
         """None where nothing is to rest on a name's earlier failures."""
-        if claimed is None or not self.hold_rule.rejects:
+        if claimed is None or not self.lockout_rule.rejects:
             return None
-        return self.gallery.holds.clock(claimed, arrival.time)
+        return self.gallery.lockouts.clock(claimed, arrival.time)
 
     def _barred(self, person: int, time: float | None) -> Flag | None:
         if person in self.members.suspended:
             return Flag.SUSPENDED
-        held = time is not None and self.gallery.holds.holds(person, time, self._journal)
+        held = time is not None and self.gallery.lockouts.holds(person, time, self._journal)
         return Flag.HELD if held else None
 
     def barred_now(self, person: int) -> Flag | None:
         """As operators are shown it."""
         if person in self.members.suspended:
             return Flag.SUSPENDED
-        return Flag.HELD if self.gallery.holds.lasts(person) else None
+        return Flag.HELD if self.gallery.lockouts.lasts(person) else None
 
     def _count_reject(self, person: int, sample_id: int) -> None:
-        if not (rule := self.hold_rule).rejects:
+        if not (rule := self.lockout_rule).rejects:
             return
         max_samples = self.episode_rule.max_samples
-        if self.gallery.holds.count_reject(person, rule, max_samples, self._journal):
+        if self.gallery.lockouts.count_reject(person, rule, max_samples, self._journal):
             self._alarm(person, Alarm.HELD, sample_id)
 
     def _alarm(self, person: int, alarm: Alarm, sample_id: int) -> None:
@@ -469,8 +471,8 @@ class VerificationSession(Session):
             given = given._replace(second_look=sample.answer != Answer.SKIP)
             # It is committed with the new answer, so that a failure leaves the earlier one.
             sample = yield from self._take_back(sample, operator)
-        claim, course = self.log.claim(sample_id), self.log.course(sample_id)
-        answered = Answered.of(claim, given, sample.asked, sample.decision, sample.flag, course)
+        claim, episode = self.log.claim(sample_id), self.log.episode(sample_id)
+        answered = Answered.of(claim, given, sample.asked, sample.decision, sample.flag, episode)
         self._learn(person, sample.decision, answered, given)
         self.workspace.commit()
 
@@ -481,7 +483,7 @@ class VerificationSession(Session):
         person, claim, decision = checked.person, checked.claim, checked.decision
         assert person is not None and claim
         given = self._given(person, answer, operator, named)
-        answered = Answered.of(claim, given, True, decision, checked.flag, checked.course)
+        answered = Answered.of(claim, given, True, decision, checked.flag, checked.episode)
         self._learn(person, decision, answered, given)
 
     def _refuse_suspended(self) -> None:
@@ -525,7 +527,7 @@ class VerificationSession(Session):
         if given.answer == Answer.NO:
             self._count_reject(person, sample_id)
         elif given.answer == Answer.YES:
-            self.gallery.holds.note_yes(person, sample_id, self._journal)
+            self.gallery.lockouts.note_yes(person, sample_id, self._journal)
 
     def undo(self, operator: str) -> Job[SampleRecord | None]:
         """Take back their latest answer and all that was learned from it. Returns its sample."""
@@ -544,7 +546,7 @@ class VerificationSession(Session):
             yield from self.gallery.rebuild("Taking the answer back", without=sample.answer_id)
             self.gallery.recovery.retire_from(sample.answer_id)
         self._journal.undo(sample.answer_id, operator)
-        self.gallery.holds.read()
+        self.gallery.lockouts.read()
         self.tally = self.log.tally()
         self.waiting.load(self.log.waiting())
         return self.log.get(sample.id)

@@ -12,7 +12,7 @@ from rlgui.arrays import Floats
 from rlgui.errors import ArgumentError, InputError
 from rlgui.inputs.gait.features import WINDOW_SECONDS, Motion
 from rlgui.inputs.gait.layout import ADVICE, has_accelerometer, recording_table
-from rlgui.inputs.gait.resampling import GAP_SECONDS, Stretch, even_stretches, usual_step
+from rlgui.inputs.gait.resampling import GAP_SECONDS, EvenStretch, even_stretches, usual_step
 from rlgui.inputs.gait.sensors import METRES_PER_G, accelerometer_in, sensors_in, time_in
 from rlgui.inputs.tables.bad_rows import BadRows
 from rlgui.inputs.tables.table import Table, column_key, find_header
@@ -97,7 +97,7 @@ def _motions(
         rate = 1 / usual_step(seconds)
         stretches = list(even_stretches(seconds - seconds[0], readings))
     elif rate := rate or (MOTIONSENSE_RATE if motionsense else None):
-        stretches = [Stretch(0.0, rate, readings)]
+        stretches = [EvenStretch(0.0, rate, readings)]
     else:
         raise InputError(table.file, "has no column of times; give its rate in Hz (--rate)")
     gravity = _gravity(readings[:, :3], rate)

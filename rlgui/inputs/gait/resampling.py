@@ -16,7 +16,7 @@ _TIE = 0.25
 _MOST_POINTS = 20
 
 
-class Stretch(NamedTuple):
+class EvenStretch(NamedTuple):
     start: float
     rate: float
     readings: Floats
@@ -29,7 +29,7 @@ def usual_step(times: Floats) -> float:
     return float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
 
 
-def even_stretches(seconds: Floats, readings: Floats) -> Iterator[Stretch]:
+def even_stretches(seconds: Floats, readings: Floats) -> Iterator[EvenStretch]:
     """`seconds` must not fall. A stretch too short for a window is left out."""
     # scipy.interpolate is slow to import, and a recording with no times need not wait for it.
     from scipy.interpolate import CubicSpline
@@ -55,7 +55,7 @@ def even_stretches(seconds: Floats, readings: Floats) -> Iterator[Stretch]:
         if (points := (spread[-1] - spread[0]) * rate) > _MOST_POINTS * len(rows):
             continue
         grid = spread[0] + np.arange(round(points) + 1) / rate
-        yield Stretch(max(spread[0], 0.0), rate, CubicSpline(spread, readings[rows])(grid))
+        yield EvenStretch(max(spread[0], 0.0), rate, CubicSpline(spread, readings[rows])(grid))
 
 
 def _spread(rows: Ints, places: Floats, times: Floats, step: float) -> Floats:

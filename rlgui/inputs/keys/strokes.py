@@ -33,7 +33,7 @@ from rlgui.inputs.tables.table import (
 from rlgui.inputs.tables.text import Text
 from rlgui.inputs.tables.times import TimeColumn, guess_unit
 from rlgui.names import tidy_name
-from rlgui.protocol.file_options import Role
+from rlgui.protocol.file_options import ColumnRole
 
 MAX_EVENTS = 5_000_000
 ENTER = "enter"
@@ -115,7 +115,7 @@ def key_columns(names: list[str]) -> KeyColumns | None:
 
 def key_header(text: Text, roles: Mapping[str, str]) -> Header:
     """With the columns that the user chose under their usual names."""
-    later = Role.FEATURE, Role.CONTEXT, Role.EPISODE
+    later = ColumnRole.FEATURE, ColumnRole.CONTEXT, ColumnRole.EPISODE
     roles = {name: role for name, role in roles.items() if role not in later}
 
     def renamed(names: list[str]) -> list[str]:

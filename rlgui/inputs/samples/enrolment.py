@@ -12,7 +12,7 @@ from rlgui.inputs.columns import SUBJECT, Layout
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.jobs import Job, Progress
 from rlgui.names import listed, natural
-from rlgui.protocol.file_options import Role
+from rlgui.protocol.file_options import ColumnRole
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 from rlgui.verify.gaps import filled_in
 
@@ -53,7 +53,7 @@ def read_enrolment(
     if next(table.rows(), None) is None:
         raise InputError(table.file, "has a header but no samples")
     # By name, so that the order of a file's columns changes no decision.
-    by_name = sorted(layout.columns(Role.FEATURE), key=lambda at: natural(table.names[at]))
+    by_name = sorted(layout.columns(ColumnRole.FEATURE), key=lambda at: natural(table.names[at]))
     columns = by_name if features is None else layout.match(features)
     if not columns:
         raise InputError(table.file, "has no column of numbers to use as a feature")

@@ -17,7 +17,7 @@ from rlgui.inputs.signals import Signals, signals_in
 from rlgui.inputs.tables.table import column_key, find_header
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress
-from rlgui.protocol.file_options import Role
+from rlgui.protocol.file_options import ColumnRole
 from rlgui.protocol.records import ERASED_NAME
 from rlgui.protocol.sessions import GalleryRecord, VerificationRecord
 from rlgui.protocol.sources import FILE_KINDS, STANDARD_INPUT, SourceSpec
@@ -40,7 +40,7 @@ def read_layout(path: Path, roles: Chosen, enrols: bool = True) -> tuple[Layout,
         return Layout(text, roles), []
     own = find_header(text, lambda names: len(names) > 1).names
     spent = {name for name in roles if name.isdecimal() or column_key(name) in map(column_key, own)}
-    spent -= {name for name in roles if roles[name] == Role.EPISODE}
+    spent -= {name for name in roles if roles[name] == ColumnRole.EPISODE}
     layout = Layout(
         samples.as_text(text.file), {name: roles[name] for name in roles.keys() - spent}
     )

@@ -13,7 +13,7 @@ from rlgui.inputs.samples.stream import ClaimReader, Stream
 from rlgui.inputs.tables.table import column_key
 from rlgui.jobs import Job
 from rlgui.names import listed
-from rlgui.protocol.file_options import Role
+from rlgui.protocol.file_options import ColumnRole
 from rlgui.protocol.sources import STANDARD_INPUT, Column, Preview, SourceSpec
 from rlgui.verify.ranges import Ranges
 
@@ -58,7 +58,11 @@ def _columns(layouts: list[Layout]) -> tuple[Column, ...]:
         rows = list(islice(layout.table.rows(), _EXAMPLES))
         for at, (name, role) in enumerate(zip(layout.table.names, layout.roles, strict=True)):
             # The enrolment alone decides what is a feature.
-            role = Role.CONTEXT if role == Role.FEATURE and layout is not layouts[0] else role
+            role = (
+                ColumnRole.CONTEXT
+                if role == ColumnRole.FEATURE and layout is not layouts[0]
+                else role
+            )
             cells = tuple(row.cells[at] for row in rows)
             columns.setdefault(column_key(name), Column(name, role, cells))
     return tuple(

@@ -14,7 +14,7 @@ from rlgui.inputs.signals import Signals, signal_key
 from rlgui.inputs.tables.table import Row
 from rlgui.names import listed
 from rlgui.notices import EarlyWarnings
-from rlgui.protocol.file_options import Role
+from rlgui.protocol.file_options import ColumnRole
 
 _Claim = tuple[Row, str | None]
 _ROWS_TO_JUDGE_BY = 20
@@ -76,7 +76,7 @@ class ClaimReader:
         self._recording = table.column(SOURCE), table.column(START)
         # In a replay, a recording's path would give away who it is.
         hidden = {*self._features, self._recording[0] if replayed else None}
-        roles = Role.TIME, Role.EPISODE, Role.CONTEXT, Role.FEATURE
+        roles = ColumnRole.TIME, ColumnRole.EPISODE, ColumnRole.CONTEXT, ColumnRole.FEATURE
         shown = (at for role in roles for at in layout.columns(role))
         self.context = {table.names[at]: at for at in shown if at not in hidden}
         self._time_of = ClaimTimes(layout)

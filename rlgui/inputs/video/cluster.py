@@ -11,7 +11,7 @@ from rlgui.inputs.video.detecting import Stretch, look_at, open_detector
 from rlgui.inputs.video.reading import Video
 from rlgui.jobs import Job, Progress, finish
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import Detection
+from rlgui.protocol.reid.detection import DetectorSettings
 
 if TYPE_CHECKING:
     from rlgui.inputs.video.detectors import Detector
@@ -20,7 +20,9 @@ _CONNECT_SECONDS, _AHEAD = 15, 1000
 _KEPT = "What was found is kept, so the same command goes on from there."
 
 
-def spread(left: list[Stretch], total: int, detection: Detection, device: Device) -> Job[None]:
+def spread(
+    left: list[Stretch], total: int, detection: DetectorSettings, device: Device
+) -> Job[None]:
     try:
         import distributed
     except ImportError:
@@ -52,7 +54,7 @@ def spread(left: list[Stretch], total: int, detection: Detection, device: Device
             sleep(0.05)
 
 
-def _look(stretch: Stretch, detection: Detection, device: Device) -> Floats | str:
+def _look(stretch: Stretch, detection: DetectorSettings, device: Device) -> Floats | str:
     """On a worker. A refusal comes back as its words."""
     try:
         with Video(stretch.video) as video:
@@ -64,5 +66,5 @@ def _look(stretch: Stretch, detection: Detection, device: Device) -> Floats | st
 
 
 @lru_cache(maxsize=1)
-def _detector(detection: Detection, device: Device) -> "Detector":
+def _detector(detection: DetectorSettings, device: Device) -> "Detector":
     return finish(open_detector(detection, device))

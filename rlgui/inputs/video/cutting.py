@@ -20,7 +20,7 @@ from rlgui.inputs.video.tracks import Box, read_tracks
 from rlgui.inputs.video.writing import TrackletWriter, corners_of
 from rlgui.jobs import Job, Progress, reported_as
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import Detection, TracksForm
+from rlgui.protocol.reid.detection import DetectorSettings, TracksForm
 
 
 class Cutting(NamedTuple):
@@ -32,7 +32,7 @@ class Cutting(NamedTuple):
 
 
 def cut_videos(
-    cuttings: Sequence[Cutting], detection: Detection, device: Device
+    cuttings: Sequence[Cutting], detection: DetectorSettings, device: Device
 ) -> Job[tuple[list[int], list[str]]]:
     """Each gets `<track>/<frame>.jpg`. Returns the numbers of tracklets, and warnings."""
     counts, warnings, searches = [], list[str](), {}
@@ -72,7 +72,7 @@ def _writing(cutting: Cutting) -> Iterator[tuple[Path, TextIO | None]]:
 def _cut(
     cutting: Cutting,
     searched: Search | None,
-    detection: Detection,
+    detection: DetectorSettings,
     draft: tuple[Path, TextIO | None],
     warnings: list[str],
 ) -> Job[int]:
@@ -127,7 +127,7 @@ def _listed(detections: list[tuple[Box, float]], looks: float) -> Found:
     return found
 
 
-def search(searches: list[Search], detection: Detection, device: Device) -> Job[None]:
+def search(searches: list[Search], detection: DetectorSettings, device: Device) -> Job[None]:
     """Fills in the stretches that are not saved yet."""
     total = sum(len(each.stretches) for each in searches)
     left = [s for each in searches for s in each.stretches if not s.saved.exists()]

@@ -17,7 +17,7 @@ from rlgui.inputs.video.motion import has_changed, small_grey
 from rlgui.inputs.video.reading import TICK, Video
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import Detection
+from rlgui.protocol.reid.detection import DetectorSettings
 
 if TYPE_CHECKING:
     from rlgui.inputs.video.detectors import Detector
@@ -45,7 +45,7 @@ class Search:
     stretches: list[Stretch]
 
     @classmethod
-    def of(cls, path: Path, detection: Detection, folder: Path) -> "Search":
+    def of(cls, path: Path, detection: DetectorSettings, folder: Path) -> "Search":
         """`folder` holds what has been found so far."""
         with Video(path) as video:
             digest, count = video.digest(), max(ceil(video.seconds / STRETCH_SECONDS), 1)
@@ -69,7 +69,7 @@ class Search:
                 yield float(seconds), rows[rows[:, 4] > 0]
 
 
-def open_detector(detection: Detection, device: Device) -> Job["Detector"]:
+def open_detector(detection: DetectorSettings, device: Device) -> Job["Detector"]:
     path = yield from find_detector(detection.detector)
     yield Progress("Loading the detector")
     from rlgui.dqn.device import choose_device

@@ -11,7 +11,7 @@ from rlgui.inputs.cameras.frames import resized
 from rlgui.inputs.video.boxes import areas, as_jpeg, crop, intersections
 from rlgui.inputs.video.motion import camera_motion, small_grey
 from rlgui.inputs.video.reading import Frame, Video
-from rlgui.inputs.video.tracking import SURE, Spot, Track, Tracker
+from rlgui.inputs.video.tracking import SURE, Detection, Track, Tracker
 from rlgui.jobs import Job, Progress
 
 # The people in a frame, which is given with its number; or None if it was not looked at.
@@ -42,7 +42,7 @@ def follow(video: Video, found: Found, take: Callable[[Track, int], object]) -> 
         take(track, number)
 
 
-def _spots(number: int, seconds: float, picture: Pixels, people: Floats) -> Iterator[Spot]:
+def _spots(number: int, seconds: float, picture: Pixels, people: Floats) -> Iterator[Detection]:
     covered = intersections(people, people) / np.maximum(areas(people), 1)[:, None]
     np.fill_diagonal(covered, 0)
     # Whoever stands lower in the picture is nearer.
@@ -50,7 +50,9 @@ def _spots(number: int, seconds: float, picture: Pixels, people: Floats) -> Iter
     in_front = (people[:, 3] >= feet[:, None]) & (people[:, 4] >= SURE)
     for row, hidden in zip(people, (covered * in_front).max(1, initial=0), strict=True):
         if (image := crop(picture, row)) is not None:
-            yield Spot(number, seconds, row[:4], row[4], hidden, _colours(image), as_jpeg(image))
+            yield Detection(
+                number, seconds, row[:4], row[4], hidden, _colours(image), as_jpeg(image)
+            )
 
 
 def _colours(image: Pixels) -> Floats:

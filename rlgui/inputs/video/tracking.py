@@ -25,7 +25,7 @@ _STILL_REACH, _STILL_SCORE = 0.15, 0.8
 _MOSTLY_HIDDEN = 0.65
 
 
-class Spot(NamedTuple):
+class Detection(NamedTuple):
     """One person in one frame."""
 
     frame: int  # from 1
@@ -39,14 +39,14 @@ class Spot(NamedTuple):
 
 @dataclass(eq=False)
 class Track:
-    spots: list[Spot]
+    spots: list[Detection]
     box: Floats  # the last, moved with the camera
     colours: Floats
     pace: Floats = field(default_factory=lambda: np.zeros(2))  # pixels a second
     walked: Floats = field(default_factory=lambda: np.zeros(2))  # from its start, in heights
     reach: float = 0.0  # the furthest that this has been
 
-    def add(self, spot: Spot) -> None:
+    def add(self, spot: Detection) -> None:
         step = _centres(spot.box) - _centres(self.box)
         seconds, count = spot.seconds - self.spots[-1].seconds, len(self.spots)
         self.pace += max(1 / count, min(2 * seconds, 1)) * (step / seconds - self.pace)
@@ -69,7 +69,7 @@ class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
 
-    def follow(self, seconds: float, spots: list[Spot], motion: Floats) -> list[Track]:
+    def follow(self, seconds: float, spots: list[Detection], motion: Floats) -> list[Track]:
         """`motion` maps the last look's pixels to this one's. Returns the tracks that ended."""
         for track in self.tracks:
             track.box = (track.box.reshape(2, 2) @ motion[:, :2].T + motion[:, 2]).ravel()
@@ -106,7 +106,7 @@ def _centres(boxes: Floats) -> Floats:
     return (boxes[..., :2] + boxes[..., 2:]) / 2
 
 
-def _costs(tracks: list[Track], spots: list[Spot], seconds: float) -> Floats:
+def _costs(tracks: list[Track], spots: list[Detection], seconds: float) -> Floats:
     last, boxes = np.array([t.box for t in tracks]), np.array([s.box for s in spots])
     gaps = np.array([seconds - track.spots[-1].seconds for track in tracks])[:, None]
     heights = last[:, 3:] - last[:, 1:2]

@@ -9,7 +9,7 @@ DEFAULT_DETECTOR = "facebook/detr-resnet-50"
 
 
 @dataclass(frozen=True)
-class Detection:
+class DetectorSettings:
     detector: str = DEFAULT_DETECTOR  # on Hugging Face, or a folder, or a YOLOX file
     looks: Annotated[float, Interval(ge=1, le=60)] = 5.0  # frames a second that it is shown
     height: Annotated[int, Interval(ge=128, le=2160)] = 480  # to which larger ones are shrunk

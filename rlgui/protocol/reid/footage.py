@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rlgui.protocol.message import Name
 from rlgui.protocol.reid.cameras import absolute_model
-from rlgui.protocol.reid.detection import Detection, TracksForm
+from rlgui.protocol.reid.detection import DetectorSettings, TracksForm
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Footage:
     """What is to be added to the site."""
 
     sources: tuple[Source, ...]
-    detection: Detection = field(default_factory=Detection)
+    detection: DetectorSettings = field(default_factory=DetectorSettings)
     encoder: str | None = None
     truth: Path | None = None  # from which an operator is simulated
     tracks_form: TracksForm = field(default_factory=TracksForm)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from rlgui.protocol.access import OPERATORS
-from rlgui.protocol.actions import Action
+from rlgui.protocol.actions import OperatorAction
 from rlgui.protocol.message import Id, Note, Request
 from rlgui.protocol.records import SampleRecord
 from rlgui.protocol.verify.flags import Alarm
@@ -33,7 +33,7 @@ class Alert:
 class AlertCase:
     id: int
     attempts: tuple[SampleRecord, ...]  # newest first
-    actions: tuple[Action, ...]
+    actions: tuple[OperatorAction, ...]
 
 
 class ListAlerts(Request[list[Alert]]):

@@ -88,13 +88,13 @@ class ShowEpisode(Request[EpisodeView]):
 
 
 @dataclass(frozen=True)
-class Scene:
+class SceneView:
     image: Pixels
     box: tuple[float, float, float, float]  # left, top, width and height
     caption: str
 
 
-class ShowScene(Request[Scene]):
+class ShowScene(Request[SceneView]):
     """The full frame that one of a tracklet's frames was cut from."""
 
     roles = OPERATORS

@@ -8,7 +8,7 @@ from annotated_types import Interval, Len
 
 from rlgui.arrays import Floats
 from rlgui.protocol.access import DOORS, EVERYONE, OPERATORS
-from rlgui.protocol.controls import Deadline, EpisodeRule, Hold
+from rlgui.protocol.controls import Deadline, EpisodeRule, Lockout
 from rlgui.protocol.inspection import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.message import Done, Id, Name, Photo, Request, Seconds, Share, Values
 from rlgui.protocol.profile import Profile
@@ -94,7 +94,7 @@ class OpenSession(Request[SessionInfo]):
     deadline: Deadline | None = None
     profile: Profile = Profile.DEFAULT
     seed: Annotated[int, Interval(ge=0, lt=2**64)] = 0
-    hold: Hold | None = None
+    hold: Lockout | None = None
     enrolled: bool = False
     people_of: Id | None = None
     episodes: EpisodeRule | None = None
@@ -248,7 +248,7 @@ class TradeOff:
     strictness: float
     copies: Copies
     deadline: Deadline
-    hold: Hold
+    hold: Lockout
     choices: Floats  # of strictness
     rates: Floats  # for each choice: a row of false accepts, one of false rejects; NaN is unknown
 

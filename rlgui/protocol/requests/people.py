@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from annotated_types import Len
 
 from rlgui.protocol.access import OPERATORS
-from rlgui.protocol.actions import Action
+from rlgui.protocol.actions import OperatorAction
 from rlgui.protocol.message import Done, Id, Name, Note, Photo, Request
 from rlgui.protocol.records import SampleRecord
 from rlgui.protocol.verify.flags import Alarm
@@ -78,7 +78,7 @@ class PersonPage:
     everywhere: bool
     errors: Errors
     history: tuple[SampleRecord, ...]  # newest first
-    actions: tuple[Action, ...]
+    actions: tuple[OperatorAction, ...]
 
 
 class FindPeople(Request[list[PersonRow]]):

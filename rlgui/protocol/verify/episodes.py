@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 BOUND = 6.0
 
 
-class Verdict(IntEnum):
+class EpisodeAction(IntEnum):
     ACCEPT = 0
     REJECT = 1
     UNSURE = 2
@@ -19,20 +19,20 @@ class Verdict(IntEnum):
         return self.name.lower()
 
 
-class Look(NamedTuple):
+class EpisodeStep(NamedTuple):
     """What the agent made of one sample."""
 
     row: int
     margin: float  # above the threshold, in log odds
     q_values: tuple[float, ...]  # for each verdict
-    verdict: Verdict
+    verdict: EpisodeAction
     sample: int = -1  # its id in the log
 
 
-class Course(NamedTuple):
+class Episode(NamedTuple):
     """An episode so far."""
 
-    looks: tuple[Look, ...] = ()
+    looks: tuple[EpisodeStep, ...] = ()
     limit: int = 0  # the sample, from 1, at which it has to end
     by_dqn: bool = False  # or else the rule decides, and the Q-values only advise
     trusted: bool = False  # an earlier episode of this run was accepted, and none firmly rejected
@@ -41,10 +41,10 @@ class Course(NamedTuple):
     references: int = 0  # that the person has
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Course":
+    def from_dict(cls, stored: dict[str, Any]) -> "Episode":
         """The inverse of `_asdict` after a trip through JSON."""
         looks = tuple(
-            Look(row, margin, tuple(q_values), Verdict(verdict), *sample)
+            EpisodeStep(row, margin, tuple(q_values), EpisodeAction(verdict), *sample)
             for row, margin, q_values, verdict, *sample in stored["looks"]
         )
         return cls(**stored)._replace(looks=looks)
@@ -65,8 +65,8 @@ class Course(NamedTuple):
         return math.log(accepting / rejecting)
 
     @property
-    def verdict(self) -> Verdict:
-        return self.looks[-1].verdict if self.looks else Verdict.UNSURE
+    def verdict(self) -> EpisodeAction:
+        return self.looks[-1].verdict if self.looks else EpisodeAction.UNSURE
 
     @property
     def doubtful(self) -> bool:
@@ -74,16 +74,16 @@ class Course(NamedTuple):
 
     @property
     def firmly_rejected(self) -> bool:
-        return self.verdict == Verdict.REJECT and not self.doubtful and not self.refused
+        return self.verdict == EpisodeAction.REJECT and not self.doubtful and not self.refused
 
     @property
     def changed_hands(self) -> bool:
         return self.trusted and self.firmly_rejected
 
-    def following(self) -> "Course":
+    def following(self) -> "Episode":
         """The episode that begins after this one, in continuous verification."""
         stays = self.trusted and not self.firmly_rejected
-        return Course(trusted=stays or self.verdict == Verdict.ACCEPT)
+        return Episode(trusted=stays or self.verdict == EpisodeAction.ACCEPT)
 
     @property
     def story(self) -> str:
@@ -91,7 +91,7 @@ class Course(NamedTuple):
         advice = "" if self.by_dqn else " The Q-values show what the agent would have done."
         if self.refused:
             return f"Sample {count} was flagged, and so the episode was rejected."
-        if self.verdict == Verdict.UNSURE:
+        if self.verdict == EpisodeAction.UNSURE:
             return f"{who} is unsure after sample {count}, and asks for another.{advice}"
         doubt = ", still in doubt, because no more were allowed" * self.doubtful
         return f"{who} said {self.verdict.label} at sample {count}{doubt}.{advice}"

@@ -23,7 +23,7 @@ _PAPER_DQN = DqnSettings(
 )
 
 
-class Policy(StrEnum):
+class EditPolicy(StrEnum):
     """Who picks each tree's edit. All but the DQN are there to compare it with."""
 
     DQN = "dqn"
@@ -43,7 +43,7 @@ class Copies(StrEnum):
 @dataclass(frozen=True)
 class Settings:
     profile: Profile = Profile.DEFAULT
-    policy: Policy = Policy.DQN
+    policy: EditPolicy = EditPolicy.DQN
     edits_only: bool = False
     budget: float = 0.1
     seed: int = 0

@@ -30,7 +30,7 @@ _AT_ONCE_WEIGHT, _BALANCINGS = -0.4, 8
 
 
 @dataclass(frozen=True)
-class Ties:
+class Affinities:
     weights: csr_array  # symmetric; negative for two that were in one picture at once
     points: Floats
     repeats: float  # how many tracklets a person leaves in a camera, over the usual
@@ -41,16 +41,16 @@ class Ties:
         best = np.argsort(-weights, kind="stable")[:most]
         return np.asarray(self.weights.indices[span][best[weights[best] > 0]])
 
-    def weakened(self, pairs: Ints, factor: float) -> "Ties":
+    def weakened(self, pairs: Ints, factor: float) -> "Affinities":
         marked = _symmetric(pairs[:, 0], pairs[:, 1], np.ones(len(pairs)), self.weights.shape[0])
         return replace(self, weights=self.weights - (1 - factor) * self.weights * marked.sign())
 
-    def among(self, kept: Bools) -> "Ties":
+    def among(self, kept: Bools) -> "Affinities":
         """The others are tied to nobody."""
         return replace(self, weights=csr_array(self.weights * kept * kept[:, None]))
 
 
-def tie(points: Floats, cameras: Ints, at_once: Ints) -> Job[Ties]:
+def measure_affinities(points: Floats, cameras: Ints, at_once: Ints) -> Job[Affinities]:
     """`points` have unit length, and `at_once` has a row for each pair that was seen together."""
     count = len(points)
     cameras = np.unique(cameras, return_inverse=True)[1]
@@ -82,7 +82,7 @@ def tie(points: Floats, cameras: Ints, at_once: Ints) -> Job[Ties]:
     relative = repeats / _USUAL_REPEATS
     shares = _shares(graph.row, graph.col, graph.data - 2, cameras, strangers.clip(-0.2), relative)
     weights = csr_array((shares, (graph.row, graph.col)), graph.shape) + _AT_ONCE_WEIGHT * together
-    return Ties(weights, points, relative)
+    return Affinities(weights, points, relative)
 
 
 def seen_at_once(videos: Ints, starts: Floats, ends: Floats) -> Ints:

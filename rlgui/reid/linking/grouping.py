@@ -9,7 +9,7 @@ from scipy.sparse import coo_array, csr_array
 from rlgui.arrays import Floats, Ints
 from rlgui.jobs import Job, Progress
 from rlgui.reid.episode import dot, unit
-from rlgui.reid.linking.affinity import Ties
+from rlgui.reid.linking.affinity import Affinities
 from rlgui.reid.linking.constraints import Constraints
 
 FORBIDDEN = -1e6
@@ -32,16 +32,16 @@ class Graph:
     wariness: float  # multiplies the cost
 
     @classmethod
-    def of(cls, ties: Ties, settled: Constraints, wariness: float = 1.0) -> "Graph":
+    def of(cls, affinities: Affinities, settled: Constraints, wariness: float = 1.0) -> "Graph":
         sizes = np.bincount(settled.units).astype(float)
-        weights = pooled(ties.weights, settled.units).tocoo()
+        weights = pooled(affinities.weights, settled.units).tocoo()
         places = np.r_[weights.row, settled.apart[:, 0]], np.r_[weights.col, settled.apart[:, 1]]
         values = np.r_[weights.data, np.full(len(settled.apart), FORBIDDEN)]
         return cls(
             csr_array((values, places), weights.shape),
-            _summed(ties.points, settled.units),
+            _summed(affinities.points, settled.units),
             sizes,
-            ties.repeats,
+            affinities.repeats,
             wariness,
         )
 
@@ -65,10 +65,12 @@ def group(graph: Graph) -> Job[Ints]:
 
 def pooled(weights: csr_array, groups: Ints) -> csr_array:
     """The ties between groups."""
-    ties, count = weights.tocoo(), groups.max() + 1
-    first, second = groups[ties.row], groups[ties.col]
+    affinities, count = weights.tocoo(), groups.max() + 1
+    first, second = groups[affinities.row], groups[affinities.col]
     across = first != second
-    return coo_array((ties.data[across], (first[across], second[across])), (count, count)).tocsr()
+    return coo_array(
+        (affinities.data[across], (first[across], second[across])), (count, count)
+    ).tocsr()
 
 
 def _summed(points: Floats, groups: Ints) -> Floats:
@@ -82,10 +84,12 @@ def _merged(graph: Graph, groups: Ints) -> Job[Ints]:
     sums = _summed(graph.sums, groups)
     while True:
         yield Progress("Linking")
-        ties = between.tocoo()
-        strong = np.flatnonzero((ties.row < ties.col) & (ties.data > graph.cost(1, 1)))
-        first, second = ties.row[strong], ties.col[strong]
-        gains = ties.data[strong] - graph.cost(sizes[first], sizes[second])
+        affinities = between.tocoo()
+        strong = np.flatnonzero(
+            (affinities.row < affinities.col) & (affinities.data > graph.cost(1, 1))
+        )
+        first, second = affinities.row[strong], affinities.col[strong]
+        gains = affinities.data[strong] - graph.cost(sizes[first], sizes[second])
         gains /= np.sqrt(sizes[first] * sizes[second])
         worthwhile = np.flatnonzero(gains > 0)
         cosines = dot(unit(sums[first[worthwhile]]), unit(sums[second[worthwhile]]))
@@ -108,8 +112,12 @@ def _move(graph: Graph, groups: Ints) -> bool:
     """Gives each unit to the group that suits it best, or to none. Says whether any moved."""
     weights, count, moved = graph.weights, len(groups), False
     sizes = np.bincount(groups, graph.sizes, 2 * count)
-    ties = weights.tocoo()
-    towards = coo_array((ties.data, (ties.row, groups[ties.col])), (count, count)).tocsr().tocoo()
+    affinities = weights.tocoo()
+    towards = (
+        coo_array((affinities.data, (affinities.row, groups[affinities.col])), (count, count))
+        .tocsr()
+        .tocoo()
+    )
     own = towards.col == groups[towards.row]
     mine = graph.sizes[towards.row]
     gains = towards.data - graph.cost(mine, sizes[towards.col] - own * mine)
@@ -132,6 +140,6 @@ def _move(graph: Graph, groups: Ints) -> bool:
 
 def centrality(weights: csr_array, groups: Ints) -> Floats:
     """How strongly each one is tied to the rest of its group."""
-    ties = weights.tocoo()
-    inner = groups[ties.row] == groups[ties.col]
-    return np.bincount(ties.row[inner], ties.data[inner], len(groups)).astype(float)
+    affinities = weights.tocoo()
+    inner = groups[affinities.row] == groups[affinities.col]
+    return np.bincount(affinities.row[inner], affinities.data[inner], len(groups)).astype(float)

@@ -7,7 +7,7 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.jobs import Job
-from rlgui.reid.linking.affinity import Ties
+from rlgui.reid.linking.affinity import Affinities
 from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.linking.grouping import Graph, centrality, group
 from rlgui.reid.linking.questions import Question, questions
@@ -35,8 +35,8 @@ class Linking:
 class Linker:
     """Its result depends only on the ties and the rulings that stand, so an undo is exact."""
 
-    def __init__(self, ties: Ties) -> None:
-        self.ties, self._count = ties, ties.weights.shape[0]
+    def __init__(self, affinities: Affinities) -> None:
+        self.affinities, self._count = affinities, affinities.weights.shape[0]
         self._unaided: dict[int, Ints] = {}
 
     def link(
@@ -49,12 +49,12 @@ class Linker:
         step = yield from self._learned_step(constraints)
         settled = Constraints(self._count, constraints)
         graph = Graph.of(
-            self.ties if people is None or people.all() else self.ties.among(people),
+            self.affinities if people is None or people.all() else self.affinities.among(people),
             settled,
             _WARINESS ** (step + strictness),
         )
         groups = (yield from group(graph))[settled.units]
-        return Linking(groups, centrality(self.ties.weights, groups), settled, graph)
+        return Linking(groups, centrality(self.affinities.weights, groups), settled, graph)
 
     def _learned_step(self, constraints: Sequence[Constraint]) -> Job[int]:
         """That of the wariness which would have foreseen the most answers."""
@@ -64,7 +64,7 @@ class Linker:
         scores = {}
         for step in _STEPS:
             if step not in self._unaided:
-                graph = Graph.of(self.ties, Constraints(self._count, ()), _WARINESS**step)
+                graph = Graph.of(self.affinities, Constraints(self._count, ()), _WARINESS**step)
                 self._unaided[step] = yield from group(graph)
             joined = np.equal(*self._unaided[step][answers[:, :2].T])
             scores[step] = (joined == answers[:, 2]).sum() - _STEP_ANSWERS * abs(step)

@@ -62,17 +62,17 @@ def train_agent(
     for done in range(rounds):
         for index in rng.integers(len(worlds), size=draws):
             pairs, same = worlds[index].draw(EPISODES_PER_ROUND // draws, steps, rng)
-            course = agent.unroll(pairs, worlds[index].scale)
-            learner.replay.add(transitions(agent, pairs, same, course))
+            episode = agent.unroll(pairs, worlds[index].scale)
+            learner.replay.add(transitions(agent, pairs, same, episode))
             yield done / rounds
         for update in range(UPDATES_PER_ROUND):
             learner.update()
             yield (done + update / UPDATES_PER_ROUND) / rounds
 
 
-def transitions(agent: Agent, pairs: Pairs, same: Bools, course: Rollout) -> Transitions:
+def transitions(agent: Agent, pairs: Pairs, same: Bools, episode: Rollout) -> Transitions:
     """An ε-greedy action at every step, so that late steps are practised as often as the first."""
-    states, q_values, _, _ = course
+    states, q_values, _, _ = episode
     step = np.arange(states.shape[1]) + 1
     last = step >= pairs.limits(agent.settings.max_steps)[:, None]
     actions = agent.learner.explore(q_values.reshape(-1, len(Action))).reshape(last.shape)

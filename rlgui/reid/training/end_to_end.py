@@ -47,9 +47,9 @@ def train_end_to_end(
         features = functional.normalize(backbone(frames), dim=-1)
         points = (features - centres[torch.tensor(drawn), None]) @ projection
         pairs = Pairs(*(Side(side, lengths) for side in points.detach().cpu().numpy()))
-        course = agent.unroll(pairs)
-        _, actions, *rest = transitions(agent, pairs, same, course)
-        states = differentiable_states(points, course).flatten(0, 1)
+        episode = agent.unroll(pairs)
+        _, actions, *rest = transitions(agent, pairs, same, episode)
+        states = differentiable_states(points, episode).flatten(0, 1)
         # In single precision before they cross, since MPS has no other.
         numbers = (
             torch.tensor(np.asarray(each, np.float32), device=backbone.device) for each in rest
@@ -64,7 +64,7 @@ def train_end_to_end(
         yield loss.item()
 
 
-def differentiable_states(points: Tensor, course: Rollout) -> Tensor:
+def differentiable_states(points: Tensor, episode: Rollout) -> Tensor:
     """The course's states from its (sides, episodes, steps, width) points.
 
     As in the paper, no gradient passes through the weights or the three statistics.
@@ -74,10 +74,10 @@ def differentiable_states(points: Tensor, course: Rollout) -> Tensor:
         return torch.tensor(values, dtype=torch.float32, device=points.device)
 
     query, gallery = functional.normalize(points, dim=-1)
-    observed, weights = (query - gallery).abs(), constant(course.weights)[..., None]
+    observed, weights = (query - gallery).abs(), constant(episode.weights)[..., None]
     means = (weights * observed).cumsum(1) / weights.cumsum(1).clamp(min=1e-12)
     history = torch.cat([observed[:, :1], means[:, :-1]], 1)
-    return torch.cat([observed, history, constant(course.states[..., -3:])], -1)
+    return torch.cat([observed, history, constant(episode.states[..., -3:])], -1)
 
 
 def _draw_pair(people: Ints, same: bool, rng: np.random.Generator) -> Ints:

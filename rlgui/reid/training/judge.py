@@ -15,7 +15,7 @@ from rlgui.reid.default_agent import DefaultAgent
 from rlgui.reid.episode import unit
 from rlgui.reid.frame_points import FramePoints
 from rlgui.reid.judge import PRETRAINED, SHORTLIST
-from rlgui.reid.matcher import Matcher
+from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.scale import pooled
 from rlgui.reid.space import FEW_TRACKLETS, fit_scatter, fit_space
 from rlgui.reid.training.simulated_sites import simulated_site
@@ -65,7 +65,7 @@ def simulated_pairs(rng: np.random.Generator) -> tuple[Floats, Bools]:
     return lineup.describe(queries, candidates), people[queries] == people[candidates]
 
 
-def _simulated_matcher(rng: np.random.Generator) -> tuple[Matcher, Ints]:
+def _simulated_matcher(rng: np.random.Generator) -> tuple[TrackletMatcher, Ints]:
     tracklets, cameras, people = simulated_site(rng)
     taught = None
     if rng.random() < _SHARE_WITH_MODEL and 4 * FEW_TRACKLETS < people.max() < 200:
@@ -84,7 +84,7 @@ def _simulated_matcher(rng: np.random.Generator) -> tuple[Matcher, Ints]:
     space = fit_space([tracklets[at] for at in sample], cameras[sample], taught)
     bank = FramePoints([np.arange(len(frames)) for frames in tracklets], cameras, space, fetch)
     agent = DefaultAgent(ReidSettings(), torch.device("cpu"))
-    return finish(Matcher.of(bank, space.whitening(), agent)), people
+    return finish(TrackletMatcher.of(bank, space.whitening(), agent)), people
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 from sqlalchemy import ColumnElement, insert, select
 
-from rlgui.protocol.actions import Action, ActionKind
+from rlgui.protocol.actions import ActionKind, OperatorAction
 from rlgui.store.journal import now
 from rlgui.store.schema import actions, directory
 from rlgui.store.workspace import Workspace
@@ -32,18 +32,18 @@ def log_action(
 
 def read_actions(
     workspace: Workspace, *which: ColumnElement[bool], most: int = 200
-) -> list[Action]:
+) -> list[OperatorAction]:
     """Newest first."""
     query = select(*actions.c["id", "at", "operator", "kind"], directory.c.name)
     query = query.add_columns(*actions.c["successor", "text"]).outerjoin_from(actions, directory)
     rows = workspace.read(query.where(*which).order_by(actions.c.id.desc()).limit(most))
-    return [Action(*row[:3], ActionKind(row.kind), *row[4:]) for row in rows]  # type: ignore[call-arg]
+    return [OperatorAction(*row[:3], ActionKind(row.kind), *row[4:]) for row in rows]  # type: ignore[call-arg]
 
 
-def actions_on(workspace: Workspace, entry: int) -> list[Action]:
+def actions_on(workspace: Workspace, entry: int) -> list[OperatorAction]:
     return read_actions(workspace, actions.c.entry_id == entry)
 
 
-def last_handover(workspace: Workspace, before: str = "~") -> Action | None:
+def last_handover(workspace: Workspace, before: str = "~") -> OperatorAction | None:
     which = actions.c.kind == ActionKind.HAND_OVER.value, actions.c.at < before
     return next(iter(read_actions(workspace, *which, most=1)), None)

@@ -25,7 +25,7 @@ IS_OPEN = ~exists().where(_CLOSES).correlate(events) & _KNOWN
 _BEFORE, _ATTEMPTS = 20, 200
 
 
-class HoldRecord(NamedTuple):
+class LockoutRecord(NamedTuple):
     """A person's latest hold, or its end."""
 
     event: int
@@ -38,7 +38,7 @@ class HoldRecord(NamedTuple):
     first: int  # the first of the rejected claims that caused it
 
     @classmethod
-    def of(cls, event: int, session: int, kind: str, detail: dict[str, Any]) -> "HoldRecord":
+    def of(cls, event: int, session: int, kind: str, detail: dict[str, Any]) -> "LockoutRecord":
         return cls(
             event,
             session,
@@ -60,12 +60,12 @@ class HoldRecord(NamedTuple):
         return not self.cleared and (self.until is None or now() < self.until)
 
 
-def all_holds(workspace: Workspace) -> dict[int, HoldRecord]:
+def all_holds(workspace: Workspace) -> dict[int, LockoutRecord]:
     """By person. A hold goes for every session that has them."""
     kinds = events.c.kind.in_([EventKind.HOLD.value, EventKind.RELEASE.value])
     latest = select(func.max(events.c.id)).where(kinds).group_by(PERSON)
     return {
-        row.detail["person"]: HoldRecord.of(row.id, row.session_id, row.kind, row.detail)
+        row.detail["person"]: LockoutRecord.of(row.id, row.session_id, row.kind, row.detail)
         for row in workspace.read(select(events).where(events.c.id.in_(latest)))
     }
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Row, func, select
 
-from rlgui.protocol.actions import Action
+from rlgui.protocol.actions import OperatorAction
 from rlgui.protocol.records import Answer, SampleRecord
 from rlgui.protocol.requests.alerts import Alert
 from rlgui.store.conditions import IS_CLAIM, LET_IN, STANDS, WITH_ANSWER
@@ -69,6 +69,6 @@ class Span:
     def open_alerts(self) -> list[Alert]:
         return list_alerts(self._workspace, IS_OPEN, most=MOST_LISTED)[::-1]
 
-    def actions(self) -> list[Action]:
+    def actions(self) -> list[OperatorAction]:
         during = actions.c.at >= self.since, actions.c.at <= self.until
         return read_actions(self._workspace, *during, most=MOST_LISTED)[::-1]

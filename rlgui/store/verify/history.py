@@ -10,7 +10,7 @@ from rlgui.arrays import Floats
 from rlgui.protocol.controls import Controls
 from rlgui.protocol.records import Answer, Decision, EventKind, Given
 from rlgui.protocol.sessions import GalleryRecord
-from rlgui.protocol.verify.episodes import Course
+from rlgui.protocol.verify.episodes import Episode
 from rlgui.protocol.verify.flags import BARRED
 from rlgui.store.conditions import STANDS
 from rlgui.store.schema import answers, events, payloads, samples, undos
@@ -33,7 +33,7 @@ class Scored:
     uncertainty: float
     asked: bool
     gated: bool  # whether the gate considered it
-    course: Course | None
+    episode: Episode | None
 
 
 Step = Enrolled | Scored | Answered | Controls
@@ -93,8 +93,8 @@ class History:
             .where(answers.c.sample_id.is_not(None), answers.c.answer != Answer.SKIP.value)
         )
         found = set()
-        for sample, course in self._workspace.read(query):
-            found |= {sample, *(Course.from_dict(course).samples if course else ())}
+        for sample, episode in self._workspace.read(query):
+            found |= {sample, *(Episode.from_dict(episode).samples if episode else ())}
         return found
 
     def steps(self, after: int) -> Iterator[tuple[int, int, Step]]:
@@ -123,7 +123,7 @@ class History:
             after = rows[-1].id
 
     def _step(self, row: Row[*tuple[Any, ...]]) -> Step | None:
-        claim, course = None, row.course and Course.from_dict(row.course)
+        claim, episode = None, row.course and Episode.from_dict(row.course)
         if row.features:
             claim = Claim(
                 row.claimed_id, decode(row.features), row.sample, row.time, row.missing or 0
@@ -131,10 +131,10 @@ class History:
         match row.kind:
             case EventKind.SAMPLE if row.uncertainty is not None and row.flag not in BARRED:
                 gated = not row.flag and row.decision != Decision.UNSURE
-                return Scored(claim, row.uncertainty, row.asked, gated, course)
+                return Scored(claim, row.uncertainty, row.asked, gated, episode)
             case EventKind.ANSWER if row.answer in (Answer.YES, Answer.NO) and claim:
                 given = Given(Answer(row.answer), row.operator, row.named_id, row.second_look)
-                return Answered.of(claim, given, row.asked, row.decision, row.flag, course)
+                return Answered.of(claim, given, row.asked, row.decision, row.flag, episode)
             case EventKind.CONTROLS:
                 return CONTROLS.validate_python(row.detail)
             case EventKind.ENROL:

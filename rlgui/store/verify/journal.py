@@ -6,7 +6,7 @@ from rlgui.arrays import Floats
 from rlgui.inputs.samples.stream import Cursor, Sample
 from rlgui.protocol.records import Answer, Decision, EventKind, Given
 from rlgui.protocol.verify.edits import Edit
-from rlgui.protocol.verify.episodes import Course
+from rlgui.protocol.verify.episodes import Episode
 from rlgui.store import schema
 from rlgui.store.directory import Entry
 from rlgui.store.journal import Journal, now
@@ -46,19 +46,19 @@ class VerificationJournal(Journal):
         self,
         event: int,
         position: int,
-        arrival: Sample,
+        sample: Sample,
         people: tuple[int | None, int | None],
         decision: Decision,
         assessment: Assessment | None,
         asked: bool,
-        course: Course | None = None,
+        episode: Episode | None = None,
     ) -> None:
         """`people` are the claimed person and the true one. Only a decision has a score."""
         self._add(
             schema.samples,
             id=event,
             position=position,
-            row=arrival.row,
+            row=sample.row,
             claimed_id=people[0],
             truth_id=people[1],
             decision=decision.value,
@@ -66,16 +66,16 @@ class VerificationJournal(Journal):
             threshold=assessment and assessment.threshold,
             uncertainty=assessment and assessment.uncertainty,
             asked=asked,
-            problem=arrival.problem,
+            problem=sample.problem,
             flag=assessment and assessment.flag and assessment.flag.value,
             time=assessment and assessment.claim.time,
             missing=(assessment and assessment.claim.missing) or None,
         )
-        self._payload(event, people[0], arrival.values, arrival, course)
-        if sender := arrival.sender:
+        self._payload(event, people[0], sample.values, sample, episode)
+        if sender := sample.sender:
             self._add(schema.claims, id=event, **sender._asdict())
-        if arrival.cursor:
-            self.cursor(arrival.cursor)
+        if sample.cursor:
+            self.cursor(sample.cursor)
 
     def cursor(self, cursor: Cursor) -> None:
         """It goes in its sample's transaction, so that a crash can neither repeat nor skip one."""
@@ -127,7 +127,7 @@ class VerificationJournal(Journal):
         person: int | None,
         values: Floats | None,
         sample: Sample | None = None,
-        course: Course | None = None,
+        episode: Episode | None = None,
     ) -> None:
         signal = sample.signal if sample else None
         self._append(
@@ -139,7 +139,7 @@ class VerificationJournal(Journal):
                 "context": (sample and sample.context) or None,
                 "signal": None if signal is None else signal.astype("<f2").tobytes(),
                 "photo": sample and sample.photo,
-                "episode": course and sample and sample.episode,
-                "course": course and course._asdict(),
+                "episode": episode and sample and sample.episode,
+                "course": episode and episode._asdict(),
             },
         )

@@ -30,7 +30,7 @@ from rlgui.protocol.records import (
     UpdateRecord,
 )
 from rlgui.protocol.verify.edits import Edit
-from rlgui.protocol.verify.episodes import Course
+from rlgui.protocol.verify.episodes import Episode
 from rlgui.protocol.verify.flags import Flag
 from rlgui.store.conditions import (
     ANSWERABLE,
@@ -181,16 +181,16 @@ class SampleLog:
         theirs = samples.c.claimed_id.in_(persons), samples.c.id <= up_to
         return self._records(count, samples.c.id.desc(), *theirs, IS_CLAIM)
 
-    def course(self, sample_id: int) -> Course | None:
+    def episode(self, sample_id: int) -> Episode | None:
         found = self._workspace.read(_ONE_PAYLOAD, id=sample_id)
-        return Course.from_dict(found[0].course) if found and found[0].course else None
+        return Episode.from_dict(found[0].course) if found and found[0].course else None
 
-    def last_course(self, person: int, key: str) -> Course | None:
+    def last_episode(self, person: int, key: str) -> Episode | None:
         """It misses what has been appended to the log and not yet written."""
         found = self._workspace.read_written(
             _LAST_COURSE, person=person, key=key, session=self._session_id
         )
-        return Course.from_dict(found[0].course) if found else None
+        return Episode.from_dict(found[0].course) if found else None
 
     def oldest(self, count: int, after: int, *where: ColumnElement[bool]) -> list[SampleRecord]:
         return self._records(count, samples.c.id, self._mine, samples.c.id > after, *where)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import Signal
 
-from rlgui.protocol.actions import Action
+from rlgui.protocol.actions import OperatorAction
 from rlgui.protocol.records import NAMELESS_OPERATORS, SampleRecord
 from rlgui.ui.formats import short_time
 from rlgui.ui.verify.incoming_model import outcome
@@ -29,7 +29,7 @@ class Attempts(LongList[SampleRecord]):
             self.mark(lambda each: selected is not None and each.id == selected.id, scroll=False)
 
 
-def action_lines(actions: Iterable[Action]) -> list[tuple[str, str]]:
+def action_lines(actions: Iterable[OperatorAction]) -> list[tuple[str, str]]:
     return [
         (
             f"{short_time(each.at)}  {each.operator} {each.what}"

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from rlgui.names import tidy_name
 from rlgui.protocol import events
-from rlgui.protocol.actions import Action
+from rlgui.protocol.actions import OperatorAction
 from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.records import OperatorRecord
 from rlgui.protocol.requests.claims import ListOperators, Operators
@@ -54,7 +54,7 @@ class ShiftPage(QWidget):
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
         self._bridge, self.form = bridge, HandOverForm(self)
-        self._handover: Action | None = None
+        self._handover: OperatorAction | None = None
         self._report: ShiftReport | None = None
         self.form.accepted.connect(self._hand_over)
         self.span = Choice("The span of the report", _SPANS)

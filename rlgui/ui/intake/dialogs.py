@@ -40,7 +40,7 @@ class PhraseForm(Form):
         self.go.setEnabled(len(self.phrase.text().strip()) >= PHRASE_LENGTHS[0])
 
 
-class Intake(QObject):
+class ImportDialogs(QObject):
     source_chosen = Signal(object)
 
     def __init__(self, bridge: Bridge, preferences: Preferences, parent: QWidget) -> None:

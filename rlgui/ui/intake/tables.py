@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QTableView, QWidget
 
 from rlgui.names import counted_people
-from rlgui.protocol.file_options import FALSE_CLAIM_SHARE, Role
+from rlgui.protocol.file_options import FALSE_CLAIM_SHARE, ColumnRole
 from rlgui.protocol.requests.people import GallerySummary, ListGalleries
 from rlgui.protocol.sources import Column, Preview, SourceSpec
 from rlgui.ui.bridge import Bridge
@@ -22,7 +22,7 @@ _HEADERS = {
     "First values": "",
 }
 _FROM_FILE = "Enrol them from a table"
-_SINGLE = (Role.PERSON, Role.CLAIM, Role.TIME, Role.EPISODE)
+_SINGLE = (ColumnRole.PERSON, ColumnRole.CLAIM, ColumnRole.TIME, ColumnRole.EPISODE)
 
 
 class TablesDialog(CheckedForm):
@@ -114,7 +114,7 @@ class TablesDialog(CheckedForm):
         rows = {at: [c.name[:40], "", "   ".join(c.examples)] for at, c in enumerate(columns)}
         self.table.fill(rows, sortable=False)
         self.table.setColumnWidth(1, 120)
-        self.choices = [Choice(f"Role of {column.name}", list(Role)) for column in columns]
+        self.choices = [Choice(f"Role of {column.name}", list(ColumnRole)) for column in columns]
         for at, choice in enumerate(self.choices):
             choice.textActivated.connect(partial(self._choose, at))
             self.table.set_widget(at, 1, choice)

@@ -7,14 +7,14 @@ from rlgui.arrays import Pixels
 from rlgui.protocol.reid.cards import EpisodeView
 from rlgui.protocol.reid.steps import Action
 from rlgui.ui.theme import colour
-from rlgui.ui.widgets.step_chart import TINTS, Track
+from rlgui.ui.widgets.step_chart import TINTS, ChartTrack
 
 SIGNS = {Action.SAME: "=", Action.DIFFERENT: "≠", Action.UNSURE: "?"}
 
 
-def track_of(view: EpisodeView) -> Track:
+def track_of(view: EpisodeView) -> ChartTrack:
     labels = [action.label for action in Action]
-    return Track(labels, view.q_values, view.steps["action"], view.steps["weight"])
+    return ChartTrack(labels, view.q_values, view.steps["action"], view.steps["weight"])
 
 
 def decision_mark(action: Action) -> tuple[str, str]:

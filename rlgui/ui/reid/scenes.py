@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
-from rlgui.protocol.requests.cameras import Scene, ShowScene
+from rlgui.protocol.requests.cameras import SceneView, ShowScene
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import draw_box, draw_frame, draw_line_of_text, fitted
 from rlgui.ui.theme import LARGE, colour
@@ -21,7 +21,7 @@ class Scenes(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Full frames")
         self.resize(1200, 480)
-        self.scenes: dict[Frame, Scene | None] = {}
+        self.scenes: dict[Frame, SceneView | None] = {}
         self._bridge = bridge
 
     def show_crops(self, crops: list[Frame]) -> None:
@@ -47,7 +47,7 @@ class Scenes(QDialog):
                     box = QRectF(*(side * scale for side in scene.box)).translated(place.topLeft())
                     draw_box(painter, box & place)
 
-    def _take(self, crop: Frame, scene: Scene) -> None:
+    def _take(self, crop: Frame, scene: SceneView) -> None:
         if crop in self.scenes:
             self.scenes[crop] = scene
             self.update()

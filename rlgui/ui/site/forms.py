@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from rlgui.names import natural
 from rlgui.protocol.message import MOST_NAME, MOST_NOTE
-from rlgui.protocol.reid.detection import Detection, TracksForm
+from rlgui.protocol.reid.detection import DetectorSettings, TracksForm
 from rlgui.protocol.reid.footage import Footage, Source
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
 from rlgui.protocol.requests.files import Recognise
@@ -39,7 +39,7 @@ class FootageForm(Form):
         self.rows: list[tuple[Source, QLineEdit, QLineEdit]] = []
         self.table, self._problem = RecordTable("Footage", _HEADERS, wide=0), label(role="problem")
         hint = "A Hugging Face model or its folder, or a YOLOX file, which is far faster on a CPU."
-        self.detector = self.field("&Detector", hint, Detection.detector, _ONNX, folder=True)
+        self.detector = self.field("&Detector", hint, DetectorSettings.detector, _ONNX, folder=True)
         hint = "A timm name or its folder, or a file such as OSNet. A name is downloaded once."
         self.encoder = self.field(
             "&Encoder", hint, f"As before, or {DEFAULT_ENCODER}", _ONNX, folder=True
@@ -68,7 +68,7 @@ class FootageForm(Form):
             Source(source.path, camera.text().strip(), _moment(began.text()), source.tracks)
             for source, camera, began in self.rows
         )
-        detection = Detection(self.detector.text().strip() or Detection.detector)
+        detection = DetectorSettings(self.detector.text().strip() or DetectorSettings.detector)
         form = TracksForm(typed_roles(self.roles), _FIRST_FRAMES[self.first_frame.currentText()])
         encoder = self.encoder.text().strip() or None
         return Footage(tuple(sources), detection, encoder, tracks_form=form)

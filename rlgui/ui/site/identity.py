@@ -20,7 +20,7 @@ from rlgui.protocol.requests.people import FindPeople, PersonRow
 from rlgui.protocol.requests.privacy import Erase
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.site.forms import IdentityForm, SavingForm
-from rlgui.ui.site.gallery import Gallery, Tile
+from rlgui.ui.site.identity_grid import IdentityGrid, Tile
 from rlgui.ui.site.player import Player
 from rlgui.ui.site.timeline import Timeline
 from rlgui.ui.theme import LARGE
@@ -39,7 +39,9 @@ class IdentityView(QFrame):
         self._bridge, self._session = bridge, 0
         self.page: IdentityPage | None = None
         self.title, self.about = Line("title"), Line("muted")
-        self.strip = Gallery(bridge, "Their sightings", QSize(48, 84), QSize(88, 128), wraps=False)
+        self.strip = IdentityGrid(
+            bridge, "Their sightings", QSize(48, 84), QSize(88, 128), wraps=False
+        )
         self.strip.setFixedHeight(144)
         self.timeline, self.player = Timeline(), Player(bridge)
         self.name = button(

@@ -21,8 +21,8 @@ from rlgui.protocol.requests.identities import (
 )
 from rlgui.protocol.requests.sessions import StartCameras, WatchSession
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.site.gallery import Gallery, Tile
 from rlgui.ui.site.identity import IdentityView
+from rlgui.ui.site.identity_grid import IdentityGrid, Tile
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import (
     STRETCH,
@@ -52,7 +52,9 @@ class SitePage(QWidget):
         self._open: int | None = None  # the console's session, if that is a site
         self._wanted: int | None = None  # to select once it is listed
         self._status: object = None
-        self.gallery = Gallery(bridge, "Identities", QSize(56, 104), QSize(104, 150), wraps=True)
+        self.gallery = IdentityGrid(
+            bridge, "Identities", QSize(56, 104), QSize(104, 150), wraps=True
+        )
         self.gallery.setToolTip("Select several with Ctrl to merge them")
         self.identity = IdentityView(bridge)
         self.search = search_field(

@@ -46,7 +46,7 @@ class ModelView(QFrame):
         self.folded.emit(folded)
 
     def show_inspection(self, inspection: Inspection, on_card: bool) -> None:
-        self.steps.setVisible(inspection.course is not None)
+        self.steps.setVisible(inspection.episode is not None)
         self.episode.viewer.show_inspection(inspection)
         if inspection.sample.decision == Decision.UNSURE and not on_card:
             return
@@ -73,7 +73,7 @@ def _verdict(inspection: Inspection) -> str:
     text = f"It {did}: score {sample.score:.2f}, threshold {sample.threshold:.2f}."
     if sample.flag in BARRED:
         return f"It had no say: score {now.score:.2f}, threshold {now.threshold:.2f}."
-    if inspection.course and len(inspection.course.looks) > 1:
-        return text.replace(":", f" after {len(inspection.course.looks)} samples:", 1)
+    if inspection.episode and len(inspection.episode.looks) > 1:
+        return text.replace(":", f" after {len(inspection.episode.looks)} samples:", 1)
     moved = not sample.flag and f"{now.score:.2f}" != f"{sample.score:.2f}"
     return text + f" It now scores {now.score:.2f}." * moved

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSlider, QSpinBox, QWidget
 
-from rlgui.protocol.controls import MOST_DEADLINE, MOST_REJECTS, Controls, Deadline, Hold
+from rlgui.protocol.controls import MOST_DEADLINE, MOST_REJECTS, Controls, Deadline, Lockout
 from rlgui.protocol.requests.claims import ShowTradeOff, TradeOff
 from rlgui.protocol.verify.settings import Copies
 from rlgui.ui.bridge import Bridge
@@ -89,7 +89,7 @@ class TradeOffDialog(Form):
                 strictness=float(self._shown.choices[self.slider.value()]),
                 copies=list(_COPIES)[self.copies.currentIndex()],
                 deadline=Deadline(self.deadline.value(), _RULES[self.rule.currentIndex()]),
-                hold=Hold(self.hold_after.value(), self.hold_for.value()),
+                hold=Lockout(self.hold_after.value(), self.hold_for.value()),
             )
             self._bridge.adjust(controls)
         super().accept()

@@ -21,7 +21,7 @@ _WEIGHT_HEIGHT = 22
 _STYLES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 
 
-class Track(NamedTuple):
+class ChartTrack(NamedTuple):
     """An episode of either kind. Its three actions say yes, no and unsure."""
 
     labels: list[str]
@@ -37,7 +37,7 @@ class Track(NamedTuple):
 def draw_curves(
     painter: QPainter,
     area: QRectF,
-    view: Track,
+    view: ChartTrack,
     among: Colours | None = None,
 ) -> None:
     """A curve for each action, with a key above `area`, values left of it and steps below."""
@@ -100,9 +100,9 @@ class StepChart(QWidget):
         self.setToolTip("Click or drag to go to a step")
         self.setMinimumSize(280, 130)
         self.shares: Floats = np.zeros(0)
-        self._view: Track | None = None
+        self._view: ChartTrack | None = None
 
-    def show_step(self, view: Track, step: int) -> None:
+    def show_step(self, view: ChartTrack, step: int) -> None:
         weights = view.weights[: step + 1]
         self._view, self.shares = view, weights / max(weights.sum(), 1e-12)
         self.update()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from rlgui.ui.theme import SMALL
 from rlgui.ui.widgets.basics import Line, button, column, label, row, shortcut
 from rlgui.ui.widgets.q_bars import QBars
-from rlgui.ui.widgets.step_chart import TINTS, StepChart, Track
+from rlgui.ui.widgets.step_chart import TINTS, ChartTrack, StepChart
 
 STEP_MILLISECONDS = 600
 
@@ -18,7 +18,7 @@ class Stepper(QWidget):
 
     def __init__(self, labels: list[str], weighing: str) -> None:
         super().__init__()
-        self.track: Track | None = None
+        self.track: ChartTrack | None = None
         self.step = 0
         self._timer = QTimer(self, interval=STEP_MILLISECONDS)
         self._timer.timeout.connect(self._tick)

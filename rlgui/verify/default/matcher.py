@@ -24,7 +24,7 @@ _CLAIMS_TO_UPDATE = 20
 _TRIAL_PEOPLE, _TRIAL_SCORES, _TRIAL_OWN, _TRIAL_TREES = 4, 8, 2, 10
 
 
-class Comparison(NamedTuple):
+class MatchEvidence(NamedTuple):
     """What the matcher makes of one sample as one person's."""
 
     evidence: float  # the log odds that it is not theirs
@@ -77,7 +77,7 @@ class Matcher:
             yield 0.5 + done / trials / 2
         self.calibration.update(self._constants)
 
-    def compare(self, person: int, values: Floats, point: Floats) -> Comparison:
+    def compare(self, person: int, values: Floats, point: Floats) -> MatchEvidence:
         """Changes nothing."""
         found = self._scored(person, values, point, self.forests.of(person))
         return found._replace(evidence=found.evidence - self.calibration.cut)
@@ -117,7 +117,7 @@ class Matcher:
         point: Floats,
         forest: Forest,
         without: Collection[int] = (),
-    ) -> Comparison:
+    ) -> MatchEvidence:
         constants, references, record = self._constants, self.references, self._records[person]
         leaves, outputs, output = vote(forest, point)
         people = [distance for distance, _ in references.nearest_people(point, (person, *without))]
@@ -138,7 +138,7 @@ class Matcher:
         evidence = trees + own - constants.rival_weight * math.log(rivals)
         next_nearest = self._mean_rival([*people[1:], distance], distance)
         unknown = not people or people[0] > constants.clearly_nearer * next_nearest
-        return Comparison(evidence, own, distance, unknown, leaves, outputs)
+        return MatchEvidence(evidence, own, distance, unknown, leaves, outputs)
 
     def _taken_home(self, record: Record, point: Floats) -> Floats:
         """The point, moved as far as its local centre lies from the person's enrolment."""

@@ -8,7 +8,7 @@ import numpy as np
 from rlgui.arrays import Bools, Floats
 from rlgui.protocol.verify.flags import Alarm
 from rlgui.protocol.verify.settings import Settings
-from rlgui.verify.default.matcher import Comparison, Matcher
+from rlgui.verify.default.matcher import Matcher, MatchEvidence
 from rlgui.verify.default.sources import Sources
 from rlgui.verify.outcomes import Assessment, Claim
 from rlgui.verify.records import Record, Role
@@ -36,7 +36,7 @@ class Policy:
         self._sources = Sources(matcher.references, settings.constants)
         self.corrected_at: float | None = None  # the latest refused claim that got a Yes
 
-    def judge(self, person: int, claim: Claim, point: Floats, found: Comparison) -> Judgement:
+    def judge(self, person: int, claim: Claim, point: Floats, found: MatchEvidence) -> Judgement:
         record, constants = self._references.records[person], self._constants
         # How much higher the evidence would be with only the references that someone vouched for.
         reliance = self._matcher.own_score(person, claim.values, point, record.is_trusted)[0]
@@ -97,7 +97,7 @@ class Policy:
         return 1 - chance if accepted else chance
 
     def _on_probation(
-        self, person: int, claim: Claim, point: Floats, found: Comparison, time: float
+        self, person: int, claim: Claim, point: Floats, found: MatchEvidence, time: float
     ) -> float:
         """What the references that were learned within the last hours have taken off the evidence.
 
@@ -112,7 +112,7 @@ class Policy:
         return self._matcher.own_score(person, claim.values, point, seasoned)[0] - found.own_score
 
     def _suspicion(
-        self, record: Record, point: Floats, found: Comparison, time: float | None
+        self, record: Record, point: Floats, found: MatchEvidence, time: float | None
     ) -> float:
         """What it adds that the sample is like this name's impostors, or like its latest refusals.
 

@@ -10,7 +10,7 @@ import torch
 from rlgui.arrays import Floats, Ints, State, packaged
 from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
-from rlgui.protocol.verify.episodes import Course, Verdict
+from rlgui.protocol.verify.episodes import Episode, EpisodeAction
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.default import edit_agent, forecast
 from rlgui.verify.default.calibration import Calibration
@@ -87,40 +87,40 @@ class DefaultVerifier(BaseVerifier):
         self.matcher.note_claim(assessment.evidence, assessment.claim.sample)
         self._settle(assessment, [assessment.claim.sample], assessment.margin)
 
-    def check_in(self, course: Course, claim: Claim, row: int) -> tuple[Assessment, Course]:
+    def check_in(self, episode: Episode, claim: Claim, row: int) -> tuple[Assessment, Episode]:
         """As `check`, for the next sample of an episode. The score is that of all so far."""
         found = self.screened(claim)
         references = int(self.records[found.person].is_reference.sum())
-        course = course._replace(references=references)
+        episode = episode._replace(references=references)
         if found.flag and found.score == 1.0:
-            return found, stopping.refuse(course, row, found.claim.sample)
+            return found, stopping.refuse(episode, row, found.claim.sample)
         margin = found.margin + self.strictness
         if found.flag:  # a copy is no evidence for the claim, or a replay could be piled up
             margin = max(margin, 0.0)
-        before, course = course, stopping.look(course, row, found.claim.sample, margin)
+        before, episode = episode, stopping.look(episode, row, found.claim.sample, margin)
         # Nor may it use up the limit, since a flagged sample is never put to the operator.
-        if found.flag and course.verdict == Verdict.ACCEPT:
+        if found.flag and episode.verdict == EpisodeAction.ACCEPT:
             return found._replace(score=1.0), stopping.refuse(before, row, found.claim.sample)
-        self.observe_in(course, found)
-        accepted = course.verdict == Verdict.ACCEPT
-        worth = self._policy.worth_of_answer(course.log_odds, accepted)
-        past = _on_side_of(course.verdict, fmean(course.margins))
+        self.observe_in(episode, found)
+        accepted = episode.verdict == EpisodeAction.ACCEPT
+        worth = self._policy.worth_of_answer(episode.log_odds, accepted)
+        past = _on_side_of(episode.verdict, fmean(episode.margins))
         return found._replace(
             score=squashed(past - self.strictness),
             uncertainty=worth,
             worth_asking=worth > self._constants.prompt_cost,
             alarm=None if accepted else found.alarm,
-        ), course
+        ), episode
 
-    def observe_in(self, course: Course, assessment: Assessment) -> None:
+    def observe_in(self, episode: Episode, assessment: Assessment) -> None:
         """Nothing is learned until an episode ends, or one sample would vouch for the next."""
         if assessment.flag:
             return
-        if len(course.looks) == 1:  # later samples come only after doubt
+        if len(episode.looks) == 1:  # later samples come only after doubt
             self.matcher.note_claim(assessment.evidence, assessment.claim.sample)
-        if course.verdict != Verdict.UNSURE:
-            margin = _on_side_of(course.verdict, fmean(course.margins) - self.strictness)
-            self._settle(assessment, {*course.samples, assessment.claim.sample}, margin)
+        if episode.verdict != EpisodeAction.UNSURE:
+            margin = _on_side_of(episode.verdict, fmean(episode.margins) - self.strictness)
+            self._settle(assessment, {*episode.samples, assessment.claim.sample}, margin)
 
     def _settle(self, assessment: Assessment, samples: Collection[int], margin: float) -> None:
         if not self.settings.edits_only and self._policy.may_learn(assessment, margin < 0):
@@ -157,7 +157,7 @@ class DefaultVerifier(BaseVerifier):
         if answered.operator is None or self.settings.edits_only:
             return AnswerWeight()
         accepted = assessment.accepted if answered.accepted is None else answered.accepted
-        margin = answered.course.log_odds if answered.course else assessment.doubt
+        margin = answered.episode.log_odds if answered.episode else assessment.doubt
         chance = self._policy.owner_chance(margin)
         operator, genuine, reliability = answered.operator, answered.genuine, self.reliability
         about = assessment.person, answered.samples, assessment.point
@@ -249,8 +249,8 @@ class DefaultVerifier(BaseVerifier):
             yield from self.matcher.fit()
 
 
-def _on_side_of(verdict: Verdict, margin: float) -> float:
+def _on_side_of(verdict: EpisodeAction, margin: float) -> float:
     """The DQN may go against an episode's mean margin, and scores and learning must follow it."""
-    if verdict == Verdict.UNSURE:
+    if verdict == EpisodeAction.UNSURE:
         return margin
-    return min(margin, -1e-6) if verdict == Verdict.ACCEPT else max(margin, 0.0)
+    return min(margin, -1e-6) if verdict == EpisodeAction.ACCEPT else max(margin, 0.0)

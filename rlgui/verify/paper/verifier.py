@@ -10,7 +10,7 @@ from rlgui.arrays import Floats, Ints, State
 from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
 from rlgui.protocol.verify.edits import Edit
-from rlgui.protocol.verify.settings import Policy, Settings
+from rlgui.protocol.verify.settings import EditPolicy, Settings
 from rlgui.verify.networks import NodeMatrixNetwork
 from rlgui.verify.outcomes import Assessment, Claim, Feedback
 from rlgui.verify.paper import equations
@@ -177,7 +177,7 @@ class PaperVerifier(BaseVerifier):
     def _absorb(self, feedback: Feedback) -> None:
         assessment, genuine = feedback.assessment, feedback.answered.genuine
         classifier = self.classifiers[assessment.person]
-        if self.settings.policy != Policy.NONE:
+        if self.settings.policy != EditPolicy.NONE:
             if not genuine:
                 latest = np.vstack([classifier.foreign, assessment.leaves])
                 classifier.foreign = latest[-len(classifier.own) :]

@@ -5,7 +5,7 @@ import torch
 from torch import nn
 
 from rlgui.arrays import Floats, Ints
-from rlgui.protocol.verify.episodes import Verdict
+from rlgui.protocol.verify.episodes import EpisodeAction
 from rlgui.verify.networks import summary_network
 
 STATE_SIZE = 12
@@ -37,9 +37,11 @@ class StoppingNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.layers = summary_network(STATE_SIZE, _HIDDEN, len(Verdict))
+        self.layers = summary_network(STATE_SIZE, _HIDDEN, len(EpisodeAction))
 
     def forward(self, states: torch.Tensor) -> torch.Tensor:
         q_values = torch.tanh(self.layers(states))
-        is_unsure = torch.arange(len(Verdict), device=states.device) == Verdict.UNSURE.value
+        is_unsure = (
+            torch.arange(len(EpisodeAction), device=states.device) == EpisodeAction.UNSURE.value
+        )
         return q_values.masked_fill((states[:, _IS_LAST, None] > 0) & is_unsure, -1.0)

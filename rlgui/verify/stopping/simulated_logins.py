@@ -6,7 +6,7 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.dqn.replay import Transitions
-from rlgui.protocol.verify.episodes import Verdict
+from rlgui.protocol.verify.episodes import EpisodeAction
 from rlgui.verify.stopping.network import MOST, states
 
 # In refusals of an owner: one login in twenty is an attack, and a break-in costs about thirty.
@@ -15,7 +15,7 @@ SAMPLE_COST = 0.0035
 _LONGEST, _TRIES = 8, 3
 
 
-class Episodes(NamedTuple):
+class SimulatedEpisodes(NamedTuple):
     margins: Floats
     limits: Ints
     failures: Ints
@@ -23,7 +23,7 @@ class Episodes(NamedTuple):
     genuine: Bools
 
 
-def simulated(rng: np.random.Generator, count: int) -> Episodes:
+def simulated(rng: np.random.Generator, count: int) -> SimulatedEpisodes:
     """The margins have the shape that real typists' have: each kind is bunched towards the other.
 
     Attackers are drawn as often as their cost weighs, so that every error costs the same.
@@ -56,10 +56,12 @@ def simulated(rng: np.random.Generator, count: int) -> Episodes:
     centres = np.where(anew, rng.permutation(site * attackers), centres)
     suspicion = np.where(refused & ~anew & (failures > 0), rng.uniform(0, 4, count), 0)
     margins = (episode() + suspicion[:, None]).clip(-MOST, MOST)
-    return Episodes(margins[kept], limits[kept], failures[kept], references[kept], genuine[kept])
+    return SimulatedEpisodes(
+        margins[kept], limits[kept], failures[kept], references[kept], genuine[kept]
+    )
 
 
-def transitions(episodes: Episodes) -> Transitions:
+def transitions(episodes: SimulatedEpisodes) -> Transitions:
     """Of every verdict at every step."""
     margins, limits = episodes.margins, episodes.limits
     now = states(margins, limits, episodes.failures, episodes.references)
@@ -72,12 +74,12 @@ def transitions(episodes: Episodes) -> Transitions:
             np.full(at.sum(), verdict.value),
             np.broadcast_to(reward, at.shape)[at],
             later[at],
-            np.full(at.sum(), float(verdict != Verdict.UNSURE)),
+            np.full(at.sum(), float(verdict != EpisodeAction.UNSURE)),
         )
         for at, verdict, reward in (
-            (within, Verdict.ACCEPT, right),
-            (within, Verdict.REJECT, -right),
-            (goes_on, Verdict.UNSURE, -2 * SAMPLE_COST),
+            (within, EpisodeAction.ACCEPT, right),
+            (within, EpisodeAction.REJECT, -right),
+            (goes_on, EpisodeAction.UNSURE, -2 * SAMPLE_COST),
         )
     ]
     return Transitions(*map(np.concatenate, zip(*parts, strict=True)))

@@ -12,7 +12,7 @@ from rlgui.benchmark.verify.logins.firm import Attempt
 from rlgui.benchmark.verify.logins.rules import Rule
 from rlgui.benchmark.verify.self_training import SelfTrainingNeighbours
 from rlgui.engine.verify.pipeline import Pipeline
-from rlgui.protocol.verify.episodes import BOUND, Course, Verdict
+from rlgui.protocol.verify.episodes import BOUND, Episode, EpisodeAction
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.outcomes import Answered, Claim
 from rlgui.verify.stopping.network import MOST
@@ -20,7 +20,7 @@ from rlgui.verify.stopping.network import MOST
 ENTRY_SECONDS = 10.0
 
 
-class Outcome(NamedTuple):
+class LoginOutcome(NamedTuple):
     accepted: bool
     entries: int
     asked: bool
@@ -36,7 +36,7 @@ class Door(Protocol):
     def margins(self, attempt: Attempt) -> list[float]:
         """Those of all its entries. Changes nothing."""
 
-    def episode(self, attempt: Attempt, failures: int) -> Outcome: ...
+    def episode(self, attempt: Attempt, failures: int) -> LoginOutcome: ...
 
     def answer(self, genuine: bool, prompted: bool) -> None:
         """Learn from an answer about the last episode."""
@@ -61,16 +61,16 @@ class ProductDoor:
         )
         return [min(max(each.margin, -MOST), MOST) for each in found]
 
-    def episode(self, attempt: Attempt, failures: int) -> Outcome:
-        kind = Course if self.by_dqn else _ruled_by(self.rule)
-        course = kind(limit=len(attempt.entries), by_dqn=True, failures=failures)
-        while course.verdict == Verdict.UNSURE:
-            at = len(course.looks)
+    def episode(self, attempt: Attempt, failures: int) -> LoginOutcome:
+        kind = Episode if self.by_dqn else _ruled_by(self.rule)
+        episode = kind(limit=len(attempt.entries), by_dqn=True, failures=failures)
+        while episode.verdict == EpisodeAction.UNSURE:
+            at = len(episode.looks)
             time = attempt.time + at * ENTRY_SECONDS
             claim = Claim(attempt.person, attempt.entries[at], time=time)
-            found, asked, course = self._models.check_in(course, claim, at)
-        self._latest = answer_to(found, genuine=True)._replace(course=course)
-        return Outcome(course.verdict == Verdict.ACCEPT, len(course.looks), asked)
+            found, asked, episode = self._models.check_in(episode, claim, at)
+        self._latest = answer_to(found, genuine=True)._replace(episode=episode)
+        return LoginOutcome(episode.verdict == EpisodeAction.ACCEPT, len(episode.looks), asked)
 
     def answer(self, genuine: bool, prompted: bool) -> None:
         self._models.verifier.learn(self._latest._replace(genuine=genuine, prompted=prompted))
@@ -91,16 +91,16 @@ class PeerDoor:
     def margins(self, attempt: Attempt) -> list[float]:
         return [self._peer.margin(attempt.person, row) for row in attempt.entries]
 
-    def episode(self, attempt: Attempt, failures: int) -> Outcome:
-        margins, verdict = list[float](), Verdict.UNSURE
-        while verdict == Verdict.UNSURE:
+    def episode(self, attempt: Attempt, failures: int) -> LoginOutcome:
+        margins, verdict = list[float](), EpisodeAction.UNSURE
+        while verdict == EpisodeAction.UNSURE:
             margins.append(self._peer.margin(attempt.person, attempt.entries[len(margins)]))
             verdict = self.rule.verdict(margins, len(attempt.entries), failures)
-        accepted, mean, used = verdict == Verdict.ACCEPT, fmean(margins), len(margins)
+        accepted, mean, used = verdict == EpisodeAction.ACCEPT, fmean(margins), len(margins)
         self._latest = attempt.person, attempt.entries[:used]
         margin = min(mean, 0.0) if accepted else max(mean, 0.0)
         asked = self._peer.observe(attempt.person, attempt.entries[:used], margin)
-        return Outcome(accepted, used, asked)
+        return LoginOutcome(accepted, used, asked)
 
     def answer(self, genuine: bool, prompted: bool) -> None:
         person, entries = self._latest
@@ -108,12 +108,12 @@ class PeerDoor:
             self._peer.learn(person, row, genuine)
 
 
-def _ruled_by(rule: Rule) -> type[Course]:
+def _ruled_by(rule: Rule) -> type[Episode]:
     """Only the verdict differs, so that screening, learning and the gate are the product's own."""
 
-    class Ruled(Course):
+    class Ruled(Episode):
         @property
-        def verdict(self) -> Verdict:
+        def verdict(self) -> EpisodeAction:
             if self.refused or not self.looks:
                 return super().verdict
             return rule.verdict(self.margins, self.limit, self.failures)

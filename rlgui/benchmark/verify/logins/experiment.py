@@ -10,7 +10,7 @@ from rlgui.benchmark.halves import People
 from rlgui.benchmark.pooled import Term
 from rlgui.benchmark.results import Results
 from rlgui.benchmark.trial import Trial
-from rlgui.benchmark.verify.logins.doors import Door, Outcome, PeerDoor, ProductDoor
+from rlgui.benchmark.verify.logins.doors import Door, LoginOutcome, PeerDoor, ProductDoor
 from rlgui.benchmark.verify.logins.firm import LENGTH, Attempt, Firm
 from rlgui.benchmark.verify.logins.office import Help, Office, Tried, record
 from rlgui.benchmark.verify.logins.rules import tuned
@@ -116,15 +116,15 @@ def _lookalikes(results: Results, title: str, name: str, firm: Firm, office: Off
             results.pool(title, name, column, _term(theirs, measure))
 
 
-def _term(tried: list[Tried], measure: Callable[[Outcome], int]) -> Term:
+def _term(tried: list[Tried], measure: Callable[[LoginOutcome], int]) -> Term:
     """An attack counts as a trial of the person whose name it was on."""
     people = np.array([each.attempt.person for each in tried])
     return Term(people, np.array([measure(each.outcome) for each in tried]))
 
 
-def _accepted(outcome: Outcome) -> bool:
+def _accepted(outcome: LoginOutcome) -> bool:
     return outcome.accepted
 
 
-def _refused(outcome: Outcome) -> bool:
+def _refused(outcome: LoginOutcome) -> bool:
     return not outcome.accepted

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlgui.benchmark.verify.logins.doors import ENTRY_SECONDS, Door, Outcome
+from rlgui.benchmark.verify.logins.doors import ENTRY_SECONDS, Door, LoginOutcome
 from rlgui.benchmark.verify.logins.firm import LENGTH, Attempt, Firm
-from rlgui.benchmark.verify.logins.lockout import Lockout
+from rlgui.benchmark.verify.logins.lockout import PeerLockout
 from rlgui.benchmark.verify.logins.rules import Recorded, Rule
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.controls import MOST_FAILURES
@@ -29,21 +29,21 @@ class Help(Enum):
 
 class Tried(NamedTuple):
     attempt: Attempt
-    outcome: Outcome
+    outcome: LoginOutcome
 
 
 class Office:
     def __init__(self, door: Door, helping: Help) -> None:
         self.door, self._help = door, helping
-        self._lockouts: dict[int, Lockout] = defaultdict(Lockout)
+        self._lockouts: dict[int, PeerLockout] = defaultdict(PeerLockout)
 
-    def log_in(self, attempt: Attempt) -> Outcome:
+    def log_in(self, attempt: Attempt) -> LoginOutcome:
         """One episode, and any answer to it. The models never see one that is held."""
         lockout, time = self._lockouts[attempt.person], attempt.time
         if lockout.holds(time):
             if attempt.genuine and self._help != Help.NONE:
                 lockout.note_entry(time)
-            return Outcome(accepted=False, entries=1, asked=False)
+            return LoginOutcome(accepted=False, entries=1, asked=False)
         outcome = self.door.episode(attempt, lockout.failures(time))
         falls_back = self._help != Help.NONE and attempt.genuine and not outcome.accepted
         if answered := falls_back or (self._help == Help.DESK and outcome.asked):
@@ -61,12 +61,12 @@ class Office:
         copy._help = Help.NONE
         return [Tried(each, copy._attack(each)) for each in attacks]
 
-    def _attack(self, attack: Attempt) -> Outcome:
+    def _attack(self, attack: Attempt) -> LoginOutcome:
         used, accepted = 0, False
         while not accepted and used + LENGTH <= len(attack.entries):
             outcome = self.log_in(_episode_of(attack, used))
             used, accepted = used + outcome.entries, outcome.accepted
-        return Outcome(accepted, used, asked=False)
+        return LoginOutcome(accepted, used, asked=False)
 
 
 def record(name: str, firm: Firm, office: Office) -> Job[Recorded]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
-from rlgui.protocol.verify.episodes import Verdict
+from rlgui.protocol.verify.episodes import EpisodeAction
 from rlgui.verify.stopping.simulated_logins import BREAK_IN_COST, SAMPLE_COST
 
 # The grid is in deviations of the owners' margins, so that it suits any contender's scale.
@@ -24,11 +24,11 @@ class Rule(NamedTuple):
     offset: float = 0.0  # added to the sum for each entry
     penalty: float = 0.0  # and for each recent failure in that name
 
-    def verdict(self, margins: Sequence[float], limit: int, failures: int) -> Verdict:
+    def verdict(self, margins: Sequence[float], limit: int, failures: int) -> EpisodeAction:
         total = math.fsum(margins) + self.offset * len(margins) + self.penalty * failures
         if len(margins) < limit and -self.accept <= total < self.reject:
-            return Verdict.UNSURE
-        return Verdict.ACCEPT if total < 0 else Verdict.REJECT
+            return EpisodeAction.UNSURE
+        return EpisodeAction.ACCEPT if total < 0 else EpisodeAction.REJECT
 
 
 class Recorded(NamedTuple):

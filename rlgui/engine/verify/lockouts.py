@@ -9,11 +9,11 @@ from rlgui.protocol.controls import (
     FAILURE_SECONDS,
     MOST_DEADLINE,
     MOST_FAILURES,
-    Hold,
+    Lockout,
 )
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.records import EventKind
-from rlgui.store.desk.alerts import HoldRecord, all_holds
+from rlgui.store.desk.alerts import LockoutRecord, all_holds
 from rlgui.store.journal import Journal
 from rlgui.store.verify.tries import Tries
 from rlgui.store.workspace import Workspace
@@ -22,7 +22,7 @@ _DAY = 86_400
 _LAST_TIME = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 
 
-class Holds:
+class Lockouts:
     """Those of a gallery's people, in all its sessions. They run on the claims' own times.
 
     All of it is in the log, so a restart gives nobody more tries.
@@ -72,7 +72,7 @@ class Holds:
     def note_accept(self, person: int) -> None:
         self._let_in_last.add(person)
 
-    def count_reject(self, person: int, rule: Hold, max_samples: int, journal: Journal) -> bool:
+    def count_reject(self, person: int, rule: Lockout, max_samples: int, journal: Journal) -> bool:
         """Whether that was one too many. Each hold within a day of the last is twice as long.
 
         Episodes that are left unfinished count too, as one reject for each `max_samples` samples.
@@ -108,4 +108,4 @@ class Holds:
 
     def _log(self, journal: Journal, kind: EventKind, person: int, detail: dict[str, Any]) -> None:
         event = journal.event(kind, person=person, **detail)
-        self._latest[person] = HoldRecord.of(event, journal.session_id, kind, detail)
+        self._latest[person] = LockoutRecord.of(event, journal.session_id, kind, detail)

@@ -21,7 +21,7 @@ class Tile(NamedTuple):
     tip: str = ""
 
 
-class Gallery(QListWidget):
+class IdentityGrid(QListWidget):
     chosen = Signal()  # by the operator
 
     def __init__(self, bridge: Bridge, name: str, picture: QSize, tile: QSize, wraps: bool) -> None:
