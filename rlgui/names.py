@@ -22,7 +22,7 @@ def natural(text: str) -> str:
 
 
 def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
+    return f"{count:,} {thing}{('s' if count != 1 else '')}"
 
 
 def counted_people(count: int) -> str:
