@@ -36,7 +36,9 @@ def draw(chart: Chart, lines: dict[str, ChartLine]) -> str:
         axes = figure.add_subplot(title=chart.title, xlabel=chart.x, ylabel=chart.y)
         for at, (name, (x, y, spread)) in enumerate(lines.items()):
             colour, dashes = colormaps["tab10"](at % 10), "-" if at < 10 else "--"
-            axes.plot(x, y, dashes + "o" * (len(x) < 20), color=colour, label=name, markersize=4)
+            axes.plot(
+                x, y, dashes + ("o" if len(x) < 20 else ""), color=colour, label=name, markersize=4
+            )
             if spread is not None:
                 axes.fill_between(x, y - spread, y + spread, color=colour, alpha=0.12, linewidth=0)
         for axis, scale in (("x", chart.x_scale), ("y", chart.y_scale)):

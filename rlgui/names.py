@@ -22,7 +22,7 @@ def natural(text: str) -> str:
 
 
 def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{('s' if count != 1 else '')}"
+    return f"{count:,} {thing}" if count == 1 else f"{count:,} {thing}s"
 
 
 def counted_people(count: int) -> str:
@@ -36,7 +36,8 @@ def listed(names: Sequence[str], most: int = 6, longest: int = 40) -> str:
 
 
 def first_lines(lines: Sequence[str], most: int = 5) -> str:
-    return "\n".join([*lines[:most], *[f"… and {len(lines) - most:,} more."] * (len(lines) > most)])
+    more = [f"… and {len(lines) - most:,} more."] if len(lines) > most else []
+    return "\n".join([*lines[:most], *more])
 
 
 def without_folders(text: str) -> str:

@@ -58,4 +58,4 @@ class Pooled:
         notes = [f"{found['count']:,} of {found['of']:,}"] if "count" in found else []
         if found["low"] < found["high"]:
             notes.append(f"{found['low']:.3f} to {found['high']:.3f}")
-        return f"{found['mean']:.3f}" + f" ({'; '.join(notes)})" * bool(notes)
+        return f"{found['mean']:.3f}" + (f" ({'; '.join(notes)})" if notes else "")

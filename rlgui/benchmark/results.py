@@ -85,7 +85,7 @@ class Results:
                 draft.write_text(content, encoding="utf-8")
 
     def _labelled(self, title: str) -> str:
-        return title + " (simulated data)" * self.simulated
+        return title + (" (simulated data)" if self.simulated else "")
 
 
 def _deviation(values: Iterable[float]) -> float:

@@ -150,7 +150,7 @@ def _one(engine: "Client", given: str, session: int | None) -> "PersonRow":
 def _enrolments(person: "PersonRow") -> str:
     return "; ".join(
         f"{each.gallery.kind} in session {each.gallery.id}"
-        + " (simulated)" * each.gallery.simulated
+        + (" (simulated)" if each.gallery.simulated else "")
         for each in person.enrolments
         if each.samples
     )

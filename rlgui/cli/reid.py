@@ -143,7 +143,7 @@ def train(
     job = train_model(tracklets, out, encoder, settings, headless_device(device), tuning)
     made, warnings = run_with_progress(job)
     warn(*warnings)
-    people = f"{made.people:,} {'simulated ' * made.simulated}people"
+    people = f"{made.people:,} {'simulated ' if made.simulated else ''}people"
     typer.echo(f"Trained on {made.tracklets:,} tracklets of {people}.\nWrote {out}")
 
 

@@ -33,7 +33,7 @@ def show_sessions(workspace: WorkspaceOption = None) -> None:
             (
                 s.id,
                 moment(s.started_at),
-                s.title + " (simulated)" * s.simulated,
+                s.title + (" (simulated)" if s.simulated else ""),
                 s.gallery_id or s.id,
                 tally.seen,
                 tally.waiting,

@@ -77,7 +77,7 @@ def link(
         end = run_to_file(client, start, (out, LINK_COLUMNS), False, threading.Event())
     record, tally = end.summary.session, end.status.tally
     typer.echo(
-        f"Session {record.id}{' (simulated data)' * record.simulated}: {end.identities:,} "
+        f"Session {record.id}{' (simulated data)' if record.simulated else ''}: {end.identities:,} "
         f"identities in {record.source.total:,} tracklets, {tally.asked:,} asked about, "
         f"{tally.waiting:,} for review.\nTook {time.monotonic() - started:.0f} s.\nWrote {out}",
         err=str(out) == "-",

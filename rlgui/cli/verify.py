@@ -133,7 +133,7 @@ def _sum_up(summary: "SessionSummary", out: Path) -> None:
         f"Session {session.id}{' (simulated data)' if session.simulated else ''}: "
         f"{tally.seen:,} samples, {tally.asked:,} asked, {tally.corrected:,} corrected, "
         f"{tally.unscored:,} not scored"
-        + f", {tally.unused:,} not needed by their episodes" * bool(tally.unused)
+        + (f", {tally.unused:,} not needed by their episodes" if tally.unused else "")
         + "."
     )
     if summary.judged and isinstance(session.settings, Settings) and not session.settings.identify:

@@ -87,7 +87,7 @@ def export_saved(sessions: Sessions, request: ExportPeople) -> Job[Done]:
     warning = (
         f"Exported without their samples, which are fewer than {MIN_ENROLMENT}: {listed(thin)}."
     )
-    return Done(f"Exported {counted_people(len(people))}.", (warning,) * bool(thin))
+    return Done(f"Exported {counted_people(len(people))}.", (warning,) if thin else ())
 
 
 def _remembered(gallery: Gallery, members: dict[int, int]) -> Job[list[saved.SavedSamples]]:
@@ -123,9 +123,9 @@ def import_saved(sessions: Sessions, request: ImportPeople, gallery_id: int | No
     names = listed([file.people[at].name for at in sorted(left)])
     return Done(
         f"Imported {counted_people(len(entries))}"
-        + f", as people of session {where}" * bool(where)
+        + (f", as people of session {where}" if where else "")
         + ".",
-        (f"Left out, since their names are taken there: {names}.",) * bool(left),
+        (f"Left out, since their names are taken there: {names}.",) if left else (),
     )
 
 

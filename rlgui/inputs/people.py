@@ -51,7 +51,7 @@ def read_people(path: Path) -> Job[tuple[list[Details], list[str]]]:
     if not people:
         raise InputError(table.file, "has a header but nobody under it")
     unused = [f"{table.file}: these columns were not used: {listed(columns.unused)}"]
-    return list(people.values()), unused * bool(columns.unused)
+    return list(people.values()), unused if columns.unused else []
 
 
 class _Columns:
@@ -104,6 +104,6 @@ def _from_photos(folder: Path) -> Job[tuple[list[Details], list[str]]]:
             raise InputError(path, "its name is empty, or is that of another photo")
         people[name] = Details(name, photo=read_photo(path))
     others = [path.name for path in files if path.suffix.lower() not in SUFFIXES]
-    return list(people.values()), [f"{folder}: not photos, so left out: {listed(others)}"] * bool(
-        others
+    return list(people.values()), (
+        [f"{folder}: not photos, so left out: {listed(others)}"] if others else []
     )

@@ -59,7 +59,7 @@ class TablePhotos:
         except InputError as error:
             self._failures += 1
             if self._failures <= _WARNED:
-                more = " Further ones are not reported." * (self._failures == _WARNED)
+                more = " Further ones are not reported." if self._failures == _WARNED else ""
                 self._warn(f"{self._table}, row {row}: its photo is left out. {error}.{more}")
             return None
 

@@ -37,7 +37,7 @@ class Listener:
         # Accepted sockets inherit it. Without, each reply would wait 40 ms for an acknowledgement.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port = self._socket.getsockname()[1]
-        self.url = f"http{'s' * bool(tls)}://{f'[{host}]' if ':' in host else host}:{self.port}"
+        self.url = f"http{'s' if tls else ''}://{f'[{host}]' if ':' in host else host}:{self.port}"
         self._app, self._tls = app, tls
         self._server: Any = None
         self._closed = threading.Event()

@@ -19,4 +19,6 @@ def same_key(keys: str) -> list[str]:
     held, _, key = keys.rpartition("+")
     layouts = (_RUSSIAN, _AZERTY, _OPTION) if held == "Alt" else (_RUSSIAN, _AZERTY)
     others = [layout[key] for layout in layouts if key in layout]
-    return [f"{held}+{other}" if held else other for other in others + ["-"] * (keys == "Ctrl+6")]
+    if keys == "Ctrl+6":
+        others.append("-")
+    return [f"{held}+{other}" if held else other for other in others]

@@ -82,7 +82,7 @@ class NoticeStrip(QFrame):
         self._sign.setText(_SIGNS[notice.level])
         # A long path may break after any slash.
         self._text.show_lines([(re.sub(r"([/\\])", "\\1\u200b", notice.text), "text")])
-        self._more.setText(f"{more} more" * bool(more))
+        self._more.setText(f"{more} more" if more else "")
         self._all.setVisible(bool(more))
         if notice.level == "done":
             self._fading.start()

@@ -36,12 +36,30 @@ class Colours:
 
 
 LIGHT = Colours(
-    *("#f3f5f8", "#ffffff", "#e6eefc", "#dde2e9", "#a9b2bf", "#1a2130", "#5a6576"),
-    *("#2459c9", "#0c7a5a", "#c0352b", "#9a5b00"),
+    window="#f3f5f8",
+    panel="#ffffff",
+    tint="#e6eefc",
+    line="#dde2e9",
+    control="#a9b2bf",
+    text="#1a2130",
+    muted="#5a6576",
+    accent="#2459c9",
+    accept="#0c7a5a",
+    reject="#c0352b",
+    ask="#9a5b00",
 )
 _DARK = Colours(
-    *("#12151b", "#1b2029", "#24324d", "#2d3441", "#566173", "#e6eaf0", "#9aa5b5"),
-    *("#7aa7ff", "#45c49c", "#ff8577", "#f0b44c"),
+    window="#12151b",
+    panel="#1b2029",
+    tint="#24324d",
+    line="#2d3441",
+    control="#566173",
+    text="#e6eaf0",
+    muted="#9aa5b5",
+    accent="#7aa7ff",
+    accept="#45c49c",
+    reject="#ff8577",
+    ask="#f0b44c",
 )
 
 

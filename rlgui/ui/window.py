@@ -222,7 +222,8 @@ class MainWindow(QMainWindow):
         preferences, first = self.preferences, list[Request[None]]()
         if isinstance(place, Path):
             first += [SetOperator(preferences.operator), self.verify.controls.pace]
-            first += [Serve(preferences.port)] * bool(preferences.port)
+            if preferences.port:
+                first.append(Serve(preferences.port))
         self.bridge.open(place, preferences.device, [*first, self._starting(launch)])
 
     def _connected(self, event: Connected) -> None:

@@ -57,7 +57,7 @@ def test_the_papers_state_and_ranking():
     distances = [2, 0.8, 2, 2, 0.8, 2, 0, 0.4, 0]
     assert unrolled.states[0, 0] == pytest.approx([1, 1, 1, 1, 2, 2, 2])
     assert unrolled.states[0, 2] == pytest.approx([0, 0, *history, 2, 0, np.mean(distances)])
-    assert episode.scores[0, 2] == pytest.approx(math.log(4))
+    assert unrolled.scores[0, 2] == pytest.approx(math.log(4))
 
 
 @given(st.integers(1, 500))

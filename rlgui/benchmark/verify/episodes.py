@@ -78,10 +78,10 @@ def hands(trial: Trial) -> Job[None]:
             claim = Claim(owner, samples.values[row])
             episode = models.check_in(episode._replace(limit=_LENGTH, by_dqn=True), claim, at)[2]
             if episode.changed_hands:
-                false_alarms += at <= 0
                 if at > 0:
                     delay = at
                     break
+                false_alarms += 1
         delays.append(delay)
         own += len(rows)
         yield Progress("Changes of hands", done / len(theirs))

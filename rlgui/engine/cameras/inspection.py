@@ -28,8 +28,16 @@ def view_episode(log: ReidLog, episode: EpisodeRecord, session: CameraRecord) ->
     limit = min(session.settings.max_steps, max(len(query.frames), len(gallery.frames)))
     rivals = log.candidates(episode.ranking_id, 1, 2)
     rival = next((each for each in rivals if each.rank != episode.rank), None)
-    story = limit, _clearest(steps, (query, gallery)), rival, session.settings.all_frames
-    return EpisodeView(episode, steps, (query, gallery), session.simulated, *story)
+    return EpisodeView(
+        episode=episode,
+        steps=steps,
+        films=(query, gallery),
+        simulated=session.simulated,
+        limit=limit,
+        clearest=_clearest(steps, (query, gallery)),
+        rival=rival,
+        all_frames=session.settings.all_frames,
+    )
 
 
 def view_match(session: CameraSession, number: int, rank: int | None) -> MatchView:

@@ -71,6 +71,6 @@ def _person_in(photo: str, device: Device) -> Job[tuple[Pixels, str]]:
                 return picture, "The detector saw nobody in the photo, so all of it was sought."
             raise RlguiError("Nobody was found in the photo. Crop it to one person, head to foot.")
         several = f"The photo shows {counted_people(len(boxes))}, and the largest was sought."
-        return person, several * (len(boxes) > 1)
+        return person, several if len(boxes) > 1 else ""
 
     return (yield from aside(look()))

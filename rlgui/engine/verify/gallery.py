@@ -123,9 +123,10 @@ class Gallery:
         sound = dict(zip(people, sound_rows(list(people.values()), enrolled), strict=True))
         for name, rows in sound.items():
             if rows.sum() < MIN_ENROLMENT:
+                nobody = " Nobody was enrolled." if len(sound) > 1 else ""
                 raise RlguiError(
                     f"'{name}' needs {MIN_ENROLMENT} sound samples, and {(~rows).sum()} of their "
-                    f"{len(rows)} are {_NONSENSE}.{' Nobody was enrolled.' * (len(sound) > 1)}"
+                    f"{len(rows)} are {_NONSENSE}.{nobody}"
                 )
         for name, rows in sound.items():
             if left_out := [str(at + 1) for at in np.flatnonzero(~rows)]:

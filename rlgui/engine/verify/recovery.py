@@ -102,7 +102,8 @@ class Recovery:
                 self.unsaved_seconds += time.perf_counter() - began
                 yield Progress(task, min((event - start) / max(last - start, 1), 1))
                 began = time.perf_counter()
-            relearned += event < upgraded_at and _teaches(step)
+            if event < upgraded_at and _teaches(step):
+                relearned += 1
             # Not before the upgrade or the undo is in the log, or a crash would make it a lie.
             if self.due and upgraded_at <= last and without is None:
                 self.save(models, event)

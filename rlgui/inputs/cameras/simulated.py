@@ -35,7 +35,7 @@ def draw_cameras(folder: Path, people: int = 40, seed: int = 0) -> Iterator[floa
             palettes = _TOPS, _TOPS, _TROUSERS, _HAIR, _SKIN, _TOPS
             colours = np.array([rng.choice(each) + rng.normal(0, 12, 3) for each in palettes])
             build = rng.random(4)
-            for camera in [0] * (person < people) + [1] * (person >= _PASSERS_BY):
+            for camera in ([0] if person < people else []) + ([1] if person >= _PASSERS_BY else []):
                 tracklet = folder / CAMERAS[camera] / f"{CAMERAS[camera][0]}{person + 1:02}"
                 tracklet.mkdir(parents=True, exist_ok=True)
                 (tracklet.parent / SIMULATED_MARKER).touch()

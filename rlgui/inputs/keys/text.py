@@ -45,9 +45,10 @@ def text_table(
             ]
         short = sum(len(strokes) < keys for strokes in runs[file].values())
         table.warnings += log.warnings
-        table.warnings += [
-            f"{file}: typists or sittings with under {keys} keys, left out: {short:,}"
-        ] * bool(short)
+        if short:
+            table.warnings.append(
+                f"{file}: typists or sittings with under {keys} keys, left out: {short:,}"
+            )
     if not table.records:
         most = max(len(strokes) for each in runs.values() for strokes in each.values())
         raise InputError(texts[0].file, f"nobody in it typed {keys} keys; the most is {most}")

@@ -66,7 +66,7 @@ class Feed(Stream):
             raise InputError(
                 self.file, "a workbook cannot be followed; follow its folder, or a CSV"
             )
-        self.context_names = [_FILE] * self._is_folder
+        self.context_names = [_FILE] if self._is_folder else []
         self._arrivals = self._watched()
 
     def poll(self) -> Sample | None:

@@ -92,7 +92,8 @@ def _cut(
     warnings += given.warnings if given else []
     about = cutting.tracks or cutting.video
     warnings += [f"{about}: {what}: {count:,}" for what, count in writer.notes.items() if count]
-    warnings += [f"{cutting.video}: nobody was found in it"] * (not writer.count)
+    if not writer.count:
+        warnings.append(f"{cutting.video}: nobody was found in it")
     return writer.count
 
 

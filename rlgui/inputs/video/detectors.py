@@ -117,5 +117,6 @@ def _tidied(
     rows[:, 4] = np.interp(rows[:, 4], scores, _SIGMOID_SCORES)
     shared, kept = overlaps(rows, rows), list[int]()
     for at in range(len(rows)):
-        kept += [at] * (not (shared[at, kept] > same_box).any())
+        if not (shared[at, kept] > same_box).any():
+            kept.append(at)
     return rows[kept].astype(np.float32)

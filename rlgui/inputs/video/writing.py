@@ -56,7 +56,8 @@ class TrackletWriter:
         wanted: dict[int, list[tuple[int, Box]]] = defaultdict(list)
         for track, boxes in tracks.items():
             self._save(track, boxes)
-            self.notes[f"tracks thinned to {FRAMES_KEPT} frames"] += len(boxes) > FRAMES_KEPT
+            if len(boxes) > FRAMES_KEPT:
+                self.notes[f"tracks thinned to {FRAMES_KEPT} frames"] += 1
             for box in _thinned(boxes):
                 wanted[box.frame].append((track, box))
         cut: dict[int, list[tuple[Box, float]]] = defaultdict(list)

@@ -27,7 +27,7 @@ class GallerySummary:
 
     @property
     def label(self) -> str:
-        simulated = ", simulated" * self.simulated
+        simulated = ", simulated" if self.simulated else ""
         return f"{self.kind.capitalize()}, from session {self.id} ({self.title}{simulated})"
 
 

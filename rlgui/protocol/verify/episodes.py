@@ -93,7 +93,7 @@ class Episode(NamedTuple):
             return f"Sample {count} was flagged, and so the episode was rejected."
         if self.verdict == EpisodeAction.UNSURE:
             return f"{who} is unsure after sample {count}, and asks for another.{advice}"
-        doubt = ", still in doubt, because no more were allowed" * self.doubtful
+        doubt = ", still in doubt, because no more were allowed" if self.doubtful else ""
         return f"{who} said {self.verdict.label} at sample {count}{doubt}.{advice}"
 
 

@@ -37,7 +37,12 @@ def read_actions(
     query = select(*actions.c["id", "at", "operator", "kind"], directory.c.name)
     query = query.add_columns(*actions.c["successor", "text"]).outerjoin_from(actions, directory)
     rows = workspace.read(query.where(*which).order_by(actions.c.id.desc()).limit(most))
-    return [OperatorAction(*row[:3], ActionKind(row.kind), *row[4:]) for row in rows]  # type: ignore[call-arg]
+    return [
+        OperatorAction(
+            row.id, row.at, row.operator, ActionKind(row.kind), row.name, row.successor, row.text
+        )
+        for row in rows
+    ]
 
 
 def actions_on(workspace: Workspace, entry: int) -> list[OperatorAction]:

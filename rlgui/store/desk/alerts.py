@@ -117,11 +117,23 @@ def list_alerts(
         hold, place = holds.get(row.detail["person"]), ""
         with suppress(NotFound):
             place = SampleLog(workspace, row.session_id).get(row.detail.get("sample", 0)).place
-        who = row.entry_id, row.name or ERASED_NAME, place
-        where = row.session_id, row.title, row.simulated
-        state = bool(row.suspended), bool(hold and hold.lasts), hold.until if hold else None
-        closed = row.closed_at, row.operator
-        alerts.append(Alert(row.id, row.at, _alarm(row.detail), *who, *where, *state, *closed))
+        alert = Alert(
+            id=row.id,
+            at=row.at,
+            alarm=_alarm(row.detail),
+            person=row.entry_id,
+            name=row.name or ERASED_NAME,
+            place=place,
+            session=row.session_id,
+            session_title=row.title,
+            simulated=row.simulated,
+            suspended=bool(row.suspended),
+            held=bool(hold and hold.lasts),
+            held_until=hold.until if hold else None,
+            closed_at=row.closed_at,
+            closed_by=row.operator,
+        )
+        alerts.append(alert)
     return alerts
 
 

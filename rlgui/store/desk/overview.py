@@ -52,16 +52,19 @@ def find_people(
         persons = [person for _, person in theirs]
         shown.append(
             PersonRow(
-                *(entry.id, entry.name, entry.contact, entry.suspended),
-                any(person.id in held for person in persons),
-                tuple(alarm for alarm in Alarm if any((p.id, alarm) in causes for p in persons)),
-                tuple(
+                id=entry.id,
+                name=entry.name,
+                contact=entry.contact,
+                suspended=entry.suspended,
+                held=any(person.id in held for person in persons),
+                alerts=tuple(a for a in Alarm if any((p.id, a) in causes for p in persons)),
+                enrolments=tuple(
                     EnrolmentRecord(galleries[at], p.enrolled, p.claims, drift(at, p.id))
                     for at, p in theirs
                 ),
-                sum(person.rejected for person in persons),
-                sum(person.recent_errors for person in persons),
-                sum(person.recent_answers for person in persons),
+                rejected=sum(person.rejected for person in persons),
+                recent_errors=sum(person.recent_errors for person in persons),
+                recent_answers=sum(person.recent_answers for person in persons),
             )
         )
     return shown
@@ -70,12 +73,15 @@ def find_people(
 def person_page(workspace: Workspace, entry_id: int) -> PersonPage:
     directory = Directory(workspace)
     entry, persons = directory.get(entry_id), list(directory.persons(entry_id).values())
-    history, errors = (
-        SampleLog(workspace, 0).attempts(persons, _HISTORY),
-        _errors(workspace, persons),
+    return PersonPage(
+        id=entry.id,
+        notes=entry.notes,
+        photo=as_text(entry.photo),
+        everywhere=entry.everywhere,
+        errors=_errors(workspace, persons),
+        history=tuple(SampleLog(workspace, 0).attempts(persons, _HISTORY)),
+        actions=tuple(actions_on(workspace, entry_id)),
     )
-    details = entry.id, entry.notes, as_text(entry.photo), entry.everywhere
-    return PersonPage(*details, errors, tuple(history), tuple(actions_on(workspace, entry_id)))
 
 
 def _errors(workspace: Workspace, persons: list[int]) -> Errors:

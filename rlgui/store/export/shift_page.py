@@ -91,4 +91,4 @@ def _still_open(
 
 
 def _named(session: SessionRecord) -> str:
-    return f"{session.id}: {session.title}" + " (simulated)" * session.simulated
+    return f"{session.id}: {session.title}" + (" (simulated)" if session.simulated else "")

@@ -39,7 +39,7 @@ class _Person(NamedTuple):
         return {self.name, self.alias}
 
     def __str__(self) -> str:
-        alias = f" ('{self.alias}' in the files)" * (self.alias != self.name)
+        alias = f" ('{self.alias}' in the files)" if self.alias != self.name else ""
         return f"'{self.name}'{alias} in session {self.session}"
 
 

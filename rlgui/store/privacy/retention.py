@@ -164,9 +164,9 @@ def _expire_desk(workspace: Workspace, cutoff: str, period: str) -> list[str]:
     erasure.remove_entries(workspace, stale)
     nobody = {"operator": ERASED_NAME, "successor": None, "text": None}
     workspace.write(update(actions).where(old).values(nobody))
-    lost = [f"{counted(records, 'record')} of people who are enrolled nowhere"] * bool(records)
-    lost += [f"the names and notes on {counted(noted, 'action')}"] * bool(noted)
-    return [f"The retention period of {period} took {' and '.join(lost)}."] * bool(lost)
+    lost = [f"{counted(records, 'record')} of people who are enrolled nowhere"] if records else []
+    lost += [f"the names and notes on {counted(noted, 'action')}"] if noted else []
+    return [f"The retention period of {period} took {' and '.join(lost)}."] if lost else []
 
 
 def _empty(workspace: Workspace, idle: list[int]) -> set[int]:

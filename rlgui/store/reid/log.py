@@ -154,8 +154,9 @@ class ReidLog:
         )
         found: dict[int, AnswerRecord] = {}
         for row in self._workspace.read(statement.order_by(answers.c.id, verdicts.c.gallery)):
-            said = Answer(row.answer), row.operator
-            blank = AnswerRecord(row.id, row.episode_id, row.query, *said, {})
+            blank = AnswerRecord(
+                row.id, row.episode_id, row.query, Answer(row.answer), row.operator, {}
+            )
             record = found.setdefault(row.id, blank)
             if row.gallery is not None:
                 record.verdicts[row.gallery] = row.same
@@ -181,9 +182,17 @@ class ReidLog:
                 if self.is_site:
                     # Each of its prompts is about one pair, and any answer closes it.
                     outcome = next((a.answer for a in theirs[::-1] if a.id > (prompt or 0)), None)
-                ranked = best[number], images, doubt, Reason(reason), prompt is not None
-                judged = self._judged(theirs[0], best[number]) if theirs else None
-                found[number] = QueryRecord(*ranked, said, confirmed, outcome, judged)
+                found[number] = QueryRecord(
+                    best=best[number],
+                    images=images,
+                    doubt=doubt,
+                    reason=Reason(reason),
+                    asked=prompt is not None,
+                    verdicts=said,
+                    confirmed=confirmed,
+                    outcome=outcome,
+                    judged=self._judged(theirs[0], best[number]) if theirs else None,
+                )
         return found
 
     @cached_property

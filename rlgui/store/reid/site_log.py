@@ -118,7 +118,10 @@ class SiteLog:
         )
         return {
             row.id: Identity(
-                *(row.id, names.get(row.id, ""), row.note or "", row.entry_id),
+                id=row.id,
+                name=names.get(row.id, ""),
+                note=row.note or "",
+                person=row.entry_id,
                 dismissed=theirs[0] in dismissed,
                 cover=row.anchor if row.anchor in theirs else theirs[0],
                 sightings=len(theirs),

@@ -61,7 +61,7 @@ def _evaluate(workspace: Workspace, session: VerificationRecord) -> Job[Evaluati
         "EER, mean over people": _share(sum(rates), len(rates)),
         "Area under the ROC": f"{area_under_curve(*curve):.4f}" if len(curve[0]) else "–",
     }
-    label = f"{session.id}: {session.title}" + " (simulated)" * session.simulated
+    label = f"{session.id}: {session.title}" + (" (simulated)" if session.simulated else "")
     people.sort(key=lambda each: -each.errors.false_accepts - each.errors.false_rejects)
     return Evaluation(session.id, label, figures, *_thinned(*curve), tuple(people))
 

@@ -74,7 +74,12 @@ def list_people(
     by_answer, answered = {row[0] for row in workspace.read(named)}, _answered(workspace, counted)
     return [
         PersonRecord(
-            *(person, entry, name, enrolled or int(person in by_answer), count - bad, failed),
+            person,
+            entry,
+            name,
+            enrolled or int(person in by_answer),
+            count - bad,
+            failed,
             *answered.get(person, (0, 0, 0)),
         )
         for person, entry, name, enrolled, count, bad, failed in workspace.read(

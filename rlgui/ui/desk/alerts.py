@@ -106,9 +106,9 @@ class AlertsPage(QWidget):
         self.facts.show_lines(
             [
                 (alert.alarm.about(alert.name), "text"),
-                (where + " (simulated)" * alert.simulated + ".", "muted"),
-                (f"⚠ They are held until {until}." * alert.held, "reject"),
-                ("⚠ They are suspended." * alert.suspended, "reject"),
+                (where + (" (simulated)" if alert.simulated else "") + ".", "muted"),
+                (f"⚠ They are held until {until}." if alert.held else "", "reject"),
+                ("⚠ They are suspended." if alert.suspended else "", "reject"),
                 *action_lines(case.actions),
             ]
         )

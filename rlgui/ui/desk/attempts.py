@@ -33,7 +33,7 @@ def action_lines(actions: Iterable[OperatorAction]) -> list[tuple[str, str]]:
     return [
         (
             f"{short_time(each.at)}  {each.operator} {each.what}"
-            + f": {each.text}" * bool(each.text),
+            + (f": {each.text}" if each.text else ""),
             "text",
         )
         for each in actions

@@ -205,7 +205,8 @@ def _facts(person: PersonRow, page: PersonPage) -> Iterator[tuple[str, str]]:
         held = f"enrolled on {counted(each.samples, 'sample')}" if each.samples else "not enrolled"
         drift = "" if each.drift is None else f", drift {each.drift:.2f} σ"
         yield f"{each.gallery.label}: {held}, {counted(each.claims, 'claim')}{drift}", "muted"
-    yield "They are not enrolled yet." * (not person.enrolments), "muted"
+    if not person.enrolments:
+        yield "They are not enrolled yet.", "muted"
 
 
 def _scores(page: PersonPage) -> ScoreHistory:

@@ -111,7 +111,7 @@ class ReviewControls(ControlBar):
         self._warnings = list(session.source.warnings)
         self.warnings.setText(f"⚠ Warnings ({len(self._warnings):,})")
         self.warnings.setVisible(bool(self._warnings))
-        return ["all frames"] * session.settings.all_frames
+        return ["all frames"] if session.settings.all_frames else []
 
     def _show_status(self, status: events.Status, counts: list[str]) -> None:
         self._matching = status.stream

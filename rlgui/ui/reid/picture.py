@@ -35,8 +35,9 @@ def _draw(view: EpisodeView) -> QImage:
     height += LINE
     image = QImage(width * _SHARPNESS, height * _SHARPNESS, QImage.Format.Format_RGB32)
     image.fill(colour("panel", among=LIGHT))
+    simulated = "Simulated people. " if view.simulated else ""
     title = (
-        f"{'Simulated people. ' * view.simulated}{episode.decision.label.capitalize()}, from "
+        f"{simulated}{episode.decision.label.capitalize()}, from "
         f"{episode.images} of {view.available} images. Rank {episode.rank}, "
         f"score {episode.score:.2f}."
     )

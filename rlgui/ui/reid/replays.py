@@ -95,6 +95,6 @@ def _ranking_cells(best: EpisodeRecord) -> list[Cell]:
 
 
 def _episode_cells(episode: EpisodeRecord) -> list[Cell]:
-    images = f"{episode.images}{', with More frames' * episode.prolonged}"
+    images = f"{episode.images}{', with More frames' if episode.prolonged else ''}"
     decision = decision_mark(episode.decision)
     return [str(episode.rank), episode.gallery_name, decision, f"{episode.score:.2f}", images]

@@ -85,7 +85,7 @@ class IdentityView(QFrame):
         seen = f"No. {identity.id}  ·  {counted(identity.sightings, 'sighting')} in {where}"
         self.about.setText(
             "  ·  ".join(
-                filter(None, (seen, "tied to a person" * bool(identity.person), identity.note))
+                filter(None, (seen, ("tied to a person" if identity.person else ""), identity.note))
             )
         )
         self.strip.show_tiles(session, list(map(_tile, page.sightings)))

@@ -151,7 +151,7 @@ class SitePage(QWidget):
         tiles = [_tile(each) for each in self.view.identities] if self.view else []
         if found:
             tiles = [
-                _tile(e.identity, e.verdict + f", {e.chance:.0%}" * (e.chance <= POSSIBLE))
+                _tile(e.identity, e.verdict + (f", {e.chance:.0%}" if e.chance <= POSSIBLE else ""))
                 for e in found.best
             ]
             key = "The figure is how often a stranger would look as alike."
@@ -209,8 +209,10 @@ class SitePage(QWidget):
 
 def _summary(view: SiteView) -> str:
     count = f"{view.matching:,} identit{'y' if view.matching == 1 else 'ies'}"
-    cut = f"; the first {len(view.identities):,} are listed" * (
-        len(view.identities) < view.matching
+    cut = (
+        f"; the first {len(view.identities):,} are listed"
+        if len(view.identities) < view.matching
+        else ""
     )
     cameras = counted(len(view.cameras), "camera")
     return f"{count}, {counted(view.sightings, 'sighting')}, {cameras}{cut}"

@@ -78,8 +78,8 @@ class Player(QWidget):
         self._asked, self._ended = None, False
         self._screen.picture, self._screen.box = QPixmap(), None
         start = sighting.start if sighting else None
-        self._screen.words = "This sighting was not cut from a video" * (
-            start is None and bool(sighting)
+        self._screen.words = (
+            "This sighting was not cut from a video" if start is None and bool(sighting) else ""
         )
         self._screen.update()
         self.caption.setText(f"{sighting.camera}, tracklet {sighting.tracklet}" if sighting else "")

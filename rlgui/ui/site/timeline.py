@@ -99,7 +99,7 @@ class Timeline(QWidget):
         return (self.height() - _LANE) / max(len(self._lanes), 1)
 
     def _lane(self, sighting: Sighting) -> str:
-        return sighting.camera + " (no time)" * (self._dated and not sighting.began)
+        return sighting.camera + (" (no time)" if self._dated and not sighting.began else "")
 
     def _x(self, time: float) -> float:
         room = self.width() - _NAMES - _LEAST_BAR

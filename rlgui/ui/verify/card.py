@@ -228,7 +228,7 @@ def _advice(sample: SampleRecord) -> str:
         return f"They were suspended afterwards, so it stays {sample.final}ed."
     if sample.answer:
         told = f"The answer was {sample.named or _BUTTONS[sample.answer][0]}{by}."
-        return "⚠ Look again, and answer once more. " * bool(sample.suspicious) + told
+        return ("⚠ Look again, and answer once more. " if sample.suspicious else "") + told
     return _CHECK_FIRST
 
 

@@ -108,6 +108,6 @@ class VerifyControls(ControlBar):
         chosen = f" {status.strictness:+g}" if status.strictness else ""
         self.strictness.setText(f"Strictness{chosen}…")
         tally = status.tally
-        unscored = [f"⚠ {tally.unscored:,} not scored"] * bool(tally.unscored)
+        unscored = [f"⚠ {tally.unscored:,} not scored"] if tally.unscored else []
         seen = f"{progress_text(tally.seen, status.total)} seen"
         self.totals.setText("  ·  ".join([seen, *counts, *unscored]))

@@ -76,4 +76,4 @@ def _verdict(inspection: Inspection) -> str:
     if inspection.episode and len(inspection.episode.looks) > 1:
         return text.replace(":", f" after {len(inspection.episode.looks)} samples:", 1)
     moved = not sample.flag and f"{now.score:.2f}" != f"{sample.score:.2f}"
-    return text + f" It now scores {now.score:.2f}." * moved
+    return text + (f" It now scores {now.score:.2f}." if moved else "")

@@ -152,7 +152,7 @@ class TypingPanel(QFrame):
             advice = f"{who} is enrolled, so {what} to be them. Alt+Y and Alt+N answer."
             advice = self._verdict + advice
         elif who:
-            unit = " keys" * self._free
+            unit = " keys" if self._free else ""
             advice = f"Enrolling {who}: {done} of {needed}{unit}. Type at your usual pace."
         else:
             advice = "Give a name. A new one is enrolled, and a known one is claimed."

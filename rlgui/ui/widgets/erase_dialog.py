@@ -25,7 +25,7 @@ def erase_if_confirmed(
             bridge.send(replace(erasure, confirmed=True), tell)
 
     def tell(done: ErasureReport) -> None:
-        tracklets = f" Tracklets: {done.tracklets:,}." * bool(done.tracklets)
+        tracklets = f" Tracklets: {done.tracklets:,}." if done.tracklets else ""
         bridge.announce(Notice(f"Erased.{tracklets}", "done"))
         then()
 

@@ -71,7 +71,9 @@ class Form(QDialog):
                 QFileDialog.getExistingDirectory(self, hint, field.text()) or field.text()
             )
 
-        offered = [("File…", choose_file)] * bool(files) + [("Folder…", choose_folder)] * folder
+        offered = ([("File…", choose_file)] if files else []) + (
+            [("Folder…", choose_folder)] if folder else []
+        )
         self.fields.addRow(title, row((field, 1), *(side_button(*each) for each in offered)))
         self.fields.addRow("", label(hint, "muted"))
         return field
@@ -102,7 +104,7 @@ class NoteField(QPlainTextEdit):
     @property
     def problem(self) -> str:
         too_long = len(self.toPlainText()) > MOST_NOTE
-        return f"✕ A note can have {MOST_NOTE:,} characters at most." * too_long
+        return f"✕ A note can have {MOST_NOTE:,} characters at most." if too_long else ""
 
 
 def side_button(text: str, action: Callable[[], object]) -> QPushButton:

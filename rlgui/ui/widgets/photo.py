@@ -43,7 +43,7 @@ class Photo(QWidget):
         self.set_side(side)
 
     def set_side(self, side: int) -> None:
-        self.setFixedSize(side, side + _CAPTION * bool(self._caption))
+        self.setFixedSize(side, side + (_CAPTION if self._caption else 0))
 
     def show_photo(self, photo: str | None) -> None:
         """From a file in base 64."""

@@ -82,7 +82,7 @@ class Firm:
         def attempts(person: int, typist: int, hours: tuple[int, ...] | range) -> list[Attempt]:
             entries, genuine = self._entries(typist, visit), typist == person
             times = visit * DAY + HOUR * (
-                np.array(hours) + self._rng.uniform(0, 0.4, len(hours)) + 0.5 * (not genuine)
+                np.array(hours) + self._rng.uniform(0, 0.4, len(hours)) + (0 if genuine else 0.5)
             )
             return [
                 Attempt(time, person, entries[start : start + LENGTH], genuine)
