@@ -61,7 +61,8 @@ class Engine:
         self._pass_on_notices()
         news, served = due, {task.console for task in done}
         for console in self.consoles.values():
-            if due or console.id in served:
+            # A command would ask again at once for each new status, and starve its own run.
+            if due or (console.id in served and not console.is_command):
                 console.show_state(self.desk)
             console.show_work(self.tasks.shown_to(console.id))
             news |= console.take_news()
