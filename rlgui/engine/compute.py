@@ -24,6 +24,7 @@ def headless_device(wanted: Device | None) -> torch.device:
     use_one_core()
     # Each full collection would otherwise walk all that torch defines.
     gc.freeze()
+    gc.set_threshold(20_000)
     # The threads that carry requests wait this long, at most, for the interpreter.
     sys.setswitchinterval(0.001)
     return choose_device(wanted or Device.AUTO)

@@ -63,9 +63,9 @@ class Calibration:
 
     def note_answers(self, record: Record) -> None:
         """A confirmed claim was an owner's, however much it looked like an impostor's."""
-        others = np.setdiff1d(self.confirmed, record.samples)
-        confirmed = np.append(others, record.samples[record.roles == Role.CONFIRMED])
-        self.confirmed = np.intersect1d(confirmed, self.samples)
+        confirmed = set(self.confirmed.tolist()).difference(record.samples.tolist())
+        confirmed.update(record.samples[record.roles == Role.CONFIRMED.value].tolist())
+        self.confirmed = np.array(sorted(confirmed.intersection(self.samples.tolist())), np.int64)
 
     def impostor_chances(self, constants: Constants) -> Floats:
         """Of each of the latest claims."""

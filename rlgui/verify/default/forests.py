@@ -98,7 +98,7 @@ class Forests:
         )
         others = [references.people[at] for at in drawn]
         records = [references.records[each] for each in others if each not in (person, *without)]
-        parts = [each.points[each.is_reference | each.unknown] for each in records]
+        parts = [each.points.compress(each.is_reference | each.unknown, 0) for each in records]
         if len(references.people) < constants.least_people:
             generated = references.generated(person, constants.cohort, rng)
             parts.append(references.space.project(generated))

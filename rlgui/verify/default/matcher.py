@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -155,9 +154,8 @@ class Matcher:
         farthest = max(constants.farthest_rival * self.references.usual_rival, own)
         nearest = sorted([*distances, *[farthest] * constants.rivals])[: constants.rivals]
         power = constants.rival_sharpness
-        return float(
-            fmean((nearest[0] / each) ** power for each in nearest) ** (-1 / power) * nearest[0]
-        )
+        mean = math.fsum([(nearest[0] / each) ** power for each in nearest]) / len(nearest)
+        return float(mean ** (-1 / power) * nearest[0])
 
     def _run_trial(self) -> None:
         """Score a few samples that one person's models have not seen: their own, and stand-ins'.

@@ -6,7 +6,12 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats, State
 from rlgui.protocol.verify.constants import Constants
-from rlgui.verify.default.neighbours import local_centre, squared_distances
+from rlgui.verify.default.neighbours import (
+    local_centre,
+    nearest_landmarks,
+    reference_distance,
+    stranger_distance,
+)
 from rlgui.verify.default.space import Space
 from rlgui.verify.records import Record
 
@@ -22,6 +27,7 @@ class References:
 
     def __init__(self, records: dict[int, Record], width: int, constants: Constants) -> None:
         self.records, self._constants = records, constants
+        self._locality = constants.neighbours, constants.sharpness
         self.space = Space.fit([np.zeros((1, width))], constants.shrinkage)
         self._pooled = np.ones(width)  # how far two of a person's samples usually differ
         self.usual = 1.0  # the usual distance of a sample from its person's local centre
@@ -96,42 +102,34 @@ class References:
     def deviations(self, person: int) -> Floats:
         """How far the person's consecutive references differ, in each feature's own units."""
         if person not in self._deviations:
-            steps = _steps(self.records[person].references)
+            record = self.records[person]
+            steps = _steps(record.values[np.flatnonzero(record.is_reference)[-_LATEST:]])
             pooled = self._constants.pooled_samples
             total = steps.sum(0) + pooled * self._pooled
             self._deviations[person] = total / (len(steps) + pooled)
         return self._deviations[person]
 
     def distance(self, points: Floats, chosen: Bools, point: Floats) -> float:
-        constants = self._constants
-        return local_centre(points, chosen, point, constants.neighbours, constants.sharpness)[0]
+        return local_centre(points, chosen, point, *self._locality)[0]
 
     def centre(self, points: Floats, chosen: Bools, point: Floats) -> Floats:
         """The local centre, from which `distance` measures."""
-        constants = self._constants
-        _, rows, weights = local_centre(
-            points, chosen, point, constants.neighbours, constants.sharpness
-        )
+        _, rows, weights = local_centre(points, chosen, point, *self._locality)
         return np.asarray(weights @ points[rows], np.float32)
 
     def nearest_people(self, point: Floats, without: Collection[int]) -> list[tuple[float, int]]:
         """The distances to a shortlist of people, each with its person, nearest first."""
-        flat = self._landmarks.reshape(-1, len(point))
-        rough = squared_distances(flat, np.ones(len(flat), bool), point)
-        rough = rough.reshape(-1, _LANDMARKS).min(1)
-        count = min(_SHORTLIST + len(without), len(rough))
         found = []
-        for row in rough.argpartition(count - 1)[:count].tolist():
+        for row in nearest_landmarks(self._landmarks, point, _SHORTLIST + len(without)).tolist():
             if (person := self.people[row]) not in without:
                 record = self.records[person]
-                found.append((self.distance(record.points, record.is_reference, point), person))
+                distance = reference_distance(record.points, record.roles, point, *self._locality)
+                found.append((distance, person))
         return sorted(found)
 
     def stranger_distance(self, point: Floats, claimed: int) -> float:
-        """Those who claimed this very name are left out, or a new habit would count against it."""
-        chosen = (self._stranger_samples > 0) & (self._stranger_claims != claimed)
-        chosen &= self._strangers[:, 0] != point[0]  # this very sample, under another name
-        return self.distance(self._strangers, chosen, point)
+        strangers = self._strangers, self._stranger_samples, self._stranger_claims
+        return stranger_distance(*strangers, claimed, point, *self._locality)
 
     def add_strangers(self, claimed: int, rows: Bools) -> None:
         """These rows of a record become rivals of everyone else."""
@@ -199,4 +197,5 @@ def _steps(samples: Floats) -> Floats:
     Unlike a deviation from the mean, it is not swollen by drift or by a second pocket.
     """
     latest = samples[-_LATEST:]
-    return np.asarray(np.abs(latest - np.roll(latest, min(_LAG, len(latest) // 2), axis=0)))
+    earlier = np.arange(len(latest)) - min(_LAG, len(latest) // 2)
+    return np.asarray(np.abs(latest - latest[earlier]))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rlgui.arrays import Floats, Ints
-from rlgui.verify.compiled import compiled
+from rlgui.verify.compiled import vectorised
 from rlgui.verify.trees.forest import Forest
 
 
@@ -16,13 +16,13 @@ def grow_cohort_trees(
     # Both classes get the same total mass, that of the person's samples.
     weight = np.float32(len(genuine) / len(cohort))
     own = np.tile(np.arange(count), (len(trees), 1))
-    order = (rng.permuted(own, axis=1) + trees * count).ravel()
+    order = (rng.permuted(own, axis=1) + trees * count).ravel().astype(np.uint32)
     # For each point in each tree: twice its cell, numbered through the level, plus its class.
-    kind = (2 * trees + (own >= len(genuine))).ravel()
+    kind = (2 * trees + (own >= len(genuine))).ravel().astype(np.uint32)
     for depth in range(forest.max_depth):
         level, cells = 1 << depth, len(trees) << depth
         feature = rng.integers(width, size=(candidates, cells))
-        members = _two_members(kind, np.roll(order, rng.integers(count)), cells) % count
+        members = _two_members(kind, order, rng.integers(count), cells) % count
         between = rng.random(feature.shape, np.float32)
         chosen = _split_level(points, kind, members, feature, between, weight)
         for held, new in zip((forest.feature, forest.split), chosen, strict=True):
@@ -34,18 +34,20 @@ def grow_cohort_trees(
         mass = mass[:, 0:-1:2] + mass[:, 1::2]
 
 
-@compiled
-def _two_members(kind: Ints, order: Ints, cells: int) -> Ints:
-    """Two points of each cell, one of each class where it has both, to split between."""
-    members = np.zeros((cells, 2), np.intp)
-    for at in order[::-1]:
-        members[kind[at] >> 1, 0] = members[kind[at] >> 1, 1] = at
-    for at in order:
-        members[kind[at] >> 1, kind[at] & 1] = at
+@vectorised
+def _two_members(kind: Ints, order: Ints, shift: int, cells: int) -> Ints:
+    """Draws two points of each cell to split between, one of each class where it has both."""
+    members, start = np.zeros((cells, 2), np.intp), len(order) - shift
+    for part in (order[:start][::-1], order[start:][::-1]):
+        for at in part:
+            members[kind[at] >> 1, 0] = members[kind[at] >> 1, 1] = at
+    for stretch in (order[start:], order[:start]):
+        for at in stretch:
+            members[kind[at] >> 1, kind[at] & 1] = at
     return members
 
 
-@compiled
+@vectorised
 def _split_level(
     points: Floats, kind: Ints, members: Ints, feature: Ints, between: Floats, weight: np.float32
 ) -> tuple[Ints, Floats]:
@@ -56,11 +58,12 @@ def _split_level(
         low = points[members[cell, 0], feature[attempt, cell]]
         high = points[members[cell, 1], feature[attempt, cell]]
         split[attempt, cell] = low + (high - low) * between[attempt, cell]
-    for tree, point in np.ndindex(len(kind) // count, count):
-        cell, side = kind[tree * count + point] >> 1, kind[tree * count + point] & 1
-        for attempt in range(tries):
-            right = points[point, feature[attempt, cell]] > split[attempt, cell]
-            counts[cell, attempt, int(right), side] += 1
+    for kinds in kind.reshape(-1, count):
+        for point in range(count):
+            cell, side = np.uintp(kinds[point] >> 1), np.uintp(kinds[point] & 1)
+            for attempt in range(tries):
+                right = points[point, np.uintp(feature[attempt, cell])] > split[attempt, cell]
+                counts[cell, attempt, np.uintp(right), side] += 1
     features, splits = feature[0].copy(), split[0].copy()
     for cell in range(cells):
         least = np.float32(np.inf)
@@ -72,10 +75,11 @@ def _split_level(
             if impurity < least:
                 least = impurity
                 features[cell], splits[cell] = feature[attempt, cell], split[attempt, cell]
-    for tree, point in np.ndindex(len(kind) // count, count):
-        cell, side = kind[tree * count + point] >> 1, kind[tree * count + point] & 1
-        right = points[point, features[cell]] > splits[cell]
-        kind[tree * count + point] = 2 * (2 * cell + right) + side
+    for kinds in kind.reshape(-1, count):
+        for point in range(count):
+            cell, side = np.uintp(kinds[point] >> 1), np.uintp(kinds[point] & 1)
+            right = points[point, features[cell]] > splits[cell]
+            kinds[point] = 2 * (2 * np.intp(cell) + right) + np.intp(side)
     return features, splits
 
 
