@@ -1,6 +1,16 @@
-"""The experiments by name. Light, so that `--help` is quick."""
+"""The experiments by name, and whom they take. It is light, so that `--help` is quick."""
 
+from enum import StrEnum
 from typing import NamedTuple
+
+
+class People(StrEnum):
+    ALL = "all"
+    TUNING = "tuning"  # the first, the third and so on, on whom the defaults were chosen
+    HELD_OUT = "held-out"
+
+    def among(self, count: int) -> range:
+        return range(self == People.HELD_OUT, count, 1 if self == People.ALL else 2)
 
 
 class Experiment(NamedTuple):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import torch
 
-from rlgui.benchmark.halves import People
+from rlgui.benchmark.catalogue import People
 from rlgui.benchmark.results import Results
 from rlgui.store.workspace import Workspace
 

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from rlgui.benchmark.catalogue import EXPERIMENTS
-from rlgui.benchmark.halves import People
+from rlgui.benchmark.catalogue import EXPERIMENTS, People
 from rlgui.cli.options import DeviceOption, SeedOption
 from rlgui.cli.terminal import run_with_progress
 from rlgui.errors import InputError, RlguiError

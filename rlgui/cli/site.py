@@ -12,7 +12,7 @@ from rlgui.cli import options
 from rlgui.cli.options import SESSION, DeviceOption, OutOption, WorkspaceOption, existing
 from rlgui.cli.reid import EncoderOption, StrictnessOption
 from rlgui.cli.terminal import print_table, warn
-from rlgui.protocol.reid.detection import DetectorSettings
+from rlgui.protocol.reid.footage import DetectorSettings
 from rlgui.protocol.reid.settings import ReidSettings
 
 

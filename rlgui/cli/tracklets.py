@@ -11,7 +11,7 @@ from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.file_options import column_roles
 from rlgui.protocol.reid.cameras import absolute_model
-from rlgui.protocol.reid.detection import DetectorSettings, TracksForm
+from rlgui.protocol.reid.footage import DetectorSettings, TracksForm
 
 app = typer.Typer(help="Turn footage into folders of tracklets.", no_args_is_help=True)
 
@@ -69,8 +69,7 @@ def dataset(
     ] = (1, 2),
 ) -> None:
     """Lay out one split of a public data set as train, query, gallery and truth.csv."""
-    from rlgui.inputs.datasets.camera_sets import read_camera_set
-    from rlgui.inputs.datasets.split_folder import lay_out
+    from rlgui.inputs.datasets.camera_sets import lay_out, read_camera_set
 
     held = read_camera_set(folder)
     parts = held.split(split, cameras)

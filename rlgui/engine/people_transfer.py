@@ -19,8 +19,8 @@ from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.store.desk import people_file as saved
 from rlgui.store.directory import Directory, Entry
-from rlgui.store.galleries import enrolled_galleries
 from rlgui.store.journal import Journal
+from rlgui.store.sessions import enrolled_galleries
 from rlgui.store.verify.people import ids_by_entry
 from rlgui.store.workspace import Workspace
 

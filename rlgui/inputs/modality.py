@@ -13,8 +13,7 @@ from typing import Any, NamedTuple, Protocol
 
 from rlgui.errors import ArgumentError, RlguiError
 from rlgui.inputs.feature_table import FeatureTable
-from rlgui.inputs.tables.named_columns import read_rows
-from rlgui.inputs.tables.table import column_key, find_header
+from rlgui.inputs.tables.table import column_key, find_header, read_rows
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed
 from rlgui.protocol.controls import Controls

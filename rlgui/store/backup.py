@@ -9,9 +9,8 @@ from pathlib import Path
 
 from sqlalchemy import func, select
 
-from rlgui.drafts import draft_for
 from rlgui.errors import InputError, WorkspaceError
-from rlgui.files import LOG_NAME, TOKENS_NAME, new_folder, replacing
+from rlgui.files import LOG_NAME, TOKENS_NAME, draft_for, new_folder, replacing
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.records import REWRITES
 from rlgui.store.schema import events

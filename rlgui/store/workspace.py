@@ -38,9 +38,8 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.engine.interfaces import DBAPICursor
 
-from rlgui.drafts import clear_drafts, draft_for
 from rlgui.errors import Conflict, WorkspaceError, WorkspaceInUse
-from rlgui.files import ADDRESS_NAME, LOCK_NAME, LOG_NAME
+from rlgui.files import ADDRESS_NAME, LOCK_NAME, LOG_NAME, clear_drafts, draft_for
 from rlgui.names import fold
 from rlgui.notices import Notices
 from rlgui.store.checkpoints import WAY_ON

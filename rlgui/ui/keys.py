@@ -1,14 +1,21 @@
 """Lets the operator give an action another key. An action is known by its usual key."""
 
 import re
+from string import ascii_lowercase
 
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QKeySequenceEdit, QPushButton, QWidget
 
-from rlgui.ui.layouts import same_key
 from rlgui.ui.widgets.answer_buttons import relabel
 from rlgui.ui.widgets.basics import USUAL
 
+_RUSSIAN = dict(zip("QWERTYUIOPASDFGHJKLZXCVBNM,.", "ЙЦУКЕНГШЩЗФЫВАПРОЛДЯЧСМИТЬБЮ", strict=True))
+# Its digits need Shift. The key of 6 gives the minus sign, which by itself zooms out.
+_AZERTY = dict(zip("12345789", "&É\"'(È_Ç", strict=True))
+# With Option on macOS. E, I, N and U give an accent, which waits for a letter.
+_OPTION = dict(zip("ABCDFGHJKLMOPQRSTVWXYZ123EINU", "Å∫Ç∂Ƒ©˙∆˚¬µØΠŒ®ß†√∑≈¥Ω¡™£´ˆ˜¨", strict=True))
+
+LETTERS = ascii_lowercase + "".join(_RUSSIAN.values()).lower()  # that a key gives by itself
 ACTIONS = {
     "Y": "Yes",
     "N": "No",
@@ -25,6 +32,19 @@ ACTIONS = {
 }
 Keys = dict[str, str]  # the chosen key by the usual one, where they differ
 _IN_TIP = re.compile(r"(?<=\()[^()]+(?=\)$)")
+
+
+def same_key(keys: str) -> list[str]:
+    """
+    >>> same_key("Ctrl+2"), same_key("Alt+Y"), same_key("Left")
+    (['Ctrl+É'], ['Alt+Н', 'Alt+¥'], [])
+    """
+    held, _, key = keys.rpartition("+")
+    layouts = (_RUSSIAN, _AZERTY, _OPTION) if held == "Alt" else (_RUSSIAN, _AZERTY)
+    others = [layout[key] for layout in layouts if key in layout]
+    if keys == "Ctrl+6":
+        others.append("-")
+    return [f"{held}+{other}" if held else other for other in others]
 
 
 def apply_keys(window: QWidget, keys: Keys) -> None:

@@ -31,7 +31,7 @@ from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import HUGE, LARGE, MEDIUM, Theme
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, column, label, row
-from rlgui.ui.widgets.budget import BudgetBox
+from rlgui.ui.widgets.control_bar import BudgetBox
 
 
 class SettingsDialog(QDialog):

@@ -11,7 +11,7 @@ import numpy as np
 
 from rlgui.arrays import Floats, State
 from rlgui.protocol.verify.constants import DEFAULTS, Constants
-from rlgui.protocol.verify.standing import HABITS, Manner, Standing
+from rlgui.protocol.verify.flags import HABITS, Manner, Standing
 
 # An operator errs at one of these rates, or has one of the HABITS.
 ERROR_RATES = np.arange(11) / 20

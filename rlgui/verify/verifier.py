@@ -212,7 +212,7 @@ class BaseVerifier(ABC):
         return AnswerWeight()
 
     def expected_errors(self, strictnesses: Floats) -> Floats:
-        """As `forecast.expected_errors`, in a profile that has a strictness."""
+        """As `calibration.expected_errors`, in a profile that has a strictness."""
         return np.full((2, len(strictnesses)), np.nan)
 
     def _plan(self, states: Floats, genuine: bool) -> EditPlan:

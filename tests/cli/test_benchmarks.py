@@ -7,13 +7,13 @@ from footage import Footage, draw
 from helpers import CMU, Crowd, needs_real_data, write_rows
 from typists import prose, typed
 
-from rlgui.benchmark.halves import People
-from rlgui.benchmark.pooled import Pooled, Term
-from rlgui.benchmark.speed import forgetting
+from rlgui.benchmark.catalogue import People
+from rlgui.benchmark.results import Pooled, Term
+from rlgui.benchmark.speed import growth
 from rlgui.benchmark.speed.crowd import Crowd as EngineCrowd
 from rlgui.benchmark.verify import protocols, rates
 from rlgui.benchmark.verify.comparisons import run_peer
-from rlgui.benchmark.verify.logins.lockout import PeerLockout
+from rlgui.benchmark.verify.logins.office import PeerLockout
 from rlgui.benchmark.verify.logins.rules import Recorded, tuned
 from rlgui.benchmark.verify.peers import PEERS
 from rlgui.benchmark.verify.run import run_split
@@ -274,11 +274,11 @@ def test_each_row_of_the_ablation_runs_and_leaving_out_matters(rlgui, tmp_path):
 
 
 def test_what_is_timed_as_forgetting_does_forget(tmp_path):
-    with forgetting.TimedWorkspace(tmp_path / "workspace") as workspace:
+    with growth.TimedWorkspace(tmp_path / "workspace") as workspace:
         crowd = finish(EngineCrowd.start(Engine(workspace, Device.CPU, True), 6, seed=0))
-        finish(forgetting.first_day(crowd, 10))
+        finish(growth.first_day(crowd, 10))
         finish(crowd.milliseconds_a_claim(200))
-        erasing, expiring, undoing = finish(forgetting.forget(crowd, workspace, 10)).values()
+        erasing, expiring, undoing = finish(growth.forget(crowd, workspace, 10)).values()
         assert not crowd.session.gallery.is_enrolled("p1")
         assert any(
             re.search(r"lost (\d|10) samples to the retention", w) for w in workspace.notices.take()

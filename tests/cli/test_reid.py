@@ -87,7 +87,7 @@ def test_retention_runs_while_a_follow_waits(rlgui, tmp_path, monkeypatch):
 
     until_erased = property(lambda session: bool((session.cameras != ERASED).any()))
     started = retention.today()
-    monkeypatch.setattr("rlgui.engine.cameras.folder_watcher.FolderWatcher.due", nothing_comes)
+    monkeypatch.setattr("rlgui.engine.cameras.ranker.FolderWatcher.due", nothing_comes)
     monkeypatch.setattr(CameraSession, "follows", until_erased)
     options = "--follow", "--encoder", "colour", "--workspace", "w", "--out", "out.csv"
     code, printed = rlgui("reid", "match", "a", "b", *options)

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgui.engine.cameras.factory import start_ranking
-from rlgui.engine.cameras.folder_watcher import FolderWatcher
 from rlgui.engine.cameras.preparation import prepare
+from rlgui.engine.cameras.ranker import FolderWatcher
 from rlgui.engine.verify.factory import start_session
 from rlgui.engine.verify.lookup import earlier_session
 from rlgui.inputs.samples.feed import Feed

@@ -11,15 +11,14 @@ from scipy.io import savemat
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import Scan
 from rlgui.inputs.cameras.frames import read_frame
-from rlgui.inputs.datasets.camera_sets import read_camera_set
-from rlgui.inputs.datasets.split_folder import lay_out
+from rlgui.inputs.datasets.camera_sets import lay_out, read_camera_set
 from rlgui.inputs.video.cutting import Cutting, cut_videos
 from rlgui.inputs.video.scenes import scene_of
 from rlgui.inputs.video.tracks import read_tracks
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.file_options import column_roles
-from rlgui.protocol.reid.detection import DetectorSettings, TracksForm
+from rlgui.protocol.reid.footage import DetectorSettings, TracksForm
 from rlgui.reid.metrics import Label, retrieval
 
 

@@ -19,7 +19,7 @@ from rlgui.inputs.video.tracking import Detection, Tracker
 from rlgui.inputs.video.tracks import Box, read_tracks
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import DetectorSettings
+from rlgui.protocol.reid.footage import DetectorSettings
 
 
 def cutting(video, out, detector, **more):

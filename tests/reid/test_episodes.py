@@ -17,8 +17,7 @@ from rlgui.reid.frame_points import reading_order
 from rlgui.reid.judge import PairJudgement
 from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
-from rlgui.reid.ranking import Ranking
-from rlgui.reid.uncertainty import uncertainty
+from rlgui.reid.ranking import Ranking, uncertainty
 
 
 @pytest.mark.parametrize(

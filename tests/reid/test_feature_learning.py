@@ -15,9 +15,14 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.episode import Pairs, Side
 from rlgui.reid.paper_agent import PaperAgent
 from rlgui.reid.space import Metric
-from rlgui.reid.training import end_to_end, losses
 from rlgui.reid.training import model as training
-from rlgui.reid.training.backbone import fine_tune
+from rlgui.reid.training import tuning
+from rlgui.reid.training.backbone import (
+    fine_tune,
+    large_margin_softmax,
+    pairwise_loss,
+    triplet_loss,
+)
 
 PAPER = ReidSettings(Profile.PAPER, max_steps=2)
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
@@ -31,17 +36,15 @@ def at_angles(*degrees):
 def test_large_margin_softmax_by_hand(degrees, psi):
     own, other = 2 * math.cos(math.radians(degrees)), 2 * math.sin(math.radians(degrees))
     hardened = (3 * own + 2 * psi) / 4
-    loss = losses.large_margin_softmax(
-        2 * at_angles(degrees), at_angles(0, 90), torch.tensor([0]), 3
-    )
+    loss = large_margin_softmax(2 * at_angles(degrees), at_angles(0, 90), torch.tensor([0]), 3)
     assert loss.item() == pytest.approx(math.log(1 + math.exp(other - hardened)), rel=1e-4)
 
 
 def test_pairwise_and_triplet_losses_by_hand():
     # Squared distances: 2 within the person, and from the stranger 0 and 2.
     features, people = at_angles(0, 90, 0), torch.tensor([0, 0, 1])
-    assert losses.pairwise_loss(features, people).item() == pytest.approx((2 + 0.5) / 2, abs=1e-3)
-    assert losses.triplet_loss(features, people).item() == pytest.approx((2.9 + 0.9) / 2)
+    assert pairwise_loss(features, people).item() == pytest.approx((2 + 0.5) / 2, abs=1e-3)
+    assert triplet_loss(features, people).item() == pytest.approx((2.9 + 0.9) / 2)
 
 
 def walkers(people, seed=0, lighting=65):
@@ -58,7 +61,7 @@ def walkers(people, seed=0, lighting=65):
 
 def triplet_loss_of(backbone, tracklets, people):
     features = torch.tensor(np.concatenate(finish(backbone.features(tracklets))))
-    return losses.triplet_loss(features, torch.tensor(people.repeat(4))).item()
+    return triplet_loss(features, torch.tensor(people.repeat(4))).item()
 
 
 @pytest.mark.parametrize("bfloat16", [False, True])
@@ -76,19 +79,19 @@ def test_fine_tuning_parts_people_that_it_never_saw(network, device, bfloat16, m
 def test_the_differentiable_state_is_the_agents_own():
     points = np.random.default_rng(0).normal(size=(2, 3, 4, 5)).astype(np.float32)
     episode = PaperAgent(PAPER, 5, CPU).unroll(Pairs(*(Side(s, np.full(3, 4)) for s in points)))
-    states = end_to_end.differentiable_states(torch.tensor(points), episode)
+    states = tuning.differentiable_states(torch.tensor(points), episode)
     assert states.numpy() == pytest.approx(episode.states, abs=1e-5)
 
 
 def test_end_to_end_training_moves_the_backbone_and_lowers_the_loss(network, monkeypatch):
-    monkeypatch.setattr(end_to_end, "_LEARNING_RATE", 0.01)
+    monkeypatch.setattr(tuning, "_LEARNING_RATE", 0.01)
     backbone, (tracklets, people) = finish(open_backbone(str(network), CPU)), walkers(4, 0, 1)
     centres = np.concatenate(finish(backbone.features(tracklets))).mean(0, keepdims=True)
     space, before = Metric(centres, np.eye(512)[:, :16], np.eye(16)), backbone.tuned[0].clone()
     labels, agent = (people, 0 * people), PaperAgent(replace(PAPER, max_steps=1), 16, CPU)
     with AsMps():
-        next(end_to_end.train_end_to_end(agent, backbone, tracklets, labels, space, 1))
-    episode = list(end_to_end.train_end_to_end(agent, backbone, tracklets, labels, space, 70))
+        next(tuning.train_end_to_end(agent, backbone, tracklets, labels, space, 1))
+    episode = list(tuning.train_end_to_end(agent, backbone, tracklets, labels, space, 70))
     assert np.mean(episode[-15:]) < 0.6 * np.mean(episode[:10])
     assert not torch.equal(backbone.tuned[0], before)
 

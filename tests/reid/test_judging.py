@@ -6,7 +6,7 @@ import torch
 from footage import Footage
 from helpers import CPU
 
-from rlgui.benchmark.halves import People
+from rlgui.benchmark.catalogue import People
 from rlgui.benchmark.reid import open_set
 from rlgui.benchmark.reid.footage import split_by_half
 from rlgui.benchmark.results import Results

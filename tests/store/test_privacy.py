@@ -42,12 +42,11 @@ from rlgui.protocol.sessions import GalleryRecord, SampleSource, VerificationRec
 from rlgui.protocol.sources import SourceSpec, Walk
 from rlgui.protocol.verify.settings import Settings
 from rlgui.store import schema
-from rlgui.store.galleries import list_galleries
 from rlgui.store.privacy import erasure, retention
 from rlgui.store.privacy.deletion import delete_session
 from rlgui.store.privacy.mentions import Names
 from rlgui.store.privacy.plan import plan_name, plan_person, plan_tracklet
-from rlgui.store.sessions import get_session
+from rlgui.store.sessions import get_session, list_galleries
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import StillOnDisk, Workspace
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from rlgui.protocol.verify.episodes import Episode, EpisodeAction
 from rlgui.verify.stopping import agent
-from rlgui.verify.stopping.network import StoppingNetwork, states
+from rlgui.verify.stopping.agent import StoppingNetwork, states
 from rlgui.verify.stopping.pretraining import pretrain
 from rlgui.verify.stopping.simulated_logins import SAMPLE_COST, simulated
 

@@ -5,7 +5,7 @@ import pytest
 from helpers import Crowd, fingerprint
 from scipy.special import expit
 
-from rlgui.protocol.verify.standing import Manner, Standing
+from rlgui.protocol.verify.flags import Manner, Standing
 from rlgui.verify.gate import Gate
 from rlgui.verify.outcomes import Answered, Claim
 from rlgui.verify.reliability import Reliability

@@ -3,20 +3,26 @@
 from dataclasses import replace
 
 import numpy as np
+import torch
+from numpy.lib.stride_tricks import sliding_window_view
+from torch import nn
 
-from rlgui.benchmark.reid.ablations import Recurrent, WithoutStatistics
+from rlgui.arrays import Floats
 from rlgui.benchmark.reid.footage import EncodedSet, images_used
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
+from rlgui.dqn.learner import Learner
 from rlgui.jobs import Job, labelled
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.reid.steps import images_read
+from rlgui.protocol.reid.steps import Action, images_read
+from rlgui.reid.episode import Pairs, Rollout
 from rlgui.reid.frame_points import reading_order
 from rlgui.reid.metrics import RANKS
 from rlgui.reid.model import Model
-from rlgui.reid.paper_agent import PaperAgent
+from rlgui.reid.paper_agent import PaperAgent, pair_weight
 from rlgui.reid.ranking import Ranking
+from rlgui.reid.scale import Scale
 from rlgui.reid.training.agent import train_agent
 from rlgui.reid.training.model import ROUNDS, learn_metric, train
 
@@ -25,6 +31,47 @@ _HISTOGRAM = Chart("Images used", "Images a pair (the last: or more)", "Share of
 _CMC = Chart("CMC", "Rank", "Share of queries")
 _MOST_IMAGES = 18
 _UNSURE_REWARDS = 0.2, 0.1, 0.0, -0.1, -0.2
+
+
+class WithoutStatistics(PaperAgent):
+    def observe(self, pairs: Pairs) -> tuple[Floats, Floats]:
+        observations, statistics = super().observe(pairs)
+        return observations, np.zeros_like(statistics)
+
+
+class _RecurrentNetwork(nn.Module):
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.first, self.memory = nn.Linear(inputs, 128), nn.LSTM(128, 128, batch_first=True)
+        self.head = nn.Linear(128, len(Action))
+
+    def forward(self, histories: torch.Tensor) -> torch.Tensor:
+        q_values: torch.Tensor = self.head(self.memory(self.first(histories).relu())[0][:, -1])
+        return q_values
+
+
+class Recurrent(PaperAgent):
+    """DRQN: an LSTM in place of the last dense layer and of the weighted history.
+
+    A state is the last t_max observations, after zeros where there are fewer.
+    """
+
+    def __init__(self, settings: ReidSettings, width: int, device: torch.device) -> None:
+        super().__init__(settings, width, device)
+        dqn = self.learner.settings
+        # A state holds a whole episode, so a batch of this size sees more pairs already.
+        dqn, shape = replace(dqn, batch_size=dqn.batch_size // 4), (settings.max_steps, width + 3)
+        self.learner = Learner(
+            lambda: _RecurrentNetwork(shape[1]), shape, dqn, device, settings.seed
+        )
+
+    def unroll(self, pairs: Pairs, scale: Scale | None = None) -> Rollout:
+        seen, most = np.concatenate(self.observe(pairs), -1), self.settings.max_steps
+        padded = np.pad(seen.astype(np.float32), ((0, 0), (most - 1, 0), (0, 0)))
+        states = sliding_window_view(padded, most, 1).swapaxes(2, 3).copy()
+        q = self.learner.q_values(states.reshape(-1, *states.shape[2:]))
+        q = q.reshape(*seen.shape[:2], -1)
+        return Rollout(states, q, pair_weight(q), q[..., Action.SAME] - q[..., Action.DIFFERENT])
 
 
 def compare(trial: Trial) -> Job[None]:

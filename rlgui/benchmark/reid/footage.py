@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rlgui.arrays import Floats, Ints
-from rlgui.benchmark.halves import People
+from rlgui.benchmark.catalogue import People
 from rlgui.benchmark.trial import Trial
 from rlgui.engine.cameras.features import Features
 from rlgui.engine.cameras.training import MAX_TRACKLETS

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
-from rlgui.benchmark.halves import People
+from rlgui.benchmark.catalogue import People
 from rlgui.benchmark.reid.footage import EncodedSet, split_by_half
 from rlgui.benchmark.trial import Trial
 from rlgui.inputs.datasets.camera_sets import Split

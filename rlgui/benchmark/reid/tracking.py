@@ -21,7 +21,7 @@ from rlgui.inputs.video.reading import Video
 from rlgui.inputs.video.tracks import Box, read_tracks
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import DetectorSettings
+from rlgui.protocol.reid.footage import DetectorSettings
 
 _OVERLAP, _STOCK_FRAMES = 0.5, 6
 

@@ -1,26 +1,33 @@
 """What ten times the log costs, and what a great many people do. All of it is simulated."""
 
 import json
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from time import perf_counter
+from typing import NamedTuple
+from unittest.mock import patch
 
 import psutil
 
 from rlgui.benchmark.speed import large_gallery
 from rlgui.benchmark.speed.crowd import Crowd
-from rlgui.benchmark.speed.forgetting import Taken, TimedWorkspace, first_day, forget
 from rlgui.benchmark.speed.memory import watched_python
 from rlgui.benchmark.timing import seconds
 from rlgui.benchmark.trial import Trial
 from rlgui.charts import Chart
 from rlgui.engine.engine import Engine
+from rlgui.engine.handlers import handle
 from rlgui.engine.verify.gallery import Gallery
 from rlgui.engine.verify.session import VerificationSession
 from rlgui.jobs import Job
+from rlgui.protocol.access import OWNER
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.exports import LogTable, Selection
-from rlgui.protocol.records import Narrowing, SampleFilter
+from rlgui.protocol.exports import LogTable, Selection, log_time
+from rlgui.protocol.records import SIMULATED_OPERATOR, Narrowing, SampleFilter
+from rlgui.protocol.requests.privacy import Erase, SetRetention
+from rlgui.store import journal
 from rlgui.store.export.tables import export_log
 from rlgui.store.sessions import get_verification
 from rlgui.store.summaries import summarise
@@ -28,10 +35,66 @@ from rlgui.store.verify import people
 from rlgui.store.verify.narrowing import narrowed
 from rlgui.store.workspace import Workspace
 
+_RETENTION_DAYS, _UNDOS = 30, 5
 _CLAIMS, _PEOPLE = 150_000, 30
 # These shrink with the claims. A day has as many in the short log as in the long one.
 _MANY_PEOPLE, _CLAIMS_A_DAY, _TIMED_CLAIMS = 10_000, 1500, 6000
 _MEMORY = Chart("Memory", "Samples in the log", "MB")
+
+
+class Taken(NamedTuple):
+    seconds: float
+    rewriting: float  # those of them that went on the rewrite of the log's file
+
+
+class TimedWorkspace(Workspace):
+    rewriting = 0.0  # seconds so far
+
+    def scrub(self, wait: bool = True) -> None:
+        began = perf_counter()
+        super().scrub(wait)
+        self.rewriting += perf_counter() - began
+
+
+def forget(crowd: Crowd, workspace: TimedWorkspace, claims_a_day: int) -> Job[dict[str, Taken]]:
+    """The crowd must have begun with `first_day`, which is what expires.
+
+    The undos come first, since the others leave fresh models that would spare them work.
+    """
+
+    def timed(job: Job[object]) -> Job[Taken]:
+        began, before = perf_counter(), workspace.rewriting
+        yield from job
+        return Taken(perf_counter() - began, workspace.rewriting - before)
+
+    # An undo's cost goes by how long ago the last checkpoint was, so it is a mean over a day.
+    undos = []
+    for _ in range(_UNDOS):
+        yield from crowd.milliseconds_a_claim(claims_a_day // _UNDOS + 1)
+        if crowd.session.log.last_answered(1, SIMULATED_OPERATOR):
+            undos.append((yield from timed(crowd.session.undo(SIMULATED_OPERATOR))))
+    taken = {
+        "Erase one person": (
+            yield from timed(handle(crowd.engine, Erase("p1", confirmed=True), OWNER, None))
+        )
+    }
+    taken["One day's expiry"] = yield from timed(
+        handle(crowd.engine, SetRetention(_RETENTION_DAYS), OWNER, None)
+    )
+    if undos:
+        taken["Undo the latest answer"] = Taken(
+            seconds=fmean(each.seconds for each in undos),
+            rewriting=fmean(each.rewriting for each in undos),
+        )
+    return taken
+
+
+def first_day(crowd: Crowd, claims: int) -> Job[None]:
+    """The enrolment and a day's claims, logged by a clock that is set back past the period."""
+    then = log_time(datetime.now(UTC) - timedelta(_RETENTION_DAYS + 1))
+    with patch.object(journal, "now", lambda: then):
+        yield from crowd.enrol()
+        yield from crowd.milliseconds_a_claim(claims)
 
 
 def measure(trial: Trial) -> Job[None]:

@@ -18,7 +18,7 @@ from rlgui.jobs import Job, Progress, labelled
 from rlgui.protocol.verify.episodes import BOUND, Episode, EpisodeAction
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.outcomes import Claim
-from rlgui.verify.stopping.network import MOST
+from rlgui.verify.stopping.agent import MOST
 
 _LENGTH, _RUN = 5, 40  # samples in an episode, and at most in one person's turn at the device
 _BOUNDS = np.arange(0, 81) / 10

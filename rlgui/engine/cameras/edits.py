@@ -16,8 +16,8 @@ from rlgui.protocol.requests.identities import (
     UndoEdit,
 )
 from rlgui.store.directory import Directory
-from rlgui.store.galleries import list_galleries
 from rlgui.store.reid.site_log import site_of
+from rlgui.store.sessions import list_galleries
 
 
 def edit(linker: SiteLinker, request: IdentityEdit | UndoEdit, operator: str) -> Job[int]:

@@ -22,7 +22,7 @@ from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.footage import Footage, Source
-from rlgui.store.reid.site_journal import SiteJournal
+from rlgui.store.reid.journal import SiteJournal
 from rlgui.store.reid.site_log import SiteLog
 
 MAX_SIGHTINGS = 100_000

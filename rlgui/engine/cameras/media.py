@@ -1,23 +1,30 @@
-"""Pictures and video of sightings. It reads the log and the footage, and never a model."""
+"""Makes pictures, clips and reports of sightings, from the log and the footage."""
 
 import base64
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from typing import Any
 
 from rlgui.arrays import Pixels
 from rlgui.engine.cameras.inspection import portrait
 from rlgui.errors import InputError
+from rlgui.files import new_folder
 from rlgui.inputs.video import excerpts
 from rlgui.inputs.video.boxes import as_jpeg
 from rlgui.inputs.video.scenes import TrackMetadata, read_cut
-from rlgui.jobs import Job, Progress
+from rlgui.jobs import Job, Progress, reported_as
+from rlgui.protocol.message import Done
 from rlgui.protocol.reid.cameras import Tracklet
-from rlgui.protocol.requests.identities import Sighting, Still
+from rlgui.protocol.requests.identities import Identity, SaveReport, Sighting, Still
+from rlgui.store.export.pages import render, write_page
+from rlgui.store.journal import now
 from rlgui.store.reid.log import ReidLog
 from rlgui.store.reid.site_log import SiteLog
 from rlgui.store.workspace import Workspace
 
 _SHOWN_SECONDS, _SHOWN_STEP, _SHOWN_SIDE = 2.0, 0.08, 720
 _REPORT_SIDE = 420
+_MOST_PICTURED = 300
 
 
 @dataclass(frozen=True)
@@ -73,3 +80,36 @@ def scene(cut: TrackMetadata, others: list[TrackMetadata] | None) -> Pixels:
     for seconds, picture in excerpts.pictures(cut, times[len(times) // 2], float("inf")):
         return excerpts.shrunk(excerpts.marked(picture, seconds, cut, others), _REPORT_SIDE)
     raise InputError(cut.video, "ends before this sighting")
+
+
+def write_case_report(
+    request: SaveReport, identity: Identity, sightings: list[SightingMedia], simulated: bool
+) -> Job[Done]:
+    rows, problems = [], dict[str, None]()
+    clips = request.path.with_name(f"{request.path.stem} clips")
+    with new_folder(clips) if request.clips else nullcontext() as folder:
+        for at, media in enumerate(sightings, 1):
+            yield (progress := Progress("Making the report", at / len(sightings)))
+            pictured, filmed = at <= _MOST_PICTURED, media.seen.start is not None
+            rows.append(row := dict[str, Any](seen=media.seen, crop=None, scene=None, clip=None))
+            if pictured and not (request.blur and media.others):
+                row["crop"] = None if (crop := portrait(media.tracklet)) is None else encoded(crop)
+            try:
+                if filmed and pictured:
+                    row["scene"] = encoded(scene(*media.cuts()))
+                if filmed and folder:
+                    saving = excerpts.save_clip(folder / f"{at:03}.mp4", *media.cuts())
+                    yield from reported_as(progress, saving)
+                    row["clip"] = f"{clips.name}/{at:03}.mp4"
+            except InputError as error:
+                problems[str(error)] = None
+        page = render(
+            "case",
+            identity=identity,
+            rows=rows,
+            simulated=simulated,
+            now=now(),
+            most=_MOST_PICTURED,
+        )
+        write_page(request.path, page)
+    return Done(f"Saved the report as {request.path}", tuple(problems))

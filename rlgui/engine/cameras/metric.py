@@ -22,8 +22,8 @@ from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.scale import Scale, measure_scale
 from rlgui.reid.space import FEW_TRACKLETS, Metric, fit_space
+from rlgui.store.reid.journal import SiteJournal
 from rlgui.store.reid.log import ReidLog
-from rlgui.store.reid.site_journal import SiteJournal
 from rlgui.store.reid.site_log import SiteLog
 
 _CALIBRATED_ON, _AT_ONCE = 512, 500

@@ -14,8 +14,7 @@ from rlgui.inputs.cameras.folders import Scan
 from rlgui.inputs.cameras.frames import digest_of
 from rlgui.inputs.cameras.simulated import CAMERAS, draw_cameras
 from rlgui.inputs.cameras.watched import WatchedCamera
-from rlgui.inputs.datasets import split_folder
-from rlgui.inputs.datasets.camera_sets import read_camera_set
+from rlgui.inputs.datasets.camera_sets import GALLERY_FOLDER, QUERY_FOLDER, lay_out, read_camera_set
 from rlgui.inputs.quiet_period import QuietPeriod
 from rlgui.jobs import Job, Progress, Waiting, labelled
 from rlgui.protocol.profile import Profile
@@ -119,8 +118,8 @@ def first_split(workspace: Workspace, benchmark: Benchmark) -> Job[Cameras]:
     held = read_camera_set(benchmark.folder)
     out = workspace.path / "sets" / f"{held.name}-{digest_of(bytes(held.folder.resolve()))[:6]}"
     if not out.is_dir():
-        yield from split_folder.lay_out(held.split(), out)
-    return Cameras(out / split_folder.QUERY, out / split_folder.GALLERY, title=held.name)
+        yield from lay_out(held.split(), out)
+    return Cameras(out / QUERY_FOLDER, out / GALLERY_FOLDER, title=held.name)
 
 
 def _first_tracklets(

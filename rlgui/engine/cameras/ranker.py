@@ -7,13 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from rlgui.arrays import Ints
-from rlgui.engine.cameras.folder_watcher import FolderWatcher
 from rlgui.engine.cameras.session import CameraSession
+from rlgui.engine.pacing import Every
 from rlgui.engine.session import Rows
 from rlgui.errors import InputError, RlguiError
+from rlgui.inputs.cameras.watched import WatchedCamera
 from rlgui.jobs import Job, Progress, reported_as
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import Tally
+from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.records import EpisodeRecord
 from rlgui.protocol.reid.settings import GALLERY, QUERY
 from rlgui.protocol.reid.steps import Action, Steps
@@ -23,13 +25,55 @@ from rlgui.reid.frame_points import FramePoints
 from rlgui.reid.judge import SHORTLIST
 from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent
-from rlgui.reid.uncertainty import uncertainty
+from rlgui.reid.ranking import uncertainty
 from rlgui.store.export.camera_rows import MATCH_COLUMNS, match_rows
 from rlgui.store.reid.model_files import load_model
 
+# A camera that had fewer tracklets is calibrated anew whenever their number passes a power of two.
+_SETTLED_TRACKLETS = 256
 # Prompts are chosen among this many queries at a time, so that a long run has some early.
 _ASK_EVERY = 50
 _PAPER_SCORE_SPREAD = 0.25
+
+
+class FolderWatcher:
+    def __init__(self, session: CameraSession) -> None:
+        self._session, self._due = session, Every(0.5)
+        names = np.array([tracklet.name for tracklet in session.features.tracklets], object)
+        self._cameras = [
+            WatchedCamera(Path(folder), names[session.cameras == camera])
+            for camera, folder in enumerate(session.record.source.watched)
+        ]
+
+    def due(self) -> bool:
+        return bool(self._cameras) and self._due()
+
+    def take_in(self) -> Job[bool]:
+        """Says whether a camera has grown enough to be calibrated anew."""
+        session = self._session
+        before = self._sizes()
+        # The gallery first, so that a query meets a match that came at the same time.
+        for camera, watched in reversed(list(enumerate(self._cameras))):
+            found = yield from watched.look()
+            refusals = list(map(session.features.refusal, found))
+            for warning in [*watched.warnings, *(f"{why}; left out" for why in refusals if why)]:
+                session.warn(warning)
+            watched.warnings.clear()
+            if usable := [each for each, why in zip(found, refusals, strict=True) if not why]:
+                self._add(usable, camera)
+        return self._sizes() != before
+
+    def _add(self, tracklets: list[Tracklet], camera: int) -> None:
+        session, cameras = self._session, np.full(len(tracklets), camera)
+        session.journal.tracklets(tracklets, cameras, len(session.cameras))
+        side = "total" if camera == QUERY else "gallery"
+        session.revise(**{side: getattr(session.record.source, side) + len(tracklets)})
+        session.cameras = np.concatenate([session.cameras, cameras])
+        session.features.tracklets += tracklets
+
+    def _sizes(self) -> list[int]:
+        counts = (int(np.sum(self._session.cameras == camera)) for camera in (QUERY, GALLERY))
+        return [min(count, _SETTLED_TRACKLETS).bit_length() for count in counts]
 
 
 class Ranker:

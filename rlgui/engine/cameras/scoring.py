@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlgui.errors import InputError
-from rlgui.inputs.tables.named_columns import read_rows
+from rlgui.inputs.tables.table import read_rows
 from rlgui.jobs import Job, Progress
 from rlgui.names import tidy_name
 from rlgui.protocol.reid.steps import Action

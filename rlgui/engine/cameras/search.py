@@ -16,7 +16,7 @@ from rlgui.inputs.video.tracking import SURE
 from rlgui.jobs import Job, aside
 from rlgui.names import counted_people
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import DetectorSettings
+from rlgui.protocol.reid.footage import DetectorSettings
 from rlgui.protocol.requests.identities import FindIdentity, Lookalike, Lookalikes
 from rlgui.reid.linking.lookup import Lookup, chances, leads
 

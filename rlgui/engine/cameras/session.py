@@ -24,8 +24,8 @@ from rlgui.protocol.reid.steps import Action, Steps
 from rlgui.protocol.requests.consoles import Finished
 from rlgui.protocol.sessions import CameraRecord
 from rlgui.store.reid.constraints import LoggedConstraints
+from rlgui.store.reid.journal import SiteJournal
 from rlgui.store.reid.log import ReidLog, review_tally
-from rlgui.store.reid.site_journal import SiteJournal
 from rlgui.store.reid.site_log import SiteLog
 from rlgui.store.sessions import get_cameras, read_controls
 from rlgui.store.summaries import summarise

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from rlgui.engine.cameras.case_report import write_case_report
 from rlgui.engine.cameras.edits import edit
-from rlgui.engine.cameras.media import SightingMedia, media_of, portraits, stills
+from rlgui.engine.cameras.media import SightingMedia, media_of, portraits, stills, write_case_report
 from rlgui.engine.cameras.search import find
 from rlgui.engine.cameras.site_linker import SiteLinker, linker_of
 from rlgui.engine.engine import Call

@@ -38,9 +38,8 @@ from rlgui.protocol.verify.settings import MIN_ENROLMENT
 from rlgui.store.desk import overview
 from rlgui.store.desk.alerts import clear_holds, get_alert
 from rlgui.store.directory import Directory
-from rlgui.store.galleries import list_galleries
 from rlgui.store.privacy.merging import merge
-from rlgui.store.sessions import get_session, get_verification
+from rlgui.store.sessions import get_session, get_verification, list_galleries
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.verify.samples import SampleLog
 

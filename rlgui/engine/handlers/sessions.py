@@ -3,9 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from rlgui.drafts import draft_for
 from rlgui.engine.engine import Call
 from rlgui.errors import Conflict
+from rlgui.files import draft_for
 from rlgui.inputs.arguments import as_name
 from rlgui.jobs import Job, Progress, aside, labelled
 from rlgui.names import counted

@@ -8,9 +8,13 @@ from rlgui.names import listed, tidy_name
 from rlgui.protocol.sessions import GalleryRecord, VerificationRecord
 from rlgui.protocol.sources import WHICHEVER_FITS, SourceSpec
 from rlgui.protocol.verify.settings import Settings
-from rlgui.store.galleries import enrolled_galleries, list_galleries
 from rlgui.store.privacy.mentions import origin_digest
-from rlgui.store.sessions import get_verification, list_verifications
+from rlgui.store.sessions import (
+    enrolled_galleries,
+    get_verification,
+    list_galleries,
+    list_verifications,
+)
 from rlgui.store.workspace import Workspace
 
 # Models that differ in one of these cannot be shared.

@@ -10,13 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlgui.engine.pacing import Pacer
+from rlgui.engine.prompts import OpenPrompts
 from rlgui.engine.session import IDLE_SECONDS, Rows, Session
 from rlgui.engine.tasks import SLICE_SECONDS
-from rlgui.engine.verify.advisories import Advisories
-from rlgui.engine.verify.alerts import Alerts
+from rlgui.engine.verify.alerts import Advisories, Alerts
 from rlgui.engine.verify.episodes import Episodes
 from rlgui.engine.verify.gallery import Gallery
-from rlgui.engine.verify.open_prompts import OpenPrompts
 from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.engine.verify.simulated_operator import SimulatedOperator
 from rlgui.errors import ArgumentError, Conflict, RlguiError

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rlgui.errors import InputError
-from rlgui.inputs.tables.named_columns import read_rows
+from rlgui.inputs.tables.table import read_rows
 from rlgui.names import tidy_name
 from rlgui.protocol.reid.cameras import Tracklet
 

@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job, Progress, in_thread
-from rlgui.protocol.reid.detection import DEFAULT_DETECTOR
+from rlgui.protocol.reid.footage import DEFAULT_DETECTOR
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
 
 CONFIG, WEIGHTS, PROCESSOR = "config.json", "model.safetensors", "preprocessor_config.json"

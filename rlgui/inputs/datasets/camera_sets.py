@@ -1,6 +1,9 @@
 """Reads the layouts of the public re-identification benchmarks, each with its protocol."""
 
+import csv
+import hashlib
 import re
+import shutil
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
@@ -11,11 +14,14 @@ import numpy as np
 
 from rlgui.arrays import Ints
 from rlgui.errors import InputError
+from rlgui.files import new_folder
+from rlgui.jobs import Job, Progress
 from rlgui.names import natural
 
 JUNK = -1
 _PRID_SHARED = 200
 _MARS_INFO = "query_IDX.mat"
+TRAIN_FOLDER, QUERY_FOLDER, GALLERY_FOLDER, TRUTH_FILE = "train", "query", "gallery", "truth.csv"
 
 
 class Clip(NamedTuple):
@@ -173,3 +179,31 @@ _MARKS: dict[str, Callable[[Path], CameraSet]] = {
     "sequences/cam1": _ilids,
     "00[0-9][0-9]000[1-3]0[0-9][0-9][0-9].png": _ward,
 }
+
+
+def lay_out(split: Split, out: Path) -> Job[None]:
+    places = [(f"{TRAIN_FOLDER}/p{clip.person:04}", clip) for clip in split.train]
+    places += [(QUERY_FOLDER, clip) for clip in split.query] + [
+        (GALLERY_FOLDER, clip) for clip in split.gallery
+    ]
+    with new_folder(out) as draft:
+        for done, (place, clip) in enumerate(places):
+            yield Progress("Laying out tracklets", done / len(places))
+            folder = draft / place / _name(clip)
+            folder.mkdir(parents=True, exist_ok=True)
+            for number, frame in enumerate(clip.frames, 1):
+                copy = folder / f"{number:04}{frame.suffix}"
+                if not frame.is_file():
+                    raise InputError(frame, "is listed in the data set, but is not there")
+                try:
+                    copy.hardlink_to(frame.resolve())
+                except OSError:
+                    shutil.copyfile(frame, copy)
+        with (draft / TRUTH_FILE).open("w", newline="", encoding="utf-8") as file:
+            rows = dict.fromkeys((_name(clip), *clip[1:3]) for clip in split.query + split.gallery)
+            csv.writer(file).writerows([("tracklet", "person", "camera"), *rows])
+
+
+def _name(clip: Clip) -> str:
+    """The set's own names hold the person's number, and would give each answer away."""
+    return f"c{clip.camera}-{hashlib.sha256(clip.name.encode()).hexdigest()[:8]}"

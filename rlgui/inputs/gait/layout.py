@@ -1,11 +1,12 @@
 """Finds a recording's columns: by the user's choice, by their names, or else by their values."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 from rlgui.errors import InputError
-from rlgui.inputs.gait.sensors import accelerometer_in, time_in
 from rlgui.inputs.tables.numbers import looks_numeric
 from rlgui.inputs.tables.table import (
     SEPARATORS,
@@ -13,15 +14,77 @@ from rlgui.inputs.tables.table import (
     Row,
     Table,
     find_header,
+    name_and_unit,
     split_line,
     with_roles,
 )
 from rlgui.inputs.tables.text import Text
 from rlgui.inputs.tables.times import TimeColumn
 
+METRES_PER_G = 9.80665
+# One g in each unit.
+_ONE_G = {"g": 1.0, "mg": 1000.0} | dict.fromkeys(("m/s^2", "m/s2", "m/s/s", "ms2"), METRES_PER_G)
+# In order of preference: those that include gravity first.
+_ACCELEROMETERS = (
+    *("gf", "gforce", "totalacceleration", "accelerometeracceleration", "acceleration"),
+    *("accelerometer", "accel", "acc", "", "axis", "a"),
+    *("linearacceleration", "linearaccelerometer", "linacc", "useracceleration"),
+)
+_IN_G = ("gf", "gforce", "useracceleration")
+_TIMES = (
+    *("secondselapsed", "elapsed", "elapsedtime", "relativetime", "seconds"),
+    *("time", "t", "epoc", "epoch", "timestamp", "datetime"),
+)
+_TIME_WORDS = re.compile("time(?!zone)|elapsed|millis|nanos|yyyy")
+_AXIS = re.compile(r"(?P<before>.*?)\.?(?P<last>[xyz])(axis)?|(?P<first>[xyz])\.?(?P<after>.+)")
 ROLES = {"time": "time", "x": "accelx", "y": "accely", "z": "accelz", "ignore": ""}
 _ROWS_TO_JUDGE_BY = 300
 ADVICE = ". Give the columns their roles with --column, as in --column x=4"
+
+
+class Sensor(NamedTuple):
+    name: str
+    columns: list[int]
+    unit: str
+
+    @property
+    def one_g(self) -> float | None:
+        return _ONE_G.get(self.unit, 1.0 if self.name in _IN_G else None)
+
+
+def sensors_in(names: list[str]) -> dict[str, Sensor]:
+    """Every set of three columns that differ only in x, y and z."""
+    found: dict[str, dict[str, int]] = {}
+    for column, name in enumerate(names):
+        if axis := _AXIS.fullmatch(name_and_unit(name)[0]):
+            axes = found.setdefault(axis["before"] or axis["after"] or "", {})
+            axes.setdefault(axis["last"] or axis["first"], column)
+    return {
+        name: Sensor(name, [axes[axis] for axis in "xyz"], name_and_unit(names[axes["x"]])[1])
+        for name, axes in found.items()
+        if len(axes) == 3
+    }
+
+
+def accelerometer_in(names: list[str]) -> Sensor | None:
+    """A bare x, y and z in another unit, such as rad/s, is some other sensor's."""
+    sensors = sensors_in(names)
+    # Some put the device's or the chip's name in front.
+    prefixed = [
+        s
+        for n in _ACCELEROMETERS
+        if len(n) > 2
+        for name, s in sensors.items()
+        if name.endswith(n) and "gravity" not in name
+    ]
+    fitting = (*(sensors[name] for name in _ACCELEROMETERS if name in sensors), *prefixed)
+    return next((sensor for sensor in fitting if sensor.unit in ("", *_ONE_G)), None)
+
+
+def time_in(names: list[str]) -> int | None:
+    keys = [name_and_unit(name)[0] for name in names]
+    exact = (keys.index(name) for name in _TIMES if name in keys)
+    return next(chain(exact, (at for at, key in enumerate(keys) if _TIME_WORDS.search(key))), None)
 
 
 def has_accelerometer(names: list[str]) -> bool:

@@ -7,9 +7,8 @@ import numpy as np
 
 from rlgui.errors import InputError
 from rlgui.inputs.columns import VISITS, Layout
-from rlgui.inputs.samples.claim_times import LEAST_DATE
 from rlgui.inputs.samples.enrolment import Enrolment, person_column, read_enrolment
-from rlgui.inputs.samples.stream import ClaimReader, Stream, TableStream
+from rlgui.inputs.samples.stream import LEAST_DATE, ClaimReader, Stream, TableStream
 from rlgui.inputs.signals import Signals
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.inputs.tables.times import TimeColumn

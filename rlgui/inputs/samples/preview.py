@@ -6,8 +6,7 @@ from itertools import islice
 
 from rlgui.errors import RlguiError
 from rlgui.inputs.columns import Layout
-from rlgui.inputs.samples import advice
-from rlgui.inputs.samples.enrolment import Enrolment
+from rlgui.inputs.samples.enrolment import Enrolment, distinct, other_units, thin_enrolment
 from rlgui.inputs.samples.origins import first_of_stream, open_origin, read_layout, table_paths
 from rlgui.inputs.samples.stream import ClaimReader, Stream
 from rlgui.inputs.tables.table import column_key
@@ -46,8 +45,8 @@ def preview(origin: SourceSpec, enrolled: tuple[str, ...] = ()) -> Job[Preview]:
         summary = (
             f"The people are enrolled already. Features: {len(enrolled):,}. {task}: {checked}."
         )
-    counts = {name: advice.distinct(own) for name, own in enrolment.people.items()}
-    thin = advice.thin_enrolment(counts, len(counts))
+    counts = {name: distinct(own) for name, own in enrolment.people.items()}
+    thin = thin_enrolment(counts, len(counts))
     return Preview(origin, columns, None, summary, (*stream.warnings, *thin, *problems))
 
 
@@ -90,4 +89,4 @@ def _problems(enrolment: Enrolment, stream: Stream) -> list[str]:
         problems.append(f"claimed but not enrolled, so not scored: {listed(strangers)}")
     ranges = Ranges.of(len(enrolment.features), enrolment.people.values())
     rows = [arrival.values for arrival in arrivals if arrival.values is not None]
-    return problems + advice.other_units(ranges, rows, enrolment.features)
+    return problems + other_units(ranges, rows, enrolment.features)

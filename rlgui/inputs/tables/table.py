@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
 from rlgui.inputs.tables.numbers import LARGEST, decimal_mark, parse_number
-from rlgui.inputs.tables.text import Text
+from rlgui.inputs.tables.text import Text, read_text
 from rlgui.names import listed
 
 MAX_COLUMNS = 2_000
@@ -225,3 +226,16 @@ def _told_by_spelling(names: list[str]) -> dict[str, int]:
         for at, name in enumerate(names)
         if 1 < keys[column_key(name)] == spellings[column_key(name)]
     }
+
+
+def read_rows(
+    path: Path, names: tuple[str, ...], optional: str | None = None
+) -> Iterator[tuple[int, list[str]]]:
+    table = Table.of(read_text(path), lambda header: set(names) <= set(map(column_key, header)))
+    columns = [at for name in (*names, optional) if name and (at := table.column(name)) is not None]
+    if missing := [name for name in names if table.column(name) is None]:
+        raise table.lacking(f"column {listed(missing)}")
+    for row in table.rows():
+        if row.problem:
+            raise InputError(path, row.problem, row.number)
+        yield row.number, [row.cells[column] for column in columns]

@@ -11,7 +11,7 @@ from rlgui.inputs.video.detecting import Stretch, look_at, open_detector
 from rlgui.inputs.video.reading import Video
 from rlgui.jobs import Job, Progress, finish
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import DetectorSettings
+from rlgui.protocol.reid.footage import DetectorSettings
 
 if TYPE_CHECKING:
     from rlgui.inputs.video.detectors import Detector

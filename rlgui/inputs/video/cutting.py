@@ -14,13 +14,13 @@ from rlgui.arrays import Floats
 from rlgui.errors import InputError
 from rlgui.files import new_folder, refuse_to_overwrite, replacing
 from rlgui.inputs.video.detecting import Search, look_at, open_detector, slot_of
-from rlgui.inputs.video.following import Found, follow
 from rlgui.inputs.video.reading import TICK, Frame, Video
+from rlgui.inputs.video.tracking import Found, follow
 from rlgui.inputs.video.tracks import Box, read_tracks
 from rlgui.inputs.video.writing import TrackletWriter, corners_of
 from rlgui.jobs import Job, Progress, reported_as
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import DetectorSettings, TracksForm
+from rlgui.protocol.reid.footage import DetectorSettings, TracksForm
 
 
 class Cutting(NamedTuple):

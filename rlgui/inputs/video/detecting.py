@@ -17,7 +17,7 @@ from rlgui.inputs.video.motion import has_changed, small_grey
 from rlgui.inputs.video.reading import TICK, Video
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.detection import DetectorSettings
+from rlgui.protocol.reid.footage import DetectorSettings
 
 if TYPE_CHECKING:
     from rlgui.inputs.video.detectors import Detector

@@ -22,7 +22,7 @@ from rlgui.inputs.tables.table import (
 )
 from rlgui.inputs.tables.text import Text, read_text
 from rlgui.names import listed
-from rlgui.protocol.reid.detection import TRACK_ROLES, TracksForm
+from rlgui.protocol.reid.footage import TRACK_ROLES, TracksForm
 
 MAX_BOXES = 5_000_000
 _MOST_COLUMNS = 30

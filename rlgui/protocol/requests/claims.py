@@ -13,9 +13,8 @@ from rlgui.protocol.inspection import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.message import Done, Id, Name, Photo, Request, Seconds, Share, Values
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import Answer, Decision, Narrowing, OperatorRecord, SampleRecord
-from rlgui.protocol.verify.flags import Flag
+from rlgui.protocol.verify.flags import Flag, Standing
 from rlgui.protocol.verify.settings import Copies
-from rlgui.protocol.verify.standing import Standing
 
 MOST_CONTEXT = 50  # names that one token brings to a session
 PAGE_SIZE = 200

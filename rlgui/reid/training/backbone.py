@@ -1,18 +1,23 @@
 """The paper's feature learning: a timm network, fine-tuned on labelled frames."""
 
+import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
+from torch.nn import functional
 
 from rlgui.arrays import Floats, Ints, Pixels
 from rlgui.errors import InputError
 from rlgui.jobs import Job, Progress
 from rlgui.reid.networks import POOLED, as_input, load_network, mixed_precision
-from rlgui.reid.training import losses
 
+_ANGULAR_MARGIN = 3
+_PAIR_MARGIN = 1.0
+_TRIPLET_MARGIN = 0.9
 _PEOPLE, _VIEWS = 8, 4
 _VIDEO_PEOPLE, _VIDEO_VIEWS, VIDEO_FRAMES = 4, 2, 8
 # The paper's 0.01 is for 320,000 steps.
@@ -23,6 +28,40 @@ _FROZEN_STAGES = 2
 # At this rate, whole steps overshoot, and where a short run ends is left to rounding.
 _LONGEST_GRADIENT = 1.0
 _SETTLING_BATCHES = 10
+
+
+def large_margin_softmax(features: Tensor, classes: Tensor, people: Tensor, blend: float) -> Tensor:
+    """L-softmax (Liu et al. 2016). `classes` has a row a person; `blend` is the paper's β."""
+    logits = features @ classes.T
+    own = logits.gather(1, people[:, None])[:, 0]
+    lengths = features.norm(dim=1) * classes.norm(dim=1)[people]
+    angle = (own / lengths.clamp(min=1e-12)).clamp(-1 + 1e-6, 1 - 1e-6).acos()
+    # ψ continues cos(mθ) so that it keeps falling all the way to π.
+    turns = (angle.detach() * _ANGULAR_MARGIN / math.pi).floor()
+    psi = (1 - 2 * (turns % 2)) * (_ANGULAR_MARGIN * angle).cos() - 2 * turns
+    hardened = (blend * own + lengths * psi) / (1 + blend)
+    return functional.cross_entropy(logits.scatter(1, people[:, None], hardened[:, None]), people)
+
+
+def pairwise_loss(features: Tensor, people: Tensor) -> Tensor:
+    """Contrastive, on unit features, with both kinds of pair weighed alike."""
+    squared, same, different = _pairs(features, people)
+    pushed = (_PAIR_MARGIN - squared[different].clamp(min=1e-12).sqrt()).relu().square()
+    return (squared[same].mean() + pushed.mean()) / 2
+
+
+def triplet_loss(features: Tensor, people: Tensor) -> Tensor:
+    """Over every triplet of the batch, on squared distances between unit features."""
+    squared, same, different = _pairs(features, people)
+    excess = squared[:, :, None] - squared[:, None, :] + _TRIPLET_MARGIN
+    return excess[same[:, :, None] & different[:, None, :]].relu().mean()
+
+
+def _pairs(features: Tensor, people: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    unit = functional.normalize(features)
+    same = people[:, None] == people
+    itself = torch.eye(len(people), dtype=torch.bool, device=people.device)
+    return 2 - 2 * unit @ unit.T, same & ~itself, ~same
 
 
 class Backbone:
@@ -95,8 +134,8 @@ def fine_tune(
         backbone.network.train()
         frames, drawn = _batch(tracklets, classes, shape, rng)
         features, labels = backbone(frames).mean(1), torch.tensor(drawn, device=device)
-        loss = losses.large_margin_softmax(features, head, labels, float(blend))
-        loss = loss + losses.pairwise_loss(features, labels) + losses.triplet_loss(features, labels)
+        loss = large_margin_softmax(features, head, labels, float(blend))
+        loss = loss + pairwise_loss(features, labels) + triplet_loss(features, labels)
         optimiser.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_([head, *backbone.tuned], _LONGEST_GRADIENT)

@@ -13,8 +13,8 @@ from rlgui.store.conditions import SEEN_BY_MODEL, WITH_ANSWER
 from rlgui.store.desk.actions import actions_on
 from rlgui.store.desk.alerts import held_people, open_causes
 from rlgui.store.directory import Directory
-from rlgui.store.galleries import list_galleries
 from rlgui.store.schema import answers, people, samples
+from rlgui.store.sessions import list_galleries
 from rlgui.store.verify.people import list_people
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace

@@ -9,11 +9,10 @@ from rlgui.protocol.records import EventKind
 from rlgui.protocol.sessions import SessionRecord
 from rlgui.protocol.sources import SourceSpec
 from rlgui.store import schema
-from rlgui.store.galleries import clear_unused_galleries
 from rlgui.store.privacy import copies, erasure
-from rlgui.store.privacy.sightings import delete_site
+from rlgui.store.privacy.copies import delete_site
 from rlgui.store.schema import answers, directory, events, payloads, people, samples, sessions
-from rlgui.store.sessions import list_sessions
+from rlgui.store.sessions import clear_unused_galleries, list_sessions
 from rlgui.store.verify import snapshots
 from rlgui.store.workspace import Workspace
 

@@ -25,10 +25,12 @@ from rlgui.protocol.records import ERASED_NAME, EventKind
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.checkpoints import WAY_ON
 from rlgui.store.conditions import id_list
-from rlgui.store.galleries import clear_unused_galleries
 from rlgui.store.journal import Journal
-from rlgui.store.privacy.copies import delete_unused_features, delete_unused_tracklets
-from rlgui.store.privacy.sightings import forget_erased
+from rlgui.store.privacy.copies import (
+    delete_unused_features,
+    delete_unused_tracklets,
+    forget_erased,
+)
 from rlgui.store.reid.constraints import STAND_IN, key_of
 from rlgui.store.schema import (
     actions,
@@ -45,7 +47,7 @@ from rlgui.store.schema import (
     tracklets,
     undos,
 )
-from rlgui.store.sessions import get_session, sessions_of
+from rlgui.store.sessions import clear_unused_galleries, get_session, sessions_of
 from rlgui.store.verify import snapshots
 from rlgui.store.workspace import Workspace
 

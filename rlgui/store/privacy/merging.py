@@ -6,7 +6,6 @@ from rlgui.errors import Conflict
 from rlgui.protocol.records import EventKind
 from rlgui.store.desk.alerts import PERSON
 from rlgui.store.directory import Directory, Entry
-from rlgui.store.galleries import list_galleries
 from rlgui.store.privacy.erasure import log_deletion, remove_entries
 from rlgui.store.schema import (
     actions,
@@ -19,6 +18,7 @@ from rlgui.store.schema import (
     regroupings,
     samples,
 )
+from rlgui.store.sessions import list_galleries
 from rlgui.store.verify import snapshots
 from rlgui.store.workspace import Workspace
 

@@ -10,7 +10,6 @@ from rlgui.protocol.exports import log_time
 from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, REWRITES, EventKind
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.conditions import STANDS, id_list
-from rlgui.store.galleries import clear_unused_galleries
 from rlgui.store.privacy import copies, erasure
 from rlgui.store.privacy.mentions import Names, blank_description
 from rlgui.store.reid.site_log import OF_TRACKLET
@@ -26,7 +25,7 @@ from rlgui.store.schema import (
     sightings,
     tracklets,
 )
-from rlgui.store.sessions import get_session
+from rlgui.store.sessions import clear_unused_galleries, get_session
 from rlgui.store.verify import snapshots
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.workspace import StillOnDisk, Workspace

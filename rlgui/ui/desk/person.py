@@ -32,7 +32,7 @@ from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.attempts import Attempts, action_lines
 from rlgui.ui.desk.person_forms import MergeForm, PersonForm
 from rlgui.ui.theme import LARGE
-from rlgui.ui.verify.score_plot import ScorePlot
+from rlgui.ui.verify.progress import ScorePlot
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import (
     STRETCH,
@@ -45,7 +45,7 @@ from rlgui.ui.widgets.basics import (
     offer,
     row,
 )
-from rlgui.ui.widgets.erase_dialog import erase_if_confirmed
+from rlgui.ui.widgets.dialogs import erase_if_confirmed
 from rlgui.ui.widgets.photo import Photo
 
 _STARTS_OVER = "If they are enrolled for these samples, they start over, and what was learned goes."

@@ -13,7 +13,7 @@ from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.records import OperatorRecord
 from rlgui.protocol.requests.claims import ListOperators, Operators
 from rlgui.protocol.requests.shifts import HandOver, ReportShift, ShiftReport
-from rlgui.protocol.verify.standing import Standing
+from rlgui.protocol.verify.flags import Standing
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.formats import local_time, short_time
 from rlgui.ui.widgets import dialogs

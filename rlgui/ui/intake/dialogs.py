@@ -8,21 +8,51 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from rlgui.features.keystrokes import PHRASE_LENGTHS
-from rlgui.protocol.datasets import CATALOGUE
+from rlgui.protocol.datasets import CATALOGUE, PublicSet
 from rlgui.protocol.message import Done
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.requests.files import Recognise, Recognised, TrainModel
+from rlgui.protocol.requests.files import FetchSet, Recognise, Recognised, TrainModel
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.intake.public_set import PublicSetForm
 from rlgui.ui.intake.tables import TablesDialog
 from rlgui.ui.intake.walks import WalksDialog
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.reid.forms import MatchForm, TrainForm
 from rlgui.ui.site.forms import FootageForm
+from rlgui.ui.widgets.basics import label
 from rlgui.ui.widgets.form import Form, path_in
+
+
+class PublicSetForm(Form):
+    def __init__(self, parent: QWidget, public: PublicSet) -> None:
+        super().__init__(parent, public.title, "Download")
+        self._public = public
+        facts = {"Content": public.content, "Terms": public.terms, "Credit": public.credit}
+        for name, text in (facts | {"From": public.url}).items():
+            fact = label(text, wrap=True)
+            fact.setMinimumWidth(1)
+            fact.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+            self.fields.addRow(name, fact)
+        hint = "If you have it already: its file, zip or folder. The contents are checked."
+        self.copy = self.field("&Copy", hint, "None: download it", "All files (*)", folder=True)
+
+    def open(self) -> None:
+        self.changed()
+        super().open()
+
+    def changed(self) -> None:
+        super().changed()
+        here = self.copy.text().strip() or self._public.folder.is_dir()
+        self.go.setText("Open" if here else "Download and open")
+
+    @property
+    def command(self) -> FetchSet:
+        text = self.copy.text().strip()
+        return FetchSet(
+            self._public.name, text if "://" in text else text and str(path_in(self.copy))
+        )
 
 
 class PhraseForm(Form):

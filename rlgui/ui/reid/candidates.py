@@ -10,8 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy
 from rlgui.arrays import Pixels
 from rlgui.protocol.reid.cards import CANDIDATES_SHOWN, Candidate, MatchView
 from rlgui.ui.reid.marks import decision_mark, draw_frame, draw_line_of_text, fitted
-from rlgui.ui.theme import MEDIUM, SMALL, colour
-from rlgui.ui.widgets.alignment import LEFT
+from rlgui.ui.theme import LEFT, MEDIUM, SMALL, colour
 from rlgui.ui.widgets.basics import Line, button, column, plain_tip, row, shortcut
 
 _VERDICTS = {True: ("✓ you said Yes", "accept"), False: ("✕ ruled out", "reject")}

@@ -13,9 +13,8 @@ from rlgui.protocol.requests.sessions import Play
 from rlgui.protocol.sessions import CameraRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.preferences import Preferences
-from rlgui.ui.theme import LARGE
+from rlgui.ui.theme import LARGE, RIGHT
 from rlgui.ui.widgets import dialogs
-from rlgui.ui.widgets.alignment import RIGHT
 from rlgui.ui.widgets.basics import Line, button, column, label, row
 from rlgui.ui.widgets.control_bar import ControlBar
 

@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from rlgui.protocol.reid.cards import Film
 from rlgui.ui.reid.marks import draw_frame, fitted
-from rlgui.ui.theme import Colours, colour
-from rlgui.ui.widgets.alignment import CENTRE
+from rlgui.ui.theme import CENTRE, Colours, colour
 
 GAP = 6
 

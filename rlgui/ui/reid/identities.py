@@ -7,7 +7,7 @@ from rlgui.protocol.requests.cameras import ListConfirmed
 from rlgui.protocol.requests.privacy import Erase
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets.basics import Line, button, column, label, panel, row
-from rlgui.ui.widgets.erase_dialog import erase_if_confirmed
+from rlgui.ui.widgets.dialogs import erase_if_confirmed
 from rlgui.ui.widgets.refreshers import Polling
 from rlgui.ui.widgets.table import Cell, LongList
 

@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from rlgui.arrays import Pixels
 from rlgui.ui.reid.marks import draw_frame, draw_line_of_text, fitted
-from rlgui.ui.theme import MEDIUM, colour
-from rlgui.ui.widgets.alignment import CENTRE
+from rlgui.ui.theme import CENTRE, MEDIUM, colour
 
 _CAPTION = 20
 _MOST_ZOOM = 8.0

@@ -11,8 +11,7 @@ from rlgui.files import replacing
 from rlgui.protocol.reid.cards import EpisodeView
 from rlgui.ui.reid.film_strip import draw_film, pitch
 from rlgui.ui.reid.marks import draw_line_of_text, track_of
-from rlgui.ui.theme import HUGE, LIGHT, colour
-from rlgui.ui.widgets.alignment import LEFT
+from rlgui.ui.theme import HUGE, LEFT, LIGHT, colour
 from rlgui.ui.widgets.step_chart import AXIS, LINE, draw_curves
 
 _SHARPNESS = 2

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from rlgui.protocol.requests.cameras import SceneView, ShowScene
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import draw_box, draw_frame, draw_line_of_text, fitted
-from rlgui.ui.theme import LARGE, colour
-from rlgui.ui.widgets.alignment import CENTRE
+from rlgui.ui.theme import CENTRE, LARGE, colour
 
 _CAPTION = 24
 Frame = tuple[int, int, int]  # its session, its tracklet, and its place in that

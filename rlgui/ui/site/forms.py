@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
 from rlgui.names import natural
 from rlgui.protocol.message import MOST_NAME, MOST_NOTE
-from rlgui.protocol.reid.detection import DetectorSettings, TracksForm
-from rlgui.protocol.reid.footage import Footage, Source
+from rlgui.protocol.reid.footage import DetectorSettings, Footage, Source, TracksForm
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
 from rlgui.protocol.requests.files import Recognise
 from rlgui.protocol.requests.identities import DescribeIdentity, Identity

@@ -26,7 +26,7 @@ from rlgui.ui.site.timeline import Timeline
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, Line, button, column, row
-from rlgui.ui.widgets.erase_dialog import erase_if_confirmed
+from rlgui.ui.widgets.dialogs import erase_if_confirmed
 from rlgui.ui.widgets.export_button import REPORT_FORMS
 
 

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from rlgui.protocol.requests.identities import Sighting, clock
 from rlgui.ui.reid.marks import draw_line_of_text
-from rlgui.ui.theme import MEDIUM, colour
-from rlgui.ui.widgets.alignment import CENTRE, LEFT, RIGHT
+from rlgui.ui.theme import CENTRE, LEFT, MEDIUM, RIGHT, colour
 
 _LANE, _NAMES, _LEAST_BAR, _MOST_HEIGHT = 20, 110, 4, 160
 

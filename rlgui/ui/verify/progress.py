@@ -4,9 +4,28 @@ from PySide6.QtWidgets import QFrame, QTabWidget
 
 from rlgui.protocol.inspection import ScoreHistory
 from rlgui.ui.theme import LARGE, SMALL
-from rlgui.ui.verify.score_plot import ScorePlot
 from rlgui.ui.widgets.basics import column, holder, row
-from rlgui.ui.widgets.plots import TrendPlots
+from rlgui.ui.widgets.plots import Plot, TrendPlots
+from rlgui.ui.widgets.series import Series
+
+
+class ScorePlot(Plot):
+    def __init__(self) -> None:
+        super().__init__(
+            "The person's scores",
+            Series("score", "muted", "●"),
+            Series("threshold", "accent", "┅"),
+            Series("Yes", "accept", "▼", size=11),
+            Series("No", "reject", "▲", size=11),
+            y_covers=(0, 1),
+        )
+
+    def show_history(self, caption: str, history: ScoreHistory) -> None:
+        at, score = history.positions, history.scores
+        marks = [
+            (at[chosen], score[chosen]) for chosen in (history.answers > 0, history.answers < 0)
+        ]
+        self.show_data(caption, (at, score), (at, history.thresholds), *marks)
 
 
 class ProgressPlots(QFrame):

@@ -1,18 +1,20 @@
 """The live Q-values: what each answer would lead to, and what the last one did."""
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from rlgui.protocol.events import AnswerChanged
 from rlgui.protocol.inspection import Inspection
 from rlgui.protocol.records import Answer, SampleRecord, UpdateRecord
 from rlgui.protocol.verify.edits import Edit
-from rlgui.ui.theme import LARGE, SMALL
-from rlgui.ui.verify.tree_strip import TreeStrip
+from rlgui.ui.theme import LARGE, SMALL, colour
 from rlgui.ui.widgets.basics import Line, column, row
 from rlgui.ui.widgets.q_bars import QBars
 
+_MOVES: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_OPENERS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 EDIT_MARKS = {
     Edit.MAINTAIN: ("·", "muted"),
     Edit.INCREASE: ("+", "accept"),
@@ -21,6 +23,52 @@ EDIT_MARKS = {
     Edit.COLLAPSE: ("▴", "ask"),
 }
 _NAMES = [f"{edit.label} {EDIT_MARKS[edit][0]}" for edit in Edit]
+
+
+class TreeStrip(QWidget):
+    chosen = Signal(int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(f"{name}. Click one to open the tree.")
+        self.setFixedHeight(20)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.marks: list[tuple[str, str]] = []
+        self._current = 0
+
+    def show_marks(self, marks: list[tuple[str, str]]) -> None:
+        """A sign and the name of a colour for each tree."""
+        self.marks = marks
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.marks:
+            at = int(event.position().x() / self.width() * len(self.marks))
+            self._current = min(at, len(self.marks) - 1)
+            self.chosen.emit(self._current)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.marks and event.key() in _MOVES:
+            self._current = (self._current + _MOVES[event.key()]) % len(self.marks)
+            self.update()
+        elif self.marks and event.key() in _OPENERS:
+            self.chosen.emit(self._current)
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        width = self.width() / max(len(self.marks), 1)
+        with QPainter(self) as painter:
+            for index, (sign, tint) in enumerate(self.marks):
+                cell = QRectF(index * width, 0, width, self.height())
+                if index == self._current and self.hasFocus():
+                    painter.fillRect(cell, colour("accent", 0.3))
+                painter.setPen(colour(tint))
+                painter.drawText(
+                    cell, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, sign
+                )
 
 
 class QPanel(QWidget):

@@ -12,8 +12,7 @@ from rlgui.protocol.requests.claims import ClaimOutcome, Enrol, SendClaim
 from rlgui.protocol.sessions import VerificationRecord
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE
-from rlgui.ui.verify.free_text_field import FreeTextField
-from rlgui.ui.verify.typing_field import TypingField
+from rlgui.ui.verify.typing_field import FreeTextField, TypingField
 from rlgui.ui.widgets.basics import Line, column, label, row, set_role
 
 ENTRIES = 15

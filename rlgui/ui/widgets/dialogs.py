@@ -1,9 +1,10 @@
 """The questions that pages ask: which file, and are you sure."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
@@ -12,11 +13,19 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from rlgui.protocol.events import Notice
 from rlgui.protocol.file_options import TABLE_SUFFIXES
+from rlgui.protocol.requests.privacy import Erase, ErasureReport
+from rlgui.ui.bridge import Bridge
 from rlgui.ui.theme import LARGE
+from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, button, column, row
 
 _ITEMS_SHOWN = 8
+_DETAIL = (
+    "The models relearn from what is left. This cannot be undone. Your own files, exports and "
+    "backups are not touched."
+)
 
 
 def name_filter(kind: str, suffixes: tuple[str, ...]) -> str:
@@ -71,3 +80,19 @@ def show_lines(parent: QWidget, title: str, lines: list[str]) -> None:
     dialog.setLayout(column(text, row(STRETCH, button("Close", dialog.close)), margin=LARGE))
     dialog.resize(760, 360)
     dialog.open()
+
+
+def erase_if_confirmed(
+    bridge: Bridge, parent: QWidget, erasure: Erase, then: Callable[[], object] = tuple
+) -> None:
+    def ask(plan: ErasureReport) -> None:
+        if dialogs.confirm(parent, "Erase this from the workspace?", _DETAIL, "Erase", plan.lines):
+            bridge.send(replace(erasure, confirmed=True), tell)
+
+    def tell(done: ErasureReport) -> None:
+        tracklets = f" Tracklets: {done.tracklets:,}." if done.tracklets else ""
+        bridge.announce(Notice(f"Erased.{tracklets}", "done"))
+        then()
+
+    # Not at once: later events would overtake the rest of this batch while the question is open.
+    bridge.send(erasure, lambda plan: QTimer.singleShot(0, parent, lambda: ask(plan)))

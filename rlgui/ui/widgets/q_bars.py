@@ -8,8 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from rlgui.arrays import Floats, Ints
-from rlgui.ui.theme import MEDIUM, colour
-from rlgui.ui.widgets.alignment import LEFT, RIGHT
+from rlgui.ui.theme import LEFT, MEDIUM, RIGHT, colour
 
 _VALUE_WIDTH, _DIGIT_WIDTH, _COUNT_WIDTH = 26, 8, 30
 

@@ -8,8 +8,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from rlgui.arrays import Floats, Ints
-from rlgui.ui.theme import SMALL, Colours, colour
-from rlgui.ui.widgets.alignment import CENTRE, LEFT, RIGHT
+from rlgui.ui.theme import CENTRE, LEFT, RIGHT, SMALL, Colours, colour
 
 AXIS, LINE = 32, 18
 TINTS = "accept", "reject", "ask"

@@ -9,8 +9,7 @@ from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.compiled import compiled
 from rlgui.verify.default.references import References
 from rlgui.verify.records import Role
-from rlgui.verify.trees.descent import descend
-from rlgui.verify.trees.forest import GENUINE, IMPOSTOR, Forest
+from rlgui.verify.trees.forest import GENUINE, IMPOSTOR, Forest, descend
 from rlgui.verify.trees.growth import grow_cohort_trees
 
 # A forest takes 350 kB. Beyond so many, the one unused for longest is grown again when needed.

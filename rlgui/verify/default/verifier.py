@@ -12,8 +12,8 @@ from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
 from rlgui.protocol.verify.episodes import Episode, EpisodeAction
 from rlgui.protocol.verify.settings import Settings
-from rlgui.verify.default import edit_agent, forecast
-from rlgui.verify.default.calibration import Calibration
+from rlgui.verify.default import edit_agent
+from rlgui.verify.default.calibration import Calibration, expected_errors
 from rlgui.verify.default.forests import impostor_share, vote
 from rlgui.verify.default.learning import Learning
 from rlgui.verify.default.matcher import Matcher
@@ -136,7 +136,7 @@ class DefaultVerifier(BaseVerifier):
         return [person for _, person in nearest[:count]]
 
     def expected_errors(self, strictnesses: Floats) -> Floats:
-        return forecast.expected_errors(
+        return expected_errors(
             self.matcher.calibration, self._constants, len(self.records), strictnesses
         )
 

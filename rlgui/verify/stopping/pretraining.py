@@ -12,8 +12,7 @@ from torch import nn
 from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
 from rlgui.protocol.dqn import DqnSettings
-from rlgui.verify.stopping.agent import PRETRAINED
-from rlgui.verify.stopping.network import STATE_SIZE, StoppingNetwork
+from rlgui.verify.stopping.agent import PRETRAINED, STATE_SIZE, StoppingNetwork
 from rlgui.verify.stopping.simulated_logins import simulated, transitions
 
 _DQN = DqnSettings(discount=1.0, batch_size=2048, replay_size=2_000_000, target_every=100)

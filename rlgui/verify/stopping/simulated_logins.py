@@ -7,7 +7,7 @@ import numpy as np
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.dqn.replay import Transitions
 from rlgui.protocol.verify.episodes import EpisodeAction
-from rlgui.verify.stopping.network import MOST, states
+from rlgui.verify.stopping.agent import MOST, states
 
 # In refusals of an owner: one login in twenty is an attack, and a break-in costs about thirty.
 BREAK_IN_COST = 1.5

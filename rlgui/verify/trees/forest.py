@@ -5,9 +5,24 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from rlgui.arrays import Floats, Ints, State
-from rlgui.verify.trees.descent import descend
+from rlgui.verify.compiled import compiled
 
 GENUINE, IMPOSTOR = 0, 1
+
+
+@compiled
+def descend(feature: Ints, split: Floats, points: Floats) -> Ints:
+    """The leaf that each point reaches in each tree."""
+    trees, leaf_count = feature.shape
+    leaves = np.ones((len(points), trees), np.intp)
+    for row in range(len(points)):
+        point, nodes = points[row], leaves[row]
+        # A level of all trees at a time, so that their reads from memory overlap.
+        while nodes[0] < leaf_count:
+            for tree in range(trees):
+                node = nodes[tree]
+                nodes[tree] = 2 * node + (point[feature[tree, node]] > split[tree, node])
+    return leaves
 
 
 @dataclass

@@ -22,7 +22,7 @@ def grow_cohort_trees(
     for depth in range(forest.max_depth):
         level, cells = 1 << depth, len(trees) << depth
         feature = rng.integers(width, size=(candidates, cells))
-        members = _two_members(kind, order, rng.integers(count), cells) % count
+        members = _two_members(kind, order, int(rng.integers(count)), cells) % count
         between = rng.random(feature.shape, np.float32)
         chosen = _split_level(points, kind, members, feature, between, weight)
         for held, new in zip((forest.feature, forest.split), chosen, strict=True):

@@ -15,7 +15,7 @@ from rlgui.engine.verify.pipeline import Pipeline
 from rlgui.protocol.verify.episodes import BOUND, Episode, EpisodeAction
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.outcomes import Answered, Claim
-from rlgui.verify.stopping.network import MOST
+from rlgui.verify.stopping.agent import MOST
 
 ENTRY_SECONDS = 10.0
 

@@ -6,9 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from rlgui.benchmark.halves import People
-from rlgui.benchmark.pooled import Term
-from rlgui.benchmark.results import Results
+from rlgui.benchmark.catalogue import People
+from rlgui.benchmark.results import Results, Term
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify.logins.doors import Door, LoginOutcome, PeerDoor, ProductDoor
 from rlgui.benchmark.verify.logins.firm import LENGTH, Attempt, Firm

@@ -4,21 +4,51 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from copy import deepcopy
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
 from rlgui.benchmark.verify.logins.doors import ENTRY_SECONDS, Door, LoginOutcome
-from rlgui.benchmark.verify.logins.firm import LENGTH, Attempt, Firm
-from rlgui.benchmark.verify.logins.lockout import PeerLockout
+from rlgui.benchmark.verify.logins.firm import DAY, LENGTH, Attempt, Firm
 from rlgui.benchmark.verify.logins.rules import Recorded, Rule
 from rlgui.jobs import Job, Progress
-from rlgui.protocol.controls import MOST_FAILURES
+from rlgui.protocol.controls import DEFAULT_LOCKOUT, FAILURE_SECONDS, MOST_FAILURES
 
 # Break-ins are rare, so a rule is tuned on more attacks than it is tried on.
 _RECORDED_ATTACKS = 3
 _REFUSES_ALL = Rule(math.inf, math.inf, offset=1e6)
+
+
+@dataclass
+class PeerLockout:
+    """That of one name. Each hold within a day of the last is twice as long."""
+
+    refusals: list[float] = field(default_factory=list)  # the times of those in a row
+    counted: int = 0  # of them, which have led to a hold already
+    ends: float = -math.inf
+    seconds: float = DEFAULT_LOCKOUT.seconds
+
+    def holds(self, time: float) -> bool:
+        return time < self.ends
+
+    def failures(self, time: float) -> int:
+        """The latest refusals in a row, as an episode is told them."""
+        return min(sum(each > time - FAILURE_SECONDS for each in self.refusals), MOST_FAILURES)
+
+    def note_refusal(self, time: float) -> None:
+        self.refusals.append(time)
+        if (
+            sum(each > time - DAY for each in self.refusals[self.counted :])
+            >= DEFAULT_LOCKOUT.rejects
+        ):
+            self.seconds = 2 * self.seconds if time < self.ends + DAY else DEFAULT_LOCKOUT.seconds
+            self.ends, self.counted = time + self.seconds, len(self.refusals)
+
+    def note_entry(self, time: float) -> None:
+        """By an accept, or by a Yes, which also ends a hold."""
+        self.refusals, self.counted, self.ends = [], 0, min(self.ends, time)
 
 
 class Help(Enum):
