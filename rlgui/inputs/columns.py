@@ -54,10 +54,8 @@ def chosen_role(chosen: Chosen, name: str) -> ColumnRole | None:
 
 
 def check_all_used(chosen: Chosen, layouts: list["Layout"]) -> None:
-    tables, spent = (
-        [each.table for each in layouts],
-        {name for each in layouts for name in each.spent},
-    )
+    tables = [each.table for each in layouts]
+    spent = {name for each in layouts for name in each.spent}
     names = [name for table in tables for name in table.names]
     for pattern, role in chosen.items():
         if pattern not in spent and not any(

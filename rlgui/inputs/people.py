@@ -62,11 +62,9 @@ class _Columns:
         if not find(*_NAMES):
             raise table.lacking("column 'name'")
         self._table, self._name, self._photo = table, find(*_NAMES)[:1], find(*_PHOTOS)[:1]
-        self._contact, self._notes, self._status = (
-            sorted(find(*_CONTACTS)),
-            find(*_NOTES),
-            find("status"),
-        )
+        self._contact = sorted(find(*_CONTACTS))
+        self._notes = find(*_NOTES)
+        self._status = find("status")
         used = {*self._name, *self._photo, *self._contact, *self._notes, *self._status}
         self.unused = [name for at, name in enumerate(table.names) if name and at not in used]
 

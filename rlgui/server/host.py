@@ -88,10 +88,8 @@ class Host:
     def _switch(self, port: int) -> int:
         """The service as a console sets it. That of `rlgui serve` stays as it is."""
         if self._switchable and port != (self._public.port if self._public else 0):
-            earlier, self._public = (
-                self._public,
-                Listener(self._app, LOOPBACK, port) if port else None,
-            )
+            earlier = self._public
+            self._public = Listener(self._app, LOOPBACK, port) if port else None
             if earlier:
                 earlier.close()
         return self._public.port if self._public else 0

@@ -11,11 +11,9 @@ from rlgui.protocol.sessions import CameraRecord, GalleryRecord, SessionRecord, 
 from rlgui.store.schema import events, galleries, people, sessions
 from rlgui.store.workspace import Workspace
 
-_GALLERY, _VERIFICATION, _CAMERAS = (
-    TypeAdapter(GalleryRecord),
-    TypeAdapter(VerificationRecord),
-    TypeAdapter(CameraRecord),
-)
+_GALLERY = TypeAdapter(GalleryRecord)
+_VERIFICATION = TypeAdapter(VerificationRecord)
+_CAMERAS = TypeAdapter(CameraRecord)
 CONTROLS = TypeAdapter(Controls)
 
 

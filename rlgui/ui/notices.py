@@ -26,11 +26,9 @@ class NoticeStrip(QFrame):
         super().__init__()
         self._shown: dict[str, _Shown] = {}
         self._session: int | None = None
-        self._sign, self._text, self._more = (
-            label(role="heading"),
-            Facts("Notice"),
-            label(role="muted"),
-        )
+        self._sign = label(role="heading")
+        self._text = Facts("Notice")
+        self._more = label(role="muted")
         self._text.setStyleSheet("background: transparent")
         self._text.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.dismiss = button("Dismiss", lambda: self._remove(self.texts[-1]), "small")

@@ -125,10 +125,8 @@ def _record(
         vouched = role <= Role.ACCEPTED or known.role == Role.ENROLLED
         kept[digest] = known._replace(role=min(role, known.role) if vouched else role)
     rows = sorted(kept.values(), key=lambda each: each.sample)
-    values, roles = (
-        np.array([each.values for each in rows]),
-        np.array([e.role for e in rows], np.int8),
-    )
+    values = np.array([each.values for each in rows])
+    roles = np.array([e.role for e in rows], np.int8)
     if not (roles == Role.ENROLLED).any():  # an answer enrolled them
         roles[np.flatnonzero(roles <= Role.ACCEPTED)[0]] = Role.ENROLLED
     record = Record(

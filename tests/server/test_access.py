@@ -25,7 +25,7 @@ FOR_DOORS = {"FindSessions", "SendClaim", "GetClaim"}
 FOR_OPERATORS = {
     *("FindSessions", "GetClaim", "GetPeople", "PutAnswer", "UndoAnswer", "GetPrompts"),
     *("NextPrompt", "Join", "ReadEvents", "Leave", "WatchSession", "Cancel", "ListSessions"),
-    *("ShowTrends", "ListRankings", "ListEpisodes", "ShowEpisode", "ShowScene", "ListConfirmed"),
+    *("ShowTrends", "ListRankings", "ListEpisodes", "ShowEpisode", "ShowScene"),
     *("ShowClaim", "InspectClaim", "ShowScores", "ListSamples", "InspectTree", "ShowTradeOff"),
     *("ListOperators", "ListQueries", "ShowMatch", "AnswerMatch", "UndoMatch", "MoreFrames"),
     *("FindPeople", "ListGalleries", "ShowPerson", "Suspend", "ClearHold", "ListAlerts"),

@@ -62,11 +62,8 @@ def test_an_answer_is_logged_trains_the_agent_and_can_be_undone(review):
     assert review.log("select episode_id, answer from answers") == [(episode.id, "yes")]
     assert (review.status.tally.waiting, review.card.match.query.waiting) == (3, True)
     review.until(lambda: review.status.updates > 0)
-    review.press("4", CONTROL)
-    review.until(lambda: review.window.people.identities.view.records)
-    [identity] = review.window.people.identities.view.records
-    assert identity.members == (f"a/{episode.query_name}", f"b/{episode.gallery_name}")
-    review.press("3", CONTROL)
+    queries = review.window.reid.queries.by_number
+    review.until(lambda: queries[episode.query].confirmed == (episode.gallery_name,))
     review.press("z", CONTROL)
     review.settle()
     assert (review.status.tally.waiting, review.card.match.view.episode) == (4, episode)

@@ -153,18 +153,18 @@ def test_exporting_a_selection(console, monkeypatch, tmp_path):
     assert {(row["final"], row["claimed"][:3]) for row in rows} == {("accept", "id-")}
 
 
-def test_erasing_a_tracklet_from_the_people_page(open_console, monkeypatch, tmp_path, agreeing):
+def test_erasing_a_tracklet_from_the_list_of_queries(open_console, monkeypatch, tmp_path, agreeing):
     console = open_console(draw(tmp_path))
     console.until(lambda: console.window.pages.currentWidget() is console.window.reid)
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("a/p2", True))
-    console.window.people.identities.erase.click()
+    console.window.reid.queries.erase.click()
     console.until(lambda: "Erased. Tracklets: 1." in console.window.notices.texts)
     assert console.log("select count(*) from tracklets where name = 'p2'") == [(1,)]
 
 
 def test_the_tracklet_dialog_erases_no_person(console, monkeypatch, agreeing):
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("sim-01", True))
-    console.window.people.identities.erase.click()
+    console.window.reid.queries.erase.click()
     console.settle()
     assert "has no tracklet 'sim-01'" in console.window.notices.texts[-1]
     assert console.log("select count(*) from people where name = 'sim-01'") == [(1,)]

@@ -129,10 +129,8 @@ def _log(trial: Trial, claims: int, a_day: int, charted: bool = False) -> Job[di
         yield from first_day(crowd, a_day)
         for tenth in range(1, 11):
             taken = yield from crowd.milliseconds_a_claim(max((claims - a_day) // 10, 1))
-            seen, memory = (
-                crowd.session.tally.seen,
-                psutil.Process().memory_info().rss / 1e6,
-            )
+            seen = crowd.session.tally.seen
+            memory = psutil.Process().memory_info().rss / 1e6
             if charted:
                 trial.results.point(_MEMORY, "resident", seen, memory)
             if charted and tenth in (1, 10):

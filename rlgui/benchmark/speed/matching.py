@@ -90,10 +90,8 @@ def _gallery(trial: Trial) -> Job[None]:
     bank = FramePoints(orders, cameras, space, fetch)
     yield from bank.read(np.arange(len(cameras)), FRAMES)
     agent = new_agent(settings, len(space.within), calibration.weights, trial.device)
-    matcher, effort = (
-        (yield from TrackletMatcher.of(bank, space.whitening(), agent)),
-        settings.effort,
-    )
+    matcher = yield from TrackletMatcher.of(bank, space.whitening(), agent)
+    effort = settings.effort
     yield Progress("Matching")
     taken = np.median([seconds(partial(finish, matcher.rank(at, effort))) for at in range(7)])
     figures = {"rlgui, s": float(taken)}

@@ -41,10 +41,8 @@ def policies(trial: Trial) -> Job[None]:
 
 
 def asking(trial: Trial) -> Job[None]:
-    split, chart = (
-        split_of(trial, protocols.drift),
-        Chart("F1 by share asked", "Asked", "F1", "log"),
-    )
+    split = split_of(trial, protocols.drift)
+    chart = Chart("F1 by share asked", "Asked", "F1", "log")
     for budget in (0.01, 0.03, 0.1, 0.3):
         for name, gate in (("gate", None), ("chance", _Chance(budget, trial.seed))):
             settings, row = Settings(budget=budget, seed=trial.seed), f"{name}, {budget:.0%}"

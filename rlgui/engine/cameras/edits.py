@@ -77,10 +77,8 @@ def _members(linker: SiteLinker, identity: int) -> list[int]:
 
 def _check_tie(linker: SiteLinker, person: int | None) -> None:
     if person is not None:
-        directory, rosters = (
-            Directory(linker.session.workspace),
-            list_galleries(linker.session.workspace),
-        )
+        directory = Directory(linker.session.workspace)
+        rosters = list_galleries(linker.session.workspace)
         theirs = directory.persons(directory.get(person).id)
         if any(rosters[at].simulated != linker.session.record.simulated for at in theirs):
             raise Conflict("Simulated people and real ones cannot be tied together.")

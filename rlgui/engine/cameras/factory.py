@@ -12,7 +12,7 @@ from rlgui.engine.cameras.site_linker import SiteLinker
 from rlgui.protocol.reid.settings import GALLERY, QUERY, ReidSettings
 from rlgui.protocol.sessions import CameraRecord, CameraSource
 from rlgui.store.journal import Journal, now
-from rlgui.store.reid.journal import ReidJournal
+from rlgui.store.reid.journal import CameraJournal
 from rlgui.store.workspace import Workspace
 
 
@@ -30,7 +30,7 @@ def open_cameras(
 
 
 def start_ranking(workspace: Workspace, prepared: Prepared, device: torch.device) -> CameraSession:
-    features, journal = prepared.features, ReidJournal(workspace)
+    features, journal = prepared.features, CameraJournal(workspace)
     source = CameraSource(
         (features.name, features.identity),
         total=int(np.sum(prepared.cameras == QUERY)),
@@ -54,10 +54,8 @@ def start_site(
     device: torch.device,
 ) -> CameraSession:
     """It has no footage yet."""
-    source, journal = (
-        CameraSource((features.name, features.identity), site=True),
-        ReidJournal(workspace),
-    )
+    source = CameraSource((features.name, features.identity), site=True)
+    journal = CameraJournal(workspace)
     record = _begin(journal, "Cameras", simulated, settings, source)
     journal.commit()
     features.tracklets = []

@@ -22,7 +22,7 @@ from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.footage import Footage, Source
-from rlgui.store.reid.journal import SiteJournal
+from rlgui.store.reid.journal import CameraJournal
 from rlgui.store.reid.site_log import SiteLog
 
 MAX_SIGHTINGS = 100_000
@@ -118,7 +118,7 @@ def _batch(source: Source, tracklets: list[Tracklet]) -> Batch:
 
 
 def add_batches(
-    batches: list[Batch], features: Features, site: SiteLog, journal: SiteJournal
+    batches: list[Batch], features: Features, site: SiteLog, journal: CameraJournal
 ) -> list[list[int]]:
     """A tracklet that the site has already is known by its content.
 

@@ -22,7 +22,7 @@ from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.scale import Scale, measure_scale
 from rlgui.reid.space import FEW_TRACKLETS, Metric, fit_space
-from rlgui.store.reid.journal import SiteJournal
+from rlgui.store.reid.journal import CameraJournal
 from rlgui.store.reid.log import ReidLog
 from rlgui.store.reid.site_log import SiteLog
 
@@ -55,7 +55,7 @@ class SiteMetric:
         numbers: Ints,
         cameras: Ints,
         logs: tuple[ReidLog, SiteLog],
-        journal: SiteJournal,
+        journal: CameraJournal,
     ) -> Job["SiteMetric"]:
         """What it has to work out is logged, so that the frames are read only once."""
         state, stored = logs[0].calibration(), [point for (point,) in logs[1].rows("point")]
@@ -74,10 +74,8 @@ class SiteMetric:
         space = Metric(**state["space"])
         missing = np.array([at for at in numbers.tolist() if stored[at] is None], np.intp)
         for start in range(0, len(missing), _AT_ONCE):
-            some, progress = (
-                missing[start : start + _AT_ONCE],
-                Progress("Reading tracklets", start / len(missing)),
-            )
+            some = missing[start : start + _AT_ONCE]
+            progress = Progress("Reading tracklets", start / len(missing))
             frames = yield from reported_as(progress, _first_frames(features, some))
             for number, rows in zip(some.tolist(), frames, strict=True):
                 mean = space.centres.mean(0) if rows is None else rows.mean(0)

@@ -71,10 +71,8 @@ def prepare(
     if source.follow:
         queries, gallery, warnings = yield from _first_tracklets(folders, scan)
     else:
-        queries, gallery = (
-            (yield from scan.camera(folders[0])),
-            (yield from scan.camera(folders[1])),
-        )
+        queries = yield from scan.camera(folders[0])
+        gallery = yield from scan.camera(folders[1])
         warnings = scan.warnings()
     warnings[:0] = _check(folders, (queries, gallery), model is not None)
 

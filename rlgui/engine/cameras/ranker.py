@@ -185,10 +185,8 @@ class Ranker:
     def ask(self) -> None:
         """The gate: the most doubtful of the unsettled queries, as far as the budget goes."""
         session = self.session
-        queries, known = (
-            session.queries,
-            session.constraints().implied(session.features.tracklets, session.cameras),
-        )
+        queries = session.queries
+        known = session.constraints().implied(session.features.tracklets, session.cameras)
         room = session.allowance(len(queries)) - sum(q.asked for q in queries.values())
         unasked = [
             number

@@ -38,10 +38,8 @@ class _Ranked:
 def score_matches(matches: Path, truth: Path, query_camera: str | None = None) -> Job[Scores]:
     """Where two cameras have a tracklet of one name, `query_camera` tells which is the query."""
     labels = _read_labels(truth)
-    numbers, ranked = (
-        {name: at for at, name in enumerate(labels)},
-        defaultdict[str, _Ranked](_Ranked),
-    )
+    numbers = {name: at for at, name in enumerate(labels)}
+    ranked = defaultdict[str, _Ranked](_Ranked)
     for row, cells in read_rows(matches, ("query", "gallery", "rank"), optional="decision"):
         query, gallery, rank = cells[:3]
         if query not in numbers or gallery not in numbers:

@@ -24,7 +24,7 @@ from rlgui.protocol.reid.steps import Action, Steps
 from rlgui.protocol.requests.consoles import Finished
 from rlgui.protocol.sessions import CameraRecord
 from rlgui.store.reid.constraints import LoggedConstraints
-from rlgui.store.reid.journal import SiteJournal
+from rlgui.store.reid.journal import CameraJournal
 from rlgui.store.reid.log import ReidLog, review_tally
 from rlgui.store.reid.site_log import SiteLog
 from rlgui.store.sessions import get_cameras, read_controls
@@ -81,7 +81,7 @@ class CameraSession(Session):
     ) -> None:
         super().__init__(workspace, record)
         self.device, self._new_method = device, method
-        self.log, self.journal = ReidLog(workspace, record.id), SiteJournal(workspace, record.id)
+        self.log, self.journal = ReidLog(workspace, record.id), CameraJournal(workspace, record.id)
         self.updates = self._revision = 0
         self._load(features)
 

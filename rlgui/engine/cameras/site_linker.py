@@ -166,10 +166,8 @@ class SiteLinker:
             {at: {"identity_id": i} for at, i in now.items() if i != stored[at][0]}
         )
         session.journal.commit()
-        self._linking, self._hidden = (
-            linking,
-            dismissed | {at for at, row in enumerate(stored) if row.replaced},
-        )
+        self._linking = linking
+        self._hidden = dismissed | {at for at, row in enumerate(stored) if row.replaced}
         yield from self._log_rankings(played, linking.groups)
 
     def _prepare(self) -> Job[dict[int, dict[int, Steps]]]:

@@ -1,7 +1,5 @@
 """Handles what a console asks about a camera session's queries, episodes and answers."""
 
-from dataclasses import replace
-
 from rlgui.engine.cameras.inspection import view_episode, view_match
 from rlgui.engine.cameras.session import CameraSession
 from rlgui.engine.engine import Call
@@ -9,13 +7,11 @@ from rlgui.errors import NotFound
 from rlgui.inputs.video.scenes import scene_of
 from rlgui.jobs import Job
 from rlgui.protocol.records import Answer
-from rlgui.protocol.reid.cameras import label_of
-from rlgui.protocol.reid.cards import ConfirmedGroup, EpisodeView, MatchView
+from rlgui.protocol.reid.cards import EpisodeView, MatchView
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
 from rlgui.protocol.requests.cameras import (
     AnswerMatch,
     CardPlace,
-    ListConfirmed,
     ListEpisodes,
     ListQueries,
     ListRankings,
@@ -27,7 +23,6 @@ from rlgui.protocol.requests.cameras import (
     ShowScene,
     UndoMatch,
 )
-from rlgui.store.reid.constraints import LoggedConstraints
 from rlgui.store.reid.log import ReidLog
 from rlgui.store.sessions import get_cameras
 
@@ -80,11 +75,6 @@ def match_again(call: Call, request: MatchAgain) -> Job[None]:
     session.playing = True
 
 
-def list_confirmed(call: Call, request: ListConfirmed) -> list[ConfirmedGroup]:
-    groups = LoggedConstraints(call.workspace, request.simulated).groups()
-    return [replace(group, members=tuple(map(label_of, group.members))) for group in groups]
-
-
 def list_rankings(call: Call, request: ListRankings) -> list[EpisodeRecord]:
     return ReidLog(call.workspace, request.session).rankings()
 
@@ -94,10 +84,8 @@ def list_episodes(call: Call, request: ListEpisodes) -> list[EpisodeRecord]:
 
 
 def show_episode(call: Call, request: ShowEpisode) -> EpisodeView:
-    record, log = (
-        get_cameras(call.workspace, request.session),
-        ReidLog(call.workspace, request.session),
-    )
+    record = get_cameras(call.workspace, request.session)
+    log = ReidLog(call.workspace, request.session)
     return view_episode(log, log.episode(request.episode), record)
 
 

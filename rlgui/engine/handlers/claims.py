@@ -286,10 +286,8 @@ def _sample_of(request: SendClaim, session: VerificationSession, caller: Caller)
     _one_of(
         "A claim", values=request.values, keys=request.keys, motion=request.motion, raw=request.raw
     )
-    recording, modality = (
-        request.keys or request.motion or request.raw,
-        session.gallery.record.modality,
-    )
+    recording = request.keys or request.motion or request.raw
+    modality = session.gallery.record.modality
     values = request.values or extract_rows(modality, [recording], session.features)[-1]
     context, own_time = dict(request.context), None
     if request.time:

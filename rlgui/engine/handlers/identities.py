@@ -96,10 +96,8 @@ def save_clip(call: Call, request: SaveClip) -> Job[Done]:
 def save_report(call: Call, request: SaveReport) -> Job[Done]:
     def job() -> Job[Done]:
         site = get_session(call.workspace, site_of(call.workspace, request.identity))
-        about, media = (
-            SiteLog(call.workspace, site.id).page(request.identity),
-            list[SightingMedia](),
-        )
+        about = SiteLog(call.workspace, site.id).page(request.identity)
+        media = list[SightingMedia]()
         for seen in about.sightings:
             yield Progress("Gathering the sightings", len(media) / len(about.sightings))
             media.append(media_of(call.workspace, site.id, seen.number, request.blur))

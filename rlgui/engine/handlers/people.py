@@ -121,10 +121,8 @@ def merge_people(call: Call, request: MergePeople) -> Job[None]:
 def enrol_person(call: Call, request: EnrolFromClaims | EnrolFromFile) -> Job[Done]:
     if request.gallery not in list_galleries(call.workspace):
         raise NotFound(f"Session {request.gallery} has no people of its own.")
-    gallery, directory = (
-        (yield from call.sessions.gallery(request.gallery)),
-        Directory(call.workspace),
-    )
+    gallery = yield from call.sessions.gallery(request.gallery)
+    directory = Directory(call.workspace)
 
     def job() -> Job[int]:
         entry = directory.get(request.person)

@@ -60,10 +60,8 @@ def start_session(
     settings, journal = controls.over(settings), VerificationJournal(workspace)
     if known and same_method(known.record, settings):
         own = {name: getattr(settings, name) for name in ("budget", "strictness", "copies")}
-        settings, gallery = (
-            replace(known.record.settings, model_version=MODEL_VERSION, **own),
-            known,
-        )
+        settings = replace(known.record.settings, model_version=MODEL_VERSION, **own)
+        gallery = known
     else:
         described = GalleryRecord(
             journal.session_id,

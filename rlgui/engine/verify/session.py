@@ -94,14 +94,10 @@ class VerificationSession(Session):
         self.gallery, self.members, self.settings = gallery, gallery.members, record.settings
         self.features, origin = gallery.record.features, record.source.origin
         self.is_programs = origin.kind == "program"
-        self.log, self._journal = (
-            SampleLog(workspace, record.id),
-            VerificationJournal(workspace, record.id),
-        )
-        self.alerts, self._episodes = (
-            Alerts(workspace, self._journal),
-            Episodes(workspace, record.id),
-        )
+        self.log = SampleLog(workspace, record.id)
+        self._journal = VerificationJournal(workspace, record.id)
+        self.alerts = Alerts(workspace, self._journal)
+        self._episodes = Episodes(workspace, record.id)
         self._waiting = OpenPrompts(
             lambda: self.alerts.people, lambda item: datetime.fromisoformat(self.log.get(item).at)
         )
@@ -168,10 +164,8 @@ class VerificationSession(Session):
         self.lockout_rule = chosen.hold or (
             Lockout() if measures or self.settings.identify else DEFAULT_LOCKOUT
         )
-        self.deadline, self.episode_rule = (
-            chosen.deadline or Deadline(),
-            chosen.episodes or EpisodeRule(),
-        )
+        self.deadline = chosen.deadline or Deadline()
+        self.episode_rule = chosen.episodes or EpisodeRule()
         self._chosen = chosen
 
     def status(self) -> Status:

@@ -87,10 +87,8 @@ class Tracker:
         for track in self.tracks:
             track.box = (track.box.reshape(2, 2) @ motion[:, :2].T + motion[:, 2]).ravel()
         ended = [track for track in self.tracks if _is_over(track, seconds)]
-        tracks, free = (
-            [track for track in self.tracks if track not in ended],
-            set(range(len(spots))),
-        )
+        tracks = [track for track in self.tracks if track not in ended]
+        free = set(range(len(spots)))
         if tracks and spots:
             costs = _costs(tracks, spots, seconds)
             for row, column, clear in _assign(costs):

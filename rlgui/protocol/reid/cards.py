@@ -115,12 +115,3 @@ class MatchView:
     @property
     def rank(self) -> int:
         return self.view.episode.rank
-
-
-@dataclass(frozen=True)
-class ConfirmedGroup:
-    """Tracklets that operators have said are one person."""
-
-    number: int
-    members: tuple[str, ...]
-    contradiction: str | None

@@ -7,7 +7,7 @@ from rlgui.arrays import Pixels
 from rlgui.protocol.access import OPERATORS
 from rlgui.protocol.message import Id, Request
 from rlgui.protocol.records import Answer
-from rlgui.protocol.reid.cards import ConfirmedGroup, EpisodeView, MatchView
+from rlgui.protocol.reid.cards import EpisodeView, MatchView
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
 
 
@@ -59,13 +59,6 @@ class MatchAgain(Request[None]):
     """Rank anew every query that has no confirmed match."""
 
     session: Id
-
-
-class ListConfirmed(Request[list[ConfirmedGroup]]):
-    """The tracklets that answers and edits in any session have made one person."""
-
-    roles = OPERATORS
-    simulated: bool
 
 
 class ListRankings(Request[list[EpisodeRecord]]):

@@ -34,11 +34,9 @@ def find_people(
         if row[0] in found
     ]
     wanted = {entry for entry, at in rows if gallery in (None, at)}
-    galleries, held, causes = (
-        list_galleries(workspace),
-        held_people(workspace),
-        open_causes(workspace),
-    )
+    galleries = list_galleries(workspace)
+    held = held_people(workspace)
+    causes = open_causes(workspace)
     enrolments: dict[int | None, list[tuple[int, PersonRecord]]] = defaultdict(list)
     for at in sorted({at for entry, at in rows if entry in wanted}):
         for person in list_people(workspace, at):

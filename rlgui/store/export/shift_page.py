@@ -144,10 +144,8 @@ def _still_open(
             yield f"The suspension of {entry.name}", "", ""
     for session in sessions.values():
         if session.kind == SessionKind.REID:
-            count, since = (
-                review_tally(ReidLog(workspace, session.id).queries().values()).waiting,
-                "",
-            )
+            count = review_tally(ReidLog(workspace, session.id).queries().values()).waiting
+            since = ""
         else:
             waiting = (log := SampleLog(workspace, session.id)).waiting()
             count, since = len(waiting), moment(log.get(waiting[0][0]).at) if waiting else ""

@@ -6,6 +6,7 @@ content, so what was said of it holds wherever its frames lie.
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -15,7 +16,6 @@ from sqlalchemy import select
 from rlgui.arrays import Ints
 from rlgui.protocol.records import ERASED_NAME
 from rlgui.protocol.reid.cameras import Tracklet, content_key, label_of
-from rlgui.protocol.reid.cards import ConfirmedGroup
 from rlgui.protocol.reid.settings import GALLERY, QUERY
 from rlgui.protocol.requests.identities import Change
 from rlgui.reid.linking.constraints import Constraint, Constraints
@@ -28,6 +28,15 @@ from rlgui.store.workspace import Workspace
 
 # In an erased tracklet's content, in place of its key. It says nothing of the frames.
 STAND_IN = "stand_in"
+
+
+@dataclass(frozen=True)
+class ConfirmedGroup:
+    """Tracklets that operators have said are one person."""
+
+    number: int
+    members: tuple[str, ...]
+    contradiction: str | None
 
 
 def key_of(content: dict[str, Any]) -> str:

@@ -20,12 +20,12 @@ from rlgui.store import schema
 from rlgui.store.desk.actions import log_action
 from rlgui.store.journal import Journal, now
 from rlgui.store.packing import pack
-from rlgui.store.schema import actions, footage, identities, regroupings, sightings, tracklets
+from rlgui.store.schema import actions, footage, identities, regroupings, sightings
 
 _DESCRIPTION = "anchor", "name", "note", "entry_id"
 
 
-class ReidJournal(Journal):
+class CameraJournal(Journal):
     def tracklets(self, tracklets: list[Tracklet], cameras: Ints, first: int = 0) -> None:
         seen = zip(tracklets, cameras.tolist(), strict=True)
         for number, (tracklet, camera) in enumerate(seen, first):
@@ -95,8 +95,6 @@ class ReidJournal(Journal):
         )
         return number
 
-
-class SiteJournal(ReidJournal):
     def footage(self, number: int | None, **details: Any) -> int:
         """A new one, or with its number one that was added before."""
         self.event(EventKind.FOOTAGE)
@@ -130,7 +128,7 @@ class SiteJournal(ReidJournal):
             }
             for number, (each, camera) in moves.items()
         }
-        self.change(changes, tracklets)
+        self.change(changes, schema.tracklets)
 
     def identity(self, anchor: int) -> int:
         self._add(identities, id=(number := self._workspace.next_id(identities)), anchor=anchor)

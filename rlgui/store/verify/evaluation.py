@@ -117,10 +117,8 @@ def _settings(workspace: Workspace, session: VerificationRecord) -> Iterator[tup
     source, controls = session.source, asdict(read_controls(workspace, session.id))
     settings: dict[str, Any] = asdict(session.settings) | {"rlgui": session.version}
     settings |= {name: value for name, value in controls.items() if value is not None}
-    settings["stream"], settings["operator error"] = (
-        source.digest[:8] or "live",
-        source.operator_error,
-    )
+    settings["stream"] = source.digest[:8] or "live"
+    settings["operator error"] = source.operator_error
     settings["people of"] = "its own" if session.gallery_id == session.id else session.gallery_id
     for name, value in settings.items():
         parts = value.items() if isinstance(value, dict) else [("", value)]

@@ -47,10 +47,8 @@ class AlertsPage(QWidget):
         self.note.setAccessibleName("Note")
         self.add_note = button("Add note", lambda: self._note(close=False))
         self.note.returnPressed.connect(self.add_note.click)
-        self.clear_hold, self.suspend = (
-            button("Clear the hold", self._clear),
-            button("Suspend…", self._suspend),
-        )
+        self.clear_hold = button("Clear the hold", self._clear)
+        self.suspend = button("Suspend…", self._suspend)
         self.close_alert = button("Close the alert", lambda: self._note(close=True), "primary")
         self.open_attempts = button(
             "Open in Verify", self._open_attempts, tip="Their claims, and the card"

@@ -60,10 +60,8 @@ class ComparisonView(QStackedWidget):
 
 
 def _people(evaluation: Evaluation) -> QWidget:
-    table, rows = (
-        RecordTable("Each person's errors", dict.fromkeys(("Name", *PERSON_COLUMNS), ""), 0),
-        {},
-    )
+    table = RecordTable("Each person's errors", dict.fromkeys(("Name", *PERSON_COLUMNS), ""), 0)
+    rows = {}
     for at, person in enumerate(evaluation.people):
         order = (
             person.errors.false_accepts,

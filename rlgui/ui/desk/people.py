@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from rlgui.names import counted_people
 from rlgui.protocol import events
@@ -24,7 +24,6 @@ from rlgui.protocol.verify.flags import samples_wanted
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.person import PersonView, export_people
 from rlgui.ui.desk.person_forms import PersonForm
-from rlgui.ui.reid.identities import IdentityList
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import (
     Choice,
@@ -32,7 +31,6 @@ from rlgui.ui.widgets.basics import (
     Line,
     button,
     column,
-    holder,
     label,
     menu_button,
     offer,
@@ -54,9 +52,9 @@ _HEADERS = {
 _SCOPES = "This session's people", "Everyone"
 
 
-class PeoplePage(QTabWidget):
+class PeoplePage(QWidget):
     def __init__(self, bridge: Bridge) -> None:
-        super().__init__(tabBarAutoHide=True)
+        super().__init__()
         self._bridge = bridge
         self.people: dict[int, PersonRow] = {}
         self._session: int | None = None
@@ -94,8 +92,7 @@ class PeoplePage(QTabWidget):
         self._body.addWidget(
             split("people", Qt.Orientation.Horizontal, (panel(self.table), 520), (self.person, 640))
         )
-        self.addTab(holder(column(header, (self._body, 1))), "People")
-        self.identities = IdentityList(bridge)
+        self.setLayout(column(header, (self._body, 1)))
         self._session_changed(events.SessionChanged(None))
         bridge.on(events.SessionChanged, self._session_changed)
 
@@ -106,7 +103,6 @@ class PeoplePage(QTabWidget):
     def show_person(self, person: int) -> None:
         self._wanted = person
         self.search.clear()
-        self.setCurrentIndex(0)
         self._polling.now()
 
     def offer_ways_to_add(self) -> None:
@@ -145,11 +141,6 @@ class PeoplePage(QTabWidget):
             self.scope.setCurrentIndex(session is None)
         self._session = session.id if session else None
         self.scope.setEnabled(session is not None)
-        if not (cameras := event.cameras) or cameras.source.site:
-            self.removeTab(1)
-        elif self.count() == 1:
-            self.setCurrentIndex(self.addTab(self.identities, "Confirmed matches"))
-        self.identities.badge.setVisible(bool(event.session and event.session.simulated))
         self._polling.now()
 
     def _show_people(self, found: list[PersonRow]) -> None:

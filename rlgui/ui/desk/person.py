@@ -62,11 +62,9 @@ class PersonView(QFrame):
         self._id = 0
         self.name, self.status = Line("title"), label(role="badge")
         self.photo, self.facts = Photo("", "No photo", 128), Facts("About this person")
-        self.plot, self.history, self.log = (
-            ScorePlot(),
-            Attempts("Their claims"),
-            Facts("What was done"),
-        )
+        self.plot = ScorePlot()
+        self.history = Attempts("Their claims")
+        self.log = Facts("What was done")
         self.edit, self.merge = button("Edit…", self._edit), button("Merge…", self._merge)
         self.enrol = menu_button("Enrol")
         self.enrol.menu().aboutToShow.connect(self.offer_enrolments)
@@ -132,10 +130,8 @@ class PersonView(QFrame):
                 offer(self.enrol, f"{what}, from a file…", partial(self._from_file, gallery))
 
     def _from_claims(self, gallery: GallerySummary, which: str) -> None:
-        person, detail = (
-            self.shown[0],
-            f"Go on only if you know that these were them. {_STARTS_OVER}",
-        )
+        person = self.shown[0]
+        detail = f"Go on only if you know that these were them. {_STARTS_OVER}"
         if dialogs.confirm(self, f"Enrol {person.name} on {which}?", detail, "Enrol"):
             self._send(EnrolFromClaims(person.id, gallery.id))
 

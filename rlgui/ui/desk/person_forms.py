@@ -72,10 +72,8 @@ class MergeForm(Form):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(720, 460)
         others = (each for each in everyone if each.id != person.id)
-        self._person, self._others = (
-            person,
-            sorted(others, key=lambda each: each.name != person.name),
-        )
+        self._person = person
+        self._others = sorted(others, key=lambda each: each.name != person.name)
         self.search = search_field("Search for the other record", "Search", self._fill)
         self.table = RecordTable("Other records", {"Name": "", "Enrolled": ""}, wide=1)
         self.table.selection_changed.connect(self.changed)

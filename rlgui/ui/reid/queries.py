@@ -3,17 +3,19 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame
+from PySide6.QtWidgets import QComboBox, QFrame, QInputDialog
 
 from rlgui.protocol.records import Answer
 from rlgui.protocol.reid.cards import MatchView
 from rlgui.protocol.reid.records import QueryRecord
 from rlgui.protocol.reid.steps import Action
 from rlgui.protocol.requests.cameras import ListQueries
+from rlgui.protocol.requests.privacy import Erase
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.reid.marks import decision_mark
 from rlgui.ui.theme import MEDIUM, SMALL
-from rlgui.ui.widgets.basics import STRETCH, column, label, row
+from rlgui.ui.widgets.basics import STRETCH, button, column, label, row
+from rlgui.ui.widgets.dialogs import erase_if_confirmed
 from rlgui.ui.widgets.refreshers import Refresher
 from rlgui.ui.widgets.table import Cell, LongList
 
@@ -32,6 +34,7 @@ class Queries(QFrame):
 
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
+        self._bridge = bridge
         self.setProperty("role", "panel")
         self._revision = self._starts = self._asked_in = 0
         self.by_number: dict[int, QueryRecord] = {}
@@ -51,7 +54,8 @@ class Queries(QFrame):
         self.filter.currentTextChanged.connect(self._fill)
         self.filter.activated.connect(lambda: self.view.setFocus())
         heading = row(label("Queries", "heading"), STRETCH, self.filter)
-        self.setLayout(column(heading, self.view, margin=MEDIUM, spacing=SMALL))
+        self.erase = button("Erase a tracklet…", self._erase)
+        self.setLayout(column(heading, self.view, self.erase, margin=MEDIUM, spacing=SMALL))
         self._changes = Refresher(bridge, self._ask, self._take)
 
     def start_over(self, reload: bool) -> None:
@@ -79,6 +83,12 @@ class Queries(QFrame):
     def show_match(self, match: MatchView | None) -> None:
         self._on_card = match.item if match else None
         self._mark(scroll=True)
+
+    def _erase(self) -> None:
+        prompt = "A tracklet, as camera/name or by its full path:"
+        name, given = QInputDialog.getText(self, "Erase", prompt)
+        if given and name:
+            erase_if_confirmed(self._bridge, self, Erase(tracklet=name))
 
     def _fill(self) -> None:
         wanted = _FILTERS[self.filter.currentText()]

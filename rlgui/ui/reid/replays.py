@@ -21,11 +21,9 @@ class ReplayWindow(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Replay")
         self.resize(860, 620)
-        self._title, self._when, self._badge = (
-            Line("title"),
-            Line("muted"),
-            label("Simulated", "badge"),
-        )
+        self._title = Line("title")
+        self._when = Line("muted")
+        self._badge = label("Simulated", "badge")
         self.viewer = Viewer(bridge)
         heading = row((self._title, 1), self._badge)
         self.setLayout(column(heading, self._when, (self.viewer, 1), margin=LARGE))

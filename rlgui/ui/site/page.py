@@ -63,10 +63,8 @@ class SitePage(QWidget):
         self.dismissed = QCheckBox("Not people")
         self.dismissed.toggled.connect(self._show_all)
         self._summary, self._badge = Line("muted"), label("Simulated", "badge")
-        self.result, self.back = (
-            label(role="heading", wrap=True),
-            button("Show everyone", self._show_all),
-        )
+        self.result = label(role="heading", wrap=True)
+        self.back = button("Show everyone", self._show_all)
         self.prompts = button(
             "", self._go_to_prompts, tip="Each answer joins or parts whole groups"
         )

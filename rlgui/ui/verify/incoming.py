@@ -53,10 +53,8 @@ class Incoming(QFrame):
         self.view.setItemDelegate(self._painter)
         self.view.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.filter = Choice("Which samples to list", [only.value for only in SampleFilter])
-        self.person, self.place = (
-            Choice("Whose claims", ["Everyone"]),
-            Choice("Where", ["Every place"]),
-        )
+        self.person = Choice("Whose claims", ["Everyone"])
+        self.place = Choice("Where", ["Every place"])
         self.search = search_field(
             "Search the samples", "Search names and context", lambda: self.reload()
         )

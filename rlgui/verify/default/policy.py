@@ -27,11 +27,9 @@ class Policy:
     """Raises the bar where the evidence alone would be too kind to an attacker."""
 
     def __init__(self, matcher: Matcher, reliability: Reliability, settings: Settings) -> None:
-        self._matcher, self._references, self._identifies = (
-            matcher,
-            matcher.references,
-            settings.identify,
-        )
+        self._matcher = matcher
+        self._references = matcher.references
+        self._identifies = settings.identify
         self._reliability, self._constants = reliability, settings.constants
         self._sources = Sources(matcher.references, settings.constants)
         self.corrected_at: float | None = None  # the latest refused claim that got a Yes
