@@ -53,7 +53,7 @@ _Samples = ArrayLike | Mapping[str, ArrayLike] | Sequence[Mapping[str, float]]
 
 @dataclass(frozen=True)
 class Result:
-    """One claim, as decided before any answer. It is in the log by the time you have it.
+    """This is one claim, as decided before any answer. It is in the log by the time you have it.
 
     >>> Result(1, "p1", "accept", 0.2, 0.5, asked=False).accepted
     True
@@ -75,7 +75,7 @@ class Result:
 
 @dataclass(frozen=True)
 class Match:
-    """One tracklet of the gallery, as ranked for one query. `match` returns these.
+    """This is one tracklet of the gallery, as ranked for one query. `match` returns these.
 
     >>> found = [Match("a", "x", 1, 0.9, "same", 4), Match("a", "y", 2, 0.1, "different", 2)]
     >>> [each.gallery for each in found if each.decision == "same"]
@@ -169,7 +169,7 @@ class Verifier:
 
     @property
     def people(self) -> list[str]:
-        """Those who are enrolled."""
+        """Returns those who are enrolled."""
         if not self._end.alive:
             return self._people
         with self._calling():
@@ -220,7 +220,7 @@ class Verifier:
             self._call(PutAnswer(*claim, "yes" if yes else "no", True, operator))
 
     def wait(self, result: Result, seconds: float = 30) -> bool:
-        """Whether to let them in: by an answer if one comes in time, or else by the model."""
+        """Says whether to let them in: by an answer if one comes in time, or else by the model."""
         seconds = arguments.as_number("seconds", seconds, 0, 60)
         with self._calling():
             return self._own(result, seconds).final == "accept"
@@ -257,7 +257,7 @@ class Verifier:
 
     @contextmanager
     def _calling(self) -> Iterator[None]:
-        """One call of the API, whose caller gets the warnings."""
+        """Wraps one call of the API, whose caller gets the warnings."""
         if not self._end.alive:
             raise ArgumentError("This Verifier is closed.")
         yield

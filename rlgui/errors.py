@@ -10,7 +10,7 @@ class RlguiError(Exception):
 
 
 class InputError(RlguiError):
-    """A file that cannot be used, with the row at fault where there is one."""
+    """This is a file that cannot be used, with the row at fault where there is one."""
 
     def __init__(self, file: Path | str, cause: str, row: int | None = None) -> None:
         super().__init__(f"{file}: {cause}" if row is None else f"{file}, row {row}: {cause}")
@@ -21,7 +21,10 @@ class WorkspaceError(RlguiError):
 
 
 class ArgumentError(RlguiError, ValueError, TypeError):
-    """A mistake in a call to the Python API. Programs may catch it as Python's own would be."""
+    """This is a mistake in a call to the Python API.
+
+    Programs may catch it as Python's own would be.
+    """
 
 
 class NotFound(RlguiError):
@@ -61,7 +64,10 @@ class WorkspaceInUse(WorkspaceError):
 
 
 def in_words(error: BaseException) -> str | None:
-    """None for a fault of ours. It goes by name, so that torch need not be loaded."""
+    """Puts an error into words, or returns None for a fault of ours.
+
+    It goes by name, so that torch need not be loaded.
+    """
     if type(error).__name__ == "OutOfMemoryError" or "MPS backend out of memory" in str(error):
         return (
             "The GPU ran out of memory. Close other programs that use it, or choose the device cpu "

@@ -63,7 +63,7 @@ def aside(job: Job[Result]) -> Job[Result]:
 
 
 def in_thread(work: Callable[[], Result], progress: Callable[[], Progress]) -> Job[Result]:
-    """For a library call that blocks."""
+    """Waits for a library call that blocks."""
     result = on_a_thread(work)
     while not wait([result], 0.02).done:
         yield progress()

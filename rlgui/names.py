@@ -11,13 +11,13 @@ def tidy_name(name: str) -> str:
 
 
 def fold(text: str) -> str:
-    """For searching: without case or accents."""
+    """Prepares text for a search: without case or accents."""
     parts = unicodedata.normalize("NFKD", text.casefold())
     return "".join(part for part in parts if not unicodedata.combining(part))
 
 
 def natural(text: str) -> str:
-    """A key that sorts frame9 before frame10."""
+    """Returns a key that sorts frame9 before frame10."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(24), text.casefold())
 
 

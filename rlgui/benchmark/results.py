@@ -17,7 +17,7 @@ _RESAMPLES = 2000
 
 
 class Term(NamedTuple):
-    """A weighted mean. A figure is the sum of one or more."""
+    """This is a weighted mean. A figure is the sum of one or more."""
 
     people: Ints  # whom each value is about
     values: Bools | Floats | Ints
@@ -34,7 +34,7 @@ class Pooled:
         self._repeats.append(terms)
 
     def summary(self) -> State:
-        """The figure and its 95% interval. A plain share also has its counts."""
+        """Returns the figure and its 95% interval. A plain share also has its counts."""
         terms = [
             Term(
                 np.concatenate([each.people for each in same]),

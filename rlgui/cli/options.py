@@ -129,7 +129,7 @@ StoppingOption = Annotated[
 
 
 def chosen_roles(*columns: list[str] | None) -> dict[str, str]:
-    """From the options above, in their order."""
+    """Gathers the roles from the options above, in their order."""
     roles: dict[str, str] = {}
     for role, names in zip(ColumnRole, columns, strict=False):
         for name in names or ():

@@ -72,7 +72,7 @@ class ConsoleLink:
 
     @property
     def joined(self) -> bool:
-        """And in touch with the engine."""
+        """Says whether it has joined, and is in touch with the engine."""
         return bool(self._console) and self.alive and not self._lost
 
     def send(self, request: Request[Any], then: Callable[[Any], object]) -> None:

@@ -46,7 +46,7 @@ class Learner:
             return np.asarray(self.network(batch).cpu().numpy())
 
     def explore(self, q_values: Floats) -> Ints:
-        """An ε-greedy action for each row."""
+        """Returns an ε-greedy action for each row."""
         count, actions = q_values.shape
         wander = self._rng.random(count) < self.settings.epsilon(self.updates)
         return np.where(wander, self._rng.integers(actions, size=count), q_values.argmax(1))
@@ -59,11 +59,14 @@ class Learner:
         return nn.functional.mse_loss(taken, batch.rewards + self.settings.discount * future)
 
     def update_if_due(self) -> float | None:
-        """After the first addition to the replay memory, and then after every few."""
+        """Updates after the first addition to the replay memory, and then after every few."""
         return None if (self.replay.additions - 1) % self.settings.update_every else self.update()
 
     def update(self) -> float | None:
-        """One gradient step on a random minibatch. Returns its loss; None if nothing is stored."""
+        """Takes one gradient step on a random minibatch.
+
+        Returns its loss; None if nothing is stored.
+        """
         if not len(self.replay):
             return None
         loss = self.loss(self.replay.sample(self.settings.batch_size, self._rng))

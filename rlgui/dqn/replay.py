@@ -9,7 +9,7 @@ from rlgui.arrays import Floats, Ints, State
 
 
 class Transitions(NamedTuple):
-    """A batch of arrays or tensors, a row for each transition."""
+    """This is a batch of arrays or tensors, a row for each transition."""
 
     states: Any
     actions: Any

@@ -157,7 +157,7 @@ class Engine:
 
 
 class Call(NamedTuple):
-    """What a handler is given beside its request: the engine, and who is asking."""
+    """It says what a handler is given beside its request: the engine, and who is asking."""
 
     engine: Engine
     caller: Caller

@@ -32,7 +32,7 @@ class Pacer:
 
 
 class Every:
-    """True at most once in a period."""
+    """A call returns true at most once in a period."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds

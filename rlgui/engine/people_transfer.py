@@ -132,7 +132,10 @@ def import_saved(sessions: Sessions, request: ImportPeople, gallery_id: int | No
 def _add_entries(
     directory: Directory, file: saved.PeopleFile, photos: list[bytes | None], left: set[int]
 ) -> dict[int, Entry]:
-    """By their places in the file. A name that means one person everywhere there does so here."""
+    """Adds people by their places in the file.
+
+    A name that means one person everywhere there does so here.
+    """
     entries, known = {}, {name: entry.id for name, entry in directory.everywhere().items()}
     for at, person in enumerate(file.people):
         if at not in left:
@@ -164,7 +167,7 @@ def _enrol(gallery: Gallery, source: saved.SavedGallery, entries: dict[int, Entr
 def _target(
     sessions: Sessions, source: saved.SavedGallery, title: str, wanted: int | None
 ) -> Job[Gallery]:
-    """The chosen gallery or the only one that fits, and otherwise a new one."""
+    """Returns the chosen gallery or the only one that fits, and otherwise a new one."""
     fitting = [
         each.id
         for each in enrolled_galleries(sessions.workspace)

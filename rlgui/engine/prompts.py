@@ -52,7 +52,10 @@ class PromptQueue:
 
 
 class OpenPrompts(Collection[int]):
-    """Those about people with an open alert go first. Otherwise the oldest does."""
+    """It orders the open prompts.
+
+    Those about people with an open alert go first. Otherwise the oldest does.
+    """
 
     def __init__(
         self, alerted: Callable[[], Collection[int]], asked_at: Callable[[int], datetime]

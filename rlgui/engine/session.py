@@ -24,7 +24,7 @@ AnyCard = TypeVar("AnyCard", Inspection, MatchView)
 
 
 class Watcher(Protocol):
-    """A console that has the session open."""
+    """This is a console that has the session open."""
 
     id: str
 
@@ -54,17 +54,17 @@ class Session(ABC):
     @property
     @abstractmethod
     def waiting(self) -> Collection[int]:
-        """The items with open prompts, in the order in which to ask them."""
+        """Returns the items with open prompts, in the order in which to ask them."""
 
     @property
     @abstractmethod
     def follows(self) -> bool:
-        """Whether it takes in files as they come."""
+        """Says whether it takes in files as they come."""
 
     @property
     @abstractmethod
     def progress(self) -> Progress | None:
-        """That of work which all its consoles should see."""
+        """Returns that of work which all its consoles should see."""
 
     @abstractmethod
     def work(self, interrupted: Callable[[], bool]) -> float:
@@ -89,7 +89,7 @@ class Session(ABC):
 
     @property
     def running(self) -> bool:
-        """Whether it has work of its own to come, with nobody asking."""
+        """Says whether it has work of its own to come, with nobody asking."""
         return self.status().stream not in ("paused", "ended")
 
     @property

@@ -31,7 +31,10 @@ def feature_names(keys: Sequence[str], releases: bool = True) -> tuple[str, ...]
 
 
 def timings(strokes: Sequence[Stroke], unit: float) -> list[float]:
-    """In seconds, and in the order of `feature_names`. Overlapping keys give a negative flight."""
+    """Returns the times in seconds, and in the order of `feature_names`.
+
+    Overlapping keys give a negative flight.
+    """
     ups = [stroke.up for stroke in strokes if stroke.up is not None]
     if ups:
         spans = [up - stroke.down for stroke, up in zip(strokes, ups, strict=True)]

@@ -89,7 +89,7 @@ def as_seed(given: object) -> int:
 
 
 def as_session(what: str, given: object) -> int | None:
-    """None for "any" too."""
+    """Reads a session's number, and returns None for "any"."""
     if given is None or (isinstance(given, str) and given == "any"):
         return None
     if not isinstance(given, Integral) or isinstance(given, bool) or not 0 < int(given) < MOST_ID:
@@ -147,7 +147,7 @@ def _scalar(given: Any) -> object:
 
 
 def as_time(given: object) -> str:
-    """In ISO 8601, from a datetime, such a text, or seconds since 1970."""
+    """Returns ISO 8601, from a datetime, such a text, or seconds since 1970."""
     with suppress(ValueError, OverflowError, OSError):
         if isinstance(given, Real) and not isinstance(given, bool):
             return datetime.fromtimestamp(float(given), UTC).isoformat()

@@ -118,7 +118,10 @@ class Layout:
         return "" if column is None else tidy_name(row.cells[column])
 
     def with_gaps(self, row: Row, columns: list[int]) -> Floats:
-        """NaN for a missing cell. Raises ValueError as `Table.numbers` does, or if most are."""
+        """Returns NaN for a missing cell.
+
+        Raises ValueError as `Table.numbers` does, or if most are.
+        """
         held = [row.cells[column].casefold() not in MISSING for column in columns]
         if all(held) or 2 * sum(held) < len(held):
             return self.table.numbers(row, columns)

@@ -28,7 +28,7 @@ _BUILT_IN = (
 
 
 class RawFile(NamedTuple):
-    """A table that a user gave, which may hold raw recordings in place of features."""
+    """This is a table that a user gave, which may hold raw recordings in place of features."""
 
     text: Text
     roles: Mapping[str, str]  # of the columns that the user named
@@ -45,7 +45,7 @@ class RawFile(NamedTuple):
 
 
 class Modality(Protocol):
-    """A kind of sample. A class that inherits from this gets the defaults."""
+    """This is a kind of sample. A class that inherits from this gets the defaults."""
 
     name: str  # as shown, and as `raw` in the request that starts a session
     features: tuple[str, ...] = ()  # none if they differ from session to session

@@ -32,7 +32,10 @@ class Details(NamedTuple):
 
 
 def read_people(path: Path) -> Job[tuple[list[Details], list[str]]]:
-    """With the warnings. One bad row or photo refuses it all, so that it can be mended first."""
+    """Returns the people and the warnings.
+
+    One bad row or photo refuses it all, so that it can be mended first.
+    """
     if path.is_dir():
         return (yield from _from_photos(path))
     table = Table.of(read_text(path), lambda names: any(column_key(n) in _NAMES for n in names))

@@ -39,7 +39,10 @@ def read_photo(path: Path) -> bytes:
 
 
 def photo_path(table: str, cell: str) -> Path:
-    """From the table's own folder. A table written on Windows parts folders with backslashes."""
+    """Finds a photo from the table's own folder.
+
+    A table written on Windows parts folders with backslashes.
+    """
     return Path(table).parent / cell.replace("\\", "/")
 
 

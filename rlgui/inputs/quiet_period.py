@@ -14,7 +14,7 @@ class QuietPeriod:
         self._since = time.monotonic()
 
     def note(self, state: Hashable) -> bool:
-        """Whether the state has changed."""
+        """Says whether the state has changed."""
         changed, self._state = state != self._state, state
         if changed:
             self._since = time.monotonic()

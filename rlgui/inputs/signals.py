@@ -29,7 +29,10 @@ def save_signals(table: Path, signals: Signals) -> None:
 
 
 def signals_in(folder: Path) -> Signals:
-    """Those of every table here, since a stream is often cut from one. They are only an aid."""
+    """Returns those of every table here, since a stream is often cut from one.
+
+    They are only an aid.
+    """
     found: Signals = {}
     for path in sorted(folder.glob(f"*{SUFFIX}")):
         with (

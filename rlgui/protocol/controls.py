@@ -16,7 +16,7 @@ MOST_DEADLINE, MOST_REJECTS, MOST_SAMPLES, MOST_STRICTNESS = 86_400, 100, 20, 4
 
 @dataclass(frozen=True)
 class Deadline:
-    """How long a prompt waits for an answer, and what is decided then. 0 waits for ever."""
+    """It says how long a prompt waits for an answer, and what is decided then. 0 waits for ever."""
 
     seconds: Annotated[float, Interval(ge=0, le=MOST_DEADLINE)] = 0.0
     then: Literal["model", "reject"] = "model"
@@ -56,7 +56,7 @@ class EpisodeRule:
 
     @classmethod
     def given(cls, **choices: Any) -> "EpisodeRule | None":
-        """None if all are, so that a session keeps the rule that it has."""
+        """Returns None if all are, so that a session keeps the rule that it has."""
         chosen = {name: value for name, value in choices.items() if value is not None}
         return cls(**chosen) if chosen else None
 

@@ -27,6 +27,6 @@ class DqnSettings:
     epsilon_updates: int = 300
 
     def epsilon(self, updates: int) -> float:
-        """The chance of a random action, which falls linearly and then stays."""
+        """Returns the chance of a random action, which falls linearly and then stays."""
         progress = min(updates / self.epsilon_updates, 1.0)
         return self.epsilon_start + (self.epsilon_end - self.epsilon_start) * progress

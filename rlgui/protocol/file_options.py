@@ -38,7 +38,7 @@ class ColumnRole(StrEnum):
 
 
 def column_roles(given: Iterable[str] | None) -> dict[str, str]:
-    """Each column's role, from texts such as 'time=stamp'. They are for raw files."""
+    """Returns each column's role, from texts such as 'time=stamp'. They are for raw files."""
     pairs = [each.partition("=") for each in given or () if each.strip()]
     if not all(role.strip() and name.strip() for role, _, name in pairs):
         raise RlguiError("Give a column's role as ROLE=NAME, such as time=stamp or x=4.")

@@ -26,7 +26,7 @@ class Evidence:
 
 @dataclass(frozen=True)
 class EditPlan:
-    """The action that each tree takes for an answer. Only the DQN has Q-values."""
+    """This is the action that each tree takes for an answer. Only the DQN has Q-values."""
 
     actions: Ints
     q_values: Floats | None
@@ -34,7 +34,7 @@ class EditPlan:
 
 @dataclass(frozen=True)
 class ScoreHistory:
-    """One person's latest scored claims, oldest first."""
+    """It holds one person's latest scored claims, oldest first."""
 
     name: str
     positions: Floats
@@ -45,7 +45,7 @@ class ScoreHistory:
 
 @dataclass(frozen=True)
 class Reasoning:
-    """The model's view of a sample now, which may have moved since the logged decision."""
+    """This is the model's view of a sample now, which may have moved since the logged decision."""
 
     score: float
     threshold: float

@@ -94,7 +94,7 @@ def final_decision(decision: Decision, answer: Answer | None) -> Decision:
 
 
 class Given(NamedTuple):
-    """An answer about a sample."""
+    """This is an answer about a sample."""
 
     answer: Answer
     operator: str

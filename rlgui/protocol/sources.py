@@ -59,14 +59,17 @@ class SourceSpec:
         return made("files", location, enrolment)
 
     def tidied(self) -> "SourceSpec":
-        """For comparing. A program's name is a name, where a path has to be exact."""
+        """Returns it in a form that can be compared.
+
+        A program's name is a name, where a path has to be exact.
+        """
         if self.kind == "program":
             return replace(self, location=tidy_name(self.location), people_of=None)
         return self
 
     @property
     def handed_in(self) -> bool:
-        """Whether its samples come as requests, and not from a stream."""
+        """Says whether its samples come as requests, and not from a stream."""
         return self.kind in ("typing", "program")
 
     @property

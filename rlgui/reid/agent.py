@@ -22,7 +22,7 @@ class Agent(ABC):
 
     @abstractmethod
     def unroll(self, pairs: Pairs, scale: Scale) -> Rollout:
-        """Every step of each episode, as if the agent had been unsure until then."""
+        """Returns every step of each episode, as if the agent had been unsure until then."""
 
     @abstractmethod
     def patience(self, effort: float) -> float:

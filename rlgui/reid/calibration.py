@@ -39,7 +39,7 @@ def reading_orders(lengths: list[int], settings: ReidSettings) -> list[Ints]:
 
 
 def calibration_tracklets(cameras: Ints) -> tuple[Ints, Ints]:
-    """Those of the query camera and of the gallery, evenly spread through each."""
+    """Picks some of the query camera's and of the gallery's, evenly spread through each."""
 
     def spread(camera: int) -> Ints:
         seen = np.flatnonzero(cameras == camera)

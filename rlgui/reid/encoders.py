@@ -49,7 +49,7 @@ class ColourEncoder:
 
 
 class NetworkEncoder:
-    """A timm network, which is loaded only if some frame is not in the cache."""
+    """This is a timm network, which is loaded only if some frame is not in the cache."""
 
     size = FRAME_HEIGHT, FRAME_WIDTH
 
@@ -78,7 +78,7 @@ class NetworkEncoder:
 
 
 class OnnxEncoder:
-    """A network that was trained to tell people apart, such as OSNet."""
+    """This is a network that was trained to tell people apart, such as OSNet."""
 
     batch_size = 16
 

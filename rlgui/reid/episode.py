@@ -9,7 +9,7 @@ from rlgui.protocol.reid.steps import Action
 
 
 class Side(NamedTuple):
-    """One side of a batch of episodes. A side that all of them share may have one row."""
+    """It holds one side of a batch of episodes. A side that all of them share may have one row."""
 
     points: Floats  # (episodes, steps, width), whitened
     lengths: Ints  # (episodes,)
@@ -25,12 +25,12 @@ class Pairs(NamedTuple):
     gallery: Side
 
     def limits(self, max_steps: int) -> Ints:
-        """The step at which each episode times out: t_max, or when no frame is new."""
+        """Returns the step at which each episode times out: t_max, or when no frame is new."""
         return np.minimum(np.maximum(self.query.lengths, self.gallery.lengths), max_steps)
 
 
 class Rollout(NamedTuple):
-    """What an agent would see and think at every step. Each starts (episodes, steps)."""
+    """It says what an agent would see and think at every step. Each starts (episodes, steps)."""
 
     states: Floats
     q_values: Floats

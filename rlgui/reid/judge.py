@@ -25,7 +25,7 @@ _SMALL_GALLERY = 8, 14
 
 
 class PairJudgement(NamedTuple):
-    """Of one query's candidates."""
+    """It holds the judgement of one query's candidates."""
 
     log_odds: Floats  # that it is the query's person; −∞ if it was not on the shortlist
     contested: Bools  # another query is more like it

@@ -35,7 +35,7 @@ class Lineup:
     scale: Scale
 
     def describe(self, queries: Ints, candidates: Ints) -> Floats:
-        """A row for each pair of a query and a candidate. Both must be members."""
+        """Returns a row for each pair of a query and a candidate. Both must be members."""
         rows, columns = self.queries.places(queries), self.gallery.places(candidates)
         forward, backward = self._directions
         similarity = forward.across[rows, columns]
@@ -62,7 +62,7 @@ class Lineup:
 
 
 class _Direction:
-    """One camera's tracklets as seekers, in the rows, and the other's as their candidates."""
+    """One camera's tracklets are the seekers, in the rows, and the other's their candidates."""
 
     def __init__(self, across: Floats, candidates: LineupMembers, spread: float) -> None:
         self.across = across
@@ -104,6 +104,6 @@ class _Direction:
 
 
 def _best(similarities: Floats) -> Floats:
-    """Each row's highest, in falling order."""
+    """Returns each row's highest, in falling order."""
     padded = np.hstack([similarities, np.full((len(similarities), _RIVALS), _NOBODY, np.float32)])
     return np.sort(padded, 1)[:, : -_RIVALS - 1 : -1]

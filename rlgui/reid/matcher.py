@@ -78,7 +78,7 @@ class TrackletMatcher:
     def decide(
         self, query: int, candidate: int, steps: Steps, leaders: Ints, strictness: float
     ) -> Job[Action]:
-        """On an episode that was played again. `leaders` are the query's best candidates."""
+        """Decides an episode that was played again. `leaders` are the query's best candidates."""
         actions = _last_actions([steps])
         if self.agent.settings.profile == Profile.DEFAULT:
             lineup = yield from self.lineup(np.r_[query, candidate, leaders])
@@ -122,7 +122,7 @@ class TrackletMatcher:
             count *= 2
 
     def lineup(self, wanted: Ints) -> Job[Lineup]:
-        """These tracklets, the sample, and the newest of those that have come since."""
+        """Returns these tracklets, the sample, and the newest of those that have come since."""
         cameras, sides = self.bank.cameras, []
         known = np.union1d(self.sample, wanted)
         for camera in (QUERY, GALLERY):
@@ -150,7 +150,7 @@ class TrackletMatcher:
         return records
 
     def _contenders(self, scores: Floats, used: Ints, lengths: Ints, effort: float) -> Ints:
-        """The unfinished episodes that their unread frames could still bring to the top."""
+        """Returns the unfinished episodes that their unread frames could still bring to the top."""
         unread = np.sqrt((1 / used - 1 / lengths).clip(0))
         reach = (0.5 + 4 * effort) * self.scale.noise * self.scale.spread * unread
         leader = scores.argmax()

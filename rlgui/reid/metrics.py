@@ -33,7 +33,7 @@ class Share(NamedTuple):
 
 
 class OpenSet(NamedTuple):
-    """What was decided about each query's first candidate."""
+    """It says what was decided about each query's first candidate."""
 
     absent_same: Share  # of the queries with no match in the gallery
     match_same: Share  # of the others; the first candidate must be the right one
@@ -41,7 +41,10 @@ class OpenSet(NamedTuple):
 
 
 def retrieval(rankings: Iterable[tuple[Label, Sequence[Label]]]) -> Retrieval:
-    """Each query with its gallery, best first. Its own person in its own camera is passed over."""
+    """Returns each query with its gallery, best first.
+
+    Its own person in its own camera is passed over.
+    """
     firsts, precisions, trapezoids, without_match = [], [], [], 0
     for query, gallery in rankings:
         right = [label.person == query.person for label in gallery if label != query]
@@ -60,7 +63,7 @@ def retrieval(rankings: Iterable[tuple[Label, Sequence[Label]]]) -> Retrieval:
 
 
 def open_set(rankings: Iterable[tuple[Label, Sequence[tuple[Label, Action]]]]) -> OpenSet:
-    """As for `retrieval`, with the decision on each candidate."""
+    """Rates rankings that are as for `retrieval`, with the decision on each candidate."""
     absent, present, unsure = [], [], []
     for query, gallery in rankings:
         if not (others := [(label, decision) for label, decision in gallery if label != query]):

@@ -61,7 +61,7 @@ def as_input(frames: Pixels, recipe: dict[str, Any], device: torch.device) -> to
 
 
 def has_bfloat16(device: torch.device) -> bool:
-    """In hardware: emulated, it is slower than float32."""
+    """Says whether the hardware has it: emulated, it is slower than float32."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(False))
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())

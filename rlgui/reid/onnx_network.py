@@ -11,7 +11,7 @@ from rlgui.errors import InputError, first_line
 
 
 class OnnxNetwork:
-    """One that takes pictures. `usual` is their size, where the file leaves that open."""
+    """This is one that takes pictures. `usual` is their size, where the file leaves that open."""
 
     def __init__(self, path: Path, purpose: str, usual: tuple[int, int]) -> None:
         import onnxruntime
@@ -26,7 +26,10 @@ class OnnxNetwork:
         self._batch, self.size = batch, (height or usual[0], width or usual[1])
 
     def run(self, pictures: Floats) -> Floats:
-        """Of shape (pictures, 3, height, width). A file may be fixed to one number of them."""
+        """Runs pictures of shape (pictures, 3, height, width).
+
+        A file may be fixed to one number of them.
+        """
         count, outputs = self._batch or len(pictures), []
         with self._explaining():
             for start in range(0, len(pictures), count):

@@ -50,7 +50,7 @@ class PaperAgent(Agent):
         return 2 * effort - 1
 
     def observe(self, pairs: Pairs) -> tuple[Floats, Floats]:
-        """Each step's oₜ, and its three statistics of the distances so far."""
+        """Returns each step's oₜ, and its three statistics of the distances so far."""
         most = self.settings.max_steps
         query, gallery = unit(pairs.query.points), unit(pairs.gallery.points)
         distances = 2 - 2 * query[:, :most] @ gallery[:, :most].transpose(0, 2, 1)

@@ -12,7 +12,7 @@ from rlgui.reid.judge import PairJudgement
 
 @dataclass(frozen=True)
 class Ranking:
-    """One query's episodes, best candidate first."""
+    """A ranking holds one query's episodes, best candidate first."""
 
     query: int
     gallery: Ints
@@ -22,7 +22,10 @@ class Ranking:
 
 
 def uncertainty(ranking: Ranking, score_spread: float) -> tuple[float, Reason]:
-    """From 0 to 2. Only an unsure result is over 1, and those are ordered by their doubts."""
+    """Returns the doubt, from 0 to 2, and its reason.
+
+    Only an unsure result is over 1, and those are ordered by their doubts.
+    """
     # The best candidate that is still in question, or else the best of all.
     lead = int(np.argmax(ranking.decisions != Action.DIFFERENT)) if ranking.judgement else 0
     end, unsure = ranking.episodes[lead][-1], ranking.decisions[lead] == Action.UNSURE

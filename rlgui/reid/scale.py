@@ -32,7 +32,7 @@ def pooled(side: Side) -> Floats:
 
 
 def measure_scale(query: Side, gallery: Side) -> Scale:
-    """From every query against every gallery tracklet. Most such pairs are strangers."""
+    """Measures every query against every gallery tracklet. Most such pairs are strangers."""
     similarity = unit(pooled(query)) @ unit(pooled(gallery)).T
     trust = max(similarity.size - min(similarity.shape), 0) / (similarity.size + _USUAL_PAIRS)
     middle = np.median(similarity)

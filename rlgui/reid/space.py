@@ -22,7 +22,7 @@ _SETTLED_MATCHES = 30
 
 @dataclass(frozen=True)
 class Scatter:
-    """How labelled people vary, in the coordinates of `basis`."""
+    """It says how labelled people vary, in the coordinates of `basis`."""
 
     mean: Floats
     basis: Floats  # (features, width)
@@ -70,7 +70,7 @@ def fit_space(tracklets: list[Floats], cameras: Ints, taught: Scatter | None) ->
 
 
 def fixed_space(tracklets: list[Floats], cameras: Ints, taught: Scatter, width: int) -> Metric:
-    """The model's own coordinates, for an agent whose state is made of them."""
+    """Returns the model's own coordinates, for an agent whose state is made of them."""
     within = taught.within + _ACROSS_WEIGHT * taught.across
     centres = _centres(tracklets, cameras, taught)
     return Metric(centres, taught.basis[:, :width], within[:width, :width])

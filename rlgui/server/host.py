@@ -61,7 +61,7 @@ class Host:
         self.worker = type(worker)(worker.engine)
 
     def serve(self, host: str, port: int, tls: Tls | None = None) -> str:
-        """For those with a token. Returns the URL."""
+        """Opens a port for those with a token. Returns the URL."""
         self._public, self._switchable = Listener(self._app, host, port, tls), False
         return self._public.url
 
@@ -86,7 +86,7 @@ class Host:
         return self.worker
 
     def _switch(self, port: int) -> int:
-        """The service as a console sets it. That of `rlgui serve` stays as it is."""
+        """Returns the service as a console sets it. That of `rlgui serve` stays as it is."""
         if self._switchable and port != (self._public.port if self._public else 0):
             earlier = self._public
             self._public = Listener(self._app, LOOPBACK, port) if port else None

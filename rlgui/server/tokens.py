@@ -25,7 +25,7 @@ class Tokens:
         self._callers: dict[str, Caller] = {}
 
     def callers(self) -> dict[str, Caller]:
-        """By the hash of their token."""
+        """Returns the callers by the hash of their token."""
         try:
             about = self._path.stat()
             if (version := (about.st_ino, about.st_mtime_ns, about.st_size)) != self._version:

@@ -44,7 +44,7 @@ def back_up(folder: Path, out: Path) -> Job[int]:
 
 
 def restore(backup: Path, folder: Path) -> Job[int]:
-    """Into a new or empty folder. Returns the number of events."""
+    """Restores into a new or empty folder. Returns the number of events."""
     if not backup.is_file():
         raise InputError(backup, "there is no such file")
     with new_folder(folder) as draft:
@@ -99,7 +99,7 @@ def _copy_log(folder: Path, to: Path) -> tuple[int, int]:
 
 
 def _counts(folder: Path) -> tuple[int, int]:
-    """Of all events, and of those that rewrote the log."""
+    """Counts all events, and those that rewrote the log."""
     with Workspace(folder, writable=False) as workspace:
         rewrites = func.count().filter(events.c.kind.in_(REWRITES))
         total, rewritten = workspace.read(select(func.count(), rewrites))[0]

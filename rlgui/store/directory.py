@@ -32,13 +32,13 @@ class Directory:
         return found[0]
 
     def of_person(self, person: int) -> Entry:
-        """By their number in a gallery."""
+        """Finds a person by their number in a gallery."""
         if not (entry := self.behind(person)):
             raise NotFound("Nobody is enrolled under this name.")
         return entry
 
     def behind(self, person: int) -> Entry | None:
-        """None for a name that was only claimed."""
+        """Returns None for a name that was only claimed."""
         query = select(people.c.entry_id).where(people.c.id == person)
         entry_id = self._workspace.read(query)[0].entry_id
         return None if entry_id is None else self.get(entry_id)
@@ -47,11 +47,11 @@ class Directory:
         return self._entries(true())
 
     def everywhere(self) -> dict[str, Entry]:
-        """Those whose names mean them in every gallery."""
+        """Returns those whose names mean them in every gallery."""
         return {tidy_name(e.name): e for e in self._entries(directory.c.everywhere.is_(True))}
 
     def names(self) -> dict[int, set[str]]:
-        """Each one's, with those that the files have for them."""
+        """Returns each one's, with those that the files have for them."""
         names = {each.id: {tidy_name(each.name)} for each in self.everyone()}
         for entry, alias in self._workspace.read(select(*people.c["entry_id", "alias"])):
             if alias is not None and entry in names:
@@ -74,7 +74,7 @@ class Directory:
         return [entry for entry, text in texts if all(word in text for word in wanted)]
 
     def persons(self, entry_id: int) -> dict[int, int]:
-        """Their number in each gallery that knows them."""
+        """Returns their number in each gallery that knows them."""
         query = select(people.c.gallery_id, func.min(people.c.id)).group_by(people.c.gallery_id)
         rows = self._workspace.read(query.where(people.c.entry_id == entry_id))
         return {row[0]: row[1] for row in rows}
@@ -123,7 +123,10 @@ class Directory:
             raise Conflict(f"The name '{name}' means someone else in every session already.")
 
     def refuse_taken(self, name: str, galleries: Iterable[int], *entries: int) -> None:
-        """By anyone in these galleries but these entries. A name that was only claimed is free."""
+        """Refuses a name that anyone else has in these galleries.
+
+        A name that was only claimed is free.
+        """
         beside = people.c.gallery_id.in_(list(galleries)), people.c.entry_id.not_in(entries)
         for names in self._workspace.read(select(*people.c["name", "alias"]).where(*beside)):
             if names.name is not None and name in map(tidy_name, names):

@@ -15,7 +15,10 @@ from rlgui.store.workspace import Workspace
 
 
 class Journal:
-    """One session's writer. It numbers rows itself, which the workspace's lock makes safe."""
+    """A journal writes one session's events.
+
+    It numbers rows itself, which the workspace's lock makes safe.
+    """
 
     def __init__(self, workspace: Workspace, session_id: int | None = None) -> None:
         """Without a number it is a new session's, and holds its rows back until `release`."""

@@ -43,7 +43,7 @@ def summarise(workspace: Workspace, session: SessionRecord) -> SessionSummary:
 
 
 def read_trends(workspace: Workspace, session: VerificationRecord, last: int = 2**62) -> Trends:
-    """The course of a session, or of its `last` samples."""
+    """Returns the course of a session, or of its `last` samples."""
     mine = samples.c.session_id == session.id
     latest = select(samples.c.id).where(mine).order_by(samples.c.id.desc()).limit(last).subquery()
     first, count = workspace.read(select(func.min(latest.c.id), func.count()))[0]
@@ -82,7 +82,7 @@ def read_trends(workspace: Workspace, session: VerificationRecord, last: int = 2
 
 
 def _genuine(session: VerificationRecord) -> ColumnElement[bool]:
-    """NULL where it is not known."""
+    """Returns NULL where it is not known."""
     if session.source.has_truth:
         return samples.c.truth_id == samples.c.claimed_id
     return case((answers.c.answer != Answer.SKIP.value, answers.c.answer == Answer.YES.value))

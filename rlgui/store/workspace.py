@@ -233,7 +233,7 @@ class Workspace:
         self.commit()
 
     def digest(self, text: str) -> str:
-        """The same throughout one workspace, and not to be worked out without it."""
+        """Returns the same throughout one workspace, and not to be worked out without it."""
         return hmac.digest(self._secret, text.encode(errors="replace"), "sha256").hex()
 
     @cached_property

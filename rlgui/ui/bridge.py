@@ -23,7 +23,7 @@ SomeEvent = TypeVar("SomeEvent", bound=Event)
 
 
 def connect(place: Path | Remote, device: Device) -> Client:
-    """On the link's thread, so that the window waits for none of these imports."""
+    """Runs on the link's thread, so that the window waits for none of these imports."""
     from rlgui.client.http import HttpClient
     from rlgui.client.workspace import WorkspaceClient
 
@@ -96,7 +96,10 @@ class Bridge(QObject):
         then: Callable[[Reply], object] | None = None,
         refused: Callable[[RlguiError], object] | None = None,
     ) -> bool:
-        """As `send`, about the open session. If another is open by then, it counts as cancelled."""
+        """Sends a request about the open session.
+
+        If another is open by then, it counts as cancelled.
+        """
 
         def replied(reply: Any) -> None:
             if (self.place, self.session_id) != asked_in:

@@ -65,7 +65,7 @@ def apply_keys(window: QWidget, keys: Keys) -> None:
 
 
 def clash(window: QWidget, keys: Keys) -> str | None:
-    """A key that two actions would share."""
+    """Returns a key that two actions would share."""
     usual = {made.property(USUAL) for made in window.findChildren(QShortcut)} - {None}
     taken = [key for key in (_chosen(each, keys) for each in usual) if key]
     return min((key for key in taken if taken.count(key) > 1), default=None)

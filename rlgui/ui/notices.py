@@ -44,7 +44,7 @@ class NoticeStrip(QFrame):
 
     @property
     def texts(self) -> list[str]:
-        """Oldest first. The newest is the one in view."""
+        """Returns the oldest first. The newest is the one in view."""
         return list(self._shown)
 
     def add(self, notice: Notice) -> None:

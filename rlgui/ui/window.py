@@ -181,7 +181,7 @@ class MainWindow(QMainWindow):
         self.show_page(self.people)
 
     def _show_claim(self, sample: SampleRecord) -> None:
-        """On the card, among the person's other claims."""
+        """Puts a claim on the card, among the person's other claims."""
         self._wanted_claim = None if sample.session_id == self._session_id else sample
         if self._wanted_claim:
             self.bridge.send(WatchSession(sample.session_id))

@@ -6,7 +6,7 @@ from rlgui.arrays import Bools, Floats
 
 
 def trade_off(scores: Floats, genuine: Bools) -> tuple[Floats, Floats]:
-    """The false-accept and false-reject rates at every threshold, from the strictest."""
+    """Returns the false-accept and false-reject rates at every threshold, from the strictest."""
     cuts = np.append(np.unique(scores), np.inf)
     accepted = [
         np.searchsorted(np.sort(side), cuts) / len(side)

@@ -19,7 +19,7 @@ def compare(record: Record, values: Floats, labels: tuple[str, ...]) -> Evidence
 
 
 def drift(record: Record) -> float:
-    """How far the person's references lie from their enrolment, in their own spreads."""
+    """Returns how far the person's references lie from their enrolment, in their own spreads."""
     references, enrolled = record.references, record.values[record.roles == Role.ENROLLED]
     moved = references.mean(0) - (enrolled if len(enrolled) else references).mean(0)
     varies = np.ptp(references, axis=0) > 0

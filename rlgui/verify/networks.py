@@ -7,7 +7,7 @@ from rlgui.protocol.verify.edits import Edit
 
 
 def summary_network(inputs: int, hidden: int, actions: int = len(Edit)) -> nn.Module:
-    """A small perceptron over a summary of one tree, or of one episode."""
+    """Returns a small perceptron over a summary of one tree, or of one episode."""
     return nn.Sequential(
         *(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, hidden), nn.ReLU()),
         nn.Linear(hidden, actions),
@@ -15,7 +15,7 @@ def summary_network(inputs: int, hidden: int, actions: int = len(Edit)) -> nn.Mo
 
 
 class NodeMatrixNetwork(nn.Module):
-    """The paper's: a simple RNN down the rows of the node matrix, then two dense layers.
+    """This is the paper's: a simple RNN down the rows of the node matrix, then two dense layers.
 
     The output is linear, because the paper's softmax could not hold a negative Q-value.
     """

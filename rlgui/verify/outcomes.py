@@ -20,7 +20,7 @@ def squashed(log_odds: float) -> float:
 
 
 class Claim(NamedTuple):
-    """A sample as it arrives. Nothing in it tells whose it really is."""
+    """This is a sample as it arrives. Nothing in it tells whose it really is."""
 
     person: int | None  # None where samples make no claim
     values: Floats
@@ -30,7 +30,7 @@ class Claim(NamedTuple):
 
 
 class Assessment(NamedTuple):
-    """A verdict on one claim. The score runs from 0 to 1, and higher means impostor."""
+    """This is a verdict on one claim. The score runs from 0 to 1, and higher means impostor."""
 
     person: int
     claim: Claim
@@ -54,7 +54,7 @@ class Assessment(NamedTuple):
 
 
 class Answered(NamedTuple):
-    """An operator's Yes or No about a claim, which has a person."""
+    """This is an operator's Yes or No about a claim, which has a person."""
 
     claim: Claim
     genuine: bool
@@ -88,12 +88,12 @@ class Answered(NamedTuple):
 
     @property
     def samples(self) -> set[int]:
-        """The ids of all the samples that the answer goes for."""
+        """Returns the ids of all the samples that the answer goes for."""
         return {self.claim.sample, *(self.episode.samples if self.episode else ())}
 
 
 class Feedback(NamedTuple):
-    """An answer, with the model's view of its sample and of its operator."""
+    """This is an answer, with the model's view of its sample and of its operator."""
 
     answered: Answered
     assessment: Assessment
@@ -102,7 +102,7 @@ class Feedback(NamedTuple):
 
 @dataclass(frozen=True)
 class UpdateReport:
-    """What one answer did, tree by tree."""
+    """It says what one answer did, tree by tree."""
 
     plan: EditPlan
     edits: Ints  # the actions, with those that the tree's depth forbids replaced

@@ -47,7 +47,7 @@ class Ranges:
         return cls(low, high, float(np.median(np.ptp(samples, axis=1))))
 
     def including(self, samples: Floats) -> "Ranges":
-        """With one more person."""
+        """Returns the ranges with one more person."""
         samples = np.unique(samples, axis=0)
         core = Ranges.core(samples)
         sound = [values for values in samples if not core.nonsense(values)]
@@ -60,7 +60,7 @@ class Ranges:
         return np.asarray((values < least) | (values > most))
 
     def nonsense(self, values: Floats) -> bool:
-        """Whether nobody like the enrolled people could have produced this sample."""
+        """Says whether nobody like the enrolled people could have produced this sample."""
         width, (span, count) = len(values), _span_and_outliers(values, *self._limits)
         if width >= _LEAST_WIDTH and span < _FLAT * self.flattest:
             return True

@@ -27,7 +27,7 @@ class Role(IntEnum):
 
 @dataclass
 class Record:
-    """The samples that were enrolled or claimed under one name, oldest first.
+    """It holds the samples that were enrolled or claimed under one name, oldest first.
 
     Each role has a limit of its own, so a flood of false claims cannot push out a reference.
     """
@@ -60,7 +60,7 @@ class Record:
 
     @property
     def is_trusted(self) -> Bools:
-        """Whether someone has vouched for each sample."""
+        """Says whether someone has vouched for each sample."""
         return np.asarray(self.roles <= Role.CONFIRMED.value)
 
     @property

@@ -26,7 +26,7 @@ _UNASKED_ANSWERS = 10  # by which it is told whether someone only picks out erro
 
 
 class AnswerWeight(NamedTuple):
-    """How far one answer is believed."""
+    """It says how far one answer is believed."""
 
     weight: float = 1.0  # the chance that it is right, as far as learning goes; 0 teaches nothing
     suspicious: bool = False  # whether it deserves a second look
@@ -42,7 +42,7 @@ class Reliability:
 
     @property
     def model_fails(self) -> bool:
-        """Whether answers keep going against the model, and the operator is not to blame."""
+        """Says whether answers keep going against the model, and the operator is not to blame."""
         return bool(1 - self._model[0] > _LIKELY)
 
     def owner_chance(self, by_model: float) -> float:
@@ -113,7 +113,7 @@ class Reliability:
         self.unsettled = self.standing(operator).manner == Manner.UNKNOWN
 
     def settle(self, operator: str) -> None:
-        """For a site with so few impostors that no spot check could tell a habit from care."""
+        """Trusts an operator at a site where too few impostors come for a spot check to tell."""
         by_rate = self._operators.get(operator, OPERATOR_PRIOR)[: len(ERROR_RATES)]
         self.unsettled &= bool(by_rate[ERROR_RATES >= 0.2].sum() > _SETTLED)
 

@@ -23,7 +23,7 @@ _SHELVES = (
 
 
 class Logged(NamedTuple):
-    """A sample of a person as the log has it, which tells what an older memory did not."""
+    """This is a sample of a person as the log has it, which tells what an older memory did not."""
 
     person: int
     values: Floats

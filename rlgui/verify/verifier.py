@@ -53,7 +53,7 @@ class BaseVerifier(ABC):
 
     @abstractmethod
     def tree_threshold(self, person: int) -> float:
-        """The output from which a single tree counts as rejecting."""
+        """Returns the output from which a single tree counts as rejecting."""
 
     @abstractmethod
     def _states(self, assessment: Assessment, genuine: bool) -> Floats:
@@ -110,7 +110,7 @@ class BaseVerifier(ABC):
         return found
 
     def identify(self, values: Floats, count: int = _CANDIDATES) -> list[Assessment]:
-        """The likeliest people for a sample with no claim, best first. Changes nothing."""
+        """Returns the likeliest people for a sample with no claim, best first. Changes nothing."""
         found = [self.assess(person, values) for person in self.shortlist(values, count)]
         return sorted(found, key=lambda each: each.score - each.threshold)[:count]
 
@@ -179,7 +179,10 @@ class BaseVerifier(ABC):
         return claim
 
     def _recalled(self, person: int, claim: Claim) -> Claim:
-        """The claim with its sample's id. A sample that the record has forgotten is put back."""
+        """Returns the claim with its sample's id.
+
+        A sample that the record has forgotten is put back.
+        """
         record = self.records[person]
         held = record.samples[(record.values == claim.values).all(1) & (record.samples > 0)]
         if len(held) and (not claim.sample or claim.sample in held):
@@ -254,5 +257,5 @@ class BaseVerifier(ABC):
             self.ranges = Ranges.of(len(self.ranges.low), trusted)
 
     def derive(self) -> Iterator[float]:
-        """After `restore`, make what the state lacked. Yields the share that is done."""
+        """Makes what a restored state lacked. Yields the share that is done."""
         yield from ()

@@ -125,7 +125,7 @@ def sweep(trial: Trial) -> Job[None]:
 def pool(
     footage: EncodedSet, settings: ReidSettings, model: Model | None
 ) -> Job[dict[int | None, dict[str, float]]]:
-    """The figures for so many random frames a tracklet; under None, for all of them."""
+    """Returns the figures for so many random frames a tracklet; under None, for all of them."""
     rng = np.random.default_rng(settings.seed)
     orders = [reading_order(length, rng) for length in footage.lengths]
     matcher = yield from footage.matcher(replace(settings, all_frames=True), model, orders)

@@ -12,7 +12,10 @@ _CANDIDATES_SHOWN = 5
 
 
 def answers(trial: Trial) -> Job[None]:
-    """With no model. A simulated operator reviews every other query, down to the right match."""
+    """Measures what answers add when there is no trained model.
+
+    A simulated operator reviews every other query, down to the right match.
+    """
     footage = EncodedSet(trial)
     asked, others, labels = footage.queries[::2], footage.queries[1::2], footage.labels
     for encoder in [trial.encoder] if trial.encoder else [DEFAULT_ENCODER, COLOUR_ENCODER]:

@@ -63,7 +63,7 @@ class EncodedSet:
     def matcher(
         self, settings: ReidSettings, model: Model | None, orders: list[Ints] | None = None
     ) -> Job[TrackletMatcher]:
-        """The steps that a session takes, without its log."""
+        """Returns the steps that a session takes, without its log."""
         orders = orders or reading_orders(self.lengths, settings)
         calibration = yield from calibrate(orders, self.cameras, self.fetch, settings, model)
         space, device = calibration.space, self.trial.device
@@ -91,7 +91,7 @@ class EncodedSet:
         return ranks | {"mAP": found.mean_average_precision}
 
     def figures(self, rankings: list[Ranking]) -> dict[str, float]:
-        """In the balanced accuracy, unsure counts as wrong."""
+        """Rates the rankings. In the balanced accuracy, unsure counts as wrong."""
         right: dict[bool, list[bool]] = {True: [], False: []}
         for ranking in rankings:
             for gallery, decision in zip(ranking.gallery, ranking.decisions, strict=True):

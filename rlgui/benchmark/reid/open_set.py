@@ -40,7 +40,10 @@ class _Best(NamedTuple):
 
 
 def absent(trial: Trial) -> Job[None]:
-    """With no model. Each repeat takes the next pair of cameras, and deals the people anew."""
+    """Measures how absent people are told apart when there is no trained model.
+
+    Each repeat takes the next pair of cameras, and deals the people anew.
+    """
     rng = np.random.default_rng(trial.seed)
     tuning = [
         _deal(split_by_half(trial, People.TUNING), _CASES["half absent"], rng)

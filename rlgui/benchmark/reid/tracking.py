@@ -68,7 +68,7 @@ def track_figures(found: dict[int, list[Box]], truth: dict[int, list[Box]]) -> d
 
 
 def _by_frame(tracks: dict[int, list[Box]]) -> dict[int, Floats]:
-    """Each box's corners, and its track's place."""
+    """Returns each box's corners, and its track's place."""
     rows = defaultdict(list)
     for at, boxes in enumerate(tracks.values()):
         for frame, left, top, width, height in boxes:
@@ -77,7 +77,7 @@ def _by_frame(tracks: dict[int, list[Box]]) -> dict[int, Floats]:
 
 
 def _stock_seconds(model: Path, video: Video, trial: Trial) -> float:
-    """For one frame, from a few: all of a video would take it hours."""
+    """Times one frame, from a few: all of a video would take it hours."""
     import transformers
 
     stock: Any = transformers.pipeline("object-detection", str(model), device=trial.device)

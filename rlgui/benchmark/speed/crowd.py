@@ -43,7 +43,7 @@ class Crowd:
         )
 
     def milliseconds_a_claim(self, claims: int) -> Job[float]:
-        """With the answers, the log, and the checkpoints that fall due."""
+        """Times claims with their answers, the log, and the checkpoints that fall due."""
         session, began = self.session, time.perf_counter()
         for done in range(claims):
             truth = self._rng.integers(len(self._centres))

@@ -29,7 +29,7 @@ class Contender(Protocol):
 
 
 class Product:
-    """The models and the gate of a session, without its log."""
+    """It holds the models and the gate of a session, without its log."""
 
     _latest: Assessment
 
@@ -51,7 +51,7 @@ class Product:
 
 
 def answer_to(found: Assessment, genuine: bool, prompted: bool = True) -> Answered:
-    """The simulated operator's Yes or No, as a session would hand it to the verifier."""
+    """Returns the simulated operator's Yes or No, as a session would hand it to the verifier."""
     return Answered(
         found.claim,
         genuine,

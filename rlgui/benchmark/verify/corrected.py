@@ -66,7 +66,7 @@ def _usual_changed_usual(data: Path) -> tuple[str, ...]:
 
 
 def _accepted(name: str, split: ClaimSplit, contender: Contender) -> Job[Bools]:
-    """Each claim as it was decided, before any answer to it."""
+    """Returns each claim as it was decided, before any answer to it."""
     accepted: list[bool] = []
     for person, values, genuine in zip(
         split.claimed.tolist(), split.values, split.genuine.tolist(), strict=True

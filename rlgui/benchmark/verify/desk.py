@@ -35,7 +35,10 @@ def desk(trial: Trial) -> Job[None]:
 
 
 def _quiet(trial: Trial, split: ClaimSplit) -> Job[None]:
-    """Only genuine claims, with answers. Then strangers come, while nobody is at the desk."""
+    """Runs a spell of only genuine claims, with answers.
+
+    Then strangers come, while nobody is at the desk.
+    """
     calm, strangers = split.part(split.genuine), ~np.isin(split.truth, list(split.enrolment))
     rng = np.random.default_rng(trial.seed)
     burst = split.part(rng.permutation(np.flatnonzero(strangers))[:_BURST])

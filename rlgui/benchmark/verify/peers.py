@@ -76,7 +76,7 @@ def _one_class_svm(lessons: Lessons) -> Scorer:
 
 
 def half_space_trees(own: Floats, seed: int) -> Any:
-    """With as many trees as ours, as deep."""
+    """Builds river's forest with as many trees as ours, and as deep."""
     limits: Any = dict(enumerate(zip(own.min(0).tolist(), own.max(0).tolist(), strict=True)))
     model: Any = HalfSpaceTrees(Settings.trees, Settings.max_depth, len(own), limits, seed)
     for row in as_dicts(own):
@@ -115,7 +115,7 @@ def _convolutional(lessons: Lessons) -> Scorer:
 
 
 def _active_learner(lessons: Lessons) -> Scorer:
-    """The perceptron, asking about its most doubtful claims with our gate and budget."""
+    """Returns the perceptron, asking about its most doubtful claims with our gate and budget."""
     rows, false = lessons.balanced()
     model, gate = _perceptron(lessons.seed).fit(rows, false), Gate(Settings.budget)
     rng = np.random.default_rng(lessons.seed)

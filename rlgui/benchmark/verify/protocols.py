@@ -33,7 +33,7 @@ class ClaimSplit(NamedTuple):
         return ClaimSplit(self.enrolment, self.claimed[kept], self.truth[kept], self.values[kept])
 
     def save(self, folder: Path) -> tuple[Path, Path]:
-        """As an enrolment and a stream."""
+        """Saves the split as an enrolment and a stream."""
         features = [f"f{at}" for at in range(self.values.shape[1])]
         enrol, stream = folder / "enrol.csv", folder / "stream.csv"
         with writing(enrol, ["subject", *features], DATA_CSV) as write:

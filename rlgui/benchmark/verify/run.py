@@ -47,7 +47,7 @@ def run_split(
 
 
 def go_on(name: str, split: ClaimSplit, contender: Contender, operator: Operator) -> Job[Margins]:
-    """The claims alone, for an examinee that has everyone enrolled."""
+    """Returns the claims alone, for an examinee that has everyone enrolled."""
     began, verdicts, updates = perf_counter(), [], []
     for person, values, genuine in zip(
         split.claimed.tolist(), split.values, split.genuine.tolist(), strict=True

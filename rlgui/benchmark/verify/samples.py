@@ -51,7 +51,10 @@ class Samples(NamedTuple):
 
 @cache
 def read_samples(path: Path, folders: tuple[str, ...] = ()) -> Samples:
-    """Of recordings, `folders` picks the visits and orders them. Otherwise their names do."""
+    """Reads a data set.
+
+    For recordings, `folders` picks the visits and orders them. Otherwise their names do.
+    """
     layout = _layout(path, folders)
     rows, named, column = in_time_order(layout), person_column(layout), visit_column(layout.table)
     enrolment = finish(read_enrolment(layout, rows))
@@ -72,12 +75,12 @@ def read_samples(path: Path, folders: tuple[str, ...] = ()) -> Samples:
 
 
 def visit_folders(path: Path) -> list[str]:
-    """Those of recordings that lie as <visit>/<person>.csv, in natural order."""
+    """Lists the visits of recordings that lie as <visit>/<person>.csv, in natural order."""
     return sorted({walk.parent.name for walk in path.glob("*/*.csv")}, key=natural)
 
 
 def _layout(path: Path, folders: tuple[str, ...] = ()) -> Layout:
-    """A table, a folder that holds one, or recordings as <visit>/<person>.csv."""
+    """Returns a table, a folder that holds one, or recordings as <visit>/<person>.csv."""
     if path.is_file():
         return _free_text(path) or read_layout(path, {})[0]
     if named := [

@@ -83,7 +83,7 @@ def impostors(trial: Trial) -> Job[None]:
 
 
 def dqn(trial: Trial) -> Job[None]:
-    """By tree edits alone, since the default profile's other learning would hide the DQN's."""
+    """Rates the DQN by tree edits alone, since other learning would hide its share."""
 
     def vary(
         name: str, split: ClaimSplit, settings: Settings, value: float

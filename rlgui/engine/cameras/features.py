@@ -47,7 +47,10 @@ class Features:
         device: torch.device,
         workspace: Workspace | None = None,
     ) -> Job[Self]:
-        """Without a name: the tracklets' arrays if they have any, and else the default network."""
+        """Opens the encoder.
+
+        Without a name: the tracklets' arrays if they have any, and else the default network.
+        """
         name = name or (ARRAYS if any(each.array_digest for each in tracklets) else DEFAULT_ENCODER)
         if name == ARRAYS:
             return cls(tracklets, (ARRAYS, f"{ARRAYS}@{_array_width(tracklets)}"), device, None)

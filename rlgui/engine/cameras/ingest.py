@@ -31,7 +31,7 @@ MAX_CAMERAS = 200
 
 @dataclass(frozen=True)
 class Batch:
-    """One source's tracklets."""
+    """A batch holds one source's tracklets."""
 
     camera: str
     source: Path

@@ -41,7 +41,10 @@ def view_episode(log: ReidLog, episode: EpisodeRecord, session: CameraRecord) ->
 
 
 def view_match(session: CameraSession, number: int, rank: int | None) -> MatchView:
-    """Without a rank: the confirmed match, or else the best candidate not yet ruled out."""
+    """Gathers a query's card.
+
+    Without a rank: the confirmed match, or else the best candidate not yet ruled out.
+    """
     if number not in session.queries:
         raise NotFound(f"Session {session.record.id} has not ranked a query {number}.")
     query, log = session.queries[number], session.log

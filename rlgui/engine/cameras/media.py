@@ -29,7 +29,7 @@ _MOST_PICTURED = 300
 
 @dataclass(frozen=True)
 class SightingMedia:
-    """A sighting with what is needed to show it: its tracklet, and who is beside it."""
+    """This is a sighting with what is needed to show it: its tracklet, and who is beside it."""
 
     seen: Sighting
     tracklet: Tracklet

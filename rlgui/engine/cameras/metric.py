@@ -34,7 +34,7 @@ _order = lru_cache(1024)(reading_order)
 
 
 class SiteMetric:
-    """Of the sightings `numbers`. Its methods take places in those."""
+    """This is the metric of the sightings `numbers`. Its methods take places in those."""
 
     def __init__(
         self, features: Features, numbers: Ints, cameras: Ints, space: Metric, means: Floats
@@ -88,7 +88,7 @@ class SiteMetric:
     def play(
         self, pairs: Ints, at_least: int, settings: ReidSettings, device: torch.device
     ) -> Job[list[Steps]]:
-        """An episode for each row of `pairs`."""
+        """Returns an episode for each row of `pairs`."""
         places, local = np.unique(pairs, return_inverse=True)
         local, steps = local.reshape(-1, 2), max(at_least, settings.max_steps)
         bank = self._bank(places, steps)
@@ -118,12 +118,12 @@ class SiteMetric:
         return np.asarray(points * held / np.linalg.norm(centred, axis=1, keepdims=True).clip(1e-9))
 
     def frames(self, places: Ints) -> Job[Floats]:
-        """The first that an episode would read of each."""
+        """Returns the first that an episode would read of each."""
         middles = [_order(self._features.tracklets[at].length)[0] for at in self.numbers[places]]
         return (yield from self._fetch(self.numbers[places], np.array(middles)))
 
     def _two_samples(self) -> Job[list[Side]]:
-        """Of the largest camera and of the others, or of two halves of the only one."""
+        """Samples the largest camera and the others, or two halves of the only one."""
         first = self.cameras == np.bincount(self.cameras).argmax()
         first = np.arange(len(first)) % 2 == 0 if first.all() else first
         sides = []
@@ -159,7 +159,7 @@ class SiteMetric:
 
 
 def _first_frames(features: Features, numbers: Ints) -> Job[list[Floats | None]]:
-    """None for a tracklet whose files have gone or changed."""
+    """Returns None for a tracklet whose files have gone or changed."""
     found: list[Floats | None] = []
     for done, number in enumerate(numbers.tolist()):
         frames = _order(features.tracklets[number].length)[:FRAMES]

@@ -111,7 +111,7 @@ def watched_folders(source: Cameras) -> tuple[str, ...]:
 
 
 def first_split(workspace: Workspace, benchmark: Benchmark) -> Job[Cameras]:
-    """The test people of a public data set, laid out in the workspace."""
+    """Returns the test people of a public data set, laid out in the workspace."""
     yield Progress(f"Reading {benchmark.folder.name}")
     held = read_camera_set(benchmark.folder)
     out = workspace.path / "sets" / f"{held.name}-{digest_of(bytes(held.folder.resolve()))[:6]}"

@@ -93,7 +93,7 @@ class Ranker:
         return [query for query in queries if query not in self.session.queries]
 
     def waiting(self) -> list[int]:
-        """The most doubtful first."""
+        """Returns the most doubtful first."""
         prompts = [number for number, query in self.session.queries.items() if query.waiting]
         return sorted(prompts, key=lambda number: -self.session.queries[number].doubt)
 
@@ -107,7 +107,7 @@ class Ranker:
         }
 
     def matcher(self) -> Job[TrackletMatcher]:
-        """The metric and the agent, having learned from the answers that stand."""
+        """Returns the metric and the agent, having learned from the answers that stand."""
         session = self.session
         if (first := self._first) is None:
             self._first = first = yield from self._calibrated()

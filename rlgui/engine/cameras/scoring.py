@@ -28,7 +28,7 @@ class Scores(NamedTuple):
 
 @dataclass
 class _Ranked:
-    """One query's rows. A large set has tens of millions in all."""
+    """It holds one query's rows. A large set has tens of millions in all."""
 
     ranks: "array[int]" = field(default_factory=lambda: array("I"))
     gallery: "array[int]" = field(default_factory=lambda: array("I"))

@@ -39,7 +39,7 @@ class Method(Protocol):
 
     @property
     def pending(self) -> bool:
-        """Whether it knows of work that is still to do."""
+        """Says whether it knows of work that is still to do."""
 
     def next_job(self) -> Job[object] | None:
         """It is asked while the session plays and has no job."""
@@ -213,7 +213,7 @@ class CameraSession(Session):
             self.method.ask()
 
     def answer(self, episode: EpisodeRecord, answer: Answer, operator: str) -> None:
-        """None of these rules out the candidates on the episode's page."""
+        """Logs an answer. "None of these" rules out the candidates on the episode's page."""
         verdicts = {} if answer == Answer.SKIP else {episode.gallery: answer == Answer.YES}
         if answer == Answer.NONE:
             page = self.log.page(episode.ranking_id, episode.rank)

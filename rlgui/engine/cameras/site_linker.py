@@ -223,7 +223,7 @@ class SiteLinker:
         return np.flatnonzero(np.array(kept, bool) & (self.session.cameras != ERASED))
 
     def _logged_constraints(self) -> list[Constraint]:
-        """Those of the workspace, oldest first. What was marked as no person stays together."""
+        """Returns the workspace's, oldest first. What was marked as no person stays together."""
         found = self.session.constraints().among(self._keys)
         for edit in (each for each in self.site.edits() if each.kind == Change.DISMISS):
             together = [self._places[at] for at in edit.first if at in self._places]

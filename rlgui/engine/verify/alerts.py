@@ -31,7 +31,7 @@ class Alerts:
 
     @property
     def people(self) -> set[int]:
-        """Those with an open alert."""
+        """Returns those who have an open alert."""
         return {person for person, _ in self._open}
 
     def about(self, person: int) -> tuple[Alarm, ...]:
@@ -43,7 +43,7 @@ class Alerts:
             self._to_reopen[cause] = _SAMPLES_TO_REOPEN.get(cause[1], 0)
 
     def alarm(self, person: int, alarm: Alarm, sample_id: int) -> bool:
-        """Whether it opened a case."""
+        """Says whether it opened a case."""
         if (cause := (person, alarm)) in self._open:
             return False
         self._to_reopen[cause] -= 1

@@ -28,7 +28,7 @@ class Episodes:
         return self._workspace.digest(whose)[:24]
 
     def so_far(self, person: int, key: str, rule: EpisodeRule) -> Episode | None:
-        """None if it has ended."""
+        """Returns None if it has ended."""
         episode = (
             self._latest.get((person, key)) or self._log.last_episode(person, key) or Episode()
         )

@@ -53,7 +53,7 @@ class Members:
         return self._ids.get(tidy_name(name))
 
     def is_taken(self, name: str) -> bool:
-        """By a person. A name that was only claimed is free."""
+        """Says whether a person has this name. A name that was only claimed is free."""
         return (number := self.find(name)) is not None and number not in self._only_claimed
 
     def as_in_files(self, person: int) -> str:
@@ -67,7 +67,10 @@ class Members:
         return self._ids[name]
 
     def id_of(self, name: str, entry: Entry | None = None) -> int:
-        """For someone to be enrolled. They get an entry in the directory unless they have one."""
+        """Returns the number for someone who is to be enrolled.
+
+        They get an entry in the directory unless they have one.
+        """
         if self.is_taken(name := tidy_name(name)):
             return self._ids[name]
         entry = entry or self._everywhere.get(name)
@@ -126,7 +129,7 @@ class Gallery:
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        """Its features in words."""
+        """Returns its features in words."""
         modality = modalities().get(self.record.modality or "")
         return tuple(map(modality.label if modality else str, self.record.features))
 
@@ -141,7 +144,7 @@ class Gallery:
         return [self.members.names[each] for each in self.enrolled if each in self.members.names]
 
     def remembered(self, person: int) -> Floats:
-        """Their references, oldest first."""
+        """Returns the person's references, oldest first."""
         return self.pipelines.verifier.records[person].references
 
     def drift(self, person: int) -> float | None:
@@ -203,13 +206,16 @@ class Gallery:
             raise RlguiError(f"A session holds at most {MAX_PEOPLE:,} people.")
 
     def read_again(self) -> None:
-        """After the log was changed from outside."""
+        """Catches up after the log was changed from outside."""
         self.record = get_gallery(self._workspace, self.record.id)
         self.members.read()
         self.lockouts.read()
 
     def relearn(self) -> Job[None]:
-        """After the log was rewritten. From the call on, nothing is saved of what it knew."""
+        """Rebuilds the models after the log was rewritten.
+
+        From the call on, nothing is saved of what it knew.
+        """
         self.tainted = True
         return self.rebuild("Relearning from the log")
 

@@ -23,7 +23,9 @@ _LAST_TIME = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 
 
 class Lockouts:
-    """Those of a gallery's people, in all its sessions. They run on the claims' own times.
+    """It keeps the lockouts of a gallery's people, in all its sessions.
+
+    They run on the claims' own times.
 
     All of it is in the log, so a restart gives nobody more tries.
     """
@@ -53,7 +55,10 @@ class Lockouts:
         return person in self._latest and self._latest[person].lasts
 
     def holds(self, person: int, now: float, journal: Journal) -> bool:
-        """At a claim's time. If that is past the hold's end, operators are shown so too."""
+        """Says whether the person is locked out at a claim's time.
+
+        If that is past the hold's end, operators are shown so too.
+        """
         if not (hold := self._latest.get(person)) or hold.cleared:
             return False
         if hold.ends is None or now < hold.ends:
@@ -64,7 +69,7 @@ class Lockouts:
         return False
 
     def failures(self, person: int, now: float) -> int:
-        """The claims in their name that have just failed in a row."""
+        """Returns the claims in their name that have just failed in a row."""
         if person in self._let_in_last:
             return 0
         return len(self._tries.failed_in_a_row(person, MOST_FAILURES, now - FAILURE_SECONDS))
@@ -73,7 +78,7 @@ class Lockouts:
         self._let_in_last.add(person)
 
     def count_reject(self, person: int, rule: Lockout, max_samples: int, journal: Journal) -> bool:
-        """Whether that was one too many. Each hold within a day of the last is twice as long.
+        """Says whether that was one too many. Each hold within a day of the last is twice as long.
 
         Episodes that are left unfinished count too, as one reject for each `max_samples` samples.
         """

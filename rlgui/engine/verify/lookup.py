@@ -22,7 +22,7 @@ _METHOD = "profile", "policy", "edits_only", "identify"
 
 
 def earlier_session(workspace: Workspace, origin: SourceSpec) -> int | None:
-    """The latest session on this origin, if it is one that a restart should go on with."""
+    """Returns the latest session on this origin, if it is one that a restart should go on with."""
     if origin.kind == "program":
         return _program_session(workspace, origin)
     if origin.follow or origin.kind == "typing":

@@ -34,7 +34,7 @@ class Pipeline:
     def check_in(
         self, episode: Episode, claim: Claim, row: int
     ) -> tuple[Assessment, bool, Episode]:
-        """As `check`, for the next sample of an episode. Only its last can be asked about."""
+        """Checks the next sample of an episode. Only its last can be asked about."""
         found, episode = self.default_verifier.check_in(episode, claim, row)
         return found, episode.verdict != EpisodeAction.UNSURE and self._asks(found), episode
 
@@ -51,7 +51,7 @@ class Pipeline:
 
 @dataclass
 class Rules:
-    """What one session keeps to itself, though it shares the verifier."""
+    """It says what one session keeps to itself, though it shares the verifier."""
 
     gate: Gate
     strictness: float
@@ -73,7 +73,7 @@ class Rules:
 
 
 class Pipelines:
-    """One gallery's verifier, with the rules of each session that shares it."""
+    """This is one gallery's verifier, with the rules of each session that shares it."""
 
     def __init__(self, verifier: BaseVerifier, settings_of: Callable[[int], Settings]) -> None:
         self.verifier, self._settings_of = verifier, settings_of

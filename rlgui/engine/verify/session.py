@@ -361,7 +361,7 @@ class VerificationSession(Session):
         )
 
     def _time_of(self, claimed: int | None, arrival: Sample) -> float | None:
-        """None where nothing is to rest on a name's earlier failures."""
+        """Returns None where nothing is to rest on a name's earlier failures."""
         if claimed is None or not self.lockout_rule.rejects:
             return None
         return self.gallery.lockouts.clock(claimed, arrival.time)
@@ -472,7 +472,7 @@ class VerificationSession(Session):
     def answer_at_once(
         self, checked: ScoredSample, answer: Answer, operator: str, named: str | None = None
     ) -> None:
-        """For the prompt just made, in a replay. It is on disk with the next commit."""
+        """Answers the prompt just made, in a replay. It is on disk with the next commit."""
         person, claim, decision = checked.person, checked.claim, checked.decision
         assert person is not None and claim
         given = self._given(person, answer, operator, named)

@@ -28,14 +28,14 @@ class Scan:
         return [f"{problem}; left out" for problem in self.left_out]
 
     def camera(self, folder: Path) -> Job[list[Tracklet]]:
-        """From `<tracklet>/<frames>` and `<tracklet>.npy`."""
+        """Reads `<tracklet>/<frames>` and `<tracklet>.npy`."""
         before = len(self.left_out)
         if tracklets := (yield from self._tracklets(folder, f"Reading {folder.name}")):
             return tracklets
         raise self._nothing_in(folder, "a folder of frames for each tracklet", before)
 
     def people(self, folder: Path) -> Job[list[list[Tracklet]]]:
-        """From `<person>/<tracklet>/<frames>` and `<person>/<tracklet>.npy`."""
+        """Reads `<person>/<tracklet>/<frames>` and `<person>/<tracklet>.npy`."""
         entries, people = self._entries(folder), []
         for done, entry in enumerate(entries):
             if not entry.is_dir():

@@ -58,7 +58,7 @@ def resized(image: Pixels, height: int, width: int) -> Pixels:
 
 
 def read_array(path: Path, expected: str | None = None) -> tuple[Floats, str]:
-    """A row of features for each frame, and the digest of those numbers."""
+    """Returns a row of features for each frame, and the digest of those numbers."""
     try:
         array = np.atleast_2d(np.lib.format.open_memmap(path, "r"))
     except OSError as error:

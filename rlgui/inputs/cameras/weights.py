@@ -51,7 +51,7 @@ def find_network(name: str) -> Job[tuple[dict[str, Any], Path]]:
 
 
 def find_detector(name: str) -> Job[Path]:
-    """An ONNX file, or a folder that holds a transformers model."""
+    """Returns an ONNX file, or a folder that holds a transformers model."""
     if (path := Path(name)).is_file():
         return path
     if path.suffix.lower() == ".onnx":

@@ -64,7 +64,7 @@ class CameraSet(NamedTuple):
 
 
 def find_camera_set(folder: Path) -> Callable[[], CameraSet] | None:
-    """The reader for the benchmark in this folder, or up to two levels below it."""
+    """Returns the reader for the benchmark in this folder, or up to two levels below it."""
     for depth in ("", "*/", "*/*/"):
         for mark, reader in _MARKS.items():
             if found := next(folder.glob(depth + mark), None):
@@ -81,7 +81,7 @@ def read_camera_set(folder: Path) -> CameraSet:
 
 
 def _grouped(root: Path, files: str, pattern: str) -> list[Clip]:
-    """A clip for each person and camera that the pattern finds in a path."""
+    """Returns a clip for each person and camera that the pattern finds in a path."""
     frames: dict[tuple[int, int], list[Path]] = defaultdict(list)
     for path in sorted(root.glob(files), key=lambda path: natural(path.name)):
         if (found := re.search(pattern, path.as_posix())) and path.name[0] != ".":

@@ -82,7 +82,7 @@ def _check(
 
 
 class _Meter:
-    """The progress bar that pooch drives, and the way to stop it."""
+    """It holds the progress bar that pooch drives, and the way to stop it."""
 
     def __init__(self) -> None:
         self.total = self.received = 0

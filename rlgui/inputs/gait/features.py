@@ -37,7 +37,7 @@ class Window(NamedTuple):
 
 
 def gait_windows(motion: Motion) -> Iterator[Window]:
-    """Those in which the phone moves during every second."""
+    """Yields the windows in which the phone moves during every second."""
     if len(motion.acceleration) < (WINDOW_SECONDS - 1) * motion.rate:
         return
     acceleration = _resampled(motion.acceleration, motion.rate)
@@ -96,7 +96,7 @@ def _vertical(acceleration: Floats, has_gravity: bool) -> Floats:
 
 
 def _body_channels(sensor: str, readings: Floats, up: Floats) -> dict[str, Floats]:
-    """The readings along the vertical and along the major and minor horizontal axes."""
+    """Returns the readings along the vertical and along the major and minor horizontal axes."""
     vertical = readings @ up
     level = readings - np.outer(vertical, up)
     axes = np.linalg.eigh(level.T @ level)[1]
@@ -108,7 +108,7 @@ def _body_channels(sensor: str, readings: Floats, up: Floats) -> dict[str, Float
 
 
 def _stride_seconds(moving: Floats) -> float:
-    """The lag of two steps, at which the movement best repeats itself."""
+    """Returns the lag of two steps, at which the movement best repeats itself."""
     shortest, longest = (round(seconds * RATE) for seconds in _STRIDE_SECONDS)
     lags = np.arange(shortest - 1, longest + 2)
     match = np.array([(moving[lag:] * moving[:-lag]).sum() for lag in lags])

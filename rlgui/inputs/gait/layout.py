@@ -53,7 +53,7 @@ class Sensor(NamedTuple):
 
 
 def sensors_in(names: list[str]) -> dict[str, Sensor]:
-    """Every set of three columns that differ only in x, y and z."""
+    """Returns every set of three columns that differ only in x, y and z."""
     found: dict[str, dict[str, int]] = {}
     for column, name in enumerate(names):
         if axis := _AXIS.fullmatch(name_and_unit(name)[0]):

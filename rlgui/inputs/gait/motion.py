@@ -86,7 +86,7 @@ def even_stretches(seconds: Floats, readings: Floats) -> Iterator[EvenStretch]:
 
 
 def _spread(rows: Ints, places: Floats, times: Floats, step: float) -> Floats:
-    """A time for each row, from the middle of each run of ties."""
+    """Returns a time for each row, from the middle of each run of ties."""
     beyond = rows - rows.clip(places[0], places[-1])
     return np.asarray(np.interp(rows, places, times) + beyond * step)
 
@@ -96,7 +96,7 @@ def is_recording(text: Text) -> bool:
 
 
 def exported_file(folder: File) -> File | None:
-    """The accelerometer's file in an app's export."""
+    """Returns the accelerometer's file in an app's export."""
     held = {column_key(each.name): each for each in folder.iterdir()}
     if len(held) == 1 and (inner := next(iter(held.values()))).is_dir():
         return exported_file(inner)
@@ -110,7 +110,9 @@ def read_motion(
     roles: Mapping[str, str] | None = None,
     notes: list[str] | None = None,
 ) -> list[Motion]:
-    """A motion for each stretch without a gap. `rate` counts only where the file has no times.
+    """Returns a motion for each stretch without a gap.
+
+    `rate` counts only where the file has no times.
 
     `notes` is told what was assumed, and what was left out.
     """
@@ -188,7 +190,7 @@ def motions_of(seconds: Floats, readings: Floats) -> list[Motion]:
 def _readings(
     table: Table, columns: list[int], has_rate: bool, notes: list[str]
 ) -> tuple[Floats | None, Floats]:
-    """The times in seconds, where the table has any, and the readings in their order."""
+    """Returns the times in seconds, where the table has any, and the readings in their order."""
     if table.text.length > MAX_READINGS:
         raise InputError(table.file, f"has more than the limit of {MAX_READINGS:,} readings")
     at = time_in(table.names)
@@ -238,7 +240,10 @@ def _logged_gravity(file: File, seconds: Floats) -> Floats | float:
 
 
 def _gravity(readings: Floats, rate: float) -> float | None:
-    """The size of gravity in the file's units. Taken piecewise, since the phone may be turned."""
+    """Returns the size of gravity in the file's units.
+
+    Taken piecewise, since the phone may be turned.
+    """
     pieces = np.array_split(readings, max(round(len(readings) / rate / WINDOW_SECONDS), 1))
     steady = float(np.median([np.linalg.norm(piece.mean(0)) for piece in pieces]))
     moving = float(np.median([np.sqrt(piece.var(0).sum()) for piece in pieces]))

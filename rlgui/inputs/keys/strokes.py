@@ -114,7 +114,7 @@ def key_columns(names: list[str]) -> KeyColumns | None:
 
 
 def key_header(text: Text, roles: Mapping[str, str]) -> Header:
-    """With the columns that the user chose under their usual names."""
+    """Finds the header, with the columns that the user chose under their usual names."""
     later = ColumnRole.FEATURE, ColumnRole.CONTEXT, ColumnRole.EPISODE
     roles = {name: role for name, role in roles.items() if role not in later}
 
@@ -155,7 +155,7 @@ def read_key_log(text: Text, roles: Mapping[str, str] | None = None) -> KeyLog:
 
 
 def strokes_of(presses: Iterable[tuple[str, float, float | None]]) -> list[Stroke]:
-    """From each key's name, press and release, as a log of them would be read."""
+    """Makes strokes from each key's name, press and release, as a log of them would be read."""
     strokes = (Stroke(_key(key.strip()), down, up) for key, down, up in presses)
     return _merged([(s, True) for s in strokes if not _MODIFIER.fullmatch(column_key(s.key))])
 
@@ -176,7 +176,7 @@ def as_coded(key: str) -> str:
 def _events(
     table: Table, columns: KeyColumns, down: TimeColumn, log: KeyLog
 ) -> dict[tuple[tuple[str, str], ...], list[tuple[Stroke, bool]]]:
-    """Each stroke, and whether it is a press, under the values of its labels."""
+    """Returns each stroke, and whether it is a press, under the values of its labels."""
     labels = {
         label: at
         for label, names in _LABELS.items()
@@ -237,7 +237,7 @@ def _key(cell: str) -> str:
 
 
 def _is_press(table: Table, row: Row, column: int, zero_is_down: bool) -> bool | None:
-    """None for auto-repeat."""
+    """Tells a press from a release, and returns None for auto-repeat."""
     word = column_key(row.cells[column])
     if word in ("0", "false", "1", "true"):
         return (word in ("0", "false")) == zero_is_down

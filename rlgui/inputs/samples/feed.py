@@ -37,7 +37,10 @@ def tables_in(folder: Path) -> list[Path]:
 
 @dataclass
 class _Tail:
-    """One file. It is opened anew for each read, so that its writer may move or replace it."""
+    """It follows one file as that grows.
+
+    It is opened anew for each read, so that its writer may move or replace it.
+    """
 
     settling: QuietPeriod = field(default_factory=QuietPeriod)
     rows: FeedRows | None = None

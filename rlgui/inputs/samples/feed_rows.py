@@ -33,7 +33,7 @@ class _Place:
 def renamed_cursors(
     path: Path, old_name: str, roles: Chosen, cursors: list[Cursor]
 ) -> list[Cursor]:
-    """How far a file has been read, if that was under another name."""
+    """Returns how far a file has been read, if that was under another name."""
     if path.name == old_name:
         return []
     table, read_to = Layout(read_text(path), roles).table, {each.key: each.row for each in cursors}
@@ -68,7 +68,7 @@ class FeedRows:
 
     @property
     def hopeless(self) -> bool:
-        """Whether the header would have been found by now."""
+        """Says whether the header would have been found by now."""
         return (
             self.problem is not None
             and sum("," in line or ";" in line or "\t" in line for line in self._head) > 3

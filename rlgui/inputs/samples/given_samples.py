@@ -43,7 +43,7 @@ class SampleReader:
         return samples
 
     def _numbers(self, given: Any) -> Floats:
-        """In the program's order of features."""
+        """Returns the values in the program's order of features."""
         # Only if it has them all: pandas renames the fields of a named tuple as it sees fit.
         if hasattr(given, "_asdict") and not self._missing(given._fields):
             given = given._asdict()
@@ -98,7 +98,7 @@ class SampleReader:
 
 
 def _columns(given: Any) -> list[tuple[object, object]] | None:
-    """Each label with its value or values, if there are labels."""
+    """Returns each label with its value or values, if there are labels."""
     if isinstance(given, np.ndarray | np.void):
         return [(name, given[name]) for name in given.dtype.names] if given.dtype.names else None
     if hasattr(given, "items"):

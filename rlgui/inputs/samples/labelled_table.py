@@ -78,7 +78,7 @@ def visit_column(table: Table) -> int | None:
 
 
 def _first_part(table: Table, rows: list[Row]) -> list[Row]:
-    """The first visit, where the table has visits and that one is long enough."""
+    """Returns the first visit, where the table has visits and that one is long enough."""
     if (column := visit_column(table)) is not None:
         visit = rows[0].cells[column]
         length = next((i for i, row in enumerate(rows) if row.cells[column] != visit), 0)

@@ -75,7 +75,7 @@ def open_origin(
 
 
 def reopen_stream(origin: SourceSpec, seed: int, features: tuple[str, ...]) -> Job[Stream]:
-    """The stream alone: the enrolment is in the log by now, and its file may be gone."""
+    """Returns the stream alone: the enrolment is in the log by now, and its file may be gone."""
     if origin.kind == "feed":
         return Feed(origin, features)
     if origin.kind == "files":
@@ -131,7 +131,7 @@ def first_of_stream(origin: SourceSpec) -> list[Layout]:
 
 
 def table_paths(origin: SourceSpec) -> list[Path]:
-    """The enrolment's, then the stream's unless that is a feed."""
+    """Returns the enrolment's, then the stream's unless that is a feed."""
     names = origin.enrolment, origin.location if origin.kind in ("files", "table") else None
     return [Path(name) for name in names if name]
 

@@ -61,7 +61,7 @@ class ClaimTimes:
 
 
 class Cursor(NamedTuple):
-    """How far one file of a feed has been read."""
+    """It says how far one file of a feed has been read."""
 
     key: str  # of the file's name and first row
     row: int
@@ -69,14 +69,14 @@ class Cursor(NamedTuple):
 
 
 class Sender(NamedTuple):
-    """Of a claim that came by the service."""
+    """It says who sent a claim that came by the service."""
 
     source: str  # the token's name
     key: str | None
 
 
 class Sample(NamedTuple):
-    """One row of a stream. A bad one has a `problem` and no `values`."""
+    """A sample is one row of a stream. A bad one has a `problem` and no `values`."""
 
     row: int
     claimed: str
@@ -137,7 +137,7 @@ class ClaimReader:
 
     @property
     def timed(self) -> bool:
-        """Whether the table's first rows have times of their own."""
+        """Says whether the table's first rows have times of their own."""
         return any(map(self._time_of, islice(self.layout.table.rows(), _ROWS_TO_JUDGE_BY)))
 
     def _sample(self, row: Row, claimed: str | None) -> Sample:
@@ -180,7 +180,7 @@ class Stream:
         self.warnings = EarlyWarnings()
 
     def poll(self) -> Sample | None:
-        """The next sample, if one is ready. It never waits."""
+        """Returns the next sample, if one is ready. It never waits."""
         return None
 
     def __iter__(self) -> Iterator[Sample]:

@@ -23,7 +23,10 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
-    """The mark that most of the first fractions use, if any. Raises ValueError if ambiguous."""
+    """Returns the mark that most of the first fractions use, if any.
+
+    Raises ValueError if ambiguous.
+    """
     fractions = (
         (mark, cell)
         for cell in cells

@@ -49,7 +49,7 @@ def column_key(name: str) -> str:
 
 
 def name_and_unit(name: str) -> tuple[str, str]:
-    """The keys of both parts of a name such as 'Time (s)'."""
+    """Returns the keys of both parts of a name such as 'Time (s)'."""
     parts = re.fullmatch(r"(.*?)[(\[](.*)[)\]]", column_key(name))
     return (parts[1], parts[2]) if parts else (column_key(name), "")
 
@@ -57,7 +57,7 @@ def name_and_unit(name: str) -> tuple[str, str]:
 def given_roles(
     file: str, names: Sequence[str], roles: Mapping[str, str], known: Collection[str]
 ) -> dict[int, str]:
-    """The roles that the user gave, by each column's place.
+    """Returns the roles that the user gave, by each column's place.
 
     A column is given by its name, or by its number from 1. One that is not there is passed over.
     """
@@ -128,7 +128,7 @@ class Table:
         return InputError(self.file, cause, self._header.line)
 
     def rows(self) -> Iterator[Row]:
-        """Every row that is not empty, a repeat of the header, or a spreadsheet's total."""
+        """Yields every row that is not empty, a repeat of the header, or a spreadsheet's total."""
         lines = islice(self.text.lines(), self._header.line, None)
         ahead = deque(islice(lines, _LINES_IN_A_ROW))
         number = self._header.line + 1
@@ -142,7 +142,7 @@ class Table:
             number += used
 
     def row_from(self, number: int, line: str) -> Row | None:
-        """For a line that came after the table was read."""
+        """Reads a line that came after the table was read."""
         return self._row(number, self._split([line])[0]) if number > self._header.line else None
 
     def numbers(self, row: Row, columns: Sequence[int]) -> Floats:
@@ -166,7 +166,7 @@ class Table:
         return np.array(values)
 
     def _split(self, lines: Iterable[str]) -> tuple[list[str] | None, int]:
-        """The first row's cells, and how many lines it takes."""
+        """Returns the first row's cells, and how many lines it takes."""
         rest = iter(lines)
         if '"' not in (line := next(rest)) and self.separator != " ":
             return list(map(str.strip, line.split(self.separator))), 1

@@ -24,7 +24,7 @@ def overlaps(first: Floats, second: Floats) -> Floats:
 
 
 def crop(picture: Pixels, box: Floats) -> Pixels | None:
-    """None if next to nothing of the box lies within the picture."""
+    """Returns None if next to nothing of the box lies within the picture."""
     left, top, right, bottom = (max(round(edge), 0) for edge in box[:4].tolist())
     inside = picture[top:bottom, left:right]
     return inside if min(inside.shape[:2]) >= _LEAST_SIDE else None

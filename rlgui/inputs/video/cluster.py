@@ -55,7 +55,7 @@ def spread(
 
 
 def _look(stretch: Stretch, detection: DetectorSettings, device: Device) -> Floats | str:
-    """On a worker. A refusal comes back as its words."""
+    """Searches a stretch on a worker. A refusal comes back as its words."""
     try:
         with Video(stretch.video) as video:
             if video.digest() != stretch.digest:

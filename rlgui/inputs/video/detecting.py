@@ -40,7 +40,7 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Search:
-    """Of one video."""
+    """This is the search of one video."""
 
     stretches: list[Stretch]
 
@@ -62,7 +62,7 @@ class Search:
         )
 
     def looks(self) -> Iterator[tuple[float, Floats]]:
-        """Each one's time, and the people that were found then."""
+        """Yields each one's time, and the people that were found then."""
         for stretch in self.stretches:
             for seconds, found in groupby(np.load(stretch.saved), key=lambda row: row[0]):
                 rows = np.array(list(found))[:, 1:]
@@ -79,7 +79,7 @@ def open_detector(detection: DetectorSettings, device: Device) -> Job["Detector"
 
 
 def look_at(video: Video, stretch: Stretch, detector: "Detector", looks: float) -> Job[Floats]:
-    """A row for each person in each look: its time, their box and their score.
+    """Returns a row for each person in each look: its time, their box and their score.
 
     Each look also has a row with a score of 0, so that one with nobody in it is known of.
     """

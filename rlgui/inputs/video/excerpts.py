@@ -24,7 +24,7 @@ _TICK = Fraction(1, 1000)
 def pictures(
     cut: TrackMetadata, since: float, until: float, step: float = 0.0
 ) -> Iterator[tuple[float, Pixels]]:
-    """At most one in each `step` of seconds."""
+    """Yields at most one picture in each `step` of seconds."""
     due = since - step
     with open_video(cut) as video:
         for frame in takewhile(lambda frame: frame.seconds < until, video.frames(since)):
@@ -41,7 +41,9 @@ def shrunk(picture: Pixels, most: int) -> Pixels:
 def marked(
     picture: Pixels, seconds: float, cut: TrackMetadata, others: Sequence[TrackMetadata] | None
 ) -> Pixels:
-    """With their box. Given `others`, all else is blurred, as are those people's heads in the box.
+    """Returns the picture with the person's box drawn in.
+
+    Given `others`, all else is blurred, as are those people's heads in the box.
 
     Blurring only the people who were found would leave whoever the detector missed in plain view.
     """

@@ -17,14 +17,14 @@ def small_grey(picture: Pixels) -> Pixels:
 
 
 def has_changed(before: Pixels, now: Pixels) -> bool:
-    """Of two small grey pictures."""
+    """Compares two small grey pictures."""
     if before.shape != now.shape:
         return True
     return int((cv2.blur(cv2.absdiff(before, now), (3, 3)) > _NOISE).sum()) >= _CHANGED_PIXELS
 
 
 def camera_motion(before: Pixels, now: Pixels, height: int, people: Floats) -> Floats:
-    """The 2 × 3 map between two pictures of that height, from their small grey forms.
+    """Returns the 2 × 3 map between two pictures of that height, from their small grey forms.
 
     `people` are the boxes in the earlier, whose corners move by themselves.
     """

@@ -168,7 +168,7 @@ def _upright(frame: av.VideoFrame) -> Pixels:
 
 
 def is_video(path: Path) -> bool:
-    """Or a folder of its frames, rather than one of tracklets."""
+    """A folder of a video's frames counts as one, and a folder of tracklets does not."""
     if not path.is_dir():
         return True
     held = [each for each in path.iterdir() if each.name[0] != "."]

@@ -35,7 +35,7 @@ class TrackMetadata:
         (folder / SCENE_FILE).write_text(dumps(asdict(self)), encoding="utf-8")
 
     def box_at(self, seconds: float) -> Floats | None:
-        """None while the person is not in view."""
+        """Returns None while the person is not in view."""
         path = np.array(self.path).reshape(-1, 5)
         if not (len(path) and path[0, 0] - 0.1 <= seconds <= path[-1, 0] + 0.1):
             return None

@@ -39,7 +39,7 @@ _LIGHTS, _HUES = (np.linspace(10, 245, 10), 18), (128 + np.array([-16, -5, 0, 5,
 
 
 class Detection(NamedTuple):
-    """One person in one frame."""
+    """A detection is one person in one frame."""
 
     frame: int  # from 1
     seconds: float
@@ -184,7 +184,7 @@ def _spots(number: int, seconds: float, picture: Pixels, people: Floats) -> Iter
 
 
 def _colours(image: Pixels) -> Floats:
-    """A soft histogram of each band, down the middle of the box."""
+    """Returns a soft histogram of each band, down the middle of the box."""
     lab = cv2.cvtColor(resized(image, 32, 16)[:, 3:13], cv2.COLOR_RGB2LAB).reshape(_BANDS, -1, 3)
     shares = []
     for channel, (middles, reach) in enumerate((_LIGHTS, _HUES, _HUES)):

@@ -123,7 +123,7 @@ def _gathered(
 
 
 def _read(table: Table, row: Row, columns: dict[str, int]) -> tuple[int, Box, float, float]:
-    """Its track or −1, its box, its score and its visibility."""
+    """Returns a row's track or −1, its box, its score and its visibility."""
     optional = {"id": -1.0, "conf": 1.0, "visibility": 1.0}
     given = {
         name: at
@@ -200,7 +200,7 @@ def _lacking(names: set[str]) -> str | None:
 
 
 def _first_row(text: Text) -> tuple[int, str, int]:
-    """The number of lines above it, its separator, and how many cells it has."""
+    """Returns the number of lines above it, its separator, and how many cells it has."""
     for above, line in enumerate(islice(text.lines(), PREAMBLE_LINES)):
         for separator in ";\t|, ":
             cells = split_line(line.strip(), separator)

@@ -9,7 +9,7 @@ from rlgui.protocol.reid.settings import COLOUR_ENCODER
 
 
 def label_of(tracklet: Path | str) -> str:
-    """With its camera, because two cameras often use the same names."""
+    """Names a tracklet with its camera, because two cameras often use the same names."""
     return "/".join(Path(tracklet).parts[-2:])
 
 
@@ -18,13 +18,13 @@ def content_key(digests: Iterable[str], array_digest: str | None) -> str:
 
 
 def absolute_model(name: str) -> str:
-    """An encoder or a detector, for an engine that has another working folder."""
+    """Returns an encoder or a detector, for an engine that has another working folder."""
     return str(Path(name).resolve()) if name != COLOUR_ENCODER and Path(name).exists() else name
 
 
 @dataclass(frozen=True)
 class Tracklet:
-    """A folder of frames, a file of their features, or both under one name."""
+    """This is a folder of frames, a file of their features, or both under one name."""
 
     folder: str  # that holds it: the camera's, or in training the person's
     name: str
@@ -40,7 +40,7 @@ class Tracklet:
 
     @property
     def key(self) -> str:
-        """The same for the same frames, wherever they lie and whatever they are called."""
+        """Returns the same for the same frames, wherever they lie and whatever they are called."""
         return content_key(self.digests, self.array_digest)
 
     @property

@@ -36,14 +36,14 @@ class EpisodeView:
 
     @property
     def q_values(self) -> Floats:
-        """NaN for unsure, where the agent can no longer say that."""
+        """Returns NaN for unsure, where the agent can no longer say that."""
         values = self.steps["q"].astype(float)
         values[self.limit - 1 :, Action.UNSURE] = np.nan
         return values
 
     @property
     def decided(self) -> int | None:
-        """The first step, from 0, at which the agent said same or different."""
+        """Returns the first step, from 0, at which the agent said same or different."""
         return next(iter(np.flatnonzero(self.steps["action"] != Action.UNSURE).tolist()), None)
 
     @property

@@ -29,7 +29,7 @@ TRACK_ROLES = (
 
 @dataclass(frozen=True)
 class TracksForm:
-    """What a file of boxes does not say by itself."""
+    """It says what a file of boxes does not say by itself."""
 
     roles: dict[str, str] = field(default_factory=dict, hash=False)  # by name, or by number
     first_frame: Annotated[int, Interval(ge=0, le=1)] | None = None
@@ -47,7 +47,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Footage:
-    """What is to be added to the site."""
+    """It says what is to be added to the site."""
 
     sources: tuple[Source, ...]
     detection: DetectorSettings = field(default_factory=DetectorSettings)

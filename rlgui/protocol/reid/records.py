@@ -47,7 +47,7 @@ class AnswerRecord:
 
 @dataclass(frozen=True)
 class QueryRecord:
-    """A query's latest ranking, and the answers that stand."""
+    """This is a query's latest ranking, and the answers that stand."""
 
     best: EpisodeRecord
     images: float  # a pair, on average
@@ -66,12 +66,12 @@ class QueryRecord:
 
     @property
     def unsure(self) -> bool:
-        """Whether the best candidate is in doubt, and no answer has settled the query."""
+        """Says whether the best candidate is in doubt, and no answer has settled the query."""
         return self.best.decision == Action.UNSURE and self.outcome is None
 
     @property
     def corrected(self) -> bool:
-        """Whether the answers went against the best candidate, or the decision on it."""
+        """Says whether the answers went against the best candidate, or the decision on it."""
         best = self.judged or self.best
         said = self.verdicts.get(best.gallery)
         if self.confirmed and not said:

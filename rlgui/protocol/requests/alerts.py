@@ -37,7 +37,7 @@ class AlertCase:
 
 
 class ListAlerts(Request[list[Alert]]):
-    """The latest, newest first."""
+    """Returns the latest, newest first."""
 
     roles = OPERATORS
     closed_too: bool = False

@@ -17,7 +17,7 @@ class CardPlace(NamedTuple):
 
 
 class ListQueries(Request[list[QueryRecord]]):
-    """The queries that have changed since a revision."""
+    """Returns the queries that have changed since a revision."""
 
     roles, slow = OPERATORS, True
     session: Id
@@ -25,7 +25,10 @@ class ListQueries(Request[list[QueryRecord]]):
 
 
 class ShowMatch(Request[MatchView | None]):
-    """The card for a query, or without one for the next prompt. An open prompt is lent to you."""
+    """Returns the card for a query, or without one for the next prompt.
+
+    An open prompt is lent to you.
+    """
 
     roles = OPERATORS
     session: Id
@@ -88,7 +91,7 @@ class SceneView:
 
 
 class ShowScene(Request[SceneView]):
-    """The full frame that one of a tracklet's frames was cut from."""
+    """Returns the full frame that one of a tracklet's frames was cut from."""
 
     roles = OPERATORS
     session: Id

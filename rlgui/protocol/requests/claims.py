@@ -24,7 +24,7 @@ _Number = Annotated[float, Interval(ge=-1e15, le=1e15)]
 
 @dataclass(frozen=True)
 class KeyPress:
-    """The key as a browser names it, and when it went down and came up, in milliseconds."""
+    """This is the key as a browser names it, and when it went down and came up, in milliseconds."""
 
     key: Annotated[str, Len(1, 30)]
     down: _Number
@@ -59,7 +59,7 @@ class ClaimOutcome:
 
 @dataclass(frozen=True)
 class ScoredClaim(ClaimOutcome):
-    """For operators and admins. A door could climb the score."""
+    """This is a claim as operators and admins see it. A door could climb the score."""
 
     score: float | None
     threshold: float | None
@@ -102,7 +102,7 @@ class OpenSession(Request[SessionInfo]):
 
 
 class FindSessions(Request[list[SessionInfo]]):
-    """The sessions that take claims, oldest first."""
+    """Returns the sessions that take claims, oldest first."""
 
     route, roles = "GET /sessions", EVERYONE
 
@@ -153,7 +153,7 @@ class SendClaim(Request[ScoredClaim | ClaimOutcome]):
 
 
 class GetClaim(Request[ScoredClaim | ClaimOutcome]):
-    """A claim's outcome, as soon as its prompt is closed, or after `wait` seconds."""
+    """Returns a claim's outcome, as soon as its prompt is closed, or after `wait` seconds."""
 
     route, roles, waits = "GET /sessions/{session}/claims/{claim}", EVERYONE, True
     session: Id
@@ -182,7 +182,7 @@ class UndoAnswer(Request[ScoredClaim | None]):
 
 
 class GetPrompts(Request[list[ScoredClaim]]):
-    """The claims that wait for an answer, oldest first. None is lent to you by this."""
+    """Returns the claims that wait for an answer, oldest first. None is lent to you by this."""
 
     route, roles = "GET /sessions/{session}/prompts", OPERATORS
     session: Id
@@ -196,7 +196,10 @@ class NextPrompt(Request[ScoredClaim | None]):
 
 
 class ShowClaim(Request[Inspection | None]):
-    """The card for a claim, or without one for the next prompt. An open prompt is lent to you."""
+    """Returns the card for a claim, or without one for the next prompt.
+
+    An open prompt is lent to you.
+    """
 
     roles = OPERATORS
     session: Id
@@ -218,7 +221,7 @@ class SamplePage:
 
 
 class ListSamples(Request[SamplePage]):
-    """The newest page of the samples between two ids."""
+    """Returns the newest page of the samples between two ids."""
 
     roles, slow = OPERATORS, True
     session: Id
@@ -228,7 +231,7 @@ class ListSamples(Request[SamplePage]):
 
 
 class ShowScores(Request[ScoreHistory | None]):
-    """The latest scores of the person whom a claim names."""
+    """Returns the latest scores of the person whom a claim names."""
 
     roles, slow = OPERATORS, True
     session: Id

@@ -41,7 +41,7 @@ class EventBatch:
 
 
 class ReadEvents(Request[EventBatch]):
-    """The console's events after the first `after`, as soon as there are any."""
+    """Returns the console's events after the first `after`, as soon as there are any."""
 
     route, roles, waits = "GET /consoles/events", OPERATORS, True
     after: Id = 0
@@ -101,7 +101,7 @@ class Output:
 
 
 class ReadRows(Request[Output]):
-    """A command's next rows. `finish` ends a live run, once it has been given them all."""
+    """Returns a command's next rows. `finish` ends a live run, once it has been given them all."""
 
     names_files = True
     finish: bool = False

@@ -20,7 +20,7 @@ Sightings = Annotated[tuple[Id, ...], Len(1, 50_000)]
 
 @dataclass(frozen=True)
 class Sighting:
-    """One tracklet. It is known by its number in the site."""
+    """A sighting is one tracklet of a site. It is known by its number in the site."""
 
     number: int
     identity: int
@@ -142,7 +142,7 @@ class ShowIdentity(Request[IdentityPage | None]):
 
 
 class ShowPictures(Request[dict[int, str]]):
-    """A small JPEG file in base 64 for each sighting that has frames."""
+    """Returns a small JPEG file in base 64 for each sighting that has frames."""
 
     roles = OPERATORS
     session: Id
@@ -150,7 +150,7 @@ class ShowPictures(Request[dict[int, str]]):
 
 
 class ShowVideo(Request[list[Still]]):
-    """A second or two of a sighting's video. There are none past its end."""
+    """Returns a second or two of a sighting's video. There are none past its end."""
 
     roles, slow = OPERATORS, True
     session: Id
@@ -193,7 +193,7 @@ class SplitIdentity(Request[int]):
 
 
 class DismissIdentity(Request[int]):
-    """As not a person; or, with `dismissed` false, as one after all."""
+    """Marks an identity as not a person; or, with `dismissed` false, as one after all."""
 
     roles, slow = OPERATORS, True
     identity: Id
@@ -204,14 +204,14 @@ IdentityEdit = DescribeIdentity | MergeIdentities | SplitIdentity | DismissIdent
 
 
 class UndoEdit(Request[int]):
-    """The operator's own latest edit in this site."""
+    """Undoes the operator's own latest edit in this site."""
 
     roles, slow = OPERATORS, True
     session: Id
 
 
 class SaveReport(Request[Done]):
-    """A page about one identity. `clips` go into a folder beside it."""
+    """Saves a page about one identity. `clips` go into a folder beside it."""
 
     names_files = slow = True
     identity: Id

@@ -146,14 +146,17 @@ class MergePeople(Request[None]):
 
 
 class EnrolFromClaims(Request[Done]):
-    """On the claims that got a Yes. For someone who is not enrolled, any claim will do."""
+    """Enrols a person anew on the claims that got a Yes.
+
+    For someone who is not enrolled, any claim will do.
+    """
 
     person: Id
     gallery: Id
 
 
 class EnrolFromFile(Request[Done]):
-    """On their rows of a table. They start over if they are enrolled."""
+    """Enrols a person on their rows of a table. They start over if they are enrolled."""
 
     names_files = slow = True
     person: Id
@@ -162,7 +165,7 @@ class EnrolFromFile(Request[Done]):
 
 
 class ImportPeople(Request[Done]):
-    """From a table of names, a folder of photos, or an export of people."""
+    """Imports a table of names, a folder of photos, or an export of people."""
 
     names_files = slow = True
     path: Path

@@ -39,7 +39,7 @@ class PersonErrors:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """A session by its truth. Each claim counts as decided before any answer."""
+    """This is a session by its truth. Each claim counts as decided before any answer."""
 
     session: int
     label: str
@@ -77,7 +77,7 @@ class StartSession(Request[None]):
 
 
 class StartCameras(Request[None]):
-    """The same for cameras. The console's session stays open until the new one is ready."""
+    """Returns the same for cameras. The console's session stays open until the new one is ready."""
 
     names_files = slow = cancellable = True
     source: Cameras | Benchmark | Footage
@@ -111,7 +111,7 @@ class ListSessions(Request[list[SessionSummary]]):
 
 
 class ShowTrends(Request[Trends]):
-    """The course of a verification session, or of its `last` samples."""
+    """Returns the course of a verification session, or of its `last` samples."""
 
     roles, slow = OPERATORS, True
     session: Id
@@ -119,7 +119,7 @@ class ShowTrends(Request[Trends]):
 
 
 class FetchExport(Request[bytes]):
-    """One table of a session's log as a file, or its report."""
+    """Returns one table of a session's log as a file, or its report."""
 
     route, slow, cancellable = "POST /sessions/{session}/export", True, True
     session: Id
@@ -147,7 +147,10 @@ class RelinkSession(Request[Done]):
 
 
 class DeleteSession(Request[None]):
-    """Its people stay enrolled. `with_people` they go, if no other session shares them."""
+    """Deletes a session.
+
+    Its people stay enrolled. `with_people` they go, if no other session shares them.
+    """
 
     slow = True
     session: Id

@@ -21,7 +21,10 @@ class HandOver(Request[None]):
 
 
 class ReportShift(Request[ShiftReport]):
-    """Of a span of time. Without `since`, of the shift that ran at `until`, or that runs now."""
+    """Reports on a span of time.
+
+    Without `since`, of the shift that ran at `until`, or that runs now.
+    """
 
     roles = OPERATORS
     since: datetime | None = None

@@ -20,7 +20,7 @@ class EpisodeAction(IntEnum):
 
 
 class EpisodeStep(NamedTuple):
-    """What the agent made of one sample."""
+    """It says what the agent made of one sample."""
 
     row: int
     margin: float  # above the threshold, in log odds
@@ -30,7 +30,7 @@ class EpisodeStep(NamedTuple):
 
 
 class Episode(NamedTuple):
-    """An episode so far."""
+    """This is an episode so far."""
 
     looks: tuple[EpisodeStep, ...] = ()
     limit: int = 0  # the sample, from 1, at which it has to end
@@ -42,7 +42,7 @@ class Episode(NamedTuple):
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> "Episode":
-        """The inverse of `_asdict` after a trip through JSON."""
+        """Returns the inverse of `_asdict` after a trip through JSON."""
         looks = tuple(
             EpisodeStep(row, margin, tuple(q_values), EpisodeAction(verdict), *sample)
             for row, margin, q_values, verdict, *sample in stored["looks"]
@@ -81,7 +81,7 @@ class Episode(NamedTuple):
         return self.trusted and self.firmly_rejected
 
     def following(self) -> "Episode":
-        """The episode that begins after this one, in continuous verification."""
+        """Returns the episode that begins after this one, in continuous verification."""
         stays = self.trusted and not self.firmly_rejected
         return Episode(trusted=stays or self.verdict == EpisodeAction.ACCEPT)
 

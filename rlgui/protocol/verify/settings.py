@@ -33,7 +33,7 @@ class EditPolicy(StrEnum):
 
 
 class Copies(StrEnum):
-    """What becomes of a sample that repeats an earlier one."""
+    """It says what becomes of a sample that repeats an earlier one."""
 
     REJECT = "reject"
     FLAG = "flag"  # it is scored, and teaches nothing

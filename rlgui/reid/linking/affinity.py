@@ -86,7 +86,7 @@ def measure_affinities(points: Floats, cameras: Ints, at_once: Ints) -> Job[Affi
 
 
 def seen_at_once(videos: Ints, starts: Floats, ends: Floats) -> Ints:
-    """The pairs of tracklets that are in one video at one time. −1 is no video."""
+    """Returns the pairs of tracklets that are in one video at one time. −1 is no video."""
     # A track that breaks often begins again before its last box has gone.
     starts, ends, pairs = starts + 0.15, ends - 0.15, [np.zeros((0, 2), np.intp)]
     for video in np.unique(videos[videos >= 0]):

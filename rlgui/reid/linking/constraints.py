@@ -49,7 +49,7 @@ class Constraints:
         self.apart: Ints = self.units[np.array(pairs, np.intp).reshape(-1, 2)]  # units, both ways
 
     def verdict(self, first: int, second: int) -> bool | None:
-        """Whether they are one person, if that is known."""
+        """Says whether they are one person, if that is known."""
         one, other = self._root(first), self._root(second)
         return True if one == other else False if other in self._apart.get(one, ()) else None
 

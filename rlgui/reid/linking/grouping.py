@@ -23,7 +23,7 @@ _LEAST_COSINE, _COSINE_BY_SIZE = 0.2, 0.08
 
 @dataclass(frozen=True)
 class Graph:
-    """Of units: the tracklets that answers have joined count as one."""
+    """This is a graph of units: the tracklets that answers have joined count as one."""
 
     weights: csr_array
     sums: Floats  # of their points
@@ -46,14 +46,14 @@ class Graph:
         )
 
     def cost(self, first: Any, second: Any) -> Any:
-        """Of joining groups of these sizes, in ties between them."""
+        """Returns the cost of joining groups of these sizes, in ties between them."""
         growth = _GROWTH + _GROWTH_BY_REPEATS * np.log(self.repeats)
         grown = (first + second) ** (1 + growth) - first ** (1 + growth) - second ** (1 + growth)
         return self.wariness * _COST / self.repeats * grown / growth / 2
 
 
 def group(graph: Graph) -> Job[Ints]:
-    """Each unit's group."""
+    """Returns each unit's group."""
     groups: Ints = np.arange(len(graph.sizes))
     for _ in range(_MOST_PASSES):
         groups = yield from _merged(graph, groups)
@@ -64,7 +64,7 @@ def group(graph: Graph) -> Job[Ints]:
 
 
 def pooled(weights: csr_array, groups: Ints) -> csr_array:
-    """The ties between groups."""
+    """Returns the ties between groups."""
     affinities, count = weights.tocoo(), groups.max() + 1
     first, second = groups[affinities.row], groups[affinities.col]
     across = first != second

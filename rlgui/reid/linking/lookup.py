@@ -11,7 +11,7 @@ _RIVALS = 3
 
 @dataclass(frozen=True)
 class Lookup:
-    """Of sightings as whitened points, each with the number of its identity."""
+    """It searches sightings as whitened points, each with the number of its identity."""
 
     points: Floats
     identities: Ints
@@ -36,7 +36,10 @@ class Lookup:
 
 
 def leads(scores: Floats) -> Floats:
-    """Over the next few. Some people score high with everyone, and so a score says little."""
+    """Returns each score's lead over the next few.
+
+    Some people score high with everyone, and so a score says little.
+    """
     return scores - float(scores[1 : 1 + _RIVALS].sum()) / max(min(len(scores) - 1, _RIVALS), 1)
 
 

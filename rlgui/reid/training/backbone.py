@@ -51,7 +51,7 @@ def pairwise_loss(features: Tensor, people: Tensor) -> Tensor:
 
 
 def triplet_loss(features: Tensor, people: Tensor) -> Tensor:
-    """Over every triplet of the batch, on squared distances between unit features."""
+    """Averages over every triplet of the batch, on squared distances between unit features."""
     squared, same, different = _pairs(features, people)
     excess = squared[:, :, None] - squared[:, None, :] + _TRIPLET_MARGIN
     return excess[same[:, :, None] & different[:, None, :]].relu().mean()
@@ -88,7 +88,7 @@ class Backbone:
         return features.float().reshape(*frames.shape[:-3], -1)
 
     def features(self, tracklets: list[Pixels]) -> Job[list[Floats]]:
-        """As an encoder with these weights would give them."""
+        """Returns the features as an encoder with these weights would give them."""
         self.network.eval()
         found: list[Floats] = []
         for frames in tracklets:

@@ -49,7 +49,7 @@ def train_judge(sites: int = 12_000, steps: int = 20_000, seed: int = 0) -> nn.M
 
 
 def simulated_pairs(rng: np.random.Generator) -> tuple[Floats, Bools]:
-    """Some queries of a new site with their best candidates, and which are one person."""
+    """Returns some queries of a new site with their best candidates, and which are one person."""
     matcher, people = _simulated_matcher(rng)
     cameras = matcher.bank.cameras
     side = finish(matcher.bank.read(np.arange(len(cameras)), FRAMES))

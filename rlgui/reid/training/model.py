@@ -37,7 +37,7 @@ def train(
 def learn_metric(
     tracklets: list[Floats], people: Ints, settings: ReidSettings
 ) -> Job[tuple[Scatter, list[TrainingPairs]]]:
-    """The metric, and the footage under it for an agent to practise on."""
+    """Returns the metric, and the footage under it for an agent to practise on."""
     cameras = cameras_of(people)
     yield Progress("Learning the metric", 0)
     scatter = fit_scatter(tracklets, cameras, people)

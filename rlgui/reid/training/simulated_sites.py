@@ -10,7 +10,7 @@ _MOST_TRACKLETS = 4000
 
 
 def simulated_site(rng: np.random.Generator) -> tuple[list[Floats], Ints, Ints]:
-    """Each tracklet's frames, camera and person.
+    """Returns each tracklet's frames, camera and person.
 
     Sites differ in size, in how many people pass both cameras, in how many tracklets a person
     leaves, in how many people dress alike, in how much the view changes them, and in how much the
@@ -59,7 +59,7 @@ def simulated_site(rng: np.random.Generator) -> tuple[list[Floats], Ints, Ints]:
 
 
 def _visits(rng: np.random.Generator) -> tuple[Ints, Ints]:
-    """Each tracklet's camera and person."""
+    """Returns each tracklet's camera and person."""
     counts = np.array([_between(rng, 2, 130)] * 2)
     if rng.random() < 0.4:
         counts = np.array([_between(rng, 1, 130), _between(rng, 1, 200)])

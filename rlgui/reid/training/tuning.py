@@ -71,7 +71,7 @@ def train_end_to_end(
 
 
 def differentiable_states(points: Tensor, episode: Rollout) -> Tensor:
-    """The course's states from its (sides, episodes, steps, width) points.
+    """Returns a rollout's states from its (sides, episodes, steps, width) points.
 
     As in the paper, no gradient passes through the weights or the three statistics.
     """

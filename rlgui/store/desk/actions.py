@@ -33,7 +33,7 @@ def log_action(
 def read_actions(
     workspace: Workspace, *which: ColumnElement[bool], most: int = 200
 ) -> list[OperatorAction]:
-    """Newest first."""
+    """Returns the newest first."""
     query = select(*actions.c["id", "at", "operator", "kind"], directory.c.name)
     query = query.add_columns(*actions.c["successor", "text"]).outerjoin_from(actions, directory)
     rows = workspace.read(query.where(*which).order_by(actions.c.id.desc()).limit(most))

@@ -26,7 +26,7 @@ _BEFORE, _ATTEMPTS = 20, 200
 
 
 class LockoutRecord(NamedTuple):
-    """A person's latest hold, or its end."""
+    """This is a person's latest hold, or its end."""
 
     event: int
     session: int  # in which it came about
@@ -52,7 +52,7 @@ class LockoutRecord(NamedTuple):
 
     @property
     def counts_after(self) -> int:
-        """The event after which rejects count towards the next hold."""
+        """Returns the event after which rejects count towards the next hold."""
         return self.lapsed or self.event
 
     @property
@@ -61,7 +61,7 @@ class LockoutRecord(NamedTuple):
 
 
 def all_holds(workspace: Workspace) -> dict[int, LockoutRecord]:
-    """By person. A hold goes for every session that has them."""
+    """Returns the lockouts by person. A hold goes for every session that has them."""
     kinds = events.c.kind.in_([EventKind.HOLD.value, EventKind.RELEASE.value])
     latest = select(func.max(events.c.id)).where(kinds).group_by(PERSON)
     return {
@@ -75,7 +75,7 @@ def held_people(workspace: Workspace) -> set[int]:
 
 
 def clear_holds(workspace: Workspace, persons: set[int]) -> bool:
-    """Whether there were any."""
+    """Says whether there were any."""
     held = {
         who: hold for who, hold in all_holds(workspace).items() if who in persons and hold.lasts
     }
@@ -85,7 +85,7 @@ def clear_holds(workspace: Workspace, persons: set[int]) -> bool:
 
 
 def open_causes(workspace: Workspace, session_id: int | None = None) -> set[tuple[int, Alarm]]:
-    """Each open alert's person and cause."""
+    """Returns each open alert's person and cause."""
     query = select(*events.c["session_id", "detail"]).where(_ALERTS, IS_OPEN)
     details = (row.detail for row in workspace.read(query) if session_id in (None, row.session_id))
     return {(detail["person"], _alarm(detail)) for detail in details}
@@ -98,7 +98,7 @@ def count_open(workspace: Workspace) -> int:
 def list_alerts(
     workspace: Workspace, *which: ColumnElement[bool], most: int | None = MOST_ALERTS
 ) -> list[Alert]:
-    """Newest first."""
+    """Returns the newest first."""
     query = (
         select(*events.c["id", "at", "detail", "session_id"], *sessions.c["title", "simulated"])
         .add_columns(people.c.entry_id, people.c.name, directory.c.suspended)

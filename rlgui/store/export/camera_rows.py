@@ -43,7 +43,7 @@ COLUMNS = {
 
 
 def match_rows(log: ReidLog, query: QueryRecord) -> list[Sequence[object]]:
-    """The query's latest ranking, as it was made."""
+    """Returns the query's latest ranking, as it was made."""
     said = {g: (Answer.YES if same else Answer.NO).value for g, same in query.verdicts.items()}
     return [
         (*_match(episode), said.get(episode.gallery), episode.id, Plain(episode.at))
@@ -100,7 +100,7 @@ def review_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page]
 
 
 def identity_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Page]:
-    """Every identity that holds one of the session's tracklets, with all its members."""
+    """Yields every identity that holds one of the session's tracklets, with all its members."""
     log, rows = ReidLog(workspace, session.id), list[Sequence[object]]()
     tracklets = log.tracklets()
     if log.is_site:

@@ -32,7 +32,7 @@ _Rows = Sequence[Row[*tuple[Any, ...]]]
 
 
 class Span:
-    """From `since` up to `until`, both as the log writes times."""
+    """A span runs from `since` up to `until`, both as the log writes times."""
 
     def __init__(self, workspace: Workspace, since: str, until: str) -> None:
         self._workspace, self.since, self.until = workspace, since, until
@@ -47,7 +47,7 @@ class Span:
         return self._workspace.read(query.group_by(samples.c.session_id))
 
     def operators(self) -> list[tuple[Any, ...]]:
-        """For each: their name, answers, corrections, skips and undos."""
+        """Counts for each operator: their name, answers, corrections, skips and undos."""
         skips = answers.c.answer == Answer.SKIP.value
         counts = (
             func.count().filter(STANDS, each)
@@ -63,7 +63,7 @@ class Span:
         return [(name, *found.get(name, (0, 0, 0)), undid.get(name, 0)) for name in names]
 
     def corrections(self) -> list[SampleRecord]:
-        """The latest claims whose answers, given in the span, went against the model."""
+        """Returns the latest claims whose answers, given in the span, went against the model."""
         query = select(*answers.c["session_id", "sample_id"]).join(
             events, events.c.id == answers.c.id
         )
@@ -74,7 +74,7 @@ class Span:
         return [SampleLog(self._workspace, session).get(sample) for session, sample in rows[::-1]]
 
     def alerts(self) -> list[Alert]:
-        """Those raised or closed in it."""
+        """Returns those raised or closed in it."""
         closed = (actions.c.at >= self.since) & (actions.c.at <= self.until)
         return list_alerts(self._workspace, self._during | closed, most=MOST_LISTED)[::-1]
 

@@ -104,7 +104,7 @@ def log_deletion(
 
 
 def samples_of(persons: list[int] | Select[int]) -> CompoundSelect[int]:
-    """The claims in their name, and those that the stream or an answer said were theirs."""
+    """Returns the claims in their name, and those that the stream or an answer said were theirs."""
     return union(
         select(samples.c.id).where(samples.c.claimed_id.in_(persons)),
         select(samples.c.id).where(samples.c.truth_id.in_(persons)),
@@ -126,7 +126,10 @@ def erase_people(workspace: Workspace, which: ColumnElement[bool]) -> set[int]:
 
 
 def remove_entries(workspace: Workspace, which: ColumnElement[bool]) -> None:
-    """With what was noted about them. The row stays, so that its number is never used again."""
+    """Removes people, with what was noted about them.
+
+    The row stays, so that its number is never used again.
+    """
     about = actions.c.entry_id.in_(select(directory.c.id).where(which))
     workspace.write(update(actions).where(about).values(text=None))
     for table in (identities, regroupings):

@@ -79,7 +79,7 @@ def origin_digest(workspace: Workspace, origin: SourceSpec) -> str:
 def blank_description(
     workspace: Workspace, session: SessionRecord, names: Names
 ) -> Iterator[Executable]:
-    """A statement, if the session's title or the paths of its files hold a name."""
+    """Yields a statement, if the session's title or the paths of its files hold a name."""
     if (blanked := _without_names(workspace, session, names)) != session:
         yield revision_of(blanked)
 
@@ -113,7 +113,7 @@ def _without_names(workspace: Workspace, session: SessionRecord, names: Names) -
 
 
 def blank_rows(workspace: Workspace, session_id: int, names: Names) -> Iterator[Executable]:
-    """A statement for each note, and each sample's context, that holds a name."""
+    """Yields a statement for each note, and each sample's context, that holds a name."""
     mine = samples.c.session_id == session_id
     notes = select(*samples.c["id", "problem"]).where(mine, samples.c.problem.is_not(None))
     for sample, note in workspace.read(notes):
@@ -134,7 +134,7 @@ def blank_rows(workspace: Workspace, session_id: int, names: Names) -> Iterator[
 
 
 def blank_notes(workspace: Workspace, names: Names, entries: set[int]) -> Iterator[Executable]:
-    """A statement for each action, and each entry but these, that holds a name."""
+    """Yields a statement for each action, and each entry but these, that holds a name."""
 
     def without(column: str, text: str) -> str:
         if column not in ("operator", "successor"):

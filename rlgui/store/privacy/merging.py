@@ -84,7 +84,7 @@ def _join(workspace: Workspace, first: int, second: int) -> None:
 
 
 def _pool_enrolments(workspace: Workspace, first: int, second: int) -> None:
-    """Their latest two become one, at the earlier's place, or the later would start them over."""
+    """Makes their latest two one, at the earlier's place, or the later would start them over."""
     query = select(payloads).join(events).where(events.c.kind == EventKind.ENROL.value)
     latest = [
         row

@@ -61,7 +61,7 @@ class ErasurePlan:
 
 
 def plan_name(workspace: Workspace, name: str, session: int | None = None) -> ErasurePlan:
-    """For a person, an operator or a tracklet: in one session, or in all."""
+    """Plans for a person, an operator or a tracklet: in one session, or in all."""
     tidy, everyone = tidy_name(name), _everyone(workspace)
     galleries = {
         each.id: each.gallery_id or each.id for each in list_sessions(workspace, deleted_too=True)
@@ -100,7 +100,10 @@ def plan_name(workspace: Workspace, name: str, session: int | None = None) -> Er
 
 
 def plan_person(workspace: Workspace, entry: int) -> ErasurePlan:
-    """For one entry of the directory. Another with the same name is another person."""
+    """Plans the erasure of one person of the directory.
+
+    Another with the same name is another person.
+    """
     if not (names := Directory(workspace).names().get(entry)):
         raise UnknownName("This person has been erased already.")
     return _plan_people(workspace, {entry}, names, None, by_name=False)

@@ -104,7 +104,10 @@ def expire(workspace: Workspace) -> set[int]:
 
 
 def _old_samples(workspace: Workspace, cutoff: str) -> dict[int, int]:
-    """Each one's session. It goes by the payloads, so what expired before is not read again."""
+    """Returns each one's session.
+
+    It goes by the payloads, so what expired before is not read again.
+    """
     old = events.c.at < cutoff
     last = select(events.c.id).where(old).order_by(events.c.id.desc()).limit(1)
     held = select(payloads.c.event_id).where(

@@ -14,7 +14,7 @@ from rlgui.store.workspace import Workspace
 
 
 def with_matches(workspace: Workspace, paths: set[str]) -> dict[str, list[tuple[int, int]]]:
-    """The places of these, of the same frames elsewhere, and of their confirmed matches."""
+    """Returns the places of these, of the same frames elsewhere, and of their confirmed matches."""
     query = select(*tracklets.c["session_id", "number", "folder", "name", "content"])
     rows = [
         (

@@ -96,7 +96,7 @@ class CameraJournal(Journal):
         return number
 
     def footage(self, number: int | None, **details: Any) -> int:
-        """A new one, or with its number one that was added before."""
+        """Returns a new one, or with its number one that was added before."""
         self.event(EventKind.FOOTAGE)
         if number is None:
             self._add(footage, id=(number := self._workspace.next_id(footage)), **details)
@@ -155,7 +155,7 @@ class CameraJournal(Journal):
             self._workspace.write(update(identities).where(theirs).values(description))
 
     def undo_edit(self, operator: str, edit: int | None = None) -> int:
-        """That one, or else the operator's own latest. Returns its identity."""
+        """Returns that one, or else the operator's own latest. Returns its identity."""
         which = actions.c.operator == operator if edit is None else regroupings.c.id == edit
         mine = regroupings.c.session_id == self.session_id, regroupings.c.undone.is_not(True)
         query = select(regroupings).join(actions, actions.c.id == regroupings.c.action_id)

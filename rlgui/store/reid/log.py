@@ -43,7 +43,7 @@ def numbered(side: Any, number: ColumnElement[int]) -> ColumnElement[bool]:
 
 
 def name_of(side: Any) -> Any:
-    """At a site, with its camera's, because two cameras often use the same names."""
+    """Names a tracklet. At a site its camera comes first, because cameras share names."""
     camera = select(footage.c.camera).join_from(sightings, footage).correlate(side)
     camera = camera.where(
         sightings.c.session_id == side.c.session_id, sightings.c.number == side.c.number
@@ -98,12 +98,12 @@ class ReidLog:
         )
 
     def size(self, ranking_id: int) -> int:
-        """That of the gallery at the time."""
+        """Returns that of the gallery at the time."""
         query = select(func.max(episodes.c.rank)).where(episodes.c.ranking_id == ranking_id)
         return int(self._workspace.read(query)[0][0])
 
     def calibration(self) -> State | None:
-        """None after an erasure."""
+        """Returns None after an erasure."""
         query = select(calibrations.c.state).where(calibrations.c.session_id == self._session_id)
         try:
             return next((unpack(row.state) for row in self._workspace.read(query)), None)
@@ -123,7 +123,7 @@ class ReidLog:
         return {row.id: np.frombuffer(row.steps, STEP) for row in self._workspace.read(query)}
 
     def episodes(self, ranking_id: int, first: int = 1, last: int = 2**62) -> list[EpisodeRecord]:
-        """Those of these ranks, each before its prolongations."""
+        """Returns those of these ranks, each before its prolongations."""
         return self._episodes(rankings.c.id == ranking_id, episodes.c.rank.between(first, last))
 
     def candidates(self, ranking_id: int, first: int, last: int) -> list[EpisodeRecord]:
@@ -141,11 +141,11 @@ class ReidLog:
         return {row.gallery: row.rank for row in rows}
 
     def rankings(self) -> list[EpisodeRecord]:
-        """Each ranking's best candidate, oldest first."""
+        """Returns each ranking's best candidate, oldest first."""
         return self._episodes(episodes.c.rank == 1, AS_RANKED)
 
     def answers(self, query: int | None = None) -> list[AnswerRecord]:
-        """Those that stand, oldest first."""
+        """Returns those that stand, oldest first."""
         statement = (
             select(*answers.c["id", "episode_id", "answer", "operator"], rankings.c.query)
             .add_columns(*verdicts.c["gallery", "same"])
@@ -163,7 +163,7 @@ class ReidLog:
         return list(found.values())
 
     def queries(self, query: int | None = None) -> dict[int, QueryRecord]:
-        """Those that have been ranked, by number: all of them, or one."""
+        """Returns those that have been ranked, by number: all of them, or one."""
         given = defaultdict(list)
         for answer in self.answers(query):
             given[answer.query].append(answer)
@@ -204,7 +204,7 @@ class ReidLog:
         return int(self._workspace.read(query)[0][0])
 
     def turned_down(self) -> Ints:
-        """The pairs on which the agent said different when it first played them."""
+        """Returns the pairs on which the agent said different when it first played them."""
         query = select(
             rankings.c.query, episodes.c.gallery, func.substr(episodes.c.steps, -STEP.itemsize)
         )

@@ -37,7 +37,7 @@ class Provenance:
 
 
 def check_destination(folder: Path) -> None:
-    """Before training, so that a wrong name costs no run."""
+    """Checks the folder before training, so that a wrong name costs no run."""
     if folder.is_file():
         raise InputError(folder, "is a file; a model is saved as a folder")
     if (folder / DESCRIPTION).exists():
@@ -68,7 +68,7 @@ def save_model(folder: Path, model: Model, provenance: Provenance) -> None:
 
 
 def save_encoder(folder: Path, config: State, weights: dict[str, Floats]) -> str:
-    """A tuned network, inside its model's folder. Returns its name for the provenance."""
+    """Returns a tuned network, inside its model's folder. Returns its name for the provenance."""
     content = save(weights)
     name = _OWN_ENCODER + digest_of(content)[:8]
     # The names that timm gives them.

@@ -30,7 +30,7 @@ _STANDS = regroupings.c.undone.is_not(True)
 
 
 def find_site(workspace: Workspace, session: int | None) -> CameraRecord | None:
-    """That session if it is a site, and otherwise the latest that is."""
+    """Returns that session if it is a site, and otherwise the latest that is."""
     sites = [each for each in list_cameras(workspace) if each.source.site]
     return next((each for each in sites if each.id == session), sites[-1] if sites else None)
 
@@ -57,7 +57,7 @@ class SiteLog:
         return self._workspace.read(select(footage).where(mine).order_by(footage.c.id))
 
     def camera_numbers(self) -> dict[str, int]:
-        """The number by which the models know each camera's name."""
+        """Returns the number by which the models know each camera's name."""
         query = select(footage.c.camera, tracklets.c.camera).distinct()
         query = query.select_from(sightings.join(footage).join(tracklets, OF_TRACKLET))
         current = tracklets.c.camera != ERASED, sightings.c.replaced.is_not(True)
@@ -69,12 +69,12 @@ class SiteLog:
         return self._workspace.read(select(identities).where(*mine).order_by(identities.c.id))
 
     def edits(self) -> Sequence[Row[*tuple[Any, ...]]]:
-        """Those that stand, oldest first."""
+        """Returns those that stand, oldest first."""
         query = select(regroupings).where(regroupings.c.session_id == self._session_id, _STANDS)
         return self._workspace.read(query.order_by(regroupings.c.id))
 
     def dismissed(self) -> set[int]:
-        """The sightings that are no people."""
+        """Returns the sightings that are no people."""
         return {at for each in self.edits() if each.kind == Change.DISMISS for at in each.first}
 
     def names(self) -> dict[int, str]:
@@ -98,7 +98,7 @@ class SiteLog:
         return found[0]
 
     def beside(self, seen: Sighting) -> list[Sighting]:
-        """Those in the same video at about the same time."""
+        """Returns the sightings in the same video at about the same time."""
         near = sightings.c.end >= (seen.start or 0) - 5, sightings.c.start <= (seen.end or 0) + 5
         return self.sightings(footage.c.source == seen.source, *near)
 

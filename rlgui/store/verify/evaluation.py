@@ -67,7 +67,7 @@ def _evaluate(workspace: Workspace, session: VerificationRecord) -> Job[Evaluati
 
 
 def _claims(workspace: Workspace, session_id: int) -> Job[Floats]:
-    """A row for each of the columns that `_evaluate` names."""
+    """Returns a row for each of the columns that `_evaluate` names."""
     query = (
         select(*samples.c["id", "claimed_id", "truth_id", "score", "threshold"])
         .add_columns(samples.c.decision == Decision.ACCEPT.value, samples.c.asked)

@@ -40,7 +40,7 @@ Step = Enrolled | Scored | Answered | Controls
 
 
 class History:
-    """Of all the sessions that share a gallery, as one course of events."""
+    """It reads all the sessions that share a gallery as one course of events."""
 
     def __init__(self, workspace: Workspace, gallery: GalleryRecord) -> None:
         self._workspace = workspace
@@ -52,7 +52,7 @@ class History:
         return sessions_of(self._workspace, self._gallery_id)
 
     def span(self) -> tuple[int, int]:
-        """The ids of the first and last events."""
+        """Returns the ids of the first and last events."""
         ends = [
             self._workspace.read(select(end(events.c.id)).where(events.c.session_id == each))[0][0]
             for each in self._sessions
@@ -61,20 +61,20 @@ class History:
         return min(filter(None, ends), default=0), max(filter(None, ends), default=0)
 
     def upgrades(self) -> list[tuple[int, int]]:
-        """The id of each event at which the models were upgraded, and to which version."""
+        """Returns the id of each event at which the models were upgraded, and to which version."""
         which = events.c.session_id == self._gallery_id, events.c.kind == EventKind.UPGRADE.value
         query = select(*events.c["id", "detail"]).where(*which).order_by(events.c.id)
         return [(row.id, row.detail["version"]) for row in self._workspace.read(query)]
 
     def last_answers(self, count: int) -> list[int]:
-        """Of those that stand, newest first."""
+        """Returns the latest that stand, newest first."""
         query = select(answers.c.id).where(answers.c.session_id.in_(self._sessions), STANDS)
         return [
             row.id for row in self._workspace.read(query.order_by(answers.c.id.desc()).limit(count))
         ]
 
     def undone_since(self, written: int, up_to: int) -> bool:
-        """Whether an answer up to one event has been taken back after another."""
+        """Says whether an answer up to one event has been taken back after another."""
         query = (
             select(undos.c.id)
             .join(answers, answers.c.id == undos.c.answer_id)
@@ -98,7 +98,10 @@ class History:
         return found
 
     def steps(self, after: int) -> Iterator[tuple[int, int, Step]]:
-        """Each with its event's id and its session's. Undone and erased answers are left out."""
+        """Yields each with its event's id and its session's.
+
+        Undone and erased answers are left out.
+        """
         about = func.coalesce(answers.c.sample_id, events.c.id)
         query = (
             select(*events.c["id", "session_id", "kind", "detail"], answers.c.answer)

@@ -17,7 +17,7 @@ _EDIT_LABELS = [edit.label for edit in Edit]
 
 class VerificationJournal(Journal):
     def entry(self, name: str, suspended: bool) -> Entry:
-        """A new one in the directory."""
+        """Returns a new one in the directory."""
         number = self._workspace.next_id(schema.directory)
         self._append(
             schema.directory,

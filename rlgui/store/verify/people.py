@@ -45,7 +45,10 @@ def suspended(workspace: Workspace, gallery_id: int) -> set[int]:
 
 
 def ids_named(workspace: Workspace, name: str) -> list[int]:
-    """In every session. Earlier versions stored a new name as it was typed."""
+    """Finds the people of this name in every session.
+
+    Earlier versions stored a new name as it was typed.
+    """
     rows = workspace.read(select(*people.c["id", "name"]).where(people.c.name.is_not(None)))
     return [row.id for row in rows if tidy_name(row.name) == tidy_name(name)]
 
@@ -101,7 +104,7 @@ def operators(workspace: Workspace, session_id: int) -> list[OperatorRecord]:
 
 
 def _answered(workspace: Workspace, sessions: list[int]) -> dict[int, tuple[int, ...]]:
-    """For each person: all answers, and the errors and answers among the latest."""
+    """Counts for each person: all answers, and the errors and answers among the latest."""
     age = func.row_number().over(partition_by=samples.c.claimed_id, order_by=answers.c.id.desc())
     judged = (
         select(samples.c.claimed_id, answers.c.agrees, age.label("age"))

@@ -122,7 +122,7 @@ def decode(features: bytes) -> Floats:
 
 
 class SampleLog:
-    """One session's samples."""
+    """It reads one session's samples."""
 
     def __init__(self, workspace: Workspace, session_id: int) -> None:
         self._workspace = workspace
@@ -212,7 +212,7 @@ class SampleLog:
         return [decode(row.features) for row in self._workspace.read(query.limit(count))][::-1]
 
     def span(self) -> tuple[int, int]:
-        """The first and last ids. The first is above the last if there are none."""
+        """Returns the first and last ids. The first is above the last if there are none."""
         first = self._workspace.read(select(func.min(samples.c.id)).where(self._mine))[0][0]
         return first or 1, self.last_before(_NO_END)
 
@@ -221,7 +221,7 @@ class SampleLog:
         return self._workspace.read(query)[0][0] or 0
 
     def waiting(self) -> list[tuple[int, int]]:
-        """Each open prompt's sample and person, oldest first."""
+        """Returns each open prompt's sample and person, oldest first."""
         query = (
             select(*samples.c["id", "claimed_id"]).select_from(WITH_PAYLOAD).order_by(samples.c.id)
         )
@@ -250,7 +250,7 @@ class SampleLog:
         return [(a, s) for a, s in self._workspace.read(query.where(mine, STANDS).limit(count))]
 
     def update_by(self, answer_id: int) -> UpdateRecord | None:
-        """None for a skip, which edits nothing."""
+        """Returns None for a skip, which edits nothing."""
         query = select(edits, *answers.c["answer", "score_before", "score_after"]).join(answers)
         trees = self._workspace.read(query.where(answers.c.id == answer_id).order_by(edits.c.tree))
         if not trees:

@@ -41,7 +41,7 @@ def latest_checkpoint(
 
 
 def _logged(history: History, up_to: int) -> Iterator[Logged]:
-    """Each person's latest enrolment, and all the claims and Yes answers in their name."""
+    """Yields each person's latest enrolment, and all the claims and Yes answers in their name."""
     enrolments = {}
     for event, _, step in history.steps(after=0):
         if event > up_to:

@@ -22,11 +22,11 @@ class CheckedForm(Form):
         self._timer.timeout.connect(self._ask)
 
     def origin(self) -> SourceSpec | None:
-        """None while there is nothing to check."""
+        """Returns None while there is nothing to check."""
         raise NotImplementedError
 
     def show_preview(self, preview: Preview) -> None:
-        """For what a dialog shows besides the report."""
+        """Updates what a dialog shows besides the report."""
 
     def add_table(self, table: QWidget) -> None:
         self.body.addWidget(panel(table), 1)

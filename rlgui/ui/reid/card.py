@@ -89,7 +89,7 @@ class ReviewCard(QFrame):
 
     @property
     def ready(self) -> bool:
-        """Whether an answer would be taken now."""
+        """Says whether an answer would be taken now."""
         return self.match is not None and self._answering.ready
 
     def show_match(self, match: MatchView | None) -> None:

@@ -18,7 +18,7 @@ def pitch(height: float) -> float:
 def draw_film(
     painter: QPainter, area: QRectF, film: Film, used: int, first: int, among: Colours | None = None
 ) -> list[QRectF]:
-    """From the `first` frame on, as many as fit. Returns where each went."""
+    """Draws as many frames as fit, from the `first` on. Returns where each went."""
     step = pitch(area.height())
     room = int((area.width() + GAP) // step)
     hidden = len(film.frames) - first - room

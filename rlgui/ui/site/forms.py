@@ -155,7 +155,7 @@ class IdentityForm(Form):
 
 
 class SavingForm(Form):
-    """Of a report, or without `report` of one clip."""
+    """It asks how to save a report, or without `report` one clip."""
 
     def __init__(self, parent: QWidget, report: bool) -> None:
         super().__init__(parent, "Case report" if report else "Clip", "Save as…")

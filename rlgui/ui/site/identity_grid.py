@@ -49,7 +49,7 @@ class IdentityGrid(QListWidget):
 
     @property
     def keys(self) -> list[int]:
-        """Those that are selected, in the order in which they were."""
+        """Returns those that are selected, in the order in which they were."""
         return [self.tiles[index.row()].key for index in self.selectedIndexes()]
 
     def show_tiles(self, session: int, tiles: Sequence[Tile]) -> None:

@@ -102,7 +102,7 @@ class Card(QFrame):
 
     @property
     def ready(self) -> bool:
-        """Whether an answer would be taken now."""
+        """Says whether an answer would be taken now."""
         answerable = self.inspection is not None and self.inspection.reasoning is not None
         return answerable and self._answering.ready
 

@@ -65,7 +65,7 @@ def describe(evidence: Evidence, index: int) -> str:
 
 
 class BandChart(QWidget):
-    """A column for each feature, scaled by the person's own spread in it."""
+    """This is a column for each feature, scaled by the person's own spread in it."""
 
     def __init__(self) -> None:
         super().__init__()

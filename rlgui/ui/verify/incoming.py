@@ -171,7 +171,7 @@ class Incoming(QFrame):
 
 
 def _choices(box: Choice) -> list[str]:
-    """Without the first, which stands for any."""
+    """Lists the choices without the first, which stands for any."""
     return [box.itemText(at) for at in range(1, box.count())]
 
 

@@ -22,7 +22,7 @@ _UNANSWERED: dict[str | None, str] = {
 
 
 def outcome(sample: SampleRecord, identify: bool) -> tuple[str, str]:
-    """The words for a sample's state, and the name of their colour."""
+    """Returns the words for a sample's state, and the name of their colour."""
     if sample.decision == Decision.INVALID:
         return f"⚠ bad row {sample.row}", "muted"
     if sample.decision == Decision.NOT_ENROLLED:

@@ -42,7 +42,7 @@ class OutsideView(QWidget):
 
 
 def own_time(sample: SampleRecord) -> str:
-    """The event's own, as its source gave it, or else when it arrived."""
+    """Returns the event's own, as its source gave it, or else when it arrived."""
     for name in among(sample.context, TIME_NAMES):
         # A bare date, or a number, says no more for being rewritten.
         with suppress(ValueError, OverflowError, OSError):

@@ -127,7 +127,7 @@ class VerifyPage(QStackedWidget):
         )
 
     def _ask_scores(self, session: int) -> ShowScores | None:
-        """Those of whoever was claimed last, or of the person in a row that the operator picked."""
+        """Asks about whoever was claimed last, or the person in a row that the operator picked."""
         card = self.card.inspection
         claim = card.item if card and not (card.sample.waiting and self._latest) else self._latest
         return ShowScores(session, claim) if claim else None

@@ -114,7 +114,7 @@ class TypingField(TimedField):
 
 
 def identity(event: QKeyEvent) -> int:
-    """The physical key: with Shift let go first, ! comes up as 1."""
+    """Returns the physical key: with Shift let go first, ! comes up as 1."""
     return (
         event.nativeScanCode()
         if event.nativeScanCode() > 1

@@ -30,7 +30,7 @@ Item: TypeAlias = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 
 
 class Line(QLabel):
-    """One line of text that is cut short with an ellipsis, and so cannot widen the window.
+    """This is one line of text that is cut short with an ellipsis, and so cannot widen the window.
 
     It holds the text itself, because a label lays its whole page out again at each change.
     """
@@ -94,7 +94,7 @@ class Facts(QTextBrowser):
 
 
 class Choice(QComboBox):
-    """For a table's cell: the wheel scrolls the table, and never changes the choice."""
+    """It fits into a table's cell: the wheel scrolls the table, and never changes the choice."""
 
     def __init__(self, name: str, options: Sequence[str]) -> None:
         super().__init__()

@@ -16,7 +16,7 @@ _CAPTION = 18
 
 
 def photo_from(path: Path) -> str:
-    """As a JPEG file in base 64. It is shrunk here, since a request has to be small."""
+    """Returns a JPEG file in base 64. It is shrunk here, since a request has to be small."""
     reader = QImageReader(str(path))
     reader.setAutoTransform(True)
     if (image := reader.read()).isNull():
@@ -28,7 +28,7 @@ def photo_from(path: Path) -> str:
 
 
 def pixmap_of(photo: str) -> QPixmap:
-    """From a file in base 64."""
+    """Reads a file in base 64."""
     picture = QPixmap()
     picture.loadFromData(base64.b64decode(photo))
     return picture
@@ -46,7 +46,7 @@ class Photo(QWidget):
         self.setFixedSize(side, side + (_CAPTION if self._caption else 0))
 
     def show_photo(self, photo: str | None) -> None:
-        """From a file in base 64."""
+        """Shows a file in base 64."""
         if (photo or "") != self._shown:
             self._shown, self.image = photo or "", pixmap_of(photo or "")
             self.update()

@@ -77,7 +77,7 @@ class Plot(QWidget):
 
 
 class TrendPlots:
-    """The four plots of a session's course, for a page to lay out."""
+    """This is the four plots of a session's course, for a page to lay out."""
 
     def __init__(self) -> None:
         self.errors = Plot(

@@ -14,7 +14,7 @@ _VALUE_WIDTH, _DIGIT_WIDTH, _COUNT_WIDTH = 26, 8, 30
 
 
 class QBars(QWidget):
-    """One decision's Q-values; or their mean over trees, and how many trees take each action."""
+    """It shows one decision's Q-values, or their mean over trees and how many take each action."""
 
     def __init__(
         self, title: str, actions: Sequence[str], tint: str, named: bool = True, trees: bool = True

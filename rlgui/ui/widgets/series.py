@@ -13,7 +13,10 @@ class Series(NamedTuple):
 
 
 class Ticks(NamedTuple):
-    """The text at each place of an axis. An axis that has any runs from its first to its last."""
+    """This is the text at each place of an axis.
+
+    An axis that has any runs from its first to its last.
+    """
 
     x: dict[float, str]
     y: dict[float, str]

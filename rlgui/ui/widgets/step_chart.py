@@ -21,7 +21,7 @@ _STYLES = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 
 
 class ChartTrack(NamedTuple):
-    """An episode of either kind. Its three actions say yes, no and unsure."""
+    """This is an episode of either kind. Its three actions say yes, no and unsure."""
 
     labels: list[str]
     q_values: Floats  # (steps, actions); NaN where one cannot be taken

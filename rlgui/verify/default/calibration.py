@@ -71,7 +71,7 @@ class Calibration:
         self.confirmed = np.array(sorted(confirmed.intersection(self.samples.tolist())), np.int64)
 
     def impostor_chances(self, constants: Constants) -> Floats:
-        """Of each of the latest claims."""
+        """Returns the chance for each of the latest claims."""
         return self._mixture(constants)[2]
 
     def update(self, constants: Constants) -> None:
@@ -125,7 +125,7 @@ class Calibration:
 def expected_errors(
     calibration: Calibration, constants: Constants, people: int, strictnesses: Floats
 ) -> Floats:
-    """A row of false-accept rates and one of false-reject rates. NaN is too few to tell.
+    """Returns a row of false-accept rates and one of false-reject rates. NaN is too few to tell.
 
     Each of the latest claims counts as an impostor's by the chance that it is one.
     """

@@ -21,7 +21,7 @@ _SMOOTHING = np.float32(0.1)
 
 
 def impostor_share(mass: Floats) -> Floats:
-    """A node's output, from its genuine and impostor mass on the last axis."""
+    """Returns a node's output, from its genuine and impostor mass on the last axis."""
     mass = mass + _SMOOTHING
     impostor = mass[..., IMPOSTOR]
     return np.asarray(impostor / (impostor + mass[..., GENUINE]))
@@ -32,7 +32,7 @@ def tree_outputs(forest: Forest, leaves: Ints) -> Floats:
 
 
 def vote(forest: Forest, point: Floats) -> tuple[Ints, Floats, float]:
-    """The point's leaf and output in each tree, and the forest's output."""
+    """Returns the point's leaf and output in each tree, and the forest's output."""
     arrays = forest.feature, forest.split, forest.terminal_depth, forest.mass
     return _vote(*arrays, forest.max_depth, point)
 
@@ -50,7 +50,7 @@ class Forests:
         return self._held.get(person) or self.grow(person, self._settings.trees)
 
     def use(self, person: int) -> Forest:
-        """As `of`, and holds the forest."""
+        """Returns the person's forest, and holds it."""
         forest = self.of(person)
         self._held.pop(person, None)
         self._held[person] = forest

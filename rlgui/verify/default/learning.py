@@ -20,7 +20,10 @@ class Learning:
     def unconfirmed(
         self, person: int, samples: Collection[int], margin: float, unknown: bool
     ) -> None:
-        """After a claim with no answer so far. `margin` is how far it was from being accepted."""
+        """Learns from a claim that has no answer so far.
+
+        `margin` is how far it was from being accepted.
+        """
         record, sure = self._references.records[person], self._constants.sure_margin
         rows = record.rows_of(samples) & (record.roles == Role.SEEN.value)
         if margin < -sure:
@@ -64,7 +67,7 @@ class Learning:
         self._matcher.note_learned(person, int(rows.sum()), shown_wrong=undo)
 
     def _nearest(self, record: Record, candidates: Bools, answered: Bools) -> Bools:
-        """The few candidates that lie nearest to the answered rows."""
+        """Returns the few candidates that lie nearest to the answered rows."""
         centre, nearest = record.points[answered].mean(0), np.zeros(len(candidates), bool)
         if count := self._constants.undone:
             nearest[local_centre(record.points, candidates, centre, count, 0.0)[1]] = True

@@ -24,7 +24,7 @@ _TRIAL_PEOPLE, _TRIAL_SCORES, _TRIAL_OWN, _TRIAL_TREES = 4, 8, 2, 10
 
 
 class MatchEvidence(NamedTuple):
-    """What the matcher makes of one sample as one person's."""
+    """It says what the matcher makes of one sample as one person's."""
 
     evidence: float  # the log odds that it is not theirs
     own_score: float  # the part of it that rests on their references
@@ -140,13 +140,13 @@ class Matcher:
         return MatchEvidence(evidence, own, distance, unknown, leaves, outputs)
 
     def _taken_home(self, record: Record, point: Floats) -> Floats:
-        """The point, moved as far as its local centre lies from the person's enrolment."""
+        """Returns the point, moved as far as its local centre lies from the person's enrolment."""
         centre = self.references.centre(record.points, record.is_reference, point)
         enrolled = record.points[record.roles == Role.ENROLLED]
         return point - centre + enrolled.mean(0) if len(enrolled) else point
 
     def _mean_rival(self, distances: list[float], own: float) -> float:
-        """How far the nearest others lie, of whom the very nearest counts most.
+        """Returns how far the nearest others lie, of whom the very nearest counts most.
 
         Being far from everyone else is no merit, so none lies much farther than rivals usually do.
         """
@@ -198,7 +198,7 @@ class Matcher:
 
     @contextmanager
     def _holding_out(self, person: int) -> Iterator[Floats]:
-        """Some of a person's references, which meanwhile do not count as such."""
+        """Yields some of a person's references, which meanwhile do not count as such."""
         record = self._records[person]
         self.references.deviations(person)  # now, or they would be kept as they are without these
         roles, rows = record.roles.copy(), np.flatnonzero(record.is_reference)

@@ -11,7 +11,7 @@ _LAST_REFERENCE_ROLE = Role.ACCEPTED.value
 
 @vectorised
 def squared_distances(points: Floats, chosen: Bools, point: Floats) -> Floats:
-    """To each chosen row. The others are infinitely far."""
+    """Measures the distance to each chosen row. The others are infinitely far."""
     if len(chosen) != len(points) or points.shape[1] != len(point):
         raise ValueError("A record has another size.")
     distances = np.full(len(points), np.inf, np.float32)

@@ -61,13 +61,16 @@ class Policy:
         self.corrected_at = max(time, self.corrected_at or time)
 
     def _attended(self, time: float | None) -> bool:
-        """Whether refused owners get a Yes here. A refusal that gets none is then an impostor's."""
+        """Says whether refused owners get a Yes here.
+
+        A refusal that gets none is then an impostor's.
+        """
         if time is None or self.corrected_at is None:
             return False
         return time < self.corrected_at + 2 * self._constants.suspicion_days * _DAY
 
     def may_learn(self, assessment: Assessment, accepted: bool) -> bool:
-        """Whether a claim with no answer may be remembered for what it was taken for."""
+        """Says whether a claim with no answer may be remembered for what it was taken for."""
         record, time = self._references.records[assessment.person], assessment.claim.time
         if assessment.claim.missing:
             return False
@@ -84,13 +87,19 @@ class Policy:
         return to_trusted < self._constants.clearly_nearer * to_refused
 
     def owner_chance(self, margin: float) -> float:
-        """By the model alone. Where impostors are rare, most sure refusals are of owners."""
+        """Returns the chance by the model alone.
+
+        Where impostors are rare, most sure refusals are of owners.
+        """
         impostors = self._matcher.calibration.impostor_share
         likelihood = math.exp(-min(max(margin, -30), 30)) + self._constants.owner_slips
         return (1 - impostors) * likelihood / ((1 - impostors) * likelihood + impostors)
 
     def worth_of_answer(self, margin: float, accepted: bool) -> float:
-        """The chance that the decision is wrong. An answer then puts it right, and teaches most."""
+        """Returns the chance that the decision is wrong.
+
+        An answer then puts it right, and teaches most.
+        """
         chance = self._reliability.owner_chance(self.owner_chance(margin))
         return 1 - chance if accepted else chance
 

@@ -113,12 +113,12 @@ class References:
         return local_centre(points, chosen, point, *self._locality)[0]
 
     def centre(self, points: Floats, chosen: Bools, point: Floats) -> Floats:
-        """The local centre, from which `distance` measures."""
+        """Returns the local centre, from which `distance` measures."""
         _, rows, weights = local_centre(points, chosen, point, *self._locality)
         return np.asarray(weights @ points[rows], np.float32)
 
     def nearest_people(self, point: Floats, without: Collection[int]) -> list[tuple[float, int]]:
-        """The distances to a shortlist of people, each with its person, nearest first."""
+        """Returns the distances to a shortlist of people, each with its person, nearest first."""
         found = []
         for row in nearest_landmarks(self._landmarks, point, _SHORTLIST + len(without)).tolist():
             if (person := self.people[row]) not in without:

@@ -44,7 +44,7 @@ class Sources:
         return distance(record.points, answered, point) < self._constants.one_source * enrolled
 
     def keeps_failing(self, record: Record) -> bool:
-        """Whether the latest refusals are nearly all as alike as one person's samples."""
+        """Says whether the latest refusals are nearly all as alike as one person's samples."""
         half = self._constants.many_refusals // 2  # far enough apart to be of two episodes
         latest = record.points[np.flatnonzero(record.is_refused)[-2 * half :]]
         if len(latest) < 2 * half:
@@ -53,7 +53,7 @@ class Sources:
         return bool(scatter**2 / 2 < self._constants.one_source * self._references.usual)
 
     def run_of_noes(self, record: Record) -> Bools:
-        """The latest answered samples, if they came one after another and all got a No."""
+        """Returns the latest answered samples, if they came one after another and all got a No."""
         length, run = self._constants.run, np.zeros(len(record.roles), bool)
         rows = np.flatnonzero(record.is_answered)[-2 * length :]
         rows = rows[rows > rows[record.roles[rows] == Role.CONFIRMED.value].max(initial=-1)]

@@ -88,7 +88,7 @@ class DefaultVerifier(BaseVerifier):
         self._settle(assessment, [assessment.claim.sample], assessment.margin)
 
     def check_in(self, episode: Episode, claim: Claim, row: int) -> tuple[Assessment, Episode]:
-        """As `check`, for the next sample of an episode. The score is that of all so far."""
+        """Checks the next sample of an episode. The score is that of all so far."""
         found = self.screened(claim)
         references = int(self.records[found.person].is_reference.sum())
         episode = episode._replace(references=references)

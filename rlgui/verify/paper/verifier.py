@@ -29,7 +29,7 @@ _ONE_CLASS_QUANTILE = 0.9
 
 @dataclass
 class _Classifier:
-    """What the paper keeps for a person besides the trees."""
+    """It says what the paper keeps for a person besides the trees."""
 
     low: Floats
     span: Floats
@@ -214,7 +214,7 @@ def _training_densities(forest: Forest, own: Ints, foreign: Ints) -> tuple[Float
 
 
 def _best_threshold(genuine: Floats, impostor: Floats) -> float:
-    """The cut with the least sum of both error rates on the training set."""
+    """Returns the cut with the least sum of both error rates on the training set."""
     if not len(impostor):
         return float(np.quantile(genuine, _ONE_CLASS_QUANTILE)) + 1e-9
     scores = np.sort(np.concatenate([genuine, impostor]))

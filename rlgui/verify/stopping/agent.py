@@ -52,7 +52,10 @@ class StoppingNetwork(nn.Module):
 
 
 def look(episode: Episode, row: int, sample: int, margin: float) -> Episode:
-    """The episode with one more sample. If the DQN decides, its highest Q-value is the verdict."""
+    """Returns the episode with one more sample.
+
+    If the DQN decides, its highest Q-value is the verdict.
+    """
     margins = [*episode.margins, min(max(margin, -MOST), MOST)]
     q_values = tuple(round(q, 5) for q in q_values_of(episode, margins).tolist())
     verdict = (
@@ -70,7 +73,7 @@ def refuse(episode: Episode, row: int, sample: int) -> Episode:
 
 
 def q_values_of(episode: Episode, margins: list[float]) -> Floats:
-    """Of each verdict after these margins, in an episode with the course's limit and background."""
+    """Returns the Q-value of each action after these margins, under the episode's limit."""
     background = (
         np.array([each]) for each in (episode.limit, episode.failures, episode.references)
     )

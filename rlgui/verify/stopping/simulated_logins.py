@@ -62,7 +62,7 @@ def simulated(rng: np.random.Generator, count: int) -> SimulatedEpisodes:
 
 
 def transitions(episodes: SimulatedEpisodes) -> Transitions:
-    """Of every verdict at every step."""
+    """Returns a transition for every action at every step."""
     margins, limits = episodes.margins, episodes.limits
     now = states(margins, limits, episodes.failures, episodes.references)
     count = np.arange(1, margins.shape[1] + 1)

@@ -12,7 +12,7 @@ GENUINE, IMPOSTOR = 0, 1
 
 @compiled
 def descend(feature: Ints, split: Floats, points: Floats) -> Ints:
-    """The leaf that each point reaches in each tree."""
+    """Returns the leaf that each point reaches in each tree."""
     trees, leaf_count = feature.shape
     leaves = np.ones((len(points), trees), np.intp)
     for row in range(len(points)):
@@ -62,7 +62,7 @@ class Forest:
         return leaves if points.ndim > 1 else leaves[0]
 
     def depths(self, leaves: Ints) -> Ints:
-        """The depth of the terminal node above each leaf."""
+        """Returns the depth of the terminal node above each leaf."""
         return np.asarray(self.terminal_depth.take(leaves + self.leaf_offsets), np.intp)
 
     def ancestors(self, leaves: Ints, depths: Ints) -> Ints:
@@ -72,11 +72,11 @@ class Forest:
         return self.ancestors(leaves, self.depths(leaves))
 
     def mass_at(self, nodes: Ints) -> Floats:
-        """For nodes (…, trees), their genuine and impostor mass on a new last axis."""
+        """Returns the genuine and impostor mass of nodes (…, trees), on a new last axis."""
         return np.asarray(self.mass.reshape(-1, 2).take(nodes + self._mass_offsets, 0))
 
     def paths(self, leaves: Ints) -> Ints:
-        """The nodes from the root down to each leaf, along a new last axis."""
+        """Returns the nodes from the root down to each leaf, along a new last axis."""
         return leaves[..., None] >> np.arange(self.max_depth, -1, -1)
 
     def visits(self, leaves: Ints) -> Floats:

@@ -34,7 +34,7 @@ class Door(Protocol):
     def enrol(self, people: dict[int, Floats]) -> Iterator[float]: ...
 
     def margins(self, attempt: Attempt) -> list[float]:
-        """Those of all its entries. Changes nothing."""
+        """Returns the margins of all the attempt's entries. Changes nothing."""
 
     def episode(self, attempt: Attempt, failures: int) -> LoginOutcome: ...
 
@@ -43,7 +43,7 @@ class Door(Protocol):
 
 
 class ProductDoor:
-    """The models and the gate of a session. The rule decides, unless the DQN is to."""
+    """It holds the models and the gate of a session. The rule decides, unless the DQN is to."""
 
     _latest: Answered
 

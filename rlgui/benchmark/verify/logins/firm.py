@@ -54,7 +54,7 @@ class Firm:
         ]
 
     def attacks(self, day: Day) -> list[Attempt]:
-        """A stranger for each name, drawn anew at each call.
+        """Returns a stranger for each name, drawn anew at each call.
 
         No two share entries, which would give the second away. So a name may go without.
         """

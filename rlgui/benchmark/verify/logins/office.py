@@ -34,7 +34,7 @@ class PeerLockout:
         return time < self.ends
 
     def failures(self, time: float) -> int:
-        """The latest refusals in a row, as an episode is told them."""
+        """Returns the latest refusals in a row, as an episode is told them."""
         return min(sum(each > time - FAILURE_SECONDS for each in self.refusals), MOST_FAILURES)
 
     def note_refusal(self, time: float) -> None:
@@ -47,7 +47,7 @@ class PeerLockout:
             self.ends, self.counted = time + self.seconds, len(self.refusals)
 
     def note_entry(self, time: float) -> None:
-        """By an accept, or by a Yes, which also ends a hold."""
+        """Notes that someone got in by an accept, or by a Yes, which also ends a lockout."""
         self.refusals, self.counted, self.ends = [], 0, min(self.ends, time)
 
 
