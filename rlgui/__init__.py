@@ -1,3 +1,3 @@
-"""A desktop console in which one operator supervises person identification."""
+"""A desktop console in which operators supervise person identification."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
