@@ -57,7 +57,10 @@ class Service:
 
     def log(self, query):
         with closing(sqlite3.connect(self.path / "log.sqlite")) as database, database:
-            return database.execute(query).fetchall()
+            rows, changed = database.execute(query).fetchall(), database.total_changes
+        if changed:  # the engine expects no other writer, and must end the read that it is in
+            self.must("chief", "GET /sessions")
+        return rows
 
     def close(self):
         self.http.close()

@@ -5,13 +5,11 @@ Install it with `pip install ./examples/pointer`. A file has the columns `subjec
 `"raw": "pointer"`, and sends a stroke as `"raw": [[seconds, px, py], ...]`.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from rlgui.errors import InputError
 from rlgui.inputs.feature_table import FeatureTable
 from rlgui.inputs.modality import Modality, RawFile
 from rlgui.protocol.controls import Controls, Lockout
@@ -32,20 +30,7 @@ class Pointer(Modality):
     controls = Controls(hold=Lockout(rejects=10, seconds=300))
 
     def read(self, file: RawFile) -> FeatureTable | None:
-        if not file.has_columns("stroke", *_POINT):
-            return None
-        names = [name for name in ("subject", "claimed") if file.has_columns(name)]
-        strokes, last_rows = defaultdict(list), {}
-        for row, cells in file.rows("stroke", *names, *_POINT):
-            strokes[key := tuple(cells[: -len(_POINT)])].append(cells[-len(_POINT) :])
-            last_rows[key] = row
-        records = []
-        for key, points in strokes.items():
-            try:
-                records.append(dict(zip(names, key[1:], strict=True)) | _measure(points))
-            except ValueError as error:
-                raise InputError(file.text.file, str(error), last_rows[key]) from None
-        return FeatureTable(records)
+        return file.measure_each("stroke", _POINT, _measure)
 
     def extract(self, recordings: list[Any], features: Sequence[str]) -> list[dict[str, float]]:
         return [_measure(points) for points in recordings]

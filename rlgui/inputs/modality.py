@@ -5,15 +5,20 @@ CONTRIBUTING.md has the steps, and examples/pointer is such a package.
 """
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
-from rlgui.errors import ArgumentError, RlguiError
-from rlgui.inputs.feature_table import FeatureTable
-from rlgui.inputs.tables.table import column_key, find_header, read_rows
+import numpy as np
+
+from rlgui.arrays import Floats
+from rlgui.errors import ArgumentError, InputError, RlguiError
+from rlgui.inputs.columns import CLAIMED, SIMULATED, SUBJECT, Layout
+from rlgui.inputs.feature_table import FeatureTable, Record
+from rlgui.inputs.tables.bad_rows import BadRows
+from rlgui.inputs.tables.table import Table, column_key, find_header
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed
 from rlgui.protocol.controls import Controls
@@ -34,14 +39,39 @@ class RawFile(NamedTuple):
     roles: Mapping[str, str]  # of the columns that the user named
     enrols: bool  # its samples may overlap, which those of a stream must not
 
-    def has_columns(self, *names: str) -> bool:
-        return set(names) <= set(
-            map(column_key, find_header(self.text, lambda h: len(h) > 1).names)
-        )
+    def measure_each(
+        self, key: str, columns: Sequence[str], measure: Callable[[Floats], dict[str, float]]
+    ) -> FeatureTable | None:
+        """Reads a file with a row for each point, or returns None if it lacks these columns.
 
-    def rows(self, *names: str) -> Iterator[tuple[int, list[str]]]:
-        """Yields each row's number, and its cells in these columns. A bad row is refused."""
-        return read_rows(Path(self.text.file), names)
+        The rows of one recording have the same `key`, person and claim. `measure` is given their
+        numbers and returns the features. If it raises `ValueError`, the recording is left out.
+        """
+        wanted = set(map(column_key, (key, *columns)))
+        header = find_header(self.text, lambda names: wanted <= set(map(column_key, names)))
+        if not wanted <= set(map(column_key, header.names)):
+            return None
+        layout = Layout(self.text, self.roles)
+        table, bad = Table(self.text, header), BadRows(self.text.file)
+        grouping, *places = (cast(int, table.column(name)) for name in (key, *columns))
+        roles = {SUBJECT: layout.person, CLAIMED: layout.claim, SIMULATED: table.column(SIMULATED)}
+        labels = {name: at for name, at in roles.items() if at is not None}
+        recordings = defaultdict(list)
+        for row in table.rows():
+            recordings[tuple(row.cells[at] for at in (grouping, *labels.values()))].append(row)
+        if layout.time is not None and layout.time not in places:
+            labels["time"] = layout.time
+        records: list[Record] = []
+        for rows in recordings.values():
+            points = []
+            for row in rows:
+                with bad.leaving_out(row.number):
+                    points.append(table.numbers(row, places))
+            with bad.leaving_out(rows[0].number):
+                features = measure(np.array(points).reshape(-1, len(places)))
+                about: Record = {name: rows[0].cells[at] for name, at in labels.items()}
+                records.append(about | features)
+        return FeatureTable(records, bad.warnings())
 
 
 class Modality(Protocol):
@@ -52,7 +82,10 @@ class Modality(Protocol):
     controls: Controls = Controls()  # for a new session, where its user chooses no others
 
     def read(self, file: RawFile) -> FeatureTable | None:
-        """Returns the samples in a file of raw recordings, or None if it is not of this kind."""
+        """Returns the samples in a file of raw recordings, or None if it is not of this kind.
+
+        Each record has the features, and `subject` or `claimed`. `RawFile.measure_each` makes them.
+        """
 
     def extract(self, recordings: list[Any], features: Sequence[str]) -> list[dict[str, float]]:
         """Returns the samples in what a door has sent, the latest last.
@@ -93,7 +126,15 @@ def modality_of(features: Sequence[str]) -> Modality | None:
 
 
 def read_raw(file: RawFile) -> FeatureTable | None:
-    return next(filter(None, (each.read(file) for each in modalities().values())), None)
+    try:
+        table = next(filter(None, (each.read(file) for each in modalities().values())), None)
+    except ValueError as error:
+        if isinstance(error, RlguiError):
+            raise
+        raise InputError(file.text.file, str(error)) from None
+    if table and not table.records:
+        raise InputError(file.text.file, " ".join(["holds no whole sample.", *table.warnings]))
+    return table
 
 
 def extract_rows(

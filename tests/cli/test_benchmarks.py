@@ -1,5 +1,4 @@
 import json
-import re
 
 import numpy as np
 import pytest
@@ -280,9 +279,8 @@ def test_what_is_timed_as_forgetting_does_forget(tmp_path):
         finish(crowd.milliseconds_a_claim(200))
         erasing, expiring, undoing = finish(growth.forget(crowd, workspace, 10)).values()
         assert not crowd.session.gallery.is_enrolled("p1")
-        assert any(
-            re.search(r"lost (\d|10) samples to the retention", w) for w in workspace.notices.take()
-        )
+        kept = [each.answerable for each in crowd.session.log.oldest(50, 0)]
+        assert (any(kept[:10]), any(kept[10:])) == (False, True)
     assert min(erasing.rewriting, expiring.rewriting, undoing.seconds) > undoing.rewriting == 0
 
 

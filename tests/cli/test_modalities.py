@@ -64,6 +64,19 @@ def test_its_files_are_verified(pointer, rlgui, tmp_path):
     )
 
 
+def test_its_files_are_read_as_users_save_them(pointer, rlgui, tmp_path):
+    points = stroke(0, np.random.default_rng(0))
+    lines = [f"{who};1;{t};{x};{y}".replace(".", ",") for who in ("a", "b") for t, x, y in points]
+    lines[3] = "a;1;0,03;lost;2"
+    (tmp_path / "mice.csv").write_text("\n".join(["Mice", "User;Stroke;Seconds;P_x;P_y", *lines]))
+    status, said = rlgui("features", "other", "mice.csv", "--out", "f.csv")
+    assert (status, "row 6: 'P_x' is 'lost'" in said) == (0, True)
+    assert [row["subject"] for row in read_rows(tmp_path / "f.csv")] == ["a", "b"]
+    (tmp_path / "empty.csv").write_text("subject,stroke,seconds,px,py\n")
+    status, said = rlgui("features", "other", "empty.csv", "--out", "g.csv")
+    assert (status != 0, "holds no whole sample" in said) == (True, True)
+
+
 def test_a_door_sends_it_raw_and_the_card_has_its_labels(pointer, tmp_path):
     rng = np.random.default_rng(0)
     with closing(Service(tmp_path)) as service:

@@ -83,8 +83,9 @@ def test_a_missing_device_is_named(monkeypatch):
         choose_device(Device.CUDA)
 
 
-def test_auto_takes_a_gpu(monkeypatch):
+def test_auto_takes_a_gpu_that_works(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", lambda size, device: torch.zeros(size))
     assert choose_device(Device.AUTO).type == "cuda"
 
 

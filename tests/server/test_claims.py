@@ -2,11 +2,9 @@
 
 import base64
 import io
-import sqlite3
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
 import pytest
 from helpers import fingerprint, resume
@@ -245,8 +243,7 @@ def test_a_silent_console_holds_up_no_door_and_gives_its_prompt_back(service, mo
 
 def test_after_an_undo_the_deadline_counts_anew(service):
     service.answer("day", claim := service.claim(), "no")
-    with closing(sqlite3.connect(service.path / "log.sqlite")) as log, log:
-        log.execute("update events set at = '2020-01-01T00:00:00.000+00:00'")
+    service.log("update events set at = '2020-01-01T00:00:00.000+00:00'")
     service.must("chief", "PATCH /sessions/1", controls={"deadline": {"seconds": 600}})
     service.must("day", "POST /sessions/1/undo")
     assert service.must("door", f"GET /sessions/1/claims/{claim['id']}?wait=0.2")["answer"] is None
