@@ -47,14 +47,14 @@ class Notices:
 
     def take(self, wanted: Callable[[Pending], bool] = lambda _: True) -> list[str]:
         """Returns the lines that no program has heard yet."""
-        taken = list(filter(wanted, self._for_programs))
+        taken = list(filter(wanted, self._for_programs.copy()))  # a job's thread may be adding
         for notice in taken:
             self._for_programs.remove(notice)
         return [line for notice in taken for line in notice.lines]
 
     def take_over(self, wanted: Callable[[Pending], bool]) -> list[str]:
         """As `take`, for a reply that a console will show."""
-        self.for_consoles = deque(filterfalse(wanted, self.for_consoles), _MOST)
+        self.for_consoles = deque(filterfalse(wanted, self.for_consoles.copy()), _MOST)
         return self.take(wanted)
 
     def forget(self, session: int, gallery: int | None) -> None:

@@ -14,6 +14,7 @@ from rlgui.cli import (
     data,
     export,
     features,
+    models,
     people,
     privacy,
     reid,
@@ -37,6 +38,7 @@ app.add_typer(reid.app, name="reid")
 app.add_typer(features.app, name="features")
 app.add_typer(tracklets.app, name="tracklets")
 app.add_typer(data.app, name="data")
+app.add_typer(models.app, name="models")
 app.command("serve")(service.serve)
 app.add_typer(service.tokens, name="token")
 app.command("connect")(service.connect)

@@ -84,13 +84,16 @@ HoldSecondsOption = Annotated[
 
 DetectorOption = Annotated[
     str,
-    typer.Option(metavar="NAME", help="A Hugging Face model or its folder, or a YOLOX .onnx file."),
+    typer.Option(
+        metavar="NAME",
+        help="A fetched model, a Hugging Face model or its folder, or a YOLOX .onnx file.",
+    ),
 ]
 LooksOption = Annotated[
     float, typer.Option(min=1, max=60, metavar="N", help="Frames a second that the detector sees.")
 ]
 HeightOption = Annotated[
-    int, typer.Option(min=128, max=2160, metavar="PIXELS", help="Larger frames are shrunk to this.")
+    int, typer.Option(min=128, max=2160, metavar="PIXELS", help="Raise it where people are small.")
 ]
 ClusterOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Find the people on this Dask cluster.")

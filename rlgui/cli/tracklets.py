@@ -51,7 +51,9 @@ def video(
     form = TracksForm(column_roles(column), first_frame)
     detection = DetectorSettings(absolute_model(detector), looks, height, cluster)
     cutting = Cutting(video, out, tracks, form, save_tracks)
-    [count], warnings = run_with_progress(cut_videos([cutting], detection, device or Device.AUTO))
+    [count], warnings = run_with_progress(
+        cut_videos([cutting], detection, device or Device.AUTO, warn)
+    )
     warn(*warnings)
     typer.echo(f"Wrote {count:,} tracklets to {out}")
 

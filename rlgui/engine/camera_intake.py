@@ -44,7 +44,8 @@ def start_or_go_on(sessions: Sessions, request: StartCameras) -> Job[tuple[Sessi
 def _add_footage(sessions: Sessions, footage: Footage, request: StartCameras) -> Job[Session]:
     truth = read_truth(footage.truth) if footage.truth else {}
     cuts = sessions.workspace.located("footage")
-    intake = yield from aside(take_in(footage, cuts, Device(sessions.device.type)))
+    device, warn = Device(sessions.device.type), sessions.workspace.notices.add
+    intake = yield from aside(take_in(footage, cuts, device, warn))
     people = [
         people_in(each.camera, each.tracklets, truth, footage.truth)
         for each in intake.batches

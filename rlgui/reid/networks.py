@@ -42,7 +42,9 @@ def load_network(config: dict[str, Any], weights: Path, device: torch.device) ->
         raise InputError(weights, cause) from error
     if config.get(POOLED) and name.startswith(_UNPADDED):
         network.register_forward_pre_hook(_enlarged)
-    return network.eval().to(device, memory_format=torch.channels_last)
+    # On MPS that layout gives wrong gradients (pytorch issue 175189).
+    layout = torch.contiguous_format if device.type == "mps" else torch.channels_last
+    return network.eval().to(device, memory_format=layout)
 
 
 def _enlarged(_network: nn.Module, given: tuple[torch.Tensor]) -> torch.Tensor:
@@ -57,7 +59,7 @@ def as_input(frames: Pixels, recipe: dict[str, Any], device: torch.device) -> to
     if recipe.get("fixed_input_size"):
         size = tuple(recipe["input_size"][1:])
         batch = torch.nn.functional.interpolate(batch, size, mode="bilinear")
-    return batch
+    return batch.contiguous() if device.type == "mps" else batch
 
 
 def has_bfloat16(device: torch.device) -> bool:

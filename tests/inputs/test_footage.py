@@ -24,7 +24,7 @@ from rlgui.reid.metrics import Label, retrieval
 
 def cut_video(video, tracks, out):
     counts, warnings = yield from cut_videos(
-        [Cutting(video, out, tracks)], DetectorSettings(), Device.CPU
+        [Cutting(video, out, tracks)], DetectorSettings(), Device.CPU, print
     )
     return counts[0], warnings
 

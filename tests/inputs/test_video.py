@@ -24,7 +24,7 @@ from rlgui.protocol.reid.footage import DetectorSettings
 
 def cutting(video, out, detector, **more):
     job = Cutting(video, out, save_tracks=out.with_suffix(".txt"))
-    return cut_videos([job], DetectorSettings(str(detector), **more), Device.CPU)
+    return cut_videos([job], DetectorSettings(str(detector), **more), Device.CPU, print)
 
 
 def figures(out, count):
@@ -77,7 +77,7 @@ def test_detections_with_no_ids_are_tracked(videos, tmp_path):
     job = Cutting(
         videos[0], tmp_path / "out", tmp_path / "det.txt", save_tracks=tmp_path / "out.txt"
     )
-    assert finish(cut_videos([job], DetectorSettings(), Device.CPU))[0] == [7]
+    assert finish(cut_videos([job], DetectorSettings(), Device.CPU, print))[0] == [7]
     assert figures(tmp_path / "out", 7)["IDF1"] > 0.9
 
 
@@ -87,15 +87,16 @@ def test_two_who_cross_are_followed_only_if_their_looks_differ(alike, count):
     colours = np.eye(2)[[0, 0]] if alike else np.eye(2)
     for look in range(21):
         lefts = 100 + 6 * look, 220 - 6 * look
-        spots = [
+        detections = [
             Detection(look + 1, look / 5, np.array([left, 0, left + 40, 100.0]), 0.9, 0, own, b"")
             for left, own in zip(lefts, colours, strict=True)
         ]
-        ended += tracker.follow(look / 5, spots, np.eye(2, 3))
+        ended += tracker.follow(look / 5, detections, np.eye(2, 3))
     tracks = ended + tracker.finish()
     assert len(tracks) == count
     assert all(
-        len({np.sign(step) for step in np.diff([s.box[0] for s in t.spots])}) == 1 for t in tracks
+        len({np.sign(step) for step in np.diff([s.box[0] for s in t.detections])}) == 1
+        for t in tracks
     )
 
 
@@ -145,8 +146,6 @@ def test_a_transformers_folder_gives_what_the_stock_model_gives(tmp_path, monkey
     model.class_labels_classifier.bias.data = torch.tensor([9.0, 0])
     for part in (model, processor):
         part.save_pretrained(tmp_path)
-    monkeypatch.setattr("rlgui.reid.networks.has_bfloat16", lambda _: False)
-    monkeypatch.setattr(detectors, "has_bfloat16", lambda _: False)
     picture = np.random.default_rng(0).integers(0, 256, (96, 128, 3), np.uint8)
     output = model(**processor(picture, do_resize=False, return_tensors="pt"))
     [stock] = processor.post_process_object_detection(output, 0.5, [(96, 128)])

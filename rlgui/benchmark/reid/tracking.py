@@ -33,7 +33,7 @@ def measure(trial: Trial) -> Job[None]:
     model = yield from find_detector(detection.detector)
     with all_cores(), Video(trial.data) as video:
         began, cutting = perf_counter(), Cutting(trial.data, out, save_tracks=saved)
-        yield from cut_videos([cutting], detection, Device(trial.device.type))
+        yield from cut_videos([cutting], detection, Device(trial.device.type), print)
         ours = perf_counter() - began
         yield Progress("Timing the stock pipeline")
         stock = _stock_seconds(model, video, trial) * video.seconds * video.rate

@@ -14,10 +14,12 @@ from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.cameras.folders import SIMULATED_MARKER, Scan
 from rlgui.inputs.cameras.frames import digest_of
 from rlgui.inputs.video.cutting import Cutting, cut_videos
+from rlgui.inputs.video.detecting import settle
 from rlgui.inputs.video.reading import Video, is_video
 from rlgui.inputs.video.scenes import read_cut
 from rlgui.jobs import Job, Progress
 from rlgui.names import tidy_name
+from rlgui.notices import Warn
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.reid.cameras import Tracklet
@@ -48,7 +50,7 @@ class Intake:
     warnings: list[str]
 
 
-def take_in(footage: Footage, cuts: Path, device: Device) -> Job[Intake]:
+def take_in(footage: Footage, cuts: Path, device: Device, warn: Warn) -> Job[Intake]:
     """A video is cut into a folder under `cuts`, unless that has been done before."""
     sources = _named(footage.sources)
     folders, cuttings = {}, []
@@ -56,13 +58,13 @@ def take_in(footage: Footage, cuts: Path, device: Device) -> Job[Intake]:
         yield Progress(f"Opening {source.path.name}")
         folders[source] = source.path
         if is_video(source.path):
-            folders[source] = out = _folder_for(source, footage, cuts)
+            folders[source] = out = _folder_for(source, footage, cuts, device)
             if not out.is_dir():
                 cuttings.append(Cutting(source.path, out, source.tracks, footage.tracks_form))
     if len(set(folders.values())) < len(folders):
         raise RlguiError("The same footage is given twice.")
     with all_cores():
-        _, warnings = yield from cut_videos(cuttings, footage.detection, device)
+        _, warnings = yield from cut_videos(cuttings, footage.detection, device, warn)
     scan, batches = Scan(), []
     for source, folder in folders.items():
         empty = folder != source.path and not any(folder.iterdir())
@@ -86,12 +88,14 @@ def _named(sources: tuple[Source, ...]) -> list[Source]:
     return [replace(each, camera=name(each)) for each in sources]
 
 
-def _folder_for(source: Source, footage: Footage, cuts: Path) -> Path:
+def _folder_for(source: Source, footage: Footage, cuts: Path, device: Device) -> Path:
     with Video(source.path) as video:
-        digest = video.digest()
+        # An earlier release cut the same frames only from a plain video.
+        digest = video.digest() + ("" if video.is_plain else " indexed")
     tracks = source.tracks and source.tracks.is_file() and source.tracks.stat().st_mtime_ns
     form = source.tracks and footage.tracks_form
-    method = digest, replace(footage.detection, cluster=None), source.tracks, tracks, form
+    detection = settle(footage.detection, device)
+    method = digest, replace(detection, cluster=None), source.tracks, tracks, form
     holder = cuts / digest_of(ascii(method).encode())[:12]
     # Its name is shown beside its tracklets'. The camera may have had another when it was cut.
     earlier = (each for each in holder.glob("*") if each.name[0] != ".")

@@ -92,7 +92,8 @@ def write_case_report(
             yield (progress := Progress("Making the report", at / len(sightings)))
             pictured, filmed = at <= _MOST_PICTURED, media.seen.start is not None
             rows.append(row := dict[str, Any](seen=media.seen, crop=None, scene=None, clip=None))
-            if pictured and not (request.blur and media.others):
+            # A bare crop could hold someone else's face.
+            if pictured and not (request.blur and filmed):
                 row["crop"] = None if (crop := portrait(media.tracklet)) is None else encoded(crop)
             try:
                 if filmed and pictured:

@@ -4,14 +4,23 @@ from dataclasses import replace
 from functools import partial
 
 from rlgui.engine.engine import Call
-from rlgui.inputs.datasets.fetching import fetch_set
+from rlgui.errors import NotFound
+from rlgui.inputs.datasets.fetching import fetch_model, fetch_set
 from rlgui.inputs.dropped_files import recognise, walks_origin
 from rlgui.inputs.samples.preview import preview
 from rlgui.jobs import Job, Progress, Waiting, aside, in_thread
 from rlgui.names import first_lines
 from rlgui.protocol.datasets import CATALOGUE
 from rlgui.protocol.message import Done
-from rlgui.protocol.requests.files import CheckSource, FetchSet, Recognise, Recognised, TrainModel
+from rlgui.protocol.models import MODELS
+from rlgui.protocol.requests.files import (
+    CheckSource,
+    FetchModel,
+    FetchSet,
+    Recognise,
+    Recognised,
+    TrainModel,
+)
 from rlgui.protocol.sources import Preview, SourceSpec
 from rlgui.store.sessions import get_verification
 
@@ -40,6 +49,13 @@ def fetch_public_set(call: Call, request: FetchSet) -> Job[Recognised]:
         return source
 
     return aside(job())
+
+
+def fetch_published_model(call: Call, request: FetchModel) -> Job[Done]:
+    if request.name not in MODELS:
+        raise NotFound(f"There is no model called '{request.name}'.")
+    yield from aside(fetch_model(MODELS[request.name]))
+    return Done(f"{request.name} is checked and saved. It is now the default detector on a CPU.")
 
 
 def train(call: Call, request: TrainModel) -> Job[Done]:

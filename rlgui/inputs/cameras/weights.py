@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job, Progress, in_thread
-from rlgui.protocol.reid.footage import DEFAULT_DETECTOR
+from rlgui.protocol.reid.footage import HUB_DETECTOR
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
 
 CONFIG, WEIGHTS, PROCESSOR = "config.json", "model.safetensors", "preprocessor_config.json"
@@ -28,7 +28,13 @@ class _Kind(NamedTuple):
 
 
 _ENCODER = _Kind("encoder", DEFAULT_ENCODER, (CONFIG, WEIGHTS))
-_DETECTOR = _Kind("detector", DEFAULT_DETECTOR, (CONFIG, PROCESSOR, WEIGHTS))
+_DETECTOR = _Kind("detector", HUB_DETECTOR, (CONFIG, PROCESSOR, WEIGHTS))
+
+# The defaults are pinned, so that a change on the hub cannot change anyone's results.
+_REVISIONS = {
+    HUB_DETECTOR: "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+    f"timm/{DEFAULT_ENCODER}": "491b427b45c94c7fb0e78b5474cc919aff584bbf",
+}
 
 logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
@@ -69,7 +75,10 @@ def find_detector(name: str) -> Job[Path]:
 def _from_hub(name: str, file: str, kind: _Kind) -> Job[Path]:
     repository = name if "/" in name else f"timm/{name}"
     try:
-        if isinstance(cached := try_to_load_from_cache(repository, file), str):
+        if isinstance(
+            cached := try_to_load_from_cache(repository, file, revision=_REVISIONS.get(repository)),
+            str,
+        ):
             return Path(cached)
         return (yield from _download(repository, file))
     except (HFValidationError, NoRepository, RemoteEntryNotFoundError) as error:
@@ -99,5 +108,7 @@ def _download(repository: str, file: str) -> Job[Path]:
         share = bars[-1].n / bars[-1].total if bars and bars[-1].total else 0
         return Progress(f"Downloading {repository}", share)
 
-    fetch = partial(hf_hub_download, repository, file, tqdm_class=Meter)
+    fetch = partial(
+        hf_hub_download, repository, file, revision=_REVISIONS.get(repository), tqdm_class=Meter
+    )
     return Path(str((yield from in_thread(fetch, progress))))

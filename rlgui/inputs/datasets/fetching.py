@@ -1,4 +1,4 @@
-"""Fetches a public data set, or takes in a copy of it, and checks what it holds."""
+"""Fetches a public data set or a model, or takes in a copy of it, and checks what it holds."""
 
 import hashlib
 import re
@@ -10,10 +10,11 @@ from functools import partial
 from pathlib import Path
 
 from rlgui.errors import InputError, RlguiError
-from rlgui.files import new_folder
+from rlgui.files import new_folder, replacing
 from rlgui.inputs.tables.text import unreadable
 from rlgui.jobs import Job, Progress, in_thread
 from rlgui.protocol.datasets import PublicSet
+from rlgui.protocol.models import PublishedModel
 
 _LARGEST_MEMBER = 50_000_000
 _Members = dict[str, Callable[[], bytes]]
@@ -29,11 +30,36 @@ def fetch_set(public: PublicSet, folder: Path, copy: str | None = None) -> Job[N
     with new_folder(folder) as draft, ExitStack() as opened:
         if re.match("https?://", source):
             scratch = tempfile.TemporaryDirectory(dir=draft, ignore_cleanup_errors=True)
-            path = yield from _download(public, source, Path(opened.enter_context(scratch)))
+            path = yield from _download(public.title, source, Path(opened.enter_context(scratch)))
         else:
             path = Path(source)
         members = _members(public, path, opened)
         yield from _check(public, members, source, draft, "Nothing was saved.")
+
+
+def fetch_model(model: PublishedModel, copy: str | None = None) -> Job[None]:
+    """`copy` is a file or an address to use instead of the maker's."""
+    source = copy or model.url
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        is_address = re.match("https?://", source)
+        path = (
+            (yield from _download(model.name, source, Path(scratch)))
+            if is_address
+            else Path(source)
+        )
+        try:
+            with path.open("rb") as file:
+                content = file.read(_LARGEST_MEMBER)
+        except OSError as error:
+            raise unreadable(source, error) from error
+    if hashlib.sha256(content).hexdigest() != model.digest:
+        cause = f"is not the {model.name} that its makers published, or is damaged"
+        raise InputError(
+            source, f"{cause}. Nothing was saved. To use it anyway, give it as --detector"
+        )
+    model.path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(model.path) as draft:
+        draft.write_bytes(content)
 
 
 def _members(public: PublicSet, path: Path, opened: ExitStack) -> _Members:
@@ -100,11 +126,11 @@ class _Meter:
         self.received = self.total
 
 
-def _download(public: PublicSet, url: str, folder: Path) -> Job[Path]:
+def _download(title: str, url: str, folder: Path) -> Job[Path]:
     import pooch
 
     def progress() -> Progress:
-        task = f"Downloading {public.title}"
+        task = f"Downloading {title}"
         return Progress(task, min(meter.received / meter.total, 1) if meter.total else None)
 
     meter = _Meter()
@@ -116,7 +142,7 @@ def _download(public: PublicSet, url: str, folder: Path) -> Job[Path]:
     except (OSError, ValueError) as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         raise RlguiError(
-            f"{public.title} could not be downloaded ({status or type(error).__name__}). Save "
+            f"{title} could not be downloaded ({status or type(error).__name__}). Save "
             f"{url} by other means, and give it as a copy (--from)."
         ) from error
     finally:

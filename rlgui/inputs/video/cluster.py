@@ -2,14 +2,16 @@
 
 from concurrent.futures import CancelledError
 from functools import lru_cache
+from pathlib import Path
 from time import sleep
 from typing import TYPE_CHECKING, Any
 
 from rlgui.arrays import Floats
-from rlgui.errors import RlguiError
+from rlgui.errors import RlguiError, first_line
 from rlgui.inputs.video.detecting import Stretch, look_at, open_detector
 from rlgui.inputs.video.reading import Video
 from rlgui.jobs import Job, Progress, finish
+from rlgui.notices import Warn
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.reid.footage import DetectorSettings
 
@@ -17,12 +19,11 @@ if TYPE_CHECKING:
     from rlgui.inputs.video.detectors import Detector
 
 _CONNECT_SECONDS, _AHEAD = 15, 1000
+_NEEDS = "Its scheduler and each of its workers need the same rlgui."
 _KEPT = "What was found is kept, so the same command goes on from there."
 
 
-def spread(
-    left: list[Stretch], total: int, detection: DetectorSettings, device: Device
-) -> Job[None]:
+def spread(left: list[Stretch], total: int, detection: DetectorSettings, warn: Warn) -> Job[None]:
     try:
         import distributed
     except ImportError:
@@ -32,39 +33,57 @@ def spread(
     dask: Any = distributed
     try:
         client = dask.Client(detection.cluster, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise RlguiError(f"No Dask scheduler answers at {detection.cluster}: {error}") from error
+    # An address of tls:// with no certificates set up raises a TypeError or a RuntimeError.
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        cause = first_line(error)
+        raise RlguiError(f"No Dask scheduler answers at {detection.cluster}: {cause}") from error
+    changed_at = model.stat().st_mtime_ns if (model := Path(detection.detector)).exists() else 0
     with client:
         waiting, running = left[::-1], dict[Any, Stretch]()
+        told = False
         while waiting or running:
             while waiting and len(running) < _AHEAD:
                 stretch = waiting.pop()
-                running[client.submit(_look, stretch, detection, device, pure=False)] = stretch
+                running[client.submit(_look, stretch, detection, changed_at, pure=False)] = stretch
             for future in [each for each in running if each.done()]:
                 try:
                     found = future.result()
-                except (OSError, ImportError, CancelledError, dask.KilledWorker) as error:
-                    raise RlguiError(f"The cluster failed: {error!r}. {_KEPT}") from error
+                # Whatever fails on the scheduler or on a worker is raised here as it was.
+                except (Exception, CancelledError) as error:
+                    cause = f"The cluster failed: {first_line(error).rstrip('.')}."
+                    raise RlguiError(f"{cause} {_NEEDS} {_KEPT}") from error
                 if isinstance(found, str):
                     raise RlguiError(f"On a worker of the cluster, {found}")
                 running.pop(future).save(found)
-            yield Progress(
-                "Finding people on the cluster", 1 - (len(waiting) + len(running)) / total
+            idle = not client.nthreads()
+            task = (
+                "Waiting for the cluster to get a worker"
+                if idle
+                else "Finding people on the cluster"
             )
-            sleep(0.05)
+            if idle and not told:
+                told = True
+                warn(
+                    f"The cluster at {detection.cluster} has no workers. The search waits for one."
+                )
+            yield Progress(task, 1 - (len(waiting) + len(running)) / total)
+            sleep(0.1)
 
 
-def _look(stretch: Stretch, detection: DetectorSettings, device: Device) -> Floats | str:
+def _look(stretch: Stretch, detection: DetectorSettings, changed_at: int) -> Floats | str:
     """Searches a stretch on a worker. A refusal comes back as its words."""
     try:
         with Video(stretch.video) as video:
             if video.digest() != stretch.digest:
                 return f"{stretch.video} is another video than it is here."
-            return finish(look_at(video, stretch, _detector(detection, device), detection.looks))
+            return finish(
+                look_at(video, stretch, _detector(detection, changed_at), detection.looks)
+            )
     except RlguiError as error:
         return str(error)
 
 
 @lru_cache(maxsize=1)
-def _detector(detection: DetectorSettings, device: Device) -> "Detector":
-    return finish(open_detector(detection, device))
+def _detector(detection: DetectorSettings, _changed_at: int) -> "Detector":
+    """The time is that of the detector's file, so that a replaced one is loaded anew."""
+    return finish(open_detector(detection, Device.AUTO))

@@ -13,14 +13,18 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
 from rlgui.files import new_folder, refuse_to_overwrite, replacing
-from rlgui.inputs.video.detecting import Search, look_at, open_detector, slot_of
+from rlgui.inputs.video.detecting import Search, look_at, open_detector, settle, slot_of
 from rlgui.inputs.video.reading import TICK, Frame, Video
 from rlgui.inputs.video.tracking import Found, follow
 from rlgui.inputs.video.tracks import Box, read_tracks
-from rlgui.inputs.video.writing import TrackletWriter, corners_of
+from rlgui.inputs.video.writing import TrackletWriter, corners_of, stretched
 from rlgui.jobs import Job, Progress, reported_as
+from rlgui.notices import Warn
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.reid.footage import DetectorSettings, TracksForm
+from rlgui.protocol.models import FAST_DETECTOR
+from rlgui.protocol.reid.footage import AUTO_DETECTOR, HUB_DETECTOR, DetectorSettings, TracksForm
+
+_MANY_STRETCHES = 2
 
 
 class Cutting(NamedTuple):
@@ -32,9 +36,13 @@ class Cutting(NamedTuple):
 
 
 def cut_videos(
-    cuttings: Sequence[Cutting], detection: DetectorSettings, device: Device
+    cuttings: Sequence[Cutting], detection: DetectorSettings, device: Device, warn: Warn
 ) -> Job[tuple[list[int], list[str]]]:
-    """Each gets `<track>/<frame>.jpg`. Returns the numbers of tracklets, and warnings."""
+    """Each gets `<track>/<frame>.jpg`. Returns the numbers of tracklets, and warnings.
+
+    `warn` is told at once what the user could act on before the search ends.
+    """
+    is_chosen, detection = detection.detector != AUTO_DETECTOR, settle(detection, device)
     counts, warnings, searches = [], list[str](), {}
     with ExitStack() as opened:
         # All are opened first, so that a bad one is refused before hours of work on another.
@@ -45,12 +53,29 @@ def cut_videos(
         for each in (each for each in cuttings if not each.tracks):
             yield Progress(f"Opening {each.video.name}")
             searches[each] = Search.of(each.video, detection, resume_folder(each.out))
-        yield from search(list(searches.values()), detection, device)
+        if not is_chosen:
+            _advise(list(searches.values()), detection, device, warn)
+        yield from search(list(searches.values()), detection, device, warn)
         for each, writing, draft in zip(cuttings, writers, drafts, strict=True):
             counts.append((yield from _cut(each, searches.get(each), detection, draft, warnings)))
             writing.close()
             shutil.rmtree(resume_folder(each.out), ignore_errors=True)
     return counts, warnings
+
+
+def _advise(
+    searches: list[Search], detection: DetectorSettings, device: Device, warn: Warn
+) -> None:
+    left = sum(not stretch.saved.exists() for each in searches for stretch in each.stretches)
+    if left > _MANY_STRETCHES and detection.detector == HUB_DETECTOR and not detection.cluster:
+        from rlgui.dqn.device import choose_device
+
+        if choose_device(device).type == "cpu":
+            warn(
+                "On a CPU this detector can take several times as long as the video lasts. For a "
+                f"far faster one, stop and run 'rlgui models get {FAST_DETECTOR.name}', or choose "
+                "Get the fast detector in the console."
+            )
 
 
 def resume_folder(out: Path) -> Path:
@@ -83,10 +108,10 @@ def _cut(
         if given and given.tracks:
             yield from writer.cut_given(given.tracks)
         elif given:
-            yield from follow(video, _listed(given.untracked, detection.looks), writer.take)
+            yield from follow(video, _listed(given.untracked, video, detection.looks), writer.take)
         elif searched:
             yield from follow(video, _searched(searched), writer.take)
-        writer.notes["damaged parts of the video, which were passed over"] = video.damaged
+        warnings += video.problems()
     if given and not writer.count:
         raise InputError(str(cutting.tracks), f"has no track that lies within {cutting.video}")
     warnings += given.warnings if given else []
@@ -111,12 +136,14 @@ def _searched(searched: Search) -> Found:
     return found
 
 
-def _listed(detections: list[tuple[Box, float]], looks: float) -> Found:
+def _listed(detections: list[tuple[Box, float]], video: Video, looks: float) -> Found:
     by_frame, slot = defaultdict(list), -1
     # Older detectors score on scales of their own, and then every box is believed.
     scaled = all(0 <= score <= 1 for _, score in detections)
     for box, score in detections:
-        by_frame[box.frame].append([*corners_of(box), score if scaled else 1])
+        by_frame[box.frame].append(
+            [*corners_of(stretched(box, video.stretch)), score if scaled else 1]
+        )
 
     def found(number: int, frame: Frame) -> Floats | None:
         nonlocal slot
@@ -128,14 +155,16 @@ def _listed(detections: list[tuple[Box, float]], looks: float) -> Found:
     return found
 
 
-def search(searches: list[Search], detection: DetectorSettings, device: Device) -> Job[None]:
+def search(
+    searches: list[Search], detection: DetectorSettings, device: Device, warn: Warn
+) -> Job[None]:
     """Fills in the stretches that are not saved yet."""
     total = sum(len(each.stretches) for each in searches)
     left = [s for each in searches for s in each.stretches if not s.saved.exists()]
     if left and detection.cluster:
         from rlgui.inputs.video.cluster import spread
 
-        yield from spread(left, total, detection, device)
+        yield from spread(left, total, detection, warn)
     elif left:
         detector, done = (yield from open_detector(detection, device)), total - len(left)
         for path, stretches in groupby(left, key=lambda each: each.video):

@@ -13,8 +13,9 @@ import numpy as np
 from rlgui.arrays import Floats, Pixels
 from rlgui.files import replacing
 from rlgui.inputs.cameras.weights import find_detector
-from rlgui.inputs.video.motion import has_changed, small_grey
+from rlgui.inputs.video.motion import changes, small_grey
 from rlgui.inputs.video.reading import TICK, Video
+from rlgui.inputs.video.tiles import find_people
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.reid.footage import DetectorSettings
@@ -69,8 +70,17 @@ class Search:
                 yield float(seconds), rows[rows[:, 4] > 0]
 
 
+def settle(detection: DetectorSettings, device: Device) -> DetectorSettings:
+    """Chooses the detector where the user has not. It loads torch only if the choice needs that."""
+    if device == Device.AUTO and detection.settled(True) != detection.settled(False):
+        from rlgui.dqn.device import choose_device
+
+        device = Device(choose_device(device).type)
+    return detection.settled(on_a_cpu=device == Device.CPU)
+
+
 def open_detector(detection: DetectorSettings, device: Device) -> Job["Detector"]:
-    path = yield from find_detector(detection.detector)
+    path = yield from find_detector(settle(detection, device).detector)
     yield Progress("Loading the detector")
     from rlgui.dqn.device import choose_device
     from rlgui.inputs.video.detectors import load_detector
@@ -93,8 +103,8 @@ def look_at(video: Video, stretch: Stretch, detector: "Detector", looks: float) 
             yield Progress("Finding people")
             slot, picture = now, frame.picture()
             grey = small_grey(picture)
-            if shown is None or has_changed(shown, grey):
-                shown, found = grey, detector.find(picture)
+            if (changed := changes(shown, grey)) is not None:
+                shown, found = grey, find_people(detector, picture, changed, found)
             rows.append(np.insert(np.vstack([_NOBODY, found]), 0, frame.seconds, 1))
     return np.vstack(rows)
 

@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from rlgui.arrays import Floats, Pixels
-from rlgui.inputs.cameras.frames import resized
+from rlgui.arrays import Bools, Floats, Pixels
 
 _HEIGHT = 240
 _NOISE, _CHANGED_PIXELS = 14, 12
@@ -13,14 +12,19 @@ _LEAST_CORNERS = 12
 
 def small_grey(picture: Pixels) -> Pixels:
     width = max(round(picture.shape[1] * _HEIGHT / len(picture)), 1)
-    return np.asarray(cv2.cvtColor(resized(picture, _HEIGHT, width), cv2.COLOR_RGB2GRAY), np.uint8)
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    # Averaging over whole blocks is many times as fast as over any other area.
+    if (block := len(grey) // _HEIGHT) > 1:
+        grey = cv2.resize(grey, None, fx=1 / block, fy=1 / block, interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.resize(grey, (width, _HEIGHT)), np.uint8)
 
 
-def has_changed(before: Pixels, now: Pixels) -> bool:
-    """Compares two small grey pictures."""
-    if before.shape != now.shape:
-        return True
-    return int((cv2.blur(cv2.absdiff(before, now), (3, 3)) > _NOISE).sum()) >= _CHANGED_PIXELS
+def changes(before: Pixels | None, now: Pixels) -> Bools | None:
+    """Marks where two small grey pictures differ, or returns None if that is next to nowhere."""
+    if before is None or before.shape != now.shape:
+        return np.ones(now.shape, bool)
+    changed = cv2.blur(cv2.absdiff(before, now), (3, 3)) > _NOISE
+    return changed if changed.sum() >= _CHANGED_PIXELS else None
 
 
 def camera_motion(before: Pixels, now: Pixels, height: int, people: Floats) -> Floats:

@@ -23,13 +23,15 @@ _Five = tuple[_Number, _Number, _Number, _Number, _Number]
 
 @dataclass(frozen=True)
 class TrackMetadata:
-    """Those of the first release have only `video` and `boxes`."""
+    """Those of the first release have only `video` and `boxes`, and of the second no `beside`."""
 
     video: str
     boxes: dict[str, _Five]  # each crop's, as a `Box`
     times: dict[str, _Number] = field(default_factory=dict)  # each crop's, in the video
     path: list[_Five] = field(default_factory=list)  # seconds, left, top, right, bottom
     digest: str | None = None  # of the video
+    # The boxes of whoever was found near them, as in `path`. No erasure of another takes these.
+    beside: list[_Five] | None = None
 
     def write(self, folder: Path) -> None:
         (folder / SCENE_FILE).write_text(dumps(asdict(self)), encoding="utf-8")
@@ -62,6 +64,10 @@ def open_video(cut: TrackMetadata) -> Video:
     if cut.digest not in (None, video.digest()):
         video.close()
         raise InputError(cut.video, "has changed since its people were cut out")
+    if cut.beside is None and cut.times and not video.is_plain:
+        video.close()
+        cause = "was cut by an earlier rlgui, which could mistake its frames. Add it again"
+        raise InputError(cut.video, cause)
     return video
 
 

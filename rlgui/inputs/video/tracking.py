@@ -20,7 +20,7 @@ from rlgui.inputs.video.reading import Frame, Video
 from rlgui.jobs import Job, Progress
 
 SURE = 0.5  # a detector's score
-_LOST_SECONDS, _LONGEST_SECONDS = 1.3, 600.0
+_LOST_SECONDS, _LONGEST_GAP, _LONGEST_SECONDS = 1.3, 2.1, 600.0
 _LEAST_LOOKS = 3
 # In a person's heights: how far a box jitters, and how far off their pace can be guessed.
 _JITTER, _KNOWN_PACE, _UNKNOWN_PACE = 0.05, 0.2, 0.55
@@ -28,11 +28,12 @@ _SIZE_JITTER = 0.12
 _LOOKS_WEIGHT = 25.0
 # Costs are in log odds. Above the first nobody is matched; within the second, it is a toss-up.
 _DEAREST, _TOSS_UP = 9.0, 1.5
-_STILL_REACH, _STILL_SCORE = 0.15, 0.8
+_STILL_REACH, _STILL_SCORE, _WAITED_SECONDS = 0.15, 0.8, 3.0
 _MOSTLY_HIDDEN = 0.65
 # The people in a frame, which is given with its number; or None if it was not looked at.
 Found: TypeAlias = Callable[[int, Frame], Floats | None]
 
+_NOBODY, _NEAR = np.zeros((0, 4)), 0.3  # in a person's heights
 _BANDS = 4
 # The middles of the bins in CIELAB, and how far into its neighbours each reaches.
 _LIGHTS, _HUES = (np.linspace(10, 245, 10), 18), (128 + np.array([-16, -5, 0, 5, 16]), 5)
@@ -48,32 +49,38 @@ class Detection(NamedTuple):
     hidden: float  # the share that another's box covers
     colours: Floats  # of unit length
     crop: bytes  # a JPEG file
+    beside: Floats = _NOBODY  # the boxes of all others who were found near it, however doubtful
 
 
 @dataclass(eq=False)
 class Track:
-    spots: list[Detection]
+    detections: list[Detection]
     box: Floats  # the last, moved with the camera
     colours: Floats
     pace: Floats = field(default_factory=lambda: np.zeros(2))  # pixels a second
     walked: Floats = field(default_factory=lambda: np.zeros(2))  # from its start, in heights
     reach: float = 0.0  # the furthest that this has been
 
-    def add(self, spot: Detection) -> None:
-        step = _centres(spot.box) - _centres(self.box)
-        seconds, count = spot.seconds - self.spots[-1].seconds, len(self.spots)
+    def add(self, detection: Detection) -> None:
+        step = _centres(detection.box) - _centres(self.box)
+        seconds, count = detection.seconds - self.detections[-1].seconds, len(self.detections)
         self.pace += max(1 / count, min(2 * seconds, 1)) * (step / seconds - self.pace)
-        self.walked += step / (spot.box[3] - spot.box[1])
+        self.walked += step / (detection.box[3] - detection.box[1])
         self.reach = max(self.reach, float(np.hypot(*self.walked)))
-        colours = self.colours + 0.3 * (1 - spot.hidden) ** 2 * (spot.colours - self.colours)
-        self.box, self.colours = spot.box.copy(), colours / np.linalg.norm(colours)
-        self.spots.append(spot)
+        colours = self.colours + 0.3 * (1 - detection.hidden) ** 2 * (
+            detection.colours - self.colours
+        )
+        self.box, self.colours = detection.box.copy(), colours / np.linalg.norm(colours)
+        self.detections.append(detection)
 
     @property
     def is_person(self) -> bool:
         """What never moves is taken for a tripod or a poster, unless the detector has no doubt."""
-        score = float(np.median([spot.score for spot in self.spots]))
-        clear = sum(spot.score >= SURE and spot.hidden < _MOSTLY_HIDDEN for spot in self.spots)
+        score = float(np.median([detection.score for detection in self.detections]))
+        clear = sum(
+            detection.score >= SURE and detection.hidden < _MOSTLY_HIDDEN
+            for detection in self.detections
+        )
         needed = SURE if self.reach >= _STILL_REACH else _STILL_SCORE
         return clear >= _LEAST_LOOKS and score >= needed
 
@@ -81,35 +88,49 @@ class Track:
 class Tracker:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
+        self._looked_at = 0.0
+        self._ended: list[Track] = []  # lately
 
-    def follow(self, seconds: float, spots: list[Detection], motion: Floats) -> list[Track]:
+    def follow(self, seconds: float, detections: list[Detection], motion: Floats) -> list[Track]:
         """`motion` maps the last look's pixels to this one's. Returns the tracks that ended."""
         for track in self.tracks:
             track.box = (track.box.reshape(2, 2) @ motion[:, :2].T + motion[:, 2]).ravel()
-        ended = [track for track in self.tracks if _is_over(track, seconds)]
+        gap, self._looked_at = seconds - self._looked_at, seconds
+        ended = [track for track in self.tracks if _is_over(track, seconds, gap)]
         tracks = [track for track in self.tracks if track not in ended]
-        free = set(range(len(spots)))
-        if tracks and spots:
-            costs = _costs(tracks, spots, seconds)
+        free = set(range(len(detections)))
+        if tracks and detections:
+            costs = _costs(tracks, detections, seconds)
             for row, column, clear in _assign(costs):
                 if clear:
-                    tracks[row].add(spots[column])
+                    tracks[row].add(detections[column])
                     free.remove(column)
                 else:
                     ended.append(tracks[row])
-        new = (spots[at] for at in sorted(free) if spots[at].score >= SURE)
+        new = (detections[at] for at in sorted(free) if detections[at].score >= SURE)
         self.tracks = [track for track in tracks if track not in ended]
-        self.tracks += [Track([spot], spot.box.copy(), spot.colours) for spot in new]
+        lately = (t for t in self._ended if seconds - t.detections[-1].seconds < _WAITED_SECONDS)
+        self._ended = [*lately, *ended]
+        self.tracks += map(self._begin, new)
         return [track for track in ended if track.is_person]
+
+    def _begin(self, detection: Detection) -> Track:
+        """Someone who stands where a walker's track has just ended has walked there."""
+        box = detection.box[None]
+        there = (t for t in self._ended if intersections(box, t.box[None]) > areas(box) / 2)
+        reach = max((track.reach for track in there), default=0.0)
+        return Track([detection], detection.box.copy(), detection.colours, reach=reach)
 
     def finish(self) -> list[Track]:
         ended, self.tracks = self.tracks, []
         return [track for track in ended if track.is_person]
 
 
-def _is_over(track: Track, seconds: float) -> bool:
-    lost = _LOST_SECONDS if len(track.spots) >= _LEAST_LOOKS else _LOST_SECONDS / 3
-    first, last = track.spots[0].seconds, track.spots[-1].seconds
+def _is_over(track: Track, seconds: float, gap: float) -> bool:
+    """A track that was seen at the last look, `gap` seconds ago, always gets this one."""
+    lost = _LOST_SECONDS if len(track.detections) >= _LEAST_LOOKS else _LOST_SECONDS / 3
+    lost = max(lost, min(1.01 * gap, _LONGEST_GAP))
+    first, last = track.detections[0].seconds, track.detections[-1].seconds
     return seconds - last > lost or seconds - first > _LONGEST_SECONDS
 
 
@@ -117,18 +138,20 @@ def _centres(boxes: Floats) -> Floats:
     return (boxes[..., :2] + boxes[..., 2:]) / 2
 
 
-def _costs(tracks: list[Track], spots: list[Detection], seconds: float) -> Floats:
-    last, boxes = np.array([t.box for t in tracks]), np.array([s.box for s in spots])
-    gaps = np.array([seconds - track.spots[-1].seconds for track in tracks])[:, None]
+def _costs(tracks: list[Track], detections: list[Detection], seconds: float) -> Floats:
+    last, boxes = np.array([t.box for t in tracks]), np.array([s.box for s in detections])
+    gaps = np.array([seconds - track.detections[-1].seconds for track in tracks])[:, None]
     heights = last[:, 3:] - last[:, 1:2]
-    doubt = np.array([_KNOWN_PACE if len(t.spots) > 1 else _UNKNOWN_PACE for t in tracks])[:, None]
+    doubt = np.array([_KNOWN_PACE if len(t.detections) > 1 else _UNKNOWN_PACE for t in tracks])[
+        :, None
+    ]
     spread = _JITTER + doubt * gaps
     expected = _centres(last) + gaps * np.array([track.pace for track in tracks])
     apart = np.linalg.norm(_centres(boxes) - expected[:, None], axis=2) / heights / spread
     grown = np.log((boxes[:, 3] - boxes[:, 1]) / heights) / _SIZE_JITTER
-    alike = np.array([t.colours for t in tracks]) @ np.array([s.colours for s in spots]).T
-    seen = 1 - np.array([spot.hidden for spot in spots]) / 2
-    unsure = np.array([max(SURE - spot.score, 0) for spot in spots])
+    alike = np.array([t.colours for t in tracks]) @ np.array([s.colours for s in detections]).T
+    seen = 1 - np.array([detection.hidden for detection in detections]) / 2
+    unsure = np.array([max(SURE - detection.score, 0) for detection in detections])
     # Heavy tails, since a box that is half hidden jumps.
     moving = (
         3 * np.log1p(apart**2 / 4) + 2 * np.log(spread / _JITTER) + 1.5 * np.log1p(grown**2 / 2)
@@ -137,7 +160,7 @@ def _costs(tracks: list[Track], spots: list[Detection], seconds: float) -> Float
 
 
 def _assign(costs: Floats) -> list[tuple[int, int, bool]]:
-    """Tracks with their spots, and whether giving either to another would be clearly worse."""
+    """Tracks with their detections, and whether giving either to another would be clearly worse."""
     gains = (_DEAREST - costs).clip(0)
     pairs = [pair for pair in zip(*linear_sum_assignment(-gains), strict=True) if gains[pair]]
     best, found = sum(gains[pair] for pair in pairs), []
@@ -163,23 +186,35 @@ def follow(video: Video, found: Found, take: Callable[[Track, int], object]) -> 
         grey = small_grey(picture := frame.picture())
         motion = camera_motion(last[0], grey, len(picture), last[1]) if last else np.eye(2, 3)
         last = grey, people
-        spots = list(_spots(number, frame.seconds, picture, people))
-        for track in tracker.follow(frame.seconds, spots, motion):
+        detections = list(_detections(number, frame.seconds, picture, people))
+        for track in tracker.follow(frame.seconds, detections, motion):
             take(track, number)
     for track in tracker.finish():
         take(track, number)
 
 
-def _spots(number: int, seconds: float, picture: Pixels, people: Floats) -> Iterator[Detection]:
+def _detections(
+    number: int, seconds: float, picture: Pixels, people: Floats
+) -> Iterator[Detection]:
     covered = intersections(people, people) / np.maximum(areas(people), 1)[:, None]
     np.fill_diagonal(covered, 0)
     # Whoever stands lower in the picture is nearer.
     feet = people[:, 3] - 0.03 * (people[:, 3] - people[:, 1])
     in_front = (people[:, 3] >= feet[:, None]) & (people[:, 4] >= SURE)
-    for row, hidden in zip(people, (covered * in_front).max(1, initial=0), strict=True):
+    around = people[:, :4] + _NEAR * (people[:, 3:4] - people[:, 1:2]) * np.array([-1, -1, 1, 1])
+    near = (intersections(around, people) > 0) & ~np.eye(len(people), dtype=bool)
+    hidden = (covered * in_front).max(1, initial=0)
+    for at, row in enumerate(people):
         if (image := crop(picture, row)) is not None:
             yield Detection(
-                number, seconds, row[:4], row[4], hidden, _colours(image), as_jpeg(image)
+                frame=number,
+                seconds=seconds,
+                box=row[:4],
+                score=row[4],
+                hidden=hidden[at],
+                colours=_colours(image),
+                crop=as_jpeg(image),
+                beside=people[near[at], :4],
             )
 
 

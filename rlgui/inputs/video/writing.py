@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import numpy as np
 
@@ -32,30 +32,43 @@ class TrackletWriter:
         self.count, self.notes = 0, Counter[str]()
 
     def take(self, track: Track, frames_read: int) -> None:
-        spots = track.spots
-        if np.median([spot.box[3] - spot.box[1] for spot in spots]) < LEAST_HEIGHT:
+        detections = track.detections
+        if (
+            np.median([detection.box[3] - detection.box[1] for detection in detections])
+            < LEAST_HEIGHT
+        ):
             self.notes[f"tracks left out because they are under {LEAST_HEIGHT} pixels high"] += 1
             return
         if self.count == MAX_TRACKLETS:
             cause = f"has more than the limit of {MAX_TRACKLETS:,} tracks; cut it into parts"
             raise InputError(self._video.path, cause)
         self.count += 1
-        most = max(_CLEAR, sorted(spot.hidden for spot in spots)[:_LEAST_CROPS][-1])
-        kept = _thinned([spot for spot in spots if spot.hidden <= most])
-        shown = [(_box(spot.frame, spot.box), spot.seconds) for spot in kept]
-        for spot in kept:
-            self._write_crop(self.count, spot.frame, spot.crop)
-        self._write_cut(self.count, shown, [(_box(s.frame, s.box), s.seconds) for s in spots])
-        looked = [spot.frame for spot in spots]
+        most = max(_CLEAR, sorted(detection.hidden for detection in detections)[:_LEAST_CROPS][-1])
+        kept = _thinned([detection for detection in detections if detection.hidden <= most])
+        shown = [(_box(detection.frame, detection.box), detection.seconds) for detection in kept]
+        for detection in kept:
+            self._write_crop(self.count, detection.frame, detection.crop)
+        beside = [
+            (each.seconds, *box) for each in detections for box in each.beside.round(1).tolist()
+        ]
+        path = [(_box(each.frame, each.box), each.seconds) for each in detections]
+        self._write_cut(self.count, shown, path, beside)
+        looked = [detection.frame for detection in detections]
         first, last = max(looked[0] - self._margin, 1), min(looked[-1] + self._margin, frames_read)
         frames = np.arange(first, last + 1)
-        edges = [np.interp(frames, looked, edge) for edge in np.transpose([s.box for s in spots])]
+        edges = [
+            np.interp(frames, looked, edge) for edge in np.transpose([s.box for s in detections])
+        ]
         self._save(self.count, list(map(_box, frames.tolist(), np.transpose(edges))))
 
     def cut_given(self, tracks: dict[int, list[Box]]) -> Job[None]:
         wanted: dict[int, list[tuple[int, Box]]] = defaultdict(list)
-        for track, boxes in tracks.items():
+        everyone: dict[int, dict[int, Box]] = defaultdict(dict)  # by frame, and then by track
+        for track, given in tracks.items():
+            boxes = [stretched(box, self._video.stretch) for box in given]
             self._save(track, boxes)
+            for box in boxes:
+                everyone[box.frame][track] = box
             if len(boxes) > FRAMES_KEPT:
                 self.notes[f"tracks thinned to {FRAMES_KEPT} frames"] += 1
             for box in _thinned(boxes):
@@ -76,14 +89,24 @@ class TrackletWriter:
         late = f"boxes left out because {self._video.path.name} ends before them"
         self.notes[late], self.count = sum(map(len, wanted.values())), len(cut)
         for track, shown in cut.items():
-            self._write_cut(track, shown, shown)
+            beside = [
+                (seconds, *corners_of(other))
+                for box, seconds in shown
+                for theirs, other in everyone[box.frame].items()
+                if theirs != track and abs(other.left - box.left) < box.height + other.width
+            ]
+            self._write_cut(track, shown, shown, beside)
 
     def _write_crop(self, track: int, frame: int, jpeg: bytes) -> None:
         (folder := self._folder / f"{track:04}").mkdir(exist_ok=True)
         (folder / f"{frame:06}.jpg").write_bytes(jpeg)
 
     def _write_cut(
-        self, track: int, shown: list[tuple[Box, float]], path: list[tuple[Box, float]]
+        self,
+        track: int,
+        shown: list[tuple[Box, float]],
+        path: list[tuple[Box, float]],
+        beside: list[Any],
     ) -> None:
         TrackMetadata(
             boxes={f"{box.frame:06}.jpg": box for box, _ in shown},
@@ -91,16 +114,26 @@ class TrackletWriter:
             path=[(seconds, *corners_of(box)) for box, seconds in path],
             video=str(self._video.path.absolute()),
             digest=self._digest,
+            beside=beside,
         ).write(self._folder / f"{track:04}")
 
     def _save(self, track: int, boxes: list[Box]) -> None:
-        for frame, *place in boxes if self._saved else ():
+        """The file has the video's own pixels, as a tracker's would."""
+        across, down = self._video.stretch
+        for box in boxes if self._saved else ():
+            frame, *place = stretched(box, (1 / across, 1 / down))
             print(frame, track, *place, 1, -1, -1, -1, sep=",", file=self._saved)
 
 
 def _thinned(items: list[Item]) -> list[Item]:
     places = np.linspace(0, len(items) - 1, min(len(items), FRAMES_KEPT)).round()
     return [items[int(at)] for at in places]
+
+
+def stretched(box: Box, stretch: tuple[float, float]) -> Box:
+    if stretch == (1, 1):
+        return box
+    return _box(box.frame, np.array(corners_of(box)) * np.tile(stretch, 2))
 
 
 def corners_of(box: Box) -> tuple[float, float, float, float]:

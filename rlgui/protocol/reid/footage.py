@@ -7,18 +7,32 @@ from typing import Annotated
 
 from annotated_types import Interval
 
+from rlgui.errors import RlguiError
 from rlgui.protocol.message import Name
+from rlgui.protocol.models import MODELS
 from rlgui.protocol.reid.cameras import absolute_model
 
-DEFAULT_DETECTOR = "facebook/detr-resnet-50"
+AUTO_DETECTOR, HUB_DETECTOR = "auto", "facebook/detr-resnet-50"
 
 
 @dataclass(frozen=True)
 class DetectorSettings:
-    detector: str = DEFAULT_DETECTOR  # on Hugging Face, or a folder, or a YOLOX file
+    detector: str = AUTO_DETECTOR  # or a fetched model, one on Hugging Face, a folder or a file
     looks: Annotated[float, Interval(ge=1, le=60)] = 5.0  # frames a second that it is shown
-    height: Annotated[int, Interval(ge=128, le=2160)] = 480  # to which larger ones are shrunk
+    height: Annotated[int, Interval(ge=128, le=2160)] = 480  # of a picture that one look takes in
     cluster: str | None = None  # the address of a Dask scheduler
+
+    def settled(self, on_a_cpu: bool) -> "DetectorSettings":
+        """Returns it with the detector that `auto`, or a fetched model's name, stands for."""
+        if model := MODELS.get(self.detector):
+            if not model.path.is_file():
+                raise RlguiError(f"Fetch the detector first, with: rlgui models get {model.name}")
+            return replace(self, detector=str(model.path))
+        if self.detector != AUTO_DETECTOR:
+            return self
+        # A cluster's workers would not find a file of this machine's.
+        fetched = (each.path for each in MODELS.values() if on_a_cpu and not self.cluster)
+        return replace(self, detector=str(next(filter(Path.is_file, fetched), HUB_DETECTOR)))
 
 
 TRACK_ROLES = (

@@ -32,6 +32,11 @@ class FetchSet(Request[SourceSpec | Benchmark]):
     copy_from: str | None = None
 
 
+class FetchModel(Request[Done]):
+    names_files = slow = cancellable = True
+    name: str
+
+
 class TrainModel(Request[Done]):
     names_files = slow = cancellable = True
     tracklets: Path

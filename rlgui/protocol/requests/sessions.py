@@ -77,7 +77,7 @@ class StartSession(Request[None]):
 
 
 class StartCameras(Request[None]):
-    """Returns the same for cameras. The console's session stays open until the new one is ready."""
+    """Starts a camera session. The console's session stays open until the new one is ready."""
 
     names_files = slow = cancellable = True
     source: Cameras | Benchmark | Footage

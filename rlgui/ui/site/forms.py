@@ -6,16 +6,18 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
+from rlgui.errors import RlguiError
 from rlgui.names import natural
-from rlgui.protocol.message import MOST_NAME, MOST_NOTE
-from rlgui.protocol.reid.footage import DetectorSettings, Footage, Source, TracksForm
+from rlgui.protocol.message import MOST_NAME, MOST_NOTE, Done
+from rlgui.protocol.models import FAST_DETECTOR
+from rlgui.protocol.reid.footage import HUB_DETECTOR, DetectorSettings, Footage, Source, TracksForm
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
-from rlgui.protocol.requests.files import Recognise
+from rlgui.protocol.requests.files import FetchModel, Recognise
 from rlgui.protocol.requests.identities import DescribeIdentity, Identity
 from rlgui.protocol.requests.people import PersonRow
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
-from rlgui.ui.widgets.basics import STRETCH, Choice, label, panel, row
+from rlgui.ui.widgets.basics import STRETCH, Choice, holder, label, panel, row
 from rlgui.ui.widgets.form import Form, side_button, typed_roles
 from rlgui.ui.widgets.table import RecordTable
 
@@ -36,9 +38,16 @@ class FootageForm(Form):
         self._bridge = bridge
         self.resize(860, 600)
         self.rows: list[tuple[Source, QLineEdit, QLineEdit]] = []
-        self.table, self._problem = RecordTable("Footage", _HEADERS, wide=0), label(role="problem")
-        hint = "A Hugging Face model or its folder, or a YOLOX file, which is far faster on a CPU."
-        self.detector = self.field("&Detector", hint, DetectorSettings.detector, _ONNX, folder=True)
+        self.table, self._problem = (
+            RecordTable("Footage", _HEADERS, wide=0),
+            label(role="problem", wrap=True),
+        )
+        hint = "A Hugging Face model or its folder, or a YOLOX file."
+        self.detector = self.field("&Detector", hint, "", _ONNX, folder=True)
+        self.get_detector = side_button("Get the fast detector", self._get_detector)
+        about = f"On a CPU the usual one is slow. This fetches 4 MB ({FAST_DETECTOR.terms})."
+        self._offer = holder(row(self.get_detector, (label(about, "muted"), 1)))
+        self.fields.addRow("", self._offer)
         hint = "A timm name or its folder, or a file such as OSNet. A name is downloaded once."
         self.encoder = self.field(
             "&Encoder", hint, f"As before, or {DEFAULT_ENCODER}", _ONNX, folder=True
@@ -91,9 +100,24 @@ class FootageForm(Form):
                 problem if camera.text().strip() else f"✕ Name the camera of {source.path.name}."
             )
         self._problem.setText(problem)
+        usual = DetectorSettings().settled(on_a_cpu=True).detector
+        self.detector.setPlaceholderText(usual if usual == HUB_DETECTOR else Path(usual).stem)
+        self.fields.setRowVisible(self._offer, usual == HUB_DETECTOR)
         for at in range(self._tracks_from, self.fields.rowCount()):
             self.fields.setRowVisible(at, any(source.tracks for source, *_ in self.rows))
         self.go.setEnabled(bool(self.rows) and not problem)
+
+    def _get_detector(self) -> None:
+        def ended(reply: Done | RlguiError) -> None:
+            self.get_detector.setEnabled(True)
+            self.changed()
+            if isinstance(reply, Done):
+                self._bridge.tell(reply)
+            else:
+                self._problem.setText(f"✕ {reply}")
+
+        if self._bridge.send(FetchModel(FAST_DETECTOR.name), ended, ended):
+            self.get_detector.setEnabled(False)
 
     def _typed(self) -> list[tuple[Source, str, str]]:
         return [(source, camera.text(), began.text()) for source, camera, began in self.rows]

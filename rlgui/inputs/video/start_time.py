@@ -1,0 +1,47 @@
+"""Finds when a video began: in its metadata, on its own clock, or in its file's name."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import av
+
+# A camera whose clock was never set counts from one of these years.
+_FIRST_TRUE_YEAR = 2001
+_IN_A_NAME = re.compile(
+    r"(?<!\d)(20\d\d)-?(\d\d)-?(\d\d)[T _-]?(\d\d)[-._]?(\d\d)[-._]?(\d\d)(?!\d)"
+)
+
+
+def start_of(path: Path, file: "av.container.InputContainer") -> datetime | None:
+    """A time with no zone is taken to be this machine's."""
+    for find in (_by_apple, _by_creation_time, _by_own_clock):
+        with suppress(ValueError, OverflowError, OSError):
+            if (began := find(file)).year >= _FIRST_TRUE_YEAR:
+                return began.astimezone()
+    if parts := _IN_A_NAME.search(path.stem):
+        with suppress(ValueError):
+            return datetime.strptime("".join(parts.groups()), "%Y%m%d%H%M%S").astimezone()
+    return None
+
+
+def _by_apple(file: "av.container.InputContainer") -> datetime:
+    """On an iPhone, `creation_time` is when the file was exported."""
+    return datetime.fromisoformat(file.metadata.get("com.apple.quicktime.creationdate", ""))
+
+
+def _by_creation_time(file: "av.container.InputContainer") -> datetime:
+    written = datetime.fromisoformat(file.metadata.get("creation_time", ""))
+    if file.format.name == "avi":
+        return written.replace(tzinfo=None)
+    is_the_end = "com.android.version" in file.metadata
+    return written - timedelta(seconds=(file.duration or 0) / av.time_base if is_the_end else 0)
+
+
+def _by_own_clock(file: "av.container.InputContainer") -> datetime:
+    """Some recorders stamp each frame with the date. Dahua's give the time on the wall."""
+    began = datetime.fromtimestamp((file.start_time or 0) / av.time_base, UTC)
+    if began.year > datetime.now(UTC).year + 1:
+        raise ValueError("The clock only counts.")
+    return began.replace(tzinfo=None) if file.format.name == "dhav" else began
