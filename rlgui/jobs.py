@@ -1,10 +1,13 @@
 """Long work is a generator that yields its progress, so that its driver can slice or drop it."""
 
+import atexit
 import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import closing
 from typing import NamedTuple, TypeAlias, TypeVar
+
+_THREAD, _LAST_STEP_SECONDS = "rlgui-job", 2.0
 
 Result = TypeVar("Result")
 
@@ -80,8 +83,16 @@ def on_a_thread(work: Callable[[], Result]) -> Future[Result]:
         except BaseException as error:
             result.set_exception(error)
 
-    threading.Thread(target=run, name="rlgui-job", daemon=True).start()
+    threading.Thread(target=run, name=_THREAD, daemon=True).start()
     return result
+
+
+@atexit.register
+def _let_steps_end() -> None:
+    """A thread that is still inside torch when Python ends would abort the program."""
+    for thread in threading.enumerate():
+        if thread.name == _THREAD:
+            thread.join(_LAST_STEP_SECONDS)
 
 
 def finish(job: Job[Result]) -> Result:

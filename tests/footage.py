@@ -50,7 +50,7 @@ class Footage:
         start = finish(calibrate(orders, self.cameras, self.fetch, settings, model))
         agent = new_agent(settings, len(start.space.within), start.weights, device)
         bank = FramePoints(orders, self.cameras, start.space, self.fetch)
-        return finish(TrackletMatcher.of(bank, start.space.whitening(), agent))
+        return TrackletMatcher(bank, start.space.whitening(), agent)
 
     def rankings(self, matcher, queries=None, effort=0.5, strictness=0):
         queries = queries or range(self.count)

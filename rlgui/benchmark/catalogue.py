@@ -57,7 +57,10 @@ EXPERIMENTS = {
     "reid-absent": Experiment("Queries with no match", "reid.open_set.absent", "ward", 6),
     "reid-sweep": Experiment("r_p, t_max and the ablations", "reid.agents.sweep", "ward", 10),
     "reid-answers": Experiment("What answers teach about others", "reid.answers.answers", "ward"),
-    "link": Experiment("Linking a site, beside average linkage", "reid.linking.link", "ward", 10),
+    "link": Experiment("Errors by answers, beside peers", "reid.linking.link", "ward", 10),
+    "link-video": Experiment(
+        "The same; give a folder of videos", "reid.linking.link_videos", None, 1
+    ),
     "find": Experiment("A search by one photo", "reid.searching.search", "ward", 6),
     "video": Experiment(
         "Tracks, and speed; give a video as --data", "reid.tracking.measure", None, 1

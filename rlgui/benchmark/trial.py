@@ -7,6 +7,7 @@ import torch
 
 from rlgui.benchmark.catalogue import People
 from rlgui.benchmark.results import Results
+from rlgui.protocol.reid.footage import AUTO_DETECTOR
 from rlgui.store.workspace import Workspace
 
 
@@ -20,4 +21,5 @@ class Trial:
     claims: int | None = None  # a longer stream is thinned to this many
     steps: int | None = None  # of fine-tuning
     encoder: str | None = None
+    detector: str = AUTO_DETECTOR
     people: People = People.ALL

@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 from rlgui.benchmark.catalogue import EXPERIMENTS, People
-from rlgui.cli.options import DeviceOption, SeedOption
+from rlgui.cli.options import DetectorOption, DeviceOption, SeedOption
 from rlgui.cli.terminal import run_with_progress
 from rlgui.errors import InputError, RlguiError
 from rlgui.protocol.datasets import CATALOGUE
+from rlgui.protocol.reid.cameras import absolute_model
+from rlgui.protocol.reid.footage import AUTO_DETECTOR
 
 
 def benchmark(
@@ -31,6 +33,7 @@ def benchmark(
     ] = None,
     steps: Annotated[int | None, typer.Option(min=1, metavar="N", help="Of fine-tuning.")] = None,
     encoder: Annotated[str | None, typer.Option(metavar="NAME", help="As for 'reid'.")] = None,
+    detector: DetectorOption = AUTO_DETECTOR,
     people: Annotated[
         People, typer.Option(help="The defaults were chosen on the tuning half.")
     ] = People.ALL,
@@ -50,6 +53,7 @@ def benchmark(
 
     seeds = range(seed, seed + (repeats or experiment.repeats))
     options = {"claims": claims, "steps": steps, "encoder": encoder, "people": people}
+    options["detector"] = absolute_model(detector)
     job = run_experiment(name, path, seeds, headless_device(device), out, **options)
     typer.echo(f"{run_with_progress(job).text()}\nWrote {out}")
 

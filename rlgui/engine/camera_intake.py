@@ -19,11 +19,16 @@ from rlgui.reid.space import FEW_TRACKLETS
 from rlgui.store.sessions import list_cameras
 
 
-def start_or_go_on(sessions: Sessions, request: StartCameras) -> Job[tuple[Session, bool]]:
-    """Also says whether it is an earlier session on the same watched folders."""
+def start_or_go_on(
+    sessions: Sessions, request: StartCameras, open_id: int | None
+) -> Job[tuple[Session, bool]]:
+    """Also says whether it is an earlier session on the same watched folders.
+
+    Footage goes into the session that the console has open, if that is a site.
+    """
     source, workspace = request.source, sessions.workspace
     if isinstance(source, Footage):
-        return (yield from _add_footage(sessions, source, request)), False
+        return (yield from _add_footage(sessions, source, request, open_id)), False
     if isinstance(source, Benchmark):
         source = yield from first_split(workspace, source)
     watched = () if request.fresh else watched_folders(source)
@@ -41,7 +46,9 @@ def start_or_go_on(sessions: Sessions, request: StartCameras) -> Job[tuple[Sessi
     return session, False
 
 
-def _add_footage(sessions: Sessions, footage: Footage, request: StartCameras) -> Job[Session]:
+def _add_footage(
+    sessions: Sessions, footage: Footage, request: StartCameras, open_id: int | None
+) -> Job[Session]:
     truth = read_truth(footage.truth) if footage.truth else {}
     cuts = sessions.workspace.located("footage")
     device, warn = Device(sessions.device.type), sessions.workspace.notices.add
@@ -53,11 +60,11 @@ def _add_footage(sessions: Sessions, footage: Footage, request: StartCameras) ->
     ]
 
     def join() -> Job[Session]:
-        session = yield from _site_for(sessions, intake, footage.encoder, request)
+        session = yield from _site_for(sessions, intake, footage.encoder, request, open_id)
         yield from linker_of(session).add(intake, people)
         session.adjust(request.controls)
         session.warn(*intake.warnings)
-        if (session.record.source.total or 0) < 2 * FEW_TRACKLETS:
+        if 0 < (session.record.source.total or 0) < 2 * FEW_TRACKLETS:
             session.warn(
                 f"With under {2 * FEW_TRACKLETS} tracklets in all, expect few of them to be linked."
             )
@@ -67,14 +74,21 @@ def _add_footage(sessions: Sessions, footage: Footage, request: StartCameras) ->
 
 
 def _site_for(
-    sessions: Sessions, intake: Intake, encoder: str | None, request: StartCameras
+    sessions: Sessions,
+    intake: Intake,
+    encoder: str | None,
+    request: StartCameras,
+    open_id: int | None,
 ) -> Job[Session]:
     workspace, device = sessions.workspace, sessions.device
     sites = [
         s for s in list_cameras(workspace) if s.source.site and s.simulated == intake.simulated
     ]
     tracklets = [each for batch in intake.batches for each in batch.tracklets]
+    sites.sort(key=lambda each: each.id == open_id)
     earlier = sites[-1] if sites and not request.fresh else None
+    if earlier and not tracklets:
+        return (yield from sessions.get(earlier.id))
     if earlier and encoder is None and all(each.files for each in tracklets):
         encoder = None if (name := earlier.source.encoder[0]) == ARRAYS else name
     features = yield from Features.open(tracklets, encoder, device, workspace)

@@ -2,14 +2,11 @@
 
 from abc import ABC, abstractmethod
 
-import numpy as np
-
-from rlgui.arrays import Floats, Ints
+from rlgui.arrays import Bools, Floats
 from rlgui.dqn.learner import Learner
 from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.reid.steps import Action
+from rlgui.reid.context import Context
 from rlgui.reid.episode import Pairs, Rollout
-from rlgui.reid.scale import Scale
 
 # Each round of training replaces the whole replay memory.
 EPISODES_PER_ROUND = 512
@@ -21,13 +18,9 @@ class Agent(ABC):
         self.learner = learner
 
     @abstractmethod
-    def unroll(self, pairs: Pairs, scale: Scale) -> Rollout:
+    def unroll(self, pairs: Pairs, context: Context | None) -> Rollout:
         """Returns every step of each episode, as if the agent had been unsure until then."""
 
     @abstractmethod
-    def patience(self, effort: float) -> float:
-        """What is added to Q(unsure) before choosing. It is 0 at the middle effort."""
-
-    def choose(self, q_values: Floats, effort: float) -> Ints:
-        bonus = self.patience(effort) * (np.arange(len(Action)) == Action.UNSURE)
-        return np.asarray((q_values + bonus).argmax(-1))
+    def weigh(self, q_values: Floats, last: Bools, effort: float, strictness: float) -> Floats:
+        """Returns the Q-values under the operator's settings. The highest is the action."""

@@ -7,13 +7,10 @@ import numpy as np
 from rlgui.arrays import Floats, Ints, State
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.reid.settings import GALLERY, QUERY, ReidSettings
-from rlgui.reid.default_agent import pretrained_weights
+from rlgui.protocol.reid.settings import FRAMES, GALLERY, QUERY, ReidSettings
 from rlgui.reid.frame_points import Fetch, reading_order
 from rlgui.reid.model import Model, Weights, new_space
 from rlgui.reid.space import Metric
-
-FRAMES = 16
 
 _TRACKLETS_PER_CAMERA = 256
 
@@ -23,7 +20,7 @@ class CameraCalibration:
     """All that a session knows before its first answer."""
 
     space: Metric
-    weights: Weights
+    weights: Weights  # none for the default agent as it ships
 
     def state(self) -> State:
         return {"space": vars(self.space), "weights": self.weights}
@@ -63,4 +60,4 @@ def calibrate(
     features = yield from first_frames(chosen, orders, fetch)
     yield Progress("Calibrating")
     space = new_space(settings.profile, features, cameras[chosen], model.scatter if model else None)
-    return CameraCalibration(space, model.weights if model else pretrained_weights())
+    return CameraCalibration(space, model.weights if model else {})

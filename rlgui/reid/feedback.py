@@ -1,27 +1,28 @@
-"""Learns from the operator's verdicts.
+"""Teaches the metric and the agent what operators have said.
 
-The result depends only on the calibration and the verdicts that stand, so an undo is exact.
+The result depends only on the calibration and the answers that stand, so an undo is exact.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
 from rlgui.arrays import Bools, Ints
-from rlgui.jobs import Job, Progress, labelled
+from rlgui.jobs import Job, Progress
+from rlgui.protocol.reid.settings import FRAMES
 from rlgui.reid.agent import Agent
-from rlgui.reid.calibration import FRAMES, calibration_tracklets
-from rlgui.reid.episode import Side, unit
+from rlgui.reid.default_agent import STATE_SIZE, DefaultAgent
+from rlgui.reid.lineup import MOST_MEMBERS, Crowd
+from rlgui.reid.linking.constraints import Constraint, Constraints
+from rlgui.reid.linking.linker import Linker
 from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent
-from rlgui.reid.scale import pooled
-from rlgui.reid.training.agent import TrainingPairs, train_agent
+from rlgui.reid.training.agent import rehearse
+from rlgui.reid.training.practice import TASK, pace_of, practise
 
-TASK = "Learning from your answers"
-
-_ROUNDS = 2
-# After this many verdicts, the agent is halfway from where it began to what they taught.
-_HALFWAY_VERDICTS = 20
+_MOST_LESSONS, _PAIRS_OF_AN_EDIT = 200, 3
 
 
 def learn(start: TrackletMatcher, verdicts: dict[tuple[int, int], bool]) -> Job[TrackletMatcher]:
@@ -29,49 +30,58 @@ def learn(start: TrackletMatcher, verdicts: dict[tuple[int, int], bool]) -> Job[
     if not verdicts:
         return start
     yield Progress(TASK, 0)
-    judged, same = np.array(list(verdicts)), np.array(list(verdicts.values()))
-    means = []
-    for tracklets in judged[same].T:
-        side = yield from start.bank.read(tracklets, FRAMES)
-        means.append(pooled(side) / side.fresh.sum(1, keepdims=True))
-    whitening = start.bank.space.whitening(means[0] - means[1])
-    agent = yield from _retrained(start, judged, same)
-    taught = yield from TrackletMatcher.of(start.bank, whitening, agent)
-    # The metric is fitted to the confirmed pairs, so they would overstate what a match looks like.
-    return replace(taught, scale=replace(taught.scale, match=start.scale.match))
+    pairs, same = np.array(list(verdicts)), np.array(list(verdicts.values()))
+    first = yield from start.bank.means(pairs[same, 0], FRAMES)
+    second = yield from start.bank.means(pairs[same, 1], FRAMES)
+    whitening = start.bank.space.whitening(first - second)
+    # The agent practises under the old metric, in which these pairs are as hard as they were.
+    agent: Agent
+    if isinstance(start.agent, DefaultAgent):
+        states = np.zeros((len(pairs), STATE_SIZE), np.float32)
+        for query in np.unique(pairs[:, 0]).tolist():
+            theirs = pairs[:, 0] == query
+            context = yield from start.context(query, pairs[theirs, 1])
+            places = yield from start.places(pairs[theirs].T)
+            states[theirs] = start.agent.final_states(context, *places)
+        agent = yield from practise(start.agent, states, same)
+    else:
+        learner = start.agent.learner
+        agent = new_agent(start.agent.settings, len(whitening), learner.weights(), learner.device)
+        yield from rehearse(agent, start.bank, start.whitening, pairs, same, pace_of(len(same)))
+    return replace(start, whitening=whitening, agent=agent, verdicts=verdicts)
 
 
-def _retrained(start: TrackletMatcher, judged: Ints, same: Bools) -> Job[Agent]:
-    """It practises under the old metric, in which the confirmed pairs are as hard as they were."""
-    sides, rows = [], []
-    for sampled, asked in zip(calibration_tracklets(start.bank.cameras), judged.T, strict=True):
-        tracklets = np.union1d(sampled, asked)
-        sides.append((yield from start.bank.read(tracklets, FRAMES, start.whitening)))
-        rows.append(np.searchsorted(tracklets, asked))
-    # Verdicts are few and all hard, so the footage's own plain cases are rehearsed beside them.
-    believed = _mutual_best(*sides)
-    believed[rows[0][same]] = False
-    believed[rows[0], rows[1]] = same
-    if believed.all() or not believed.any():
-        return start.agent
-    # A No is drawn as often as a quarter of one query's other strangers together.
-    denied = np.repeat(np.transpose(rows)[~same], believed.shape[1] // 4 + 1, 0)
-    alike = np.vstack([np.argwhere(believed), np.transpose(rows)[same]])
-    world = TrainingPairs(
-        sides[0], sides[1], start.scale, alike, np.vstack([np.argwhere(~believed), denied])
-    )
-
-    settings, before = start.agent.settings, start.agent.learner.weights()
-    agent = new_agent(settings, len(start.whitening), before, start.agent.learner.device)
-    yield from labelled(TASK, train_agent(agent, [world], _ROUNDS, settings.seed))
-    share = len(same) / (len(same) + _HALFWAY_VERDICTS)
-    after = agent.learner.weights()
-    agent.learner.load_weights({n: old + share * (after[n] - old) for n, old in before.items()})
-    return agent
+def taught_linker(
+    crowd: Crowd,
+    agent: DefaultAgent,
+    constraints: Sequence[Constraint],
+    settled: Constraints,
+    strictness: float = 0.0,
+) -> Job[Linker]:
+    """Returns a linker whose metric and agent have learned from these constraints."""
+    pairs, same = _lessons([c for c in constraints[-_MOST_LESSONS:] if _is_possible(crowd, c)])
+    if len(pairs):
+        # The agent practises under the old metric, in which these pairs are as hard as they were.
+        untaught = Linker(crowd, agent, Constraints(len(crowd.points), ()))
+        states = agent.final_states(untaught.context(*pairs.T), *pairs.T)
+        agent, crowd = (yield from practise(agent, states, same)), crowd.taught(pairs[same])
+    return Linker(crowd, agent, settled, strictness)
 
 
-def _mutual_best(query: Side, gallery: Side) -> Bools:
-    similarity = unit(pooled(query)) @ unit(pooled(gallery)).T
-    return np.asarray(
-        (similarity == similarity.max(0)) & (similarity == similarity.max(1, keepdims=True))
-    )
+def _is_possible(crowd: Crowd, constraint: Constraint) -> bool:
+    together = np.array(constraint.first[:MOST_MEMBERS], np.intp)
+    return not crowd.at_once(together[:, None], together).any()
+
+
+def _lessons(constraints: Sequence[Constraint]) -> tuple[Ints, Bools]:
+    """Returns a few pairs from each constraint, and which are one person."""
+    pairs, same = list[tuple[int, int]](), list[bool]()
+    for each in constraints:
+        first = list(each.first)
+        joined = list(zip(first, first[::-1], strict=True))[
+            : min(len(first) // 2, _PAIRS_OF_AN_EDIT)
+        ]
+        parted = list(zip(cycle(first), each.second[:_PAIRS_OF_AN_EDIT]))
+        pairs += joined + parted
+        same += [True] * len(joined) + [False] * len(parted)
+    return np.array(pairs, np.intp).reshape(-1, 2), np.array(same, bool)

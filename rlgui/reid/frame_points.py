@@ -55,12 +55,22 @@ class FramePoints:
             some = missing[start : start + _FETCH_AT_ONCE]
             owners = np.searchsorted(self._starts, some, "right") - 1
             features = yield from self._fetch(owners, self._frames[some])
-            self._points[some] = self.space.reduce(features, self.cameras[owners])
+            # In double precision, a point does not depend on what else was fetched with it.
+            self._points[some] = self.space.reduce(features.astype(float), self.cameras[owners])
             self._known[some] = True
         points: Floats = self._points[rows.ravel()]
         if whitening is not None:
             points = points @ whitening
         return Side(points.reshape(*rows.shape, points.shape[1]), self.lengths[tracklets])
+
+    def means(self, tracklets: Ints, frames: int) -> Job[Floats]:
+        """Returns the mean of each one's first frames."""
+        means = np.zeros((len(tracklets), self._points.shape[1]), np.float32)
+        for start in range(0, len(tracklets), _FETCH_AT_ONCE):
+            side = yield from self.read(tracklets[start : start + _FETCH_AT_ONCE], frames)
+            sums = (side.points * side.fresh[..., None]).sum(1)
+            means[start : start + _FETCH_AT_ONCE] = sums / side.fresh.sum(1, keepdims=True)
+        return means
 
     def _rows(self, tracklets: Ints, steps: int) -> Ints:
         return self._starts[tracklets, None] + np.arange(steps) % self.lengths[tracklets, None]

@@ -1,109 +1,212 @@
-"""Describes a pair by its place among the other tracklets of both cameras."""
+"""Some of a site's tracklets side by side, which is the context in which a pair is judged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Self
 
 import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
-from rlgui.reid.scale import Scale
+from rlgui.protocol.reid.settings import FRAMES
+from rlgui.reid.episode import dot, unit
+from rlgui.reid.linking.constraints import Constraints
+from rlgui.reid.space import Metric
 
-# Similarities are in strangers' spreads. This one stands in where there is no rival.
-_NOBODY = -3.0
-_RIVALS = 8
-# Tracklets of one camera that are less alike than this are likely, and surely, other people.
-_OTHER_PERSON = 4.0, 2.0
+MOST_MEMBERS = 320
+CIRCUMSTANCES, SIMILARITIES = 24, 5
+EVIDENCE = SIMILARITIES + 3
+
+_SAMPLED, _NEIGHBOURS = 256, 7
+FOCUS_AT_ONCE = 32
+# A track that breaks often begins again before its last box has gone.
+AT_ONCE_SECONDS = 0.3
+# What is assumed of footage too small to tell, and how many pairs that is worth.
+_USUAL_SPREAD, _USUAL_PAIRS = 0.15, 30
+_TAILS = 0.5, 0.85, 0.97
+_SOON_SECONDS = 0.7, 5.0
+# The agent has not met longer tracklets, more of them, or noisier frames.
+_LONG, _MANY, _NOISIEST = 150, 3000, 4.0
 
 
-class LineupMembers(NamedTuple):
-    """Some of one camera's tracklets."""
+@dataclass(frozen=True)
+class Crowd:
+    """It holds every tracklet as one whitened point, and what counts as alike among them.
 
-    numbers: Ints
-    points: Floats  # pooled, and of unit length
-    frames: Ints  # how many were pooled
-    total: int  # of the camera's tracklets, members or not
+    All that the agent sees is a ratio or an angle, so it serves any encoder at any scale.
+    """
 
-    def places(self, numbers: Ints) -> Ints:
-        return np.asarray((numbers[:, None] == self.numbers).argmax(1))
+    points: Floats  # each tracklet's mean, less its camera's
+    lengths: Ints  # in frames
+    cameras: Ints
+    offsets: Floats  # of each camera's mean from that of all
+    noise: float  # how far a frame usually lies from its tracklet's mean
+    videos: Ints  # that each was cut from, or −1
+    spans: Floats  # the seconds at which each began and ended there
+    means: Floats  # the points before they were whitened
+    space: Metric
+    whitening: Floats
+
+    @classmethod
+    def of(
+        cls, means: Floats, lengths: Ints, cameras: Ints, space: Metric, whitening: Floats
+    ) -> Self:
+        """`means` are reduced by the metric, and not yet whitened."""
+        centres = space.centres @ space.basis @ whitening
+        noise = float(np.sqrt(max(np.sum(whitening * (space.within @ whitening)), 0)))
+        offsets = centres - np.average(centres, 0, np.bincount(cameras, minlength=len(centres)))
+        untimed = np.full(len(means), -1), np.full((len(means), 2), np.nan)
+        return cls(
+            means @ whitening, lengths, cameras, offsets, noise, *untimed, means, space, whitening
+        )
+
+    def taught(self, same: Ints) -> "Crowd":
+        """Returns it under a metric that ignores how these pairs of one person differ."""
+        whitening = self.space.whitening(self.means[same[:, 0]] - self.means[same[:, 1]])
+        crowd = Crowd.of(self.means, self.lengths, self.cameras, self.space, whitening)
+        return replace(crowd, videos=self.videos, spans=self.spans)
+
+    @cached_property
+    def directions(self) -> Floats:
+        return unit(self.points).astype(np.float32)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        return np.sqrt(dot(self.points, self.points))
+
+    @cached_property
+    def sample(self) -> Ints:
+        return np.arange(len(self.points))[:: len(self.points) // _SAMPLED + 1]
+
+    @cached_property
+    def size(self) -> float:
+        """Returns the usual length of a point."""
+        return max(float(np.median(self.sizes[self.sample])), 1e-30)
+
+    @cached_property
+    def spread(self) -> float:
+        """Returns the deviation of strangers' similarities. Most pairs are strangers."""
+        some = self.directions[self.sample]
+        alike = (some @ some.T)[np.triu_indices(len(some), 1)]
+        deviation = 1.4826 * np.median(np.abs(alike - np.median(alike))) if len(alike) else 0
+        trust = len(alike) / (len(alike) + _USUAL_PAIRS)
+        return float(trust * deviation + (1 - trust) * _USUAL_SPREAD)
+
+    def gaps(self, first: Ints, second: Ints) -> Floats:
+        """Returns the seconds between two tracklets of one video, and NaN for any others.
+
+        They are negative for two that were in one picture at once.
+        """
+        (starts, ends), videos = self.spans.T, self.videos
+        gaps = np.maximum(starts[first], starts[second]) - np.minimum(ends[first], ends[second])
+        return np.where((videos[first] == videos[second]) & (videos[first] >= 0), gaps, np.nan)
+
+    def at_once(self, first: Ints | int, second: Ints | int) -> Bools:
+        """Says whether two were in one picture for so long that they cannot be one person."""
+        first, second = np.asarray(first), np.asarray(second)
+        return np.asarray((self.gaps(first, second) < -AT_ONCE_SECONDS) & (first != second))
+
+    def around(self, focus: Ints) -> Ints:
+        """Returns the members of a lineup for these: everyone, or they and their lookalikes."""
+        if len(self.points) <= MOST_MEMBERS:
+            return np.arange(len(self.points))
+        alike = self.directions[focus] @ self.directions.T
+        count = max(_NEIGHBOURS, 2 * FOCUS_AT_ONCE // len(focus)) + 1
+        return np.union1d(focus, np.argpartition(-alike, count, 1)[:, :count])
+
+    def similarities(self, cosines: Floats, first: Floats, second: Floats) -> list[Floats]:
+        """Describes pairs of pooled points by their cosine, and by the lengths of both."""
+        sizes = [np.log(each / self.size + 0.05) for each in (first, second)]
+        product = np.arcsinh(cosines * first * second / self.size**2 / self.spread / 2)
+        standard = np.arcsinh(cosines / self.spread / 4) * 2
+        return [standard, 3 * cosines, product, 2 * np.minimum(*sizes), 2 * np.maximum(*sizes)]
 
 
 @dataclass(frozen=True)
 class Lineup:
-    queries: LineupMembers
-    gallery: LineupMembers
-    scale: Scale
+    """Each of its tables has a row and a column for each member."""
 
-    def describe(self, queries: Ints, candidates: Ints) -> Floats:
-        """Returns a row for each pair of a query and a candidate. Both must be members."""
-        rows, columns = self.queries.places(queries), self.gallery.places(candidates)
-        forward, backward = self._directions
-        similarity = forward.across[rows, columns]
-        # Whether the tracklets that resemble one side also resemble those near the other.
-        circles = (backward.circles[rows] @ forward.across * forward.circles[columns]).sum(1)
-        features = [
-            *(similarity, circles, 5 * (similarity * self.scale.spread + self.scale.location)),
-            *forward.describe(rows, columns),
-            *backward.describe(columns, rows),
-            *(20 * self.scale.spread, 20 * self.scale.location, self.scale.noise),
-        ]
-        return np.stack(np.broadcast_arrays(*features), -1, dtype=np.float32) / 3
+    crowd: Crowd
+    members: Ints
+    constraints: Constraints | None = None
 
-    def contested(self, queries: Ints, candidates: Ints) -> Bools:
-        """For each pair, whether another query is more like the candidate."""
-        columns = self._directions[0].across[:, self.gallery.places(candidates)]
-        return np.asarray(columns.argmax(0) != self.queries.places(queries))
+    @property
+    def cameras(self) -> Ints:
+        return np.unique(self.crowd.cameras[self.members], return_inverse=True)[1]
 
     @cached_property
-    def _directions(self) -> tuple["_Direction", "_Direction"]:
-        across = self.scale.standard(self.queries.points @ self.gallery.points.T)
-        spread = self.scale.spread
-        return _Direction(across, self.gallery, spread), _Direction(across.T, self.queries, spread)
+    def settled(self) -> tuple[Bools, Bools]:
+        """Returns which are known to be one person, and which to be two."""
+        if self.constraints is None:
+            return (np.zeros((len(self.members),) * 2, bool),) * 2
+        same, apart = self.constraints.among(self.members)
+        # A merge of two who were in one picture holds, but says nothing of how one person varies.
+        clashes = (same & self.crowd.at_once(self.members[:, None], self.members)).any(1)
+        return same & ~(same & clashes).any(1, keepdims=True), apart
 
+    def features(self) -> Floats:
+        """Describes each pair, with its circumstances first and then the evidence."""
+        features = *self._circumstances(), *self._evidence()
+        return np.stack(np.broadcast_arrays(*features), dtype=np.float32)
 
-class _Direction:
-    """One camera's tracklets are the seekers, in the rows, and the other's their candidates."""
-
-    def __init__(self, across: Floats, candidates: LineupMembers, spread: float) -> None:
-        self.across = across
-        self._frames = candidates.frames
-        self._within = candidates.points @ candidates.points.T / spread
-        np.fill_diagonal(self._within, _NOBODY)
-        closeness = np.exp(self._within - self._within.max(1, keepdims=True))
-        self.circles = closeness / closeness.sum(1, keepdims=True)
-        self._neighbours, self._claims = _best(self._within), _best(across.T)
-
-        best, count = _best(across), len(self._within)
-        mutual = across.argmax(0)[across.argmax(1)] == np.arange(len(across))
-        self._site: list[float] = [
-            *(np.log(count), 3 / count, np.log(max(candidates.total / count, 1))),
-            *np.quantile(best[:, 0], [0.2, 0.5, 0.8]),
-            *np.median(best[:, [1, 3]], 0),
-            *(3 * mutual.mean(), best[mutual, 0].mean(), (best[:, 0] - best[:, 1])[mutual].mean()),
-            *np.quantile(self._neighbours[:, 0], [0.2, 0.5, 0.8]),
-            *np.median(self._neighbours[:, [1, 3]], 0),
-        ]
-
-    def describe(self, seekers: Ints, candidates: Ints) -> list[Floats | float]:
-        pairs = np.arange(len(seekers))
-        others, alike = self.across[seekers], self._within[candidates]
-        others[pairs, candidates] = _NOBODY
-        best, rival = _best(others), others.argmax(1)
-        # A rival that has a better match of its own is less of one.
-        claims = self._claims[rival]
-        taken = np.where(self.across[seekers, rival] < claims[:, 0], claims[:, 0], claims[:, 1])
+    def _circumstances(self) -> list[Floats | Bools | float]:
+        crowd, members = self.crowd, self.members
+        cameras, total = crowd.cameras[members], len(crowd.points)
+        offsets = crowd.offsets / crowd.size
+        distances = np.linalg.norm(offsets[:, None] - offsets, axis=2)[cameras][:, cameras]
+        gaps = np.nan_to_num(crowd.gaps(members[:, None], members), nan=np.inf)
+        np.fill_diagonal(gaps, np.inf)
+        together, after = gaps <= 0, np.where(gaps > 0, gaps, np.inf)
+        own = (
+            2 / np.sqrt(crowd.lengths[members].clip(max=FRAMES)),
+            np.log(crowd.lengths[members].clip(max=_LONG)) / 2 - 1,
+            2 / np.sqrt(np.bincount(crowd.cameras)[cameras]),
+            np.log1p(together.sum(1)) / 2,
+        )
         return [
-            *(best[:, 0], best[:, 1], best[:, 2:].mean(1), taken, alike[pairs, rival]),
-            (others.sum(1) - _NOBODY) / max(others.shape[1] - 1, 1),
-            *(np.where(alike < most, others, _NOBODY).max(1) for most in _OTHER_PERSON),
-            (self.circles[candidates] * others).sum(1),
-            *(self._neighbours[candidates, 0], self._neighbours[candidates, 1:].mean(1)),
-            3 / np.sqrt(self._frames[candidates]),
-            *self._site,
+            cameras[:, None] == cameras,
+            2.0 * together,
+            *(2 * np.exp(-after / seconds) for seconds in _SOON_SECONDS),
+            np.log1p(distances),
+            *(pick(each[:, None], each) for each in own for pick in (np.minimum, np.maximum)),
+            np.log(min(total, _MANY)) / 2 - 2,
+            np.log(max(min(total, _MANY) / len(members), 1)) / 2,
+            np.log(crowd.spread / _USUAL_SPREAD),
+            np.log1p(min(crowd.noise / crowd.size, _NOISIEST)),
+            1 / len(np.unique(cameras)),
+            *self._by_company(gaps),
         ]
 
+    def _by_company(self, gaps: Floats) -> list[Floats | float]:
+        """Calibrates on those who were in one picture, since they are known to be strangers.
 
-def _best(similarities: Floats) -> Floats:
-    """Returns each row's highest, in falling order."""
-    padded = np.hstack([similarities, np.full((len(similarities), _RIVALS), _NOBODY, np.float32)])
-    return np.sort(padded, 1)[:, : -_RIVALS - 1 : -1]
+        If other pairs of a video are more alike than they, its people come back. And two who might
+        well have met, and never did, are the likelier to be one.
+        """
+        crowd, members = self.crowd, self.members
+        together, filmed = gaps <= 0, np.isfinite(gaps)
+        if not together.any():
+            return [0.0] * 6
+        alike = crowd.directions[members] @ crowd.directions[members].T / crowd.spread
+        strangers, others = alike[together], alike[filmed & ~together]
+        trust = len(strangers) / (len(strangers) + 2 * _USUAL_PAIRS)
+        seconds = np.nan_to_num(np.diff(crowd.spans[members])) + 0.1
+        meeting = np.where(filmed, seconds + seconds.T, 0)
+        meeting = (meeting * together.sum() / meeting.sum()).clip(max=1)
+        excess = [
+            np.mean(others > bound) if len(others) else 0
+            for bound in np.quantile(strangers, _TAILS)
+        ]
+        return [
+            3 * meeting,
+            trust,
+            trust * float(strangers.std() - 1),
+            *(trust * 12 * (share - 1 + tail) for share, tail in zip(excess, _TAILS, strict=True)),
+        ]
+
+    def _evidence(self) -> list[Floats]:
+        crowd, members = self.crowd, self.members
+        directions, sizes = crowd.directions[members], crowd.sizes[members]
+        # Taking off a camera's mean also takes off what tells a new crowd from an old one.
+        whole = unit(crowd.points[members] + crowd.offsets[crowd.cameras[members]])
+        alike = crowd.similarities(directions @ directions.T, sizes[:, None], sizes)
+        return [*alike, 2 * whole @ whole.T, *(2.0 * each for each in self.settled)]

@@ -9,7 +9,7 @@ from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid import paper_agent
 from rlgui.reid.agent import Agent
-from rlgui.reid.default_agent import DefaultAgent
+from rlgui.reid.default_agent import DefaultAgent, pretrained_weights
 from rlgui.reid.space import Metric, Scatter, fit_space, fixed_space
 
 Weights = dict[str, Floats]
@@ -29,7 +29,7 @@ def new_agent(
     if settings.profile == Profile.PAPER:
         agent = paper_agent.PaperAgent(settings, width, device)
     else:
-        agent = DefaultAgent(settings, device)
+        agent, weights = DefaultAgent(settings, device), weights or pretrained_weights()
     if weights:
         agent.learner.load_weights(weights)
     return agent

@@ -7,14 +7,14 @@ import torch
 from scipy.special import softmax
 from torch import nn
 
-from rlgui.arrays import Floats
+from rlgui.arrays import Bools, Floats
 from rlgui.dqn.learner import Learner
 from rlgui.protocol.dqn import DqnSettings
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import Action
 from rlgui.reid.agent import EPISODES_PER_ROUND, Agent
+from rlgui.reid.context import Context
 from rlgui.reid.episode import Pairs, Rollout, running_statistics, unit
-from rlgui.reid.scale import Scale
 
 WIDTH = 128
 
@@ -46,8 +46,8 @@ class PaperAgent(Agent):
         learner = Learner(lambda: _network(size), (size,), dqn, device, settings.seed)
         super().__init__(settings, learner)
 
-    def patience(self, effort: float) -> float:
-        return 2 * effort - 1
+    def weigh(self, q_values: Floats, last: Bools, effort: float, strictness: float) -> Floats:
+        return q_values + np.array([0, 0, 2 * effort - 1], np.float32)
 
     def observe(self, pairs: Pairs) -> tuple[Floats, Floats]:
         """Returns each step's oₜ, and its three statistics of the distances so far."""
@@ -56,7 +56,7 @@ class PaperAgent(Agent):
         distances = 2 - 2 * query[:, :most] @ gallery[:, :most].transpose(0, 2, 1)
         return np.abs(query - gallery), np.stack(running_statistics(distances, query.shape[1]), -1)
 
-    def unroll(self, pairs: Pairs, scale: Scale | None = None) -> Rollout:
+    def unroll(self, pairs: Pairs, context: Context | None = None) -> Rollout:
         observations, statistics = self.observe(pairs)
         states, q_values, weights = [], [], []
         weighted, total = np.zeros_like(observations[:, 0]), np.zeros((len(observations), 1))

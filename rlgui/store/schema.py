@@ -288,6 +288,7 @@ prompts = Table(
     Column("id", ForeignKey("events.id"), primary_key=True),
     Column("session_id", ForeignKey("sessions.id"), nullable=False, index=True),
     Column("query", Integer, nullable=False),
+    Column("members", JSON),  # at a site, the sightings on either side, best pictures first
 )
 
 verdicts = Table(
@@ -318,6 +319,7 @@ identities = Table(
     Column("name", Text),
     Column("note", Text),
     Column("entry_id", ForeignKey("directory.id")),
+    Column("suggests", ForeignKey("identities.id")),  # the named one that the agent takes it for
 )
 
 sightings = Table(

@@ -22,7 +22,6 @@ from rlgui.engine.engine import Engine
 from rlgui.inputs.samples.simulated import typists
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.profile import Profile
 from rlgui.protocol.verify.episodes import EpisodeAction
 from rlgui.reid.training import model as training
 from rlgui.verify import curves
@@ -104,8 +103,7 @@ def test_a_benchmark_writes_its_table_plots_seeds_and_spread(rlgui, table, tmp_p
 
 
 def test_reid_benchmarks_take_a_users_own_tracklets(rlgui, tmp_path, monkeypatch):
-    for profile in Profile:
-        monkeypatch.setitem(training.ROUNDS, profile, 1)
+    monkeypatch.setattr(training, "ROUNDS", 1)
     footage = Footage(16, frames=10)
     for rows, person, camera in zip(footage.features, footage.people, footage.cameras, strict=True):
         (tmp_path / f"own/{person}").mkdir(parents=True, exist_ok=True)
@@ -173,7 +171,7 @@ def test_the_benchmarks_of_episodes(rlgui, tmp_path, name, title, row, figure):
 @pytest.mark.parametrize(
     ("name", "title", "row", "figure"),
     [
-        ("link", "Pair F1", "Three in ten missing", "rlgui"),
+        ("link", "Three in ten missing", "rlgui", "Pair F1"),
         ("find", "Search by photo", "rlgui", "Right person first"),
     ],
 )

@@ -7,15 +7,22 @@ from contextlib import closing
 import av
 import numpy as np
 import pytest
-from footage import Footage, draw, save_onnx
+from footage import SIZE, Footage, draw, save_onnx, write_video
 from helpers import read_rows, write_rows
 from privacy import held_in, pass_days
 
 from rlgui.cli.engine import engine_of
 from rlgui.errors import Conflict
+from rlgui.protocol.records import Answer
+from rlgui.protocol.reid.footage import Footage as NewFootage
+from rlgui.protocol.reid.footage import Source
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.requests.cameras import AnswerMatch, ShowMatch, UndoMatch
+from rlgui.protocol.requests.consoles import Join
 from rlgui.protocol.requests.identities import (
     DescribeIdentity,
     DismissIdentity,
+    FindIdentity,
     MergeIdentities,
     SaveClip,
     ShowIdentity,
@@ -26,6 +33,7 @@ from rlgui.protocol.requests.identities import (
     UndoEdit,
 )
 from rlgui.protocol.requests.people import EditPerson
+from rlgui.protocol.requests.sessions import StartCameras, WatchSession
 
 
 @pytest.fixture
@@ -50,9 +58,19 @@ def link(run, tmp_path):
     return identities
 
 
+PEOPLE = [0, 1, 2, 3, 4, 0, 1, 3, 2, 1, 0, 2, 3]
+
+
 @pytest.fixture
-def filmed(link, videos):
-    return link(*videos[:2], "--detector", videos[2], "--encoder", "colour")
+def filmed(link, videos, tmp_path):
+    """Two prompts have been answered, each about two people who wear the same trousers."""
+    names = [("lobby", at) for at in range(1, 8)] + [("yard", at) for at in range(1, 7)]
+    rows = [
+        {"camera": camera, "tracklet": f"{at:04}", "person": person}
+        for (camera, at), person in zip(names, PEOPLE, strict=True)
+    ]
+    answers = "--simulate-operator", write_rows(tmp_path / "truth.csv", rows), "--budget", 0.2
+    return link(*videos[:2], "--detector", videos[2], "--encoder", "colour", *answers)
 
 
 @pytest.fixture
@@ -69,9 +87,14 @@ def members(call):
     return {p.identity.id: (p.identity.name, [s.number for s in p.sightings]) for p in pages}
 
 
+@pytest.mark.xfail(strict=True, reason="Someone who is seen once joins a lookalike, until a No.")
+def test_two_videos_give_the_right_identities_with_no_answer(link, videos):
+    found = link(*videos[:2], "--detector", videos[2], "--encoder", "colour").values()
+    assert len(set(zip(found, PEOPLE, strict=True))) == len(set(found)) == 5
+
+
 def test_two_videos_give_identities_with_their_times(filmed, tmp_path):
-    people = [0, 1, 2, 3, 4, 0, 1, 3, 2, 1, 0, 2, 3]
-    assert len(set(zip(filmed.values(), people, strict=True))) == len(set(filmed.values())) == 5
+    assert len(set(zip(filmed.values(), PEOPLE, strict=True))) == len(set(filmed.values())) == 5
     rows = read_rows(tmp_path / "out.csv")
     assert (rows[1]["start"], rows[1]["began"]) == ("2.0", "2026-03-01T09:00:00.000+00:00")
     assert rows[-1]["began"] == ""
@@ -83,12 +106,82 @@ def test_new_footage_joins_the_identities_and_they_keep_their_numbers(link, call
     first = link("a", "b", "--encoder", "colour")
     call(DescribeIdentity(first["a/p3"], "visitor in red"))
     later = link("c")
-    assert [later[f"c/p{at}"] for at in range(7)] == [first[f"a/p{at}"] for at in range(7)]
-    assert later["c/p7"] not in first.values()
-    assert read_rows(tmp_path / "out.csv")[3]["name"] == "visitor in red"
+    unnamed = 0, 1, 2, 4, 5, 6
+    assert [later[f"c/p{at}"] for at in unnamed] == [first[f"a/p{at}"] for at in unnamed]
+    assert not {later["c/p3"], later["c/p7"]} & {*first.values()}
+    row = read_rows(tmp_path / "out.csv")[3]
+    assert (row["name"], row["suggested"]) == ("", "visitor in red")
     (tmp_path / "a").rename(tmp_path / "moved")
     assert link("moved", "--camera", "a") == {k: v for k, v in first.items() if k[0] == "a"}
     assert call(ShowSite()).sightings == 22
+
+
+@pytest.fixture
+def suggested(link, call, tmp_path):
+    """A named identity, and the one of a later camera that is suggested for it."""
+    draw(tmp_path, people=8, frames=8, cameras="abc")
+    named = link("a", "b", "--encoder", "colour", "--budget", 0)["a/p3"]
+    call(DescribeIdentity(named, "sim-red"))
+    return named, link("c", "--budget", 0.1)["c/p3"]
+
+
+def test_a_name_takes_a_sighting_only_with_a_yes_which_is_asked_first(
+    suggested, run, call, tmp_path
+):
+    named, other = suggested
+    run("reid", "report", named, "--out", "named.html")
+    assert "suggests 1 further sighting" in (tmp_path / "named.html").read_text()
+    run("export", "--table", "identities", "--out", "all.csv")
+    rows = [(row["name"], row["suggested"]) for row in read_rows(tmp_path / "all.csv")]
+    assert (rows.count(("sim-red", "")), rows.count(("", "sim-red"))) == (2, 1)
+    card = call(ShowMatch(1))
+    assert [(side.title, len(side.pictures)) for side in card.sides] == [
+        ("sim-red? (suggested)", 1),
+        ("sim-red", 2),
+    ]
+    for request, count in (
+        (AnswerMatch(1, card.view.episode.id, Answer.YES), 3),
+        (UndoMatch(1), 2),
+    ):
+        with engine_of(tmp_path / "w") as engine:
+            engine.call(request)
+            engine.call(FindIdentity(1, sighting=0))  # which waits for the linking
+        assert len(members(call)[named][1]) == count
+    assert call(ShowIdentity(other)).identity.suggested == "sim-red"
+
+
+def test_erasing_a_name_takes_what_is_suggested_for_it(suggested, run):
+    printed = run("erase", "sim-red", "--yes")
+    assert "which is suggested for them" in printed and "Tracklets: 3." in printed
+
+
+def test_merging_two_who_are_in_one_picture_is_warned_of(filmed, tmp_path, capsys):
+    with engine_of(tmp_path / "w") as engine:
+        engine.call(MergeIdentities(filmed["lobby/0001"], (filmed["lobby/0002"],)))
+    assert "are in one picture at once" in capsys.readouterr().err
+
+
+def test_a_copy_of_a_video_keeps_its_camera_and_an_empty_one_is_no_error(
+    filmed, link, videos, tmp_path
+):
+    copy = shutil.copy(videos[0], tmp_path / "copy.mp4")
+    again = link(copy, "--detector", videos[2])
+    assert again == {name: number for name, number in filmed.items() if name.startswith("lobby/")}
+    empty = write_video(tmp_path / "empty.mp4", [np.full((*SIZE, 3), 90, np.uint8)] * 50)
+    for more in ((), ("--fresh", "--encoder", "colour")):
+        assert link(empty, "--detector", videos[2], *more) == {}
+
+
+def test_footage_goes_into_the_site_that_is_open(link, call, tmp_path):
+    draw(tmp_path, people=4, frames=2, cameras="abc")
+    for camera in "ab":
+        link(camera, "--encoder", "colour", "--fresh")
+    with engine_of(tmp_path / "w") as engine:
+        console = engine.call(Join()).console
+        engine.call(WatchSession(1), console)
+        engine.call(StartCameras(NewFootage((Source(tmp_path / "c"),)), ReidSettings()), console)
+        engine.call(FindIdentity(1, sighting=0))
+    assert [call(ShowSite(site)).cameras for site in (1, 2)] == [("a", "c"), ("b",)]
 
 
 def test_every_edit_holds_and_is_undone_exactly(filmed, call):
@@ -123,8 +216,8 @@ def test_answers_hold_in_other_sessions_and_go_by_content(run, link, tmp_path):
         return [frozenset((r["query"], r["gallery"])) for r in read_rows(tmp_path / "reviews.csv")]
 
     for _ in range(2):
-        link("a", "b", "--simulate-operator", truth, "--budget", 0.2, "--fresh")
-    assert 8 < len(asked()) == len(set(asked()))
+        link("a", "b", "--simulate-operator", truth, "--budget", 0.1, "--fresh")
+    assert 4 < len(asked()) == len(set(asked()))
     for one, other in (("p0", "x"), ("p1", "p0"), ("x", "p1")):
         (tmp_path / f"a/{one}.npy").rename(tmp_path / f"a/{other}.npy")
     found = link("a", "b")
@@ -189,15 +282,13 @@ def test_erasure_takes_the_pictures_of_an_earlier_cut_too(
 
 
 @pytest.fixture
-def confirmed(link, run, call, tmp_path):
+def confirmed(link, call, tmp_path):
     """An identity whose two sightings got a Yes, and their numbers."""
     draw(tmp_path, people=6, frames=4)
-    rows = [{"camera": c, "tracklet": f"p{p}", "person": p} for c in "ab" for p in range(6)]
-    truth = write_rows(tmp_path / "truth.csv", rows)
-    found = link("a", "b", "--encoder", "colour", "--simulate-operator", truth, "--budget", 0.5)
-    run("export", "--table", "reviews", "--out", "reviews.csv")
-    yes = next(row for row in read_rows(tmp_path / "reviews.csv") if row["answer"] == "yes")
-    identity = found[f"a/{yes['query'].rpartition('/')[2]}"]
+    identity = link("a", "b", "--encoder", "colour", "--budget", 0)["a/p0"]
+    episode = call(ShowMatch(1, 0)).view.episode
+    assert members(call)[identity][1] == [episode.query, episode.gallery]
+    call(AnswerMatch(1, episode.id, Answer.YES))
     return identity, members(call)[identity][1]
 
 

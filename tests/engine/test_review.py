@@ -28,9 +28,8 @@ def session(workspace, tmp_path):
 
 def learned(session):
     matcher = finish(session.method.matcher())
-    return [
-        array.tobytes() for array in (matcher.whitening, *matcher.agent.learner.weights().values())
-    ]
+    weights = np.concatenate([each.ravel() for each in matcher.agent.learner.weights().values()])
+    return [matcher.whitening.tobytes(), weights.tobytes()]
 
 
 def test_the_gate_asks_about_the_most_doubtful_within_the_budget(session):
@@ -41,7 +40,7 @@ def test_the_gate_asks_about_the_most_doubtful_within_the_budget(session):
 
 
 def test_unsure_queries_are_asked_about_first(workspace, tmp_path):
-    source = Footage(45, nuisance=0.3).only(range(30), range(15, 45)).save(tmp_path)
+    source = Footage(45, nuisance=0.5).only(range(30), range(15, 45)).save(tmp_path)
     session = matched(workspace, source, budget=1, strictness=2)
     decisions = [session.queries[number].best.decision for number in session.waiting]
     unsure = decisions.count(Action.UNSURE)
@@ -55,11 +54,9 @@ def test_more_frames_do_not_make_an_absent_person_the_same(workspace, tmp_path):
     absent = [q.best for q in session.queries.values() if int(q.best.query_name[1:]) < 15]
     unread = [best for best in absent if best.images < 40]
     longer = [session.log.episode(finish(session.more_frames(best))) for best in unread]
-    overruled = [
-        view_episode(session.log, episode, session.record).overruling for episode in longer
-    ]
     assert sum(episode.decision == Action.SAME for episode in longer) <= 2
-    assert sum("does not stand out" in text for text in overruled if text) > 4
+    stories = [view_episode(session.log, episode, session.record).story for episode in longer]
+    assert sum("made to read on" in story for story in stories) > 4
 
 
 def test_a_session_of_the_first_format_says_where_its_decisions_change(tmp_path, monkeypatch):
@@ -76,7 +73,7 @@ def test_a_session_of_the_first_format_says_where_its_decisions_change(tmp_path,
         footage.features = np.float32(features)
         monkeypatch.setattr(session.features, "fetch", footage.fetch)
         then = session.queries[1].best
-        assert "the agent decided alone" in workspace.notices.take()[0]
+        assert "began with an earlier agent" in workspace.notices.take()[0]
         finish(session.method.match(1))
         assert session.queries[1].best != then == session.log.episode(then.id)
     with Workspace(tmp_path / "workspace") as workspace:

@@ -1,9 +1,16 @@
 """Reading video by time, finding people in it, and following them. The people are simulated."""
 
+import hashlib
 import os
 import signal
 import socket
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import patch
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -11,14 +18,18 @@ from footage import SIZE, passing, write_video
 from helpers import CPU
 
 from rlgui.benchmark.reid.tracking import track_figures
-from rlgui.errors import InputError
+from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.video import detecting, detectors
 from rlgui.inputs.video.cutting import Cutting, cut_videos, resume_folder
+from rlgui.inputs.video.excerpts import marked
 from rlgui.inputs.video.reading import Video
+from rlgui.inputs.video.scenes import TrackMetadata
+from rlgui.inputs.video.tiles import find_people
 from rlgui.inputs.video.tracking import Detection, Tracker
 from rlgui.inputs.video.tracks import Box, read_tracks
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
+from rlgui.protocol.models import MODELS
 from rlgui.protocol.reid.footage import DetectorSettings
 
 
@@ -64,6 +75,106 @@ def test_people_are_found_and_each_gets_one_track(videos, tmp_path):
     got = figures(tmp_path / "out", 7)
     assert min(got["Recall"], got["Precision"], got["IDF1"]) > 0.9 and got["Purity"] == 1
     assert not resume_folder(tmp_path / "out").exists()
+
+
+def test_two_looks_a_second_still_follow_people(videos, tmp_path):
+    assert finish(cutting(videos[0], tmp_path / "out", videos[2], looks=2))[0] == [7]
+
+
+class SeesOnlyLargePeople:
+    reach = 200, 300
+
+    def __init__(self):
+        self.looks = 0
+
+    def find(self, picture):
+        self.looks += 1
+        boxes = cv2.connectedComponentsWithStats(np.uint8(picture[..., 0] > 200))[2][1:]
+        found = [(x, y, x + w, y + h, 0.9) for x, y, w, h, _ in boxes if h > len(picture) / 10]
+        return np.array(found, np.float32).reshape(-1, 5)
+
+
+def test_only_what_moves_and_is_small_gets_a_closer_look():
+    picture, detector = np.zeros((720, 1280, 3), np.uint8), SeesOnlyLargePeople()
+    picture[100:500, 100:250] = 255
+    moved = cv2.resize(picture[..., 0], (320, 180)) > 0
+    assert (len(find_people(detector, picture, moved, np.zeros((0, 5)))), detector.looks) == (1, 1)
+    picture[600:640, 900:915] = 255
+    moved = cv2.resize(picture[..., 0], (320, 180)) > 0
+    found = find_people(detector, picture, moved, np.zeros((0, 5)))
+    assert (found[:, :4].tolist(), detector.looks) == (
+        [[100, 100, 250, 500], [900, 600, 915, 640]],
+        3,
+    )
+    standing = find_people(detector, picture, np.zeros_like(moved), found)
+    assert standing.tolist() == found.tolist()
+
+
+def test_a_yolox_file_that_gives_pixels_finds_the_same(videos, tmp_path):
+    plain = detectors.load_detector(videos[2], 480, CPU)
+    run, cells = detectors.OnnxNetwork.run, plain._cells
+
+    def in_pixels(network, pictures):
+        output = run(network, pictures)
+        output[..., :2] = (output[..., :2] + cells[:, :2]) * cells[:, 2:]
+        output[..., 2:4] = np.exp(output[..., 2:4]) * cells[:, 2:]
+        return output
+
+    with Video(videos[0]) as video:
+        picture = next(video.frames(2.5)).picture()
+    wanted = plain.find(picture)
+    with patch.object(detectors.OnnxNetwork, "run", in_pixels):
+        found = detectors.load_detector(videos[2], 480, CPU).find(picture)
+    assert (wanted[:, 4] > 0.5).sum() == 2 and found == pytest.approx(wanted, abs=0.01)
+
+
+def test_blurring_goes_by_the_cuts_own_boxes_and_spares_the_subjects_face():
+    picture = np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)
+    behind, in_front = (0, 70, 20, 110, 120), (0, 50, 90, 90, 190)
+    cut = TrackMetadata("", {}, path=[(0, 60, 20, 120, 160)], beside=[behind, in_front])
+    sharp = (marked(picture, 0, cut, others=[]) == picture).all(2)
+    assert sharp[25:45, 70:110].all() and not sharp[92:110, 62:88].any()
+    assert sharp[120:155, 65:115].all() and not sharp[:, 130:].any()
+
+
+def test_a_model_is_fetched_checked_and_then_the_default(rlgui, videos, tmp_path, monkeypatch):
+    (served := tmp_path / "served").mkdir()
+    (served / "good.onnx").write_bytes(content := videos[2].read_bytes())
+    (served / "bad.onnx").write_bytes(content[:-1])
+    handler = partial(SimpleHTTPRequestHandler, directory=served)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url, digest = f"http://127.0.0.1:{server.server_port}", hashlib.sha256(content).hexdigest()
+        model = replace(MODELS["yolox-nano"], url=f"{url}/good.onnx", digest=digest)
+        monkeypatch.setitem(MODELS, model.name, model)
+        code, printed = rlgui("models", "get", "yolox-nano", "--from", f"{url}/bad.onnx")
+        assert (code != 0, "Nothing was saved" in printed, model.path.exists()) == (
+            True,
+            True,
+            False,
+        )
+        assert DetectorSettings().settled(on_a_cpu=True).detector == "facebook/detr-resnet-50"
+        assert rlgui("models", "get", "yolox-nano")[0] == 0
+        server.shutdown()
+    assert str(model.path) in rlgui("models", "list")[1]
+    assert DetectorSettings().settled(on_a_cpu=False).detector == "facebook/detr-resnet-50"
+    printed = rlgui("tracklets", "video", videos[0], "--out", "cut", "--device", "cpu")[1]
+    assert "Wrote 7 tracklets" in printed
+
+
+def test_a_cluster_with_no_workers_says_so(videos, tmp_path):
+    from distributed import LocalCluster
+
+    options, told = {"host": "127.0.0.1", "dashboard_address": None}, []
+    with LocalCluster(n_workers=0, local_directory=tmp_path, **options) as cluster:
+        detection = DetectorSettings(str(videos[2]), cluster=cluster.scheduler_address)
+        job = cut_videos([Cutting(videos[0], tmp_path / "out")], detection, Device.CPU, told.append)
+        next(progress for progress in job if "Waiting for the cluster" in progress.task)
+        job.close()
+        secure = replace(detection, cluster=cluster.scheduler_address.replace("tcp", "tls"))
+        with pytest.raises(RlguiError, match="No Dask scheduler answers"):
+            finish(cut_videos([Cutting(videos[0], tmp_path / "out")], secure, Device.CPU, print))
+    assert "has no workers" in told[0]
 
 
 def test_a_shaking_camera_does_not_break_tracks(videos, tmp_path):

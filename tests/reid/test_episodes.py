@@ -9,12 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.reid.records import Reason
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import STEP, Action
 from rlgui.reid.episode import Pairs, Side, rewards, running_statistics
 from rlgui.reid.frame_points import reading_order
-from rlgui.reid.judge import PairJudgement
 from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
 from rlgui.reid.ranking import Ranking, uncertainty
@@ -72,12 +70,8 @@ def ending(q_same, score, action=Action.SAME):
     return steps
 
 
-def doubt_of(*episodes, log_odds=None, contested=False):
-    decisions, judgement = np.array([steps["action"][-1] for steps in episodes]), None
-    if log_odds is not None:
-        judgement = PairJudgement(np.array([log_odds, -9]), np.array([contested, True]))
-        decisions = judgement.decisions(decisions, 0)
-    return uncertainty(Ranking(0, np.array([1, 2]), list(episodes), decisions, judgement), 0.1)
+def doubt_of(*episodes):
+    return uncertainty(Ranking(0, np.array([1, 2]), list(episodes)), 0.1)
 
 
 def test_the_gate_doubts_timeouts_small_margins_and_close_rivals():
@@ -88,16 +82,6 @@ def test_the_gate_doubts_timeouts_small_margins_and_close_rivals():
     close = doubt_of(ending(1, 0.9), ending(1, 0.89))
     assert [each[1] for each in (timeout, margin, close)] == ["timeout", "margin", "close"]
     assert plain[0] < 0.01 < 0.8 < min(margin[0], close[0]) < 1 < timeout[0]
-
-
-def test_the_gate_puts_what_the_judge_is_unsure_of_first():
-    pair = ending(1, 0.9), ending(-1, 0.0, Action.DIFFERENT)
-    match, stranger, nobody = (doubt_of(*pair, log_odds=value) for value in (1, -1.5, -4))
-    assert (stranger[1], doubt_of(*pair, log_odds=-1, contested=True)[1]) == (
-        Reason.STRANGER,
-        Reason.CONTESTED,
-    )
-    assert nobody[0] < match[0] < 1 < stranger[0]
 
 
 def test_of_constraints_that_contradict_each_other_the_later_stands():

@@ -98,7 +98,7 @@ def test_end_to_end_training_moves_the_backbone_and_lowers_the_loss(network, mon
 
 @pytest.fixture
 def source(tmp_path, monkeypatch):
-    monkeypatch.setitem(training.ROUNDS, Profile.PAPER, 1)
+    monkeypatch.setattr(training, "ROUNDS", 1)
     cameras = draw(tmp_path, people=4, frames=2)
     for tracklet in tmp_path.glob("[ab]/*"):
         shutil.copytree(tracklet, tmp_path / "people" / tracklet.name / tracklet.parent.name)

@@ -1,8 +1,9 @@
-"""People who are not in the gallery. These sites are not of the kind that trained the judge."""
+"""People who are not in the gallery. These sites are not of the kind that trained the agent."""
+
+from dataclasses import replace
 
 import numpy as np
 import pytest
-import torch
 from footage import Footage
 from helpers import CPU
 
@@ -17,7 +18,7 @@ from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.settings import check_strictness
 from rlgui.protocol.reid.steps import Action
 from rlgui.reid.frame_points import reading_order
-from rlgui.reid.training.judge import simulated_pairs, train_judge
+from rlgui.reid.training.pretraining import _loss, examples_of, train_on
 
 
 def half_absent(third, seed=0):
@@ -45,11 +46,10 @@ def test_absent_people_are_seldom_the_same_in_a_gallery_of_any_size(third, sites
     assert np.mean((right & (decisions == Action.SAME))[~absent]) >= 0.88
 
 
-def test_where_nobody_passes_both_cameras_the_agent_alone_is_fooled():
+def test_where_nobody_passes_both_cameras_few_are_the_same():
     footage = Footage(80, nuisance=0.2).only(range(40), range(40, 80))
     rankings = footage.rankings(footage.matcher())
-    alone = np.mean([each.episodes[0]["action"][-1] == Action.SAME for each in rankings])
-    assert np.mean(firsts(footage, rankings)[2] == Action.SAME) <= 0.12 < 0.4 < alone
+    assert np.mean(firsts(footage, rankings)[2] == Action.SAME) <= 0.12
 
 
 def test_in_a_small_gallery_of_strangers_few_are_the_same():
@@ -107,13 +107,48 @@ def test_a_strictness_that_cannot_apply_is_refused(profile, strictness):
         check_strictness(Profile(profile), strictness)
 
 
-def test_an_untrained_judge_learns():
-    rng = np.random.default_rng(99)
-    features, same = map(
-        np.concatenate, zip(*(simulated_pairs(rng) for _ in range(15)), strict=True)
-    )
-    log_odds = train_judge(40, 300)(torch.tensor(features))[:, 0].detach().numpy()
-    assert np.mean(log_odds[same, None] > log_odds[~same]) > 0.8
+@pytest.mark.parametrize(("effort", "strictness"), [(0.5, 0), (0, 2), (1, -2)])
+def test_the_highest_bar_is_the_decision_at_every_step(effort, strictness):
+    footage = Footage(30, noise=2, nuisance=0.4).only(range(20), range(10, 30))
+    rankings = footage.rankings(footage.matcher(), effort=effort, strictness=strictness)
+    for each in rankings:
+        for steps, decision in zip(each.episodes, each.decisions, strict=True):
+            assert steps["q"].argmax(1).tolist() == [Action.UNSURE] * (len(steps) - 1) + [decision]
+    assert {*np.concatenate([each.decisions for each in rankings])} >= {0, 1}
+
+
+def test_the_bars_are_a_probability_whatever_the_features_scale():
+    chances, rights = [], []
+    for seed in range(8):
+        footage = Footage(45, nuisance=0.5, seed=seed).only(range(30), range(15, 45))
+        footage.features *= 1000.0 ** (seed % 3 - 1)
+        rankings = footage.rankings(footage.matcher())
+        chances += [(1 + each.episodes[0]["q"][-1, Action.SAME]) / 2 for each in rankings]
+        rights += list(firsts(footage, rankings)[1])
+    errors = np.bincount(np.digitize(chances, [0.2, 0.4, 0.6, 0.8]), np.subtract(rights, chances))
+    assert np.abs(errors).sum() / len(rights) < 0.1
+    assert 0.1 < np.mean(rights) < 0.5
+
+
+def test_a_querys_own_copy_in_the_gallery_is_no_rival():
+    footage = Footage(30, nuisance=0.2)
+    footage.features = np.concatenate([footage.features, footage.features[:30]])
+    footage.cameras = np.r_[footage.cameras, [1] * 30]
+    matcher = replace(footage.matcher(), originals={60 + at: at for at in range(30)})
+    said = [dict(zip(e.gallery, e.decisions, strict=True)) for e in footage.rankings(matcher)]
+    for other in (30, 60):
+        assert np.mean([each[other + at] == Action.SAME for at, each in enumerate(said)]) > 0.9
+
+
+def test_an_untrained_agent_learns_from_simulated_sites():
+    seen, unseen = ([e for at in range(24) for e in examples_of((seed, at))] for seed in (1, 2))
+    small = [each for each in seen if len(each.cameras) < 70]
+
+    def error(networks):
+        early = (np.ones(len(each.same), int) for each in unseen)
+        return sum(_loss(*networks, *each).item() for each in zip(unseen, early, strict=True))
+
+    assert error(train_on(small, 60, 0)) < 0.4 * error(train_on(small, 1, 0))
 
 
 def test_the_benchmark_tests_held_out_people_beside_its_peers(tmp_path, workspace):

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
@@ -11,9 +11,8 @@ from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import Action, images_read
 from rlgui.reid import feedback
-from rlgui.reid.default_agent import DefaultAgent
 from rlgui.reid.training import model as training
-from rlgui.reid.training.agent import TrainingPairs, train_agent
+from rlgui.reid.training.practice import practise
 
 
 def images(rankings):
@@ -43,15 +42,14 @@ def test_effort_trades_frames_for_accuracy():
 
 
 def test_an_episode_is_the_same_alone_as_in_a_batch_and_ends_when_the_agent_decides():
-    footage = Footage(noise=2)
-    matcher, gallery = footage.matcher(), np.arange(30, 60)
-    together = finish(matcher.play(0, gallery, np.ones(30, int), 0.5))
+    matcher, gallery = Footage(noise=2).matcher(), np.arange(30, 60)
+    together = [each for query in range(4) for each in finish(matcher.play(query, gallery, 1, 0.5))]
     assert len({len(steps) for steps in together}) > 2
-    for candidate, steps in zip(gallery, together, strict=True):
-        [alone] = finish(matcher.play(0, np.array([candidate]), np.array([1]), 0.5))
+    for (query, candidate), steps in zip(product(range(4), gallery), together, strict=True):
+        [alone] = finish(matcher.play(query, np.array([candidate]), 1, 0.5))
         assert alone["q"] == pytest.approx(steps["q"], abs=1e-4)
         assert (steps["action"][:-1] == Action.UNSURE).all()
-        assert steps["action"][-1] != Action.UNSURE or len(steps) == 8
+        assert steps["action"][-1] != Action.UNSURE or len(steps) == 16
 
 
 def test_tracklets_of_one_frame_are_matched():
@@ -60,14 +58,18 @@ def test_tracklets_of_one_frame_are_matched():
     assert (footage.rank_one(rankings), images(rankings)) == (1, 2)
 
 
-def test_an_untrained_agent_learns_to_decide():
-    seen, unseen = Footage(seed=1), Footage(seed=2)
-    agent, space = DefaultAgent(ReidSettings(), CPU), seen.matcher().bank.space
-    matcher = replace(unseen.matcher(), agent=agent)
-    before = unseen.balanced_accuracy(unseen.rankings(matcher))
-    world = TrainingPairs.of(list(seen.features[:, :16]), seen.cameras, seen.people, space)
-    list(train_agent(agent, [world], 8, 0))
-    assert before < 0.7 < 0.9 < unseen.balanced_accuracy(unseen.rankings(matcher))
+@pytest.mark.parametrize("said", [True, False])
+def test_answers_move_the_agents_odds_on_other_doubtful_pairs(said):
+    matcher = Footage(60, nuisance=0.8).matcher()
+    agent, gallery, states = matcher.agent, np.arange(60, 120), []
+    for query in range(60):
+        context = finish(matcher.context(query, gallery))
+        states.append(agent.final_states(context, np.full(60, query), gallery))
+    states = np.concatenate(states)
+    doubtful = states[np.abs(agent.log_odds(states)).argsort()[:40]]
+    taught = finish(practise(agent, doubtful[::2], np.full(20, said)))
+    moved = taught.log_odds(doubtful[1::2]) - agent.log_odds(doubtful[1::2])
+    assert 0.2 < (moved.mean() if said else -moved.mean()) < 2
 
 
 def test_labels_teach_what_varies_between_cameras():

@@ -16,13 +16,13 @@ from rlgui.jobs import Job, labelled
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import Action, images_read
+from rlgui.reid.context import Context
 from rlgui.reid.episode import Pairs, Rollout
 from rlgui.reid.frame_points import reading_order
 from rlgui.reid.metrics import RANKS
 from rlgui.reid.model import Model
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
 from rlgui.reid.ranking import Ranking
-from rlgui.reid.scale import Scale
 from rlgui.reid.training.agent import train_agent
 from rlgui.reid.training.model import ROUNDS, learn_metric, train
 
@@ -65,7 +65,7 @@ class Recurrent(PaperAgent):
             lambda: _RecurrentNetwork(shape[1]), shape, dqn, device, settings.seed
         )
 
-    def unroll(self, pairs: Pairs, scale: Scale | None = None) -> Rollout:
+    def unroll(self, pairs: Pairs, context: Context | None = None) -> Rollout:
         seen, most = np.concatenate(self.observe(pairs), -1), self.settings.max_steps
         padded = np.pad(seen.astype(np.float32), ((0, 0), (most - 1, 0), (0, 0)))
         states = sliding_window_view(padded, most, 1).swapaxes(2, 3).copy()
@@ -114,7 +114,7 @@ def sweep(trial: Trial) -> Job[None]:
     agents["No distance statistics"] = WithoutStatistics(paper, width, trial.device)
     agents["DRQN"] = Recurrent(paper, width, trial.device)
     for name, agent in agents.items():
-        yield from labelled(name, train_agent(agent, worlds, ROUNDS[Profile.PAPER], trial.seed))
+        yield from labelled(name, train_agent(agent, worlds, ROUNDS, trial.seed))
         rankings = yield from footage.rank(replace(matcher, agent=agent))
         _report(footage, name, rankings, name.split(",")[0])
     in_sequence = yield from footage.matcher(paper, model, list(map(np.arange, footage.lengths)))

@@ -69,7 +69,7 @@ class EncodedSet:
         space, device = calibration.space, self.trial.device
         agent = new_agent(settings, len(space.within), calibration.weights, device)
         bank = FramePoints(orders, self.cameras, space, self.fetch)
-        return (yield from TrackletMatcher.of(bank, space.whitening(), agent))
+        return TrackletMatcher(bank, space.whitening(), agent)
 
     def rank(
         self,

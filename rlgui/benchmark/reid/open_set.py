@@ -11,8 +11,16 @@ from rlgui.benchmark.reid.footage import EncodedSet, split_by_half
 from rlgui.benchmark.trial import Trial
 from rlgui.inputs.datasets.camera_sets import Split
 from rlgui.jobs import Job
-from rlgui.protocol.reid.settings import COLOUR_ENCODER, DEFAULT_ENCODER, ReidSettings
+from rlgui.protocol.reid.settings import (
+    COLOUR_ENCODER,
+    DEFAULT_ENCODER,
+    FRAMES,
+    GALLERY,
+    QUERY,
+    ReidSettings,
+)
 from rlgui.protocol.reid.steps import Action
+from rlgui.reid.episode import unit
 from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.metrics import open_set
 from rlgui.reid.ranking import Ranking
@@ -87,8 +95,7 @@ def _ours(footage: EncodedSet, matcher: TrackletMatcher) -> Job[dict[str, dict[s
         rankings: list[Ranking] = yield from footage.rank(matcher, strictness=strictness)
         firsts = [(each.gallery, each.decisions[0]) for each in rankings]
         rows[f"rlgui, strictness {strictness}"] = _rates(footage, firsts)
-    alone = [(each.gallery, each.episodes[0]["action"][-1]) for each in rankings]
-    return rows | {"Its agent alone": _rates(footage, alone)}
+    return rows
 
 
 def _peers(
@@ -104,12 +111,15 @@ def _peers(
 
 
 def _best(footage: EncodedSet, matcher: TrackletMatcher) -> Job[_Best]:
-    lineup = yield from matcher.lineup(np.arange(len(footage.cameras)))
-    similarity = lineup.queries.points @ lineup.gallery.points.T
+    points = unit(
+        (yield from matcher.bank.means(np.arange(len(footage.cameras)), FRAMES)) @ matcher.whitening
+    )
+    queries, gallery = (np.flatnonzero(footage.cameras == camera) for camera in (QUERY, GALLERY))
+    similarity = points[queries] @ points[gallery].T
     people = np.array([label.person for label in footage.labels])
-    same = people[lineup.queries.numbers, None] == people[lineup.gallery.numbers]
+    same = people[queries, None] == people[gallery]
     rows, first = np.arange(len(similarity)), similarity.argmax(1)
-    orders = lineup.gallery.numbers[np.argsort(-similarity, kind="stable")]
+    orders = gallery[np.argsort(-similarity, kind="stable")]
     mutual = similarity.argmax(0)[first] == rows
     return _Best(orders, similarity.max(1), mutual, same[rows, first], same.any(1))
 

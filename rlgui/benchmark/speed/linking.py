@@ -1,18 +1,28 @@
 """How linking's time, memory and disk grow with the number of tracklets, on simulated features."""
 
 import csv
+import threading
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 
 import numpy as np
 
 from rlgui.benchmark.speed.memory import watched_python
 from rlgui.benchmark.trial import Trial
+from rlgui.client.command import run_session
+from rlgui.client.workspace import WorkspaceClient
 from rlgui.inputs.cameras.folders import SIMULATED_MARKER
 from rlgui.jobs import Job, Progress
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.reid.footage import Footage, Source
+from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.protocol.requests.sessions import StartCameras
 
 _LARGE, _CAMERAS, _WIDTH, _FRAMES = 50_000, 4, 128, 8
+_ADDED, _ADDITIONS = 100, 3
 
 
 def measure(trial: Trial) -> Job[None]:
@@ -31,7 +41,23 @@ def measure(trial: Trial) -> Job[None]:
             "Disk, MB": disk / 1e6,
         }
         figures["People linked exactly"] = _exact_share(folder / "identities.csv")
+        figures[f"Then adding {_ADDED}, seconds"] = yield from _adding(folder, trial.seed)
         trial.results.add("Linking", f"{count:,} tracklets", figures)
+
+
+def _adding(folder: Path, seed: int) -> Job[float]:
+    """Times additions to an engine that has the site open. The first only opens it."""
+    client, taken = WorkspaceClient(folder / "workspace", Device.CPU), []
+    with closing(client):
+        for addition in range(1, _ADDITIONS + 2):
+            yield from _draw(more := folder / f"more-{addition}", _ADDED, 1000 * addition + seed)
+            sources = tuple(
+                Source(path) for path in sorted(more.iterdir()) if any(path.glob("*.npy"))
+            )
+            began, start = perf_counter(), StartCameras(Footage(sources), ReidSettings())
+            yield from run_session(client, start, len, len, threading.Event())
+            taken.append(perf_counter() - began)
+    return median(taken[1:])
 
 
 def _draw(folder: Path, count: int, seed: int) -> Job[None]:

@@ -16,8 +16,8 @@ from rlgui.engine.cameras.training import read_examples
 from rlgui.engine.compute import all_cores
 from rlgui.inputs.cameras.weights import find_network
 from rlgui.jobs import Job, Progress, finish
-from rlgui.protocol.reid.settings import DEFAULT_ENCODER, GALLERY, QUERY, ReidSettings
-from rlgui.reid.calibration import FRAMES, calibrate, reading_orders
+from rlgui.protocol.reid.settings import DEFAULT_ENCODER, FRAMES, GALLERY, QUERY, ReidSettings
+from rlgui.reid.calibration import calibrate, reading_orders
 from rlgui.reid.encoders import NetworkEncoder, stripes
 from rlgui.reid.episode import unit
 from rlgui.reid.frame_points import FramePoints
@@ -90,7 +90,7 @@ def _gallery(trial: Trial) -> Job[None]:
     bank = FramePoints(orders, cameras, space, fetch)
     yield from bank.read(np.arange(len(cameras)), FRAMES)
     agent = new_agent(settings, len(space.within), calibration.weights, trial.device)
-    matcher = yield from TrackletMatcher.of(bank, space.whitening(), agent)
+    matcher = TrackletMatcher(bank, space.whitening(), agent)
     effort = settings.effort
     yield Progress("Matching")
     taken = np.median([seconds(partial(finish, matcher.rank(at, effort))) for at in range(7)])

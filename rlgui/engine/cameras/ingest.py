@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -68,10 +69,10 @@ def take_in(footage: Footage, cuts: Path, device: Device, warn: Warn) -> Job[Int
     scan, batches = Scan(), []
     for source, folder in folders.items():
         empty = folder != source.path and not any(folder.iterdir())
+        if empty and folder not in {each.out for each in cuttings}:
+            warnings.append(f"{source.path}: nobody was found in it")
         batches.append(_batch(source, [] if empty else (yield from scan.camera(folder))))
         scan.simulated |= folder != source.path and source.path.with_name(SIMULATED_MARKER).exists()
-    if not any(batch.tracklets for batch in batches):
-        raise RlguiError("Nobody was found in this footage.")
     return Intake(batches, scan.simulated, warnings + scan.warnings())
 
 
@@ -130,6 +131,7 @@ def add_batches(
     """
     known = {each.key: at for at, each in enumerate(features.tracklets) if each.folder != "."}
     earlier, cameras = site.footage(), site.camera_numbers()
+    batches = [_as_before(batch, earlier) for batch in batches]
     for batch in batches:
         cameras.setdefault(batch.camera, max(cameras.values(), default=-1) + 1)
     new = [each for batch in batches for each in batch.tracklets if each.key not in known]
@@ -160,6 +162,13 @@ def add_batches(
         numbers.append(theirs)
     journal.commit()
     return numbers
+
+
+def _as_before(batch: Batch, earlier: Sequence[Any]) -> Batch:
+    """A copy of a video keeps the camera that it had, unless it is given another name."""
+    before = next((each for each in earlier if each.digest and each.digest == batch.digest), None)
+    unnamed = batch.camera in map(tidy_name, (batch.source.stem, batch.source.name))
+    return replace(batch, camera=before.camera) if before and unnamed else batch
 
 
 def _refusals(new: list[Tracklet], known: int, cameras: int, features: Features) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """Gathers an episode's frames and candidates. It reads the log, and never a model."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from rlgui.arrays import Ints, Pixels
@@ -8,11 +10,19 @@ from rlgui.errors import InputError, NotFound
 from rlgui.inputs.cameras.frames import read_frame, resized
 from rlgui.inputs.video.scenes import SCENE_FILE
 from rlgui.protocol.reid.cameras import Tracklet
-from rlgui.protocol.reid.cards import Candidate, EpisodeView, Film, MatchView
+from rlgui.protocol.reid.cards import (
+    PICTURES_OF_A_SIDE,
+    Candidate,
+    EpisodeView,
+    Film,
+    MatchView,
+    PromptSide,
+)
 from rlgui.protocol.reid.records import EpisodeRecord
 from rlgui.protocol.reid.steps import FRAME_FIELDS, Steps
 from rlgui.protocol.sessions import CameraRecord
 from rlgui.store.reid.log import ReidLog
+from rlgui.store.reid.site_log import SiteLog
 
 # A film of thousands of large frames would hold up the worker and fill the memory.
 _READ_FRAMES, _UNREAD_FRAMES = 400, 40
@@ -25,18 +35,12 @@ def view_episode(log: ReidLog, episode: EpisodeRecord, session: CameraRecord) ->
         _film(log.tracklets(number)[0], steps[field], (session.id, number))
         for number, field in zip((episode.query, episode.gallery), FRAME_FIELDS, strict=True)
     )
-    limit = min(session.settings.max_steps, max(len(query.frames), len(gallery.frames)))
-    rivals = log.candidates(episode.ranking_id, 1, 2)
-    rival = next((each for each in rivals if each.rank != episode.rank), None)
     return EpisodeView(
         episode=episode,
         steps=steps,
         films=(query, gallery),
         simulated=session.simulated,
-        limit=limit,
         clearest=_clearest(steps, (query, gallery)),
-        rival=rival,
-        all_frames=session.settings.all_frames,
     )
 
 
@@ -65,7 +69,27 @@ def view_match(session: CameraSession, number: int, rank: int | None) -> MatchVi
         for episode in page
     )
     view = view_episode(log, page[rank - page[0].rank], session.record)
-    return MatchView(view, query, candidates, size)
+    members = log.prompt_members(number) if query.waiting else ()
+    return MatchView(view, query, candidates, size, _sides(session, members))
+
+
+def _sides(session: CameraSession, members: Sequence[Sequence[int]]) -> tuple[PromptSide, ...]:
+    site, tracklets = SiteLog(session.workspace, session.record.id), session.features.tracklets
+    shown = [site.numbered(side[:PICTURES_OF_A_SIDE]) for side in members]
+    if not (shown and all(shown)):
+        return ()
+    owners = [seen[0].identity for seen in shown]
+    titles = [site.identities([owner])[owner].title for owner in owners]
+    if owners[0] == owners[1]:
+        titles = [f"Part of {titles[0]}", f"The rest of {titles[0]}"]
+    return tuple(
+        PromptSide(
+            title,
+            len(side),
+            tuple((portrait(tracklets[each.number]), (each.camera, each.time)) for each in seen),
+        )
+        for title, side, seen in zip(titles, members, shown, strict=True)
+    )
 
 
 def _film(tracklet: Tracklet, read: Ints, place: tuple[int, int]) -> Film:

@@ -15,7 +15,7 @@ from rlgui.inputs.video.scenes import TrackMetadata, read_cut
 from rlgui.jobs import Job, Progress, reported_as
 from rlgui.protocol.message import Done
 from rlgui.protocol.reid.cameras import Tracklet
-from rlgui.protocol.requests.identities import Identity, SaveReport, Sighting, Still
+from rlgui.protocol.requests.identities import IdentityPage, SaveReport, Sighting, Still
 from rlgui.store.export.pages import render, write_page
 from rlgui.store.journal import now
 from rlgui.store.reid.log import ReidLog
@@ -83,7 +83,7 @@ def scene(cut: TrackMetadata, others: list[TrackMetadata] | None) -> Pixels:
 
 
 def write_case_report(
-    request: SaveReport, identity: Identity, sightings: list[SightingMedia], simulated: bool
+    request: SaveReport, about: IdentityPage, sightings: list[SightingMedia], simulated: bool
 ) -> Job[Done]:
     rows, problems = [], dict[str, None]()
     clips = request.path.with_name(f"{request.path.stem} clips")
@@ -106,7 +106,8 @@ def write_case_report(
                 problems[str(error)] = None
         page = render(
             "case",
-            identity=identity,
+            identity=about.identity,
+            suggestions=about.suggestions,
             rows=rows,
             simulated=simulated,
             now=now(),

@@ -1,26 +1,20 @@
-"""A site's metric, its sightings as points under it, and the agent that plays their episodes."""
+"""A site's metric, and its sightings as points under it."""
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
-import torch
 
 from rlgui.arrays import Floats, Ints
 from rlgui.engine.cameras.features import Features
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.frames import FramesGone
 from rlgui.jobs import Job, Progress, reported_as
-from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.reid.steps import Steps
-from rlgui.reid.calibration import FRAMES
-from rlgui.reid.default_agent import pretrained_weights
-from rlgui.reid.episode import Side, unit
+from rlgui.protocol.reid.settings import FRAMES
+from rlgui.reid.episode import unit
 from rlgui.reid.frame_points import FramePoints, reading_order
-from rlgui.reid.matcher import TrackletMatcher
-from rlgui.reid.model import new_agent
-from rlgui.reid.scale import Scale, measure_scale
+from rlgui.reid.lineup import Crowd
 from rlgui.reid.space import FEW_TRACKLETS, Metric, fit_space
 from rlgui.store.reid.journal import CameraJournal
 from rlgui.store.reid.log import ReidLog
@@ -45,8 +39,8 @@ class SiteMetric:
         self._centres = np.array([(e if len(e) >= FEW_TRACKLETS else means).mean(0) for e in seen])
         self._space = replace(space, centres=self._centres @ space.basis.T)
         self._mean, self._whitening = space.centres.mean(0), space.whitening()
-        self.points = unit((means - self._centres[self.cameras]) @ self._whitening)
-        self._scale: Scale | None = None
+        self._own = (means - self._centres[self.cameras]).astype(np.float32)
+        self._lengths = np.array([features.tracklets[at].length for at in numbers.tolist()])
 
     @classmethod
     def open(
@@ -85,22 +79,20 @@ class SiteMetric:
         means = np.frombuffer(b"".join(stored[at] for at in numbers.tolist()), POINT)
         return cls(features, numbers, cameras, space, means.reshape(len(numbers), -1))
 
-    def play(
-        self, pairs: Ints, at_least: int, settings: ReidSettings, device: torch.device
-    ) -> Job[list[Steps]]:
-        """Returns an episode for each row of `pairs`."""
-        places, local = np.unique(pairs, return_inverse=True)
-        local, steps = local.reshape(-1, 2), max(at_least, settings.max_steps)
-        bank = self._bank(places, steps)
-        for start in range(0, len(places), _AT_ONCE):
-            reading = bank.read(np.arange(start, min(start + _AT_ONCE, len(places))), steps)
-            yield from reported_as(Progress("Playing episodes", start / len(places)), reading)
-        if self._scale is None:
-            self._scale = measure_scale(*(yield from self._two_samples()))
-        agent = new_agent(settings, len(self._whitening), pretrained_weights(), device)
-        matcher = TrackletMatcher(bank, self._whitening, self._scale, agent, places[:0], 0)
-        wanted = np.full(len(pairs), at_least)
-        return (yield from matcher.play(local[:, 0], local[:, 1], wanted, settings.effort))
+    @cached_property
+    def crowd(self) -> Crowd:
+        return Crowd.of(self._own, self._lengths, self.cameras, self._space, self._whitening)
+
+    def bank(self, places: Ints, steps: int) -> FramePoints:
+        """Returns the first frames of these sightings, which it numbers from 0."""
+        numbers = self.numbers[places]
+        orders = [_order(self._features.tracklets[at].length)[:steps] for at in numbers.tolist()]
+        return FramePoints(
+            orders,
+            self.cameras[places],
+            self._space,
+            lambda at, frames: self._fetch(numbers[at], frames),
+        )
 
     def from_anywhere(self, features: Floats | None = None) -> Floats:
         """Frames of an unknown camera, or else the sightings, less what tells cameras apart."""
@@ -121,29 +113,6 @@ class SiteMetric:
         """Returns the first that an episode would read of each."""
         middles = [_order(self._features.tracklets[at].length)[0] for at in self.numbers[places]]
         return (yield from self._fetch(self.numbers[places], np.array(middles)))
-
-    def _two_samples(self) -> Job[list[Side]]:
-        """Samples the largest camera and the others, or two halves of the only one."""
-        first = self.cameras == np.bincount(self.cameras).argmax()
-        first = np.arange(len(first)) % 2 == 0 if first.all() else first
-        sides = []
-        for side in (np.flatnonzero(first), np.flatnonzero(~first)):
-            places = side[:: len(side) // (_CALIBRATED_ON // 2) + 1]
-            reading = self._bank(places, FRAMES).read(
-                np.arange(len(places)), FRAMES, self._whitening
-            )
-            sides.append((yield from reading))
-        return sides
-
-    def _bank(self, places: Ints, steps: int) -> FramePoints:
-        numbers = self.numbers[places]
-        orders = [_order(self._features.tracklets[at].length)[:steps] for at in numbers.tolist()]
-        return FramePoints(
-            orders,
-            self.cameras[places],
-            self._space,
-            lambda at, frames: self._fetch(numbers[at], frames),
-        )
 
     def _fetch(self, numbers: Ints, frames: Ints) -> Job[Floats]:
         """A tracklet whose files have gone looks like nobody, and does not stop the rest."""

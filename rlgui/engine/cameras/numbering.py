@@ -4,13 +4,12 @@ Each identity has an anchor: a sighting that was central to it when it was forme
 the number of the anchor in it, so numbers and names outlast answers, new footage and undo.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from rlgui.arrays import Floats, Ints
-from rlgui.reid.linking.constraints import Constraint
 
 
 def identities_of(
@@ -30,14 +29,3 @@ def identities_of(
 
 def is_described(identity: Any) -> bool:
     return bool(identity.name or identity.note or identity.entry_id)
-
-
-def kept_apart(anchors: dict[int, Any]) -> Iterable[Constraint]:
-    """Two that were given different names are two people, until someone merges them."""
-    named: Sequence[tuple[int, object]] = [
-        (place, row.entry_id or row.name)
-        for place, row in anchors.items()
-        if row.entry_id or row.name
-    ]
-    for at, (place, who) in enumerate(named):
-        yield Constraint((place,), [other for other, theirs in named[:at] if theirs != who])

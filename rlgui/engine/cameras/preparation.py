@@ -91,6 +91,10 @@ def prepare(
     cameras = np.repeat([QUERY, GALLERY], [len(queries), len(gallery)])
     orders = reading_orders([each.length for each in tracklets], settings)
     calibration = yield from calibrate(orders, cameras, features.fetch, settings, model)
+    if model and not model.weights:
+        warnings.append(
+            f"{source.model}: its metric is used with today's agent. Train it again to refine that."
+        )
     if made and made.simulated and not scan.simulated:
         warnings.append(f"{source.model}: was trained on simulated people")
     return Prepared(

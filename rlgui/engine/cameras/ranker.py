@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,14 +19,14 @@ from rlgui.protocol.records import Tally
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.records import EpisodeRecord
 from rlgui.protocol.reid.settings import GALLERY, QUERY
-from rlgui.protocol.reid.steps import Action, Steps
+from rlgui.protocol.reid.steps import Steps
 from rlgui.reid import feedback
 from rlgui.reid.calibration import CameraCalibration, calibrate, reading_orders
 from rlgui.reid.frame_points import FramePoints
-from rlgui.reid.judge import SHORTLIST
 from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent
 from rlgui.reid.ranking import uncertainty
+from rlgui.reid.training.practice import TASK
 from rlgui.store.export.camera_rows import MATCH_COLUMNS, match_rows
 from rlgui.store.reid.model_files import load_model
 
@@ -33,7 +34,8 @@ from rlgui.store.reid.model_files import load_model
 _SETTLED_TRACKLETS = 256
 # Prompts are chosen among this many queries at a time, so that a long run has some early.
 _ASK_EVERY = 50
-_PAPER_SCORE_SPREAD = 0.25
+# Two candidates whose scores are within this much are close rivals.
+_SCORE_SPREADS, _COSINE_SPREAD = {Profile.DEFAULT: 1.5, Profile.PAPER: 0.25}, 0.1
 
 
 class FolderWatcher:
@@ -114,6 +116,7 @@ class Ranker:
             self._taught = None
         if (known := len(first.bank.cameras)) < len(session.cameras):
             first.bank.extend(self.orders()[known:], session.cameras[known:])
+            self._first, self._taught = (first := replace(first, originals=self._originals())), None
         verdicts = self.verdicts
         if self._taught is None or self._taught[0] != verdicts:
             matcher = yield from feedback.learn(first, verdicts)
@@ -128,8 +131,9 @@ class Ranker:
         ranking = yield from matcher.rank(
             query, session.settings.effort, session.settings.strictness
         )
-        paper = session.settings.profile == Profile.PAPER and not session.settings.all_frames
-        spread = _PAPER_SCORE_SPREAD if paper else matcher.scale.spread
+        settings = session.settings
+        is_cosine = settings.profile == Profile.PAPER and settings.all_frames
+        spread = _COSINE_SPREAD if is_cosine else _SCORE_SPREADS[settings.profile]
         session.journal.ranking(ranking, *uncertainty(ranking, spread))
         session.refresh([query])
         if len(session.queries) % _ASK_EVERY == 0 or len(session.queries) == np.sum(
@@ -159,17 +163,25 @@ class Ranker:
             [each.length for each in self.session.features.tracklets], self.session.settings
         )
 
-    def play_again(self, episode: EpisodeRecord, steps: int) -> Job[tuple[Steps, Action]]:
-        session = self.session
-        matcher, pair = (yield from self.matcher()), (episode.query, episode.gallery)
-        [longer] = yield from matcher.play(
-            pair[0], np.array(pair[1:]), np.array([steps]), session.settings.effort
+    def play_again(self, episode: EpisodeRecord, steps: int) -> Job[Steps]:
+        matcher, settings = (yield from self.matcher()), self.session.settings
+        candidates = np.array([episode.gallery])
+        playing = matcher.play(
+            episode.query, candidates, steps, settings.effort, settings.strictness
         )
-        best = session.log.candidates(episode.ranking_id, 1, SHORTLIST)
-        leaders = np.array([each.gallery for each in best])
-        return longer, (
-            yield from matcher.decide(*pair, longer, leaders, session.settings.strictness)
+        return (yield from playing)[0]
+
+    def _originals(self) -> dict[int, int]:
+        """Returns for each gallery tracklet with the very frames of a query that query's number."""
+        seen = list(
+            enumerate(zip(self.session.features.tracklets, self.session.cameras, strict=True))
         )
+        queries = {each.key: at for at, (each, camera) in seen if camera == QUERY}
+        return {
+            at: queries[each.key]
+            for at, (each, camera) in seen
+            if camera == GALLERY and each.key in queries
+        }
 
     def _calibrated(self) -> Job[TrackletMatcher]:
         session = self.session
@@ -180,7 +192,7 @@ class Ranker:
         space = calibration.space
         bank = FramePoints(self.orders(), session.cameras, space, session.features.fetch)
         agent = new_agent(session.settings, len(space.within), calibration.weights, session.device)
-        return (yield from TrackletMatcher.of(bank, space.whitening(), agent))
+        return TrackletMatcher(bank, space.whitening(), agent, originals=self._originals())
 
     def ask(self) -> None:
         """The gate: the most doubtful of the unsettled queries, as far as the budget goes."""
@@ -211,7 +223,7 @@ class Ranker:
 
     def learn(self) -> None:
         self.session.jobs.pop("learning", None)
-        self.session.jobs["learning"] = reported_as(Progress(feedback.TASK, 0.5), self.matcher())
+        self.session.jobs["learning"] = reported_as(Progress(TASK, 0.5), self.matcher())
 
     def rows(self) -> Iterator[Rows]:
         session = self.session

@@ -39,7 +39,7 @@ def find(linker: SiteLinker, request: FindIdentity) -> Job[Lookalikes]:
         [query] = metric.from_anywhere((yield from linker.session.features.of_picture(picture)))
         others = metric.from_anywhere((yield from metric.frames(sample)))
     else:
-        seen, points = linker.site.sighting(request.sighting or 0), metric.points
+        seen, points = linker.site.sighting(request.sighting or 0), metric.crowd.directions
         query, others = points[np.searchsorted(metric.numbers, seen.number)], points[sample]
         known.pop(seen.identity, None)
         people = people[owners[people] != seen.identity]

@@ -10,6 +10,7 @@ from typing import Any, Protocol
 import torch
 
 from rlgui.engine.cameras.features import Features
+from rlgui.engine.cameras.naming import seen_together
 from rlgui.engine.session import IDLE_SECONDS, Rows, Session
 from rlgui.engine.tasks import SLICE_SECONDS
 from rlgui.errors import RlguiError
@@ -20,7 +21,7 @@ from rlgui.protocol.records import Answer, Tally
 from rlgui.protocol.reid.cameras import label_of
 from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord, QueryRecord
 from rlgui.protocol.reid.settings import ERASED, check_strictness
-from rlgui.protocol.reid.steps import Action, Steps
+from rlgui.protocol.reid.steps import Steps
 from rlgui.protocol.requests.consoles import Finished
 from rlgui.protocol.sessions import CameraRecord
 from rlgui.store.reid.constraints import LoggedConstraints
@@ -58,7 +59,7 @@ class Method(Protocol):
     def counted(self, tally: Tally) -> Tally:
         """Returns the tally of the queries, with its own count of the prompts."""
 
-    def play_again(self, episode: EpisodeRecord, steps: int) -> Job[tuple[Steps, Action]]: ...
+    def play_again(self, episode: EpisodeRecord, steps: int) -> Job[Steps]: ...
 
     def rows(self) -> Iterator[Rows]: ...
 
@@ -200,7 +201,7 @@ class CameraSession(Session):
             unsure=len(unsure),
             unasked=sum(not query.asked for query in unsure),
             frames=sum(each.length for each in self.features.tracklets),
-            identities=len(SiteLog(self.workspace, self.record.id).identities()),
+            identities=SiteLog(self.workspace, self.record.id).identity_count(),
         )
 
     def adjust(self, changes: Controls) -> None:
@@ -227,7 +228,11 @@ class CameraSession(Session):
         constraints = self.constraints()
         if overruled := constraints.newly_overruled():
             return f"This overrules {overruled}."
-        if not self.record.source.site and self.queries[episode.query].verdicts[episode.gallery]:
+        said_yes = self.queries[episode.query].verdicts[episode.gallery]
+        if said_yes and self.record.source.site:
+            site = SiteLog(self.workspace, self.record.id)
+            return seen_together(site.numbered([episode.query]), site.numbered([episode.gallery]))
+        if said_yes:
             for group in constraints.groups({self.features.tracklets[episode.query].key}):
                 if len({Path(path).parent for path in group.members}) < len(group.members):
                     joined = ", ".join(map(label_of, group.members))
@@ -253,7 +258,7 @@ class CameraSession(Session):
         if steps >= max(lengths):
             raise RlguiError("This episode has read every frame of both tracklets.")
         played = yield from self.method.play_again(episode, steps + max(steps, _LEAST_MORE_STEPS))
-        episode_id = self.journal.more_frames(episode, *played)
+        episode_id = self.journal.more_frames(episode, played)
         self.journal.commit()
         return episode_id
 

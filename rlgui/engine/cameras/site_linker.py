@@ -1,54 +1,61 @@
 """Links the sightings of any number of cameras into identities, and asks about doubtful ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from operator import attrgetter
 
 import numpy as np
 
-from rlgui.arrays import Ints
+from rlgui.arrays import Bools, Ints
 from rlgui.engine.cameras.ingest import Batch, Intake, add_batches
+from rlgui.engine.cameras.logged_site import LoggedSite
 from rlgui.engine.cameras.metric import SiteMetric
-from rlgui.engine.cameras.numbering import identities_of, kept_apart
+from rlgui.engine.cameras.naming import kept_apart
 from rlgui.engine.cameras.session import CameraSession
+from rlgui.engine.cameras.site_gate import choose
 from rlgui.engine.session import Rows, Session
 from rlgui.engine.tasks import Turns
 from rlgui.errors import RlguiError
-from rlgui.jobs import Job, Progress, aside
+from rlgui.jobs import Job, Progress, Waiting, aside, in_thread, reported_as
 from rlgui.protocol.records import SIMULATED_OPERATOR, Answer, Tally
-from rlgui.protocol.reid.records import EpisodeRecord, Reason
-from rlgui.protocol.reid.settings import ERASED
-from rlgui.protocol.reid.steps import Action, Steps
+from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord, Reason
+from rlgui.protocol.reid.settings import ERASED, FRAMES
+from rlgui.protocol.reid.steps import Steps
 from rlgui.protocol.requests.identities import Change
-from rlgui.reid.linking.affinity import measure_affinities, seen_at_once
-from rlgui.reid.linking.constraints import Constraint
-from rlgui.reid.linking.linker import Linker, Linking
+from rlgui.reid import feedback
+from rlgui.reid.context import Context
+from rlgui.reid.default_agent import pretrained_agent
+from rlgui.reid.lineup import MOST_MEMBERS
+from rlgui.reid.linking.constraints import Constraint, Constraints
+from rlgui.reid.linking.linker import FREE, Linker, Linking
+from rlgui.reid.player import Player
 from rlgui.reid.ranking import Ranking
 from rlgui.store.reid.site_log import SiteLog
 
 # Each answer changes which question is the best, so only a few are open at a time.
 OPEN_PROMPTS = 3
-_SHORTLIST, _TURNED_DOWN = 3, 0.8
-_LEAST_WORTH = 1e-3
 _LOGGED_AT_ONCE = 500
 # A simulated operator answers in about this many rounds, so that a large site is not linked anew
 # for each answer.
 _ROUNDS, _PAGE = 12, 2000
+_FEW_QUERIES = 300
 
 
 class SiteLinker:
-    """The log knows a sighting by its number, and the models by its place among those in use."""
+    """It links what is new or in doubt, and leaves the other identities as the log has them."""
 
     def __init__(self, session: CameraSession) -> None:
         self.session, self.site = session, SiteLog(session.workspace, session.record.id)
+        self._keys = self._numbers_by_key()
         self.asked, self.outdated = session.log.prompt_count(), True
         self.metric: SiteMetric | None = None
         self._linker: Linker | None = None
         self._linking: Linking | None = None
-        self._places: dict[int, int] = {}
-        self._keys: dict[str, int] = {}  # places
-        self._hidden: set[int] = set()  # sightings that are replaced, or are no people
+        self._logged: LoggedSite | None = None
+        self._suggested: Bools = np.zeros(0, bool)
+        # What the logged identities rest on. The log is taken to be up to date when it is opened.
+        self._linked_under, self._strictness = self._constraints(), session.settings.strictness
         self._open = [at for at, query in session.queries.items() if query.asked]
         self._turns = Turns()
         self._added: list[tuple[Batch, list[int]]] = []  # whose rows their command gets
@@ -59,9 +66,10 @@ class SiteLinker:
         return self.outdated or bool(self.session.jobs)
 
     def waiting(self) -> list[int]:
-        """Not those that other answers have settled meanwhile."""
-        queries = self.session.queries
-        still = (queries[at].best for at in dict.fromkeys(self._open) if queries[at].waiting)
+        """Suggested names come first. Those that other answers have settled are left out."""
+        asked = (self.session.queries[at] for at in dict.fromkeys(self._open))
+        ordered = sorted(asked, key=lambda query: query.reason != Reason.NAME)
+        still = (query.best for query in ordered if query.waiting)
         return [best.query for best in still if self._worth_asking(best.query, best.gallery)]
 
     def counted(self, tally: Tally) -> Tally:
@@ -84,7 +92,8 @@ class SiteLinker:
         def job() -> Job[None]:
             yield Progress("Adding the footage")
             numbers = add_batches(intake.batches, session.features, self.site, session.journal)
-            session.cameras, self.metric, self._linker = session.log.cameras(), None, None
+            session.cameras, self.metric = session.log.cameras(), None
+            self._keys, self._linker, self._linking = self._numbers_by_key(), None, None
             if not session.record.source.total:
                 names = dict.fromkeys(each.camera for each in self.site.footage())
                 session.record = replace(session.record, title=", ".join(names)[:200])
@@ -107,13 +116,15 @@ class SiteLinker:
     def _rows_of(self, added: list[tuple[Batch, list[int]]]) -> Iterator[Rows]:
         while self.session.method.pending:
             yield []
-        seen, names = {each.number: each for each in self.site.sightings()}, self.site.names()
-        rows = []
+        wanted = [number for _, numbers in added for number in numbers]
+        seen = {each.number: each for each in self.site.numbered(wanted)}
+        names, suggested, rows = self.site.names(), self.site.suggested_names(), []
         for batch, numbers in added:
             for tracklet, number in zip(batch.tracklets, numbers, strict=True):
                 if each := seen.get(number):
-                    who = batch.camera, tracklet.name, each.identity, names.get(each.identity)
-                    rows.append([*who, each.start, each.end, each.began, str(batch.source)])
+                    who = each.camera, tracklet.name, each.identity, names.get(each.identity)
+                    where = each.start, each.end, each.began, str(batch.source)
+                    rows.append([*who, *where, suggested.get(each.identity)])
         yield from (rows[start : start + _PAGE] for start in range(0, len(rows), _PAGE))
 
     def _link_and_ask(self) -> Job[None]:
@@ -128,186 +139,149 @@ class SiteLinker:
         if not self.outdated:
             self._truth = {}
 
-    def centrality(self, number: int) -> float:
-        place = self._places.get(number)
-        return 0 if self._linking is None or place is None else self._linking.centrality[place]
+    def merit(self, number: int) -> float:
+        places = self._placed([number])
+        return self._linking.merit[places[0]] if self._linking and places else 0
 
     def _link(self) -> Job[None]:
-        session = self.session
         if not self.outdated:
             return
         self.outdated = False
         try:
-            played = yield from self._prepare()
-            if not (self.metric and self._linker):
-                return
-            numbers, dismissed, linker = self.metric.numbers, self.site.dismissed(), self._linker
-            anchors = {
-                self._places[r.anchor]: r for r in self.site.anchors() if r.anchor in self._places
-            }
-            constraints = [*kept_apart(anchors), *self._logged_constraints()]
-            people = ~np.isin(numbers, list(dismissed))
-            linking = yield from aside(
-                linker.link(constraints, session.settings.strictness, people)
-            )
+            if len((logged := LoggedSite(self.site, self.session.cameras)).numbers):
+                yield from self._log_rankings((yield from self._regroup(logged)))
         except BaseException:
-            self.outdated, self._linker = True, None
+            self.outdated = True
             raise
-        stored = self.site.rows("identity_id", "replaced")
-        found = identities_of(
-            linking.groups,
-            linking.centrality,
-            anchors,
-            lambda at: session.journal.identity(int(numbers[at])),
-        )
-        now = dict(zip(numbers.tolist(), found.tolist(), strict=True))
-        # One that was replaced keeps its last identity, by which an erasure finds it.
-        session.journal.change(
-            {at: {"identity_id": i} for at, i in now.items() if i != stored[at][0]}
-        )
-        session.journal.commit()
-        self._linking = linking
-        self._hidden = dismissed | {at for at, row in enumerate(stored) if row.replaced}
-        yield from self._log_rankings(played, linking.groups)
 
-    def _prepare(self) -> Job[dict[int, dict[int, Steps]]]:
-        """Ties the sightings, if footage was added. Returns the new episodes, by their places."""
-        session = self.session
-        if self._linker or not len(numbers := self._in_use()):
-            return {}
-        logs = session.log, self.site
-        metric = yield from SiteMetric.open(
-            session.features, numbers, session.cameras[numbers], logs, session.journal
-        )
-        self.metric, self._linking = metric, None
-        self._places = {number: at for at, number in enumerate(numbers.tolist())}
-        self._keys = {
-            session.features.tracklets[number].key: at for number, at in self._places.items()
-        }
-        rows = np.array(self.site.rows("footage_id", "start", "end", "replaced"), float)[numbers]
-        videos = np.where(np.isnan(rows[:, 1]) | (rows[:, 3] == 1), -1, rows[:, 0]).astype(int)
-        affinities = yield from aside(
-            measure_affinities(
-                metric.points, metric.cameras, seen_at_once(videos, rows[:, 1], rows[:, 2])
+    def _regroup(self, logged: LoggedSite) -> Job[Linking]:
+        session, numbers = self.session, logged.numbers
+        if self.metric is None or not np.array_equal(self.metric.numbers, numbers):
+            self._linking, logs = None, (session.log, self.site)
+            self.metric = yield from SiteMetric.open(
+                session.features, numbers, session.cameras[numbers], logs, session.journal
             )
+        constraints, strictness = self._constraints(), session.settings.strictness
+        given, (videos, spans) = logged.by_place(constraints), logged.timing
+        settled = Constraints(len(numbers), [*kept_apart(logged.anchors), *given])
+        crowd = replace(self.metric.crowd, videos=videos, spans=spans)
+        lessons = [each for each in given if each.event not in logged.dismissals]
+        agent = pretrained_agent(session.settings, session.device)
+        linker = yield from aside(
+            feedback.taught_linker(crowd, agent, lessons, settled, strictness)
         )
-        new = (at for number, at in self._places.items() if number not in session.queries)
-        pairs = np.array(
-            [(at, other) for at in new for other in affinities.closest(at, _SHORTLIST)], np.intp
-        ).reshape(-1, 2)
-        played: dict[int, dict[int, Steps]] = {}
-        for (at, other), steps in zip(pairs.tolist(), (yield from self._play(pairs)), strict=True):
-            played.setdefault(at, {})[other] = steps
-        denied = [
-            (at, other)
-            for at, each in played.items()
-            for other, steps in each.items()
-            if steps["action"][-1] == Action.DIFFERENT
-        ]
-        logged = (
-            [self._places.get(end) for end in pair] for pair in session.log.turned_down().tolist()
-        )
-        pairs = np.array(
-            [*denied, *(pair for pair in logged if None not in pair)], np.intp
-        ).reshape(-1, 2)
-        self._linker = Linker(affinities.weakened(pairs, _TURNED_DOWN))
-        return played
+        events = {each.event for each in constraints} ^ {each.event for each in self._linked_under}
+        changed = [each for each in (*constraints, *self._linked_under) if each.event in events]
+        earlier = logged.groups(settled, changed)
+        if strictness != self._strictness:
+            earlier[:] = FREE
+        # With nothing to link, the newest are compared, so that there is something to ask.
+        also = () if (earlier == FREE).any() else range(len(numbers))[-MOST_MEMBERS:]
+        linking = yield from aside(linker.link(earlier, also, logged.people))
+        confirmed = session.log.confirmed_sides()
+        self._suggested = logged.write(linking, session.journal, constraints, confirmed)
+        self._linked_under, self._strictness = constraints, strictness
+        self._linker, self._linking, self._logged = linker, linking, logged
+        session.updates += linker.agent.learner.updates
+        return linking
 
-    def _in_use(self) -> Ints:
-        """One that was replaced stays for as long as a name or a number goes with it."""
-        anchors = {row.anchor for row in self.site.anchors()}
-        kept = [
-            not replaced or at in anchors
-            for at, (replaced,) in enumerate(self.site.rows("replaced"))
-        ]
-        return np.flatnonzero(np.array(kept, bool) & (self.session.cameras != ERASED))
+    def _numbers_by_key(self) -> dict[str, int]:
+        seen = enumerate(zip(self.session.features.tracklets, self.session.cameras, strict=True))
+        return {each.key: number for number, (each, camera) in seen if camera != ERASED}
 
-    def _logged_constraints(self) -> list[Constraint]:
-        """Returns the workspace's, oldest first. What was marked as no person stays together."""
+    def _constraints(self) -> list[Constraint]:
+        """Returns the workspace's, oldest first and by the sightings' numbers.
+
+        What was marked as no person stays together.
+        """
         found = self.session.constraints().among(self._keys)
-        for edit in (each for each in self.site.edits() if each.kind == Change.DISMISS):
-            together = [self._places[at] for at in edit.first if at in self._places]
-            found.append(Constraint(together, event=edit.id))
+        dismissals = (each for each in self.site.edits() if each.kind == Change.DISMISS)
+        found += [Constraint(edit.first, event=edit.id) for edit in dismissals]
         return sorted(found, key=attrgetter("event"))
 
-    def _play(self, pairs: Ints, at_least: int = 1) -> Job[list[Steps]]:
+    def _placed(self, numbers: Iterable[int]) -> list[int]:
+        return self._logged.placed(numbers) if self._logged else []
+
+    def _play(self, pairs: Ints, context: Context, at_least: int) -> Job[list[Steps]]:
+        assert self.metric and self._linker
+        settings, (places, local) = self.session.settings, np.unique(pairs, return_inverse=True)
+        bank = self.metric.bank(places, max(at_least, FRAMES))
+        player = Player(
+            bank, context.crowd.whitening, self._linker.agent, settings.effort, settings.strictness
+        )
+        first, second = local.reshape(-1, 2).T
+        return (yield from player.play(first, second, context, np.full(len(pairs), at_least)))
+
+    def _log_rankings(self, linking: Linking) -> Job[None]:
+        """Each new sighting gets episodes with its likeliest others, for the operator to see."""
         assert self.metric
-        return (
-            (
-                yield from self.metric.play(
-                    pairs, at_least, self.session.settings, self.session.device
-                )
+        session, numbers = self.session, self.metric.numbers
+        new = [at for at in linking.shortlists if numbers[at] not in session.queries]
+        for start in range(0, len(new), _LOGGED_AT_ONCE):
+            some = new[start : start + _LOGGED_AT_ONCE]
+            others, rows = map(np.array, zip(*(linking.shortlists[at] for at in some), strict=True))
+            pairs = np.column_stack([np.repeat(some, others.shape[1]), others.ravel()])
+            playing = self._play(pairs, Context(linking.crowd, rows.reshape(len(pairs), -1)), 1)
+            episodes = iter(
+                (yield from reported_as(Progress("Playing episodes", start / len(new)), playing))
             )
-            if len(pairs)
-            else []
-        )
-
-    def _log_rankings(self, played: dict[int, dict[int, Steps]], groups: Ints) -> Job[None]:
-        for done, (at, episodes) in enumerate(played.items(), 1):
-            self._log_ranking(at, episodes, groups, 0, Reason.MARGIN)
-            if done % _LOGGED_AT_ONCE == 0:
-                self.session.journal.commit()
-                yield Progress("Logging the episodes", done / len(played))
-        if played:
-            self.session.refresh()
-
-    def _log_ranking(
-        self, at: int, episodes: dict[int, Steps], groups: Ints, doubt: float, reason: Reason
-    ) -> None:
-        assert self.metric
-        others, numbers = np.array(list(episodes)), self.metric.numbers
-        decisions = np.where(groups[others] == groups[at], Action.SAME, Action.DIFFERENT)
-        ranking = Ranking(
-            int(numbers[at]), numbers[others], list(episodes.values()), decisions, None
-        )
-        self.session.journal.ranking(ranking, doubt, reason)
+            for at, theirs in zip(some, others, strict=True):
+                ranking = Ranking(
+                    int(numbers[at]), numbers[theirs], list(islice(episodes, len(theirs)))
+                )
+                session.journal.ranking(ranking, 0, Reason.MARGIN)
+            session.journal.commit()
+        session.refresh(numbers[new].tolist() if len(new) <= _FEW_QUERIES else [None])
 
     def _open_prompts(self, most: int) -> Job[None]:
         session = self.session
-        linking, metric, waiting = self._linking, self.metric, self.waiting()
-        room = min(most - len(waiting), session.allowance(len(self._places)) - self.asked)
-        if room <= 0 or self.outdated or not (linking and metric):
+        linker, linking, metric, waiting = self._linker, self._linking, self.metric, self.waiting()
+        room = min(most - len(waiting), session.allowance(session.record.source.total) - self.asked)
+        if room <= 0 or self.outdated or not (linker and linking and metric and self._logged):
             return
-        skipped = [q.best for q in session.queries.values() if q.outcome == Answer.SKIP]
-        ends = [
-            (self._places.get(e.query), self._places.get(e.gallery))
-            for e in (*skipped, *(session.queries[at].best for at in waiting))
-        ]
-        groups = [frozenset(linking.groups[at] for at in pair if at is not None) for pair in ends]
-        busy, passed = frozenset().union(*groups[len(skipped) :]), set(groups)
+
+        def ends(queries: Iterable[QueryRecord]) -> list[tuple[int, int]]:
+            pairs = (self._placed((each.best.query, each.best.gallery)) for each in queries)
+            return [(pair[0], pair[1]) for pair in pairs if len(pair) == 2]
+
+        asked = [session.queries[at] for at in dict.fromkeys(self._open)]
+        still = ends(session.queries[at] for at in waiting)
+        skipped = ends(each for each in asked if each.outcome == Answer.SKIP)
+        hidden = self._logged.hidden
         yield Progress("Choosing what to ask")
-        chosen = [
-            each
-            for each in linking.questions(room + 2 * len(groups) + len(self._hidden))
-            if each.worth >= _LEAST_WORTH or not self.asked
-            if (pair := frozenset(linking.groups[[each.first, each.second]])) not in passed
-            if not pair & busy and self._worth_asking(*metric.numbers[[each.first, each.second]])
-        ][:room]
-        pairs = np.array([each[:2] for each in chosen], np.intp).reshape(-1, 2)
-        for each, steps in zip(chosen, (yield from self._play(pairs)), strict=True):
-            reason = Reason.SPLIT if each.joined else Reason.MERGE
-            self._log_ranking(each.first, {each.second: steps}, linking.groups, each.worth, reason)
-            session.journal.prompt(int(metric.numbers[each.first]))
+        chosen = list(
+            islice(choose(linking, self._suggested, hidden, still, skipped, not self.asked), room)
+        )
+        if not chosen:
+            return
+        pairs = np.array([(question.first[0], question.second[0]) for question, _ in chosen])
+        context = yield from in_thread(lambda: linker.context(*pairs.T), lambda: Waiting(""))
+        episodes = yield from self._play(pairs, context, FRAMES)
+        for (question, reason), steps in zip(chosen, episodes, strict=True):
+            first, second = (metric.numbers[side] for side in question[:2])
+            session.journal.ranking(
+                Ranking(int(first[0]), second[:1], [steps]), question.worth, reason
+            )
+            session.journal.prompt(int(first[0]), [first.tolist(), second.tolist()])
         self.asked += len(chosen)
         session.refresh(opened := metric.numbers[pairs[:, 0]].tolist())
         self._open += opened
 
     def _worth_asking(self, first: int, second: int) -> bool:
-        if {first, second} & self._hidden or ERASED in self.session.cameras[[first, second]]:
+        if ERASED in self.session.cameras[[first, second]]:
             return False
-        places = [self._places[at] for at in (first, second) if at in self._places]
-        return (
-            self._linking is None
-            or len(places) < 2
-            or self._linking.settled.verdict(*places) is None
-        )
+        if not (self._linking and self._logged):
+            return True
+        places = self._placed((first, second))
+        shown = len(places) == 2 and not self._logged.hidden[places].any()
+        return shown and self._linking.settled.verdict(*places) is None
 
-    def play_again(self, episode: EpisodeRecord, steps: int) -> Job[tuple[Steps, Action]]:
+    def play_again(self, episode: EpisodeRecord, steps: int) -> Job[Steps]:
         yield from self.link()
-        if not {episode.query, episode.gallery} <= self._places.keys():
+        if not (self._linker and len(self._placed((episode.query, episode.gallery))) == 2):
             raise RlguiError("This footage has been cut anew since.")
-        pair = np.array([[self._places[episode.query], self._places[episode.gallery]]])
-        return (yield from self._play(pair, steps))[0], episode.decision
+        pair = np.array([self._placed((episode.query, episode.gallery))])
+        return (yield from self._play(pair, self._linker.context(*pair.T), steps))[0]
 
 
 def linker_of(session: Session) -> SiteLinker:

@@ -19,9 +19,10 @@ from rlgui.protocol.reid.settings import (
     DEFAULT_ENCODER,
     FRAME_HEIGHT,
     FRAME_WIDTH,
+    FRAMES,
     ReidSettings,
 )
-from rlgui.reid.calibration import FRAMES, first_frames
+from rlgui.reid.calibration import first_frames
 from rlgui.reid.frame_points import reading_order
 from rlgui.reid.training.backbone import Backbone
 from rlgui.reid.training.model import LEAST_PEOPLE, train

@@ -101,7 +101,7 @@ def save_report(call: Call, request: SaveReport) -> Job[Done]:
         for seen in about.sightings:
             yield Progress("Gathering the sightings", len(media) / len(about.sightings))
             media.append(media_of(call.workspace, site.id, seen.number, request.blur))
-        return (yield from aside(write_case_report(request, about.identity, media, site.simulated)))
+        return (yield from aside(write_case_report(request, about, media, site.simulated)))
 
     require_suffix(request.path, ".html")
     done = yield from call.alone(job())

@@ -52,10 +52,13 @@ def start_verification(call: Call, request: StartSession) -> Job[None]:
 def start_cameras(call: Call, request: StartCameras) -> Job[None]:
     if not isinstance(request.source, Footage):
         _cancel_preparation(call)
+    watched = call.console.session
     yield Progress("Starting")
     from rlgui.engine.camera_intake import start_or_go_on
 
-    session, goes_on = yield from start_or_go_on(call.sessions, request)
+    session, goes_on = yield from start_or_go_on(
+        call.sessions, request, watched.record.id if watched else None
+    )
     call.console.take_up(session, goes_on)
 
 

@@ -49,7 +49,7 @@ class Detection(NamedTuple):
     hidden: float  # the share that another's box covers
     colours: Floats  # of unit length
     crop: bytes  # a JPEG file
-    beside: Floats = _NOBODY  # the boxes of all others who were found near it, however doubtful
+    beside: Floats = _NOBODY  # the boxes of the others who were found near it, doubtful ones too
 
 
 @dataclass(eq=False)
@@ -200,9 +200,12 @@ def _detections(
     np.fill_diagonal(covered, 0)
     # Whoever stands lower in the picture is nearer.
     feet = people[:, 3] - 0.03 * (people[:, 3] - people[:, 1])
-    in_front = (people[:, 3] >= feet[:, None]) & (people[:, 4] >= SURE)
+    nearer, sure = people[:, 3] >= feet[:, None], people[:, 4] >= SURE
+    in_front = nearer & sure
     around = people[:, :4] + _NEAR * (people[:, 3:4] - people[:, 1:2]) * np.array([-1, -1, 1, 1])
     near = (intersections(around, people) > 0) & ~np.eye(len(people), dtype=bool)
+    # Someone in front, and wholly in the picture, would be found surely. A doubt there is an echo.
+    near &= sure | ~nearer | (people[:, 3] >= len(picture) - 1)
     hidden = (covered * in_front).max(1, initial=0)
     for at, row in enumerate(people):
         if (image := crop(picture, row)) is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
@@ -38,7 +39,7 @@ class Tracklet:
     def path(self) -> Path:
         return Path(self.folder, self.name)
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Returns the same for the same frames, wherever they lie and whatever they are called."""
         return content_key(self.digests, self.array_digest)

@@ -8,7 +8,7 @@ from rlgui.arrays import Floats, Pixels
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord
 from rlgui.protocol.reid.steps import Action, Steps
 
-CANDIDATES_SHOWN = 5
+CANDIDATES_SHOWN, PICTURES_OF_A_SIDE = 5, 6
 
 
 @dataclass(frozen=True)
@@ -29,17 +29,11 @@ class EpisodeView:
     steps: Steps
     films: tuple[Film, Film]
     simulated: bool
-    limit: int  # the step, from 1, at which the agent has to decide
     clearest: int  # the step, from 0, whose pair is the best to look at
-    rival: EpisodeRecord | None  # the best other candidate
-    all_frames: bool
 
     @property
     def q_values(self) -> Floats:
-        """Returns NaN for unsure, where the agent can no longer say that."""
-        values = self.steps["q"].astype(float)
-        values[self.limit - 1 :, Action.UNSURE] = np.nan
-        return values
+        return self.steps["q"].astype(float)
 
     @property
     def decided(self) -> int | None:
@@ -48,44 +42,19 @@ class EpisodeView:
 
     @property
     def story(self) -> str:
-        at, last = self.decided, len(self.steps) - 1
+        at, said = self.decided, Action(self.steps["action"][-1])
+        count, decision = len(self.steps), self.episode.decision
+        if said != decision:
+            return f"The agent said {said.label}. An earlier rlgui made that {decision.label}."
         if at is None:
-            return f"The agent was unsure until its steps ran out. {self.overruling or ''}".strip()
-        first, then = (Action(self.steps["action"][step]).label for step in (at, last))
-        told = f"The agent said {first} at step {at + 1}."
-        if at < last:
-            told += f" It read on {self._why_longer}" + (
-                f", and came to {then}." if then != first else "."
-            )
-        return f"{told} {self.overruling or ''}".strip()
-
-    @property
-    def _why_longer(self) -> str:
-        if self.episode.prolonged or self.all_frames:
-            return "because more frames were asked for"
-        if self.rival:
-            return (
-                f"to tell this from {self.rival.gallery_name}, which scores {self.rival.score:.2f}"
-            )
-        return "because the pair might still be a match"
+            return f"The agent is still unsure after step {count}, and leaves it to you."
+        if at == count - 1:
+            return f"The agent said {said.label} at step {count}."
+        return f"The agent was made to read on after step {at + 1}, and ends at {said.label}."
 
     @property
     def available(self) -> int:
         return sum(len(film.frames) for film in self.films)
-
-    @property
-    def overruling(self) -> str | None:
-        """Why the decision is not what the agent's last step says, if it is not."""
-        said, decision = Action(self.steps["action"][-1]), self.episode.decision
-        if said == decision:
-            return None
-        if decision == Action.DIFFERENT:
-            cause = "it does not stand out"
-        elif said == Action.SAME:
-            cause = "it does not stand out enough"
-        else:
-            cause = "it may be a match"
-        return f"Among the other tracklets {cause}, so the decision is {decision.label}."
 
     @property
     def exhausted(self) -> bool:
@@ -100,11 +69,21 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class PromptSide:
+    """It holds one of the two sets of sightings that a site's prompt is about."""
+
+    title: str
+    sightings: int
+    pictures: tuple[tuple[Pixels | None, tuple[str, ...]], ...]  # each with its camera and time
+
+
+@dataclass(frozen=True)
 class MatchView:
     view: EpisodeView
     query: QueryRecord
     candidates: tuple[Candidate, ...]  # the page that holds the episode
     gallery_size: int
+    sides: tuple[PromptSide, ...] = ()
     is_next_prompt: bool = False
     lent: bool = False  # it is an open prompt, and no other operator is given it
 

@@ -11,10 +11,11 @@ class Reason(StrEnum):
     TIMEOUT = "timeout"
     MARGIN = "margin"
     CLOSE = "close"
-    STRANGER = "stranger"
+    STRANGER = "stranger"  # this and the next are in the logs of earlier releases
     CONTESTED = "contested"
     MERGE = "merge"
     SPLIT = "split"
+    NAME = "name"
 
 
 @dataclass(frozen=True)

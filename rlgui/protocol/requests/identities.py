@@ -12,7 +12,17 @@ from rlgui.protocol.access import OPERATORS
 from rlgui.protocol.message import Done, Id, Note, Photo, Request
 
 MOST_LISTED, MOST_PICTURES = 2000, 200
-LINK_COLUMNS = "camera", "tracklet", "identity", "name", "start", "end", "began", "source"
+LINK_COLUMNS = (
+    "camera",
+    "tracklet",
+    "identity",
+    "name",
+    "start",
+    "end",
+    "began",
+    "source",
+    "suggested",
+)
 # The chance, at most, that someone who was never seen would look as alike.
 FOUND, POSSIBLE = 0.05, 0.3
 Sightings = Annotated[tuple[Id, ...], Len(1, 50_000)]
@@ -38,6 +48,13 @@ class Sighting:
         return datetime.fromtimestamp(datetime.fromisoformat(self.began).timestamp() + self.start)
 
     @property
+    def time(self) -> str:
+        """Returns its time of day, or else its time in its video, or else its name."""
+        if self.moment:
+            return f"{self.moment:%H:%M:%S}"
+        return self.tracklet if self.start is None else clock(self.start)
+
+    @property
     def duration(self) -> str:
         return "" if self.start is None or self.end is None else clock(round(self.end - self.start))
 
@@ -58,9 +75,12 @@ class Identity:
     cover: int  # a sighting
     sightings: int
     cameras: tuple[str, ...]
+    suggested: str = ""  # the name of someone whom the agent takes it for, until there is a Yes
 
     @property
     def title(self) -> str:
+        if self.suggested and not self.dismissed:
+            return f"{self.suggested}? (suggested)"
         return self.name or f"{'Thing' if self.dismissed else 'Visitor'} {self.id}"
 
 
@@ -78,6 +98,7 @@ class SiteView:
 class IdentityPage:
     identity: Identity
     sightings: tuple[Sighting, ...]  # in order of time
+    suggestions: int = 0  # further sightings that the agent takes for them
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from rlgui.arrays import Ints
+from rlgui.arrays import Bools, Ints
 
 
 class Constraint(NamedTuple):
@@ -52,6 +52,25 @@ class Constraints:
         """Says whether they are one person, if that is known."""
         one, other = self._root(first), self._root(second)
         return True if one == other else False if other in self._apart.get(one, ()) else None
+
+    def among(self, tracklets: Ints) -> tuple[Bools, Bools]:
+        """Returns tables of which others each is known to be, and which it is known not to be."""
+        units, places = np.unique(self.units[tracklets], return_inverse=True)
+        known = np.searchsorted(units, self.apart[np.isin(self.apart, units).all(1)])
+        apart = np.zeros((len(units), len(units)), bool)
+        apart[known[:, 0], known[:, 1]] = True
+        same = (places[:, None] == places) & ~np.eye(len(places), dtype=bool)
+        return same, apart[places][:, places]
+
+    def broken_by(self, groups: Ints) -> Ints:
+        """Returns a tracklet of each group that goes against them. −1 is no group."""
+        kept = np.flatnonzero(groups >= 0)
+        homes, units = np.full(self.units.max() + 1, -1), self.units[kept]
+        homes[units] = groups[kept]
+        torn = units[homes[units] != groups[kept]]
+        first, second = homes[self.apart.T]
+        joined = self.apart[(first == second) & (first >= 0), 0]
+        return kept[np.isin(units, np.r_[torn, joined])]
 
     def _root(self, tracklet: int) -> int:
         while (parent := self._parents[tracklet]) != tracklet:

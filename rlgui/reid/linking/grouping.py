@@ -1,145 +1,128 @@
-"""Finds the groups whose inner ties outweigh a cost that grows with their size."""
+"""Finds the groups within which pairs are more likely one person than not."""
 
+import heapq
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array
+from scipy.sparse.csgraph import connected_components
 
-from rlgui.arrays import Floats, Ints
+from rlgui.arrays import Bools, Floats, Ints
 from rlgui.jobs import Job, Progress
-from rlgui.reid.episode import dot, unit
-from rlgui.reid.linking.affinity import Affinities
-from rlgui.reid.linking.constraints import Constraints
 
-FORBIDDEN = -1e6
-_COST, _GROWTH, _GROWTH_BY_REPEATS = 0.24, 0.8, -0.22
-# Plain merges go first, so that doubtful ones are judged between whole groups.
-_AS_PLAIN, _MOST_PASSES = 0.6, 10
-# Someone who never passed a camera has many weak ties to whoever there is least unlike them.
-# Larger groups have truer means, and must be more alike.
-_LEAST_COSINE, _COSINE_BY_SIZE = 0.2, 0.08
+_MOST_PASSES, _MERGES_AT_ONCE = 5, 200
+_LARGE_GROUPS = 5, 20  # from the first size to the second, the chance that joining needs halves
 
 
 @dataclass(frozen=True)
 class Graph:
-    """This is a graph of units: the tracklets that answers have joined count as one."""
+    """Its nodes are units: tracklets that are surely one person count as one."""
 
-    weights: csr_array
-    sums: Floats  # of their points
+    chances: csr_array  # that two tracklets are one person, summed over the pairs between two units
+    compared: csr_array  # how many such pairs the agent has judged
+    barred: csr_array  # between units that cannot be one person
     sizes: Floats
-    repeats: float
-    wariness: float  # multiplies the cost
 
-    @classmethod
-    def of(cls, affinities: Affinities, settled: Constraints, wariness: float = 1.0) -> "Graph":
-        sizes = np.bincount(settled.units).astype(float)
-        weights = pooled(affinities.weights, settled.units).tocoo()
-        places = np.r_[weights.row, settled.apart[:, 0]], np.r_[weights.col, settled.apart[:, 1]]
-        values = np.r_[weights.data, np.full(len(settled.apart), FORBIDDEN)]
-        return cls(
-            csr_array((values, places), weights.shape),
-            _summed(affinities.points, settled.units),
-            sizes,
-            affinities.repeats,
-            wariness,
+    def pooled(self, groups: Ints) -> "Graph":
+        tables = (_pooled(each, groups) for each in (self.chances, self.compared, self.barred))
+        return Graph(
+            next(tables), next(tables), next(tables), np.bincount(groups, self.sizes).astype(float)
         )
 
-    def cost(self, first: Any, second: Any) -> Any:
-        """Returns the cost of joining groups of these sizes, in ties between them."""
-        growth = _GROWTH + _GROWTH_BY_REPEATS * np.log(self.repeats)
-        grown = (first + second) ** (1 + growth) - first ** (1 + growth) - second ** (1 + growth)
-        return self.wariness * _COST / self.repeats * grown / growth / 2
+    def gains(self, least: float) -> csr_array:
+        """Returns what joining two units is worth, where any chain of gains leads between them."""
+        pairs = self.compared.tocoo()
+        needed = _needed(least, np.maximum(self.sizes[pairs.row], self.sizes[pairs.col]))
+        costs = csr_array((needed * pairs.data, (pairs.row, pairs.col)), pairs.shape)
+        gains = (self.chances - costs).tocoo()
+        parts = connected_components(gains > 0, directed=False)[1]
+        kept = parts[gains.row] == parts[gains.col]
+        return csr_array((gains.data[kept], (gains.row[kept], gains.col[kept])), gains.shape)
 
 
-def group(graph: Graph) -> Job[Ints]:
-    """Returns each unit's group."""
+def group(graph: Graph, least: float, fixed: Bools) -> Job[Ints]:
+    """Returns each unit's group. `least` is the mean chance that joining a small group needs.
+
+    Units that are `fixed` can take in others, but are not joined to each other.
+    """
     groups: Ints = np.arange(len(graph.sizes))
     for _ in range(_MOST_PASSES):
-        groups = yield from _merged(graph, groups)
-        yield Progress("Linking")
-        if not _move(graph, groups):
+        before, is_fixed = groups, np.bincount(groups, fixed) > 0
+        groups = (yield from _merged(graph.pooled(groups), least, is_fixed))[groups]
+        _move(graph, least, groups, fixed)
+        groups = np.unique(groups, return_inverse=True)[1]
+        if np.array_equal(groups, before):
             break
-    return np.unique(groups, return_inverse=True)[1]
+    return groups
 
 
-def pooled(weights: csr_array, groups: Ints) -> csr_array:
-    """Returns the ties between groups."""
-    affinities, count = weights.tocoo(), groups.max() + 1
-    first, second = groups[affinities.row], groups[affinities.col]
+def _needed(least: float, sizes: Floats) -> Floats:
+    """Many weak likenesses to one group say more than each of them does."""
+    return np.asarray(least * np.sqrt(_LARGE_GROUPS[0] / sizes.clip(*_LARGE_GROUPS)))
+
+
+def _pooled(weights: csr_array, groups: Ints) -> csr_array:
+    cells, count = weights.tocoo(), groups.max() + 1
+    first, second = groups[cells.row], groups[cells.col]
     across = first != second
-    return coo_array(
-        (affinities.data[across], (first[across], second[across])), (count, count)
-    ).tocsr()
+    return coo_array((cells.data[across], (first[across], second[across])), (count, count)).tocsr()
 
 
-def _summed(points: Floats, groups: Ints) -> Floats:
-    members = csr_array((np.ones(len(groups), points.dtype), (groups, np.arange(len(groups)))))
-    return np.asarray(members @ points)
+def _row(weights: csr_array, at: int) -> tuple[Ints, Floats]:
+    span = slice(*weights.indptr[at : at + 2])
+    return weights.indices[span], weights.data[span]
 
 
-def _merged(graph: Graph, groups: Ints) -> Job[Ints]:
-    groups = np.unique(groups, return_inverse=True)[1]
-    between, sizes = pooled(graph.weights, groups), np.bincount(groups, graph.sizes)
-    sums = _summed(graph.sums, groups)
-    while True:
-        yield Progress("Linking")
-        affinities = between.tocoo()
-        strong = np.flatnonzero(
-            (affinities.row < affinities.col) & (affinities.data > graph.cost(1, 1))
-        )
-        first, second = affinities.row[strong], affinities.col[strong]
-        gains = affinities.data[strong] - graph.cost(sizes[first], sizes[second])
-        gains /= np.sqrt(sizes[first] * sizes[second])
-        worthwhile = np.flatnonzero(gains > 0)
-        cosines = dot(unit(sums[first[worthwhile]]), unit(sums[second[worthwhile]]))
-        least = np.minimum(sizes[first[worthwhile]], sizes[second[worthwhile]]).clip(max=20)
-        gains[worthwhile[cosines < _LEAST_COSINE + _COSINE_BY_SIZE * np.log(least)]] = 0
-        if (best := gains.max(initial=0)) <= 0:
-            return groups
-        plain = np.flatnonzero(gains > _AS_PLAIN * best)
-        into, seen = np.arange(len(sizes)), set[int]()
-        for at in plain[np.argsort(-gains[plain], kind="stable")]:
-            if seen.isdisjoint(pair := (first[at], second[at])):
-                into[pair[1]] = pair[0]
-            seen.update(pair)
-        into = np.unique(into, return_inverse=True)[1]
-        groups, between, sizes = into[groups], pooled(between, into), np.bincount(into, sizes)
-        sums = _summed(sums, into)
+def _merged(graph: Graph, least: float, fixed: Bools) -> Job[Ints]:
+    """Does average linkage, the likeliest pair of groups first."""
+    sizes, fixed, into = graph.sizes.tolist(), fixed.copy(), np.arange(len(graph.sizes))
+    ties, bars = dict[int, dict[int, float]](), dict[int, set[int]]()
+    gains = graph.gains(least)
+    for at in np.flatnonzero(np.diff(gains.indptr)).tolist():
+        ties[at] = dict(zip(*(each.tolist() for each in _row(gains, at)), strict=True))
+        bars[at] = set(_row(graph.barred, at)[0].tolist())
+
+    def gain(one: int, other: int) -> float:
+        return float(ties[one][other] / (sizes[one] * sizes[other]))
+
+    heap = [(-c, a, b) for a in ties for b in ties[a] if a < b and (c := gain(a, b)) > 0]
+    heapq.heapify(heap)
+    while heap:
+        was, kept, gone = heapq.heappop(heap)
+        if gone not in ties.get(kept, ()) or gain(kept, gone) != -was:
+            continue
+        if gone in bars[kept] or (fixed[kept] and fixed[gone]):
+            continue
+        for other, weight in ties.pop(gone).items():
+            del ties[other][gone]
+            if other != kept:
+                ties[kept][other] = ties[other][kept] = ties[kept].get(other, 0) + weight
+        for other in bars.pop(gone) & bars.keys():
+            bars[other].add(kept)
+            bars[kept].add(other)
+        into[gone], sizes[kept] = kept, sizes[kept] + sizes[gone]
+        fixed[kept] |= fixed[gone]
+        for other in ties[kept]:
+            if (now := gain(kept, other)) > 0:
+                heapq.heappush(heap, (-now, kept, other))
+        if len(ties) % _MERGES_AT_ONCE == 0:
+            yield Progress("Linking")
+    while (into != into[into]).any():
+        into = into[into]
+    return into
 
 
-def _move(graph: Graph, groups: Ints) -> bool:
-    """Gives each unit to the group that suits it best, or to none. Says whether any moved."""
-    weights, count, moved = graph.weights, len(groups), False
-    sizes = np.bincount(groups, graph.sizes, 2 * count)
-    affinities = weights.tocoo()
-    towards = (
-        coo_array((affinities.data, (affinities.row, groups[affinities.col])), (count, count))
-        .tocsr()
-        .tocoo()
-    )
-    own = towards.col == groups[towards.row]
-    mine = graph.sizes[towards.row]
-    gains = towards.data - graph.cost(mine, sizes[towards.col] - own * mine)
-    staying, leaving = -graph.cost(graph.sizes, sizes[groups] - graph.sizes), np.zeros(count)
-    staying[towards.row[own]] = gains[own]
-    np.maximum.at(leaving, towards.row[~own], gains[~own])
-    for mover in np.flatnonzero(leaving > staying + 1e-9).tolist():
-        span, size = slice(*weights.indptr[mover : mover + 2]), graph.sizes[mover]
-        sizes[groups[mover]] -= size
-        near = np.r_[groups[mover], count + mover, groups[weights.indices[span]]]
+def _move(graph: Graph, least: float, groups: Ints, fixed: Bools) -> None:
+    """Gives each unit to the group that suits it best, or to none."""
+    count, sizes = len(groups), np.bincount(groups, graph.sizes, 2 * len(groups))
+    for mover in np.flatnonzero((np.diff(graph.compared.indptr) > 0) & ~fixed).tolist():
+        (others, pairs), (liked, chances) = _row(graph.compared, mover), _row(graph.chances, mover)
+        near = np.r_[groups[mover], count + mover, groups[others], groups[liked]]
         options, places = np.unique(near, return_inverse=True)
-        gains = np.bincount(places, np.r_[0, 0, weights.data[span]]) - graph.cost(
-            size, sizes[options]
-        )
-        if gains.max() > gains[places[0]] + 1e-9:
-            groups[mover], moved = options[gains.argmax()], True
-        sizes[groups[mover]] += size
-    return moved
-
-
-def centrality(weights: csr_array, groups: Ints) -> Floats:
-    """How strongly each one is tied to the rest of its group."""
-    affinities = weights.tocoo()
-    inner = groups[affinities.row] == groups[affinities.col]
-    return np.bincount(affinities.row[inner], affinities.data[inner], len(groups)).astype(float)
+        sizes[groups[mover]] -= graph.sizes[mover]
+        needed = _needed(least, np.maximum(sizes[groups[others]], graph.sizes[mover]))
+        sums = np.bincount(places, np.r_[0, 0, -needed * pairs, chances])
+        sums[np.isin(options, groups[_row(graph.barred, mover)[0]])] = -np.inf
+        if sums.max() > sums[places[0]] + 1e-9:
+            groups[mover] = options[sums.argmax()]
+        sizes[groups[mover]] += graph.sizes[mover]

@@ -1,1 +1,1 @@
-"""Trains the metric, the agents, the judge and the encoder."""
+"""Trains the metric, the agents and the encoder."""

@@ -1,4 +1,4 @@
-"""Trains an agent by deep Q-learning on pairs of tracklets whose answers are known."""
+"""Trains the paper's agent by deep Q-learning on pairs of tracklets whose answers are known."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,18 +7,18 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.dqn.replay import Transitions
-from rlgui.protocol.profile import Profile
-from rlgui.protocol.reid.settings import GALLERY, QUERY
+from rlgui.jobs import Job, labelled
+from rlgui.protocol.reid.settings import FRAMES, GALLERY, QUERY
 from rlgui.protocol.reid.steps import Action
 from rlgui.reid.agent import EPISODES_PER_ROUND, Agent
-from rlgui.reid.calibration import FRAMES
-from rlgui.reid.episode import Pairs, Rollout, Side, rewards
-from rlgui.reid.scale import Scale, measure_scale
+from rlgui.reid.calibration import calibration_tracklets
+from rlgui.reid.episode import Pairs, Rollout, Side, rewards, unit
+from rlgui.reid.frame_points import FramePoints
 from rlgui.reid.space import Metric
 
 UPDATES_PER_ROUND = 50
 
-_WORLDS_PER_ROUND = 16
+_WORLDS_PER_ROUND, _REHEARSALS = 4, 2
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,6 @@ class TrainingPairs:
 
     query: Side
     gallery: Side
-    scale: Scale
     same: Ints
     different: Ints
 
@@ -42,7 +41,7 @@ class TrainingPairs:
             padded = np.array([rows[np.arange(FRAMES) % len(rows)] for rows in points])
             sides.append(Side(padded, np.array([len(rows) for rows in points])))
         same = people[cameras == QUERY, None] == people[cameras == GALLERY]
-        return cls(sides[0], sides[1], measure_scale(*sides), np.argwhere(same), np.argwhere(~same))
+        return cls(sides[0], sides[1], np.argwhere(same), np.argwhere(~same))
 
     def draw(self, count: int, steps: int, rng: np.random.Generator) -> tuple[Pairs, Bools]:
         """Half of them one person, each with its frames in a new order."""
@@ -58,16 +57,44 @@ def train_agent(
     """Yields the share done after every few updates."""
     rng, learner = np.random.default_rng(seed), agent.learner
     steps = learner.settings.replay_size // EPISODES_PER_ROUND
-    draws = _WORLDS_PER_ROUND // (1 if agent.settings.profile == Profile.DEFAULT else 4)
     for done in range(rounds):
-        for index in rng.integers(len(worlds), size=draws):
-            pairs, same = worlds[index].draw(EPISODES_PER_ROUND // draws, steps, rng)
-            episode = agent.unroll(pairs, worlds[index].scale)
+        for index in rng.integers(len(worlds), size=_WORLDS_PER_ROUND):
+            pairs, same = worlds[index].draw(EPISODES_PER_ROUND // _WORLDS_PER_ROUND, steps, rng)
+            episode = agent.unroll(pairs, None)
             learner.replay.add(transitions(agent, pairs, same, episode))
             yield done / rounds
         for update in range(UPDATES_PER_ROUND):
             learner.update()
             yield (done + update / UPDATES_PER_ROUND) / rounds
+
+
+def rehearse(
+    agent: Agent, bank: FramePoints, whitening: Floats, judged: Ints, same: Bools, share: float
+) -> Job[None]:
+    """Moves the agent this share of the way to what an operator's verdicts teach it.
+
+    Verdicts are few and all hard, so the footage's own plain cases are rehearsed beside them.
+    """
+    sides, rows, means = [], [], []
+    for sampled, asked in zip(calibration_tracklets(bank.cameras), judged.T, strict=True):
+        tracklets = np.union1d(sampled, asked)
+        sides.append((yield from bank.read(tracklets, FRAMES, whitening)))
+        means.append(unit((yield from bank.means(tracklets, FRAMES)) @ whitening))
+        rows.append(np.searchsorted(tracklets, asked))
+    alike = means[0] @ means[1].T
+    believed = (alike == alike.max(0)) & (alike == alike.max(1, keepdims=True))
+    believed[rows[0][same]] = False
+    believed[rows[0], rows[1]] = same
+    if believed.all() or not believed.any():
+        return
+    # A No is drawn as often as a quarter of one query's other strangers together.
+    denied = np.repeat(np.transpose(rows)[~same], believed.shape[1] // 4 + 1, 0)
+    matches = np.vstack([np.argwhere(believed), np.transpose(rows)[same]])
+    world = TrainingPairs(sides[0], sides[1], matches, np.vstack([np.argwhere(~believed), denied]))
+    before = {name: weights.copy() for name, weights in agent.learner.weights().items()}
+    yield from labelled("Learning", train_agent(agent, [world], _REHEARSALS, agent.settings.seed))
+    after = agent.learner.weights()
+    agent.learner.load_weights({n: old + share * (after[n] - old) for n, old in before.items()})
 
 
 def transitions(agent: Agent, pairs: Pairs, same: Bools, episode: Rollout) -> Transitions:

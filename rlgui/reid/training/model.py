@@ -3,19 +3,23 @@
 import numpy as np
 import torch
 
-from rlgui.arrays import Floats, Ints
+from rlgui.arrays import Bools, Floats, Ints
 from rlgui.jobs import Job, Progress, labelled
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.reid.default_agent import pretrained_weights
+from rlgui.protocol.reid.settings import GALLERY, QUERY, ReidSettings
+from rlgui.reid.context import context_of
+from rlgui.reid.default_agent import DefaultAgent, pretrained_agent
+from rlgui.reid.lineup import Crowd, Lineup
 from rlgui.reid.model import Model, new_agent, new_space
 from rlgui.reid.space import Scatter, fit_scatter
 from rlgui.reid.training.agent import TrainingPairs, train_agent
+from rlgui.reid.training.practice import practise
 
 LEAST_PEOPLE = 4
 
-ROUNDS = {Profile.DEFAULT: 20, Profile.PAPER: 30}
-_WORLD_PEOPLE = 256
+ROUNDS = 30
+_WORLD_PEOPLE, _LINEUP_PEOPLE, _DEALS = 256, 100, 3
+_POSSIBLE = -4.0  # log odds
 
 
 def cameras_of(people: Ints) -> Ints:
@@ -26,34 +30,45 @@ def cameras_of(people: Ints) -> Ints:
 def train(
     tracklets: list[Floats], people: Ints, settings: ReidSettings, device: torch.device
 ) -> Job[Model]:
-    scatter, worlds = yield from learn_metric(tracklets, people, settings)
-    start = None if settings.profile == Profile.PAPER else pretrained_weights()
-    agent = new_agent(settings, worlds[0].query.points.shape[-1], start, device)
-    shares = train_agent(agent, worlds, ROUNDS[settings.profile], settings.seed)
-    yield from labelled("Training the agent", shares)
-    return Model(settings, scatter, agent.learner.weights())
+    if settings.profile == Profile.PAPER:
+        scatter, worlds = yield from learn_metric(tracklets, people, settings)
+        agent = new_agent(settings, worlds[0].query.points.shape[-1], None, device)
+        yield from labelled("Training the agent", train_agent(agent, worlds, ROUNDS, settings.seed))
+        return Model(settings, scatter, agent.learner.weights())
+    cameras, rng = cameras_of(people), np.random.default_rng(settings.seed)
+    start, lessons = pretrained_agent(settings, device), []
+    for done, fold in enumerate(np.array_split(rng.permutation(people[cameras == 1]), 2)):
+        # On people that the metric was fitted to, the agent would find every pair easy.
+        rest = np.flatnonzero(~np.isin(people, fold))
+        taught = fit_scatter([tracklets[at] for at in rest], cameras[rest], people[rest])
+        for pair in _camera_pairs(people, cameras, fold[:_LINEUP_PEOPLE]) * _DEALS:
+            yield Progress("Training the agent", (done + 0.5) / 2)
+            # Nor may it learn that everyone passes both cameras.
+            first, second = (
+                rng.choice(each, rng.integers(len(each) // 3, len(each)) + 1, False)
+                for each in pair
+            )
+            lessons.append(_lesson(start, tracklets, people, (first, second), taught))
+    states, same = map(np.concatenate, zip(*lessons, strict=True))
+    agent = (yield from practise(start, states, same)) if len(same) else start
+    return Model(settings, fit_scatter(tracklets, cameras, people), agent.learner.weights())
 
 
 def learn_metric(
     tracklets: list[Floats], people: Ints, settings: ReidSettings
 ) -> Job[tuple[Scatter, list[TrainingPairs]]]:
-    """Returns the metric, and the footage under it for an agent to practise on."""
+    """Returns the metric, and the footage under it for the paper's agent to practise on."""
     cameras = cameras_of(people)
     yield Progress("Learning the metric", 0)
     scatter = fit_scatter(tracklets, cameras, people)
-    paper = settings.profile == Profile.PAPER
     paired = np.random.default_rng(settings.seed).permutation(people[cameras == 1])
     worlds: list[TrainingPairs] = []
-    folds = [paired] if paper else np.array_split(paired, 2)
-    for done, fold in enumerate(folds):
-        taught = scatter
-        if not paper:
-            # On people that the metric was fitted to, the agent would find every pair easy.
-            rest = np.flatnonzero(~np.isin(people, fold))
-            taught = fit_scatter([tracklets[at] for at in rest], cameras[rest], people[rest])
-        for pair in _camera_pairs(people, cameras, fold[:_WORLD_PEOPLE]):
-            yield Progress("Learning the metric", (done + 0.5) / len(folds))
-            worlds.append(_world(tracklets, people, pair, settings.profile, taught))
+    for pair in _camera_pairs(people, cameras, paired[:_WORLD_PEOPLE]):
+        yield Progress("Learning the metric", 0.5)
+        both, sides = _side_by_side(pair)
+        features = [tracklets[at] for at in both]
+        space = new_space(Profile.PAPER, features, sides, scatter)
+        worlds.append(TrainingPairs.of(features, sides, people[both], space))
     return scatter, worlds
 
 
@@ -64,15 +79,25 @@ def _camera_pairs(people: Ints, cameras: Ints, chosen: Ints) -> list[tuple[Ints,
     return list(zip(seen, seen[1:] + seen[:1], strict=True))
 
 
-def _world(
+def _side_by_side(pair: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
+    return np.concatenate(pair), np.repeat([QUERY, GALLERY], list(map(len, pair)))
+
+
+def _lesson(
+    agent: DefaultAgent,
     tracklets: list[Floats],
     people: Ints,
     pair: tuple[Ints, Ints],
-    profile: Profile,
     taught: Scatter,
-) -> TrainingPairs:
-    both = np.concatenate(pair)
-    features, sides = [tracklets[at] for at in both], np.repeat([0, 1], list(map(len, pair)))
-    return TrainingPairs.of(
-        features, sides, people[both], new_space(profile, features, sides, taught)
-    )
+) -> tuple[Floats, Bools]:
+    """Returns the last states of the pairs that the agent thinks possible, and which are true."""
+    both, sides = _side_by_side(pair)
+    features = [tracklets[at] for at in both]
+    space = new_space(Profile.DEFAULT, features, sides, taught)
+    means = space.reduce(np.array([rows.mean(0) for rows in features]), sides)
+    crowd = Crowd.of(means, np.array(list(map(len, features))), sides, space, space.whitening())
+    first, second = np.nonzero(sides[:, None] < sides)
+    context = context_of(Lineup(crowd, np.arange(len(both))), first, second)
+    states = agent.final_states(context, first, second)
+    possible = agent.log_odds(states) > _POSSIBLE
+    return states[possible], (people[both[first]] == people[both[second]])[possible]

@@ -38,6 +38,7 @@ COLUMNS = {
         "start",
         "end",
         "began",
+        "suggested",
     ),
 }
 
@@ -105,7 +106,7 @@ def identity_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Pag
     tracklets = log.tracklets()
     if log.is_site:
         site = SiteLog(workspace, session.id)
-        names = site.names()
+        names, suggested = site.names(), site.suggested_names()
         for seen in site.sightings():
             about = (
                 seen.identity,
@@ -115,7 +116,7 @@ def identity_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Pag
                 str(tracklets[seen.number].path),
             )
             when = seen.start, seen.end, seen.began and Plain(seen.began)
-            rows.append((*about, names.get(seen.identity), *when))
+            rows.append((*about, names.get(seen.identity), *when, suggested.get(seen.identity)))
     else:
         constraints = LoggedConstraints(workspace, session.simulated)
         for group in constraints.groups({each.key for each in tracklets}):
@@ -127,7 +128,7 @@ def identity_pages(workspace: Workspace, session: SessionRecord) -> Iterator[Pag
                     bool(group.contradiction),
                     str(path),
                 )
-                rows.append((*known, None, None, None, None))
+                rows.append((*known, None, None, None, None, None))
     yield Page(rows, 1)
 
 

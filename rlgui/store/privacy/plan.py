@@ -140,9 +140,11 @@ def _add_identities(workspace: Workspace, which: ColumnElement[bool], plan: Eras
     )
     holding = select(sightings.c.identity_id).join(identities, anchored).where(which)
     paths: set[str] = set()
-    for (identity,) in workspace.read(
-        holding.where(sightings.c.identity_id.is_not(None)).distinct()
-    ):
+    found = [row[0] for row in workspace.read(holding.distinct()) if row[0] is not None]
+    # What the agent takes for them goes too, and is listed as such.
+    likely = select(identities.c.id).where(identities.c.suggests.in_(found))
+    suggested = [row.id for row in workspace.read(likely)]
+    for identity in dict.fromkeys([*found, *suggested]):
         query = select(*tracklets.c["session_id", "number", "folder", "name"])
         query = query.join(sightings, OF_TRACKLET)
         parts = select(identities.c.id).join(sightings, anchored).correlate(None)
@@ -152,8 +154,9 @@ def _add_identities(workspace: Workspace, which: ColumnElement[bool], plan: Eras
         rows = workspace.read(query.where(theirs))
         paths |= {str(workspace.located(row.folder) / row.name) for row in rows}
         plan.erasure.tracklets += [(row.session_id, row.number) for row in rows]
+        how = ", which is suggested for them" if identity in suggested else ""
         plan.taken.append(
-            f"Identity {identity} in the cameras, with {counted(len(rows), 'sighting')}"
+            f"Identity {identity} in the cameras{how}, with {counted(len(rows), 'sighting')}"
         )
     if not paths:
         return

@@ -46,18 +46,17 @@ class CameraJournal(Journal):
         images = fmean(map(images_read, ranking.episodes))
         about = {"query": ranking.query, "doubt": doubt, "reason": reason.value}
         self._add(schema.rankings, id=event, images=images, **about)
-        results = ranking.gallery.tolist(), ranking.episodes, ranking.decisions.tolist()
-        for rank, (gallery, steps, decision) in enumerate(zip(*results, strict=True), 1):
-            self._episode(event, event, gallery, rank, steps, Action(decision))
+        results = ranking.gallery.tolist(), ranking.episodes
+        for rank, (gallery, steps) in enumerate(zip(*results, strict=True), 1):
+            self._episode(event, event, gallery, rank, steps)
 
-    def more_frames(self, earlier: EpisodeRecord, steps: Steps, decision: Action) -> int:
+    def more_frames(self, earlier: EpisodeRecord, steps: Steps) -> int:
         """The earlier episode stays, so that it can still be replayed."""
         event = self.event(EventKind.MORE_FRAMES)
-        place = earlier.ranking_id, event, earlier.gallery, earlier.rank
-        return self._episode(*place, steps, decision)
+        return self._episode(earlier.ranking_id, event, earlier.gallery, earlier.rank, steps)
 
-    def prompt(self, query: int) -> None:
-        self._add(schema.prompts, id=self.event(EventKind.PROMPT), query=query)
+    def prompt(self, query: int, members: list[list[int]] | None = None) -> None:
+        self._add(schema.prompts, id=self.event(EventKind.PROMPT), query=query, members=members)
 
     def answer(
         self, episode: EpisodeRecord, answer: Answer, verdicts: dict[int, bool], operator: str
@@ -75,9 +74,7 @@ class CameraJournal(Journal):
         for gallery, same in verdicts.items():
             self._append(schema.verdicts, {"answer_id": event, "gallery": gallery, "same": same})
 
-    def _episode(
-        self, ranking: int, event: int, gallery: int, rank: int, steps: Steps, decision: Action
-    ) -> int:
+    def _episode(self, ranking: int, event: int, gallery: int, rank: int, steps: Steps) -> int:
         number = self._workspace.next_id(schema.episodes)
         self._append(
             schema.episodes,
@@ -88,7 +85,7 @@ class CameraJournal(Journal):
                 "gallery": gallery,
                 "rank": rank,
                 "score": float(steps["score"][-1]),
-                "decision": decision.label,
+                "decision": Action(steps["action"][-1]).label,
                 "images": images_read(steps),
                 "steps": steps.tobytes(),
             },
@@ -133,6 +130,13 @@ class CameraJournal(Journal):
     def identity(self, anchor: int) -> int:
         self._add(identities, id=(number := self._workspace.next_id(identities)), anchor=anchor)
         return number
+
+    def suggest(self, suggestions: dict[int, int | None]) -> None:
+        """Notes for some identities which named one the agent takes each for."""
+        if rows := [{"which": at, "suggests": named} for at, named in suggestions.items()]:
+            self._workspace.write(
+                update(identities).where(identities.c.id == bindparam("which")), rows
+            )
 
     def edit(
         self,

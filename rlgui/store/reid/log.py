@@ -203,18 +203,28 @@ class ReidLog:
         query = select(func.count()).where(prompts.c.session_id == self._session_id)
         return int(self._workspace.read(query)[0][0])
 
-    def turned_down(self) -> Ints:
-        """Returns the pairs on which the agent said different when it first played them."""
-        query = select(
-            rankings.c.query, episodes.c.gallery, func.substr(episodes.c.steps, -STEP.itemsize)
+    def prompt_members(self, query: int) -> list[list[int]]:
+        """Returns the sightings on either side of a site's latest prompt on this query."""
+        which = prompts.c.session_id == self._session_id, prompts.c.query == query
+        latest = select(prompts.c.members).where(*which).order_by(prompts.c.id.desc()).limit(1)
+        return next((row.members or [] for row in self._workspace.read(latest)), [])
+
+    def confirmed_sides(self) -> list[tuple[list[int], list[int]]]:
+        """Returns both sides of each of a site's prompts whose Yes stands."""
+        answered = answers.join(episodes).join(rankings)
+        its_own = (
+            select(func.min(prompts.c.id)).where(prompts.c.id > rankings.c.id).correlate(rankings)
         )
-        unasked = rankings.c.reason.not_in([Reason.MERGE.value, Reason.SPLIT.value])
-        rows = self._workspace.read(
-            query.join_from(rankings, episodes).where(self._mine, unasked, AS_RANKED)
+        query = select(prompts.c.members, rankings.c.query, episodes.c.gallery).select_from(
+            answered.join(prompts, prompts.c.id == its_own.scalar_subquery())
         )
-        ends = np.frombuffer(b"".join(row[2] for row in rows), STEP)
-        pairs = np.array([row[:2] for row in rows], np.intp).reshape(-1, 2)
-        return np.asarray(pairs[ends["action"] == Action.DIFFERENT])
+        said_yes = answers.c.answer == Answer.YES.value
+        rows = self._workspace.read(query.where(self._mine, said_yes, STANDS))
+        return [
+            (sides[0], sides[1])
+            for sides, first, second in rows
+            if sides and (sides[0][0], sides[1][0]) == (first, second)
+        ]
 
     def _judged(self, first: AnswerRecord, best: EpisodeRecord) -> EpisodeRecord | None:
         if first.episode_id >= best.id:

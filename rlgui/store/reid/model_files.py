@@ -15,11 +15,12 @@ from rlgui.arrays import Floats, State
 from rlgui.errors import InputError
 from rlgui.files import replacing
 from rlgui.inputs.cameras.frames import digest_of
+from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.reid.model import Model
 from rlgui.reid.space import Scatter
 
-FORMAT = 1
+FORMAT = 2
 DESCRIPTION = "model.json"
 _OWN_ENCODER = "./encoder-"
 _OWN_ENCODER_FOLDER = "encoder-[0-9a-f]{8}"
@@ -84,7 +85,7 @@ def save_encoder(folder: Path, config: State, weights: dict[str, Floats]) -> str
 def load_model(folder: Path) -> tuple[Model, Provenance]:
     folder = folder.parent if folder.name == DESCRIPTION else folder
     description = _describe(folder)
-    if description.get("format") != FORMAT:
+    if description.get("format") not in (1, FORMAT):
         raise InputError(folder, "was saved by a newer rlgui. Upgrade to open it.")
     path = _weights_path(folder, description.get("digest"))
     try:
@@ -104,6 +105,8 @@ def load_model(folder: Path) -> tuple[Model, Provenance]:
         raise InputError(folder / DESCRIPTION, f"is damaged: {error}") from error
     if provenance.encoder.startswith(_OWN_ENCODER):
         provenance = replace(provenance, encoder=str(folder / provenance.encoder))
+    if description["format"] == 1 and settings.profile == Profile.DEFAULT:
+        groups["agent"] = {}  # its weights fit no network now, so the one that ships stands in
     return Model(settings, Scatter(**groups["metric"]), groups["agent"]), provenance
 
 

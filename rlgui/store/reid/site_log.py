@@ -18,6 +18,7 @@ from rlgui.protocol.requests.identities import (
     SiteView,
 )
 from rlgui.protocol.sessions import CameraRecord
+from rlgui.store.conditions import id_list
 from rlgui.store.schema import directory, footage, identities, regroupings, sightings, tracklets
 from rlgui.store.sessions import list_cameras
 from rlgui.store.workspace import Workspace
@@ -83,6 +84,27 @@ class SiteLog:
         mine = identities.c.session_id == self._session_id, name.is_not(None)
         return {row[0]: row[1] for row in self._workspace.read(query.where(*mine))}
 
+    def suggested_names(self) -> dict[int, str]:
+        """Returns them by the identity for which each is suggested."""
+        mine = identities.c.session_id == self._session_id, identities.c.suggests.is_not(None)
+        rows, names = (
+            self._workspace.read(select(*identities.c["id", "suggests"]).where(*mine)),
+            self.names(),
+        )
+        return {row.id: names[row.suggests] for row in rows if row.suggests in names}
+
+    def numbered(self, numbers: Sequence[int]) -> list[Sighting]:
+        """Returns those that are shown, in this order."""
+        found = {
+            each.number: each
+            for each in self.sightings(sightings.c.number.in_(id_list(list(numbers))))
+        }
+        return [found[number] for number in numbers if number in found]
+
+    def identity_count(self) -> int:
+        query = select(func.count(sightings.c.identity_id.distinct())).where(self._mine, *_SHOWN)
+        return int(self._workspace.read(query)[0][0])
+
     def sightings(self, *which: ColumnElement[bool]) -> list[Sighting]:
         query = select(
             *sightings.c["number", "identity_id"],
@@ -111,7 +133,7 @@ class SiteLog:
         ):
             members[identity].append(number)
             cameras[identity].add(camera)
-        names, dismissed = self.names(), self.dismissed()
+        names, suggested, dismissed = self.names(), self.suggested_names(), self.dismissed()
         which = true() if only is None else identities.c.id.in_(only)
         rows = self._workspace.read(
             select(identities).where(identities.c.session_id == self._session_id, which)
@@ -126,6 +148,7 @@ class SiteLog:
                 cover=row.anchor if row.anchor in theirs else theirs[0],
                 sightings=len(theirs),
                 cameras=tuple(sorted(cameras[row.id], key=natural)),
+                suggested=suggested.get(row.id, ""),
             )
             for row in rows
             if (theirs := members.get(row.id))
@@ -134,7 +157,9 @@ class SiteLog:
     def page(self, identity: int) -> IdentityPage:
         seen = self.sightings(sightings.c.identity_id == identity)
         seen.sort(key=lambda s: (s.moment.timestamp() if s.moment else s.start or 0, s.number))
-        return IdentityPage(self.identities([identity])[identity], tuple(seen))
+        doubtful = select(identities.c.id).where(identities.c.suggests == identity)
+        suggestions = len(self.sightings(sightings.c.identity_id.in_(doubtful)))
+        return IdentityPage(self.identities([identity])[identity], tuple(seen), suggestions)
 
     def view(self, simulated: bool, words: str, dismissed: bool) -> SiteView:
         everyone, wanted = self.identities().values(), fold(words).split()
@@ -142,8 +167,14 @@ class SiteLog:
         found = [
             e for e, text in texts if e.dismissed == dismissed and all(w in text for w in wanted)
         ]
-        found.sort(key=lambda each: (not each.name, natural(each.name), -each.sightings, each.id))
+        found.sort(key=_listed_order)
         cameras = sorted({camera for each in everyone for camera in each.cameras}, key=natural)
         count = sum(each.sightings for each in found)
         listed = tuple(found[:MOST_LISTED])
         return SiteView(self._session_id, simulated, listed, len(found), count, tuple(cameras))
+
+
+def _listed_order(identity: Identity) -> tuple[object, ...]:
+    """The named come first, each before what is suggested for them, and then those seen most."""
+    name = identity.name or identity.suggested
+    return not name, natural(name), not identity.name, -identity.sightings, identity.id

@@ -35,13 +35,14 @@ _ANSWERS = {
     Answer.SKIP: ("Can't tell", "S", "Close the prompt and teach nothing"),
 }
 _REASONS = {
-    Reason.TIMEOUT: "the agent ran out of steps",
+    Reason.TIMEOUT: "the agent is unsure",
     Reason.MARGIN: "the agent is not sure of its best candidate",
     Reason.CLOSE: "the second candidate is a close rival",
     Reason.STRANGER: "a stranger could look this alike",
     Reason.CONTESTED: "another query looks more like the best candidate",
     Reason.MERGE: "a Yes would join their two identities",
     Reason.SPLIT: "a No would part their identity in two",
+    Reason.NAME: "no sighting gets a name without a Yes",
 }
 _OUTCOMES = {
     Answer.NO: "You said No.",
@@ -101,15 +102,19 @@ class ReviewCard(QFrame):
         for made in self.buttons.values():
             made.setEnabled(match is not None)
         self.buttons[Answer.SKIP].setEnabled(asking)
+        self.buttons[Answer.NONE].setVisible(not (match and match.sides))
         self.more.setEnabled(match is not None and not match.view.exhausted)
         picked = match is not None and not match.is_next_prompt
         self.back.setVisible(picked)
         self.back.setEnabled(picked)
         if match:
-            episode = match.view.episode
-            self.question.setText(
-                f"Is {episode.query_name} the same person as {episode.gallery_name}?"
-            )
+            episode, titles = match.view.episode, [side.title for side in match.sides]
+            first, second = titles or (episode.query_name, episode.gallery_name)
+            self.question.setText(f"Is {first} the same person as {second}?")
+            if titles and match.query.reason == Reason.SPLIT:
+                self.question.setText("Are these two parts of one identity the same person?")
+            elif titles and match.query.reason == Reason.NAME:
+                self.question.setText(f"Is this {second} too?")
             self.reason.setText(_reason(match))
             self.viewer.show_episode(match.view)
         self._show_place()
@@ -144,7 +149,8 @@ class ReviewCard(QFrame):
 
 def _reason(match: MatchView) -> str:
     query, episode = match.query, match.view.episode
-    said = f"Candidate {episode.rank}: {episode.decision.label}."
+    who = "The agent's view" if match.sides else f"Candidate {episode.rank}"
+    said = f"{who}: {episode.decision.label}."
     if query.confirmed and not query.waiting:
         return f"{said} You confirmed {', '.join(query.confirmed)}."
     if query.waiting:

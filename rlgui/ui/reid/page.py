@@ -12,6 +12,7 @@ from rlgui.ui.reid.candidates import Candidates
 from rlgui.ui.reid.card import ReviewCard
 from rlgui.ui.reid.controls import ReviewControls
 from rlgui.ui.reid.queries import Queries
+from rlgui.ui.reid.sides import Sides
 from rlgui.ui.widgets.basics import EmptyState, column, holder, split
 
 
@@ -23,7 +24,10 @@ class ReidPage(QStackedWidget):
         self.card = ReviewCard(bridge)
         self.candidates = Candidates(self.card.keeper.select)
         self.controls.budget.done_editing.connect(self.queries.view.setFocus)
-        parts = (self.queries, 255), (self.card, 750), (self.candidates, 190)
+        self.sides, self._beside = Sides(), QStackedWidget()
+        for each in (self.candidates, self.sides):
+            self._beside.addWidget(each)
+        parts = (self.queries, 255), (self.card, 750), (self._beside, 190)
         advice = "Start the camera demo, or match two cameras of your own, from Start."
         self.addWidget(EmptyState("No cameras are open", advice))
         self.addWidget(
@@ -40,6 +44,9 @@ class ReidPage(QStackedWidget):
     def _show_card(self, match: MatchView | None) -> None:
         self.queries.show_match(match)
         self.candidates.show_match(match)
+        if match and match.sides:
+            self.sides.show_sides(match.sides)
+        self._beside.setCurrentIndex(bool(match and match.sides))
         self._check_card()
 
     def _check_card(self) -> None:

@@ -54,7 +54,7 @@ class Viewer(Stepper):
         )
 
     def show_episode(self, view: EpisodeView) -> None:
-        """It opens on its clearest pair, since the last may be one in which someone is hidden."""
+        """It opens on the last step, whose bars are the decision."""
         same = self.view is not None and self.view.episode == view.episode
         if not same:
             self.pair.magnify(0)
@@ -65,7 +65,14 @@ class Viewer(Stepper):
         problems = [film.problem for film in view.films if film.problem]
         self.problem.setText("\n".join(f"⚠ {problem}" for problem in problems))
         self.problem.setVisible(bool(problems))
-        self.go_to(self.step if same else view.clearest)
+        self.go_to(self.step if same else len(view.steps) - 1)
+        if not same:
+            self._show_clearest(view)
+
+    def _show_clearest(self, view: EpisodeView) -> None:
+        """The last pair may be one in which someone is hidden."""
+        self._places = _places_at(view, view.clearest)
+        self._show_frames(view)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         # Fixed, because a layout may differ by a pixel, and then the strips do not line up.
@@ -76,10 +83,7 @@ class Viewer(Stepper):
         view = self.view
         assert view is not None
         steps = view.steps
-        self._places = [
-            film.frames.index(steps[field][step])
-            for film, field in zip(view.films, FRAME_FIELDS, strict=True)
-        ]
+        self._places = _places_at(view, step)
         self._show_frames(view)
         self.bars.title = _thought(Action(steps["action"][step]), step == len(steps) - 1)
         self.position.setText(
@@ -122,9 +126,12 @@ class Viewer(Stepper):
                 self._tell(Notice(str(error)))
 
 
+def _places_at(view: EpisodeView, step: int) -> list[int]:
+    films = zip(view.films, FRAME_FIELDS, strict=True)
+    return [film.frames.index(view.steps[field][step]) for film, field in films]
+
+
 def _thought(action: Action, last: bool) -> str:
     if action == Action.UNSURE:
-        return (
-            "Q-values: still unsure, and out of steps" if last else "Q-values: needs another pair"
-        )
+        return "Q-values: unsure, so it asks you" if last else "Q-values: needs another pair"
     return f"Q-values: says {action.label}" + ("" if last else ", but is read further")

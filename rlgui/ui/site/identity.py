@@ -14,7 +14,6 @@ from rlgui.protocol.requests.identities import (
     SaveReport,
     Sighting,
     SplitIdentity,
-    clock,
 )
 from rlgui.protocol.requests.people import FindPeople, PersonRow
 from rlgui.protocol.requests.privacy import Erase
@@ -83,11 +82,9 @@ class IdentityView(QFrame):
         self.title.setText(identity.title)
         where = ", ".join(identity.cameras)
         seen = f"No. {identity.id}  ·  {counted(identity.sightings, 'sighting')} in {where}"
-        self.about.setText(
-            "  ·  ".join(
-                filter(None, (seen, ("tied to a person" if identity.person else ""), identity.note))
-            )
-        )
+        more = f"{page.suggestions:,} more suggested" if page.suggestions else ""
+        tied = "tied to a person" if identity.person else ""
+        self.about.setText("  ·  ".join(filter(None, (seen, more, tied, identity.note))))
         self.strip.show_tiles(session, list(map(_tile, page.sightings)))
         self.timeline.show_sightings(page.sightings)
         self.dismiss.setText("A person after all" if identity.dismissed else "Not a person")
@@ -171,16 +168,9 @@ class IdentityView(QFrame):
 
 
 def _tile(seen: Sighting) -> Tile:
-    time = (
-        f"{seen.moment:%H:%M:%S}"
-        if seen.moment
-        else seen.tracklet
-        if seen.start is None
-        else clock(seen.start)
-    )
     return Tile(
         seen.number,
         seen.number,
-        f"{seen.camera}\n{time}",
+        f"{seen.camera}\n{seen.time}",
         f"{seen.camera}/{seen.tracklet} {seen.when}",
     )

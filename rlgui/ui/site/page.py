@@ -217,5 +217,8 @@ def _summary(view: SiteView) -> str:
 
 
 def _tile(identity: Identity, below: str = "") -> Tile:
-    caption = f"{identity.title}\n{below or counted(identity.sightings, 'sighting')}"
+    count = counted(identity.sightings, "sighting")
+    caption = f"{identity.title}\n{below or count}"
+    if identity.suggested and not below:
+        caption = f"{identity.suggested}?\n{identity.sightings:,} suggested"
     return Tile(identity.id, identity.cover, caption, f"{identity.title} {identity.note}")

@@ -14,10 +14,6 @@ down_revision = "0008"
 
 # Each kind of event, and the control that its whole detail was. The others' details are named.
 _CONTROLS = {"deadline": "deadline", "hold_rule": "hold", "episode_rule": "episodes"}
-_NEWLY_JUDGED = (
-    "Session {} began when the agent decided alone. Its results stand as they were. "
-    "New ones weigh each pair against the other tracklets, and call fewer strangers same."
-)
 
 
 def upgrade() -> None:
@@ -33,8 +29,8 @@ def upgrade() -> None:
         sa.Column("gaps", sa.Boolean(), nullable=False),
     )
     _run("ALTER TABLE sessions RENAME COLUMN roster_id TO gallery_id")
-    for session in _run("SELECT * FROM sessions").all():
-        (_verification if session.kind == "verify" else _cameras)(session)
+    for session in _run("SELECT * FROM sessions WHERE kind = 'verify'").all():
+        _verification(session)
     _run("PRAGMA defer_foreign_keys=ON")
     _run("ALTER TABLE snapshots RENAME COLUMN roster_id TO gallery_id")
     _run("ALTER TABLE records RENAME COLUMN roster_id TO gallery_id")
@@ -81,13 +77,6 @@ def _modality(features: list[str]) -> str | None:
         if features and all(re.match(start, each) for each in features):
             return name
     return None
-
-
-def _cameras(session: Any) -> None:
-    settings = json.loads(session.settings)
-    judged = _run("SELECT 1 FROM events WHERE session_id = ? AND kind = 'strictness'", session.id)
-    if not (judged.all() or "strictness" in settings or settings["profile"] == "paper"):
-        context.config.attributes["warn"](_NEWLY_JUDGED.format(session.id), session=session.id)
 
 
 def _refer_to_galleries(table: str, column: str) -> None:
