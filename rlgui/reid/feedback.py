@@ -13,9 +13,9 @@ from rlgui.arrays import Bools, Ints
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.reid.settings import FRAMES
 from rlgui.reid.agent import Agent
+from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.default_agent import STATE_SIZE, DefaultAgent
 from rlgui.reid.lineup import MOST_MEMBERS, Crowd
-from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.linking.linker import Linker
 from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent

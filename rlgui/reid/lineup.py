@@ -8,8 +8,8 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.protocol.reid.settings import FRAMES
+from rlgui.reid.constraints import Constraints
 from rlgui.reid.episode import dot, unit
-from rlgui.reid.linking.constraints import Constraints
 from rlgui.reid.space import Metric
 
 MOST_MEMBERS = 320

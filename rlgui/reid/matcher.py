@@ -11,10 +11,10 @@ from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.settings import ERASED, FRAMES, GALLERY
 from rlgui.protocol.reid.steps import Steps
 from rlgui.reid.agent import Agent
+from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.context import Context, context_of
 from rlgui.reid.frame_points import FramePoints
 from rlgui.reid.lineup import MOST_MEMBERS, Crowd, Lineup
-from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.player import Player
 from rlgui.reid.ranking import Ranking
 

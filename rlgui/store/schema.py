@@ -346,9 +346,7 @@ regroupings = Table(
     Column("action_id", ForeignKey("actions.id"), nullable=False),
     Column("kind", Text, nullable=False),
     Column("identity_id", ForeignKey("identities.id"), nullable=False),
-    Column(
-        "first", JSON, nullable=False
-    ),  # sightings, as in rlgui.reid.linking.constraints.Constraint
+    Column("first", JSON, nullable=False),  # sightings, as in rlgui.reid.constraints.Constraint
     Column("second", JSON, nullable=False),
     Column("undone", Boolean),
     # The identity as it was before, for an undo.

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.reid.steps import STEP, Action
+from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.episode import Pairs, Side, rewards, running_statistics
 from rlgui.reid.frame_points import reading_order
-from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.paper_agent import PaperAgent, pair_weight
 from rlgui.reid.ranking import Ranking, uncertainty
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from rlgui.benchmark.reid.linking import answered, at_random, by_the_gate, crowd_of, pair_f1
 from rlgui.jobs import finish
 from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.default_agent import pretrained_agent
-from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.linking.linker import FREE, Linker
 
 AGENT = pretrained_agent(ReidSettings())

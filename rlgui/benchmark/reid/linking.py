@@ -28,10 +28,10 @@ from rlgui.protocol.dqn import Device
 from rlgui.protocol.reid.footage import DetectorSettings
 from rlgui.protocol.reid.settings import FRAMES, ReidSettings
 from rlgui.reid import feedback
+from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.default_agent import pretrained_agent
 from rlgui.reid.frame_points import reading_order
 from rlgui.reid.lineup import Crowd
-from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.linking.linker import Linking
 from rlgui.reid.space import fit_space
 

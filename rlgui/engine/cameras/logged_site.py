@@ -11,8 +11,8 @@ from rlgui.engine.cameras.naming import Joining, is_named, only_suggested
 from rlgui.engine.cameras.numbering import identities_of
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.protocol.requests.identities import Change
+from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.lineup import MOST_MEMBERS
-from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.linking.linker import FREE, Linking
 from rlgui.store.reid.journal import CameraJournal
 from rlgui.store.reid.site_log import SiteLog

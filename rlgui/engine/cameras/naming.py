@@ -8,8 +8,8 @@ import numpy as np
 
 from rlgui.arrays import Bools, Ints
 from rlgui.protocol.requests.identities import Sighting
+from rlgui.reid.constraints import Constraint
 from rlgui.reid.lineup import AT_ONCE_SECONDS
-from rlgui.reid.linking.constraints import Constraint
 
 
 class Joining(NamedTuple):

@@ -24,10 +24,10 @@ from rlgui.protocol.reid.settings import ERASED, FRAMES
 from rlgui.protocol.reid.steps import Steps
 from rlgui.protocol.requests.identities import Change
 from rlgui.reid import feedback
+from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.context import Context
 from rlgui.reid.default_agent import pretrained_agent
 from rlgui.reid.lineup import MOST_MEMBERS
-from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.linking.linker import FREE, Linker, Linking
 from rlgui.reid.player import Player
 from rlgui.reid.ranking import Ranking

@@ -13,10 +13,10 @@ from scipy.special import expit
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.reid.settings import FRAMES
+from rlgui.reid.constraints import Constraints
 from rlgui.reid.context import Context, context_of
 from rlgui.reid.default_agent import DefaultAgent
 from rlgui.reid.lineup import FOCUS_AT_ONCE, MOST_MEMBERS, Crowd, Lineup
-from rlgui.reid.linking.constraints import Constraints
 from rlgui.reid.linking.grouping import Graph, group
 from rlgui.reid.linking.questions import doubts
 

@@ -16,11 +16,11 @@ from rlgui.arrays import Bools, Floats, Ints
 from rlgui.protocol.reid.settings import FRAMES, ReidSettings
 from rlgui.protocol.reid.steps import Action
 from rlgui.reid import context, default_agent
+from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.context import CONTEXT, ContextNetwork
 from rlgui.reid.default_agent import QNetwork, readings, states_of
 from rlgui.reid.episode import unit
 from rlgui.reid.lineup import MOST_MEMBERS, Crowd, Lineup
-from rlgui.reid.linking.constraints import Constraint, Constraints
 from rlgui.reid.space import fit_space
 from rlgui.reid.training.simulated_sites import SimulatedSite, simulated_site
 

@@ -18,7 +18,7 @@ from rlgui.protocol.records import ERASED_NAME
 from rlgui.protocol.reid.cameras import Tracklet, content_key, label_of
 from rlgui.protocol.reid.settings import GALLERY, QUERY
 from rlgui.protocol.requests.identities import Change
-from rlgui.reid.linking.constraints import Constraint, Constraints
+from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.store.conditions import STANDS, id_list
 from rlgui.store.reid.log import CANDIDATES, QUERIES, numbered
 from rlgui.store.reid.site_log import SiteLog
