@@ -15,7 +15,7 @@ from rlgui.protocol.reid.settings import FRAMES
 from rlgui.reid.agent import Agent
 from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.default_agent import STATE_SIZE, DefaultAgent
-from rlgui.reid.lineup import MOST_MEMBERS, Crowd
+from rlgui.reid.lineup import Crowd
 from rlgui.reid.linking.linker import Linker
 from rlgui.reid.matcher import TrackletMatcher
 from rlgui.reid.model import new_agent
@@ -59,18 +59,15 @@ def taught_linker(
     strictness: float = 0.0,
 ) -> Job[Linker]:
     """Returns a linker whose metric and agent have learned from these constraints."""
-    pairs, same = _lessons([c for c in constraints[-_MOST_LESSONS:] if _is_possible(crowd, c)])
+    pairs, same = _lessons(constraints[-_MOST_LESSONS:])
+    sound = ~same | crowd.resemble(*pairs.T)
+    pairs, same = pairs[sound], same[sound]
     if len(pairs):
         # The agent practises under the old metric, in which these pairs are as hard as they were.
         untaught = Linker(crowd, agent, Constraints(len(crowd.points), ()))
         states = agent.final_states(untaught.context(*pairs.T), *pairs.T)
         agent, crowd = (yield from practise(agent, states, same)), crowd.taught(pairs[same])
     return Linker(crowd, agent, settled, strictness)
-
-
-def _is_possible(crowd: Crowd, constraint: Constraint) -> bool:
-    together = np.array(constraint.first[:MOST_MEMBERS], np.intp)
-    return not crowd.at_once(together[:, None], together).any()
 
 
 def _lessons(constraints: Sequence[Constraint]) -> tuple[Ints, Bools]:

@@ -105,6 +105,16 @@ class Crowd:
         first, second = np.asarray(first), np.asarray(second)
         return np.asarray((self.gaps(first, second) < -AT_ONCE_SECONDS) & (first != second))
 
+    def resemble(self, first: Ints, second: Ints) -> Bools:
+        """Says whether two are more alike than strangers usually are.
+
+        A Yes on two who are not still holds. But it is a slip or a change of clothes, and says
+        nothing of how other people vary.
+        """
+        return np.asarray(
+            np.einsum("...k,...k", *(self.directions[at] for at in (first, second))) > 0
+        )
+
     def around(self, focus: Ints) -> Ints:
         """Returns the members of a lineup for these: everyone, or they and their lookalikes."""
         if len(self.points) <= MOST_MEMBERS:
@@ -139,9 +149,7 @@ class Lineup:
         if self.constraints is None:
             return (np.zeros((len(self.members),) * 2, bool),) * 2
         same, apart = self.constraints.among(self.members)
-        # A merge of two who were in one picture holds, but says nothing of how one person varies.
-        clashes = (same & self.crowd.at_once(self.members[:, None], self.members)).any(1)
-        return same & ~(same & clashes).any(1, keepdims=True), apart
+        return same & self.crowd.resemble(self.members[:, None], self.members), apart
 
     def features(self) -> Floats:
         """Describes each pair, with its circumstances first and then the evidence."""

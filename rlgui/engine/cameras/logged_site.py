@@ -8,7 +8,7 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.engine.cameras.naming import Joining, is_named, only_suggested
-from rlgui.engine.cameras.numbering import identities_of
+from rlgui.engine.cameras.numbering import identities_of, precedence
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.protocol.requests.identities import Change
 from rlgui.reid.constraints import Constraint, Constraints
@@ -33,8 +33,9 @@ class LoggedSite:
         self.numbers: Ints = np.flatnonzero(kept & (cameras != ERASED))
         self._places = np.full(len(kept), -1)
         self._places[self.numbers] = np.arange(len(self.numbers))
+        # After a split and its undo, two identities can have one anchor.
         self.anchors: dict[int, Any] = {
-            at: row for row in anchors for at in self.placed([row.anchor])
+            at: row for row in sorted(anchors, key=precedence) for at in self.placed([row.anchor])
         }
         self.dismissals = {each.id for each in self._edits if each.kind == Change.DISMISS}
         self.people: Bools = ~np.isin(self.numbers, list(site.dismissed()))

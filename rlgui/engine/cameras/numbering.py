@@ -17,14 +17,18 @@ def identities_of(
 ) -> Ints:
     """`anchors` has the identities by the places of theirs. `new` makes one for an anchor."""
     numbers = np.zeros(groups.max() + 1, np.intp)
-    # Of several in one group, one that someone has described wins, and otherwise the oldest.
-    for place, row in sorted(anchors.items(), key=lambda a: (is_described(a[1]), -a[1].id)):
+    for place, row in sorted(anchors.items(), key=lambda anchor: precedence(anchor[1])):
         numbers[groups[place]] = row.id
     order = np.lexsort((-centrality, groups))
     central = order[np.unique(groups[order], return_index=True)[1]]
     for group in sorted(np.flatnonzero(numbers == 0).tolist(), key=central.__getitem__):
         numbers[group] = new(int(central[group]))
     return np.asarray(numbers[groups])
+
+
+def precedence(identity: Any) -> tuple[bool, int]:
+    """Of several in one group, one that someone has described wins, and otherwise the oldest."""
+    return is_described(identity), -identity.id
 
 
 def is_described(identity: Any) -> bool:

@@ -204,8 +204,9 @@ def _detections(
     in_front = nearer & sure
     around = people[:, :4] + _NEAR * (people[:, 3:4] - people[:, 1:2]) * np.array([-1, -1, 1, 1])
     near = (intersections(around, people) > 0) & ~np.eye(len(people), dtype=bool)
-    # Someone in front, and wholly in the picture, would be found surely. A doubt there is an echo.
-    near &= sure | ~nearer | (people[:, 3] >= len(picture) - 1)
+    # Someone in front is wider, or is found surely. Any other box there is an echo of this one.
+    widths = people[:, 2] - people[:, 0]
+    near &= sure | ~nearer | (widths > (1 + _SIZE_JITTER) * widths[:, None])
     hidden = (covered * in_front).max(1, initial=0)
     for at, row in enumerate(people):
         if (image := crop(picture, row)) is not None:
