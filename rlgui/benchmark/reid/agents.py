@@ -14,10 +14,10 @@ from rlgui.charts import Chart
 from rlgui.dqn.learner import Learner
 from rlgui.jobs import Job, labelled
 from rlgui.protocol.profile import Profile
-from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.reid.steps import Action, images_read
+from rlgui.protocol.reid.settings import GALLERY, ReidSettings
+from rlgui.protocol.reid.steps import Action
 from rlgui.reid.context import Context
-from rlgui.reid.episode import Pairs, Rollout
+from rlgui.reid.episode import Pairs, Rollout, unit
 from rlgui.reid.frame_points import reading_order
 from rlgui.reid.metrics import RANKS
 from rlgui.reid.model import Model
@@ -128,14 +128,16 @@ def pool(
     """Returns the figures for so many random frames a tracklet; under None, for all of them."""
     rng = np.random.default_rng(settings.seed)
     orders = [reading_order(length, rng) for length in footage.lengths]
-    matcher = yield from footage.matcher(replace(settings, all_frames=True), model, orders)
-    rankings, found = (yield from footage.rank(matcher)), {}
+    matcher, found = (yield from footage.matcher(settings, model, orders)), {}
+    bank, queries = matcher.bank, np.array(footage.queries)
+    everyone, gallery = np.arange(len(orders)), np.flatnonzero(bank.cameras == GALLERY)
     for frames in (1, 2, 4, 8, None):
-        cut = [[steps[:frames] for steps in ranking.episodes] for ranking in rankings]
-        found[frames] = footage.retrieval(
-            (ranking.query, ranking.gallery[np.argsort([-each["score"][-1] for each in episodes])])
-            for ranking, episodes in zip(rankings, cut, strict=True)
-        ) | {"Images": float(np.mean([images_read(each) for row in cut for each in row]))}
+        lengths = bank.lengths.clip(max=frames)
+        # No agent and no context, which would bring in what it has read of other frames.
+        points = unit((yield from bank.means(everyone, lengths.max())) @ matcher.whitening)
+        ranked = ((at, gallery[np.argsort(-points[gallery] @ points[at])]) for at in queries)
+        images = float(lengths[queries].mean() + lengths[gallery].mean())
+        found[frames] = footage.retrieval(ranked) | {"Images": images}
     return found
 
 
