@@ -132,7 +132,7 @@ def pool(
     bank, queries = matcher.bank, np.array(footage.queries)
     everyone, gallery = np.arange(len(orders)), np.flatnonzero(bank.cameras == GALLERY)
     for frames in (1, 2, 4, 8, None):
-        lengths = bank.lengths.clip(max=frames)
+        lengths = bank.lengths.clip(max=frames or bank.lengths.max())
         # No agent and no context, which would bring in what it has read of other frames.
         points = unit((yield from bank.means(everyone, lengths.max())) @ matcher.whitening)
         ranked = ((at, gallery[np.argsort(-points[gallery] @ points[at])]) for at in queries)

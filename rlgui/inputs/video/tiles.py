@@ -16,14 +16,34 @@ if TYPE_CHECKING:
 _WORTH_TILING = 1.25  # times the detector's reach
 _WELL_SEEN = 0.12  # the height of a person who needs no closer look, as a share of that reach
 _OVERLAP, _MARGIN = 0.15, 0.15  # of two tiles; around a box or a change
+_BORDER_STEP, _PLAIN, _LEAST_SCENE = 4, 6, 240  # in pixels, grey levels, and pixels
 _EDGE_PIXELS, _SAME_BOX, _PART_OF = 3, 0.45, 0.7
 
 
 def find_people(detector: "Detector", picture: Pixels, changed: Bools, before: Floats) -> Floats:
     """`changed` marks on a coarse grid what moved since the look that found the people `before`.
 
-    Only what is left unexplained gets a closer look, so a scene of large people costs no more.
+    Plain borders are cut off first, since they spoil some detectors' boxes and waste their reach.
     """
+    rows, columns = _within_borders(picture)
+    corner = np.array([columns.start, rows.start, columns.start, rows.start, 0], np.float32)
+    cells = _cells(np.array([*corner[:2], columns.stop, rows.stop]), len(changed) / len(picture), 0)
+    return _search(detector, picture[rows, columns], changed[cells], before - corner) + corner
+
+
+def _within_borders(picture: Pixels) -> tuple[slice, slice]:
+    coarse, spans = picture[::_BORDER_STEP, ::_BORDER_STEP, 1], []
+    for axis, side in enumerate(picture.shape[:2]):
+        busy = np.flatnonzero(np.ptp(coarse, axis=1 - axis) > _PLAIN) * _BORDER_STEP
+        first, last = (
+            (int(busy[0]), min(int(busy[-1]) + _BORDER_STEP, side)) if len(busy) else (0, 0)
+        )
+        spans.append(slice(first, last) if last - first >= _LEAST_SCENE else slice(0, side))
+    return spans[0], spans[1]
+
+
+def _search(detector: "Detector", picture: Pixels, changed: Bools, before: Floats) -> Floats:
+    """Only what is unexplained gets a closer look, so a scene of large people costs no more."""
     found, shape = detector.find(picture), np.array(picture.shape[:2])
     reach = np.minimum(detector.reach, shape)
     if (shape <= _WORTH_TILING * reach).all():
@@ -40,8 +60,8 @@ def find_people(detector: "Detector", picture: Pixels, changed: Bools, before: F
     return _each_once(np.vstack([found[:0], *closer]), found, least)
 
 
-def _cells(box: Floats, scale: float) -> tuple[slice, slice]:
-    margin = _MARGIN * (box[3] - box[1]) * np.array([-1, -1, 1, 1])
+def _cells(box: Floats, scale: float, share: float = _MARGIN) -> tuple[slice, slice]:
+    margin = share * (box[3] - box[1]) * np.array([-1, -1, 1, 1])
     left, top, right, bottom = ((box[:4] + margin) * scale).clip(0).astype(int).tolist()
     return slice(top, bottom + 1), slice(left, right + 1)
 
