@@ -42,12 +42,14 @@ from rlgui.protocol.requests.claims import (
     SendClaim,
     SessionInfo,
 )
+from rlgui.protocol.requests.logins import ConfirmClaim, WithdrawConsent
 from rlgui.protocol.requests.sessions import StartCameras
 from rlgui.protocol.verify.settings import Copies
 
 __all__ = ["Match", "Result", "RlguiError", "Verifier", "match"]
 
 _Path = str | PathLike[str]
+_Keys = Sequence[Mapping[str, object]]
 _Samples = ArrayLike | Mapping[str, ArrayLike] | Sequence[Mapping[str, float]]
 
 
@@ -61,12 +63,12 @@ class Result:
 
     id: int
     claimed: str
-    decision: str  # accept, reject or not_enrolled; in an episode also unsure or unused
+    decision: str  # accept, reject, not_enrolled, unsure, unused, enrolling or unusable
     score: float | None  # from 0 to 1; higher means impostor. A door's token is not told
     threshold: float | None
     asked: bool  # whether the gate would like an answer
     flag: str | None = None  # nonsense, copy, suspended or held
-    note: str | None = None  # the same, in words
+    note: str | None = None  # the same in words, or why it was not scored
 
     @property
     def accepted(self) -> bool:
@@ -101,6 +103,9 @@ class Verifier:
     the seconds for which; (0, 0) turns off all that rests on a name's earlier failures.
     `max_samples`, `continuous` and `stopping` are the rule for episodes.
 
+    For raw keys or readings, give a `phrase` or the kind `raw` in place of `features`. With
+    `enrol_after`, people enrol by that many claims, and in `shadow` mode everyone is let in.
+
     >>> with Verifier(["hold", "flight"]) as verifier:
     ...     verifier.enrol({"p1": [[0.1 + n / 500, 0.2 + n % 4 / 100] for n in range(15)]})
     ...     verifier.score("p1", [0.9, 0.9]).decision
@@ -109,7 +114,7 @@ class Verifier:
 
     def __init__(
         self,
-        features: Sequence[str],
+        features: Sequence[str] | None = None,
         workspace: _Path | None = None,
         *,
         name: str = "Python",
@@ -126,8 +131,12 @@ class Verifier:
         max_samples: int | None = None,
         continuous: bool | None = None,
         stopping: str | None = None,
+        phrase: str | None = None,
+        raw: str | None = None,
+        enrol_after: int | None = None,
+        shadow: bool | None = None,
     ) -> None:
-        features = arguments.as_features(features)
+        features = () if features is None and (phrase or raw) else arguments.as_features(features)
         opening = OpenSession(
             arguments.as_text("name", name),
             list(features),
@@ -140,6 +149,8 @@ class Verifier:
             people_of=arguments.as_session("people_of", people_of),
             episodes=arguments.as_episode_rule(max_samples, continuous, stopping),
         )
+        more = {"phrase": phrase, "raw": raw, "enrol_after": enrol_after, "shadow": shadow}
+        opening = arguments.with_fields(opening, more)
         chosen = arguments.as_choice("device", Device, device)
         self._warnings: list[str] = []
         self._people: list[str] = []
@@ -150,7 +161,9 @@ class Verifier:
             on_failure.callback(self._end)
             session = self._open(opening)
             self.session = session.id
-            self._reader = SampleReader(features, session.features, self._warnings.append)
+            self._reader = SampleReader(
+                features or session.features, session.features, self._warnings.append
+            )
             on_failure.pop_all()
 
     def __enter__(self) -> Self:
@@ -181,36 +194,77 @@ class Verifier:
         with self._calling():
             return list(map(_result, self._call(GetPrompts(self.session))))
 
-    def enrol(self, people: Mapping[str, _Samples], again: bool = False) -> None:
-        """Each person needs at least five samples, a row for each. `again` starts them over."""
+    def enrol(
+        self,
+        people: Mapping[str, _Samples] | None = None,
+        again: bool = False,
+        *,
+        keys: Mapping[str, Sequence[_Keys]] | None = None,
+        motion: Mapping[str, Sequence[ArrayLike]] | None = None,
+        raw: Mapping[str, Sequence[object]] | None = None,
+    ) -> None:
+        """Each person needs at least five samples, a row for each. `again` starts them over.
+
+        `keys`, `motion` and `raw` hold each person's entries or recordings in place of rows.
+        """
         with self._calling():
-            rows = {name: own.tolist() for name, own in self._reader.enrolment(people).items()}
-            self._call(Enrol(self.session, rows, arguments.as_truth("again", again)))
+            given = self._reader.enrolment(
+                {} if people is None and (keys or motion or raw) else people
+            )
+            rows = {name: own.tolist() for name, own in given.items()}
+            enrolment = Enrol(self.session, rows, arguments.as_truth("again", again))
+            self._call(
+                arguments.with_fields(enrolment, {"keys": keys, "motion": motion, "raw": raw})
+            )
 
     def score(
         self,
         claimed: str,
-        sample: _Samples,
+        sample: _Samples | None = None,
         context: Mapping[str, object] | None = None,
         *,
         episode: object = None,
         time: datetime | str | float | None = None,
+        keys: _Keys | None = None,
+        motion: ArrayLike | None = None,
+        raw: object = None,
+        photo: bytes | None = None,
+        consent: bool = False,
+        credential: str | None = None,
     ) -> Result:
-        """`context` is shown to the operator, and exported.
+        """`context` and the `photo`, a JPEG or PNG file, are shown to the operator.
 
         With a name for its `episode`, the decision may be unsure: score another under that name.
-        `time` is the claim's own, on which holds run. Without it, that is now.
+        `time` is the claim's own, on which holds run. Without it, that is now. The rest are as in
+        a claim to the service.
         """
         with self._calling():
-            name, values = arguments.as_name(claimed), self._reader.sample(sample).tolist()
+            name, is_raw = (
+                arguments.as_name(claimed),
+                any(e is not None for e in (keys, motion, raw)),
+            )
+            values = None if sample is None and is_raw else self._reader.sample(sample).tolist()
             # With a key, a claim that has to be sent again is not counted twice.
             key = None if self._client.in_process else secrets.token_hex(12)
             claim = SendClaim(self.session, name, values, key, arguments.as_context(context))
-            if episode is not None:
-                claim = replace(claim, episode=arguments.as_name(episode))
-            if time is not None:
-                claim = replace(claim, time=arguments.as_time(time))
-            return _result(self._call(claim))
+            more: dict[str, object] = {
+                "episode": None if episode is None else arguments.as_name(episode),
+                "time": None if time is None else arguments.as_time(time),
+                "photo": None if photo is None else arguments.as_base_64("photo", photo),
+                "consent": arguments.as_truth("consent", consent) or None,
+            }
+            more |= {"keys": keys, "motion": motion, "raw": raw, "credential": credential}
+            return _result(self._call(arguments.with_fields(claim, more)))
+
+    def confirm(self, result: Result) -> None:
+        """Say that the person has passed your other check. It teaches, and ends a hold."""
+        with self._calling():
+            self._call(ConfirmClaim(self.session, self._own(result, 0).id))
+
+    def withdraw(self, name: str) -> None:
+        """Erase the enrolment and the samples of someone who takes back their consent."""
+        with self._calling():
+            self._call(WithdrawConsent(self.session, arguments.as_name(name)))
 
     def answer(self, result: Result, genuine: bool, operator: str = OPERATOR) -> None:
         """Whether it was the claimed person, asked or not. A second answer replaces the first."""
@@ -241,7 +295,8 @@ class Verifier:
         except Forbidden:
             wanted = tidy_name(opening.name), sorted(map(tidy_name, opening.features))
             for each in reversed(self._call(FindSessions())):
-                if (tidy_name(each.name), sorted(map(tidy_name, each.features))) == wanted:
+                features = sorted(map(tidy_name, each.features)) if opening.features else []
+                if (tidy_name(each.name), features) == wanted:
                     return each
             lacks = f"The service has no session '{opening.name}' with these features"
             raise NotFound(f"{lacks}, and only an admin can start one.") from None
@@ -330,7 +385,9 @@ def _bad_paths_in_words() -> Iterator[None]:
 
 
 def _result(claim: ClaimOutcome) -> Result:
-    result = Result(claim.id, claim.claimed, claim.decision.value, None, None, claim.asked)
+    result = Result(
+        claim.id, claim.claimed, claim.decision.value, None, None, claim.asked, note=claim.cause
+    )
     if not isinstance(claim, ScoredClaim):
         return result
     flag = claim.flag and claim.flag.value

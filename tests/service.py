@@ -14,6 +14,7 @@ from rlgui.server.tokens import Tokens
 
 FEATURES = [f"f{n}" for n in range(12)]
 ROLES = {"door": "door", "gate": "door", "day": "operator", "night": "operator", "chief": "admin"}
+ROLES |= {"web": "login", "shop": "login"}
 
 
 class Service:

@@ -19,3 +19,8 @@ def typed(person, text, rng):
 
 def prose(length, rng):
     return " ".join(rng.choice(WORDS, length))[:length]
+
+
+def hidden(person, password, rng):
+    """As a password field reports it."""
+    return [key | {"key": "•"} for key in typed(person, password, rng)]

@@ -8,6 +8,7 @@ import typer
 
 from rlgui import __version__
 from rlgui.cli import (
+    audit,
     backup,
     benchmark,
     check,
@@ -15,6 +16,7 @@ from rlgui.cli import (
     export,
     features,
     models,
+    notify,
     people,
     privacy,
     reid,
@@ -41,6 +43,8 @@ app.add_typer(data.app, name="data")
 app.add_typer(models.app, name="models")
 app.command("serve")(service.serve)
 app.add_typer(service.tokens, name="token")
+app.add_typer(notify.app, name="notify")
+app.add_typer(audit.app, name="audit")
 app.command("connect")(service.connect)
 app.command("check")(check.check)
 app.command("export")(export.export)

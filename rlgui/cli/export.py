@@ -12,6 +12,7 @@ from rlgui.cli.terminal import run_with_progress
 from rlgui.files import default_workspace, require_suffix
 from rlgui.jobs import labelled
 from rlgui.protocol.exports import LogTable, Outcome, Selection
+from rlgui.store.audit.pending import leave_act
 
 _TIME = partial(typer.Option, metavar="ISO-8601", parser=datetime.fromisoformat)
 
@@ -40,6 +41,7 @@ def export(
     with Workspace(workspace or default_workspace(), writable=False) as opened:
         selection = Selection(since, until, person, outcome, pseudonymise)
         run_with_progress(labelled("Exporting", export_log(opened, out, table, session, selection)))
+    leave_act(opened.path, "export", session=session, table=table, pseudonymise=pseudonymise)
     typer.echo(f"Wrote {out}")
 
 
@@ -61,4 +63,5 @@ def shift(
     require_suffix(out, ".html")
     with Workspace(workspace or default_workspace(), writable=False) as opened:
         write_page(out, report_shift(opened, ReportShift(since, until, previous)).page)
+    leave_act(opened.path, "report shift")
     typer.echo(f"Wrote {out}")

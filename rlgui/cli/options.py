@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -159,3 +160,19 @@ def existing(workspace: Path | None) -> Path:
     if not ((path := workspace or default_workspace()) / LOG_NAME).is_file():
         raise WorkspaceError(f"There is no workspace at {path}.")
     return path
+
+
+EncryptOption = Annotated[
+    bool,
+    typer.Option(
+        "--encrypt", help="With a passphrase, which it asks for or reads from RLGUI_PASSPHRASE."
+    ),
+]
+
+
+def passphrase(wanted: bool, new: bool = False) -> str | None:
+    """It is never an argument, since other users can read those."""
+    if not wanted:
+        return None
+    given = os.environ.get("RLGUI_PASSPHRASE")
+    return given or str(typer.prompt("Passphrase", hide_input=True, confirmation_prompt=new))

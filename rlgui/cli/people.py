@@ -5,9 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rlgui.cli.options import SESSION, OutOption, WorkspaceOption, existing
+from rlgui.cli.options import (
+    SESSION,
+    EncryptOption,
+    OutOption,
+    WorkspaceOption,
+    existing,
+    passphrase,
+)
 from rlgui.cli.terminal import print_table
 from rlgui.errors import NotFound, RlguiError
+from rlgui.files import replacing, require_suffix
 from rlgui.names import tidy_name
 
 if TYPE_CHECKING:
@@ -57,9 +65,11 @@ def import_people(
     """Add people to the workspace, or update those that it has."""
     from rlgui.cli.engine import engine_of, say_done
     from rlgui.protocol.requests.people import ImportPeople
+    from rlgui.store.encryption import is_encrypted
 
+    secret = passphrase(source.is_file() and is_encrypted(source))
     with engine_of(workspace) as engine:
-        say_done(engine.call(ImportPeople(source.absolute(), session)))
+        say_done(engine.call(ImportPeople(source.absolute(), session, secret)))
 
 
 @app.command("export")
@@ -68,6 +78,7 @@ def export_people(
     people: Annotated[
         list[str] | None, typer.Argument(metavar="[PERSON]...", help=f"{_PERSON} [default: all]")
     ] = None,
+    encrypt: EncryptOption = False,
     session: Session = None,
     workspace: WorkspaceOption = None,
 ) -> None:
@@ -75,6 +86,7 @@ def export_people(
     from rlgui.cli.engine import engine_of, say_done
     from rlgui.protocol.requests.people import ExportPeople, FindPeople
 
+    secret = passphrase(encrypt, new=True)
     with engine_of(existing(workspace)) as engine:
         chosen = (
             [_one(engine, each, session) for each in people]
@@ -83,7 +95,32 @@ def export_people(
         )
         if not chosen:
             raise NotFound("There is nobody to export.")
-        say_done(engine.call(ExportPeople(out.absolute(), tuple(each.id for each in chosen))))
+        say_done(
+            engine.call(ExportPeople(out.absolute(), tuple(each.id for each in chosen), secret))
+        )
+
+
+@app.command()
+def report(person: Person, out: OutOption, workspace: WorkspaceOption = None) -> None:
+    """Write all that is held on a person, and who has looked at it, to an .html file."""
+    from rlgui.cli.engine import engine_of
+    from rlgui.protocol.requests.people import ReportPerson
+
+    require_suffix(out, ".html")
+    with engine_of(existing(workspace)) as engine, replacing(out) as draft:
+        draft.write_bytes(engine.call(ReportPerson(_one(engine, person, None).id)))
+    typer.echo(f"Wrote {out}")
+
+
+@app.command("pass")
+def give_pass(person: Person, workspace: WorkspaceOption = None) -> None:
+    """Let in this person's next claim at a door or a login, if it comes within 15 minutes."""
+    from rlgui.cli.engine import engine_of
+    from rlgui.protocol.requests.logins import GivePass
+
+    with engine_of(existing(workspace)) as engine:
+        engine.call(GivePass((found := _one(engine, person, None)).id))
+    typer.echo(f"'{found.name}' has a one-time pass.")
 
 
 @app.command()

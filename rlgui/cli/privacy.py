@@ -48,14 +48,22 @@ def retention(
         int | None,
         typer.Argument(min=0, max=36_500, metavar="[DAYS]", help="0 keeps everything."),
     ] = None,
+    people: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=36_500, metavar="DAYS", help="Without a claim, after which a person goes."
+        ),
+    ] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show or set how long the workspace keeps biometric data. What is older goes at once."""
     from rlgui.cli.engine import engine_of
     from rlgui.protocol.requests.privacy import SetRetention
 
-    with engine_of(existing(workspace) if days is None else workspace) as client:
-        kept = client.call(SetRetention(days))
+    with engine_of(existing(workspace) if days is people is None else workspace) as client:
+        kept = client.call(SetRetention(days, people))
     warn(*kept.warnings)
     period = f"for {kept.days:,} days" if kept.days else "until it is erased"
     typer.echo(f"Data is kept {period}.")
+    if kept.people_days:
+        typer.echo(f"An enrolment goes after {kept.people_days:,} days without a claim.")

@@ -1,11 +1,13 @@
 """`rlgui serve`, `rlgui token` and `rlgui connect`"""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rlgui.cli.options import DeviceOption, WorkspaceOption
+from rlgui import __version__
+from rlgui.cli.options import SESSION, DeviceOption, WorkspaceOption
 from rlgui.cli.terminal import stoppable, warn
 from rlgui.cli.window import show
 from rlgui.files import default_workspace
@@ -49,16 +51,20 @@ def serve(
         tls.check()
     if not Tokens(path).callers():
         warn("there is no token yet, so nobody can come in; see 'rlgui token add --help'")
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    (log := logging.getLogger("rlgui")).setLevel(logging.INFO)
     running = Host(path)
     try:
         url = running.serve(host, port, tls)
         running.start(device or Device.AUTO, warm=True)
         with stoppable(live=True) as stop:
             typer.echo(f"Serving {path} at {url}")
+            log.info("rlgui %s has started.", __version__)
             while not stop.wait(0.5):
                 pass
     finally:
         warn(*running.close())
+        log.info("The service has stopped.")
 
 
 def connect(
@@ -81,12 +87,15 @@ def connect(
 def add(
     name: TokenName,
     role: Annotated[TokenRole, typer.Option(help="What it may do.")],
+    session: Annotated[
+        list[int] | None, SESSION(help="Limit it to this session. Repeat it for several.")
+    ] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Print a new token. It cannot be shown again."""
     from rlgui.server.tokens import Tokens
 
-    typer.echo(Tokens(workspace or default_workspace()).add(name, role))
+    typer.echo(Tokens(workspace or default_workspace()).add(name, role, session or ()))
 
 
 @tokens.command("list")
@@ -95,7 +104,8 @@ def list_tokens(workspace: WorkspaceOption = None) -> None:
     from rlgui.server.tokens import Tokens
 
     for caller in Tokens(workspace or default_workspace()).callers().values():
-        typer.echo(f"{caller.role:10}{caller.name}")
+        limit = ", ".join(map(str, caller.sessions))
+        typer.echo(f"{caller.role:10}{caller.name}" + (f" (session {limit})" if limit else ""))
 
 
 @tokens.command()

@@ -72,6 +72,38 @@ def compare(
 
 
 @app.command()
+def shadow(
+    number: Number,
+    on: Annotated[
+        bool | None, typer.Option("--on/--off", help="Let everyone in, or enforce the decisions.")
+    ] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Say what would have happened in shadow mode, or switch that on or off."""
+    from rlgui.cli.engine import engine_of
+    from rlgui.protocol.controls import Controls
+    from rlgui.protocol.requests.logins import ReportShadow
+    from rlgui.protocol.requests.sessions import AdjustSession
+
+    with engine_of(existing(workspace)) as engine:
+        if on is not None:
+            engine.call(AdjustSession(number, Controls(shadow=on)))
+            typer.echo(
+                f"Session {number} {'lets everyone in' if on else 'enforces its decisions'}."
+            )
+            return
+        found = engine.call(ReportShadow(number))
+    rows = (
+        ("Would have been refused", found.refused),
+        ("Would have been asked for another entry", found.asked_again),
+        ("Had no usable keys", found.unusable),
+        ("Other people's single samples that would pass", found.others_passed),
+        *((f"Refused: {name}", rate) for name, rate in found.people.items()),
+    )
+    print_table(("In shadow mode", "With the 95% interval"), rows)
+
+
+@app.command()
 def rename(number: Number, title: str, workspace: WorkspaceOption = None) -> None:
     """Give a session another title. Doors still find it by the name that it began with."""
     from rlgui.cli.engine import engine_of

@@ -1,31 +1,39 @@
 """One workspace's engine: its sessions, its consoles, and the work that nobody asks for."""
 
+import logging
+import shutil
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from rlgui.engine.audit import Audit
 from rlgui.engine.consoles import Console
+from rlgui.engine.metrics import Metrics
+from rlgui.engine.notifier import Notifier
 from rlgui.engine.pacing import Every
 from rlgui.engine.session import Session
 from rlgui.engine.sessions import Sessions
 from rlgui.engine.tasks import Task, Tasks
 from rlgui.errors import Cancelled, NotFound, RlguiError, Unavailable, WorkspaceError
 from rlgui.jobs import Job, Result
-from rlgui.protocol.access import Caller
+from rlgui.protocol.access import Caller, Health
 from rlgui.protocol.actions import ActionKind
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.events import DeskChanged, Notice
 from rlgui.protocol.message import Request
 from rlgui.protocol.records import operator_of
+from rlgui.store.audit.trail import log_act, take_in_pending
 from rlgui.store.desk.actions import last_handover, log_action
 from rlgui.store.desk.alerts import count_open
+from rlgui.store.desk.prompts import count_waiting
 from rlgui.store.privacy import retention
 from rlgui.store.workspace import StillOnDisk, Workspace
 
 SILENT_SECONDS = 15.0  # after which a console is taken to have left
 RETENTION_SECONDS = 60.0  # between looks at whether anything has expired
+LEAST_FREE_BYTES, _STALLED_SECONDS = 20_000_000, 30.0
 _REFRESH_SECONDS, _DESK_SECONDS, _RETRY_SECONDS = 0.05, 0.5, 10.0
 
 
@@ -36,13 +44,19 @@ class Engine:
         self.workspace, self.tasks = workspace, Tasks()
         self.sessions = Sessions(workspace, device, one_core)
         self.consoles: dict[str, Console] = {}
+        self.audit, self.notifier, self.metrics = Audit(workspace), Notifier(workspace), Metrics()
         self.port = 0
+        self._cannot_write = False
+        self._stored_prompts: tuple[tuple[int, ...], dict[int, int]] = (), {}
+        self._probe_due = Every(_RETRY_SECONDS)
         self.serve: Callable[[int], int] = int  # the host puts its own here
         self.began_unscrubbed = workspace.owes_scrub  # after an erasure of an earlier run
         self.desk: DeskChanged | None = None  # None when it has to be read again
         self._kept_up_at = time.monotonic()
         self._refresh_due, self._desk_due = Every(_REFRESH_SECONDS), Every(_DESK_SECONDS)
         self._retry_due, self._retention_due = Every(_RETRY_SECONDS), Every(RETENTION_SECONDS)
+        if workspace.on_disk:
+            take_in_pending(workspace)
         if retention.expire(workspace) or workspace.owes_scrub:
             retention.scrub_or_warn(workspace)
 
@@ -57,7 +71,11 @@ class Engine:
         if due:
             self.sessions.tidy()
         if due and self.consoles and (self._desk_due() or self.desk is None):
-            self.desk = DeskChanged(count_open(self.workspace), last_handover(self.workspace))
+            self.desk = DeskChanged(
+                count_open(self.workspace),
+                last_handover(self.workspace),
+                sum(self.waiting_by_session().values()),
+            )
         self._pass_on_notices()
         news, served = due, {task.console for task in done}
         for console in self.consoles.values():
@@ -85,6 +103,30 @@ class Engine:
         if self._retention_due():
             self._start(self.apply_retention())
         self.sessions.save()
+        self.audit.keep_up()
+        self.notifier.keep_up()
+        if self._cannot_write and self._probe_due():
+            self.workspace.set("written_at", str(now))
+            self._cannot_write = False
+
+    def health(self) -> Health:
+        """Any thread may call it."""
+        if shutil.disk_usage(self.workspace.path).free < LEAST_FREE_BYTES:
+            return Health.DISK_FULL
+        if self._cannot_write:
+            return Health.CANNOT_WRITE
+        if time.monotonic() - self._kept_up_at > _STALLED_SECONDS:
+            return Health.STALLED
+        relearns = any(each.rebuilding for each in list(self.sessions.galleries.values()))
+        return Health.RELEARNING if relearns else Health.READY
+
+    def waiting_by_session(self) -> dict[int, int]:
+        """Counts the open prompts. Those of cameras are known only while their session is open."""
+        opened = self.sessions.open
+        # Those of a closed session change only once it is opened, or by a deletion.
+        if (state := (*opened, self.sessions.rewrites)) != self._stored_prompts[0]:
+            self._stored_prompts = state, count_waiting(self.workspace)
+        return self._stored_prompts[1] | {at: len(each.waiting) for at, each in opened.items()}
 
     def dismiss(self, console: Console) -> None:
         gone = Cancelled("The console has left.")
@@ -93,6 +135,7 @@ class Engine:
 
     def recover(self, since: float) -> None:
         """Takes back what a job had done by its fault. It began at `since`."""
+        self.metrics.faults.inc()
         if self.workspace.roll_back_to_mark():
             self.sessions.read_again()
             for session in self.sessions.open.values():
@@ -111,6 +154,9 @@ class Engine:
 
     def fail(self, error: RlguiError) -> None:
         """After a failed write, only the log can be trusted."""
+        if isinstance(error, WorkspaceError) and not self._cannot_write:
+            logging.getLogger(__name__).info("%s", error)
+            self._cannot_write = True
         self.tasks.cancel(lambda _: True, error)
         with suppress(WorkspaceError):
             self.workspace.roll_back()
@@ -121,6 +167,7 @@ class Engine:
     def close(self) -> None:
         with self.workspace:
             try:
+                self.audit.keep_up(wholly=True)
                 self.sessions.close()
             except WorkspaceError as error:
                 self.workspace.notices.add(str(error))
@@ -136,7 +183,7 @@ class Engine:
     def apply_retention(self) -> Job[None]:
         """It also finishes an erasure that a reader held up."""
         workspace = self.workspace
-        due = workspace.expired_on != retention.today() and retention.retention_days(workspace)
+        due = workspace.expired_on != retention.today() and retention.has_a_period(workspace)
         if due and (yield from self.sessions.rewrite(lambda: retention.expire(workspace))):
             retention.scrub_or_warn(workspace)
         # The user has been told of a scrub that was held up before.
@@ -194,6 +241,10 @@ class Call(NamedTuple):
         log_action(self.workspace, self.operator, kind, person, text, alert)
         self.sessions.read_again()
         self.engine.desk = None
+
+    def audit(self, act: str, **detail: int) -> None:
+        """Notes an act that is not the request itself."""
+        log_act(self.workspace, self.operator, act, detail)
 
     def alone(self, job: Job[Result], thing: object = None) -> Job[Result]:
         """Runs a job with no erasure in between, and no other job on the same `thing`."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
 from rlgui.engine.sessions import Sessions
 from rlgui.engine.verify.gallery import Gallery
@@ -10,7 +11,7 @@ from rlgui.features.free_text import typed_features
 from rlgui.files import require_suffix
 from rlgui.inputs.people import read_people
 from rlgui.inputs.photos import as_text, sent_photo
-from rlgui.jobs import Job, Progress, aside
+from rlgui.jobs import Job, Progress, Waiting, aside, in_thread
 from rlgui.names import counted_people, listed, tidy_name
 from rlgui.protocol.message import Done
 from rlgui.protocol.requests.people import PEOPLE_SUFFIX, ExportPeople, ImportPeople
@@ -19,6 +20,7 @@ from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.store.desk import people_file as saved
 from rlgui.store.directory import Directory, Entry
+from rlgui.store.encryption import check_passphrase
 from rlgui.store.journal import Journal
 from rlgui.store.sessions import enrolled_galleries
 from rlgui.store.verify.people import ids_by_entry
@@ -61,6 +63,7 @@ def _meanings(workspace: Workspace, gallery_id: int | None) -> dict[str, set[int
 
 def export_saved(sessions: Sessions, request: ExportPeople) -> Job[Done]:
     require_suffix(request.path, PEOPLE_SUFFIX)
+    check_passphrase(request.passphrase)
     directory, thin = Directory(sessions.workspace), []
     entries = list(map(directory.get, dict.fromkeys(request.people)))
     members: dict[int, dict[int, int]] = defaultdict(dict)
@@ -83,7 +86,11 @@ def export_saved(sessions: Sessions, request: ExportPeople) -> Job[Done]:
         saved.SavedPerson(e.name, e.contact, e.notes, as_text(e.photo), e.suspended, e.everywhere)
         for e in entries
     ]
-    saved.write_people(request.path, saved.PeopleFile(people, galleries))
+    file = saved.PeopleFile(people, galleries)
+    yield from in_thread(
+        partial(saved.write_people, request.path, file, request.passphrase),
+        lambda: Waiting("Saving"),
+    )
     warning = (
         f"Exported without their samples, which are fewer than {MIN_ENROLMENT}: {listed(thin)}."
     )
@@ -101,7 +108,9 @@ def _remembered(gallery: Gallery, members: dict[int, int]) -> Job[list[saved.Sav
 
 def import_saved(sessions: Sessions, request: ImportPeople, gallery_id: int | None) -> Job[Done]:
     """Someone whose name is taken where they would be enrolled is left out whole."""
-    file, directory = saved.read_people_file(request.path), Directory(sessions.workspace)
+    read = partial(saved.read_people_file, request.path, request.passphrase)
+    file = yield from in_thread(read, lambda: Waiting("Reading"))
+    directory = Directory(sessions.workspace)
     try:
         photos = [sent_photo(each.photo) if each.photo else None for each in file.people]
     except ArgumentError:

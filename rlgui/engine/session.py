@@ -123,6 +123,10 @@ class Session(ABC):
             if watcher.id == loser:
                 watcher.emit(PromptLost(item))
 
+    def is_awaited(self, item: int) -> bool:
+        """Says whether someone stands at a door until this prompt is answered."""
+        return False
+
     def play(self, playing: bool) -> None:
         self.playing = playing
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from rlgui.engine.session import Session
 from rlgui.engine.tasks import EVERYTHING, Turns
-from rlgui.engine.verify.lookup import earlier_session, gallery_for
+from rlgui.engine.verify.lookup import earlier_session, gallery_for, typed_before
 from rlgui.errors import RlguiError, WorkspaceError
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.dqn import Device
@@ -35,6 +35,7 @@ class Sessions:
         self.workspace, self.turns = workspace, Turns()
         self.open: dict[int, Session] = {}
         self.galleries: dict[int, Gallery] = {}
+        self.rewrites = 0
         self._wanted, self._one_core = device, one_core
         # The feeds that a kill or a failure stopped. An engine that ends in good order leaves none.
         self.cut_off: set[int] = set(json.loads(workspace.get(_FOLLOWING) or "[]"))
@@ -95,6 +96,7 @@ class Sessions:
         def job() -> Job[set[int]]:
             self.save(closing=True)  # people's records are kept from the checkpoints
             changed = change()
+            self.rewrites += 1
             relearning = [each.relearn() for at, each in self.galleries.items() if at in changed]
             self.read_again(changed)
             for each in relearning:
@@ -203,6 +205,8 @@ class Sessions:
             settings, known = replace(request.settings, identify=origin.identify), None
             if origin.people_of is not None:
                 known = yield from self.gallery(gallery_for(workspace, origin, settings).id)
+            elif not request.fresh and (typed := typed_before(workspace, origin, settings)):
+                known = yield from self.gallery(typed.id)
             starting = start_session(
                 workspace,
                 origin,

@@ -1,16 +1,21 @@
 """Checks what a program passes to the Python API."""
 
+import base64
+import json
 import os
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable, Mapping, Sized
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from reprlib import repr as brief
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
 
 from rlgui.errors import ArgumentError
 from rlgui.inputs.tables.table import MAX_COLUMNS
@@ -26,6 +31,7 @@ from rlgui.protocol.controls import (
 from rlgui.protocol.message import MOST_ID
 
 _SEEDS = 2**64
+AnyRequest = TypeVar("AnyRequest")
 Choice = TypeVar("Choice", bound=StrEnum)
 
 
@@ -126,6 +132,35 @@ def as_choice(what: str, kind: type[Choice], given: object) -> Choice:
     if str(given) not in list(kind):
         raise ArgumentError(f"{what} must be one of {', '.join(kind)}, not {brief(given)}.")
     return kind(str(given))
+
+
+def as_base_64(what: str, given: object) -> str:
+    if not isinstance(given, bytes):
+        raise ArgumentError(f"{what} must be the bytes of a file, not {brief(given)}.")
+    return base64.b64encode(given).decode()
+
+
+def with_fields(request: AnyRequest, given: Mapping[str, object]) -> AnyRequest:
+    """Sets those that are not None, checked as the service would check them."""
+    checked: dict[str, Any] = {}
+    kind: Any = type(request)
+    for name, value in given.items():
+        if value is not None:
+            try:
+                as_json = json.dumps(value, default=lambda array: array.tolist())
+                checked[name] = _field_adapter(kind, name).validate_json(as_json)
+            except ValidationError as error:
+                raise ArgumentError(f"{name}: {error.errors()[0]['msg']}.") from None
+            except (AttributeError, TypeError, ValueError):
+                raise ArgumentError(
+                    f"{name} must be made of lists, dicts, numbers and text."
+                ) from None
+    return replace(request, **checked)  # type: ignore[type-var]
+
+
+@cache
+def _field_adapter(kind: Any, name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(get_type_hints(kind, include_extras=True)[name])
 
 
 def as_path(what: str, given: Any) -> Path:

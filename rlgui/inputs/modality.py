@@ -28,6 +28,7 @@ GROUP = "rlgui.modalities"
 _BUILT_IN = (
     "rlgui.inputs.keys.modalities:Phrase",
     "rlgui.inputs.keys.modalities:FreeText",
+    "rlgui.inputs.keys.passwords:Password",
     "rlgui.inputs.gait.modality:Gait",
 )
 
@@ -79,6 +80,7 @@ class Modality(Protocol):
 
     name: str  # as shown, and as `raw` in the request that starts a session
     features: tuple[str, ...] = ()  # none if they differ from session to session
+    in_entries: bool = False  # each recording is one sample, and can be left out by itself
     controls: Controls = Controls()  # for a new session, where its user chooses no others
 
     def read(self, file: RawFile) -> FeatureTable | None:

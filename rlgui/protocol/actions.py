@@ -19,6 +19,7 @@ class ActionKind(StrEnum):
     HAND_OVER = "hand_over"
     REGROUP = "regroup"
     REPORT = "report"
+    PASS = "pass"
 
 
 _WORDS = {
@@ -36,6 +37,7 @@ _WORDS = {
     ActionKind.HAND_OVER: "handed over",
     ActionKind.REGROUP: "edited an identity",
     ActionKind.REPORT: "saved a report or a clip",
+    ActionKind.PASS: "gave a one-time pass",
 }
 
 

@@ -8,10 +8,12 @@ from annotated_types import Interval
 
 from rlgui.errors import RlguiError
 from rlgui.protocol.message import Share
-from rlgui.protocol.verify.settings import Copies, Settings
+from rlgui.protocol.verify.settings import MIN_ENROLMENT, Copies, Settings
 
 AnySettings = TypeVar("AnySettings", bound=Any)
 MOST_DEADLINE, MOST_REJECTS, MOST_SAMPLES, MOST_STRICTNESS = 86_400, 100, 20, 4
+MOST_ENROL_AFTER = 100
+EnrolAfter = Annotated[int, Interval(ge=0, le=MOST_ENROL_AFTER)]
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def check_episodes(settings: Settings) -> None:
 
 @dataclass(frozen=True)
 class Controls:
-    """None leaves one as it is. Effort is for cameras; the last four are for claims."""
+    """None leaves one as it is. Effort is for cameras; from `copies` on, all are for claims."""
 
     budget: Share | None = None
     effort: Share | None = None
@@ -79,8 +81,13 @@ class Controls:
     deadline: Deadline | None = None
     hold: Lockout | None = None
     episodes: EpisodeRule | None = None
+    enrol_after: EnrolAfter | None = None  # claims with consent; 0 for never
+    shadow: bool | None = None  # everyone is let in, and the log has what would have happened
+    tells_enrolled: bool | None = None  # a door is told not_enrolled, in place of reject
 
     def refuse_unsuited(self, settings: Settings) -> None:
+        if self.enrol_after and self.enrol_after < MIN_ENROLMENT:
+            raise RlguiError(f"enrol_after must be at least {MIN_ENROLMENT}, or else 0.")
         if self.hold and self.hold.rejects and settings.identify:
             raise RlguiError("A hold needs claims, and these samples make none.")
         if self.strictness and not settings.whole_default:

@@ -70,6 +70,7 @@ class Status(Snapshot):
 class DeskChanged(Snapshot):
     open_alerts: int
     handover: OperatorAction | None  # the latest
+    open_prompts: int = 0  # in all sessions
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,7 @@ class Inspection:
     episode: Episode | None = None  # of its episode, up to this sample
     is_next_prompt: bool = False
     lent: bool = False  # it is an open prompt, and no other operator is given it
+    awaited: bool = False  # someone stands at a door until it is answered
 
     @property
     def item(self) -> int:

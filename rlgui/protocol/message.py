@@ -17,6 +17,8 @@ Seconds = Annotated[float, Interval(ge=0, le=60)]
 MOST_NAME, MOST_NOTE = 200, 2000
 Name = Annotated[str, Len(1, MOST_NAME)]
 Note = Annotated[str, Len(0, MOST_NOTE)]
+LEAST_PASSPHRASE = 8  # characters
+Passphrase = Annotated[str, Len(0, 1000)] | None  # of a file that is encrypted
 MOST_PHOTO_BYTES, MOST_PHOTO_PIXELS = 750_000, 4_000_000
 KEPT_PHOTO_SIDE = 480  # pixels
 Photo = Annotated[str, Len(0, MOST_PHOTO_BYTES * 4 // 3)]  # a JPEG or PNG file in base 64
@@ -34,6 +36,7 @@ class Request(Generic[Reply]):
 
     route: ClassVar[str]
     roles: ClassVar[frozenset[TokenRole]] = ADMINS
+    media_type: ClassVar[str] = "application/octet-stream"  # of a reply that is bytes
     names_files: ClassVar[bool] = False  # and so is for the workspace's owner alone
     waits: ClassVar[bool] = False  # for news, and changes nothing
     slow: ClassVar[bool] = False  # and so must not hold up the answers that follow it

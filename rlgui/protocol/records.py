@@ -19,9 +19,11 @@ class Decision(StrEnum):
     INVALID = "invalid"
     UNSURE = "unsure"  # its episode needs another sample
     UNUSED = "unused"  # its episode had ended
+    ENROLLING = "enrolling"  # it counts towards the person's enrolment
+    UNUSABLE = "unusable"  # its keys have no rhythm that could be checked, as after a paste
 
 
-UNSCORED = Decision.INVALID, Decision.NOT_ENROLLED
+UNSCORED = Decision.INVALID, Decision.NOT_ENROLLED, Decision.ENROLLING, Decision.UNUSABLE
 
 
 class Answer(StrEnum):
@@ -50,6 +52,7 @@ class EventKind(StrEnum):
     FOOTAGE = "footage"
     REGROUP = "regroup"
     CONTROLS = "controls"
+    REPLY = "reply"
 
 
 # These change what was logged before them.
@@ -129,6 +132,7 @@ class SampleRecord(NamedTuple):
     key: str | None
     session_id: int
     right_by_truth: bool | None
+    shadow: bool | None = None  # its sender was told to let it in, whatever the decision
 
     @property
     def answered(self) -> bool:

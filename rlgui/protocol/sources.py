@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from rlgui.names import tidy_name
 from rlgui.protocol.file_options import ColumnRole
 
-KEYSTROKE_DEMO, GAIT_DEMO = "keystroke", "gait"
+KEYSTROKE_DEMO, GAIT_DEMO, LOGIN_DEMO = "keystroke", "gait", "web login"
 STANDARD_INPUT = "-"
 FILE_KINDS = "files", "feed", "table"
 WHICHEVER_FITS = 0  # in place of a session's number

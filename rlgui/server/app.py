@@ -19,14 +19,14 @@ from rlgui import __version__
 from rlgui.errors import Forbidden, RlguiError
 from rlgui.names import without_folders
 from rlgui.protocol import wire
-from rlgui.protocol.access import Caller
+from rlgui.protocol.access import Caller, Health
 from rlgui.protocol.message import Request
-from rlgui.server.guard import HEALTH, Guard, refusal
+from rlgui.protocol.requests.claims import FindSessions
+from rlgui.server.guard import HEALTH, Guard, note_refusal, refusal
 
 Submit = Callable[[Request[Any], Caller, str | None], Future[Any]]
 
 _KEYWORD = inspect.Parameter.KEYWORD_ONLY
-_BYTES = "application/octet-stream"
 
 
 @dataclass
@@ -36,11 +36,11 @@ class Refusal:
 
 def create_app(
     submit: Submit,
-    ready: Callable[[], object],
+    health_now: Callable[[], Health],
     identify: Callable[[str], Caller | None],
     local: bool,
 ) -> ASGIApp:
-    """`ready` raises while the engine starts. Only a `local` app has the routes that name files."""
+    """`health_now` raises while the engine starts. Only a `local` app can be told of files."""
     app = fastapi.FastAPI(
         title="rlgui",
         version=__version__,
@@ -57,10 +57,11 @@ def create_app(
     )
 
     @app.get(HEALTH, openapi_extra={"security": []})
-    async def health() -> dict[str, str]:
-        """Whether the engine takes requests."""
-        ready()
-        return {"status": "ready"}
+    async def health(response: Response) -> dict[str, Health]:
+        """Whether the engine takes claims. While it is relearning, its earlier models decide."""
+        if not (found := health_now()).takes_claims:
+            response.status_code = 503
+        return {"status": found}
 
     for kind in wire.all_requests():
         if local or not kind.names_files:
@@ -88,18 +89,24 @@ def _add_route(app: fastapi.FastAPI, kind: Any, submit: Submit) -> None:
         if result is None:
             return Response(status_code=204)
         if reply is bytes:
-            return Response(result, media_type=_BYTES)
+            return Response(result, media_type=kind.media_type)
         return Response(wire.adapter(reply).dump_json(result), media_type="application/json")
 
     async def allowed(http: fastapi.Request) -> None:
         if (role := http.scope["caller"].role) not in kind.roles:
+            note_refusal(http.scope, f"its role does not allow {kind.__name__}")
             needed = " or ".join(sorted(kind.roles))
             raise Forbidden(f"This needs a token with the role {needed}, and yours is {role}.")
+        # Any route that names no session may show or change every session.
+        limit, asked = http.scope["caller"].sessions, http.path_params.get("session")
+        if limit and kind is not FindSessions and asked not in set(map(str, limit)):
+            note_refusal(http.scope, "it is limited to other sessions")
+            raise Forbidden(f"This token is limited to session {', '.join(map(str, limit))}.")
 
     endpoint.__signature__ = _signature(kind)  # type: ignore[attr-defined]
     responses: dict[int | str, dict[str, Any]] = {}
     if reply is bytes:
-        responses[200] = {"content": {_BYTES: {}}}
+        responses[200] = {"content": {kind.media_type: {}}}
     elif type(None) in get_args(reply):
         responses[204] = {"description": "There is none."}
     about = "" if kind.__doc__.startswith(f"{kind.__name__}(") else inspect.cleandoc(kind.__doc__)

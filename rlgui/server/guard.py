@@ -1,5 +1,6 @@
 """Checks a request's token, rate and size before its body is read."""
 
+import logging
 import time
 from collections.abc import Callable
 
@@ -14,12 +15,22 @@ from rlgui.protocol.wire import PREFIX
 REQUESTS_A_SECOND, BURST = 2000, 4000  # for each token
 MOST_BYTES, MOST_ADMIN_BYTES = 2_000_000, 64_000_000
 HEALTH = f"{PREFIX}/health"
+logger = logging.getLogger(__name__)
+_quiet_until: dict[str, float] = {}
 
 
 def refusal(status: int, cause: str, **headers: str) -> JSONResponse:
     # A cause may quote text that is not valid Unicode.
     content = {"cause": cause.encode(errors="replace").decode()}
     return JSONResponse(content, status, {k.replace("_", "-"): v for k, v in headers.items()})
+
+
+def note_refusal(scope: Scope, why: str) -> None:
+    """Writes to the service's log, at most once a second for each cause. It never shows a token."""
+    if (now := time.monotonic()) >= _quiet_until.get(why, 0):
+        _quiet_until[why] = now + 1
+        whose = f"the token {scope['caller'].name!r}" if "caller" in scope else "a token"
+        logger.info("Refused %s from %s: %s.", whose, (scope.get("client") or ["?"])[0], why)
 
 
 class Guard:
@@ -39,12 +50,14 @@ class Guard:
         except RlguiError:
             return refusal(503, "The service cannot read its tokens.")
         if caller is None:
+            note_refusal(scope, "it is unknown")
             cause = "Send a known token as 'Authorization: Bearer TOKEN'."
             return refusal(401, cause, WWW_Authenticate="Bearer")
         scope["caller"] = caller
         if caller.owner:
             return None
         if not self._allows(caller.name):
+            note_refusal(scope, "it makes too many requests")
             cause = f"A token may make {REQUESTS_A_SECOND:,} requests a second."
             return refusal(429, cause, Retry_After="1")
         if "transfer-encoding" in headers:

@@ -99,7 +99,7 @@ class Host:
 
         assert self.path
         identify = self._owner if local else Tokens(self.path).find
-        return create_app(self.submit, self._ready, identify, local)
+        return create_app(self.submit, lambda: self._ready().engine.health(), identify, local)
 
     def _owner(self, token: str) -> Caller | None:
         return OWNER if hmac.compare_digest(token.encode(), self._secret.encode()) else None

@@ -13,21 +13,37 @@ from rlgui.errors import InputError, WorkspaceError
 from rlgui.files import LOG_NAME, TOKENS_NAME, draft_for, new_folder, replacing
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.records import REWRITES
+from rlgui.store.audit import pending
+from rlgui.store.encryption import check_passphrase, decrypt, encrypt, is_encrypted
 from rlgui.store.schema import events
 from rlgui.store.workspace import OWN_FOLDERS, Workspace
 
 _BLOCK = 1 << 22
-_FILES, _FOLDERS = (LOG_NAME, TOKENS_NAME), (*OWN_FOLDERS, "demo")
+_FILES, _FOLDERS = (LOG_NAME, TOKENS_NAME), (*OWN_FOLDERS, "demo", pending.FOLDER)
 # Of hidden folders with work under way. Other hidden files belong to what is finished.
 _UNFINISHED = ".draft", ".resume"
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, UnicodeError
 
 
-def back_up(folder: Path, out: Path) -> Job[int]:
-    """It only reads the workspace. Returns the number of events in the copy."""
+def back_up(folder: Path, out: Path, passphrase: str | None = None) -> Job[int]:
+    """Returns the number of events in the copy."""
+    check_passphrase(passphrase)
     if out.resolve().is_relative_to(folder.resolve()):
         raise InputError(out, "is inside the workspace, and would be lost with it")
-    with replacing(out) as draft, draft_for(out) as log:
+    with replacing(out) as draft:
+        if not passphrase:
+            return (yield from _archive(folder, draft, out))
+        # Nothing plain may touch the other disk, even for a moment.
+        with draft_for(folder / "backup") as plain:
+            total = yield from _archive(folder, plain, folder / LOG_NAME)
+            yield Progress("Encrypting")
+            with plain.open("rb") as file:
+                encrypt(file, draft, passphrase)
+            return total
+
+
+def _archive(folder: Path, draft: Path, beside: Path) -> Job[int]:
+    with draft_for(beside) as log:
         while True:
             before = _counts(folder)[1]
             with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -43,13 +59,17 @@ def back_up(folder: Path, out: Path) -> Job[int]:
                     return total
 
 
-def restore(backup: Path, folder: Path) -> Job[int]:
+def restore(backup: Path, folder: Path, passphrase: str | None = None) -> Job[int]:
     """Restores into a new or empty folder. Returns the number of events."""
     if not backup.is_file():
         raise InputError(backup, "there is no such file")
-    with new_folder(folder) as draft:
+    with new_folder(folder) as draft, draft_for(folder.resolve()) as plain:
+        if locked := is_encrypted(backup):
+            yield Progress("Decrypting")
+            with plain.open("wb") as file:
+                decrypt(backup, file, passphrase)
         try:
-            with zipfile.ZipFile(backup) as archive:
+            with zipfile.ZipFile(plain if locked else backup) as archive:
                 members = _members(archive, backup, shutil.disk_usage(draft).free)
                 for done, member in enumerate(members):
                     yield Progress("Restoring", done / len(members))

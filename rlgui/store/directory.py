@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, func, insert, null, select, true, update
+from sqlalchemy import ColumnElement, exists, func, insert, null, select, true, update
 
 from rlgui.errors import Conflict, NotFound
 from rlgui.names import fold, tidy_name
 from rlgui.store.journal import now
-from rlgui.store.schema import directory, people
+from rlgui.store.schema import directory, people, sessions
 from rlgui.store.workspace import Workspace
 
 
@@ -49,6 +49,14 @@ class Directory:
     def everywhere(self) -> dict[str, Entry]:
         """Returns those whose names mean them in every gallery."""
         return {tidy_name(e.name): e for e in self._entries(directory.c.everywhere.is_(True))}
+
+    def at_doors(self, name: str) -> Entry | None:
+        """Returns the one person of this name whom a program or the service has enrolled."""
+        handed_in = sessions.c.source["origin"]["kind"].as_string() == "program"
+        doors = select(sessions.c.gallery_id).where(handed_in, ~sessions.c.simulated)
+        theirs = exists().where(people.c.entry_id == directory.c.id, people.c.gallery_id.in_(doors))
+        found = self._entries((directory.c.name == name) & theirs)
+        return found[0] if len(found) == 1 else None
 
     def names(self) -> dict[int, set[str]]:
         """Returns each one's, with those that the files have for them."""

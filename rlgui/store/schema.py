@@ -72,6 +72,7 @@ directory = Table(
     Column("notes", Text),
     Column("photo", LargeBinary),
     Column("former_names", JSON(none_as_null=True)),  # so that an erasure finds them in notes
+    Column("pass_until", Text),  # their next claim before then is let in
 )
 
 actions = Table(
@@ -96,6 +97,8 @@ people = Table(
     Column("alias", Text),  # as the files have it
     Column("enrolled", Integer, nullable=False),  # samples; 0 for a name only claimed or revealed
     Column("entry_id", ForeignKey("directory.id"), index=True),  # NULL if it is nobody's name
+    Column("consented_at", Text),  # to be enrolled by logging in
+    Column("credential", Text),  # a keyed digest of what changes with their password
 )
 
 events = Table(
@@ -120,6 +123,7 @@ payloads = Table(
     Column("photo", LargeBinary),  # a JPEG file
     Column("episode", Text),  # a keyed digest of its sender's name for it
     Column("course", JSON(none_as_null=True)),  # of that episode, up to this sample
+    Column("credential", Text),  # of a sample towards an enrolment
     Index("ix_payloads_episode", "episode", "person_id", sqlite_where=text("episode IS NOT NULL")),
 )
 
@@ -141,6 +145,8 @@ samples = Table(
     Column("flag", Text),
     Column("time", Double),  # on which holds ran, in seconds since 1970; NULL where they were off
     Column("missing", Double),  # the share of its values that were filled in
+    Column("shadow", Boolean),  # it was let in whatever the decision
+    Column("merged_from", Integer),  # whom it claimed before a merge, as its seal has it
     Index("ix_samples_asked", "session_id", "asked"),
     Index("ix_samples_decision", "session_id", "decision"),
     Index("ix_samples_flag", "session_id", "flag"),
@@ -157,6 +163,47 @@ claims = Table(
     Column("source", Text, nullable=False),
     Column("key", Text),
     Index("ix_claims_key", "session_id", "source", "key", unique=True),
+)
+
+replies = Table(
+    "replies",  # what a claim's sender was told, each time that it changed
+    metadata,
+    Column("id", ForeignKey("events.id"), primary_key=True),  # the first has its sample's
+    Column("sample_id", ForeignKey("samples.id"), nullable=False, index=True),
+    Column("told", Text, nullable=False),
+)
+
+trail = Table(
+    "trail",  # of every act and every look at a person. Only `actor` and `subject` hold names
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Text, nullable=False),
+    Column("act", Text, nullable=False),
+    Column("detail", JSON, nullable=False),
+    Column("actor", Text),
+    Column("subject", Text),  # the token or the target that it is about
+    Column("salt", Text),  # NULL once a name is erased, so that its digest cannot be tried
+    Column("names_digest", Text, nullable=False),
+)
+
+seals = Table(
+    "seals",  # a hash chain over the log and the trail; see rlgui.store.audit.seals
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", Text, nullable=False),
+    Column("last_event", Integer, nullable=False),
+    Column("last_act", Integer, nullable=False),
+    Column("parts", JSON, nullable=False),  # a digest for each session, and one for the trail
+    Column("head", Text, nullable=False),
+)
+
+targets = Table(
+    "targets",  # that are told of prompts and alerts
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("url", Text, nullable=False),
+    Column("secret", Text),  # with which a webhook's messages are signed
+    Column("sent_up_to", Integer, nullable=False),  # an event. What follows it is the outbox
 )
 
 snapshots = Table(

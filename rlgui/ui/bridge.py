@@ -16,7 +16,7 @@ from rlgui.protocol.controls import Controls
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.events import Event, Notice, SessionChanged, Snapshot
 from rlgui.protocol.message import Done, Reply, Request
-from rlgui.protocol.requests.sessions import AdjustSession
+from rlgui.protocol.requests.sessions import AdjustSession, WatchSession
 from rlgui.ui.launch import Remote
 
 SomeEvent = TypeVar("SomeEvent", bound=Event)
@@ -45,6 +45,7 @@ class Bridge(QObject):
         self.session_id = 0  # of the session that the console watches
         self._links: dict[Path | Remote, ConsoleLink] = {}  # with one that is yet to connect
         self._listeners: dict[type[Event], list[Callable[[Any], object]]] = defaultdict(list)
+        self._wanted: tuple[int, Callable[[], object]] | None = None
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -109,6 +110,19 @@ class Bridge(QObject):
         asked_in = self.place, self.session_id
         return bool(self.session_id) and self.send(request, replied, replied)
 
+    def watch(self, session: int, then: Callable[[], object]) -> None:
+        """Opens a session, unless it is open. `then` is called once the window shows it."""
+        self._wanted = session, then
+        if session == self.session_id:
+            self._go_on()
+        else:
+            self.send(WatchSession(session))
+
+    def _go_on(self) -> None:
+        if self._wanted and self._wanted[0] == self.session_id:
+            then, self._wanted = self._wanted[1], None
+            then()
+
     def adjust(self, controls: Controls) -> None:
         self.ask(AdjustSession(self.session_id, controls))
 
@@ -147,6 +161,8 @@ class Bridge(QObject):
             self.session_id = event.session.id if event.session else 0
         for listener in self._listeners[type(event)]:
             listener(event)
+        if isinstance(event, SessionChanged):
+            self._go_on()
 
 
 def _hand_over(then: Any, refused: Any, reply: Any) -> None:

@@ -25,6 +25,7 @@ class Preferences:
     profile: Profile = Profile.DEFAULT
     device: Device = Device.AUTO
     pause_on_prompt: bool = False
+    sound: bool = False  # with a notification
     theme: Theme = Theme.SYSTEM
     workspaces: list[str] = field(default_factory=list)  # most recent first
     operator: str = OPERATOR

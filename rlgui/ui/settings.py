@@ -63,6 +63,8 @@ class SettingsDialog(QDialog):
         self.theme = _choice(preferences.theme)
         self.pause_on_prompt = QCheckBox("Pause the stream while a prompt waits")
         self.pause_on_prompt.setChecked(preferences.pause_on_prompt)
+        self.sound = QCheckBox("Sound when something comes while the window is not in front")
+        self.sound.setChecked(preferences.sound)
 
         form, keys = QFormLayout(), QFormLayout()
         for each in (form, keys):
@@ -89,6 +91,7 @@ class SettingsDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         form.addRow("", self.pause_on_prompt)
+        form.addRow("", self.sound)
         form.addRow("Service", row(self.serve, self.port))
         form.addRow("", label("On this machine only. 'rlgui token add' makes a token.", "muted"))
         for own in (self.operator, self.device, self.profile, self.serve, self.port):
@@ -117,6 +120,7 @@ class SettingsDialog(QDialog):
             self._apply_own_choices()
         preferences.theme = Theme(self.theme.currentText())
         preferences.pause_on_prompt = self.pause_on_prompt.isChecked()
+        preferences.sound = self.sound.isChecked()
         preferences.save()
         super().accept()
 

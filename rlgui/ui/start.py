@@ -11,7 +11,7 @@ from rlgui.protocol.datasets import CATALOGUE
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.requests.sessions import Restore
-from rlgui.protocol.sources import GAIT_DEMO, KEYSTROKE_DEMO, SourceSpec
+from rlgui.protocol.sources import GAIT_DEMO, KEYSTROKE_DEMO, LOGIN_DEMO, SourceSpec
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.session_actions import BACKUPS
 from rlgui.ui.intake.dialogs import ImportDialogs
@@ -20,6 +20,7 @@ from rlgui.ui.preferences import Preferences
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import STRETCH, Line, button, column, label, panel, row
 from rlgui.ui.widgets.form import Form, path_in
+from rlgui.ui.widgets.passphrase import secret_field
 
 
 class StartPage(QWidget):
@@ -30,6 +31,7 @@ class StartPage(QWidget):
         self._bridge, self._preferences = bridge, preferences
         intake.source_chosen.connect(self._begin)
         self.keystroke_demo = button("Keystrokes", lambda: self._demo(KEYSTROKE_DEMO), "primary")
+        self.login_demo = button("Web login", lambda: self._demo(LOGIN_DEMO), "primary")
         self.gait_demo = button("Gait", lambda: self._demo(GAIT_DEMO), "primary")
         self.camera_demo = button("Cameras", lambda: self._begin(Cameras()), "primary")
         self.identify_demo = button(
@@ -49,7 +51,13 @@ class StartPage(QWidget):
         self.public = [
             button(f"{CATALOGUE[name].title}…", form.open) for name, form in intake.public.items()
         ]
-        demos = self.keystroke_demo, self.gait_demo, self.camera_demo, self.identify_demo
+        demos = (
+            self.keystroke_demo,
+            self.login_demo,
+            self.gait_demo,
+            self.camera_demo,
+            self.identify_demo,
+        )
         self._starters = [*demos, self.typing, self.walks, self.tables, self.cameras, *self.public]
         self._starters.append(self.anything)
         self._current = Line("muted")
@@ -143,9 +151,12 @@ class StartPage(QWidget):
         form = Form(self, "Restore a backup", "Restore and open")
         backup = form.field("&Backup", "A file that Back up made.", files=BACKUPS)
         folder = form.field("&Folder", "A new or empty one, for the workspace.", folder=True)
+        secret = secret_field(form, "&Passphrase", "That the backup was encrypted with.", "None")
 
         def restore() -> None:
-            wanted = Restore(path_in(backup).absolute(), path_in(folder).absolute())
+            wanted = Restore(
+                path_in(backup).absolute(), path_in(folder).absolute(), secret.text() or None
+            )
             self._bridge.send(wanted, lambda _: self.workspace_chosen.emit(wanted.folder))
 
         form.accepted.connect(restore)

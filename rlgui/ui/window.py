@@ -20,8 +20,9 @@ from rlgui.protocol.requests.consoles import Joined, Serve, SetOperator
 from rlgui.protocol.requests.sessions import StartCameras, StartSession, WatchSession
 from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
+from rlgui.ui.attention import Attention
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.desk.alerts import AlertsPage
+from rlgui.ui.desk.inbox import InboxPage
 from rlgui.ui.desk.people import PeoplePage
 from rlgui.ui.desk.sessions import SessionsPage
 from rlgui.ui.desk.shift import ShiftPage
@@ -60,13 +61,14 @@ class MainWindow(QMainWindow):
         self.site = SitePage(self.bridge)
         self.people = PeoplePage(self.bridge)
         self.sessions = SessionsPage(self.bridge)
-        self.alerts, self.shift = AlertsPage(self.bridge), ShiftPage(self.bridge)
+        self.inbox, self.shift = InboxPage(self.bridge), ShiftPage(self.bridge)
+        self.inbox.follow(self.verify.card)
+        self.attention, self._title = Attention(self, self.preferences), "rlgui"
         self.notices, self.on_duty = NoticeStrip(self.bridge), Line("heading")
         self.status = StatusBar(self.bridge)
         self.pages = QStackedWidget()
         self._navigation = QButtonGroup(self)
         self._session_id: int | None = None
-        self._wanted_claim: SampleRecord | None = None  # in a session that is being opened
         self._session_page: QWidget = self.verify
 
         body = QWidget()
@@ -88,11 +90,13 @@ class MainWindow(QMainWindow):
         self.site.footage_wanted.connect(self.intake.footage.open)
         self.site.prompts_wanted.connect(lambda: self.show_page(self.reid))
         self.shift.handed_over.connect(self._take_over)
-        for chooser in (self.verify.card, self.alerts):
+        for chooser in (self.verify.card, self.inbox.alert):
             chooser.person_chosen.connect(self._show_person)
-        for attempts in (self.alerts.attempts, self.people.person.history):
+        for attempts in (self.inbox.alert.attempts, self.people.person.history):
             attempts.chosen.connect(self._show_claim)
-        self.bridge.on(events.DeskChanged, self._count_alerts)
+        self.bridge.on(events.DeskChanged, self._count_inbox)
+        self.attention.wanted.connect(self._come_back)
+        self.inbox.cameras_chosen.connect(lambda: self.show_page(self.reid))
         self.bridge.on(events.SessionChanged, self._session_changed)
         self.bridge.on(Connected, self._connected)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
@@ -105,6 +109,9 @@ class MainWindow(QMainWindow):
         self._open(launch.remote or workspace.absolute(), launch)
 
     def show_page(self, page: QWidget) -> None:
+        if page in (self.inbox, self.verify):
+            place = self.inbox.desk if page is self.inbox else self.verify.desk
+            place.addWidget(self.verify.judging)
         self.pages.setCurrentWidget(page)
         self._navigation.button(self.pages.indexOf(page)).setChecked(True)
 
@@ -135,7 +142,7 @@ class MainWindow(QMainWindow):
             "People": self.people,
             "Sessions": self.sessions,
             "Identities": self.site,
-            "Alerts": self.alerts,
+            "Inbox": self.inbox,
             "Shift": self.shift,
         }
         for index, (name, page) in enumerate(pages.items()):
@@ -171,10 +178,22 @@ class MainWindow(QMainWindow):
             self.bridge.send(SetOperator(successor))
         self._show_operator()
 
-    def _count_alerts(self, event: events.DeskChanged) -> None:
-        link = self._navigation.button(self.pages.indexOf(self.alerts))
-        link.setText(f"Alerts ⚠ {min(event.open_alerts, 99)}" if event.open_alerts else "Alerts")
+    def _count_inbox(self, event: events.DeskChanged) -> None:
+        self.attention.take(event)
+        link, count = self._navigation.button(self.pages.indexOf(self.inbox)), self.attention.count
+        sign = "⚠ " if event.open_alerts else ""
+        link.setText(f"Inbox {sign}{min(count, 99)}" if count else "Inbox")
         set_role(link, "urgent" if event.open_alerts else "nav")
+        self._show_title()
+
+    def _show_title(self) -> None:
+        count = self.attention.count
+        self.setWindowTitle(f"({count:,}) {self._title}" if count else self._title)
+
+    def _come_back(self) -> None:
+        self.show_page(self.inbox)
+        self.showNormal()
+        self.activateWindow()
 
     def _show_person(self, person: int) -> None:
         self.people.show_person(person)
@@ -182,13 +201,13 @@ class MainWindow(QMainWindow):
 
     def _show_claim(self, sample: SampleRecord) -> None:
         """Puts a claim on the card, among the person's other claims."""
-        self._wanted_claim = None if sample.session_id == self._session_id else sample
-        if self._wanted_claim:
-            self.bridge.send(WatchSession(sample.session_id))
-            return
-        self.verify.incoming.narrow(Narrowing(person=sample.claimed))
-        self.verify.card.keeper.select(sample.id)
-        self.show_page(self.verify)
+
+        def show() -> None:
+            self.verify.incoming.narrow(Narrowing(person=sample.claimed))
+            self.verify.card.keeper.select(sample.id)
+            self.show_page(self.verify)
+
+        self.bridge.watch(sample.session_id, show)
 
     def _follow_theme(self) -> None:
         apply_theme(self.preferences.theme)
@@ -235,16 +254,16 @@ class MainWindow(QMainWindow):
 
     def _session_changed(self, event: events.SessionChanged) -> None:
         session = event.session
-        if session is None:
-            self.setWindowTitle("rlgui")
-        else:
+        self._title = "rlgui"
+        if session:
             simulated = " (simulated data)" if session.simulated else ""
-            self.setWindowTitle(f"{session.title}{simulated} – rlgui")
+            self._title = f"{session.title}{simulated} – rlgui"
             self._session_page = self.verify
             if event.cameras:
                 self._session_page = self.site if event.cameras.source.site else self.reid
-            if session.id != self._session_id or self.pages.currentWidget() is self.start:
+            # The inbox opens other sessions as it goes.
+            shown = self.pages.currentWidget()
+            if (session.id != self._session_id and shown is not self.inbox) or shown is self.start:
                 self.show_page(self._session_page)
         self._session_id = session.id if session else None
-        if self._wanted_claim and self._wanted_claim.session_id == self._session_id:
-            self._show_claim(self._wanted_claim)
+        self._show_title()

@@ -1,5 +1,7 @@
 """How a sample compares with the claimed person's usual ones, in terms that need no model."""
 
+from itertools import compress
+
 import numpy as np
 
 from rlgui.arrays import Floats
@@ -11,7 +13,11 @@ _BAND_IN_DEVIATIONS = 2.563
 
 
 def compare(record: Record, values: Floats, labels: tuple[str, ...]) -> Evidence:
-    low, usual, high = np.percentile(record.references, [10, 50, 90], axis=0)
+    """Features that are always zero are left out, as the keys are that a password lacks."""
+    used = (record.references != 0).any(0) | (values != 0)
+    used |= not used.any()
+    values, labels = values[used], tuple(compress(labels, used))
+    low, usual, high = np.percentile(record.references[:, used], [10, 50, 90], axis=0)
     # A feature that never varies for this person still needs a scale to be drawn on.
     floor = np.maximum(0.01 * np.abs(usual), 1e-9)
     spread = np.where(high > low, (high - low) / _BAND_IN_DEVIATIONS, floor)

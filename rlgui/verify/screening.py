@@ -27,6 +27,13 @@ def sound_rows(newcomers: Sequence[Floats], enrolled: Sequence[Floats]) -> list[
     return found
 
 
+def sound_passwords(samples: Floats) -> Bools:
+    """Each is compared with the person's own alone, and must have their usual number of keys."""
+    lengths = np.count_nonzero(samples, axis=1)
+    usual = lengths == np.bincount(lengths).argmax()
+    return np.asarray(usual & sound_rows([samples], [])[0])
+
+
 def _in_scale(samples: Floats, sizes: Floats) -> Bools:
     """A person may be far from the usual in some features, but not in most."""
     ratios = np.abs(samples[:, sizes > 0]) / sizes[sizes > 0]

@@ -22,6 +22,7 @@ from rlgui.server.host import Host
 from rlgui.server.listener import Tls
 
 FOR_DOORS = {"FindSessions", "SendClaim", "GetClaim"}
+FOR_LOGINS = {*FOR_DOORS, "ConfirmClaim", "WithdrawConsent"}
 FOR_OPERATORS = {
     *("FindSessions", "GetClaim", "GetPeople", "PutAnswer", "UndoAnswer", "GetPrompts"),
     *("NextPrompt", "Join", "ReadEvents", "Leave", "WatchSession", "Cancel", "ListSessions"),
@@ -32,6 +33,7 @@ FOR_OPERATORS = {
     *("ShowAlert", "NoteAlert", "HandOver", "ReportShift", "CompareSessions"),
     *("ShowSite", "ShowIdentity", "ShowPictures", "ShowVideo", "FindIdentity", "UndoEdit"),
     *("DescribeIdentity", "MergeIdentities", "SplitIdentity", "DismissIdentity"),
+    *("GivePass", "ReportShadow", "ListPrompts", "GetMetrics"),
 }
 
 
@@ -46,10 +48,15 @@ def test_every_route_with_every_role(service):
     assert routes.keys() > FOR_OPERATORS | FOR_DOORS
     statuses = {
         who: {name: service.ask(who, route).status_code for name, route in routes.items()}
-        for who in (None, "wrong", "door", "day", "chief")
+        for who in (None, "wrong", "door", "web", "day", "chief")
     }
     assert {*statuses[None].values(), *statuses["wrong"].values()} == {401}
-    for who, allowed in (("door", FOR_DOORS), ("day", FOR_OPERATORS), ("chief", set(routes))):
+    for who, allowed in (
+        ("door", FOR_DOORS),
+        ("web", FOR_LOGINS),
+        ("day", FOR_OPERATORS),
+        ("chief", set(routes)),
+    ):
         assert {name for name, status in statuses[who].items() if status != 403} == allowed
         assert max(statuses[who].values()) < 500
     assert service.must(None, "GET /health") == {"status": "ready"}

@@ -35,8 +35,8 @@ def test_an_attack_is_worked_from_its_alert_to_the_handover(open_console, tmp_pa
     stream = write_rows(tmp_path / "attack.csv", rows[:10] + attack[20:26])
     console = open_console(SourceSpec.of(ENROL, stream), hold=Lockout(3))
     console.pause_at(seen=16)
-    window, alerts = console.window, console.window.alerts
-    window.show_page(alerts)
+    window, alerts = console.window, console.window.inbox.alert
+    window.show_page(window.inbox)
     console.until(lambda: alerts.title.text() == "sim-01, North")
 
     console.click(alerts.open_attempts)
@@ -47,7 +47,7 @@ def test_an_attack_is_worked_from_its_alert_to_the_handover(open_console, tmp_pa
         {each.claimed for each in listed} == {console.card.inspection.sample.claimed} == {"sim-01"}
     )
 
-    window.show_page(alerts)
+    window.show_page(window.inbox)
     console.settle()
     monkeypatch.setattr(dialogs, "confirm", lambda *_: True)
     alerts.note.setText("Not her: she is on leave")

@@ -15,6 +15,7 @@ from rlgui.engine.engine import Call, Engine
 from rlgui.jobs import Job
 from rlgui.protocol.access import Caller, TokenRole
 from rlgui.protocol.message import Request
+from rlgui.protocol.records import operator_of
 
 Handler = Callable[[Call, Any], Any]
 
@@ -31,11 +32,12 @@ def handlers_of(topic: str) -> dict[type, Handler]:
 
 def handle(engine: Engine, request: Request[Any], caller: Caller, console: str | None) -> Job[Any]:
     kind = type(request)
-    reply = handlers_of(kind.__module__.rpartition(".")[2])[kind](
-        Call(engine, caller, console), request
-    )
+    call, known = Call(engine, caller, console), engine.consoles.get(console or "")
+    actor = known.operator if known and known.caller == caller else operator_of(caller)
+    reply = handlers_of(kind.__module__.rpartition(".")[2])[kind](call, request)
     if isgenerator(reply):
         reply = yield from reply
+    engine.audit.note(request, reply, caller, actor)
     # A console is told of warnings by events, and a program with its next reply.
     if hasattr(reply, "warnings") and not console and caller.role == TokenRole.ADMIN:
         session = engine.sessions.open.get(

@@ -1,6 +1,6 @@
 """Handles what doors, programs and operators ask about claims."""
 
-from dataclasses import fields
+import time
 from datetime import datetime
 from functools import partial
 from typing import Any, cast
@@ -10,21 +10,24 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.engine.engine import Call
 from rlgui.engine.verify.inspection import inspect, inspect_tree
-from rlgui.engine.verify.session import VerificationSession
-from rlgui.errors import ArgumentError, Conflict, NotFound, RlguiError
+from rlgui.engine.verify.replies import as_logged, first_reply, own_claim, reply_about
+from rlgui.engine.verify.session import VerificationSession, verification
+from rlgui.errors import ArgumentError, Conflict, Forbidden, RlguiError
 from rlgui.features.keystrokes import phrase_features
+from rlgui.features.passwords import is_password
 from rlgui.inputs.arguments import as_features, as_name, refuse_collisions
+from rlgui.inputs.keys.passwords import Unusable
 from rlgui.inputs.modality import extract_rows, modality_named
 from rlgui.inputs.photos import sent_photo
 from rlgui.inputs.samples.origins import read_more_people
 from rlgui.inputs.samples.stream import Sample, Sender
 from rlgui.jobs import Job, Progress
 from rlgui.names import listed, tidy_name
-from rlgui.protocol.access import Caller, TokenRole
+from rlgui.protocol.access import LOGINS, Caller
 from rlgui.protocol.controls import MOST_STRICTNESS, Controls, check_episodes
 from rlgui.protocol.inspection import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.message import Done
-from rlgui.protocol.records import Answer, SampleRecord
+from rlgui.protocol.records import Answer, Decision, SampleRecord
 from rlgui.protocol.requests.claims import (
     PAGE_SIZE,
     ClaimOutcome,
@@ -44,7 +47,6 @@ from rlgui.protocol.requests.claims import (
     Operators,
     PutAnswer,
     SamplePage,
-    ScoredClaim,
     SendClaim,
     SessionInfo,
     ShowClaim,
@@ -57,8 +59,9 @@ from rlgui.protocol.requests.claims import (
 from rlgui.protocol.requests.sessions import StartSession
 from rlgui.protocol.sessions import VerificationRecord
 from rlgui.protocol.sources import WHICHEVER_FITS, SourceSpec
-from rlgui.protocol.verify.settings import Settings
+from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
 from rlgui.store.sessions import list_verifications
+from rlgui.store.verify import logins
 from rlgui.store.verify.narrowing import narrowed
 from rlgui.store.verify.people import operators
 
@@ -68,7 +71,12 @@ _STRETCH = 4000  # of the log, searched between two claims
 
 
 def find_sessions(call: Call, request: FindSessions) -> list[SessionInfo]:
-    return list(map(_info, list_verifications(call.workspace)))
+    allowed = call.caller.sessions
+    return [
+        _info(each)
+        for each in list_verifications(call.workspace)
+        if not allowed or each.id in allowed
+    ]
 
 
 def open_session(call: Call, request: OpenSession) -> Job[SessionInfo]:
@@ -88,6 +96,9 @@ def open_session(call: Call, request: OpenSession) -> Job[SessionInfo]:
         deadline=request.deadline,
         hold=request.hold,
         episodes=request.episodes,
+        enrol_after=request.enrol_after,
+        shadow=request.shadow,
+        tells_enrolled=request.tells_enrolled,
     )
     start = StartSession(origin, Settings(request.profile, seed=request.seed), controls=controls)
     session, _ = yield from call.sessions.start(start)
@@ -108,11 +119,9 @@ def enrol(call: Call, request: Enrol) -> Job[EnrolledNames]:
         *request.raw.items(),
     ]
     refuse_collisions("people", [*request.people, *(name for name, _ in recorded)])
-    given = request.people | {
-        name: extract_rows(gallery.record.modality, own, session.features) for name, own in recorded
-    }
+    given = request.people | {name: _extracted(session, name, own) for name, own in recorded}
     if people := {as_name(name): _as_rows(session, rows) for name, rows in given.items()}:
-        yield from call.alone(gallery.enrol(people, request.again), gallery.turn)
+        yield from call.alone(gallery.enrol(people, request.again, at_door=True), gallery.turn)
         gallery.advise_on(people)
         for console in session.watchers:
             console.show_session()
@@ -140,44 +149,40 @@ def enrol_file(call: Call, request: EnrolFile) -> Job[Done]:
 def send_claim(call: Call, request: SendClaim) -> Job[ClaimOutcome]:
     session, caller = (yield from _session(call, request.session)), call.caller
     if request.key and (earlier := session.log.sent_as(caller.name, request.key)):
-        return _outcome(session.log.get(earlier), caller)
+        return reply_about(session, session.log.get(earlier), caller)
     if not session.record.source.origin.handed_in:
         raise Conflict(f"Session {request.session} reads its claims from files.")
     if request.episode:
         check_episodes(session.settings)
+    if request.consent and caller.role not in LOGINS:
+        raise Forbidden("Only a token with the role login or admin can pass on consent.")
+    if request.consent and not session.enrol_after:
+        raise Conflict(
+            f"Nobody can enrol by a claim in session {request.session}. Set enrol_after."
+        )
     sample = _sample_of(request, session, caller)
     session.allow_context(sample.context, caller.name)
-    scored = session.check(sample)
-    outcome = ClaimOutcome(
-        scored.sample_id,
-        request.key,
-        sample.claimed,
-        scored.decision,
-        scored.asked,
-        answer=None,
-        final=scored.decision,
-    )
-    if caller.role == TokenRole.DOOR:
-        return outcome
-    return ScoredClaim(
-        **vars(outcome),
-        score=scored.score,
-        threshold=scored.threshold,
-        flag=scored.flag,
-        note=scored.flag.note if scored.flag else None,
-        context=sample.context,
-        operator=None,
-    )
+    began, scored = time.perf_counter(), session.check(sample)
+    call.engine.metrics.note_claim(request.session, scored.decision, time.perf_counter() - began)
+    outcome = first_reply(session, scored, caller)
+    if scored.decision == Decision.ENROLLING:
+        person = session.members.id_at_door(sample.claimed)
+        if logins.record_consent(call.workspace, person):
+            call.audit("record consent", claim=scored.sample_id)
+        enrolling = session.self_enrolment.complete(person, sample, session.enrol_after)
+        if (yield from call.alone(enrolling, session.gallery.turn)):
+            call.audit("enrol by claims", claim=scored.sample_id)
+            for console in session.watchers:
+                console.show_session()
+    return outcome
 
 
 def get_claim(call: Call, request: GetClaim) -> Job[ClaimOutcome]:
     session = yield from _session(call, request.session)
-    sample = session.log.get(request.claim)
-    if call.caller.role == TokenRole.DOOR and sample.source != call.caller.name:
-        raise NotFound(f"Session {request.session} has no claim {request.claim} of yours.")
+    own_claim(session, request.claim, call.caller)
     yield from session.wait_for(request.claim, request.wait)
     yield from session.ready()
-    return _outcome(session.log.get(request.claim), call.caller)
+    return reply_about(session, session.log.get(request.claim), call.caller)
 
 
 def put_answer(call: Call, request: PutAnswer) -> Job[ClaimOutcome]:
@@ -192,7 +197,7 @@ def put_answer(call: Call, request: PutAnswer) -> Job[ClaimOutcome]:
     is_first = claim in session.waiting and not named
     yield from answering if is_first else call.alone(answering, session.gallery.turn)
     session.announce(claim, call.console_id)
-    return _outcome(session.log.get(claim), call.caller)
+    return as_logged(session.log.get(claim), call.caller)
 
 
 def undo_answer(call: Call, request: UndoAnswer) -> Job[ClaimOutcome | None]:
@@ -200,12 +205,12 @@ def undo_answer(call: Call, request: UndoAnswer) -> Job[ClaimOutcome | None]:
     if not (sample := (yield from call.alone(session.undo(call.operator), session.gallery.turn))):
         return None
     session.announce(sample.id, call.console_id)
-    return _outcome(session.log.get(sample.id), call.caller)
+    return as_logged(session.log.get(sample.id), call.caller)
 
 
 def get_prompts(call: Call, request: GetPrompts) -> Job[list[ClaimOutcome]]:
     session = yield from _session(call, request.session)
-    return [_outcome(session.log.get(item), call.caller) for item in session.waiting.oldest_first]
+    return [as_logged(session.log.get(item), call.caller) for item in session.waiting.oldest_first]
 
 
 def next_prompt(call: Call, request: NextPrompt) -> Job[ClaimOutcome | None]:
@@ -213,7 +218,7 @@ def next_prompt(call: Call, request: NextPrompt) -> Job[ClaimOutcome | None]:
     if (item := session.prompts.next_for(call.borrower)) is None:
         return None
     session.hold(call.borrower, item)
-    return _outcome(session.log.get(item), call.caller)
+    return as_logged(session.log.get(item), call.caller)
 
 
 def show_claim(call: Call, request: ShowClaim) -> Job[Inspection | None]:
@@ -276,19 +281,38 @@ def step_once(call: Call, request: StepOnce) -> Job[None]:
 
 
 def _session(call: Call, session_id: int) -> Job[VerificationSession]:
-    if not isinstance(session := (yield from call.sessions.get(session_id)), VerificationSession):
-        raise NotFound(f"Session {session_id} matches cameras, and has no claims.")
-    return session
+    return verification(call.sessions.get(session_id))
+
+
+def _extracted(session: VerificationSession, name: str, recordings: list[Any]) -> list[list[float]]:
+    """An entry that cannot be used is named, and is left out if enough others remain."""
+    modality = session.gallery.record.modality
+    if not (modality and modality_named(modality).in_entries):
+        return extract_rows(modality, recordings, session.features)
+    rows, faults = [], []
+    for at, entry in enumerate(recordings, 1):
+        try:
+            rows += extract_rows(modality, [entry], session.features)
+        except ArgumentError as error:
+            faults.append(f"Entry {at} of '{name}' cannot be used: {str(error).rstrip('.')}.")
+    if faults and len(rows) < MIN_ENROLMENT:
+        raise ArgumentError(faults[0])
+    session.warn(*(f"{fault} It was left out." for fault in faults))
+    return rows
 
 
 def _sample_of(request: SendClaim, session: VerificationSession, caller: Caller) -> Sample:
     """Of raw input that is long enough for several samples, the last is taken."""
-    _one_of(
-        "A claim", values=request.values, keys=request.keys, motion=request.motion, raw=request.raw
-    )
-    recording = request.keys or request.motion or request.raw
-    modality = session.gallery.record.modality
-    values = request.values or extract_rows(modality, [recording], session.features)[-1]
+    keys = None if request.keys is None else [request.keys]
+    _one_of("A claim", values=request.values, keys=keys, motion=request.motion, raw=request.raw)
+    recordings: list[Any] = [request.motion or request.raw if keys is None else request.keys]
+    values, problem = None, None
+    try:
+        modality = session.gallery.record.modality
+        row = request.values or extract_rows(modality, recordings, session.features)[-1]
+        values = _as_rows(session, [row])[0]
+    except Unusable as error:
+        problem = str(error)
     context, own_time = dict(request.context), None
     if request.time:
         try:
@@ -299,12 +323,15 @@ def _sample_of(request: SendClaim, session: VerificationSession, caller: Caller)
     return Sample(
         row=session.tally.seen + 1,
         claimed=as_name(request.claimed),
-        values=_as_rows(session, [values])[0],
+        values=values,
         context=context,
+        problem=problem,
         sender=Sender(caller.name, request.key) if request.key or not caller.owner else None,
         photo=sent_photo(request.photo) if request.photo else None,
         episode=request.episode,
         time=own_time,
+        consent=request.consent,
+        credential=request.credential and session.workspace.digest(request.credential),
     )
 
 
@@ -312,19 +339,14 @@ def _as_rows(session: VerificationSession, rows: list[list[float]]) -> Floats:
     width = len(session.features)
     if wrong := [len(row) for row in rows if len(row) != width]:
         raise ArgumentError(f"A sample needs {width} values, and this has {wrong[0]}.")
+    if session.settings.passwords and not all(map(is_password, rows)):
+        raise ArgumentError("These values are not a password's timings. Send its `keys`.")
     return np.array(rows, float).reshape(-1, width)
 
 
 def _one_of(what: str, **given: object) -> None:
     if sum(map(bool, given.values())) != 1:
         raise ArgumentError(f"{what} takes exactly one of {listed(list(given))}.")
-
-
-def _outcome(sample: SampleRecord, caller: Caller) -> ClaimOutcome:
-    """A door is told less than an operator. The replies' fields have the names of the sample's."""
-    kind = ClaimOutcome if caller.role == TokenRole.DOOR else ScoredClaim
-    names = (each.name for each in fields(kind) if each.name != "warnings")
-    return kind(**{name: getattr(sample, name) for name in names})
 
 
 def _info(record: VerificationRecord) -> SessionInfo:

@@ -30,6 +30,7 @@ from rlgui.protocol.requests.people import (
     PersonPage,
     PersonRow,
     Reinstate,
+    ReportPerson,
     ShowPerson,
     Suspend,
 )
@@ -38,6 +39,7 @@ from rlgui.protocol.verify.settings import MIN_ENROLMENT
 from rlgui.store.desk import overview
 from rlgui.store.desk.alerts import clear_holds, get_alert
 from rlgui.store.directory import Directory
+from rlgui.store.export.person_page import person_page
 from rlgui.store.privacy.merging import merge
 from rlgui.store.sessions import get_session, get_verification, list_galleries
 from rlgui.store.verify.people import ids_by_name
@@ -63,6 +65,10 @@ def show_galleries(call: Call, request: ListGalleries) -> list[GallerySummary]:
 
 def show_person(call: Call, request: ShowPerson) -> PersonPage:
     return overview.person_page(call.workspace, request.person)
+
+
+def report_person(call: Call, request: ReportPerson) -> bytes:
+    return person_page(call.workspace, request.person).encode(errors="replace")
 
 
 def edit_person(call: Call, request: EditPerson) -> int:

@@ -20,6 +20,7 @@ from rlgui.store.workspace import Workspace
 
 def erase(call: Call, request: Erase) -> Job[ErasureReport]:
     workspace = call.workspace
+    call.engine.audit.keep_up(wholly=True)  # so that no name waits outside the trail
     try:
         plan = _plan(workspace, request)
     except UnknownName:
@@ -43,12 +44,14 @@ def erase(call: Call, request: Erase) -> Job[ErasureReport]:
 
 
 def set_retention(call: Call, request: SetRetention) -> Job[Retention]:
-    if request.days is not None:
+    if (request.days, request.people_days) != (None, None):
         yield from call.sessions.rewrite(
-            partial(retention.set_retention, call.workspace, request.days)
+            partial(retention.set_retention, call.workspace, request.days, request.people_days)
         )
     call.workspace.scrub()
-    return Retention(retention.retention_days(call.workspace))
+    return Retention(
+        retention.retention_days(call.workspace), retention.expiry_days(call.workspace)
+    )
 
 
 def _plan(workspace: Workspace, request: Erase) -> ErasurePlan:

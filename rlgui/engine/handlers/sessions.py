@@ -33,6 +33,8 @@ from rlgui.protocol.requests.sessions import (
 from rlgui.protocol.sessions import CameraRecord, SessionSummary, without_paths
 from rlgui.protocol.sources import FILE_KINDS
 from rlgui.store import backup
+from rlgui.store.audit.seals import DELETION
+from rlgui.store.audit.trail import log_act
 from rlgui.store.desk.actions import log_action
 from rlgui.store.export.tables import export_log
 from rlgui.store.journal import Journal
@@ -142,6 +144,8 @@ def delete(call: Call, request: DeleteSession) -> Job[None]:
         call.sessions.drop(record.id)
         call.sessions.cut_off.discard(record.id)
         log_action(call.workspace, operator, ActionKind.DELETE, text=f"Session {record.id}")
+        # In the deletion's own transaction, or after a crash the seals would seem broken.
+        log_act(call.workspace, operator, DELETION, {"session": record.id})
         return delete_session(call.workspace, record, request.with_people)
 
     operator = call.operator
@@ -151,12 +155,12 @@ def delete(call: Call, request: DeleteSession) -> Job[None]:
 
 def back_up(call: Call, request: BackUp) -> Job[Done]:
     call.workspace.commit()
-    count = yield from aside(backup.back_up(call.workspace.path, request.path))
+    count = yield from aside(backup.back_up(call.workspace.path, request.path, request.passphrase))
     return Done(f"Backed up {counted(count, 'event')} to {request.path}")
 
 
 def restore(call: Call, request: Restore) -> Job[Done]:
-    count = yield from aside(backup.restore(request.backup, request.folder))
+    count = yield from aside(backup.restore(request.backup, request.folder, request.passphrase))
     return Done(f"Restored {counted(count, 'event')} into {request.folder}")
 
 

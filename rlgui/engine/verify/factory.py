@@ -11,7 +11,8 @@ from rlgui.engine.session import Session
 from rlgui.engine.verify.gallery import Gallery
 from rlgui.engine.verify.lookup import same_method
 from rlgui.engine.verify.session import VerificationSession
-from rlgui.errors import InputError
+from rlgui.errors import InputError, RlguiError
+from rlgui.features.passwords import PASSWORD
 from rlgui.inputs.modality import modality_of
 from rlgui.inputs.samples.feed_rows import renamed_cursors
 from rlgui.inputs.samples.origins import open_origin, reopen_stream
@@ -57,6 +58,10 @@ def start_session(
         and not origin.identify
     ):
         controls = controls.over(modality.controls)
+    if modality and modality.name == PASSWORD:
+        if origin.identify or not settings.whole_default:
+            raise RlguiError("Passwords need claims, and the whole default profile.")
+        settings = replace(settings, passwords=True)
     settings, journal = controls.over(settings), VerificationJournal(workspace)
     if known and same_method(known.record, settings):
         own = {name: getattr(settings, name) for name in ("budget", "strictness", "copies")}

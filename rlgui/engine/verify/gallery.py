@@ -22,11 +22,11 @@ from rlgui.protocol.sessions import GalleryRecord
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 from rlgui.store.directory import Directory, Entry
 from rlgui.store.sessions import get_gallery, get_session
-from rlgui.store.verify import people
+from rlgui.store.verify import logins, people
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.workspace import Workspace
 from rlgui.verify.evidence import drift
-from rlgui.verify.screening import sound_rows
+from rlgui.verify.screening import sound_passwords, sound_rows
 
 _COMPARED_PEOPLE = 30
 _NONSENSE = "unlike a person's samples, perhaps through wrong units or a faulty sensor"
@@ -48,6 +48,11 @@ class Members:
         self._everywhere = self._directory.everywhere()
         self._suspended_names = self._directory.suspended_names()
         self._of_entry = people.ids_by_entry(self._workspace, self.id)
+        self.credentials = logins.credentials(self._workspace, self.id)
+        self.passes = logins.passes(self._workspace, self.id)
+
+    def is_suspended(self, name: str) -> bool:
+        return self.find(name) in self.suspended or tidy_name(name) in self._suspended_names
 
     def find(self, name: str) -> int | None:
         return self._ids.get(tidy_name(name))
@@ -65,6 +70,11 @@ class Members:
         if (name := tidy_name(name)) not in self._ids:
             self._add(name, self._everywhere.get(name))
         return self._ids[name]
+
+    def id_at_door(self, name: str) -> int:
+        """As `id_of`, but a name means one person at all doors and logins."""
+        known = self.is_taken(name := tidy_name(name)) or name in self._everywhere
+        return self.id_of(name, None if known else self._directory.at_doors(name))
 
     def id_of(self, name: str, entry: Entry | None = None) -> int:
         """Returns the number for someone who is to be enrolled.
@@ -151,7 +161,9 @@ class Gallery:
         usable = person in self.enrolled and self.usable
         return drift(self.pipelines.verifier.records[person]) if usable else None
 
-    def enrol(self, samples_by_name: dict[str, Floats], again: bool = False) -> Job[None]:
+    def enrol(
+        self, samples_by_name: dict[str, Floats], again: bool = False, at_door: bool = False
+    ) -> Job[None]:
         """Enrols people, or with `again` starts them over. Call `advise_on` afterwards."""
         for name, rows in samples_by_name.items():
             if self.is_enrolled(as_name(name)) and not again:
@@ -160,11 +172,14 @@ class Gallery:
                 raise RlguiError(f"'{name}' needs {MIN_ENROLMENT} samples, and has {len(rows)}.")
         self.make_room_for(sum(not self.is_enrolled(name) for name in samples_by_name))
         samples_by_name = self._screened(samples_by_name)
-        newcomers = {self.members.id_of(name): rows for name, rows in samples_by_name.items()}
+        number = self.members.id_at_door if at_door else self.members.id_of
+        newcomers = {number(name): rows for name, rows in samples_by_name.items()}
         self.usable = False
         with self.recovery.working():
             yield from labelled("Enrolling", self.pipelines.verifier.enrol(newcomers))
         self._journal.enrol(newcomers)
+        for person in newcomers:
+            self.members.credentials.pop(person, None)
         self._workspace.commit()
         self.usable = True
 
@@ -185,7 +200,10 @@ class Gallery:
         if not people:
             return people
         enrolled = list(map(self.remembered, islice(self.enrolled, _COMPARED_PEOPLE)))
-        sound = dict(zip(people, sound_rows(list(people.values()), enrolled), strict=True))
+        if self.record.settings.passwords:
+            sound = {name: sound_passwords(rows) for name, rows in people.items()}
+        else:
+            sound = dict(zip(people, sound_rows(list(people.values()), enrolled), strict=True))
         for name, rows in sound.items():
             if rows.sum() < MIN_ENROLMENT:
                 nobody = " Nobody was enrolled." if len(sound) > 1 else ""

@@ -18,7 +18,11 @@ def inspect(session: VerificationSession, sample_id: int) -> Inspection:
     outside = _outside(session, sample)
     usual = (each.id for each in (outside.attempts if outside else ()) if _let_in(each))
     reasoning = _reasoning(session, sample, next(usual, None))
-    return Inspection(sample, reasoning, update, outside, session.log.episode(sample_id))
+    episode, awaited = (
+        session.log.episode(sample_id),
+        sample.waiting and session.is_awaited(sample_id),
+    )
+    return Inspection(sample, reasoning, update, outside, episode, awaited=awaited)
 
 
 def inspect_tree(session: VerificationSession, sample_id: int, tree: int) -> TreeView | None:

@@ -18,7 +18,7 @@ from rlgui.store.sessions import (
 from rlgui.store.workspace import Workspace
 
 # Models that differ in one of these cannot be shared.
-_METHOD = "profile", "policy", "edits_only", "identify"
+_METHOD = "profile", "policy", "edits_only", "identify", "passwords"
 
 
 def earlier_session(workspace: Workspace, origin: SourceSpec) -> int | None:
@@ -94,6 +94,21 @@ def gallery_for(workspace: Workspace, origin: SourceSpec, settings: Settings) ->
             "Choose one with --people-of N, or people_of."
         )
     return fitting[0]
+
+
+def typed_before(
+    workspace: Workspace, origin: SourceSpec, settings: Settings
+) -> GalleryRecord | None:
+    """Returns the latest gallery of real people who type this phrase, as at a web login."""
+    if origin.kind != "typing":
+        return None
+    features = handed_in_features(origin)
+    fitting = (
+        each for each in reversed(enrolled_galleries(workspace)) if each.features == features
+    )
+    return next(
+        (each for each in fitting if not each.simulated and same_method(each, settings)), None
+    )
 
 
 def same_method(gallery: GalleryRecord, settings: Settings) -> bool:

@@ -17,8 +17,9 @@ from rlgui.engine.verify.alerts import Advisories, Alerts
 from rlgui.engine.verify.episodes import Episodes
 from rlgui.engine.verify.gallery import Gallery
 from rlgui.engine.verify.pipeline import Pipeline
+from rlgui.engine.verify.self_enrolment import SelfEnrolment, same_length
 from rlgui.engine.verify.simulated_operator import SimulatedOperator
-from rlgui.errors import ArgumentError, Conflict, RlguiError
+from rlgui.errors import ArgumentError, Conflict, NotFound, RlguiError
 from rlgui.inputs.samples.origins import resumed_stream
 from rlgui.inputs.samples.stream import Sample, Stream
 from rlgui.jobs import Job, Progress, Waiting
@@ -47,6 +48,7 @@ from rlgui.protocol.verify.flags import BARRED, Alarm, Flag
 from rlgui.store.export.claim_rows import decision_row
 from rlgui.store.sessions import get_verification, read_controls
 from rlgui.store.summaries import summarise
+from rlgui.store.verify import logins
 from rlgui.store.verify.journal import VerificationJournal
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
@@ -56,6 +58,8 @@ from rlgui.verify.stopping.agent import refuse
 
 _POLL_SECONDS, _UNATTENDED_REDO_SECONDS = 0.01, 15.0
 _PAGE = 500
+_BY_PASS = "it was let in by a one-time pass"
+_OTHER_LENGTH = "it has another number of keys than the password that was enrolled"
 
 
 class ScoredSample(NamedTuple):
@@ -76,6 +80,7 @@ class _Decided(NamedTuple):
     assessment: Assessment | None = None
     asked: bool = False
     episode: Episode | None = None
+    cause: str | None = None  # why it was not scored
 
 
 class VerificationSession(Session):
@@ -98,6 +103,7 @@ class VerificationSession(Session):
         self._journal = VerificationJournal(workspace, record.id)
         self.alerts = Alerts(workspace, self._journal)
         self._episodes = Episodes(workspace, record.id)
+        self.self_enrolment = SelfEnrolment(workspace, gallery)
         self._waiting = OpenPrompts(
             lambda: self.alerts.people, lambda item: datetime.fromisoformat(self.log.get(item).at)
         )
@@ -166,7 +172,8 @@ class VerificationSession(Session):
         )
         self.deadline = chosen.deadline or Deadline()
         self.episode_rule = chosen.episodes or EpisodeRule()
-        self._chosen = chosen
+        self.enrol_after, self.shadow = chosen.enrol_after or 0, bool(chosen.shadow)
+        self.tells_enrolled, self._chosen = bool(chosen.tells_enrolled), chosen
 
     def status(self) -> Status:
         models = self.models
@@ -267,9 +274,16 @@ class VerificationSession(Session):
             episode=self._episodes.key_of(arrival, self.episode_rule)
         )
         sample_id = self._journal.event(EventKind.SAMPLE)
-        decision, assessment, asked, episode = self._decide(claimed, arrival, sample_id)
-        if decision == Decision.UNUSED:
-            arrival = arrival._replace(values=None, signal=None, photo=None)
+        decision, assessment, asked, episode, cause = self._decide(claimed, arrival, sample_id)
+        unconsented = decision == Decision.NOT_ENROLLED and (
+            self.enrol_after or self.settings.passwords
+        )
+        if cause or unconsented or decision == Decision.UNUSED:
+            arrival = arrival._replace(values=None, signal=None, photo=None, problem=cause)
+        if unconsented:
+            arrival = arrival._replace(context={})
+        if decision != Decision.ENROLLING:
+            arrival = arrival._replace(credential=None)
         person = assessment.person if assessment else claimed
         unscored, unused = decision in UNSCORED, decision == Decision.UNUSED
         self._count(Tally(seen=1, asked=asked, waiting=asked, unscored=unscored, unused=unused))
@@ -282,6 +296,7 @@ class VerificationSession(Session):
             assessment,
             asked,
             episode,
+            self.shadow,
         )
         if assessment and asked:
             self.waiting.add(sample_id, assessment.person)
@@ -318,6 +333,12 @@ class VerificationSession(Session):
 
     def _decide(self, claimed: int | None, arrival: Sample, sample_id: int) -> _Decided:
         enrolled, values, key = self.gallery.enrolled, arrival.values, arrival.episode
+        if (
+            claimed is not None
+            and self.is_programs
+            and (unscored := self._at_the_door(claimed, arrival))
+        ):
+            return unscored
         if values is None:
             return _Decided(Decision.INVALID)
         if not (enrolled if claimed is None else claimed in enrolled):
@@ -352,6 +373,22 @@ class VerificationSession(Session):
             self._episodes.note(found.person, key, episode)
             return _Decided(Decision(episode.verdict.label), found, asked, episode)
         return _Decided(Decision.ACCEPT if found.accepted else Decision.REJECT, found, asked)
+
+    def _at_the_door(self, person: int, arrival: Sample) -> _Decided | None:
+        """Decides a claim that the models are not to score."""
+        members, values = self.members, arrival.values
+        suspended = members.is_suspended(arrival.claimed)
+        offered = members.passes.pop(person, None) and not suspended
+        if offered and logins.use_pass(self.workspace, person):
+            return _Decided(Decision.ACCEPT, cause=_BY_PASS)
+        standing = self.self_enrolment.standing(person, arrival, bool(self.enrol_after))
+        if values is None:
+            return _Decided(Decision.UNUSABLE, cause=arrival.problem)
+        if standing:
+            return _Decided(standing)
+        if self.settings.passwords and not same_length(values, self.gallery.remembered(person)[-1]):
+            return _Decided(Decision.UNUSABLE, cause=_OTHER_LENGTH)
+        return None
 
     def _suspended_candidate(self, candidates: list[Assessment]) -> int | None:
         """Someone who is suspended must not get in under the name of whoever is like them."""
@@ -417,6 +454,9 @@ class VerificationSession(Session):
             if not self.waiting.awaited[claim]:
                 del self.waiting.awaited[claim]
 
+    def is_awaited(self, item: int) -> bool:
+        return not self.shadow and self.waiting.is_at_the_door(item, self.deadline)
+
     def announce(self, sample_id: int, console: str | None = None) -> None:
         """Tells the watchers of an answer, or of its undoing, that `console` made."""
         self.has_news, self._latest_scored = True, self._latest_scored or sample_id
@@ -432,6 +472,7 @@ class VerificationSession(Session):
         operator: str,
         named: str | None = None,
         replacing: bool = True,
+        certain: bool = False,
     ) -> Job[None]:
         """Learn from an answer, and put it on disk. An earlier one is taken back first.
 
@@ -456,18 +497,33 @@ class VerificationSession(Session):
             )
         if sample.flag and named and not self.gallery.is_enrolled(named):
             raise RlguiError(f"Nobody can be enrolled on this sample. It is {sample.flag.note}.")
-        given = self._given(person, answer, operator, named)
+        given = self._given(person, answer, operator, named)._replace(second_look=certain)
         same = (sample.answer, sample.named, sample.operator) == (answer, named, operator)
         if same and not (sample.suspicious and replacing):
             return
         if sample.answer is not None:
-            given = given._replace(second_look=sample.answer != Answer.SKIP)
+            given = given._replace(second_look=certain or sample.answer != Answer.SKIP)
             # It is committed with the new answer, so that a failure leaves the earlier one.
             sample = yield from self._take_back(sample, operator)
         claim, episode = self.log.claim(sample_id), self.log.episode(sample_id)
         answered = Answered.of(claim, given, sample.asked, sample.decision, sample.flag, episode)
         self._learn(person, sample.decision, answered, given)
         self.workspace.commit()
+
+    def confirm(self, sample: SampleRecord, login: str) -> Job[None]:
+        """Takes a login's word that the person has passed its other check.
+
+        It is certain, and so is not weighed as an operator's would be, who always said Yes.
+        """
+        if self.members.is_suspended(sample.claimed):
+            raise Conflict(f"'{sample.claimed}' is suspended.")
+        if sample.answer == Answer.NO:
+            raise Conflict("An operator has said No to this claim.")
+        if sample.answerable and sample.claimed_id in self.gallery.enrolled:
+            if sample.answer != Answer.YES:
+                yield from self.answer(sample.id, Answer.YES, login, certain=True)
+        elif sample.claimed_id is not None:
+            self.gallery.lockouts.note_yes(sample.claimed_id, sample.id, self._journal)
 
     def answer_at_once(
         self, checked: ScoredSample, answer: Answer, operator: str, named: str | None = None
@@ -561,3 +617,9 @@ class VerificationSession(Session):
 
     def _person(self, name: str | None) -> int | None:
         return self.members.id_of_claimed(name) if name else None
+
+
+def verification(opening: Job[Session]) -> Job[VerificationSession]:
+    if not isinstance(session := (yield from opening), VerificationSession):
+        raise NotFound(f"Session {session.record.id} matches cameras, and has no claims.")
+    return session

@@ -39,7 +39,7 @@ _TIMINGS = {
 
 
 class Phrase(Modality):
-    name = "typing"
+    name, in_entries = "typing", True
 
     def read(self, file: RawFile) -> FeatureTable | None:
         with suppress(NoPhrase):
@@ -48,7 +48,7 @@ class Phrase(Modality):
         return None
 
     def extract(self, recordings: list[Any], features: Sequence[str]) -> list[dict[str, float]]:
-        return [_phrase_sample(strokes, features) for strokes in _strokes(recordings)]
+        return [_phrase_sample(strokes, features) for strokes in entries_of(recordings)]
 
     def label(self, feature: str) -> str:
         """Gives 'Holding “i” (key 3)' for 'hold 3 i'."""
@@ -76,7 +76,7 @@ class FreeText(Modality):
         return table
 
     def extract(self, recordings: list[Any], features: Sequence[str]) -> list[dict[str, float]]:
-        strokes = _one_after_another(_strokes(recordings))
+        strokes = _one_after_another(entries_of(recordings))
         if (released := sum(stroke.up is not None for stroke in strokes)) < LEAST_KEYS:
             raise ArgumentError(
                 f"Free text needs {LEAST_KEYS} released keys, and this has {released}."
@@ -86,7 +86,7 @@ class FreeText(Modality):
         return [text_features(strokes[part], _MILLISECOND) for part in parts]
 
 
-def _strokes(recordings: list[Any]) -> list[list[Stroke]]:
+def entries_of(recordings: list[Any]) -> list[list[Stroke]]:
     try:
         entries = _ENTRIES.validate_python(recordings)
     except ValueError:

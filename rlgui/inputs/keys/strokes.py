@@ -11,6 +11,7 @@ import numpy as np
 
 from rlgui.errors import InputError
 from rlgui.features.keystrokes import BACKSPACE, Stroke, key_name
+from rlgui.features.passwords import HIDDEN_KEY
 from rlgui.inputs.columns import (
     CLAIM_NAMES,
     CLAIMED,
@@ -271,7 +272,12 @@ def _merged(events: list[tuple[Stroke, bool]]) -> list[Stroke]:
     strokes: list[Stroke] = []
     for stroke in sorted((stroke for stroke, _ in events), key=lambda stroke: stroke.down):
         last = strokes[-1] if strokes else None
-        if last and last.key == stroke.key and (last.up is None or stroke.down < last.up):
+        # Hidden keys all have one name, and often overlap.
+        if (
+            last
+            and last.key == stroke.key != HIDDEN_KEY
+            and (last.up is None or stroke.down < last.up)
+        ):
             last.up = stroke.up
         else:
             strokes.append(stroke)

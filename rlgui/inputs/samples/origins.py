@@ -11,6 +11,7 @@ from rlgui.inputs.modality import RawFile, read_raw
 from rlgui.inputs.samples.enrolment import Enrolment, read_enrolment
 from rlgui.inputs.samples.feed import Feed, tables_in
 from rlgui.inputs.samples.labelled_table import split_table
+from rlgui.inputs.samples.login_demo import login_tables
 from rlgui.inputs.samples.simulated import demo_table
 from rlgui.inputs.samples.stream import ClaimReader, Cursor, Stream, TableStream
 from rlgui.inputs.signals import Signals, signals_in
@@ -20,7 +21,7 @@ from rlgui.jobs import Job, Progress
 from rlgui.protocol.file_options import ColumnRole
 from rlgui.protocol.records import ERASED_NAME
 from rlgui.protocol.sessions import GalleryRecord, VerificationRecord
-from rlgui.protocol.sources import FILE_KINDS, STANDARD_INPUT, SourceSpec
+from rlgui.protocol.sources import FILE_KINDS, LOGIN_DEMO, STANDARD_INPUT, SourceSpec
 
 
 def read_more_people(path: Path, roles: Chosen, gallery: GalleryRecord) -> Job[Enrolment]:
@@ -137,6 +138,8 @@ def table_paths(origin: SourceSpec) -> list[Path]:
 
 
 def _tables(origin: SourceSpec) -> Job[tuple[list[Layout], Signals, list[str]]]:
+    if (origin.kind, origin.location) == ("demo", LOGIN_DEMO):
+        return login_tables(origin.title), {}, []
     if origin.kind == "demo":
         layout, signals = demo_table(origin.location, origin.title)
         return [layout], signals, []

@@ -92,6 +92,8 @@ class Sample(NamedTuple):
     partial: Floats | None = None  # with NaN, of a row whose only problem is a few missing cells
     episode: str | None = None  # its sender's name for the attempt that it is part of
     time: float | None = None  # its own, in seconds since 1970
+    consent: bool = False  # to its counting towards their enrolment
+    credential: str | None = None  # a keyed digest of what changes with their password
 
 
 class ClaimReader:

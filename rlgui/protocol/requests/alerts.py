@@ -8,7 +8,7 @@ from rlgui.protocol.message import Id, Note, Request
 from rlgui.protocol.records import SampleRecord
 from rlgui.protocol.verify.flags import Alarm
 
-MOST_ALERTS = 500
+MOST_ALERTS, MOST_PROMPTS = 500, 50  # the second, of each session
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,24 @@ class ListAlerts(Request[list[Alert]]):
 
     roles = OPERATORS
     closed_too: bool = False
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """This is one open prompt about a claim, or all those of a camera session."""
+
+    session: int
+    session_title: str
+    simulated: bool
+    sample: SampleRecord | None
+    at_the_door: bool = False  # someone is waiting for the answer
+    count: int = 1
+
+
+class ListPrompts(Request[list[Prompt]]):
+    """Returns the latest open prompts of every session."""
+
+    roles = OPERATORS
 
 
 class ShowAlert(Request[AlertCase]):

@@ -8,7 +8,7 @@ from annotated_types import Interval, Len
 
 from rlgui.arrays import Floats
 from rlgui.protocol.access import DOORS, EVERYONE, OPERATORS
-from rlgui.protocol.controls import Deadline, EpisodeRule, Lockout
+from rlgui.protocol.controls import Deadline, EnrolAfter, EpisodeRule, Lockout
 from rlgui.protocol.inspection import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.message import Done, Id, Name, Photo, Request, Seconds, Share, Values
 from rlgui.protocol.profile import Profile
@@ -31,7 +31,7 @@ class KeyPress:
     up: _Number | None = None
 
 
-Keys = Annotated[list[KeyPress], Len(1, 5000)]
+Keys = Annotated[list[KeyPress], Len(0, 5000)]
 # Each reading is the time in seconds, then x, y and z in g or m/s².
 Readings = Annotated[list[Annotated[list[_Number], Len(4, 4)]], Len(2, 20_000)]
 
@@ -55,6 +55,7 @@ class ClaimOutcome:
     asked: bool
     answer: Answer | None
     final: Decision
+    cause: str | None = field(default=None, kw_only=True)  # why it was not scored
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,8 @@ class OpenSession(Request[SessionInfo]):
 
     A new one has nobody enrolled, unless it shares the people of the session `people_of`, or with
     `enrolled` those of whichever has these features. In place of `features`, give the `phrase`
-    that people type, or `raw`: "text" for any typing, "gait" for accelerometer readings, or the
-    name of another kind of sample that is installed.
+    that people type, or `raw`: "password" where each has their own, "text" for any typing, "gait"
+    for accelerometer readings, or the name of another kind of sample that is installed.
     """
 
     route = "POST /sessions"
@@ -99,6 +100,9 @@ class OpenSession(Request[SessionInfo]):
     episodes: EpisodeRule | None = None
     phrase: Name | None = None
     raw: Name | None = None
+    enrol_after: EnrolAfter | None = None
+    shadow: bool | None = None
+    tells_enrolled: bool | None = None
 
 
 class FindSessions(Request[list[SessionInfo]]):
@@ -135,7 +139,8 @@ class SendClaim(Request[ScoredClaim | ClaimOutcome]):
 
     Give its `values`, or its raw `keys` or `motion`, or as `raw` a recording of another kind. Only
     the features are kept. A claim that names an `episode` may be `unsure`: send another sample with
-    the same name.
+    the same name. With `consent`, a login's claim counts towards enrolling the person, and with a
+    new `credential` towards enrolling them anew.
     """
 
     route, roles = "POST /sessions/{session}/claims", DOORS
@@ -150,6 +155,8 @@ class SendClaim(Request[ScoredClaim | ClaimOutcome]):
     keys: Keys | None = None
     motion: Readings | None = None
     raw: Any = None
+    consent: bool = False
+    credential: Name | None = None  # any text that changes when the password does
 
 
 class GetClaim(Request[ScoredClaim | ClaimOutcome]):

@@ -8,7 +8,7 @@ from annotated_types import Len
 
 from rlgui.protocol.access import OPERATORS
 from rlgui.protocol.actions import OperatorAction
-from rlgui.protocol.message import Done, Id, Name, Note, Photo, Request
+from rlgui.protocol.message import Done, Id, Name, Note, Passphrase, Photo, Request
 from rlgui.protocol.records import SampleRecord
 from rlgui.protocol.verify.flags import Alarm
 
@@ -96,6 +96,13 @@ class ShowPerson(Request[PersonPage]):
     person: Id
 
 
+class ReportPerson(Request[bytes]):
+    """Returns a page of HTML that says all that is held on a person, and who has looked at it."""
+
+    route, slow = "GET /people/{person}/report", True
+    person: Id
+
+
 class EditPerson(Request[int]):
     """None leaves a detail as it is, and an empty photo removes it. No `person` adds one."""
 
@@ -170,9 +177,11 @@ class ImportPeople(Request[Done]):
     names_files = slow = True
     path: Path
     session: Id | None = None  # whose people its names mean, where several have them
+    passphrase: Passphrase = None
 
 
 class ExportPeople(Request[Done]):
     names_files = slow = True
     path: Path
     people: tuple[Id, ...]
+    passphrase: Passphrase = None

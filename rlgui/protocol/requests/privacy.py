@@ -19,6 +19,7 @@ class ErasureReport:
 @dataclass(frozen=True)
 class Retention:
     days: int
+    people_days: int = 0
     warnings: tuple[str, ...] = ()
 
 
@@ -38,7 +39,11 @@ class Erase(Request[ErasureReport]):
 
 
 class SetRetention(Request[Retention]):
-    """Keep data for this many days, or with 0 until it is erased. Without `days`, only tell."""
+    """Keep data for this many days, or with 0 until it is erased. Without `days`, only tell.
+
+    After `people_days` without a claim, a person's enrolment and samples go.
+    """
 
     route = "PUT /retention"
     days: Annotated[int, Interval(ge=0, le=36_500)] | None = None
+    people_days: Annotated[int, Interval(ge=0, le=36_500)] | None = None

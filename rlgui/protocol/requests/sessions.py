@@ -10,7 +10,7 @@ from rlgui.arrays import Floats
 from rlgui.protocol.access import OPERATORS
 from rlgui.protocol.controls import Controls
 from rlgui.protocol.exports import LogTable, Selection
-from rlgui.protocol.message import MOST_ID, Done, Id, Name, Request
+from rlgui.protocol.message import MOST_ID, Done, Id, Name, Passphrase, Request
 from rlgui.protocol.records import Trends
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.footage import Footage
@@ -99,7 +99,7 @@ class Play(Request[None]):
 
 
 class AdjustSession(Request[None]):
-    """Change a session's budget, strictness, copies, deadline, hold or rule for episodes."""
+    """Change any of a session's controls. Those that are left out stay as they are."""
 
     route = "PATCH /sessions/{session}"
     session: Id
@@ -160,9 +160,11 @@ class DeleteSession(Request[None]):
 class BackUp(Request[Done]):
     names_files = slow = True
     path: Path
+    passphrase: Passphrase = None
 
 
 class Restore(Request[Done]):
     names_files = slow = True
     backup: Path
     folder: Path  # a new or empty one
+    passphrase: Passphrase = None

@@ -56,6 +56,11 @@ class Alarm(StrEnum):
             Alarm.HANDS: "a change of hands",
         }[self]
 
+    @property
+    def is_serious(self) -> bool:
+        """The others are more often a change of habit than an attack."""
+        return self in (Alarm.HELD, Alarm.COPIES, Alarm.HANDS)
+
     def about(self, name: str) -> str:
         return {
             Alarm.ONE_SOURCE: f"One source keeps failing as '{name}': an impostor, or a change of "

@@ -49,6 +49,7 @@ class Settings:
     seed: int = 0
     strictness: float = 0.0  # lowers the threshold by this, in log odds
     identify: bool = False  # the samples make no claim
+    passwords: bool = False  # everyone types one of their own
     copies: Copies = Copies.REJECT
     model_version: int = MODEL_VERSION  # that the session began with
 

@@ -1,6 +1,7 @@
 """People with what was learned about them, as one safetensors file for another workspace."""
 
 from dataclasses import asdict, dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +16,7 @@ from rlgui.inputs.tables.numbers import LARGEST
 from rlgui.names import tidy_name
 from rlgui.protocol.message import Name, Photo
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
+from rlgui.store.encryption import decrypt, encrypt, is_encrypted
 from rlgui.store.packing import pack, unpack
 
 PEOPLE_FORMAT = 1
@@ -53,16 +55,22 @@ class PeopleFile:
     rosters: list[SavedGallery]
 
 
-def write_people(path: Path, saved: PeopleFile) -> None:
+def write_people(path: Path, saved: PeopleFile, passphrase: str | None = None) -> None:
+    content = pack({"people_format": PEOPLE_FORMAT, **asdict(saved)})
     with replacing(path) as draft:
-        draft.write_bytes(pack({"people_format": PEOPLE_FORMAT, **asdict(saved)}))
+        if passphrase:
+            encrypt(BytesIO(content), draft, passphrase)
+        else:
+            draft.write_bytes(content)
 
 
-def read_people_file(path: Path) -> PeopleFile:
+def read_people_file(path: Path, passphrase: str | None = None) -> PeopleFile:
     if path.stat().st_size > _MOST_BYTES:
         raise InputError(path, f"is over the limit of {_MOST_BYTES // 10**9} GB")
+    if locked := is_encrypted(path):
+        decrypt(path, plain := BytesIO(), passphrase)
     try:
-        state = unpack(path.read_bytes())
+        state = unpack(plain.getvalue() if locked else path.read_bytes())
         if state["people_format"] > PEOPLE_FORMAT:
             raise InputError(path, "was saved by a newer rlgui. Upgrade to import it")
         saved = TypeAdapter(PeopleFile).validate_python(state)

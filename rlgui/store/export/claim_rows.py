@@ -10,6 +10,7 @@ from rlgui.protocol.sessions import VerificationRecord
 from rlgui.store.conditions import RIGHT_BY_TRUTH, with_answer
 from rlgui.store.export.writers import Page, Plain
 from rlgui.store.schema import Q_COLUMNS, answers, edits, events, people, samples, undos
+from rlgui.store.verify.logins import replies_to
 from rlgui.store.verify.people import ids_named
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
@@ -37,7 +38,7 @@ _OUTCOME = (
     "suspicious",
 )
 _EDIT = ("tree", "node", "action", "edit", "reward", *Q_COLUMNS)
-_LATER = "source", "key", "corrected"
+_LATER = "source", "key", "corrected", "told"
 _PAGE = 200
 
 _Rows = list[Sequence[object]]
@@ -60,7 +61,7 @@ def pages(
 ) -> Iterator[Page]:
     if table == LogTable.SAMPLES:
         narrowed = list(_narrowed(workspace, selection))
-        batches = _sample_pages(SampleLog(workspace, session.id), _context(among), narrowed)
+        batches = _sample_pages(workspace, session.id, _context(among), narrowed)
     else:
         batches = _answer_pages(workspace, session, table)
     total, done = _count(workspace, session, table), 0
@@ -100,9 +101,10 @@ def _record_pages(
 
 
 def _sample_pages(
-    log: SampleLog, context: list[str], narrowed: list[ColumnElement[bool]]
+    workspace: Workspace, session: int, context: list[str], narrowed: list[ColumnElement[bool]]
 ) -> Iterator[_Rows]:
-    for records in _record_pages(log, 0, *narrowed):
+    for records in _record_pages(SampleLog(workspace, session), 0, *narrowed):
+        told = replies_to(workspace, [each.id for each in records])
         yield [
             (
                 *(sample.position, Plain(sample.at), *_decision_row(sample), sample.threshold),
@@ -110,6 +112,7 @@ def _sample_pages(
                 *(sample.truth, sample.named, sample.suspicious),
                 *map(sample.context.get, context),
                 *(sample.source, sample.key, sample.corrected if sample.answered else None),
+                Plain(told[sample.id]) if sample.id in told else None,
             )
             for sample in records
         ]

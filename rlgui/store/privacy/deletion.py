@@ -50,6 +50,7 @@ def _delete_rows(workspace: Workspace, session_id: int) -> None:
         (answers.c.id, gone),
         (schema.episodes.c.ranking_id, ranked),
         (payloads.c.event_id, gone),
+        (schema.replies.c.sample_id, gone),
         (schema.actions.c.alert_id, gone),
         *(
             (table.c.id, gone)

@@ -119,9 +119,8 @@ def erase_people(workspace: Workspace, which: ColumnElement[bool]) -> set[int]:
         ids = select(people.c.id).where(which)
         erase_samples(workspace, [row[0] for row in workspace.read(samples_of(ids))])
         workspace.write(delete(payloads).where(payloads.c.person_id.in_(ids)))
-        workspace.write(
-            update(people).where(which).values(name=None, alias=None, enrolled=0, entry_id=None)
-        )
+        nothing = dict.fromkeys(column.name for column in people.c if column.nullable)
+        workspace.write(update(people).where(which).values(**nothing, enrolled=0))
     return {row.gallery_id for row in found}
 
 

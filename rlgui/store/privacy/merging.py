@@ -71,6 +71,8 @@ def _both(first: str, second: str) -> str:
 
 def _join(workspace: Workspace, first: int, second: int) -> None:
     """Within one gallery. The second row stays as another name for the first."""
+    unmerged = samples.c.claimed_id == second, samples.c.merged_from.is_(None)
+    workspace.write(update(samples).where(*unmerged).values(merged_from=second))
     for column in (samples.c.claimed_id, samples.c.truth_id, answers.c.named_id):
         workspace.write(update(column.table).where(column == second).values({column: first}))
     moved = func.json_set(events.c.detail, "$.person", first)

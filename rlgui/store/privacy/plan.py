@@ -10,6 +10,7 @@ from rlgui.errors import NotFound, RlguiError
 from rlgui.names import counted, listed, tidy_name
 from rlgui.protocol.records import NAMELESS_OPERATORS
 from rlgui.protocol.sessions import SessionRecord, VerificationRecord
+from rlgui.store.audit.trail import blank_names
 from rlgui.store.directory import Directory
 from rlgui.store.privacy.erasure import Erasure, samples_of
 from rlgui.store.privacy.mentions import Names, blank_description, blank_notes, blank_rows
@@ -214,6 +215,7 @@ def _plan_people(
     staying = {name for each in others for name in each.names}
     if (meant := ever - staying - reused) and (found or only is None):
         blanks = list(blank_notes(workspace, Names(meant, staying), entries))
+        blanks += blank_names(workspace, meant - set(NAMELESS_OPERATORS))
         plan.erasure.blanks += blanks
         if blanks:
             plan.taken.append(f"The name in {counted(len(blanks), 'note')} or logged actions")

@@ -9,8 +9,9 @@ from rlgui.names import counted
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, REWRITES, EventKind
 from rlgui.protocol.reid.settings import ERASED
+from rlgui.store.audit import trail
 from rlgui.store.conditions import STANDS, id_list
-from rlgui.store.privacy import copies, erasure
+from rlgui.store.privacy import copies, erasure, leavers
 from rlgui.store.privacy.mentions import Names, blank_description
 from rlgui.store.reid.site_log import OF_TRACKLET
 from rlgui.store.schema import (
@@ -30,7 +31,7 @@ from rlgui.store.verify import snapshots
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.workspace import StillOnDisk, Workspace
 
-_KEY = "retention_days"
+_KEY, _PEOPLE_KEY = "retention_days", "expiry_days"
 # These befall a session, and do not show that it is in use.
 _NOT_USE = *REWRITES, EventKind.UPGRADE
 
@@ -40,8 +41,21 @@ def retention_days(workspace: Workspace) -> int:
     return int(workspace.get(_KEY) or 0)
 
 
-def set_retention(workspace: Workspace, days: int) -> set[int]:
-    workspace.set(_KEY, str(days))
+def expiry_days(workspace: Workspace) -> int:
+    """Returns the days without a claim after which an enrolment goes. 0 keeps it."""
+    return int(workspace.get(_PEOPLE_KEY) or 0)
+
+
+def has_a_period(workspace: Workspace) -> bool:
+    return bool(retention_days(workspace) or expiry_days(workspace))
+
+
+def set_retention(
+    workspace: Workspace, days: int | None, people_days: int | None = None
+) -> set[int]:
+    for key, value in ((_KEY, days), (_PEOPLE_KEY, people_days)):
+        if value is not None:
+            workspace.set(key, str(value))
     return expire(workspace)
 
 
@@ -59,10 +73,26 @@ def scrub_or_warn(workspace: Workspace) -> None:
 
 
 def expire(workspace: Workspace) -> set[int]:
-    """Old samples go, and with a session that has lain idle all its people and tracklets.
+    """Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`."""
+    changed = _expire_people(workspace) | _expire_data(workspace)
+    workspace.expired_on = today()
+    return changed
 
-    Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`.
-    """
+
+def _expire_people(workspace: Workspace) -> set[int]:
+    days = expiry_days(workspace)
+    if not (days and (away := leavers.long_away(workspace, log_time(today() - timedelta(days))))):
+        return set()
+    trail.log_act(workspace, "(expiry)", "expire people", {"count": len(away), "days": days})
+    changed = leavers.remove(workspace, away, EventKind.EXPIRE)
+    workspace.notices.add(
+        f"{counted(len(away), 'enrolment')} expired after {counted(days, 'day')} without a claim."
+    )
+    return changed
+
+
+def _expire_data(workspace: Workspace) -> set[int]:
+    """Old samples go, and with a session that has lain idle all its people and tracklets."""
     if not (days := retention_days(workspace)):
         return set()
     day, period = today(), counted(days, "day")
@@ -80,6 +110,7 @@ def expire(workspace: Workspace) -> set[int]:
     copies.clear_unused_folders(workspace, (day - timedelta(days)).timestamp())
     strays = copies.delete_unused_features(workspace)
     strays |= _forget_claimed_names(workspace)
+    strays |= trail.expire_names(workspace, cutoff)
     strays |= clear_unused_galleries(workspace)
     strays |= bool(workspace.read(select(directory.c.id).where(_stale_entries(cutoff)).limit(1)))
     warnings = _expire_desk(workspace, cutoff, period)
@@ -99,7 +130,6 @@ def expire(workspace: Workspace) -> set[int]:
         for warning in warnings:
             workspace.notices.add(warning)
     workspace.commit()
-    workspace.expired_on = day
     return changed
 
 

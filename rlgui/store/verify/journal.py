@@ -40,7 +40,7 @@ class VerificationJournal(Journal):
         self.release()
         counts = [{"whom": person, "enrolled": len(samples)} for person, samples in people.items()]
         whom = schema.people.c.id == bindparam("whom")
-        self._workspace.write(update(schema.people).where(whom), counts)
+        self._workspace.write(update(schema.people).where(whom).values(credential=None), counts)
 
     def sample(
         self,
@@ -52,6 +52,7 @@ class VerificationJournal(Journal):
         assessment: Assessment | None,
         asked: bool,
         episode: Episode | None = None,
+        shadow: bool = False,
     ) -> None:
         """`people` are the claimed person and the true one. Only a decision has a score."""
         self._add(
@@ -70,6 +71,7 @@ class VerificationJournal(Journal):
             flag=assessment and assessment.flag and assessment.flag.value,
             time=assessment and assessment.claim.time,
             missing=(assessment and assessment.claim.missing) or None,
+            shadow=shadow or None,
         )
         self._payload(event, people[0], sample.values, sample, episode)
         if sender := sample.sender:
@@ -140,6 +142,7 @@ class VerificationJournal(Journal):
                 "signal": None if signal is None else signal.astype("<f2").tobytes(),
                 "photo": sample and sample.photo,
                 "episode": episode and sample and sample.episode,
+                "credential": sample and sample.credential,
                 "course": episode and episode._asdict(),
             },
         )

@@ -6,7 +6,7 @@ from rlgui.names import fold, tidy_name
 from rlgui.protocol.records import Narrowing
 from rlgui.protocol.sessions import VerificationRecord
 from rlgui.protocol.verify.context import place_names
-from rlgui.store.conditions import FILTERS
+from rlgui.store.conditions import FILTERS, IS_CLAIM
 from rlgui.store.schema import claims, payloads, people, samples
 
 _cells = func.json_each(payloads.c.context).table_valued("key", "value")
@@ -17,7 +17,7 @@ def narrowed(session: VerificationRecord, only: Narrowing) -> ColumnElement[bool
         ours = select(people.c.id).where(people.c.gallery_id == session.gallery_id, which)
         return samples.c.claimed_id.in_(ours)
 
-    conditions = [FILTERS[only.state]]
+    conditions = [FILTERS[only.state], IS_CLAIM]  # a login is one row
     if only.person:
         conditions.append(claims_to_be(people.c.name == tidy_name(only.person)))
     if only.place:

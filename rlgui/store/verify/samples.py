@@ -79,6 +79,7 @@ _RECORDS = select(
     *claims.c["source", "key"],
     samples.c.session_id,
     type_coerce(RIGHT_BY_TRUTH, Boolean),
+    samples.c.shadow,
 ).select_from(
     WITH_PAYLOAD.join(events, events.c.id == samples.c.id)
     .outerjoin(_claimed, _claimed.c.id == samples.c.claimed_id)

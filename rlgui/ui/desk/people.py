@@ -1,5 +1,6 @@
 """The People page: everyone in the workspace, with a search and one person's page."""
 
+import zipfile
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -39,6 +40,8 @@ from rlgui.ui.widgets.basics import (
     search_field,
     split,
 )
+from rlgui.ui.widgets.form import Form
+from rlgui.ui.widgets.passphrase import secret_field
 from rlgui.ui.widgets.refreshers import Polling
 from rlgui.ui.widgets.table import Cell, RecordTable
 
@@ -188,8 +191,19 @@ class PeoplePage(QWidget):
             self.scope.setCurrentIndex(1)
             self.ask()
 
-        if path:
-            self._bridge.send(ImportPeople(path, self._session), imported)
+        def send(secret: str | None = None) -> None:
+            assert path
+            self._bridge.send(ImportPeople(path, self._session, secret), imported)
+
+        # Only an encrypted export is a zip.
+        if path and path.suffix.lower() == PEOPLE_SUFFIX and zipfile.is_zipfile(path):
+            form = Form(self, "An encrypted export", "Import")
+            field = secret_field(form, "&Passphrase", "That it was saved with.")
+            form.accepted.connect(lambda: send(field.text()))
+            form.finished.connect(form.deleteLater)
+            form.open()
+        elif path:
+            send()
 
     def _enrol_file(self) -> None:
         def enrolled(done: Done) -> None:

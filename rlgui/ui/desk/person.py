@@ -8,10 +8,13 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
+from rlgui.errors import InputError
+from rlgui.files import replacing
 from rlgui.names import counted
 from rlgui.protocol.inspection import ScoreHistory
 from rlgui.protocol.message import Done, Request
 from rlgui.protocol.records import Answer
+from rlgui.protocol.requests.logins import PASS_MINUTES, GivePass
 from rlgui.protocol.requests.people import (
     PEOPLE_SUFFIX,
     ClearHold,
@@ -24,6 +27,7 @@ from rlgui.protocol.requests.people import (
     PersonPage,
     PersonRow,
     Reinstate,
+    ReportPerson,
     Suspend,
 )
 from rlgui.protocol.requests.privacy import Erase
@@ -46,6 +50,7 @@ from rlgui.ui.widgets.basics import (
     row,
 )
 from rlgui.ui.widgets.dialogs import erase_if_confirmed
+from rlgui.ui.widgets.passphrase import PassphraseForm
 from rlgui.ui.widgets.photo import Photo
 
 _STARTS_OVER = "If they are enrolled for these samples, they start over, and what was learned goes."
@@ -70,14 +75,18 @@ class PersonView(QFrame):
         self.enrol.menu().aboutToShow.connect(self.offer_enrolments)
         self.suspend, self.erase = button("", self._suspend), button("Erase…", self._erase)
         self.clear_hold = button("Clear the hold", lambda: self._send(ClearHold(self._id)))
+        self.give_pass = button("One-time pass…", self._pass)
         self.export = button("Export…", lambda: export_people(bridge, self, [self._id]))
+        self.report = button(
+            "Report…", self._report, tip="All that is held on them, to give to them"
+        )
         tabs = QTabWidget()
         tabs.setAccessibleName("History")
         tabs.addTab(self.history, "Claims")
         tabs.addTab(self.log, "What was done")
         self.setLayout(
             column(
-                row((self.name, 1), self.status, self.clear_hold),
+                row((self.name, 1), self.status, self.clear_hold, self.give_pass, self.report),
                 row(self.photo, (self.facts, 1), spacing=LARGE),
                 (self.plot, 2),
                 (tabs, 3),
@@ -113,6 +122,8 @@ class PersonView(QFrame):
         for control in (self.edit, self.merge, self.enrol, self.erase):
             control.setEnabled(allows(EditPerson))
         self.enrol.setEnabled(self.enrol.isEnabled() and bool(self.galleries or person.enrolments))
+        self.give_pass.setEnabled(not person.suspended)
+        self.report.setEnabled(allows(ReportPerson))
         self.export.setEnabled(allows(ExportPeople))
 
     def offer_enrolments(self) -> None:
@@ -162,6 +173,24 @@ class PersonView(QFrame):
         elif confirm_suspension(self, person.name):
             self._send(Suspend(person.id))
 
+    def _pass(self) -> None:
+        if confirm_pass(self, self.shown[0].name):
+            self._send(GivePass(self._id))
+
+    def _report(self) -> None:
+        def save(page: bytes) -> None:
+            try:
+                with replacing(path) as draft:
+                    draft.write_bytes(page)
+            except InputError as error:
+                self._bridge.refuse(error)
+            else:
+                self._bridge.tell(Done(f"Saved the report as {path}"))
+
+        if chosen := dialogs.choose_export_path(self, "person", {"Reports (*.html)": "html"}):
+            path = chosen
+            self._bridge.send(ReportPerson(self._id), save)
+
     def _erase(self) -> None:
         erase_if_confirmed(self._bridge, self, Erase(person=self._id), self.changed.emit)
 
@@ -172,6 +201,14 @@ class PersonView(QFrame):
             self.changed.emit()
 
         self._bridge.send(call, done)
+
+
+def confirm_pass(parent: QWidget, name: str) -> bool:
+    detail = (
+        f"Their next claim within {PASS_MINUTES} minutes is let in, whoever makes it. "
+        "Give one only to someone whom you have checked, and who is about to try."
+    )
+    return dialogs.confirm(parent, f"Give {name} a one-time pass?", detail, "Give it")
 
 
 def confirm_suspension(parent: QWidget, name: str) -> bool:
@@ -185,7 +222,8 @@ def confirm_suspension(parent: QWidget, name: str) -> bool:
 def export_people(bridge: Bridge, parent: QWidget, chosen: list[int]) -> None:
     forms = {f"People with their models (*{PEOPLE_SUFFIX})": PEOPLE_SUFFIX[1:]}
     if path := dialogs.choose_export_path(parent, "people", forms):
-        bridge.send(ExportPeople(path, tuple(chosen)), bridge.tell)
+        saving = partial(ExportPeople, path, tuple(chosen))
+        PassphraseForm(parent, lambda secret: bridge.send(saving(secret), bridge.tell)).open()
 
 
 def _facts(person: PersonRow, page: PersonPage) -> Iterator[tuple[str, str]]:

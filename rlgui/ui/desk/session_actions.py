@@ -17,6 +17,7 @@ from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import label
 from rlgui.ui.widgets.form import Form, path_in
+from rlgui.ui.widgets.passphrase import PassphraseForm
 
 BACKUPS = "Backups (*.zip)"
 
@@ -68,7 +69,10 @@ class SessionActions:
     def back_up(self) -> None:
         name = f"rlgui-backup-{datetime.now():%Y-%m-%d-%H%M}"
         if path := dialogs.choose_export_path(self._parent, name, {BACKUPS: "zip"}):
-            self._bridge.send(BackUp(path), self._bridge.tell)
+            bridge = self._bridge
+            PassphraseForm(
+                self._parent, lambda secret: bridge.send(BackUp(path, secret), bridge.tell)
+            ).open()
 
     def _done(self, reply: Done | None) -> None:
         if reply:

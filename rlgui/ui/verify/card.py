@@ -46,6 +46,7 @@ _CHECK_FIRST = "Answer only after you have checked: by the photos, a badge or a 
 _CANDIDATES = 3
 _NAME_WIDTH = 110
 _NOTHING_WAITS = "Nothing needs your answer", "Select any row to inspect it, or to correct it."
+_WAITS_ELSEWHERE = "No prompt is free in this session", "The Inbox has those of every session."
 
 
 class Card(QFrame):
@@ -63,10 +64,12 @@ class Card(QFrame):
         self._identify = False
         self._waiting = 0
 
-        self.question, self.advice, self.practice = Line("title"), Line("muted"), Practice()
+        self.question = label(role="title", wrap=True)
+        self.question.setMinimumWidth(1)  # so that a name without spaces cannot widen the window
+        self.advice, self.practice = Line("muted"), Practice()
         self._place, self.outside = label(role="muted"), OutsideView()
         self._empty, self._unscored = EmptyState(*_NOTHING_WAITS), EmptyState("", "")
-        heading = row((self.question, 1), self._place)
+        heading = column(self.question, self._place, spacing=0)
         self.candidates = [
             self._answering.button("", str(at + 1), "", partial(self._candidate, at))
             for at in range(_CANDIDATES)
@@ -99,6 +102,7 @@ class Card(QFrame):
         bridge.on(events.AnswerChanged, self._answer_changed)
         self.show_inspection(None)
         bridge.on(events.Status, self._show_status)
+        bridge.on(events.DeskChanged, self._show_desk)
 
     @property
     def ready(self) -> bool:
@@ -193,6 +197,9 @@ class Card(QFrame):
         self._waiting = status.tally.waiting
         self._show_place()
 
+    def _show_desk(self, desk: events.DeskChanged) -> None:
+        self._empty.say(*_WAITS_ELSEWHERE if desk.open_prompts else _NOTHING_WAITS)
+
     def _show_place(self) -> None:
         if self.inspection is None:
             return
@@ -240,6 +247,13 @@ def _why_unscored(sample: SampleRecord) -> tuple[str, str]:
             "Not scored",
             f"{sample.claimed or 'They'} had not been enrolled by then. People can enrol them.",
         )
+    if sample.decision == Decision.ENROLLING:
+        return (
+            "Enrolling",
+            f"{sample.claimed} has consented, and this counts towards their enrolment.",
+        )
+    if sample.decision == Decision.UNUSABLE or (sample.problem and sample.score is None):
+        return "Not scored", f"{(sample.problem or 'it had no usable keys').capitalize()}."
     if sample.decision == Decision.UNSURE:
         return (
             "Unsure",

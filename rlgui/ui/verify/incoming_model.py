@@ -27,7 +27,9 @@ def outcome(sample: SampleRecord, identify: bool) -> tuple[str, str]:
         return f"⚠ bad row {sample.row}", "muted"
     if sample.decision == Decision.NOT_ENROLLED:
         return "⚠ not enrolled", "muted"
-    if sample.decision in (Decision.UNSURE, Decision.UNUSED):
+    if sample.decision == Decision.UNUSABLE:
+        return "⚠ no usable keys", "muted"
+    if sample.decision in (Decision.UNSURE, Decision.UNUSED, Decision.ENROLLING):
         return f"… {sample.decision}", "muted"
     if sample.waiting:
         return "? waiting", "ask"

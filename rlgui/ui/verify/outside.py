@@ -1,9 +1,11 @@
 """What the operator can check and the model cannot: two photos, and the facts of the claim."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from rlgui.names import counted
@@ -11,12 +13,15 @@ from rlgui.protocol.access import OWNER
 from rlgui.protocol.inspection import Inspection, OutsideEvidence
 from rlgui.protocol.records import Decision, SampleRecord
 from rlgui.protocol.verify.context import PHOTO_NAMES, TIME_NAMES, among, place_names
+from rlgui.protocol.verify.episodes import Episode, EpisodeAction
 from rlgui.ui.formats import short_time
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import Facts, row
 from rlgui.ui.widgets.photo import Photo
+from rlgui.ui.widgets.q_bars import QBars
 
 SIDE, LARGE_SIDE = 112, 200
+_BARS_WIDTH = 240
 _LATELY_MINUTES, _LISTED = 10, 4
 
 
@@ -26,7 +31,10 @@ class OutsideView(QWidget):
         self.photo = Photo("This claim", "No photo came with it", SIDE)
         self.reference = Photo("On record", "None. Add one in People", SIDE)
         self.facts = Facts("The facts of this claim")
-        self.setLayout(row(self.photo, self.reference, (self.facts, 1), spacing=LARGE))
+        self.bars = QBars("", ("accept", "reject", "one more"), "text", trees=False)
+        self.bars.tints, self.bars.least_span = ["accept", "reject", "ask"], (-1.0, 1.0)
+        self.bars.setFixedWidth(_BARS_WIDTH)
+        self.setLayout(row(self.photo, self.reference, (self.facts, 1), self.bars, spacing=LARGE))
         self.set_side(SIDE)
 
     def set_side(self, side: int) -> None:
@@ -38,7 +46,23 @@ class OutsideView(QWidget):
         outside = inspection.outside
         self.photo.show_photo(outside.photo if outside else None)
         self.reference.show_photo(outside.reference if outside else None)
-        self.facts.show_lines(_facts(inspection.sample, outside) if outside else ())
+        for photo in (self.photo, self.reference):
+            photo.setVisible(bool(outside and (outside.photo or outside.reference)))
+        waits = [("They are waiting for your answer.", "ask")] if inspection.awaited else []
+        self.facts.show_lines([*waits, *_facts(inspection.sample, outside)] if outside else ())
+        self._show_bars(inspection.episode)
+
+    def _show_bars(self, episode: Episode | None) -> None:
+        """They are those of the episode's last step, so the highest is what was decided."""
+        self.bars.setVisible(bool(episode and episode.by_dqn and not episode.refused))
+        if episode and episode.looks:
+            q_values = np.array([episode.looks[-1].q_values])
+            if len(episode.looks) >= episode.limit:
+                q_values[0, EpisodeAction.UNSURE] = np.nan
+            tenths = round(10 / (1 + math.exp(episode.log_odds)))
+            chance = {0: "Under 1", 10: "Over 9"}.get(tenths, tenths)
+            self.bars.title = f"{chance} in 10 that it is they"
+            self.bars.show_values(q_values, np.array([episode.verdict]))
 
 
 def own_time(sample: SampleRecord) -> str:

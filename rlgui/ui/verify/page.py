@@ -55,8 +55,10 @@ class VerifyPage(QStackedWidget):
             (holder(column(self.typing, (self.incoming, 1))), 380),
             (self.plots, 250),
         )
-        right = holder(column(self.card, (self.model_view, 1)))
-        both = split("verify", Qt.Orientation.Horizontal, (left, 500), (right, 700))
+        # The inbox borrows these two, and the window puts them back into `desk`.
+        self.judging = holder(column(self.card, (self.model_view, 1)))
+        self.desk = column(self.judging)
+        both = split("verify", Qt.Orientation.Horizontal, (left, 500), (holder(self.desk), 700))
         self.addWidget(
             EmptyState("No verification is open", "Start a demo or open your own files from Start.")
         )
@@ -127,9 +129,9 @@ class VerifyPage(QStackedWidget):
         )
 
     def _ask_scores(self, session: int) -> ShowScores | None:
-        """Asks about whoever was claimed last, or the person in a row that the operator picked."""
+        """Asks about the person on the card, or else about whoever was claimed last."""
         card = self.card.inspection
-        claim = card.item if card and not (card.sample.waiting and self._latest) else self._latest
+        claim = card.item if card else self._latest
         return ShowScores(session, claim) if claim else None
 
     def _ask_trends(self, session: int) -> ShowTrends:

@@ -46,7 +46,7 @@ class References:
         records = list(self.records.values())
         fitted = records[:: len(records) // _FITTED_PEOPLE + 1]
         people = [record.references for record in fitted]
-        self.space = Space.fit(people, self._constants.shrinkage)
+        self.space = self.fitted_space(people)
         steps = np.concatenate([_steps(own) for own in people])
         pooled = steps.mean(0) if len(steps) else np.zeros(len(self._pooled))
         # A feature that never varies says nothing, however it is scaled.
@@ -66,6 +66,9 @@ class References:
         for sample, person in sorted(unknown)[-self._constants.strangers :]:
             record = self.records[person]
             self._add_stranger(person, sample, record.points[record.samples == sample][0])
+
+    def fitted_space(self, people: list[Floats]) -> Space:
+        return Space.fit(people, self._constants.shrinkage)
 
     def _usual_rival(self) -> float:
         if len(self.people) < self._constants.least_people:

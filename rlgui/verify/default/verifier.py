@@ -17,6 +17,7 @@ from rlgui.verify.default.calibration import Calibration, expected_errors
 from rlgui.verify.default.forests import impostor_share, vote
 from rlgui.verify.default.learning import Learning
 from rlgui.verify.default.matcher import Matcher
+from rlgui.verify.default.passwords import PasswordMatcher
 from rlgui.verify.default.policy import Policy
 from rlgui.verify.default.sources import Sources
 from rlgui.verify.networks import summary_network
@@ -47,7 +48,9 @@ class DefaultVerifier(BaseVerifier):
             learner.load_weights(packaged(PRETRAINED))
         super().__init__(width, settings, learner)
         self._constants = settings.constants
-        self.matcher = Matcher(self.records, width, settings)
+        self.matcher = (PasswordMatcher if settings.passwords else Matcher)(
+            self.records, width, settings
+        )
         self._policy = Policy(self.matcher, self.reliability, settings)
         self._sources = Sources(self.matcher.references, settings.constants)
         self._learning = Learning(self.matcher, settings.constants)
@@ -131,6 +134,8 @@ class DefaultVerifier(BaseVerifier):
         return super()._is_copy(assessment) or self._sources.nearly_a_copy(person, values, point)
 
     def shortlist(self, values: Floats, count: int) -> list[int]:
+        if self.settings.passwords:  # nobody else types this one
+            return []
         references = self.matcher.references
         nearest = references.nearest_people(references.space.project(values), without=())
         return [person for _, person in nearest[:count]]

@@ -1,46 +1,35 @@
-"""The Alerts page: each alert as a small case that can be acted on, noted and closed."""
+"""One alert as a small case that can be acted on, noted and closed."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QStackedWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QLineEdit
 
-from rlgui.protocol import events
 from rlgui.protocol.message import MOST_NOTE, Request
-from rlgui.protocol.requests.alerts import Alert, AlertCase, ListAlerts, NoteAlert, ShowAlert
+from rlgui.protocol.requests.alerts import Alert, AlertCase, NoteAlert, ShowAlert
+from rlgui.protocol.requests.logins import GivePass
 from rlgui.protocol.requests.people import ClearHold, Suspend
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.attempts import Attempts, action_lines
-from rlgui.ui.desk.person import confirm_suspension
+from rlgui.ui.desk.person import confirm_pass, confirm_suspension
 from rlgui.ui.formats import short_time
+from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import (
     STRETCH,
-    EmptyState,
     Facts,
     Line,
     button,
     column,
-    label,
-    panel,
     row,
-    split,
 )
-from rlgui.ui.widgets.refreshers import Polling
-from rlgui.ui.widgets.table import Cell, RecordTable
-
-_HEADERS = dict.fromkeys(("Raised", "Person", "Place", "Cause", "State"), "")
 
 
-class AlertsPage(QWidget):
-    person_chosen = Signal(int)
+class AlertView(QFrame):
+    person_chosen, changed = Signal(int), Signal()
 
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
+        self.setProperty("role", "panel")
         self._bridge = bridge
-        self._alerts: dict[int, Alert] = {}
-        self._polling = Polling(self, bridge, self._ask)
-        self.closed_too = QCheckBox("Show closed ones too")
-        self.closed_too.toggled.connect(self._polling.now)
-        self.table = RecordTable("Alerts", _HEADERS, wide=3)
-        self.table.selection_changed.connect(self._select)
+        self._alert: Alert | None = None
         self.title, self.facts = Line("title"), Facts("About this alert, and what was done")
         self.attempts, self.note = Attempts("The alert's attempts"), QLineEdit(maxLength=MOST_NOTE)
         self.note.setPlaceholderText("A note. It is logged with whichever button you press next")
@@ -48,54 +37,37 @@ class AlertsPage(QWidget):
         self.add_note = button("Add note", lambda: self._note(close=False))
         self.note.returnPressed.connect(self.add_note.click)
         self.clear_hold = button("Clear the hold", self._clear)
+        self.give_pass = button("One-time pass…", self._pass)
         self.suspend = button("Suspend…", self._suspend)
         self.close_alert = button("Close the alert", lambda: self._note(close=True), "primary")
         self.open_attempts = button(
             "Open in Verify", self._open_attempts, tip="Their claims, and the card"
         )
         self.person = button("Person", lambda: self.person_chosen.emit(self._chosen().person))
-        case = panel(
+        case = column(
             row((self.title, 1), self.open_attempts, self.person),
             (self.facts, 1),
             (self.attempts, 2),
             row((self.note, 1), self.add_note),
-            row(self.clear_hold, self.suspend, STRETCH, self.close_alert),
+            row(self.clear_hold, self.give_pass, self.suspend, STRETCH, self.close_alert),
+            margin=LARGE,
         )
-        self._body = QStackedWidget()
-        advice = "One is raised when claims keep failing, are copies, or drift unconfirmed."
-        self._body.addWidget(EmptyState("No alert is open", advice))
-        self._body.addWidget(
-            split("alerts", Qt.Orientation.Horizontal, (panel(self.table), 600), (case, 560))
-        )
-        self.setLayout(
-            column(row(label("Alerts", "title"), STRETCH, self.closed_too), (self._body, 1))
-        )
+        self.setLayout(case)
         self._allow(None)
-        bridge.on(events.DeskChanged, self._polling.now)
+
+    def show_alert(self, alert: Alert) -> None:
+        if not self._alert or self._alert.id != alert.id:
+            self.note.clear()
+            self._allow(None)
+        self._alert = alert
+        self._bridge.send(ShowAlert(alert.id), self._show_case)
 
     def _chosen(self) -> Alert:
-        return self._alerts[self.table.selected_key or 0]
-
-    def _ask(self) -> None:
-        self._bridge.send(ListAlerts(self.closed_too.isChecked()), self._show_alerts)
-
-    def _show_alerts(self, alerts: list[Alert]) -> None:
-        self._alerts = {alert.id: alert for alert in alerts}
-        self.table.fill({alert.id: _cells(alert) for alert in alerts})
-        self._body.setCurrentIndex(bool(alerts))
-        if alerts and self.table.selected_key is None:
-            self.table.selectRow(0)
-        elif alerts:
-            self._bridge.send(ShowAlert(self._chosen().id), self._show_case)
-
-    def _select(self) -> None:
-        self.note.clear()
-        self._allow(None)
-        if self.table.selected_key:
-            self._bridge.send(ShowAlert(self.table.selected_key), self._show_case)
+        assert self._alert
+        return self._alert
 
     def _show_case(self, case: AlertCase) -> None:
-        if case.id != self.table.selected_key:
+        if case.id != self._chosen().id:
             return
         alert = self._chosen()
         self.title.setText(", ".join(filter(None, (alert.name, alert.place))))
@@ -117,7 +89,8 @@ class AlertsPage(QWidget):
         for control in (self.add_note, self.person, self.open_attempts):
             control.setEnabled(alert is not None)
         self.clear_hold.setEnabled(bool(alert and alert.held))
-        self.suspend.setEnabled(bool(alert and not alert.suspended))
+        for control in (self.suspend, self.give_pass):
+            control.setEnabled(bool(alert and not alert.suspended))
         self.close_alert.setEnabled(bool(alert and not alert.closed_at))
 
     def _open_attempts(self) -> None:
@@ -130,6 +103,11 @@ class AlertsPage(QWidget):
     def _clear(self) -> None:
         self._act(ClearHold(self._chosen().person or 0, self.note.text(), self._chosen().id))
 
+    def _pass(self) -> None:
+        alert, note = self._chosen(), self.note.text()
+        if confirm_pass(self, alert.name):
+            self._act(GivePass(alert.person or 0, text=note))
+
     def _suspend(self) -> None:
         alert, note = self._chosen(), self.note.text()
         if confirm_suspension(self, alert.name):
@@ -140,19 +118,6 @@ class AlertsPage(QWidget):
 
         def done(_: None) -> None:
             self.note.clear()
-            self._ask()
+            self.changed.emit()
 
         self._bridge.send(call, done)
-
-
-def _cells(alert: Alert) -> list[Cell]:
-    state: Cell = ("⚠ held", "reject") if alert.held else ("● open", "ask")
-    if alert.closed_at or not alert.person:
-        state = "✓ closed", "muted"
-    return [
-        (short_time(alert.at), alert.id),
-        alert.name[:24],
-        alert.place[:20],
-        alert.alarm.label,
-        state,
-    ]

@@ -1,0 +1,1 @@
+"""The audit trail, and the hash chain over it and the log."""
