@@ -39,8 +39,9 @@ class Service:
         return reply.json() if reply.content else None
 
     def enrol(self, name="doors", **settings):
-        """Every claim is asked about, unless a budget is given."""
-        opening = {"name": name, "features": FEATURES, "budget": 1} | settings
+        """Every claim is asked about, and doors are told who is enrolled, unless told otherwise."""
+        opening = {"name": name, "features": FEATURES, "budget": 1, "tells_enrolled": True}
+        opening |= settings
         session = self.must("chief", "POST /sessions", **opening)["id"]
         people = {f"sim-{at}": self.crowd.samples(at, 20).tolist() for at in range(5)}
         self.must("chief", f"POST /sessions/{session}/people", people=people)

@@ -150,7 +150,7 @@ def test_generated_requests_get_what_the_schema_promises_and_never_a_fault(servi
         console = service.must("chief", "POST /consoles", command=False)["console"]
         service.must("chief", "POST /consoles/watch-session", console=console, session=1)
         # Or nearly all would end at an unknown session.
-        real, headers[CONSOLE_HEADER] = {"session": 1, "claim": claim["id"]}, console
+        real, headers[CONSOLE_HEADER] = {"session": 1, "person": 1, "claim": claim["id"]}, console
         fuzz(operation, real)
         service.ask("chief", "POST /consoles/leave", console)
     assert (len(tried) > 40, "The worker failed" in caplog.text) == (True, False)

@@ -82,13 +82,14 @@ def test_a_new_door_knows_what_the_first_one_learned(service):
     assert before <= 8 < 14 <= accepted()
 
 
-def test_two_sessions_namesakes_stay_apart_until_they_are_merged(service, desk):
-    other = service.enrol("other")
-    first, second = record(desk, "sim-0"), record(desk, "sim-0", other)
+def test_doors_share_a_record_by_its_name_and_two_records_can_be_merged(service, desk):
+    first = record(desk, "sim-0")
+    desk("chief", "edit-person", person=first["id"], name="sim-0 of the doors")
+    second = record(desk, "sim-0", other := service.enrol("other"))
     assert first["id"] != second["id"]
+    assert record(desk, "sim-1")["id"] == record(desk, "sim-1", other)["id"]
     refusal = service.ask("chief", "POST /sessions", name="x", features=FEATURES, enrolled=True)
     assert refusal.status_code == 409 or "people" in refusal.text
-    desk("chief", "edit-person", person=first["id"], name="sim-0 of the doors")
     desk("day", "suspend", person=first["id"])
     assert service.claim()["final"] == "reject"
     assert scored(service, service.claim(session=other), other)["flag"] is None

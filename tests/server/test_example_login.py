@@ -4,6 +4,7 @@ import importlib
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -21,8 +22,11 @@ class Site:
         self.browser, self.codes, self.rng = browser, codes, np.random.default_rng(0)
 
     def keys(self, person):
-        """Every key is still down when the next one is pressed."""
-        return [key | {"up": key["up"] + 400} for key in typed(person, PASSWORD, self.rng)]
+        """They are typed so fast that some are still down when the next is pressed."""
+        keys = typed(person, PASSWORD, self.rng)
+        keys = [k | {"down": k["down"] / 2, "up": k["up"] - k["down"] / 2} for k in keys]
+        assert person or any(one["up"] > other["down"] for one, other in pairwise(keys))
+        return keys
 
     def submit(self, form):
         return self.browser.run(

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from helpers import read_rows
 from privacy import held_in
-from service import Service
+from service import FEATURES, Service
 from typists import hidden, typed
 
 from rlgui.api import RlguiError, Verifier
@@ -128,9 +128,10 @@ def test_a_pass_lets_in_once_and_teaches_nothing(web, service):
 
 
 def test_a_door_is_not_told_who_is_enrolled_unless_its_session_allows_it(service):
-    assert service.claim(claimed="nobody")["decision"] == "reject"
-    service.must("chief", "PATCH /sessions/1", controls={"tells_enrolled": True})
-    assert service.claim(claimed="nobody")["decision"] == "not_enrolled"
+    service.must("chief", "POST /sessions", name="plain", features=FEATURES)
+    assert service.claim(session=2)["decision"] == "reject"
+    service.must("chief", "PATCH /sessions/2", controls={"tells_enrolled": True})
+    assert service.claim(session=2)["decision"] == "not_enrolled"
 
 
 def test_a_token_can_be_limited_to_sessions(web, service, rlgui):

@@ -128,6 +128,7 @@ def test_the_card_stays_while_the_stream_runs_on(console):
 
 
 def test_any_row_can_be_corrected_and_corrected_again(console):
+    console.until(lambda: len(console.page.incoming.model.records) == console.status.tally.seen)
     samples = console.page.incoming.model.records
     row = next(index for index, sample in enumerate(samples) if not sample.asked)
     for key, final in (("n", "reject"), ("y", "accept")):

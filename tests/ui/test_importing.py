@@ -12,6 +12,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from rlgui.inputs.samples.simulated import walk
+from rlgui.protocol.controls import Controls
+from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.site.forms import IdentityForm, SavingForm
 from rlgui.ui.widgets import dialogs
@@ -165,9 +167,20 @@ def test_dropped_videos_lead_to_a_named_persons_report(empty, videos, tmp_path, 
     form.detector.setText(str(videos[2]))
     form.encoder.setText("colour")
     form.go.click()
-    empty.until(lambda: page.isVisible() and len(page.gallery.tiles) == 5 and page.identity.page)
+    empty.until(lambda: page.isVisible() and page.identity.page)
+    # Two pairs of people wear the same trousers, and the two prompts are about those.
+    empty.window.bridge.adjust(Controls(budget=0.2))
+    empty.window.show_page(empty.window.reid)
+    card, no = empty.window.reid.card, "select count(*) from answers where answer = 'no'"
+    for given in (1, 2):
+        empty.until(lambda: card.ready and card.match.lent)
+        empty.click(card.buttons[Answer.NO])
+        empty.until(lambda given=given: empty.log(no) == [(given,)])
+        empty.settle()
+    empty.window.show_page(page)
+    empty.until(lambda: len(page.gallery.tiles) == 5 and page.identity.page)
 
-    view, red = page.identity, page.identity.page.identity.id
+    view, first = page.identity, page.identity.page.identity.id
     last = view.page.sightings[-1]
     QTest.mouseClick(
         view.timeline, Qt.MouseButton.LeftButton, pos=view.timeline.bar(last).center().toPoint()
@@ -177,7 +190,7 @@ def test_dropped_videos_lead_to_a_named_persons_report(empty, videos, tmp_path, 
     still = view.player.still
     assert still.seconds >= (last.start + last.end) / 2 - 0.2
     assert not still.box or 320 * still.box[0] == pytest.approx(
-        30 + 75 * (still.seconds - 10), abs=8
+        30 + 75 * (still.seconds - last.start), abs=8
     )
 
     view.name.click()
@@ -191,7 +204,7 @@ def test_dropped_videos_lead_to_a_named_persons_report(empty, videos, tmp_path, 
     empty.until(lambda: len(page.gallery.tiles) == 4)
     page.undo.click()
     empty.until(
-        lambda: len(page.gallery.tiles) == 5 and view.isEnabled() and view.page.identity.id == red
+        lambda: len(page.gallery.tiles) == 5 and view.isEnabled() and view.page.identity.id == first
     )
 
     monkeypatch.setattr(dialogs, "choose_export_path", lambda *_: tmp_path / "case.html")

@@ -24,10 +24,10 @@ _LATEST, _FREEDOM = 12, 4.0
 # What is usual counts for so many of a person's samples, and for so many people.
 _USUAL_SAMPLES, _USUAL_PEOPLE = 8, 5
 _SHARED_RHYTHM = 0.5
-# The episode DQN expects an owner's evidence to lie lower than bare log odds do.
-_TREE_WEIGHT, _LENIENCY = 0.3, 1.5
+_TREE_WEIGHT, _LENIENCY = 0.3, 0.5  # the second is in log odds, since impostors are rare
 _MISFIT = 12.0
-_SPEEDS = np.linspace(-10, 10, 81)  # that a stranger may have, in deviations
+_OWN_SPEEDS = 0.4  # how an owner's speed varies between entries, against how one key does
+_SHIFTS = np.linspace(-10, 10, 81)  # in deviations
 
 
 class Habits(NamedTuple):
@@ -134,13 +134,21 @@ def _log_odds(sample: Floats, own: Floats, habits: Habits) -> float:
     """Returns those of a stranger against the owner, by one kind of timing."""
     centre = np.median(own, 0)
     scatter = 1.25 * np.abs(own - centre).sum(0) + _USUAL_SAMPLES * habits.within
-    owner = _log_density(sample - centre, scatter / (len(own) - 1 + _USUAL_SAMPLES))
+    owner = _at_any_speed(
+        sample - centre, scatter / (len(own) - 1 + _USUAL_SAMPLES), _OWN_SPEEDS * habits.within
+    )
     expected, spread = _stranger(centre, habits)
-    # Speeds have heavy tails too, or an unusual speed would be enough to pass for its owner.
-    priors = _log_density(_SPEEDS[:, None], np.asarray(1.0))
-    offsets = sample - expected - habits.between * _SPEEDS[:, None]
-    by_speed = _log_density(offsets, np.asarray(spread)) + priors
-    return float(np.logaddexp.reduce(by_speed) - np.logaddexp.reduce(priors) - owner)
+    return _at_any_speed(sample - expected, np.asarray(spread), habits.between) - owner
+
+
+def _at_any_speed(offsets: Floats, scale: Floats, speeds: float) -> float:
+    """Returns the log likelihood where all timings may share a shift, of about the size `speeds`.
+
+    Its tails are heavy too, or an unusual speed would be enough to pass for its owner.
+    """
+    priors = _log_density(_SHIFTS[:, None], np.asarray(1.0))
+    by_shift = _log_density(offsets - speeds * _SHIFTS[:, None], scale) + priors
+    return float(np.logaddexp.reduce(by_shift) - np.logaddexp.reduce(priors))
 
 
 def _stranger(centre: Floats, habits: Habits) -> tuple[Floats, float]:
