@@ -386,7 +386,7 @@ def _bad_paths_in_words() -> Iterator[None]:
 
 def _result(claim: ClaimOutcome) -> Result:
     result = Result(
-        claim.id, claim.claimed, claim.decision.value, None, None, claim.asked, note=claim.cause
+        claim.id, claim.claimed, claim.decision.value, None, None, claim.asked, note=claim.reason
     )
     if not isinstance(claim, ScoredClaim):
         return result

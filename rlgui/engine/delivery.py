@@ -4,12 +4,18 @@ import base64
 import hmac
 import json
 import secrets
+import ssl
 import time
+from functools import cache
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from rlgui.errors import ArgumentError, Unavailable
 from rlgui.protocol.access import is_loopback
 from rlgui.store.desk.outbox import Message, Target
+
+if TYPE_CHECKING:
+    import httpx
 
 _SECRET_PREFIX, _SECONDS = "whsec_", 10
 
@@ -50,6 +56,14 @@ def deliver(target: Target, message: Message) -> None:
         raise Unavailable("Apprise could not deliver it")
 
 
+@cache
+def _client() -> "httpx.Client":
+    """It trusts the system's authorities, which are slow to load, and no proxy."""
+    import httpx
+
+    return httpx.Client(verify=ssl.create_default_context(), timeout=_SECONDS, trust_env=False)
+
+
 def _post(url: str, secret: str, message: Message) -> None:
     """It is signed as the Standard Webhooks specification says."""
     import httpx
@@ -60,7 +74,7 @@ def _post(url: str, secret: str, message: Message) -> None:
     headers = {"content-type": "application/json", "webhook-id": name, "webhook-timestamp": now}
     headers["webhook-signature"] = f"v1,{signature.decode()}"
     try:
-        reply = httpx.post(url, content=body, headers=headers, timeout=_SECONDS, trust_env=False)
+        reply = _client().post(url, content=body, headers=headers)
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise Unavailable(f"it cannot be reached ({type(error).__name__})") from None
     if not reply.is_success:

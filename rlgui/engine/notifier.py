@@ -15,7 +15,7 @@ from rlgui.store.desk import outbox
 from rlgui.store.workspace import Workspace
 
 FIRST_PAUSE, _LONGEST_PAUSE, _LOOK_SECONDS = 1.0, 60.0, 0.25
-_AT_ONCE, _MOST_COUNTED = 20, 1000
+_AT_ONCE, _MOST_COUNTED = 100, 1000
 logger = logging.getLogger(__name__)
 
 

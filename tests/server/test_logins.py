@@ -93,7 +93,7 @@ def test_a_new_credential_enrols_anew_but_gets_round_no_suspension(web, service)
 )
 def test_unusable_keys_have_a_decision_of_their_own(web, change, cause):
     claim = web.send("p0", keys=change(hidden(0, PASSWORDS["p0"], web.rng)))
-    assert (claim["decision"], claim["final"], cause in claim["cause"]) == (
+    assert (claim["decision"], claim["final"], cause in claim["reason"]) == (
         "unusable",
         "unusable",
         True,

@@ -4,8 +4,12 @@ import http.client
 import json
 import subprocess
 import sys
+import threading
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from time import perf_counter
 
 import numpy as np
@@ -14,9 +18,12 @@ from rlgui.api import Verifier
 from rlgui.benchmark.trial import Trial
 from rlgui.benchmark.verify import protocols
 from rlgui.benchmark.verify.run import split_of
+from rlgui.client.workspace import WorkspaceClient
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.access import LOOPBACK, TokenRole
+from rlgui.protocol.dqn import Device
+from rlgui.protocol.requests.monitoring import AddTarget
 from rlgui.server.tokens import Tokens
 
 _DOORS, _CLAIMS = 8, 6000
@@ -35,9 +42,12 @@ def measure(trial: Trial) -> Job[None]:
         for key, (person, values) in enumerate(claims)
     ]
     serve = "serve", "--workspace", str(folder), "--port", "0", "--device", trial.device.type
-    with subprocess.Popen(
-        [sys.executable, "-m", "rlgui", *serve], stdout=subprocess.PIPE
-    ) as service:
+    with (
+        _receiving(folder),
+        subprocess.Popen(
+            [sys.executable, "-m", "rlgui", *serve], stdout=subprocess.PIPE
+        ) as service,
+    ):
         try:
             assert service.stdout
             port = int(service.stdout.readline().rpartition(b":")[2])
@@ -51,6 +61,26 @@ def measure(trial: Trial) -> Job[None]:
     trial.results.add(
         "The service", f"{_DOORS} doors", figures | {"Median, ms": median, "p99, ms": high}
     )
+
+
+class _Receiver(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        self.rfile.read(int(self.headers["content-length"]))
+        self.send_response_only(204)
+        self.end_headers()
+
+
+@contextmanager
+def _receiving(workspace: Path) -> Iterator[None]:
+    """Has a webhook on this machine told of every prompt and alert."""
+    with ThreadingHTTPServer((LOOPBACK, 0), _Receiver) as server:
+        with closing(WorkspaceClient(workspace, Device.CPU)) as engine:
+            engine.call(AddTarget("benchmark", f"http://{LOOPBACK}:{server.server_port}/"))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield
+        finally:
+            server.shutdown()
 
 
 def _send(

@@ -25,9 +25,9 @@ def own_claim(session: VerificationSession, claim: int, caller: Caller) -> Sampl
 def first_reply(session: VerificationSession, scored: ScoredSample, caller: Caller) -> ClaimOutcome:
     """It reads nothing from the log, so that claims can be written in bulk."""
     sample, decision = scored.arrival, scored.decision
-    key, cause = sample.sender and sample.sender.key, sample.problem
+    key, reason = sample.sender and sample.sender.key, sample.problem
     outcome = ClaimOutcome(
-        scored.sample_id, key, sample.claimed, decision, scored.asked, None, decision, cause=cause
+        scored.sample_id, key, sample.claimed, decision, scored.asked, None, decision, reason=reason
     )
     if caller.role in OPERATORS:
         outcome = ScoredClaim(
@@ -58,8 +58,8 @@ def reply_about(session: VerificationSession, sample: SampleRecord, caller: Call
 def as_logged(sample: SampleRecord, caller: Caller) -> ClaimOutcome:
     """A door is told less than an operator. The replies' fields have the names of the sample's."""
     kind = ScoredClaim if caller.role in OPERATORS else ClaimOutcome
-    names = (each.name for each in fields(kind) if each.name not in ("warnings", "cause"))
-    return kind(**{name: getattr(sample, name) for name in names}, cause=sample.problem)
+    names = (each.name for each in fields(kind) if each.name not in ("warnings", "reason"))
+    return kind(**{name: getattr(sample, name) for name in names}, reason=sample.problem)
 
 
 def _for_its_sender(

@@ -9,6 +9,7 @@ import numpy as np
 
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
+from rlgui.features.passwords import PASSWORD_FEATURES
 from rlgui.inputs.columns import SUBJECT, Layout
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.jobs import Job, Progress
@@ -111,8 +112,13 @@ def _constant(table: Table, names: tuple[str, ...], people: dict[str, Floats]) -
     varies = np.ptp(np.concatenate(list(people.values())), axis=0) > 0
     if not varies.any():
         raise InputError(table.file, "every sample is the same, so nobody can be told apart")
+    padded = tuple(names) == PASSWORD_FEATURES  # with the keys that no password has
     constant = [name for name, ok in zip(names, varies, strict=True) if not ok]
-    return [f"{table.file}: constant, so of no help: {listed(constant)}"] if constant else []
+    return (
+        [f"{table.file}: constant, so of no help: {listed(constant)}"]
+        if constant and not padded
+        else []
+    )
 
 
 def _samples_by_person(

@@ -55,7 +55,7 @@ class ClaimOutcome:
     asked: bool
     answer: Answer | None
     final: Decision
-    cause: str | None = field(default=None, kw_only=True)  # why it was not scored
+    reason: str | None = field(default=None, kw_only=True)  # why it was not scored
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from rlgui.ui.widgets.basics import (
 from rlgui.ui.widgets.refreshers import Polling
 from rlgui.ui.widgets.table import Cell, RecordTable
 
-_HEADERS = dict.fromkeys(("What", "Person", "Where", "Since"), "")
+_HEADERS = dict.fromkeys(("What", "Who and where", "Since"), "")
 _STALE = timedelta(hours=1)
 Item = Prompt | Alert
 
@@ -127,13 +127,15 @@ def _urgency(item: Item) -> tuple[int, int]:
 
 
 def _cells(item: Item) -> list[Cell]:
-    where = item.session_title[:18] + (" (simulated)" if item.simulated else "")
+    def about(who: str) -> str:
+        return f"{'Simulated: ' if item.simulated else ''}{who} · {item.session_title}"
+
     if isinstance(item, Alert):
         what: Cell = ("⚠ serious", "reject") if item.alarm.is_serious else ("● alert", "ask")
         if item.closed_at or not item.person:
             what = "✓ closed", "muted"
-        return [what, item.name, where, short_time(item.at)]
+        return [what, about(item.name), short_time(item.at)]
     if not (sample := item.sample):
-        return [("? cameras", "ask"), counted(item.count, "prompt"), where, ""]
+        return [("? cameras", "ask"), about(counted(item.count, "prompt")), ""]
     asks = ("? waiting", "reject") if item.at_the_door else ("? prompt", "ask")
-    return [asks, sample.claimed, where, short_time(sample.at)]
+    return [asks, about(sample.claimed), short_time(sample.at)]

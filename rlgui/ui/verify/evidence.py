@@ -152,7 +152,7 @@ class EvidenceView(QWidget):
         order = np.argsort(-np.abs(evidence.deviations))[:_LISTED]
         _fill(self.differences, [describe(evidence, int(index)) for index in order])
         others = [f"{other}  would score {score:.2f}" for other, score in reasoning.closest]
-        _fill(self.closest, others or ["Nobody else is enrolled"])
+        _fill(self.closest, others or ["Nobody to compare with"])
 
 
 def _fill(lines: list[Line], texts: list[str]) -> None:

@@ -33,6 +33,7 @@ class OutsideView(QWidget):
         self.facts = Facts("The facts of this claim")
         self.bars = QBars("", ("accept", "reject", "one more"), "text", trees=False)
         self.bars.tints, self.bars.least_span = ["accept", "reject", "ask"], (-1.0, 1.0)
+        self.bars.decimals = 3  # whether to go on turns on thousandths
         self.bars.setFixedWidth(_BARS_WIDTH)
         self.setLayout(row(self.photo, self.reference, (self.facts, 1), self.bars, spacing=LARGE))
         self.set_side(SIDE)
@@ -61,7 +62,7 @@ class OutsideView(QWidget):
                 q_values[0, EpisodeAction.UNSURE] = np.nan
             tenths = round(10 / (1 + math.exp(episode.log_odds)))
             chance = {0: "Under 1", 10: "Over 9"}.get(tenths, tenths)
-            self.bars.title = f"{chance} in 10 that it is they"
+            self.bars.title = f"{chance} in 10 genuine"
             self.bars.show_values(q_values, np.array([episode.verdict]))
 
 
