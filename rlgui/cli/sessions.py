@@ -53,6 +53,7 @@ def compare(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show sessions' errors side by side, with the settings in which they differ."""
+    from rlgui.store.audit.pending import leave_act
     from rlgui.store.export.pages import write_page
     from rlgui.store.export.report_page import comparison_page
     from rlgui.store.sessions import get_session
@@ -64,6 +65,7 @@ def compare(
     with Workspace(existing(workspace), writable=False) as opened:
         comparison = run_with_progress(evaluation.compare(opened, numbers))
         simulated = any(get_session(opened, each).simulated for each in numbers)
+    leave_act(opened.path, "compare sessions", sessions=numbers)
     labels = [each.label for each in comparison.evaluations]
     print_table(("", *labels), comparison.rows)
     if out:

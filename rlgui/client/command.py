@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from rlgui.client import Client
-from rlgui.errors import RlguiError
+from rlgui.errors import NotFound, RlguiError
 from rlgui.jobs import Job, Progress, on_a_thread
 from rlgui.notices import Warn
 from rlgui.protocol.events import Notice, Status, Working
@@ -27,7 +27,7 @@ def run_session(
     console = client.call(Join(command=True)).console
     starting = on_a_thread(lambda: client.call(start, console))
     after, progress, output = 0, Progress("Starting"), Output([], more=False)
-    working, over = None, threading.Event()
+    working, is_gone, over = None, False, threading.Event()
 
     def stay() -> None:
         """A slow reader of the rows would otherwise pass for a console that has gone."""
@@ -56,7 +56,14 @@ def run_session(
                 return output.finished
             if starting.done():
                 starting.result()
-                output = client.call(ReadRows(finish=stop.is_set()), console)
+                try:
+                    output = client.call(ReadRows(finish=stop.is_set()), console)
+                except NotFound:
+                    # If a fault has closed the session, its cause is in the events that follow.
+                    if is_gone:
+                        raise
+                    is_gone = True
+                    continue
                 take(output.rows)
             elif stop.is_set() and start.cancellable:
                 raise KeyboardInterrupt

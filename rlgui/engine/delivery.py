@@ -40,13 +40,13 @@ def secret_for(url: str) -> str | None:
 def shown(target: Target) -> str:
     """A URL may hold a password anywhere, and Apprise's may do so in place of the host."""
     address = urlsplit(target.url)
-    return f"{address.scheme}://{address.hostname if target.secret else ''}…"
+    return f"{address.scheme}://{address.hostname if target.signing_key else ''}…"
 
 
 def deliver(target: Target, message: Message) -> None:
     """Raises `Unavailable` unless the target has taken it."""
-    if target.secret:
-        _post(target.url, target.secret, message)
+    if target.signing_key:
+        _post(target.url, target.signing_key, message)
         return
     import apprise
 

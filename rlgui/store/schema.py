@@ -202,7 +202,7 @@ targets = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("url", Text, nullable=False),
-    Column("secret", Text),  # with which a webhook's messages are signed
+    Column("signing_key", Text),  # with which a webhook's messages are signed
     Column("sent_up_to", Integer, nullable=False),  # an event. What follows it is the outbox
 )
 

@@ -98,7 +98,7 @@ def test_a_door_sends_it_raw_and_the_card_has_its_labels(pointer, tmp_path):
 
 def test_without_its_package_a_kind_is_refused_by_name(service):
     cause = service.ask("chief", "POST /sessions", name="mice", raw="pointer").json()["cause"]
-    assert cause.endswith("'pointer' is installed. There are 'typing', 'text', 'gait'.")
+    assert cause.endswith("'pointer' is installed. There are 'typing', 'text', 'password', 'gait'.")
 
 
 @pytest.mark.parametrize(

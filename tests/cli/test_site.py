@@ -184,7 +184,7 @@ def test_footage_goes_into_the_site_that_is_open(link, call, tmp_path):
     assert [call(ShowSite(site)).cameras for site in (1, 2)] == [("a", "c"), ("b",)]
 
 
-def test_every_edit_holds_and_is_undone_exactly(filmed, call):
+def test_every_edit_holds_and_is_undone_exactly(filmed, call, run):
     states, red, green = [members(call)], filmed["lobby/0001"], filmed["lobby/0002"]
     person = call(EditPerson(None, "enrolled 1"))
     for edit in (
@@ -202,6 +202,7 @@ def test_every_edit_holds_and_is_undone_exactly(filmed, call):
     for before in states[-2::-1]:
         call(UndoEdit(1))
         assert members(call) == before
+    run("audit", "verify")
     with pytest.raises(Conflict, match="no edit to undo"):
         call(UndoEdit(1))
 

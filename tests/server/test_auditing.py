@@ -81,6 +81,12 @@ def test_the_seals_hold_through_every_rewrite_and_a_kept_head_shows_a_cut(worked
     assert run("audit", "verify", "--head", head)[0] == 1
 
 
+def test_a_damaged_act_stops_nothing(worked, run):
+    (worked.path / "acts/0.json").write_text('{"actor": 5}')
+    (worked.path / "acts/1.json").mkdir()
+    assert run("people", "suspend", "sim-0")[0] == run("audit", "verify")[0] == 0
+
+
 def test_a_persons_report_has_their_claims_and_who_looked(worked, run, tmp_path):
     assert run("people", "report", "sim-1", "--out", "them.html")[0] == 0
     page = (tmp_path / "them.html").read_text()

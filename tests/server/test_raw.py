@@ -4,6 +4,12 @@ import numpy as np
 import pytest
 from typists import prose, typed
 
+from rlgui.cli.engine import engine_of
+from rlgui.protocol.requests.consoles import Join
+from rlgui.protocol.requests.sessions import StartSession
+from rlgui.protocol.sources import SourceSpec
+from rlgui.protocol.verify.settings import Settings
+
 PHRASE = "quiet harbour"
 
 
@@ -61,3 +67,12 @@ def test_raw_readings_are_verified(service, rng):
         ({}, "exactly one of"),
     ):
         assert cause in service.ask("door", route, claimed="p0", **wrong).text
+
+
+def test_a_phrase_that_is_typed_in_the_console_goes_on_with_a_logins_people(service, rng):
+    keys = {"p0": [typed(0, PHRASE, rng) for _ in range(15)]}
+    session = open_with(service, {"phrase": PHRASE}, keys=keys)
+    with engine_of(service.path) as engine:
+        console = engine.call(Join()).console
+        engine.call(StartSession(SourceSpec("typing", PHRASE), Settings()), console)
+    assert service.must("day", f"GET /sessions/{session + 1}/people")["names"] == ["p0"]

@@ -34,8 +34,10 @@ class LoggedSite:
         self._places = np.full(len(kept), -1)
         self._places[self.numbers] = np.arange(len(self.numbers))
         # After a split and its undo, two identities can have one anchor.
+        ranked = sorted(anchors, key=precedence)
+        places = self._places[[row.anchor for row in ranked]].tolist()
         self.anchors: dict[int, Any] = {
-            at: row for row in sorted(anchors, key=precedence) for at in self.placed([row.anchor])
+            at: row for at, row in zip(places, ranked, strict=True) if at >= 0
         }
         self.dismissals = {each.id for each in self._edits if each.kind == Change.DISMISS}
         self.people: Bools = ~np.isin(self.numbers, list(site.dismissed()))

@@ -23,13 +23,12 @@ from rlgui.protocol.reid.records import AnswerRecord, EpisodeRecord, QueryRecord
 from rlgui.protocol.reid.settings import ERASED, check_strictness
 from rlgui.protocol.reid.steps import Steps
 from rlgui.protocol.requests.consoles import Finished
-from rlgui.protocol.sessions import CameraRecord
+from rlgui.protocol.sessions import CameraRecord, SessionSummary
 from rlgui.store.reid.constraints import LoggedConstraints
 from rlgui.store.reid.journal import CameraJournal
 from rlgui.store.reid.log import ReidLog, review_tally
 from rlgui.store.reid.site_log import SiteLog
 from rlgui.store.sessions import get_cameras, read_controls
-from rlgui.store.summaries import summarise
 from rlgui.store.workspace import Workspace
 
 _LEAST_MORE_STEPS = 2
@@ -195,9 +194,11 @@ class CameraSession(Session):
 
     def finished(self) -> Finished:
         unsure = [query for query in self.queries.values() if query.unsure]
+        # From memory, since reading a large site's queries back takes longer than adding to it.
+        status, answered = self.status(), sum(bool(each.verdicts) for each in self.queries.values())
         return Finished(
-            summarise(self.workspace, self.record),
-            self.status(),
+            SessionSummary(self.record, status.tally, answered, status.tally.corrected, False),
+            status,
             unsure=len(unsure),
             unasked=sum(not query.asked for query in unsure),
             frames=sum(each.length for each in self.features.tracklets),

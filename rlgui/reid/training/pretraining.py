@@ -57,7 +57,6 @@ def train_on(
 ) -> Networks:
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)
     networks = start or (ContextNetwork(), QNetwork(ReidSettings().unsure_reward))
     weights = [each for network in networks for each in network.parameters()]
     optimiser = torch.optim.AdamW(
@@ -191,4 +190,5 @@ def save(networks: Networks) -> None:
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
     save(pretrain())

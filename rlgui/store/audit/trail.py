@@ -7,15 +7,17 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Executable, func, select, update
 
 from rlgui.protocol.records import ERASED_NAME
-from rlgui.store.audit.pending import FOLDER
+from rlgui.store.audit.pending import FOLDER, PendingAct
 from rlgui.store.journal import now
 from rlgui.store.schema import directory, people, samples, trail
 from rlgui.store.workspace import Workspace
 
 _ENTRY = func.coalesce(trail.c.detail["person"].as_integer(), people.c.entry_id)
+_PENDING = TypeAdapter(PendingAct)
 
 
 class Act(NamedTuple):
@@ -52,10 +54,12 @@ def names_digest(salt: str, actor: str | None, subject: str | None) -> str:
 
 def take_in_pending(workspace: Workspace) -> None:
     for path in sorted((workspace.path / FOLDER).glob("*.json")):
-        with suppress(ValueError, TypeError):
-            log_act(workspace, **json.loads(path.read_bytes()))
+        # A file that is damaged, or is another user's, must not keep the doors shut.
+        with suppress(OSError, ValueError):
+            act = _PENDING.validate_json(path.read_bytes())
+            path.unlink()
+            log_act(workspace, **vars(act))
             workspace.commit()
-        path.unlink()
 
 
 def read_acts(workspace: Workspace, most: int, entry: int | None = None) -> list[Act]:

@@ -25,7 +25,7 @@ _LIVE = (
 class Target(NamedTuple):
     name: str
     url: str
-    secret: str | None
+    signing_key: str | None
     sent_up_to: int
 
 

@@ -46,6 +46,6 @@ def upgrade() -> None:
         "targets",
         sa.Column("name", sa.Text(), primary_key=True),
         sa.Column("url", sa.Text(), nullable=False),
-        sa.Column("secret", sa.Text()),
+        sa.Column("signing_key", sa.Text()),
         sa.Column("sent_up_to", sa.Integer(), nullable=False),
     )
