@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.lineup import MOST_MEMBERS
 from rlgui.reid.linking.linker import FREE, Linking
 from rlgui.store.reid.journal import CameraJournal
-from rlgui.store.reid.site_log import SiteLog
+from rlgui.store.reid.site_log import Anchored, SiteLog
 
 
 class LoggedSite:
@@ -36,7 +35,7 @@ class LoggedSite:
         # After a split and its undo, two identities can have one anchor.
         ranked = sorted(anchors, key=precedence)
         places = self._places[[row.anchor for row in ranked]].tolist()
-        self.anchors: dict[int, Any] = {
+        self.anchors: dict[int, Anchored] = {
             at: row for at, row in zip(places, ranked, strict=True) if at >= 0
         }
         self.dismissals = {each.id for each in self._edits if each.kind == Change.DISMISS}

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from rlgui.arrays import Bools, Ints
 from rlgui.protocol.requests.identities import Sighting
 from rlgui.reid.constraints import Constraint
 from rlgui.reid.lineup import AT_ONCE_SECONDS
+from rlgui.store.reid.site_log import Anchored
 
 
 class Joining(NamedTuple):
@@ -19,18 +20,20 @@ class Joining(NamedTuple):
     members: set[int]
 
 
-def is_named(identity: Any) -> bool:
+def is_named(identity: Anchored) -> bool:
     return bool(identity.name or identity.entry_id)
 
 
-def kept_apart(anchors: dict[int, Any]) -> Iterable[Constraint]:
+def kept_apart(anchors: dict[int, Anchored]) -> Iterable[Constraint]:
     """Two that were given different names are two people, until someone merges them."""
     named = [(place, row.entry_id or row.name) for place, row in anchors.items() if is_named(row)]
     for at, (place, who) in enumerate(named):
         yield Constraint((place,), [other for other, theirs in named[:at] if theirs != who])
 
 
-def only_suggested(groups: Ints, anchors: dict[int, Any], joinings: Sequence[Joining]) -> Bools:
+def only_suggested(
+    groups: Ints, anchors: dict[int, Anchored], joinings: Sequence[Joining]
+) -> Bools:
     """Says of each sighting whether it is in a named group on the agent's word alone."""
     suggested = np.zeros(len(groups), bool)
     named = np.array([place for place, row in anchors.items() if is_named(row)], np.intp)

@@ -5,15 +5,15 @@ the number of the anchor in it, so numbers and names outlast answers, new footag
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from rlgui.arrays import Floats, Ints
+from rlgui.store.reid.site_log import Anchored
 
 
 def identities_of(
-    groups: Ints, centrality: Floats, anchors: dict[int, Any], new: Callable[[int], int]
+    groups: Ints, centrality: Floats, anchors: dict[int, Anchored], new: Callable[[int], int]
 ) -> Ints:
     """`anchors` has the identities by the places of theirs. `new` makes one for an anchor."""
     numbers = np.zeros(groups.max() + 1, np.intp)
@@ -26,10 +26,10 @@ def identities_of(
     return np.asarray(numbers[groups])
 
 
-def precedence(identity: Any) -> tuple[bool, int]:
+def precedence(identity: Anchored) -> tuple[bool, int]:
     """Of several in one group, one that someone has described wins, and otherwise the oldest."""
     return is_described(identity), -identity.id
 
 
-def is_described(identity: Any) -> bool:
+def is_described(identity: Anchored) -> bool:
     return bool(identity.name or identity.note or identity.entry_id)

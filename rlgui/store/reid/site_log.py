@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Row, and_, func, select, true
 
@@ -28,6 +28,17 @@ OF_TRACKLET = and_(
 )
 _SHOWN = sightings.c.identity_id.is_not(None), sightings.c.replaced.is_not(True)
 _STANDS = regroupings.c.undone.is_not(True)
+
+
+class Anchored(NamedTuple):
+    """This is an identity as the linker needs it. `anchor` is the sighting that has its number."""
+
+    id: int
+    anchor: int
+    name: str | None
+    note: str | None
+    entry_id: int | None
+    suggests: int | None
 
 
 def find_site(workspace: Workspace, session: int | None) -> CameraRecord | None:
@@ -64,10 +75,11 @@ class SiteLog:
         current = tracklets.c.camera != ERASED, sightings.c.replaced.is_not(True)
         return {row[0]: row[1] for row in self._workspace.read(query.where(self._mine, *current))}
 
-    def anchors(self) -> Sequence[Row[*tuple[Any, ...]]]:
+    def anchors(self) -> list[Anchored]:
         """Of every identity, those too that are part of another for now."""
         mine = identities.c.session_id == self._session_id, identities.c.anchor.is_not(None)
-        return self._workspace.read(select(identities).where(*mine).order_by(identities.c.id))
+        query = select(*identities.c[Anchored._fields]).where(*mine).order_by(identities.c.id)
+        return list(map(Anchored._make, self._workspace.read(query)))
 
     def edits(self) -> Sequence[Row[*tuple[Any, ...]]]:
         """Returns those that stand, oldest first."""
