@@ -1,12 +1,14 @@
 """Reads names, photos and contact details: from a table, or from a folder of photos."""
 
+import re
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from rlgui.errors import InputError
 from rlgui.inputs.columns import PERSON_NAMES
 from rlgui.inputs.photos import SUFFIXES, photo_path, read_photo
-from rlgui.inputs.tables.table import Row, Table, column_key
+from rlgui.inputs.tables.table import Row, Table, column_key, name_and_unit
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress
 from rlgui.names import listed, natural, tidy_name
@@ -14,11 +16,23 @@ from rlgui.protocol.message import MOST_NAME, MOST_NOTE
 from rlgui.protocol.verify.context import PHOTO_NAMES
 
 MOST_LISTED = 20_000
-_NAMES = ("name", "fullname", *PERSON_NAMES)
+# The best first. A login is taken only where there is no name.
+_WHOLE_NAMES, _LOGINS = ("name", "fullname", "displayname"), PERSON_NAMES
+_FIRST_NAMES, _LAST_NAMES = ("firstname", "givenname"), ("lastname", "surname", "familyname")
+_NAMES = *_WHOLE_NAMES, *_LAST_NAMES, *_LOGINS
 _PHOTOS = (*PHOTO_NAMES, "picture", "image")
-_CONTACTS = "contact", "phone", "telephone", "mobile", "extension", "ext", "email"
+_CONTACTS = "contact", "phone", "telephone", "mobile", "extension", "ext", "email", "emailaddress"
 _NOTES = "notes", "note", "comment", "comments"
-_SUSPENDED = {"active": False, "suspended": True}
+# Each is a status in a cell, or the name of a column that says true or false.
+_IN = "active", "enabled", "employed", "current"
+_OUT = (
+    *("suspended", "disabled", "inactive", "deactivated", "deprovisioned", "blocked", "locked"),
+    *("lockedout", "archived", "deleted", "expired", "terminated", "left"),
+)
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "0"), False
+)
+_LEAVING = re.compile("(termination|leaving|leave|exit|end|departure)date|lastday|dateleft")
 
 
 class Details(NamedTuple):
@@ -38,7 +52,7 @@ def read_people(path: Path) -> Job[tuple[list[Details], list[str]]]:
     """
     if path.is_dir():
         return (yield from _from_photos(path))
-    table = Table.of(read_text(path), lambda names: any(column_key(n) in _NAMES for n in names))
+    table = Table.of(read_text(path), lambda names: any(_key(name) in _NAMES for name in names))
     if table.text.length > MOST_LISTED:
         raise InputError(path, f"has more than the limit of {MOST_LISTED:,} rows")
     columns = _Columns(table)
@@ -60,34 +74,62 @@ def read_people(path: Path) -> Job[tuple[list[Details], list[str]]]:
 class _Columns:
     def __init__(self, table: Table) -> None:
         def find(*names: str) -> list[int]:
-            return [at for name in names if (at := table.column(name)) is not None]
+            return [keys.index(name) for name in names if name in keys]
 
-        if not find(*_NAMES):
-            raise table.lacking("column 'name'")
-        self._table, self._name, self._photo = table, find(*_NAMES)[:1], find(*_PHOTOS)[:1]
+        keys = list(map(_key, table.names))
+        parts = find(*_FIRST_NAMES)[:1] + find(*_LAST_NAMES)[:1]
+        self._name = find(*_WHOLE_NAMES)[:1] or (parts if len(parts) > 1 else find(*_LOGINS)[:1])
+        if not self._name:
+            raise table.lacking("column 'name', or one for the first name and one for the last")
+        self._table, self._photo = table, find(*_PHOTOS)[:1]
         self._contact = sorted(find(*_CONTACTS))
         self._notes = find(*_NOTES)
-        self._status = find("status")
+        self._status = {at: key for at, key in enumerate(keys) if _is_status(key)}
         used = {*self._name, *self._photo, *self._contact, *self._notes, *self._status}
         self.unused = [name for at, name in enumerate(table.names) if name and at not in used]
 
     def read(self, row: Row) -> Details:
         if row.problem:
             raise ValueError(row.problem)
-        name, photo, contact, notes, status = (
+        name = " ".join(row.cells[at] for at in self._name)
+        photo, contact, notes = (
             ", ".join(filter(None, (row.cells[at] for at in columns)))
-            for columns in (self._name, self._photo, self._contact, self._notes, self._status)
+            for columns in (self._photo, self._contact, self._notes)
         )
         if not 0 < len(name := tidy_name(name)) <= MOST_NAME:
             raise ValueError(f"a name needs 1 to {MOST_NAME} characters")
         if max(len(contact), len(notes)) > MOST_NOTE:
             raise ValueError(f"a contact or a note is over the limit of {MOST_NOTE:,} characters")
-        if status and status.casefold() not in _SUSPENDED:
-            raise ValueError(f"the status is '{status[:40]}', and must be active or suspended")
+        said = [_is_out(key, row.cells[at]) for at, key in self._status.items() if row.cells[at]]
         image = read_photo(photo_path(self._table.file, photo)) if photo else None
-        return Details(
-            name, contact or None, notes or None, image, _SUSPENDED.get(status.casefold())
-        )
+        return Details(name, contact or None, notes or None, image, any(said) if said else None)
+
+
+def _key(name: str) -> str:
+    """A remark in brackets, such as [Required], is no part of a column's name."""
+    return name_and_unit(name)[0]
+
+
+def _is_status(key: str) -> bool:
+    flag = re.sub("^(is|has)?(account|user|signin)?(is)?", "", key)
+    plain = re.fullmatch("(account|user|employee|employment|worker)?status", key)
+    return bool(plain or flag in (*_IN, *_OUT) or _LEAVING.fullmatch(key))
+
+
+def _is_out(column: str, cell: str) -> bool:
+    """A status that is not understood refuses the file, since a guess could let a leaver in."""
+    if _LEAVING.fullmatch(column):
+        try:
+            return date.fromisoformat(cell[:10]) < date.today()
+        except ValueError:
+            raise ValueError(
+                f"the day of leaving is '{cell[:40]}'; write it as 2026-03-01"
+            ) from None
+    if (word := column_key(cell)) in (*_IN, *_OUT):
+        return word in _OUT
+    if word in _TRUTHS and not column.endswith("status"):
+        return _TRUTHS[word] == column.endswith(_OUT)
+    raise ValueError(f"the status is '{cell[:40]}', and must be active or suspended")
 
 
 def _from_photos(folder: Path) -> Job[tuple[list[Details], list[str]]]:

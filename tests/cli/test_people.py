@@ -9,6 +9,8 @@ import pytest
 from helpers import ENROL, ROOT, STREAM, read_rows, write_rows
 from PIL import Image
 
+from rlgui.inputs.people import read_people
+from rlgui.jobs import finish
 from rlgui.store.workspace import Workspace
 
 
@@ -74,6 +76,25 @@ def test_names_and_photos_come_from_a_table(site, tmp_path, text):
     held = "select name, contact, photo not null, suspended from directory"
     found = log(tmp_path / "w", f"{held} where contact not null or suspended")
     assert found == [("sim-01", "4411", 1, None), ("new 1", None, 0, 1)]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Name,Enabled\nsim one,True\nsim two,False",
+        "User,Display Name,Account Disabled\ns1,sim one,0\ns2,sim two,1",
+        "First Name [Required],Last Name,Status\nsim,one,Active\nsim,two,Terminated",
+        "name,status,Termination Date\nsim one,active,\nsim two,active,2020-01-31",
+        "name,isInactive\nsim one,no\nsim two,yes",
+    ],
+)
+def test_whoever_is_disabled_or_has_left_comes_in_suspended(tmp_path, table):
+    (tmp_path / "staff.csv").write_text(table)
+    found, _ = finish(read_people(tmp_path / "staff.csv"))
+    assert [(each.name, each.suspended) for each in found] == [
+        ("sim one", False),
+        ("sim two", True),
+    ]
 
 
 def test_a_bad_row_of_people_is_named_and_nothing_is_imported(site, rlgui, tmp_path):

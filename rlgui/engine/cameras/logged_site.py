@@ -71,8 +71,9 @@ class LoggedSite:
         groups: Ints = self._identities[self.numbers]
         if changed and len(groups) <= MOST_MEMBERS:
             return np.full_like(groups, FREE)
-        for row in (each for each in self.anchors.values() if each.suggests):
-            groups[groups == row.id] = row.suggests
+        for row in self.anchors.values():
+            if row.suggests:
+                groups[groups == row.id] = row.suggests
         touched = self.placed(chain.from_iterable((*each.first, *each.second) for each in changed))
         groups[np.isin(groups, groups[[*touched, *settled.broken_by(groups)]])] = FREE
         return groups
