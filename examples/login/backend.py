@@ -62,6 +62,11 @@ class Login:
         claim = {"claimed": name, "keys": keys, "credential": version}
         now = Attempt(claim, consent, episode)
         now.outcome = self._ask("POST", "/claims", claim | {"episode": episode})
+        if now.outcome is REFUSED:
+            # Keys that make no sense count as none, so that there is still a claim to confirm.
+            now.outcome = self._ask("POST", "/claims", claim | {"keys": []})
+        if now.outcome is REFUSED:
+            return REFUSED
         if now.outcome.get("decision") == "unsure":
             return self._keep(now, "again")
         return self._keep(now, "wait") if now.outcome.get("asked") else self._decide(now)
@@ -69,8 +74,9 @@ class Login:
     def wait(self, attempt: str = Body(embed=True)) -> Reply:
         if not (now := self._take(attempt)) or not now.outcome.get("asked") or now.code:
             return REFUSED
-        now.outcome = self._ask("GET", f"/claims/{now.outcome['id']}?wait={DESK_SECONDS}")
-        return REFUSED if now.outcome.get("answer") == "no" else self._decide(now)
+        later = self._ask("GET", f"/claims/{now.outcome['id']}?wait={DESK_SECONDS}")
+        now.outcome |= {"final": later.get("final")}
+        return REFUSED if later.get("answer") == "no" else self._decide(now)
 
     def check_code(self, attempt: str = Body(), code: str = Body()) -> Reply:
         now = self._take(attempt)
@@ -100,7 +106,7 @@ class Login:
             reply = self._service.request(method, path, json=body)
         except httpx.TransportError:
             return {}
-        if reply.status_code == httpx.codes.CONFLICT:  # they are suspended, or the desk said No
+        if reply.is_client_error:  # as when they are suspended, or the desk has said No
             return REFUSED
         return reply.json() if reply.is_success else {}
 

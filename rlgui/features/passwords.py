@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from rlgui.arrays import Floats
 from rlgui.features.keystrokes import Stroke
 
 PASSWORD = "password"
@@ -28,3 +29,8 @@ def is_password(timings: Sequence[float]) -> bool:
     count = sum(span != 0 for span in timings[:MOST_KEYS])
     typed = [*timings[:count], *timings[MOST_KEYS : MOST_KEYS + count - 1]]
     return count >= LEAST_KEYS and min(typed) >= 1 and not any(timings[MOST_KEYS + count - 1 :])
+
+
+def same_length(first: Floats, second: Floats) -> bool:
+    """Says whether two samples have the same number of keys."""
+    return bool((first > 0).sum() == (second > 0).sum())

@@ -104,3 +104,11 @@ def test_a_release_after_tab_is_kept_and_a_correction_is_told(site):
     )
     told = "timing.take().then(keys => keys.map(k => k.key + Math.round(k.up - k.down)).join())"
     assert site.browser.run(told) == "•90,•60,Backspace50"
+
+
+def test_keys_that_make_no_sense_get_round_no_suspension(site, service):
+    keys = {"p0": [hidden(0, PASSWORD, site.rng) for _ in range(12)]}
+    service.must("chief", "POST /sessions/2/people", keys=keys)
+    service.must("chief", "PATCH /sessions/2/people", name="p0", suspended=True)
+    site.browser.run("timing.take = async () => 'x'")
+    assert (site.log_in(0), site.give_code()[:17]) == (CODE, "That did not work")

@@ -195,6 +195,33 @@ def test_someone_who_stays_away_expires(web, service, monkeypatch):
     assert (web.names(), b"sim-away" in held_in(service.path)) == (["p0"], False)
 
 
+def test_a_merged_person_keeps_their_consent_and_does_not_expire(web, service):
+    web.enrol("p0 again", typist=0, password=PASSWORDS["p0"])
+    service.must(
+        "chief", "POST /consoles/merge-people", person=web.entry("p0"), other=web.entry("p0 again")
+    )
+    service.must("chief", "PUT /retention", people_days=90)
+    assert web.names() == ["p0"]
+    service.must("web", "POST /sessions/2/withdrawals", name="p0 again")
+    assert web.names() == []
+
+
+def test_a_suspension_outlasts_a_withdrawal_and_the_retention_period(web, service):
+    service.must("chief", "PATCH /sessions/2/people", name="p0", suspended=True)
+    service.must("web", "POST /sessions/2/withdrawals", name="p0")
+    service.log("update directory set changed_at = '2020-01-01T00:00:00.000+00:00'")
+    service.must("chief", "PUT /retention", days=30)
+    claim = web.send("p0", consent=True)
+    assert (claim["decision"], web.confirm(claim).status_code) == ("not_enrolled", 409)
+
+
+def test_a_late_yes_on_an_old_password_leaves_the_new_one_alone(web):
+    old, new = web.send("p0"), {"password": "other words", "credential": "second"}
+    web.enrol("p0", **new)
+    assert web.confirm(old).is_success
+    assert web.send("p0", **new)["decision"] == "accept"
+
+
 def test_a_bad_entry_is_named_and_left_out(service):
     rng = np.random.default_rng(0)
     service.must("chief", "POST /sessions", name="phrase", phrase="quiet harbour")

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rlgui.arrays import Floats
 from rlgui.engine.verify.gallery import Gallery
 from rlgui.errors import RlguiError, WorkspaceError
+from rlgui.features.passwords import same_length
 from rlgui.inputs.samples.stream import Sample
 from rlgui.jobs import Job
 from rlgui.protocol.records import Decision
@@ -55,8 +55,3 @@ class SelfEnrolment:
         if credential:
             logins.set_credential(self._workspace, person, credential)
             self._gallery.members.credentials[person] = credential
-
-
-def same_length(first: Floats, second: Floats) -> bool:
-    """Says whether two samples of passwords have the same number of keys."""
-    return bool(np.count_nonzero(first) == np.count_nonzero(second))

@@ -17,9 +17,10 @@ from rlgui.engine.verify.alerts import Advisories, Alerts
 from rlgui.engine.verify.episodes import Episodes
 from rlgui.engine.verify.gallery import Gallery
 from rlgui.engine.verify.pipeline import Pipeline
-from rlgui.engine.verify.self_enrolment import SelfEnrolment, same_length
+from rlgui.engine.verify.self_enrolment import SelfEnrolment
 from rlgui.engine.verify.simulated_operator import SimulatedOperator
 from rlgui.errors import ArgumentError, Conflict, NotFound, RlguiError
+from rlgui.features.passwords import same_length
 from rlgui.inputs.samples.origins import resumed_stream
 from rlgui.inputs.samples.stream import Sample, Stream
 from rlgui.jobs import Job, Progress, Waiting

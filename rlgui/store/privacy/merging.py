@@ -80,6 +80,10 @@ def _join(workspace: Workspace, first: int, second: int) -> None:
     workspace.write(update(events).where(*about).values(detail=moved))
     _pool_enrolments(workspace, first, second)
     workspace.write(update(payloads).where(payloads.c.person_id == second).values(person_id=first))
+    consent = select(func.min(people.c.consented_at)).where(people.c.id.in_([first, second]))
+    for person, since in ((first, workspace.read(consent)[0][0]), (second, None)):
+        theirs = update(people).where(people.c.id == person)
+        workspace.write(theirs.values(consented_at=since, credential=None))
     both = select(func.sum(people.c.enrolled)).where(people.c.id.in_([first, second]))
     for person, count in ((first, workspace.read(both)[0][0]), (second, 0)):
         workspace.write(update(people).where(people.c.id == person).values(enrolled=count))

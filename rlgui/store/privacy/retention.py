@@ -181,7 +181,9 @@ def _idle_sessions(workspace: Workspace, cutoff: str) -> list[int]:
 
 
 def _stale_entries(cutoff: str) -> ColumnElement[bool]:
-    return erasure.IN_NO_ROSTER & (directory.c.changed_at < cutoff) & directory.c.name.is_not(None)
+    """A suspension must not lapse by itself, so such an entry stays until it is erased."""
+    unused = erasure.IN_NO_ROSTER & (directory.c.changed_at < cutoff)
+    return unused & directory.c.name.is_not(None) & directory.c.suspended.is_not(True)
 
 
 def _expire_desk(workspace: Workspace, cutoff: str, period: str) -> list[str]:

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from rlgui.names import counted
@@ -68,6 +69,11 @@ class InboxPage(QWidget):
         """There is one card, so that an operator holds one prompt whichever page they are on."""
         self._card = card
         card.keeper.changed.connect(self._card_changed)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """The card may have gone to another claim meanwhile."""
+        super().showEvent(event)
+        self._open()
 
     def _ask(self) -> None:
         def with_alerts(alerts: list[Alert]) -> None:

@@ -10,6 +10,7 @@ import torch
 from rlgui.arrays import Floats, Ints, State, packaged
 from rlgui.dqn.learner import Learner
 from rlgui.dqn.replay import Transitions
+from rlgui.features.passwords import same_length
 from rlgui.protocol.verify.episodes import Episode, EpisodeAction
 from rlgui.protocol.verify.settings import Settings
 from rlgui.verify.default import edit_agent
@@ -153,6 +154,14 @@ class DefaultVerifier(BaseVerifier):
 
     def tree_threshold(self, person: int) -> float:
         return 0.5
+
+    def _teaches(self, answered: Answered) -> bool:
+        """A prompt can outlive the password that it is about."""
+        person, values, *_ = answered.claim
+        if self.settings.passwords and person is not None:
+            is_current = same_length(values, self.records[person].references[-1])
+            return is_current and super()._teaches(answered)
+        return super()._teaches(answered)
 
     def _set_aside(self, person: int, answered: Answered) -> None:
         # Left as a reference, it would be its own nearest neighbour, and the model would seem sure.
