@@ -34,6 +34,9 @@ from rlgui.store.workspace import StillOnDisk, Workspace
 _KEY, _PEOPLE_KEY = "retention_days", "expiry_days"
 # These befall a session, and do not show that it is in use.
 _NOT_USE = *REWRITES, EventKind.UPGRADE
+_DETAILS = "photo", "contact", "notes"
+_HAS_DETAILS = func.coalesce(*directory.c[_DETAILS]).is_not(None)
+_SUSPENDED = directory.c.suspended.is_(True)
 
 
 def retention_days(workspace: Workspace) -> int:
@@ -181,21 +184,22 @@ def _idle_sessions(workspace: Workspace, cutoff: str) -> list[int]:
 
 
 def _stale_entries(cutoff: str) -> ColumnElement[bool]:
-    """A suspension must not lapse by itself, so such an entry stays until it is erased."""
+    """A suspension must not lapse by itself, so such an entry is stale only while it holds more."""
     unused = erasure.IN_NO_ROSTER & (directory.c.changed_at < cutoff)
-    return unused & directory.c.name.is_not(None) & directory.c.suspended.is_not(True)
+    return unused & directory.c.name.is_not(None) & (~_SUSPENDED | _HAS_DETAILS)
 
 
 def _expire_desk(workspace: Workspace, cutoff: str, period: str) -> list[str]:
     """Old notes go, and the records of people who are enrolled nowhere. Returns the warnings."""
     stale = _stale_entries(cutoff)
-    held = func.coalesce(*directory.c["photo", "contact", "notes", "everywhere"]).is_not(None)
+    held = _HAS_DETAILS | directory.c.everywhere.is_not(None)
     old = (actions.c.at < cutoff) & (actions.c.operator != ERASED_NAME)
     records, noted = (
         workspace.read(select(func.count()).select_from(table).where(which))[0][0]
         for table, which in ((directory, stale & held), (actions, old))
     )
-    erasure.remove_entries(workspace, stale)
+    erasure.remove_entries(workspace, stale & ~_SUSPENDED)
+    workspace.write(update(directory).where(stale).values(dict.fromkeys(_DETAILS)))
     nobody = {"operator": ERASED_NAME, "successor": None, "text": None}
     workspace.write(update(actions).where(old).values(nobody))
     lost = [f"{counted(records, 'record')} of people who are enrolled nowhere"] if records else []
