@@ -15,6 +15,7 @@ from rlgui.cli import (
     data,
     export,
     features,
+    identities,
     models,
     notify,
     people,
@@ -22,7 +23,6 @@ from rlgui.cli import (
     reid,
     service,
     sessions,
-    site,
     tracklets,
     verify,
     window,
@@ -34,7 +34,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.command("open")(window.open_files)
 app.command("verify")(verify.verify)
 app.command("identify")(verify.identify)
-for command in (site.link, site.find, site.report):
+for command in (identities.link, identities.find, identities.report):
     reid.app.command()(command)
 app.add_typer(reid.app, name="reid")
 app.add_typer(features.app, name="features")

@@ -22,6 +22,7 @@ from rlgui.protocol.sources import SourceSpec
 from rlgui.protocol.verify.settings import Settings
 from rlgui.ui.attention import Attention
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.case.page import CasePage
 from rlgui.ui.desk.inbox import InboxPage
 from rlgui.ui.desk.people import PeoplePage
 from rlgui.ui.desk.sessions import SessionsPage
@@ -35,7 +36,6 @@ from rlgui.ui.notices import NoticeStrip
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.reid.page import ReidPage
 from rlgui.ui.settings import SettingsDialog
-from rlgui.ui.site.page import SitePage
 from rlgui.ui.start import StartPage
 from rlgui.ui.status_bar import StatusBar
 from rlgui.ui.theme import LARGE, MEDIUM, SMALL, apply_theme
@@ -58,7 +58,7 @@ class MainWindow(QMainWindow):
         self.start = StartPage(self.bridge, self.preferences, self.intake)
         self.verify = VerifyPage(self.bridge, self.preferences)
         self.reid = ReidPage(self.bridge, self.preferences)
-        self.site = SitePage(self.bridge)
+        self.case = CasePage(self.bridge)
         self.people = PeoplePage(self.bridge)
         self.sessions = SessionsPage(self.bridge)
         self.inbox, self.shift = InboxPage(self.bridge), ShiftPage(self.bridge)
@@ -87,8 +87,8 @@ class MainWindow(QMainWindow):
         self.start.origin_chosen.connect(self._begin)
         self.start.workspace_chosen.connect(lambda path: self._open(path, Launch()))
         self.sessions.open_session_chosen.connect(lambda: self.show_page(self._session_page))
-        self.site.footage_wanted.connect(self.intake.footage.open)
-        self.site.prompts_wanted.connect(lambda: self.show_page(self.reid))
+        self.case.footage_wanted.connect(self.intake.footage.open)
+        self.case.prompts_wanted.connect(lambda: self.show_page(self.reid))
         self.shift.handed_over.connect(self._take_over)
         for chooser in (self.verify.card, self.inbox.alert):
             chooser.person_chosen.connect(self._show_person)
@@ -141,7 +141,7 @@ class MainWindow(QMainWindow):
             "Re-identify": self.reid,
             "People": self.people,
             "Sessions": self.sessions,
-            "Identities": self.site,
+            "Identities": self.case,
             "Inbox": self.inbox,
             "Shift": self.shift,
         }
@@ -260,7 +260,7 @@ class MainWindow(QMainWindow):
             self._title = f"{session.title}{simulated} – rlgui"
             self._session_page = self.verify
             if event.cameras:
-                self._session_page = self.site if event.cameras.source.site else self.reid
+                self._session_page = self.case if event.cameras.source.site else self.reid
             # The inbox opens other sessions as it goes.
             shown = self.pages.currentWidget()
             if (session.id != self._session_id and shown is not self.inbox) or shown is self.start:

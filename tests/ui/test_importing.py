@@ -15,7 +15,7 @@ from rlgui.inputs.samples.simulated import walk
 from rlgui.protocol.controls import Controls
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
-from rlgui.ui.site.forms import IdentityForm, SavingForm
+from rlgui.ui.case.forms import IdentityForm, SavingForm
 from rlgui.ui.widgets import dialogs
 
 
@@ -137,7 +137,7 @@ def test_the_dialog_gives_roles_to_the_columns_of_tracks(empty, tmp_path):
     form.roles.setText("frame=when, id=2")
     form.encoder.setText("colour")
     form.go.click()
-    empty.until(empty.window.site.isVisible)
+    empty.until(empty.window.case.isVisible)
     assert empty.log("select count(*) from tracklets") == [(len({row[1] for row in rows}),)]
 
 
@@ -155,7 +155,7 @@ def test_a_public_set_opens_from_a_copy(empty):
 
 
 def test_dropped_videos_lead_to_a_named_persons_report(empty, videos, tmp_path, monkeypatch):
-    form, page = empty.window.intake.footage, empty.window.site
+    form, page = empty.window.intake.footage, empty.window.case
     drop(empty, *videos[:2])
     empty.until(form.isVisible)
     (_, _, began), (_, camera, unknown) = form.rows

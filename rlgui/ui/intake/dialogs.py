@@ -16,11 +16,11 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.requests.files import FetchSet, Recognise, Recognised, TrainModel
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.bridge import Bridge
+from rlgui.ui.case.forms import FootageForm
 from rlgui.ui.intake.tables import TablesDialog
 from rlgui.ui.intake.walks import WalksDialog
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.reid.forms import MatchForm, TrainForm
-from rlgui.ui.site.forms import FootageForm
 from rlgui.ui.widgets.basics import label
 from rlgui.ui.widgets.form import Form, path_in
 

@@ -18,10 +18,10 @@ from rlgui.protocol.requests.identities import (
 from rlgui.protocol.requests.people import FindPeople, PersonRow
 from rlgui.protocol.requests.privacy import Erase
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.site.forms import IdentityForm, SavingForm
-from rlgui.ui.site.identity_grid import IdentityGrid, Tile
-from rlgui.ui.site.player import Player
-from rlgui.ui.site.timeline import Timeline
+from rlgui.ui.case.forms import IdentityForm, SavingForm
+from rlgui.ui.case.player import Player
+from rlgui.ui.case.tiles import Tile, TileGrid
+from rlgui.ui.case.timeline import Timeline
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, Line, button, column, row
@@ -38,9 +38,7 @@ class IdentityView(QFrame):
         self._bridge, self._session = bridge, 0
         self.page: IdentityPage | None = None
         self.title, self.about = Line("title"), Line("muted")
-        self.strip = IdentityGrid(
-            bridge, "Their sightings", QSize(48, 84), QSize(88, 128), wraps=False
-        )
+        self.strip = TileGrid(bridge, "Their sightings", QSize(48, 84), QSize(88, 128), wraps=False)
         self.strip.setFixedHeight(144)
         self.timeline, self.player = Timeline(), Player(bridge)
         self.name = button(

@@ -21,8 +21,8 @@ from rlgui.protocol.requests.identities import (
 )
 from rlgui.protocol.requests.sessions import StartCameras, WatchSession
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.site.identity import IdentityView
-from rlgui.ui.site.identity_grid import IdentityGrid, Tile
+from rlgui.ui.case.identity import IdentityView
+from rlgui.ui.case.tiles import Tile, TileGrid
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import (
     STRETCH,
@@ -41,7 +41,7 @@ from rlgui.ui.widgets.photo import PHOTOS, photo_from
 from rlgui.ui.widgets.refreshers import Polling
 
 
-class SitePage(QWidget):
+class CasePage(QWidget):
     footage_wanted, prompts_wanted = Signal(), Signal()
 
     def __init__(self, bridge: Bridge) -> None:
@@ -52,9 +52,7 @@ class SitePage(QWidget):
         self._open: int | None = None  # the console's session, if that is a site
         self._wanted: int | None = None  # to select once it is listed
         self._status: object = None
-        self.gallery = IdentityGrid(
-            bridge, "Identities", QSize(56, 104), QSize(104, 150), wraps=True
-        )
+        self.gallery = TileGrid(bridge, "Identities", QSize(56, 104), QSize(104, 150), wraps=True)
         self.gallery.setToolTip("Select several with Ctrl to merge them")
         self.identity = IdentityView(bridge)
         self.search = search_field(

@@ -21,7 +21,7 @@ class Tile(NamedTuple):
     tip: str = ""
 
 
-class IdentityGrid(QListWidget):
+class TileGrid(QListWidget):
     chosen = Signal()  # by the operator
 
     def __init__(self, bridge: Bridge, name: str, picture: QSize, tile: QSize, wraps: bool) -> None:
