@@ -1,5 +1,6 @@
 """Where files go, and saving one so that a failure leaves the old one whole."""
 
+import hashlib
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -92,6 +93,23 @@ def new_folder(path: Path) -> Iterator[Path]:
             draft.rename(path)
     except OSError as error:
         raise InputError(path, f"cannot be written: {error.strerror or error}") from error
+
+
+def sha256_of(path: Path) -> str:
+    """Digests a file; or a folder, by the lines that `sha256_lines` gives for it."""
+    if path.is_dir():
+        return hashlib.sha256(os.fsencode(sha256_lines(path))).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sha256_lines(folder: Path) -> str:
+    """Lists its files that are not hidden, in the order of their paths, as `sha256sum` would."""
+    names = sorted(
+        each.relative_to(folder).as_posix() for each in folder.rglob("*") if each.is_file()
+    )
+    shown = (name for name in names if "/." not in f"/{name}")
+    return "".join(f"{sha256_of(folder / name)}  {name}\n" for name in shown)
 
 
 def refuse_to_overwrite(out: Path, *inputs: Path) -> None:

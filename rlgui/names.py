@@ -29,6 +29,10 @@ def counted_people(count: int) -> str:
     return "1 person" if count == 1 else f"{count:,} people"
 
 
+def counted_identities(count: int) -> str:
+    return "1 identity" if count == 1 else f"{count:,} identities"
+
+
 def listed(names: Sequence[str], most: int = 6, longest: int = 40) -> str:
     cut = (name if len(name) <= longest else f"{name[:longest]}…" for name in names[:most])
     shown = ", ".join(f"'{name}'" for name in cut)

@@ -62,6 +62,8 @@ EXPERIMENTS = {
         "The same; give a folder of videos", "reid.linking.link_videos", None, 1
     ),
     "find": Experiment("A search by one photo", "reid.searching.search", "ward", 6),
+    "describe": Experiment("A search by description", "reid.describing.measure", "ward", 1),
+    "redaction": Experiment("Heads hidden; give a video", "reid.redaction.measure", None, 1),
     "video": Experiment(
         "Tracks, and speed; give a video as --data", "reid.tracking.measure", None, 1
     ),
@@ -74,5 +76,6 @@ EXPERIMENTS = {
     "speed-window": Experiment("Start-up, answers and stalls", "speed.window.measure", "cmu"),
     "speed-service": Experiment("Durable claims from 8 doors", "speed.service.measure", "cmu"),
     "speed-link": Experiment("5,000 and 50,000 tracklets", "speed.linking.measure", None, 1),
+    "speed-describe": Experiment("10,000 identities", "speed.describing.measure", None, 1),
     "speed-reid": Experiment("Encoding, and a large gallery", "speed.matching.measure", "ward"),
 }

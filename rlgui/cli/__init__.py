@@ -11,11 +11,14 @@ from rlgui.cli import (
     audit,
     backup,
     benchmark,
+    cases,
     check,
     data,
+    evidence,
     export,
     features,
-    identities,
+    find,
+    link,
     models,
     notify,
     people,
@@ -34,9 +37,11 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 app.command("open")(window.open_files)
 app.command("verify")(verify.verify)
 app.command("identify")(verify.identify)
-for command in (identities.link, identities.find, identities.report):
+for command in (link.link, find.find, evidence.report, evidence.pack):
     reid.app.command()(command)
 app.add_typer(reid.app, name="reid")
+app.add_typer(cases.app, name="cases")
+app.add_typer(cases.footage, name="footage")
 app.add_typer(features.app, name="features")
 app.add_typer(tracklets.app, name="tracklets")
 app.add_typer(data.app, name="data")

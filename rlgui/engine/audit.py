@@ -9,7 +9,7 @@ from typing import Any
 from rlgui.engine.pacing import Every
 from rlgui.protocol.access import OPERATORS, Caller
 from rlgui.protocol.message import Request
-from rlgui.protocol.requests import claims, consoles, files, monitoring, people, sessions
+from rlgui.protocol.requests import claims, consoles, files, monitoring, people, searches, sessions
 from rlgui.store.audit import seals, trail
 from rlgui.store.workspace import Workspace
 
@@ -20,10 +20,20 @@ _UNNOTED = (
     *(consoles.SetPace, consoles.SetOperator, files.Recognise, files.CheckSource),
     *(sessions.ListSessions, sessions.ShowTrends, sessions.Play, people.ListGalleries),
     monitoring.GetMetrics,
-    sessions.DeleteSession,  # which notes itself
+    *(sessions.DeleteSession, searches.SearchCase),  # which note themselves
 )
 _LOOKS = "show", "list", "get", "inspect", "watch"
-_PLACES = "session", "person", "claim", "alert", "identity", "query", "sighting", "episode"
+_PLACES = (
+    "session",
+    "person",
+    "claim",
+    "alert",
+    "identity",
+    "query",
+    "sighting",
+    "episode",
+    "footage",
+)
 _CHOICES = "answer", "format", "then"  # fields whose text is one of a few words
 # A page that is open asks again every few seconds.
 _SAME_LOOK_SECONDS, _SEAL_SECONDS = 600.0, 1.0

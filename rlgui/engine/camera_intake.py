@@ -5,6 +5,7 @@ from rlgui.engine.cameras.features import ARRAYS, Features
 from rlgui.engine.cameras.ingest import Intake, take_in
 from rlgui.engine.cameras.preparation import first_split, prepare, watched_folders
 from rlgui.engine.cameras.site_linker import linker_of
+from rlgui.engine.cases.linked import describe_case
 from rlgui.engine.session import Session
 from rlgui.engine.sessions import Sessions
 from rlgui.engine.tasks import SITES
@@ -16,6 +17,7 @@ from rlgui.protocol.reid.cameras import Benchmark
 from rlgui.protocol.reid.footage import Footage
 from rlgui.protocol.requests.sessions import StartCameras
 from rlgui.reid.space import FEW_TRACKLETS
+from rlgui.store.reid.site_log import the_case
 from rlgui.store.sessions import list_cameras
 
 
@@ -49,6 +51,10 @@ def start_or_go_on(
 def _add_footage(
     sessions: Sessions, footage: Footage, request: StartCameras, open_id: int | None
 ) -> Job[Session]:
+    if footage.session is not None:
+        if request.fresh:
+            raise RlguiError("Give either --session or --fresh.")
+        open_id = the_case(sessions.workspace, footage.session).id
     truth = read_truth(footage.truth) if footage.truth else {}
     cuts = sessions.workspace.located("footage")
     device, warn = Device(sessions.device.type), sessions.workspace.notices.add
@@ -60,8 +66,9 @@ def _add_footage(
     ]
 
     def join() -> Job[Session]:
-        session = yield from _site_for(sessions, intake, footage.encoder, request, open_id)
+        session = yield from _site_for(sessions, intake, footage, request, open_id)
         yield from linker_of(session).add(intake, people)
+        describe_case(sessions, session.record.id, footage.name, footage.reference)
         session.adjust(request.controls)
         session.warn(*intake.warnings)
         if 0 < (session.record.source.total or 0) < 2 * FEW_TRACKLETS:
@@ -76,17 +83,19 @@ def _add_footage(
 def _site_for(
     sessions: Sessions,
     intake: Intake,
-    encoder: str | None,
+    footage: Footage,
     request: StartCameras,
     open_id: int | None,
 ) -> Job[Session]:
-    workspace, device = sessions.workspace, sessions.device
+    workspace, device, encoder = sessions.workspace, sessions.device, footage.encoder
     sites = [
         s for s in list_cameras(workspace) if s.source.site and s.simulated == intake.simulated
     ]
     tracklets = [each for batch in intake.batches for each in batch.tracklets]
     sites.sort(key=lambda each: each.id == open_id)
     earlier = sites[-1] if sites and not request.fresh else None
+    if footage.session not in (None, earlier and earlier.id):
+        raise RlguiError("Simulated footage and real footage cannot be in one case.")
     if earlier and not tracklets:
         return (yield from sessions.get(earlier.id))
     if earlier and encoder is None and all(each.files for each in tracklets):
@@ -99,7 +108,7 @@ def _site_for(
         return session
     if features.identity != (theirs := earlier.source.encoder[1]):
         raise RlguiError(
-            f"The cameras of session {earlier.id} use the encoder {theirs}, and this footage would "
-            f"use {features.identity}. Give the same encoder, or start another site with --fresh."
+            f"Case {earlier.id} uses the encoder {theirs}, and this footage would "
+            f"use {features.identity}. Give the same encoder, or start another case with --fresh."
         )
     return (yield from sessions.get(earlier.id))

@@ -55,6 +55,7 @@ class CameraSource:
     warnings: tuple[str, ...] = ()
     watched: tuple[str, ...] = ()  # both folders, or none
     site: bool = False  # its cameras are linked, and not ranked one against another
+    reference: str = ""  # of a case, in its owner's own records
 
     def without_paths(self) -> Self:
         model = self.model and Path(self.model).name

@@ -1,5 +1,6 @@
 """The default profile's agent. It reads a pair's frames in the context of everyone else."""
 
+import hashlib
 from importlib.resources import files
 
 import numpy as np
@@ -134,6 +135,14 @@ class DefaultAgent(Agent):
         dearer = self.settings.unsure_reward * (10 ** (1 - 2 * effort) - 1)
         weighed[..., Action.UNSURE] += np.where(last, 0, dearer)
         return weighed
+
+
+def agent_version() -> str:
+    """Identifies the weights that the default agent begins with."""
+    digest = hashlib.sha256(
+        b"".join(np.asarray(each).tobytes() for each in pretrained_weights().values())
+    )
+    return f"default@{digest.hexdigest()[:16]}"
 
 
 def pretrained_agent(settings: ReidSettings, device: torch.device = _CPU) -> DefaultAgent:

@@ -181,7 +181,7 @@ trail = Table(
     Column("act", Text, nullable=False),
     Column("detail", JSON, nullable=False),
     Column("actor", Text),
-    Column("subject", Text),  # the token or the target that it is about
+    Column("subject", Text),  # the token or the target that it is about, or what was sought
     Column("salt", Text),  # NULL once a name is erased, so that its digest cannot be tried
     Column("names_digest", Text, nullable=False),
 )
@@ -352,9 +352,12 @@ footage = Table(
     Column("id", Integer, primary_key=True),
     Column("session_id", ForeignKey("sessions.id"), nullable=False),
     Column("camera", Text, nullable=False),
-    Column("source", Text, nullable=False),  # its path; empty once its last sighting is erased
-    Column("digest", Text),  # of the video
+    Column("source", Text, nullable=False),  # its path; empty once it is removed or erased
+    Column("digest", Text),  # of samples of the video, by which it is quickly known again
     Column("began_at", Text),
+    # See rlgui.protocol.reid.case.FootageRecord.
+    *(Column(name, Text) for name in ("began_from", "sha256", "detector", "unread", "added_at")),
+    Column("seconds", Double),
 )
 
 identities = Table(
@@ -367,6 +370,7 @@ identities = Table(
     Column("note", Text),
     Column("entry_id", ForeignKey("directory.id")),
     Column("suggests", ForeignKey("identities.id")),  # the named one that the agent takes it for
+    Column("cover", Integer),  # the sighting that an operator chose to show it by
 )
 
 sightings = Table(
@@ -383,6 +387,7 @@ sightings = Table(
     Column(
         "point", LargeBinary
     ),  # its frames' mean under the site's metric, as little-endian floats
+    Column("sureness", Double),
 )
 
 regroupings = Table(
@@ -396,7 +401,10 @@ regroupings = Table(
     Column("first", JSON, nullable=False),  # sightings, as in rlgui.reid.constraints.Constraint
     Column("second", JSON, nullable=False),
     Column("undone", Boolean),
-    # The identity as it was before, for an undo.
+    Column("chosen", JSON),  # the sightings that the operator found to be the identity's
+    Column("redoable", Boolean),  # it is undone, and its operator has made no edit since
+    # The identity as an undo, or after that a redo, would make it.
+    Column("cover", Integer),
     Column("anchor", Integer),
     Column("name", Text),
     Column("note", Text),

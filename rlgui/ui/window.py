@@ -141,7 +141,7 @@ class MainWindow(QMainWindow):
             "Re-identify": self.reid,
             "People": self.people,
             "Sessions": self.sessions,
-            "Identities": self.case,
+            "Case": self.case,
             "Inbox": self.inbox,
             "Shift": self.shift,
         }

@@ -18,21 +18,19 @@ from rlgui.protocol.reid.footage import Footage as NewFootage
 from rlgui.protocol.reid.footage import Source
 from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.requests.cameras import AnswerMatch, ShowMatch, UndoMatch
+from rlgui.protocol.requests.cases import ShowCase, ShowPictures, ShowVideo
 from rlgui.protocol.requests.consoles import Join
+from rlgui.protocol.requests.evidence import SaveClip
 from rlgui.protocol.requests.identities import (
     DescribeIdentity,
     DismissIdentity,
-    FindIdentity,
     MergeIdentities,
-    SaveClip,
     ShowIdentity,
-    ShowPictures,
-    ShowSite,
-    ShowVideo,
     SplitIdentity,
     UndoEdit,
 )
 from rlgui.protocol.requests.people import EditPerson
+from rlgui.protocol.requests.searches import SearchCase
 from rlgui.protocol.requests.sessions import StartCameras, WatchSession
 
 
@@ -83,7 +81,7 @@ def call(tmp_path):
 
 
 def members(call):
-    pages = (call(ShowIdentity(each.id)) for each in call(ShowSite()).identities)
+    pages = (call(ShowIdentity(each.id)) for each in call(ShowCase()).identities)
     return {p.identity.id: (p.identity.name, [s.number for s in p.sightings]) for p in pages}
 
 
@@ -113,7 +111,7 @@ def test_new_footage_joins_the_identities_and_they_keep_their_numbers(link, call
     assert (row["name"], row["suggested"]) == ("", "visitor in red")
     (tmp_path / "a").rename(tmp_path / "moved")
     assert link("moved", "--camera", "a") == {k: v for k, v in first.items() if k[0] == "a"}
-    assert call(ShowSite()).sightings == 22
+    assert call(ShowCase()).sightings == 22
 
 
 @pytest.fixture
@@ -145,7 +143,7 @@ def test_a_name_takes_a_sighting_only_with_a_yes_which_is_asked_first(
     ):
         with engine_of(tmp_path / "w") as engine:
             engine.call(request)
-            engine.call(FindIdentity(1, sighting=0))  # which waits for the linking
+            engine.call(SearchCase(1, sighting=0))  # which waits for the linking
         assert len(members(call)[named][1]) == count
     assert call(ShowIdentity(other)).identity.suggested == "sim-red"
 
@@ -180,8 +178,8 @@ def test_footage_goes_into_the_site_that_is_open(link, call, tmp_path):
         console = engine.call(Join()).console
         engine.call(WatchSession(1), console)
         engine.call(StartCameras(NewFootage((Source(tmp_path / "c"),)), ReidSettings()), console)
-        engine.call(FindIdentity(1, sighting=0))
-    assert [call(ShowSite(site)).cameras for site in (1, 2)] == [("a", "c"), ("b",)]
+        engine.call(SearchCase(1, sighting=0))
+    assert [call(ShowCase(site)).cameras for site in (1, 2)] == [("a", "c"), ("b",)]
 
 
 def test_every_edit_holds_and_is_undone_exactly(filmed, call, run):
@@ -230,7 +228,7 @@ def test_a_photo_finds_its_person_and_a_stranger_is_not_found(run, link, tmp_pat
     for camera in "ab":
         shutil.rmtree(tmp_path / camera / "p13")
     found = link("a", "b", "--encoder", "colour")
-    assert f"Found: Visitor {found['a/p2']}." in run("reid", "find", "c/p2/frame1.png")
+    assert f"Found: Identity {found['a/p2']}." in run("reid", "find", "c/p2/frame1.png")
     assert "Not found" in run("reid", "find", "c/p13/frame1.png")
     assert "Not found" in run("reid", "find", "--sighting", "a/p2")
 

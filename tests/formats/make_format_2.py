@@ -161,11 +161,11 @@ def link(folder):
 
 
 def name_identities(call):
-    first, second, *_ = call(site.ShowSite()).identities
+    first, second, *_ = call(site.ShowCase()).identities
     [visitor] = call(people.FindPeople(words="sim-visitor"))
     call(site.DescribeIdentity(first.id, "sim-courier", "a simulated note"))
     call(site.DescribeIdentity(second.id, "", "", visitor.id))
-    view = call(site.ShowSite())
+    view = call(site.ShowCase())
     return {"session": view.session, "identities": list(map(asdict, view.identities))}
 
 

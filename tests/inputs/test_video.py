@@ -21,7 +21,6 @@ from rlgui.benchmark.reid.tracking import track_figures
 from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.video import detecting, detectors
 from rlgui.inputs.video.cutting import Cutting, cut_videos, resume_folder
-from rlgui.inputs.video.excerpts import marked
 from rlgui.inputs.video.reading import Video
 from rlgui.inputs.video.scenes import TrackMetadata
 from rlgui.inputs.video.tiles import find_people

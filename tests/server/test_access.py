@@ -31,7 +31,7 @@ FOR_OPERATORS = {
     *("ListOperators", "ListQueries", "ShowMatch", "AnswerMatch", "UndoMatch", "MoreFrames"),
     *("FindPeople", "ListGalleries", "ShowPerson", "Suspend", "ClearHold", "ListAlerts"),
     *("ShowAlert", "NoteAlert", "HandOver", "ReportShift", "CompareSessions"),
-    *("ShowSite", "ShowIdentity", "ShowPictures", "ShowVideo", "FindIdentity", "UndoEdit"),
+    *("ShowCase", "ShowIdentity", "ShowPictures", "ShowVideo", "SearchCase", "UndoEdit"),
     *("DescribeIdentity", "MergeIdentities", "SplitIdentity", "DismissIdentity"),
     *("GivePass", "ReportShadow", "ListPrompts", "GetMetrics"),
 }

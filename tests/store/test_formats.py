@@ -18,7 +18,8 @@ from rlgui.jobs import finish
 from rlgui.protocol.controls import Controls, Lockout, Stopping
 from rlgui.protocol.exports import LogTable
 from rlgui.protocol.requests.alerts import ListAlerts
-from rlgui.protocol.requests.identities import DescribeIdentity, ShowPictures, ShowSite
+from rlgui.protocol.requests.cases import ShowCase, ShowPictures
+from rlgui.protocol.requests.identities import DescribeIdentity
 from rlgui.protocol.requests.people import FindPeople, ShowPerson
 from rlgui.store.directory import Directory
 from rlgui.store.export.tables import export_log
@@ -175,12 +176,12 @@ def test_its_people_alerts_and_identities_are_as_they_were(second):
         alerts = list(map(vars, call(ListAlerts(closed_too=True))))
         for now, then in ((records, facts["people"]), (alerts, facts["alerts"])):
             assert [{name: each[name] for name in then[0]} for each in now] == then
-        view, then = call(ShowSite()), facts["site"]["identities"]
+        view, then = call(ShowCase()), facts["site"]["identities"]
         now = json.loads(json.dumps(list(map(asdict, view.identities))))
         assert [{name: each[name] for name in then[0]} for each in now] == then
         assert len(call(ShowPictures(view.session, (0, 11)))) == 2
         call(DescribeIdentity(then[-1]["id"], "sim-porter"))
-        named = [(each.name, each.sightings) for each in call(ShowSite()).identities[:3]]
+        named = [(each.name, each.sightings) for each in call(ShowCase()).identities[:3]]
         assert named == [("sim-courier", 2), ("sim-porter", 2), ("sim-visitor", 2)]
 
 

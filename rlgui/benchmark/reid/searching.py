@@ -10,13 +10,13 @@ from rlgui.benchmark.trial import Trial
 from rlgui.engine.cameras.factory import start_site
 from rlgui.engine.cameras.features import Features
 from rlgui.engine.cameras.ingest import Batch, Intake
-from rlgui.engine.cameras.search import find
 from rlgui.engine.cameras.site_linker import linker_of
+from rlgui.engine.cases.likeness import by_likeness
 from rlgui.errors import InputError
 from rlgui.inputs.photos import as_text, read_photo
 from rlgui.jobs import Job
 from rlgui.protocol.reid.settings import ReidSettings
-from rlgui.protocol.requests.identities import FOUND, FindIdentity
+from rlgui.protocol.requests.searches import STANDS_OUT, SearchCase
 
 
 def search(trial: Trial) -> Job[None]:
@@ -47,12 +47,14 @@ def search(trial: Trial) -> Job[None]:
     for clip in (each for each in held.clips if each.person in tested and each.camera == outside):
         tracklet = tracklets[clip.name]
         photo = as_text(read_photo(tracklet.path / tracklet.files[tracklet.length // 2]))
-        best = (yield from find(site, FindIdentity(photo=photo))).best[0]
+        best = (yield from by_likeness(site, SearchCase(photo=photo), site.site.sightings())).best[
+            0
+        ]
         right = members[best.identity.id].most_common(1)[0][0] == clip.person
         if clip.person in present:
             outcomes["Right person first"].append(right)
-            outcomes["Right person found"].append(right and best.chance <= FOUND)
+            outcomes["Right person found"].append(right and best.match == STANDS_OUT)
         else:
-            outcomes["Absent person found"].append(best.chance <= FOUND)
+            outcomes["Absent person found"].append(best.match == STANDS_OUT)
     figures = {name: float(np.mean(outcomes[name])) for name in sorted(outcomes)}
     trial.results.add("Search by photo", "rlgui", figures)

@@ -5,12 +5,15 @@ from itertools import combinations
 from typing import Any
 
 from rlgui.engine.cameras.naming import seen_together
+from rlgui.engine.cameras.numbering import is_described
 from rlgui.engine.cameras.site_linker import SiteLinker
 from rlgui.errors import Conflict
 from rlgui.jobs import Job
 from rlgui.names import tidy_name
+from rlgui.protocol.reid.case import Change
 from rlgui.protocol.requests.identities import (
-    Change,
+    ChooseCover,
+    ConfirmSightings,
     DescribeIdentity,
     DismissIdentity,
     IdentityEdit,
@@ -19,6 +22,8 @@ from rlgui.protocol.requests.identities import (
     UndoEdit,
 )
 from rlgui.store.directory import Directory
+from rlgui.store.reid.confirmations import read_confirmations
+from rlgui.store.reid.journal import next_edit
 from rlgui.store.reid.site_log import site_of
 from rlgui.store.sessions import list_galleries
 
@@ -26,13 +31,18 @@ from rlgui.store.sessions import list_galleries
 def edit(linker: SiteLinker, request: IdentityEdit | UndoEdit, operator: str) -> Job[int]:
     """Returns the identity that the edited one is part of afterwards."""
     if isinstance(request, UndoEdit):
-        identity = linker.session.journal.undo_edit(operator)
+        session = linker.session
+        if not (last := next_edit(session.workspace, session.record.id, operator, request.redo)):
+            raise Conflict(f"You have no edit to {'redo' if request.redo else 'undo'}.")
+        session.journal.reverse(last, operator)
+        identity = int(last.identity_id)
     else:
         _log(linker, request, operator)
         identity = request.identity
     linker.session.journal.commit()
     linker.outdated = True
     yield from linker.link()
+    linker.ask()
     if isinstance(request, SplitIdentity):
         _tell_where_they_went(linker, request.sightings)
     anchor = next((row.anchor for row in linker.site.anchors() if row.id == identity), None)
@@ -62,25 +72,65 @@ def _log(linker: SiteLinker, request: IdentityEdit, operator: str) -> None:
             members += [at for other in set(others) - {identity} for at in _members(linker, other)]
             if linker.site.dismissed() & set(members):
                 raise Conflict("One of these is marked as not a person.")
-            pages = [linker.site.page(each).sightings for each in {identity, *others}]
+            pages = [linker.site.members(each) for each in {identity, *others}]
             clashes = (seen_together(*pair) for pair in combinations(pages, 2))
             if clash := next(filter(None, clashes), None):
                 linker.session.warn(f"{clash} Undo takes this merge back.")
             journal.edit(operator, Change.MERGE, identity, (members, ()))
         case SplitIdentity(_, chosen):
-            shown = {each.number for each in linker.site.page(identity).sightings}
+            shown = {each.number for each in linker.site.members(identity)}
             if not set(chosen) < shown:
                 raise Conflict("Choose some of this identity's sightings, and not all of them.")
             rest = [at for at in members if at not in chosen]
             anchor = next(row.anchor for row in linker.site.anchors() if row.id == identity)
-            moved = {"anchor": max(rest, key=linker.merit)} if anchor in chosen else {}
-            journal.edit(operator, Change.SPLIT, identity, (sorted(set(chosen)), rest), **moved)
+            moved = {"anchor": _best(linker, rest)} if anchor in chosen else {}
+            journal.edit(operator, Change.SPLIT, identity, (sorted(set(chosen)), rest), (), **moved)
+        case ConfirmSightings(_, chosen):
+            _confirm(linker, identity, sorted(set(chosen)), operator)
+        case ChooseCover(_, cover):
+            if cover not in members:
+                raise Conflict("Choose one of this identity's own sightings.")
+            journal.edit(operator, Change.COVER, identity, cover=cover)
         case DismissIdentity(_, True):
             journal.edit(operator, Change.DISMISS, identity, (members, ()))
         case DismissIdentity():
             for each in linker.site.edits():
                 if each.kind == Change.DISMISS and set(each.first) & set(members):
-                    journal.undo_edit(operator, each.id)
+                    journal.reverse(each, operator, redoable=False)
+
+
+def _confirm(linker: SiteLinker, identity: int, chosen: list[int], operator: str) -> None:
+    """What is moved is someone else than what it leaves, unless that was suggested for them."""
+    site, journal = linker.site, linker.session.journal
+    if len(seen := site.numbered(chosen)) < len(chosen):
+        raise Conflict("One of these sightings is not in this case any more.")
+    anchors, owners = {row.id: row for row in site.anchors()}, site.owners()
+    if site.dismissed() & {anchors[identity].anchor, *chosen}:
+        raise Conflict("One of these is marked as not a person.")
+    moved = [each for each in seen if each.identity != identity]
+    sources = [anchors[at] for at in {each.identity for each in moved}]
+    rests = {
+        source: [at for at, owner in enumerate(owners) if owner == source.id and at not in chosen]
+        for source in sources
+    }
+    if any(is_described(source) and not rest for source, rest in rests.items()):
+        raise Conflict("That would leave a name or a note with no sighting. Merge the two instead.")
+    if clash := seen_together(moved, site.members(identity)):
+        linker.session.warn(f"{clash} Undo takes this back.")
+    for source, rest in rests.items():
+        if rest and source.anchor in chosen:
+            journal.move_anchor(source.id, _best(linker, rest))
+    left = [at for source, rest in rests.items() if source.suggests != identity for at in rest]
+    kind = Change.CONFIRM if all(each.suggests == identity for each in sources) else Change.MOVE
+    # The person on the cover is whom the operator had in view.
+    together = [site.identities([identity])[identity].cover, *chosen, anchors[identity].anchor]
+    journal.edit(operator, kind, identity, (list(dict.fromkeys(together)), left), chosen)
+
+
+def _best(linker: SiteLinker, sightings: list[int]) -> int:
+    """Returns the one that should bear its identity's number: a confirmed one, if there is any."""
+    confirmed = read_confirmations(linker.session.workspace, linker.session.record.id)
+    return max(sightings, key=lambda at: (at in confirmed, linker.merit(at)))
 
 
 def _members(linker: SiteLinker, identity: int) -> list[int]:

@@ -56,7 +56,7 @@ def start_site(
     """It has no footage yet."""
     source = CameraSource((features.name, features.identity), site=True)
     journal = CameraJournal(workspace)
-    record = _begin(journal, "Cameras", simulated, settings, source)
+    record = _begin(journal, "Case", simulated, settings, source)
     journal.commit()
     features.tracklets = []
     return open_cameras(workspace, record, device, features)

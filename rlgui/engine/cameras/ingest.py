@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -12,24 +13,30 @@ import numpy as np
 from rlgui.engine.cameras.features import Features
 from rlgui.engine.compute import all_cores
 from rlgui.errors import InputError, RlguiError
+from rlgui.files import sha256_of
 from rlgui.inputs.cameras.folders import SIMULATED_MARKER, Scan
 from rlgui.inputs.cameras.frames import digest_of
 from rlgui.inputs.video.cutting import Cutting, cut_videos
-from rlgui.inputs.video.detecting import settle
+from rlgui.inputs.video.detecting import detector_version, settle
 from rlgui.inputs.video.reading import Video, is_video
 from rlgui.inputs.video.scenes import read_cut
+from rlgui.inputs.video.start_time import Start
 from rlgui.jobs import Job, Progress
 from rlgui.names import tidy_name
 from rlgui.notices import Warn
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.reid.cameras import Tracklet
+from rlgui.protocol.reid.case import BY_AN_OPERATOR
 from rlgui.protocol.reid.footage import Footage, Source
+from rlgui.store.journal import now
 from rlgui.store.reid.journal import CameraJournal
 from rlgui.store.reid.site_log import SiteLog
 
 MAX_SIGHTINGS = 100_000
 MAX_CAMERAS = 200
+_UNREAD = ".unread"
+_PROVENANCE = "camera", "digest", "sha256", "seconds", "detector", "unread"
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,12 @@ class Batch:
     spans: list[tuple[float | None, float | None]]  # of each, in its video
     digest: str | None = None  # of the video
     began: str | None = None
+    # These are as in `FootageRecord`.
+    began_from: str | None = None
+    sha256: str | None = None
+    seconds: float | None = None
+    detector: str | None = None
+    unread: str | None = None
 
 
 @dataclass(frozen=True)
@@ -61,7 +74,15 @@ def take_in(footage: Footage, cuts: Path, device: Device, warn: Warn) -> Job[Int
         if is_video(source.path):
             folders[source] = out = _folder_for(source, footage, cuts, device)
             if not out.is_dir():
-                cuttings.append(Cutting(source.path, out, source.tracks, footage.tracks_form))
+                cuttings.append(
+                    Cutting(
+                        source.path,
+                        out,
+                        source.tracks,
+                        footage.tracks_form,
+                        unread=out.with_name(_UNREAD),
+                    )
+                )
     if len(set(folders.values())) < len(folders):
         raise RlguiError("The same footage is given twice.")
     with all_cores():
@@ -71,7 +92,15 @@ def take_in(footage: Footage, cuts: Path, device: Device, warn: Warn) -> Job[Int
         empty = folder != source.path and not any(folder.iterdir())
         if empty and folder not in {each.out for each in cuttings}:
             warnings.append(f"{source.path}: nobody was found in it")
-        batches.append(_batch(source, [] if empty else (yield from scan.camera(folder))))
+        batch = _batch(source, [] if empty else (yield from scan.camera(folder)))
+        yield Progress(f"Taking the digest of {source.path.name}")
+        if batch.source.exists():
+            batch = replace(batch, sha256=sha256_of(batch.source))
+        if folder != source.path:
+            note = folder.with_name(_UNREAD)
+            unread = note.read_text(encoding="utf-8") if note.exists() else None
+            batch = replace(batch, detector=_finder(source, footage, device), unread=unread)
+        batches.append(batch)
         scan.simulated |= folder != source.path and source.path.with_name(SIMULATED_MARKER).exists()
     return Intake(batches, scan.simulated, warnings + scan.warnings())
 
@@ -109,17 +138,31 @@ def _batch(source: Source, tracklets: list[Tracklet]) -> Batch:
     for cut in (read_cut(each.path) if each.files else None for each in tracklets):
         spans.append((cut.path[0][0], cut.path[-1][0]) if cut and cut.path else (None, None))
         videos |= {(cut.video, cut.digest)} if cut and cut.path else set()
-    if len(videos) != 1:
+    if is_video(source.path):
+        path, digest = source.path, None
+    elif len(videos) == 1:
+        [(name, digest)] = videos
+        path = Path(name)
+    else:
         # Times in several videos cannot be compared.
         return Batch(source.camera or "", source.path, tracklets, [(None, None)] * len(spans))
-    [(path, digest)], began = videos, source.began
-    video = source.path if is_video(source.path) else Path(path)
-    if began is None and video.exists():
-        with Video(video) as opened:
-            began = opened.began
+    start, seconds = None, None
+    if path.exists():
+        with Video(path) as video:
+            start, seconds, digest = video.start, video.seconds, digest or video.digest()
+    # The console offers the video's own start, to the second, and that may come back unchanged.
+    if source.began and not (start and abs(source.began - start.moment) < timedelta(seconds=1)):
+        start = Start(source.began, BY_AN_OPERATOR)
+    began, origin = (log_time(start.moment), start.origin) if start else (None, None)
     return Batch(
-        source.camera or "", video, tracklets, spans, digest, log_time(began) if began else None
+        source.camera or "", path, tracklets, spans, digest, began, origin, seconds=seconds
     )
+
+
+def _finder(source: Source, footage: Footage, device: Device) -> str:
+    if source.tracks:
+        return f"the tracks in {source.tracks.name}"
+    return detector_version(settle(footage.detection, device))
 
 
 def add_batches(
@@ -141,9 +184,7 @@ def add_batches(
     for batch in batches:
         same = (f for f in earlier if (f.digest or f.source) == (batch.digest or str(batch.source)))
         before = next(same, None)
-        began = batch.began or (before.began_at if before else None)
-        about = {"camera": batch.camera, "source": str(batch.source), "digest": batch.digest}
-        footage = journal.footage(before.id if before else None, began_at=began, **about)
+        footage = journal.footage(before.id if before else None, **_provenance(batch, before))
         camera, moves, theirs = cameras[batch.camera], {}, []
         for tracklet, span in zip(batch.tracklets, batch.spans, strict=True):
             if (number := known.setdefault(tracklet.key, len(features.tracklets))) < len(owners):
@@ -164,6 +205,16 @@ def add_batches(
     return numbers
 
 
+def _provenance(batch: Batch, before: Any) -> dict[str, Any]:
+    """Footage that is added again keeps a start that was set for it, unless it is given another."""
+    about = {name: getattr(batch, name) for name in _PROVENANCE}
+    about |= {"source": str(batch.source), "added_at": now()}
+    was_set = before and (before.began_from == BY_AN_OPERATOR or not batch.began)
+    if batch.began_from == BY_AN_OPERATOR or not was_set:
+        about |= {"began_at": batch.began, "began_from": batch.began_from}
+    return about
+
+
 def _as_before(batch: Batch, earlier: Sequence[Any]) -> Batch:
     """A copy of a video keeps the camera that it had, unless it is given another name."""
     before = next((each for each in earlier if each.digest and each.digest == batch.digest), None)
@@ -175,6 +226,6 @@ def _refusals(new: list[Tracklet], known: int, cameras: int, features: Features)
     yield from filter(None, map(features.refusal, new))
     if known + len(new) > MAX_SIGHTINGS or cameras > MAX_CAMERAS:
         yield (
-            f"A site holds at most {MAX_SIGHTINGS:,} tracklets, from {MAX_CAMERAS} cameras. "
+            f"A case holds at most {MAX_SIGHTINGS:,} tracklets, from {MAX_CAMERAS} cameras. "
             "Start another with --fresh."
         )

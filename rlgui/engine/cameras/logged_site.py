@@ -8,8 +8,8 @@ import numpy as np
 from rlgui.arrays import Bools, Floats, Ints
 from rlgui.engine.cameras.naming import Joining, is_named, only_suggested
 from rlgui.engine.cameras.numbering import identities_of, precedence
+from rlgui.protocol.reid.case import Change
 from rlgui.protocol.reid.settings import ERASED
-from rlgui.protocol.requests.identities import Change
 from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.lineup import MOST_MEMBERS
 from rlgui.reid.linking.linker import FREE, Linking
@@ -95,6 +95,8 @@ class LoggedSite:
         # One that is not in use keeps its last identity, by which an erasure finds it.
         moved = np.flatnonzero(found != self._identities[numbers])
         journal.change({int(numbers[at]): {"identity_id": int(found[at])} for at in moved})
+        sureness = linking.sureness().items()
+        journal.change({int(numbers[at]): {"sureness": float(each)} for at, each in sureness})
         named = {groups[at]: int(found[at]) for at, row in anchors.items() if is_named(row)}
         now: dict[int, int | None] = {row.id: None for row in anchors.values() if row.suggests}
         journal.suggest(

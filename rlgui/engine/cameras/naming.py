@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from rlgui.arrays import Bools, Ints
-from rlgui.protocol.requests.identities import Sighting
+from rlgui.protocol.reid.case import Sighting
 from rlgui.reid.constraints import Constraint
 from rlgui.reid.lineup import AT_ONCE_SECONDS
 from rlgui.store.reid.site_log import Anchored

@@ -8,6 +8,7 @@ from operator import attrgetter
 import numpy as np
 
 from rlgui.arrays import Bools, Ints
+from rlgui.engine.cameras.descriptions import DescriptionIndex
 from rlgui.engine.cameras.ingest import Batch, Intake, add_batches
 from rlgui.engine.cameras.logged_site import LoggedSite
 from rlgui.engine.cameras.metric import SiteMetric
@@ -19,10 +20,10 @@ from rlgui.engine.tasks import Turns
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress, Waiting, aside, in_thread, reported_as
 from rlgui.protocol.records import SIMULATED_OPERATOR, Answer, Tally
+from rlgui.protocol.reid.case import Change
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord, Reason
 from rlgui.protocol.reid.settings import ERASED, FRAMES
 from rlgui.protocol.reid.steps import Steps
-from rlgui.protocol.requests.identities import Change
 from rlgui.reid import feedback
 from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.reid.context import Context
@@ -56,6 +57,7 @@ class SiteLinker:
         self._suggested: Bools = np.zeros(0, bool)
         # What the logged identities rest on. The log is taken to be up to date when it is opened.
         self._linked_under, self._strictness = self._constraints(), session.settings.strictness
+        self.descriptions = DescriptionIndex(session)
         self._open = [at for at, query in session.queries.items() if query.asked]
         self._turns = Turns()
         self._added: list[tuple[Batch, list[int]]] = []  # whose rows their command gets
@@ -91,12 +93,9 @@ class SiteLinker:
 
         def job() -> Job[None]:
             yield Progress("Adding the footage")
+            unnamed = session.record.title == self.site.usual_title()
             numbers = add_batches(intake.batches, session.features, self.site, session.journal)
-            session.cameras, self.metric = session.log.cameras(), None
-            self._keys, self._linker, self._linking = self._numbers_by_key(), None, None
-            if not session.record.source.total:
-                names = dict.fromkeys(each.camera for each in self.site.footage())
-                session.record = replace(session.record, title=", ".join(names)[:200])
+            self._follow_footage(unnamed)
             session.revise(
                 total=int((session.cameras != ERASED).sum()), warnings=tuple(intake.warnings)
             )
@@ -105,6 +104,36 @@ class SiteLinker:
             self.learn()
 
         return self._turns.alone(self, job())
+
+    def rename_camera(self, footage_id: int, camera: str) -> Job[None]:
+        session = self.session
+
+        def job() -> Job[None]:
+            yield Progress("Renaming the camera")
+            unnamed = session.record.title == self.site.usual_title()
+            known = self.site.camera_numbers()
+            number = known.get(camera, max(known.values(), default=-1) + 1)
+            owners = enumerate(self.site.rows("footage_id"))
+            theirs = (at for at, (its,) in owners if its == footage_id)
+            moves = {at: (session.features.tracklets[at], number) for at in theirs}
+            session.journal.moved(
+                {at: m for at, m in moves.items() if session.cameras[at] != ERASED}
+            )
+            session.journal.footage(footage_id, camera=camera)
+            self._follow_footage(unnamed)
+            session.revise()
+            session.refresh()
+            self.learn()
+
+        return self._turns.alone(self, job())
+
+    def _follow_footage(self, unnamed: bool) -> None:
+        """A case that is `unnamed` is called after its cameras."""
+        session = self.session
+        session.cameras, self.metric = session.log.cameras(), None
+        self._keys, self._linker, self._linking = self._numbers_by_key(), None, None
+        if unnamed:
+            session.record = replace(session.record, title=self.site.usual_title())
 
     def link(self) -> Job[None]:
         """Brings the logged identities up to date with the footage, the answers and the edits."""

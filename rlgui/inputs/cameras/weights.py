@@ -14,11 +14,14 @@ from huggingface_hub.errors import RepositoryNotFoundError as NoRepository
 from tqdm import tqdm
 
 from rlgui.errors import InputError, RlguiError
+from rlgui.files import data_folder
 from rlgui.jobs import Job, Progress, in_thread
 from rlgui.protocol.reid.footage import HUB_DETECTOR
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
 
 CONFIG, WEIGHTS, PROCESSOR = "config.json", "model.safetensors", "preprocessor_config.json"
+TOKENIZER = "tokenizer.json"
+DESCRIBER = "google/siglip-base-patch16-224"
 
 
 class _Kind(NamedTuple):
@@ -28,10 +31,12 @@ class _Kind(NamedTuple):
 
 
 _ENCODER = _Kind("encoder", DEFAULT_ENCODER, (CONFIG, WEIGHTS))
+_DESCRIBER = _Kind("model for descriptions", DESCRIBER, (CONFIG, TOKENIZER, WEIGHTS))
 _DETECTOR = _Kind("detector", HUB_DETECTOR, (CONFIG, PROCESSOR, WEIGHTS))
 
 # The defaults are pinned, so that a change on the hub cannot change anyone's results.
 _REVISIONS = {
+    DESCRIBER: "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed",
     HUB_DETECTOR: "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
     f"timm/{DEFAULT_ENCODER}": "491b427b45c94c7fb0e78b5474cc919aff584bbf",
 }
@@ -72,7 +77,21 @@ def find_detector(name: str) -> Job[Path]:
     return path.parent
 
 
-def _from_hub(name: str, file: str, kind: _Kind) -> Job[Path]:
+def find_describer() -> Job[Path]:
+    """Returns a folder that holds SigLIP: the one that the user has filled, or else the hub's."""
+    own = data_folder() / "models" / "siglip"
+    if all((own / file).is_file() for file in _DESCRIBER.files):
+        return own
+    for file in _DESCRIBER.files:
+        path = yield from _from_hub(DESCRIBER, file, _DESCRIBER, f"the folder {own}")
+    return path.parent
+
+
+def hub_version(name: str) -> str:
+    return f"{name} (revision {_REVISIONS[name]})" if name in _REVISIONS else name
+
+
+def _from_hub(name: str, file: str, kind: _Kind, place: str = "") -> Job[Path]:
     repository = name if "/" in name else f"timm/{name}"
     try:
         if isinstance(
@@ -91,8 +110,8 @@ def _from_hub(name: str, file: str, kind: _Kind) -> Job[Path]:
         raise RlguiError(
             f"The {kind.name} '{name}' is not on this machine and could not be downloaded "
             f"({type(error).__name__}). Connect to the internet once; or on another machine save "
-            f"{' and '.join(kind.files)} from https://huggingface.co/{repository} in a folder, "
-            f"and give that folder as the {kind.name}."
+            f"{' and '.join(kind.files)} from https://huggingface.co/{repository} in "
+            f"{place or f'a folder, and give that folder as the {kind.name}'}."
         ) from error
 
 

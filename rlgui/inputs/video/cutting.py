@@ -33,6 +33,7 @@ class Cutting(NamedTuple):
     tracks: Path | None = None
     form: TracksForm = TracksForm()
     save_tracks: Path | None = None
+    unread: Path | None = None  # in which to note what could not be read
 
 
 def cut_videos(
@@ -111,7 +112,9 @@ def _cut(
             yield from follow(video, _listed(given.untracked, video, detection.looks), writer.take)
         elif searched:
             yield from follow(video, _searched(searched), writer.take)
-        warnings += video.problems()
+        warnings += [f"{video.path} {each}." for each in video.problems()]
+        if cutting.unread and video.problems():
+            cutting.unread.write_text("; ".join(video.problems()), encoding="utf-8")
     if given and not writer.count:
         raise InputError(str(cutting.tracks), f"has no track that lies within {cutting.video}")
     warnings += given.warnings if given else []

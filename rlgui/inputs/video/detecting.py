@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rlgui.arrays import Floats, Pixels
-from rlgui.files import replacing
-from rlgui.inputs.cameras.weights import find_detector
+from rlgui.files import replacing, sha256_of
+from rlgui.inputs.cameras.weights import find_detector, hub_version
 from rlgui.inputs.video.motion import changes, small_grey
 from rlgui.inputs.video.reading import TICK, Video
 from rlgui.inputs.video.tiles import find_people
@@ -77,6 +77,15 @@ def settle(detection: DetectorSettings, device: Device) -> DetectorSettings:
 
         device = Device(choose_device(device).type)
     return detection.settled(on_a_cpu=device == Device.CPU)
+
+
+def detector_version(detection: DetectorSettings) -> str:
+    """Says which detector settled settings mean, exactly enough to find it again."""
+    if (path := Path(detection.detector)).exists():
+        model = f"{path.name} (SHA-256 {sha256_of(path)})"
+    else:
+        model = hub_version(detection.detector)
+    return f"{model}, at {detection.looks:g} looks a second"
 
 
 def open_detector(detection: DetectorSettings, device: Device) -> Job["Detector"]:

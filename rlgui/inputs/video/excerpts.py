@@ -1,38 +1,47 @@
-"""Parts of a video with one person boxed in them: stills to look at, and clips to hand on."""
+"""Parts of a video to look at, and to hand on with a caption that says when and where they are."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import cache
+from importlib.resources import files
 from itertools import takewhile
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 from rlgui.arrays import Floats, Pixels
 from rlgui.files import replacing
 from rlgui.inputs.cameras.frames import resized
-from rlgui.inputs.video.reading import TICK
-from rlgui.inputs.video.scenes import TrackMetadata, open_video
-from rlgui.jobs import Job, Progress
+from rlgui.inputs.video.reading import TICK, Frame, Video
 
-MARGIN_SECONDS = 1.0
 _BOX_COLOUR = 255, 210, 0
-_BLUR_CELLS, _HEAD = 18, 0.22  # across the picture's height; the share of a box
-_BEHIND, _ASTRAY = 0.02, 0.04  # in a person's heights
+_LOOK_BACK = 1.0, 15.0, 600.0  # seconds; a recorder may pause between two frames
 _TIME_BASE = Fraction(1, 1000)
+_LEAST_TYPE, _LINE = 11, 1.35
 
 
-def pictures(
-    cut: TrackMetadata, since: float, until: float, step: float = 0.0
-) -> Iterator[tuple[float, Pixels]]:
-    """Yields at most one picture in each `step` of seconds."""
+def frames_between(video: Video, since: float, until: float, step: float = 0.0) -> Iterator[Frame]:
+    """Yields at most one frame in each `step` of seconds."""
     due = since - step
-    with open_video(cut) as video:
-        for frame in takewhile(lambda frame: frame.seconds < until, video.frames(since)):
-            if frame.seconds >= due + step - 1e-3:
-                due = frame.seconds
-                yield frame.seconds, frame.picture()
+    for frame in takewhile(lambda frame: frame.seconds <= until + TICK, video.frames(since)):
+        if frame.seconds >= due + step - 2 * TICK:
+            due = frame.seconds
+            yield frame
+
+
+def frame_at(video: Video, seconds: float, step: int = 0) -> Frame | None:
+    """Returns the frame that shows at that time; or with a `step`, the one before or after that."""
+    if step > 0 and (later := next(video.frames(seconds + 2 * TICK), None)):
+        return later
+    until = seconds - 2 * TICK if step < 0 else seconds
+    for back in _LOOK_BACK:
+        if earlier := deque(frames_between(video, max(until - back, 0), until), 1):
+            return earlier[0]
+    return next(video.frames(seconds), None)
 
 
 def shrunk(picture: Pixels, most: int) -> Pixels:
@@ -40,74 +49,44 @@ def shrunk(picture: Pixels, most: int) -> Pixels:
     return resized(picture, *(max(round(side * scale), 1) for side in picture.shape[:2]))
 
 
-def marked(
-    picture: Pixels, seconds: float, cut: TrackMetadata, others: Sequence[TrackMetadata] | None
-) -> Pixels:
-    """Returns the picture with the person's box drawn in.
-
-    Given `others`, all else is blurred, as are other people's heads in the box. Blurring only the
-    people who were found would leave whoever the detector missed in plain view.
-    """
-    box, shown = cut.box_at(seconds), picture.copy()
-    if others is not None:
-        height, width = picture.shape[:2]
-        coarse = resized(picture, _BLUR_CELLS, max(round(_BLUR_CELLS * width / height), 1))
-        blurred = np.asarray(
-            cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC), np.uint8
-        )
-        shown = blurred.copy()
-        if box is not None:
-            shown[_region(box)] = picture[_region(box)]
-            near = _beside(cut, others, seconds)
-            # Whoever stands higher in the picture is behind them, and so cannot cover their face.
-            behind = near[:, 3] < box[3] - _BEHIND * (box[3] - box[1])
-            for other in near[behind]:
-                shown[_head(other, _ASTRAY)] = blurred[_head(other, _ASTRAY)]
-            face = _head(box, -_ASTRAY)
-            shown[face] = picture[face]
-            for other in near[~behind]:
-                shown[_head(other, _ASTRAY)] = blurred[_head(other, _ASTRAY)]
+def boxed(picture: Pixels, box: Floats | None) -> Pixels:
+    shown = picture.copy()
     if box is not None:
         left, top, right, bottom = box.round().astype(int).tolist()
         cv2.rectangle(shown, (left, top), (right, bottom), _BOX_COLOUR, max(len(picture) // 240, 1))
     return shown
 
 
-def save_clip(path: Path, cut: TrackMetadata, others: Sequence[TrackMetadata] | None) -> Job[None]:
-    """An MP4 file with each frame at its own time, and with no sound or metadata."""
-    since, until = max(cut.path[0][0] - MARGIN_SECONDS, 0), cut.path[-1][0] + MARGIN_SECONDS
+def captioned(picture: Pixels, *lines: str) -> Pixels:
+    """The caption goes under the picture, so that it covers none of it."""
+    width = picture.shape[1]
+    size = max(width // 45, _LEAST_TYPE)
+    bar = Image.new("RGB", (width, round(size * (_LINE * len(lines) + 0.5))))
+    for at, line in enumerate(lines):
+        place = size // 3, round(size * (_LINE * at + 0.25))
+        ImageDraw.Draw(bar).text(place, " ".join(line.split()), "white", _font(size))
+    return np.vstack([picture, np.asarray(bar)])
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    """Pillow's own has only Latin letters."""
+    return ImageFont.truetype(str(files("matplotlib") / "mpl-data/fonts/ttf/DejaVuSans.ttf"), size)
+
+
+def save_clip(path: Path, pictures: Iterable[tuple[float, Pixels]]) -> Iterator[float]:
+    """Writes an MP4 file with no sound or metadata. Yields each picture's time as it goes."""
     with replacing(path) as draft, av.open(str(draft), "w", "mp4") as file:
         stream = file.add_stream("h264" if "libx264" in av.codecs_available else "mpeg4", 25)
         assert isinstance(stream, av.VideoStream)
         stream.codec_context.time_base, first = _TIME_BASE, None
-        for seconds, picture in pictures(cut, since, until):
-            yield Progress("Saving a clip", (seconds - since) / (until - since))
+        for seconds, picture in pictures:
+            yield seconds
             if first is None:
                 first = seconds
                 stream.height, stream.width = (side - side % 2 for side in picture.shape[:2])
-            frame = av.VideoFrame.from_ndarray(marked(picture, seconds, cut, others), "rgb24")
+            even = np.ascontiguousarray(picture[: stream.height, : stream.width])
+            frame = av.VideoFrame.from_ndarray(even, "rgb24")
             frame.time_base, frame.pts = _TIME_BASE, round((seconds - first) / _TIME_BASE)
             file.mux(stream.encode(frame))
         file.mux(stream.encode())
-
-
-def _beside(cut: TrackMetadata, others: Sequence[TrackMetadata], seconds: float) -> Floats:
-    """Returns the others' boxes at the looks just before and after that time."""
-    if cut.beside is None:
-        return np.array([b for e in others if (b := e.box_at(seconds)) is not None]).reshape(-1, 4)
-    looks, found = np.array(cut.path)[:, 0], np.array(cut.beside).reshape(-1, 5)
-    around = looks[looks <= seconds + TICK][-1:], looks[looks >= seconds - TICK][:1]
-    return found[np.isin(found[:, 0], np.concatenate(around)), 1:]
-
-
-def _head(box: Floats, margin: float) -> tuple[slice, slice]:
-    """`margin` widens it, in the person's heights."""
-    left, top, right, bottom = box.tolist()
-    height = bottom - top
-    wider = margin * height
-    return _region(np.array([left - wider, top - abs(wider), right + wider, top + _HEAD * height]))
-
-
-def _region(box: Floats) -> tuple[slice, slice]:
-    left, top, right, bottom = box.round().astype(int).clip(0).tolist()
-    return slice(top, bottom), slice(left, right)

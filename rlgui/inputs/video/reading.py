@@ -17,7 +17,7 @@ from rlgui.arrays import Pixels
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.frames import MAX_PIXELS, read_frame, resized
 from rlgui.inputs.video.packets import LEAST_STEP, MOST_REORDERED, Packet, PacketIndex
-from rlgui.inputs.video.start_time import start_of
+from rlgui.inputs.video.start_time import Start, start_of
 from rlgui.names import natural
 
 IMAGES = ".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"
@@ -44,7 +44,7 @@ class Video:
 
     def __init__(self, path: Path) -> None:
         self.path, self.rate = path, USUAL_RATE
-        self.began: datetime | None = None
+        self.start: Start | None = None
         self.stretch = 1.0, 1.0  # by which the file's pixels are made wider and higher
         found = (f for f in path.glob("*") if f.suffix.lower() in IMAGES and f.name[0] != ".")
         self._files = sorted(found, key=lambda file: natural(file.name))
@@ -65,6 +65,10 @@ class Video:
     def close(self) -> None:
         if self._file:
             self._file.close()
+
+    @property
+    def began(self) -> datetime | None:
+        return self.start.moment if self.start else None
 
     @property
     def seconds(self) -> float:
@@ -110,7 +114,7 @@ class Video:
             said.append(f"has {self._streams} video streams, and only the first was read")
         for jump in self._index.jumps[:1]:
             said.append(f"has a clock that jumps back at {_clock(jump - self._zero)}; times run on")
-        return [f"{self.path} {each}." for each in said]
+        return said
 
     def digest(self) -> str:
         """Digests its size and samples all through it, since hours of video take long to read."""
@@ -140,7 +144,7 @@ class Video:
         # FFmpeg gives every stream with no times an average of 25.
         untimed = stream.start_time is None and stream.guessed_rate
         self.rate = float(untimed or stream.average_rate or stream.guessed_rate or USUAL_RATE)
-        self.began, self._streams = start_of(self.path, file), len(_moving_streams(file))
+        self.start, self._streams = start_of(self.path, file), len(_moving_streams(file))
         self._stated_seconds, self._is_torn = _stated_seconds(stream), _is_torn(self.path, file)
         aspect = float(stream.sample_aspect_ratio or 1)
         if (

@@ -30,8 +30,9 @@ class TrackMetadata:
     times: dict[str, _Number] = field(default_factory=dict)  # each crop's, in the video
     path: list[_Five] = field(default_factory=list)  # seconds, left, top, right, bottom
     digest: str | None = None  # of the video
-    # The boxes of whoever was found near them, as in `path`. No erasure of another takes these.
+    # The boxes of everyone else who was found, as in `path`. No erasure of another takes these.
     beside: list[_Five] | None = None
+    searched: tuple[_Number, _Number] | None = None  # from when to when `beside` has everyone
 
     def write(self, folder: Path) -> None:
         (folder / SCENE_FILE).write_text(dumps(asdict(self)), encoding="utf-8")

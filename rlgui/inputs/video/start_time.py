@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 
@@ -14,15 +15,25 @@ _IN_A_NAME = re.compile(
 )
 
 
-def start_of(path: Path, file: "av.container.InputContainer") -> datetime | None:
+class Start(NamedTuple):
+    moment: datetime
+    origin: str  # in words
+
+
+def start_of(path: Path, file: "av.container.InputContainer") -> Start | None:
     """A time with no zone is taken to be this machine's."""
-    for find in (_by_apple, _by_creation_time, _by_own_clock):
+    for find, origin in (
+        (_by_apple, "the file's metadata"),
+        (_by_creation_time, "the file's metadata"),
+        (_by_own_clock, "the recorder's clock in the frames"),
+    ):
         with suppress(ValueError, OverflowError, OSError):
             if (began := find(file)).year >= _FIRST_TRUE_YEAR:
-                return began.astimezone()
+                return Start(began.astimezone(), origin)
     if parts := _IN_A_NAME.search(path.stem):
         with suppress(ValueError):
-            return datetime.strptime("".join(parts.groups()), "%Y%m%d%H%M%S").astimezone()
+            began = datetime.strptime("".join(parts.groups()), "%Y%m%d%H%M%S")
+            return Start(began.astimezone(), "the file's name")
     return None
 
 

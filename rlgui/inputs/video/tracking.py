@@ -33,6 +33,7 @@ _MOSTLY_HIDDEN = 0.65
 # The people in a frame, which is given with its number; or None if it was not looked at.
 Found: TypeAlias = Callable[[int, Frame], Floats | None]
 
+MARGIN_SECONDS = 1.0  # before and after a track, in which the others' boxes are noted too
 _NOBODY, _NEAR = np.zeros((0, 4)), 0.3  # in a person's heights
 _BANDS = 4
 # The middles of the bins in CIELAB, and how far into its neighbours each reaches.
@@ -49,7 +50,7 @@ class Detection(NamedTuple):
     hidden: float  # the share that another's box covers
     colours: Floats  # of unit length
     crop: bytes  # a JPEG file
-    beside: Floats = _NOBODY  # the boxes of the others who were found near it, doubtful ones too
+    beside: Floats = _NOBODY  # the boxes of all the others who were found, doubtful ones too
 
 
 @dataclass(eq=False)
@@ -60,6 +61,7 @@ class Track:
     pace: Floats = field(default_factory=lambda: np.zeros(2))  # pixels a second
     walked: Floats = field(default_factory=lambda: np.zeros(2))  # from its start, in heights
     reach: float = 0.0  # the furthest that this has been
+    others: list[tuple[float, Floats]] = field(default_factory=list)  # their boxes at each look
 
     def add(self, detection: Detection) -> None:
         step = _centres(detection.box) - _centres(self.box)
@@ -90,6 +92,7 @@ class Tracker:
         self.tracks: list[Track] = []
         self._looked_at = 0.0
         self._ended: list[Track] = []  # lately
+        self._looks: list[tuple[float, Floats]] = []  # the latest, each with everyone's boxes
 
     def follow(self, seconds: float, detections: list[Detection], motion: Floats) -> list[Track]:
         """`motion` maps the last look's pixels to this one's. Returns the tracks that ended."""
@@ -112,6 +115,12 @@ class Tracker:
         lately = (t for t in self._ended if seconds - t.detections[-1].seconds < _WAITED_SECONDS)
         self._ended = [*lately, *ended]
         self.tracks += map(self._begin, new)
+        everyone = np.array([each.box for each in detections]).reshape(-1, 4)
+        for track in (*self.tracks, *ended):
+            own = track.detections[-1]
+            track.others.append((seconds, own.beside if own.seconds == seconds else everyone))
+        recent = (look for look in self._looks if look[0] > seconds - MARGIN_SECONDS)
+        self._looks = [*recent, (seconds, everyone)]
         return [track for track in ended if track.is_person]
 
     def _begin(self, detection: Detection) -> Track:
@@ -119,7 +128,8 @@ class Tracker:
         box = detection.box[None]
         there = (t for t in self._ended if intersections(box, t.box[None]) > areas(box) / 2)
         reach = max((track.reach for track in there), default=0.0)
-        return Track([detection], detection.box.copy(), detection.colours, reach=reach)
+        others = [look for look in self._looks if look[0] >= detection.seconds - MARGIN_SECONDS]
+        return Track([detection], box[0].copy(), detection.colours, reach=reach, others=others)
 
     def finish(self) -> list[Track]:
         ended, self.tracks = self.tracks, []
@@ -203,10 +213,10 @@ def _detections(
     nearer, sure = people[:, 3] >= feet[:, None], people[:, 4] >= SURE
     in_front = nearer & sure
     around = people[:, :4] + _NEAR * (people[:, 3:4] - people[:, 1:2]) * np.array([-1, -1, 1, 1])
-    near = (intersections(around, people) > 0) & ~np.eye(len(people), dtype=bool)
     # Someone in front is wider, or is found surely. Any other box there is an echo of this one.
     widths = people[:, 2] - people[:, 0]
-    near &= sure | ~nearer | (widths > (1 + _SIZE_JITTER) * widths[:, None])
+    others = sure | ~nearer | (widths > (1 + _SIZE_JITTER) * widths[:, None])
+    others = (others | (intersections(around, people) == 0)) & ~np.eye(len(people), dtype=bool)
     hidden = (covered * in_front).max(1, initial=0)
     for at, row in enumerate(people):
         if (image := crop(picture, row)) is not None:
@@ -218,7 +228,7 @@ def _detections(
                 hidden=hidden[at],
                 colours=_colours(image),
                 crop=as_jpeg(image),
-                beside=people[near[at], :4],
+                beside=people[others[at], :4],
             )
 
 

@@ -49,10 +49,11 @@ class TrackletWriter:
         for detection in kept:
             self._write_crop(self.count, detection.frame, detection.crop)
         beside = [
-            (each.seconds, *box) for each in detections for box in each.beside.round(1).tolist()
+            (seconds, *box) for seconds, boxes in track.others for box in boxes.round().tolist()
         ]
         path = [(_box(each.frame, each.box), each.seconds) for each in detections]
-        self._write_cut(self.count, shown, path, beside)
+        searched = track.others[0][0], track.others[-1][0]
+        self._write_cut(self.count, shown, path, beside, searched)
         looked = [detection.frame for detection in detections]
         first, last = max(looked[0] - self._margin, 1), min(looked[-1] + self._margin, frames_read)
         frames = np.arange(first, last + 1)
@@ -93,9 +94,9 @@ class TrackletWriter:
                 (seconds, *corners_of(other))
                 for box, seconds in shown
                 for theirs, other in everyone[box.frame].items()
-                if theirs != track and abs(other.left - box.left) < box.height + other.width
+                if theirs != track
             ]
-            self._write_cut(track, shown, shown, beside)
+            self._write_cut(track, shown, shown, beside, (shown[0][1], shown[-1][1]))
 
     def _write_crop(self, track: int, frame: int, jpeg: bytes) -> None:
         (folder := self._folder / f"{track:04}").mkdir(exist_ok=True)
@@ -107,6 +108,7 @@ class TrackletWriter:
         shown: list[tuple[Box, float]],
         path: list[tuple[Box, float]],
         beside: list[Any],
+        searched: tuple[float, float],
     ) -> None:
         TrackMetadata(
             boxes={f"{box.frame:06}.jpg": box for box, _ in shown},
@@ -115,6 +117,7 @@ class TrackletWriter:
             video=str(self._video.path.absolute()),
             digest=self._digest,
             beside=beside,
+            searched=searched,
         ).write(self._folder / f"{track:04}")
 
     def _save(self, track: int, boxes: list[Box]) -> None:

@@ -8,7 +8,7 @@ from typing import Annotated
 from annotated_types import Interval
 
 from rlgui.errors import RlguiError
-from rlgui.protocol.message import Name
+from rlgui.protocol.message import Id, Name
 from rlgui.protocol.models import MODELS
 from rlgui.protocol.reid.cameras import absolute_model
 
@@ -61,25 +61,28 @@ class Source:
 
 @dataclass(frozen=True)
 class Footage:
-    """It says what is to be added to the site."""
+    """It says what is to be added to a case."""
 
     sources: tuple[Source, ...]
     detection: DetectorSettings = field(default_factory=DetectorSettings)
     encoder: str | None = None
     truth: Path | None = None  # from which an operator is simulated
     tracks_form: TracksForm = field(default_factory=TracksForm)
+    session: Id | None = None  # the case, if not the one that is open, or else the latest
+    name: Name | None = None  # for the case
+    reference: Name | None = None
 
     def absolute(self) -> "Footage":
         """For an engine that has another working folder."""
-        return Footage(
-            tuple(
+        return replace(
+            self,
+            sources=tuple(
                 replace(
                     each, path=each.path.absolute(), tracks=each.tracks and each.tracks.absolute()
                 )
                 for each in self.sources
             ),
-            replace(self.detection, detector=absolute_model(self.detection.detector)),
-            self.encoder and absolute_model(self.encoder),
-            self.truth and self.truth.absolute(),
-            self.tracks_form,
+            detection=replace(self.detection, detector=absolute_model(self.detection.detector)),
+            encoder=self.encoder and absolute_model(self.encoder),
+            truth=self.truth and self.truth.absolute(),
         )

@@ -54,6 +54,16 @@ class Linking:
             (1 + ties) * self._clarity * self.crowd.lengths.clip(max=4 * FRAMES) ** 0.1
         )
 
+    def sureness(self) -> dict[int, float]:
+        """Returns for each that was compared the mean chance that it is its group's others."""
+        sums = []
+        for table in (self.graph.chances, self.graph.compared):
+            cells = table.tocoo()
+            inner = self.groups[cells.row] == self.groups[cells.col]
+            sums.append(np.bincount(cells.row[inner], cells.data[inner], len(self.groups)))
+        chances, counts = sums
+        return {at: chances[at] / counts[at] if counts[at] else 1.0 for at in self.shortlists}
+
     def best_first(self, tracklets: Ints) -> Ints:
         return tracklets[np.argsort(-self.merit[tracklets], kind="stable")]
 

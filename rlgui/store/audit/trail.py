@@ -17,6 +17,8 @@ from rlgui.store.schema import directory, people, samples, trail
 from rlgui.store.workspace import Workspace
 
 _ENTRY = func.coalesce(trail.c.detail["person"].as_integer(), people.c.entry_id)
+SEARCH = "search case"
+SEARCHES = (trail.c.act == SEARCH) & trail.c.subject.is_not(None)  # that still have their input
 _PENDING = TypeAdapter(PendingAct)
 
 
@@ -84,6 +86,12 @@ def blank_names(workspace: Workspace, names: Collection[str]) -> list[Executable
         for column in (trail.c.actor, trail.c.subject)
         if _any(workspace, column.in_(names))
     ]
+
+
+def blank_searches(workspace: Workspace, session_id: int) -> None:
+    """That a case was searched stays in the trail, and what for goes."""
+    theirs = trail.c.detail["session"].as_integer() == session_id
+    workspace.write(update(trail).where(SEARCHES, theirs).values(subject=None, salt=None))
 
 
 def expire_names(workspace: Workspace, cutoff: str) -> bool:

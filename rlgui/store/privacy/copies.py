@@ -12,7 +12,8 @@ from rlgui.store.reid.site_log import OF_TRACKLET
 from rlgui.store.schema import features, footage, identities, regroupings, sightings, tracklets
 from rlgui.store.workspace import COPIES, Workspace
 
-_NOBODY = dict.fromkeys(("anchor", "name", "note", "entry_id"))
+_NOBODY = dict.fromkeys(("anchor", "name", "note", "entry_id", "cover"))
+NO_FOOTAGE = {c.name: None for c in footage.c if c.nullable} | {"source": ""}
 _WHOLES = "sets/*", "footage/*/*"  # a public set that was laid out, and a video that was cut
 
 
@@ -20,7 +21,7 @@ def forget_erased(workspace: Workspace, sessions: Collection[int]) -> None:
     """An identity keeps its number and its name for as long as it has another sighting."""
     mine = sightings.c.session_id.in_(sessions)
     erased = exists().where(OF_TRACKLET, tracklets.c.camera == ERASED)
-    gone = dict.fromkeys(("start", "end", "identity_id"))
+    gone = dict.fromkeys(("start", "end", "identity_id", "sureness"))
     workspace.write(update(sightings).where(mine, erased).values(gone))
     # The metric was fitted to those that went, and goes too.
     workspace.write(update(sightings).where(mine).values(point=None))
@@ -39,8 +40,9 @@ def forget_erased(workspace: Workspace, sessions: Collection[int]) -> None:
     held = exists().where(
         sightings.c.footage_id == footage.c.id, OF_TRACKLET, tracklets.c.camera != ERASED
     )
-    unused = update(footage).where(footage.c.session_id.in_(sessions), ~held)
-    workspace.write(unused.values(source="", digest=None, began_at=None))
+    had = exists().where(sightings.c.footage_id == footage.c.id)
+    unused = update(footage).where(footage.c.session_id.in_(sessions), had, ~held)
+    workspace.write(unused.values(NO_FOOTAGE))
 
 
 def delete_site(workspace: Workspace, session: int) -> None:

@@ -9,6 +9,7 @@ from rlgui.protocol.records import EventKind
 from rlgui.protocol.sessions import SessionRecord
 from rlgui.protocol.sources import SourceSpec
 from rlgui.store import schema
+from rlgui.store.audit.trail import blank_searches
 from rlgui.store.privacy import copies, erasure
 from rlgui.store.privacy.copies import delete_site
 from rlgui.store.schema import answers, directory, events, payloads, people, samples, sessions
@@ -28,6 +29,7 @@ def delete_session(workspace: Workspace, session: SessionRecord, with_people: bo
     snapshots.take(workspace, [session.id])
     changed = erasure.log_deletion(workspace, [session.id], EventKind.DELETE)
     delete_site(workspace, session.id)
+    blank_searches(workspace, session.id)
     _delete_rows(workspace, session.id)
     copies.clear_unused_folders(workspace, among=folders)
     copies.delete_unused_features(workspace)

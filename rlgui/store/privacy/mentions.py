@@ -12,6 +12,7 @@ from rlgui.names import tidy_name
 from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS
 from rlgui.protocol.sessions import CameraRecord, SessionRecord
 from rlgui.protocol.sources import SourceSpec, Walk
+from rlgui.store.audit.trail import SEARCHES
 from rlgui.store.journal import revision_of
 from rlgui.store.schema import (
     actions,
@@ -21,6 +22,7 @@ from rlgui.store.schema import (
     payloads,
     regroupings,
     samples,
+    trail,
 )
 from rlgui.store.workspace import Workspace
 
@@ -87,7 +89,8 @@ def blank_description(
 def _without_names(workspace: Workspace, session: SessionRecord, names: Names) -> SessionRecord:
     if isinstance(session, CameraRecord):
         warnings = tuple(map(names.out_of_text, session.source.warnings))
-        cameras = replace(session.source, warnings=warnings)
+        reference = names.out_of_text(session.source.reference)
+        cameras = replace(session.source, warnings=warnings, reference=reference)
         return replace(session, title=names.out_of_text(session.title), source=cameras)
     source, origin = session.source, session.source.origin
     renamed = session.title != origin.title
@@ -154,6 +157,9 @@ def blank_notes(workspace: Workspace, names: Names, entries: set[int]) -> Iterat
                 blanked := {column: without(column, text) for column, text in held.items()}
             ) != held:
                 yield update(table).where(table.c.id == number).values(blanked)
+    for number, sought in workspace.read(select(*trail.c["id", "subject"]).where(SEARCHES)):
+        if names.out_of_text(sought) != sought:
+            yield update(trail).where(trail.c.id == number).values(subject=None, salt=None)
 
 
 def _is_telling(name: str) -> bool:

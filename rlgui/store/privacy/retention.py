@@ -1,6 +1,7 @@
 """Keeps biometric data no longer than the workspace's retention period."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import ColumnElement, exists, func, select, update
@@ -11,14 +12,18 @@ from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, REWRITES, Ev
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.audit import trail
 from rlgui.store.conditions import STANDS, id_list
+from rlgui.store.journal import revision_of
 from rlgui.store.privacy import copies, erasure, leavers
 from rlgui.store.privacy.mentions import Names, blank_description
+from rlgui.store.privacy.removal import remove_footage
+from rlgui.store.reid.footage_log import list_footage
 from rlgui.store.reid.site_log import OF_TRACKLET
 from rlgui.store.schema import (
     actions,
     answers,
     directory,
     events,
+    footage,
     payloads,
     people,
     samples,
@@ -26,7 +31,7 @@ from rlgui.store.schema import (
     sightings,
     tracklets,
 )
-from rlgui.store.sessions import clear_unused_galleries, get_session
+from rlgui.store.sessions import clear_unused_galleries, get_cameras, get_session
 from rlgui.store.verify import snapshots
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.workspace import StillOnDisk, Workspace
@@ -110,6 +115,7 @@ def _expire_data(workspace: Workspace) -> set[int]:
     stale = workspace.read(seen.where(sightings.c.added_at < cutoff, tracklets.c.camera != ERASED))
     erasure.erase_tracklets(workspace, [(at, number) for at, number in stale])
     lost |= Counter(at for at, _ in stale)
+    lost |= {at: lost.get(at, 0) for at in _expire_footage(workspace, cutoff)}
     copies.clear_unused_folders(workspace, (day - timedelta(days)).timestamp())
     strays = copies.delete_unused_features(workspace)
     strays |= _forget_claimed_names(workspace)
@@ -134,6 +140,25 @@ def _expire_data(workspace: Workspace) -> set[int]:
             workspace.notices.add(warning)
     workspace.commit()
     return changed
+
+
+def _expire_footage(workspace: Workspace, cutoff: str) -> list[int]:
+    """Returns the cases that lost some. One that has none left loses its name and reference."""
+    held = exists().where(
+        sightings.c.footage_id == footage.c.id, OF_TRACKLET, tracklets.c.camera != ERASED
+    )
+    old = footage.c.camera != "", func.coalesce(footage.c.added_at, "") < cutoff, ~held
+    gone = defaultdict(list)
+    for row in workspace.read(select(*footage.c["session_id", "id"]).where(*old)):
+        gone[row.session_id].append(row.id)
+    for session_id, numbers in gone.items():
+        remove_footage(workspace, session_id, numbers)
+        if not list_footage(workspace, session_id):
+            record = get_cameras(workspace, session_id)
+            nameless = replace(record, title="Case", source=replace(record.source, reference=""))
+            workspace.write(revision_of(nameless))
+            trail.blank_searches(workspace, session_id)
+    return list(gone)
 
 
 def _old_samples(workspace: Workspace, cutoff: str) -> dict[int, int]:

@@ -16,8 +16,8 @@ from sqlalchemy import select
 from rlgui.arrays import Ints
 from rlgui.protocol.records import ERASED_NAME
 from rlgui.protocol.reid.cameras import Tracklet, content_key, label_of
+from rlgui.protocol.reid.case import Change
 from rlgui.protocol.reid.settings import GALLERY, QUERY
-from rlgui.protocol.requests.identities import Change
 from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.store.conditions import STANDS, id_list
 from rlgui.store.reid.log import CANDIDATES, QUERIES, numbered
@@ -164,7 +164,7 @@ class LoggedConstraints:
     def _edits(self, simulated: bool) -> Iterator[Constraint]:
         for site in list_cameras(self._workspace):
             edits = SiteLog(self._workspace, site.id).edits() if site.simulated == simulated else ()
-            for edit in (each for each in edits if each.kind in (Change.MERGE, Change.SPLIT)):
+            for edit in (each for each in edits if Change(each.kind).says_who_is_who):
                 first, second = (
                     self._places_of(site.id, side) for side in (edit.first, edit.second)
                 )

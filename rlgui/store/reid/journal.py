@@ -5,24 +5,29 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from sqlalchemy import Table, bindparam, select, update
+from sqlalchemy import Row, Table, bindparam, select, update
 
 from rlgui.arrays import Ints, State
-from rlgui.errors import Conflict
 from rlgui.protocol.actions import ActionKind
 from rlgui.protocol.records import Answer, EventKind
 from rlgui.protocol.reid.cameras import Tracklet
+from rlgui.protocol.reid.case import Change
 from rlgui.protocol.reid.records import EpisodeRecord, Reason
 from rlgui.protocol.reid.steps import Action, Steps, images_read
-from rlgui.protocol.requests.identities import Change
 from rlgui.reid.ranking import Ranking
 from rlgui.store import schema
 from rlgui.store.desk.actions import log_action
 from rlgui.store.journal import Journal, now
 from rlgui.store.packing import pack
 from rlgui.store.schema import actions, footage, identities, regroupings, sightings
+from rlgui.store.workspace import Workspace
 
-_DESCRIPTION = "anchor", "name", "note", "entry_id"
+_DESCRIPTION = "anchor", "name", "note", "entry_id", "cover"
+_CHANGED_BY = {
+    Change.DESCRIBE: ("name", "note", "entry_id"),
+    Change.SPLIT: ("anchor",),
+    Change.COVER: ("cover",),
+}
 
 
 class CameraJournal(Journal):
@@ -131,6 +136,11 @@ class CameraJournal(Journal):
         self._add(identities, id=(number := self._workspace.next_id(identities)), anchor=anchor)
         return number
 
+    def move_anchor(self, identity: int, anchor: int) -> None:
+        self._workspace.write(
+            update(identities).where(identities.c.id == identity).values(anchor=anchor)
+        )
+
     def suggest(self, suggestions: dict[int, int | None]) -> None:
         """Notes for some identities which named one the agent takes each for."""
         if rows := [{"which": at, "suggests": named} for at, named in suggestions.items()]:
@@ -144,6 +154,7 @@ class CameraJournal(Journal):
         kind: Change,
         identity: int,
         constraint: tuple[Sequence[int], Sequence[int]] = ((), ()),
+        chosen: Sequence[int] = (),
         **description: Any,
     ) -> None:
         """`description` has what changes about the identity itself."""
@@ -154,29 +165,36 @@ class CameraJournal(Journal):
         )
         about: dict[str, Any] = {"action_id": action, "kind": kind.value, "identity_id": identity}
         about |= {"first": list(constraint[0]), "second": list(constraint[1]), **before._asdict()}
-        self._add(regroupings, id=self.event(EventKind.REGROUP), **about)
+        own = regroupings.c.action_id.in_(
+            select(actions.c.id).where(actions.c.operator == operator)
+        )
+        undone = regroupings.c.session_id == self.session_id, regroupings.c.redoable, own
+        self._workspace.write(update(regroupings).where(*undone).values(redoable=None))
+        self._add(regroupings, id=self.event(EventKind.REGROUP), chosen=list(chosen), **about)
         if description:
             self._workspace.write(update(identities).where(theirs).values(description))
 
-    def undo_edit(self, operator: str, edit: int | None = None) -> int:
-        """Returns that one, or else the operator's own latest. Returns its identity."""
-        which = actions.c.operator == operator if edit is None else regroupings.c.id == edit
-        mine = regroupings.c.session_id == self.session_id, regroupings.c.undone.is_not(True)
-        query = select(regroupings).join(actions, actions.c.id == regroupings.c.action_id)
-        found = self._workspace.read(
-            query.where(*mine, which).order_by(regroupings.c.id.desc()).limit(1)
-        )
-        if not found:
-            raise Conflict("You have no edit to undo.")
-        row, restored = found[0], {Change.DESCRIBE: _DESCRIPTION[1:], Change.SPLIT: ["anchor"]}
-        if before := {name: row._mapping[name] for name in restored.get(row.kind, ())}:
-            self._workspace.write(
-                update(identities).where(identities.c.id == row.identity_id).values(before)
-            )
-        self._workspace.write(
-            update(regroupings).where(regroupings.c.id == row.id).values(undone=True)
-        )
-        log_action(
-            self._workspace, operator, ActionKind.REGROUP, text=f"undo {row.kind} {row.identity_id}"
-        )
-        return int(row.identity_id)
+    def reverse(self, edit: Row[*tuple[Any, ...]], operator: str, redoable: bool = True) -> None:
+        """Undoes an edit that stands, or redoes one that is undone."""
+        theirs = identities.c.id == edit.identity_id
+        state = {"undone": not edit.undone, "redoable": redoable and not edit.undone}
+        if names := _CHANGED_BY.get(edit.kind):
+            state |= self._workspace.read(select(*identities.c[names]).where(theirs))[0]._asdict()
+            other = {name: edit._mapping[name] for name in names}
+            self._workspace.write(update(identities).where(theirs).values(other))
+        self._workspace.write(update(regroupings).where(regroupings.c.id == edit.id).values(state))
+        text = f"{'redo' if edit.undone else 'undo'} {edit.kind} {edit.identity_id}"
+        log_action(self._workspace, operator, ActionKind.REGROUP, text=text)
+
+
+def next_edit(
+    workspace: Workspace, session_id: int, operator: str, redo: bool
+) -> Row[*tuple[Any, ...]] | None:
+    """Returns the operator's own edit that is the next to undo, or to redo."""
+    query = select(regroupings).join(actions, actions.c.id == regroupings.c.action_id)
+    query = query.where(regroupings.c.session_id == session_id, actions.c.operator == operator)
+    if redo:
+        query = query.where(regroupings.c.redoable).order_by(regroupings.c.id)
+    else:
+        query = query.where(regroupings.c.undone.is_not(True)).order_by(regroupings.c.id.desc())
+    return next(iter(workspace.read(query.limit(1))), None)

@@ -8,25 +8,27 @@ from sqlalchemy import ColumnElement, Row, and_, func, select, true
 
 from rlgui.errors import NotFound
 from rlgui.names import fold, natural
+from rlgui.protocol.message import MOST_NAME
+from rlgui.protocol.reid.case import Change, Identity, Sighting
 from rlgui.protocol.reid.settings import ERASED
-from rlgui.protocol.requests.identities import (
-    MOST_LISTED,
-    Change,
-    Identity,
-    IdentityPage,
-    Sighting,
-    SiteView,
-)
 from rlgui.protocol.sessions import CameraRecord
 from rlgui.store.conditions import id_list
-from rlgui.store.schema import directory, footage, identities, regroupings, sightings, tracklets
+from rlgui.store.schema import (
+    actions,
+    directory,
+    footage,
+    identities,
+    regroupings,
+    sightings,
+    tracklets,
+)
 from rlgui.store.sessions import list_cameras
 from rlgui.store.workspace import Workspace
 
 OF_TRACKLET = and_(
     tracklets.c.session_id == sightings.c.session_id, tracklets.c.number == sightings.c.number
 )
-_SHOWN = sightings.c.identity_id.is_not(None), sightings.c.replaced.is_not(True)
+SHOWN = sightings.c.identity_id.is_not(None), sightings.c.replaced.is_not(True)
 _STANDS = regroupings.c.undone.is_not(True)
 
 
@@ -47,8 +49,17 @@ def find_site(workspace: Workspace, session: int | None) -> CameraRecord | None:
     return next((each for each in sites if each.id == session), sites[-1] if sites else None)
 
 
+def the_case(workspace: Workspace, session: int | None) -> CameraRecord:
+    """Returns that case, or without a number the latest."""
+    found = find_site(workspace, session)
+    if found is None or session not in (None, found.id):
+        which = "This workspace has no case" if session is None else f"There is no case {session}"
+        raise NotFound(f"{which}. 'rlgui reid link' starts one.")
+    return found
+
+
 def site_of(workspace: Workspace, identity: int) -> int:
-    query = select(sightings.c.session_id).where(sightings.c.identity_id == identity, *_SHOWN)
+    query = select(sightings.c.session_id).where(sightings.c.identity_id == identity, *SHOWN)
     if not (found := workspace.read(query.limit(1))):
         raise NotFound(f"There is no identity {identity}. It may have been merged or erased.")
     return int(found[0].session_id)
@@ -65,8 +76,18 @@ class SiteLog:
         return self._workspace.read(query.order_by(sightings.c.number))
 
     def footage(self) -> Sequence[Row[*tuple[Any, ...]]]:
-        mine = footage.c.session_id == self._session_id
-        return self._workspace.read(select(footage).where(mine).order_by(footage.c.id))
+        mine = footage.c.session_id == self._session_id, footage.c.source != ""
+        return self._workspace.read(select(footage).where(*mine).order_by(footage.c.id))
+
+    def usual_title(self) -> str:
+        """Returns what the case is called until someone names it."""
+        return (
+            ", ".join(dict.fromkeys(each.camera for each in self.footage()))[:MOST_NAME] or "Case"
+        )
+
+    def owners(self) -> list[int | None]:
+        """Returns each sighting's identity."""
+        return [identity for (identity,) in self.rows("identity_id")]
 
     def camera_numbers(self) -> dict[str, int]:
         """Returns the number by which the models know each camera's name."""
@@ -82,8 +103,9 @@ class SiteLog:
         return list(map(Anchored._make, self._workspace.read(query)))
 
     def edits(self) -> Sequence[Row[*tuple[Any, ...]]]:
-        """Returns those that stand, oldest first."""
-        query = select(regroupings).where(regroupings.c.session_id == self._session_id, _STANDS)
+        """Returns those that stand, oldest first, each with its operator."""
+        query = select(regroupings, actions.c.operator).join_from(regroupings, actions)
+        query = query.where(regroupings.c.session_id == self._session_id, _STANDS)
         return self._workspace.read(query.order_by(regroupings.c.id))
 
     def dismissed(self) -> set[int]:
@@ -114,16 +136,17 @@ class SiteLog:
         return [found[number] for number in numbers if number in found]
 
     def identity_count(self) -> int:
-        query = select(func.count(sightings.c.identity_id.distinct())).where(self._mine, *_SHOWN)
+        query = select(func.count(sightings.c.identity_id.distinct())).where(self._mine, *SHOWN)
         return int(self._workspace.read(query)[0][0])
 
     def sightings(self, *which: ColumnElement[bool]) -> list[Sighting]:
         query = select(
             *sightings.c["number", "identity_id"],
             *(footage.c.camera, tracklets.c.name, *sightings.c["start", "end"]),
-            *footage.c["began_at", "source"],
+            *footage.c["began_at", "source", "id"],
+            sightings.c.sureness,
         ).select_from(sightings.join(footage).join(tracklets, OF_TRACKLET))
-        query = query.where(self._mine, *_SHOWN, tracklets.c.camera != ERASED, *which)
+        query = query.where(self._mine, *SHOWN, tracklets.c.camera != ERASED, *which)
         return [Sighting(*row) for row in self._workspace.read(query.order_by(sightings.c.number))]
 
     def sighting(self, number: int) -> Sighting:
@@ -131,17 +154,16 @@ class SiteLog:
             raise NotFound(f"Session {self._session_id} has no sighting {number}.")
         return found[0]
 
-    def beside(self, seen: Sighting) -> list[Sighting]:
-        """Returns the sightings in the same video at about the same time."""
-        near = sightings.c.end >= (seen.start or 0) - 5, sightings.c.start <= (seen.end or 0) + 5
-        return self.sightings(footage.c.source == seen.source, *near)
+    def during(self, footage_id: int, since: float, until: float) -> list[Sighting]:
+        near = sightings.c.end >= since, sightings.c.start <= until
+        return self.sightings(sightings.c.footage_id == footage_id, *near)
 
     def identities(self, only: Sequence[int] | None = None) -> dict[int, Identity]:
         which = true() if only is None else sightings.c.identity_id.in_(only)
         query = select(*sightings.c["identity_id", "number"], footage.c.camera).join(footage)
         members, cameras = defaultdict(list), defaultdict(set)
         for identity, number, camera in self._workspace.read(
-            query.where(self._mine, *_SHOWN, which)
+            query.where(self._mine, *SHOWN, which)
         ):
             members[identity].append(number)
             cameras[identity].add(camera)
@@ -157,33 +179,34 @@ class SiteLog:
                 note=row.note or "",
                 person=row.entry_id,
                 dismissed=theirs[0] in dismissed,
-                cover=row.anchor if row.anchor in theirs else theirs[0],
+                cover=next(at for at in (row.cover, row.anchor, theirs[0]) if at in theirs),
                 sightings=len(theirs),
                 cameras=tuple(sorted(cameras[row.id], key=natural)),
                 suggested=suggested.get(row.id, ""),
+                suggests=row.suggests if row.id in suggested else None,
             )
             for row in rows
             if (theirs := members.get(row.id))
         }
 
-    def page(self, identity: int) -> IdentityPage:
-        seen = self.sightings(sightings.c.identity_id == identity)
-        seen.sort(key=lambda s: (s.moment.timestamp() if s.moment else s.start or 0, s.number))
-        doubtful = select(identities.c.id).where(identities.c.suggests == identity)
-        suggestions = len(self.sightings(sightings.c.identity_id.in_(doubtful)))
-        return IdentityPage(self.identities([identity])[identity], tuple(seen), suggestions)
+    def members(self, identity: int) -> list[Sighting]:
+        """Returns its sightings in order of time."""
+        return sorted(self.sightings(sightings.c.identity_id == identity), key=in_time)
 
-    def view(self, simulated: bool, words: str, dismissed: bool) -> SiteView:
+    def suggested_for(self, identity: int) -> list[Sighting]:
+        doubtful = select(identities.c.id).where(identities.c.suggests == identity)
+        return self.sightings(sightings.c.identity_id.in_(doubtful))
+
+    def matching(self, words: str, dismissed: bool) -> list[Identity]:
+        """Returns those that have each word in their name, their note or a camera's name."""
         everyone, wanted = self.identities().values(), fold(words).split()
         texts = ((e, fold(" ".join([e.title, e.note, *e.cameras]))) for e in everyone)
-        found = [
-            e for e, text in texts if e.dismissed == dismissed and all(w in text for w in wanted)
-        ]
-        found.sort(key=_listed_order)
-        cameras = sorted({camera for each in everyone for camera in each.cameras}, key=natural)
-        count = sum(each.sightings for each in found)
-        listed = tuple(found[:MOST_LISTED])
-        return SiteView(self._session_id, simulated, listed, len(found), count, tuple(cameras))
+        found = (e for e, text in texts if all(word in text for word in wanted))
+        return sorted((each for each in found if each.dismissed == dismissed), key=_listed_order)
+
+
+def in_time(seen: Sighting) -> tuple[float, int]:
+    return seen.moment.timestamp() if seen.moment else seen.start or 0, seen.number
 
 
 def _listed_order(identity: Identity) -> tuple[object, ...]:

@@ -1,152 +1,20 @@
-"""The dialogs that add footage, describe an identity, and save its report."""
+"""The small dialogs of the Case page."""
 
-from datetime import datetime
-from pathlib import Path
+from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from rlgui.errors import RlguiError
 from rlgui.names import natural
-from rlgui.protocol.message import MOST_NAME, MOST_NOTE, Done
-from rlgui.protocol.models import FAST_DETECTOR
-from rlgui.protocol.reid.footage import HUB_DETECTOR, DetectorSettings, Footage, Source, TracksForm
-from rlgui.protocol.reid.settings import DEFAULT_ENCODER
-from rlgui.protocol.requests.files import FetchModel, Recognise
-from rlgui.protocol.requests.identities import DescribeIdentity, Identity
+from rlgui.protocol.message import MOST_NAME, MOST_NOTE
+from rlgui.protocol.reid.case import FootageRecord, Identity
+from rlgui.protocol.requests.cases import CaseView, DescribeCase, EditFootage, ShowCase
+from rlgui.protocol.requests.identities import DescribeIdentity
 from rlgui.protocol.requests.people import PersonRow
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.widgets import dialogs
-from rlgui.ui.widgets.basics import STRETCH, Choice, holder, label, panel, row
-from rlgui.ui.widgets.form import Form, side_button, typed_roles
-from rlgui.ui.widgets.table import RecordTable
-
-_ONNX = "ONNX files (*.onnx)"
-_FIRST_FRAMES = {"1, unless there is a frame 0": None, "0": 0}
-_HEADERS = {
-    "Footage": "",
-    f"{'Camera':<36}": "Videos with the same name here are one camera's",
-    f"{'Began':<44}": "In this machine's time zone. It is taken from the video where that says",
-}
-
-
-class FootageForm(Form):
-    files_chosen = Signal(object)
-
-    def __init__(self, bridge: Bridge, parent: QWidget) -> None:
-        super().__init__(parent, "Add footage", "Find people")
-        self._bridge = bridge
-        self.resize(860, 600)
-        self.rows: list[tuple[Source, QLineEdit, QLineEdit]] = []
-        self.table, self._problem = (
-            RecordTable("Footage", _HEADERS, wide=0),
-            label(role="problem", wrap=True),
-        )
-        hint = "A Hugging Face model or its folder, or a YOLOX file."
-        self.detector = self.field("&Detector", hint, "", _ONNX, folder=True)
-        self.get_detector = side_button("Get the fast detector", self._get_detector)
-        about = f"On a CPU the usual one is slow. This fetches 4 MB ({FAST_DETECTOR.terms})."
-        self._offer = holder(row(self.get_detector, (label(about, "muted"), 1)))
-        self.fields.addRow("", self._offer)
-        hint = "A timm name or its folder, or a file such as OSNet. A name is downloaded once."
-        self.encoder = self.field(
-            "&Encoder", hint, f"As before, or {DEFAULT_ENCODER}", _ONNX, folder=True
-        )
-        self.fresh = QCheckBox("Start a &new site, apart from the footage that is here already")
-        self.fields.addRow("", self.fresh)
-        self._tracks_from = self.fields.rowCount()
-        hint = "Of the tracks files, by name or number, such as: id=who, right=5, bottom=6"
-        self.roles = self.field("&Columns", hint, "Found by their names, or in the MOT order")
-        self.first_frame = Choice("The tracks' first frame", list(_FIRST_FRAMES))
-        self.fields.addRow("&Frames count from", self.first_frame)
-        actions = row(
-            side_button("Add videos…", self._choose_videos),
-            side_button("Add a folder of tracklets…", self._choose_folder),
-            side_button("Remove", self._remove),
-            STRETCH,
-        )
-        self.body.insertWidget(0, panel(self.table), 1)
-        self.body.insertLayout(1, actions)
-        self.body.addWidget(self._problem)
-        self.changed()
-
-    @property
-    def footage(self) -> Footage:
-        sources = (
-            Source(source.path, camera.text().strip(), _moment(began.text()), source.tracks)
-            for source, camera, began in self.rows
-        )
-        detection = DetectorSettings(self.detector.text().strip() or DetectorSettings.detector)
-        form = TracksForm(typed_roles(self.roles), _FIRST_FRAMES[self.first_frame.currentText()])
-        encoder = self.encoder.text().strip() or None
-        return Footage(tuple(sources), detection, encoder, tracks_form=form)
-
-    def add(self, sources: tuple[Source, ...]) -> None:
-        """Those of an earlier time go, unless the dialog is still open."""
-        kept = self._typed() if self.isVisible() else []
-        new = (s for s in sources if s.path not in [each[0].path for each in kept])
-        began = ((s, f"{s.began.astimezone():%Y-%m-%d %H:%M:%S}" if s.began else "") for s in new)
-        self._fill([*kept, *((s, s.camera or s.path.name, time) for s, time in began)])
-        self.open()
-
-    def changed(self) -> None:
-        problem = ""
-        for source, camera, began in self.rows:
-            try:
-                _moment(began.text())
-            except (ValueError, OverflowError):
-                problem = f"✕ Write when {source.path.name} began like 2026-03-01 09:30."
-            problem = (
-                problem if camera.text().strip() else f"✕ Name the camera of {source.path.name}."
-            )
-        self._problem.setText(problem)
-        usual = DetectorSettings().settled(on_a_cpu=True).detector
-        self.detector.setPlaceholderText(usual if usual == HUB_DETECTOR else Path(usual).stem)
-        self.fields.setRowVisible(self._offer, usual == HUB_DETECTOR)
-        for at in range(self._tracks_from, self.fields.rowCount()):
-            self.fields.setRowVisible(at, any(source.tracks for source, *_ in self.rows))
-        self.go.setEnabled(bool(self.rows) and not problem)
-
-    def _get_detector(self) -> None:
-        def ended(reply: Done | RlguiError) -> None:
-            self.get_detector.setEnabled(True)
-            self.changed()
-            if isinstance(reply, Done):
-                self._bridge.tell(reply)
-            else:
-                self._problem.setText(f"✕ {reply}")
-
-        if self._bridge.send(FetchModel(FAST_DETECTOR.name), ended, ended):
-            self.get_detector.setEnabled(False)
-
-    def _typed(self) -> list[tuple[Source, str, str]]:
-        return [(source, camera.text(), began.text()) for source, camera, began in self.rows]
-
-    def _fill(self, typed: list[tuple[Source, str, str]]) -> None:
-        names = (s.path.name + (f", with {s.tracks.name}" if s.tracks else "") for s, *_ in typed)
-        self.table.fill({at: [name, "", ""] for at, name in enumerate(names)}, sortable=False)
-        self.rows = []
-        for at, (source, *texts) in enumerate(typed):
-            camera, began = (QLineEdit(text, maxLength=MOST_NAME) for text in texts)
-            began.setPlaceholderText("Not known")
-            for column, (field, name) in enumerate(((camera, "Camera"), (began, "Start")), 1):
-                field.setAccessibleName(f"{name} of {source.path.name}")
-                field.textChanged.connect(self.changed)
-                self.table.set_widget(at, column, field)
-            self.rows.append((source, camera, began))
-        self.changed()
-
-    def _choose_videos(self) -> None:
-        names, _ = QFileDialog.getOpenFileNames(self, "Videos, with their tracks if you have any")
-        if names:
-            self.files_chosen.emit(Recognise(tuple(map(Path, names))))
-
-    def _choose_folder(self) -> None:
-        if folder := dialogs.choose_folder(self, "One camera's tracklets, or a video's frames"):
-            self.add((Source(folder),))
-
-    def _remove(self) -> None:
-        self._fill([each for at, each in enumerate(self._typed()) if at != self.table.selected_key])
+from rlgui.ui.case.tiles import TileGrid, identity_tile
+from rlgui.ui.widgets.basics import Choice, label, panel, row, search_field, while_alive
+from rlgui.ui.widgets.form import Form, side_button, typed_moment
 
 
 class IdentityForm(Form):
@@ -178,20 +46,102 @@ class IdentityForm(Form):
         return DescribeIdentity(self._identity, self.name.text(), self.note.text(), person)
 
 
-class SavingForm(Form):
-    """It asks how to save a report, or without `report` one clip."""
-
-    def __init__(self, parent: QWidget, report: bool) -> None:
-        super().__init__(parent, "Case report" if report else "Clip", "Save as…")
+class CaseForm(Form):
+    def __init__(self, parent: QWidget, case: CaseView) -> None:
+        super().__init__(parent, "Case", "Save")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.blur = QCheckBox("&Blur other people, and all else but this person")
-        self.blur.setChecked(True)
-        self.clips = QCheckBox("Also save a &clip of each sighting, in a folder beside the report")
-        self.body.addWidget(self.blur)
-        self.body.addWidget(self.clips)
-        self.clips.setVisible(report)
+        self._session = case.session
+        self.name = self.field("&Name", "It heads the page and the report.")
+        self.reference = self.field("&Reference", "Its number in your own records.", "None")
+        for field, text in ((self.name, case.name), (self.reference, case.reference)):
+            field.setMaxLength(MOST_NAME)
+            field.setText(text)
+
+    @property
+    def call(self) -> DescribeCase:
+        return DescribeCase(self._session, self.name.text(), self.reference.text())
+
+
+class FootageEditForm(Form):
+    def __init__(self, parent: QWidget, footage: FootageRecord) -> None:
+        super().__init__(parent, footage.name, "Save")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._footage, self._start = footage, footage.start if footage.began else ""
+        self.camera = self.field("&Camera", "Footage with the same name here is one camera's.")
+        hint = "Like 2026-03-01 09:30:00, in this machine's time zone. Its sightings follow."
+        self.began = self.field("&Began", hint, "Not known")
+        self.camera.setMaxLength(MOST_NAME)
+        self.camera.setText(footage.camera)
+        self.began.setText(self._start)
+
+    @property
+    def call(self) -> EditFootage:
+        """What was not changed is left out, so that the start keeps its origin."""
+        camera, began = self.camera.text().strip(), self.began.text().strip()
+        return EditFootage(
+            self._footage.id,
+            None if camera == self._footage.camera else camera,
+            None if began == self._start else typed_moment(began),
+        )
+
+    def changed(self) -> None:
+        try:
+            is_whole = self.call.camera != "" and bool(self.began.text().strip() or not self._start)
+        except (ValueError, OverflowError):
+            is_whole = False
+        self.go.setEnabled(is_whole)
+
+
+class MoveForm(Form):
+    """It asks to whom some sightings belong. `sources` are the identities that they are in."""
+
+    def __init__(self, parent: QWidget, bridge: Bridge, session: int, sources: set[int]) -> None:
+        super().__init__(parent, "Move to", "Move")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(760, 560)
+        self._bridge, self._session, self._sources = bridge, session, sources
+        self.words = search_field("Filter identities", "Name, note or camera", self._ask)
+        self.grid = TileGrid(bridge, "Identities", QSize(72, 112), QSize(112, 158), is_grid=True)
+        self.grid.setSelectionMode(TileGrid.SelectionMode.SingleSelection)
+        self.grid.chosen.connect(self.changed)
+        self.grid.itemDoubleClicked.connect(self.accept)
+        self.someone_else = side_button("Someone who is not here", self._to_nobody)
+        self.someone_else.setEnabled(len(sources) == 1)
+        self.body.addLayout(row((self.words, 1), self.someone_else))
+        self.body.addWidget(panel(self.grid), 1)
+        self._ask()
+
+    @property
+    def target(self) -> int | None:
+        return next(iter(self.grid.keys), None)
+
+    def changed(self) -> None:
+        self.go.setEnabled(self.target is not None)
+
+    def _to_nobody(self) -> None:
+        self.grid.select(())
+        self.accept()
+
+    def _ask(self) -> None:
+        self._bridge.send(ShowCase(self._session, self.words.text()), while_alive(self, self._show))
+
+    def _show(self, view: CaseView | None) -> None:
+        others = (e for e in (view.identities if view else ()) if e.id not in self._sources)
+        self.grid.show_tiles(self._session, [identity_tile(each, 0) for each in others])
         self.changed()
 
 
-def _moment(text: str) -> datetime | None:
-    return datetime.fromisoformat(text.strip()).astimezone() if text.strip() else None
+class SavingForm(Form):
+    """It asks whether to hide everyone but the `subject`, and tells `save`."""
+
+    def __init__(
+        self, parent: QWidget, title: str, subject: str | None, save: Callable[[bool], object]
+    ) -> None:
+        super().__init__(parent, title, "Save as…")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.hides_others = QCheckBox(f"&Hide everyone but {subject}".replace("&", "&&")[1:])
+        self.hides_others.setChecked(subject is not None)
+        plain = "Nobody will be hidden. To hide the others, first click the person in the picture."
+        self.body.addWidget(self.hides_others if subject else label(plain, wrap=True))
+        self.accepted.connect(lambda: save(self.hides_others.isChecked()))
+        self.changed()

@@ -1,138 +1,206 @@
-"""Plays a sighting's video with its box. The engine sends it a few seconds at a time."""
+"""Plays a case's footage with everyone's box, and a second camera beside it at the same time."""
 
 import time
-from collections import deque
-from dataclasses import replace
-from functools import partial
+from collections.abc import Callable, Collection
+from math import inf
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QFrame, QPushButton
 
-from rlgui.protocol.requests.identities import ShowVideo, Sighting, Still
+from rlgui.protocol.reid.case import Sighting
+from rlgui.protocol.requests.cases import Still
+from rlgui.protocol.requests.evidence import SaveStill
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.reid.marks import draw_box
-from rlgui.ui.theme import SMALL, colour
-from rlgui.ui.widgets.basics import Line, button, column, row, shortcut
-from rlgui.ui.widgets.photo import pixmap_of
+from rlgui.ui.case.case_time import CaseClock
+from rlgui.ui.case.forms import SavingForm
+from rlgui.ui.case.reel import Reel
+from rlgui.ui.case.screen import ZOOM_STEP
+from rlgui.ui.theme import LARGE, SMALL
+from rlgui.ui.widgets import dialogs
+from rlgui.ui.widgets.basics import STRETCH, Choice, button, column, row, shortcut
 
-_AHEAD, _AFTER = 20, 1.0  # stills; seconds that it plays past the sighting's end
-
-
-class _Screen(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("The video")
-        self.setMinimumHeight(120)
-        self.picture, self.words = QPixmap(), ""
-        self.box: tuple[float, float, float, float] | None = None
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colour("window"))
-            painter.setPen(colour("muted"))
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.words)
-            size = self.picture.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
-            place = QRectF(QPointF(), size.toSizeF())
-            place.moveCenter(QRectF(self.rect()).center())
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawPixmap(place.toRect(), self.picture)
-            if self.box:
-                ends = (
-                    QPointF(x * size.width(), y * size.height())
-                    for x, y in (self.box[:2], self.box[2:])
-                )
-                box = QRectF(*ends).translated(place.topLeft()) & place
-                draw_box(painter, box)
+_SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0, "8×": 8.0}
+_AFTER = 1.0  # seconds that it plays past a sighting's end
 
 
-class Player(QWidget):
-    moved = Signal(int, float)  # the sighting, and the seconds into its video
+class Player(QFrame):
+    moved = Signal(float)  # to this moment of the case's clock
+    paired = Signal(bool)  # whether it shows two cameras
 
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
-        self._bridge, self._session = bridge, 0
-        self.sighting: Sighting | None = None
-        self.still: Still | None = None
-        self._stills: deque[Still] = deque()
-        self._asked: object | None = None  # stands for the request whose reply is wanted
-        self._ended, self._zero = False, 0.0  # when the video's time 0 would have been shown
+        self.setProperty("role", "panel")
+        self._bridge, self._clock = bridge, CaseClock()
+        self.first, self.second = Reel(bridge, "The video"), Reel(bridge, "The second camera")
+        self.seconds, self._until, self._ticked = 0.0, inf, 0.0  # into the first's footage
         self._timer = QTimer(self, interval=20)
         self._timer.timeout.connect(self._tick)
-        self._screen, self.caption = _Screen(), Line("muted")
-        self.play = button("▶", self._toggle, "sign", "Play or pause (P)")
-        self.play.setAccessibleName("Play or pause")
-        self.play.setFixedWidth(36)
-        shortcut(self, "P", self.play.click)
-        self.setLayout(column((self._screen, 1), row(self.play, (self.caption, 1)), spacing=SMALL))
+        self.back = self._sign("◀❙", "Frame back", lambda: self._step(-1), ",")
+        self.play = self._sign("▶", "Play or pause", self._toggle, "P")
+        self.on = self._sign("❙▶", "Frame on", lambda: self._step(1), ".")
+        self.closer = self._sign("+", "Zoom in", lambda: self._zoom(ZOOM_STEP))
+        self.wider = self._sign("−", "Zoom out", lambda: self._zoom(1 / ZOOM_STEP))
+        self.speed, self.beside = Choice("Speed", list(_SPEEDS)), Choice("A second camera", [])
+        self.speed.setCurrentText("1×")
+        self.beside.setSizeAdjustPolicy(
+            Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.beside.setMinimumContentsLength(10)
+        self.speed.activated.connect(lambda: self._go_on(self.playing))
+        self.beside.activated.connect(self._pair)
+        self.save = button("Still…", self._save_still, tip="Save this frame, with its time")
+        self.second.hide()
+        controls = row(
+            self.back, self.play, self.on, self.speed, self.wider, self.closer, spacing=SMALL
+        )
+        self.setLayout(
+            column(
+                (row((self.first, 1), (self.second, 1)), 1),
+                row(controls, STRETCH, self.beside, self.save, spacing=SMALL),
+                margin=LARGE,
+            )
+        )
+        self.show_footage(self._clock)
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive()
+
+    def show_footage(self, clock: CaseClock) -> None:
+        self._clock, chosen = clock, self.beside.currentText()
+        videos = [at for at, each in clock.footage.items() if each.seconds or each.began]
+        lanes = ["One camera", *clock.lanes(videos)]
+        if lanes != [self.beside.itemText(at) for at in range(self.beside.count())]:
+            self.beside.clear()
+            self.beside.addItems(lanes)
+            self.beside.setCurrentText(chosen)
+            self._pair()
+        shown = self.first.footage
+        if shown is None or shown.id not in clock.footage:
+            self.open(None)
+        else:
+            self.first.footage = clock.footage[shown.id]
+            self.refresh()
+
+    def show_selected(self, identities: Collection[int]) -> None:
+        for reel in (self.first, self.second):
+            reel.view.selected = identities
+            reel.view.update()
+
+    def show_sighting(self, seen: Sighting, playing: bool) -> None:
+        """It plays from the sighting's start, or else shows its middle."""
+        if seen.start is None or seen.end is None:
+            self.open(None, otherwise="This sighting was not cut from a video.")
+        elif playing:
+            self.open(seen.footage, seen.start, True, seen.end + _AFTER)
+        else:
+            self.open(seen.footage, (seen.start + seen.end) / 2)
 
     def open(
         self,
-        session: int,
-        sighting: Sighting | None,
-        seconds: float | None = None,
+        footage: int | None,
+        seconds: float = 0.0,
         playing: bool = False,
+        until: float = inf,
+        otherwise: str = "Choose a sighting, or a moment on the timeline.",
     ) -> None:
-        self._session, self.sighting, self.still = session, sighting, None
-        self._stills.clear()
-        self._asked, self._ended = None, False
-        self._screen.picture, self._screen.box = QPixmap(), None
-        start = sighting.start if sighting else None
-        self._screen.words = (
-            "This sighting was not cut from a video" if start is None and bool(sighting) else ""
-        )
-        self._screen.update()
-        self.caption.setText(f"{sighting.camera}, tracklet {sighting.tracklet}" if sighting else "")
-        self.play.setEnabled(start is not None)
-        self._set_playing(playing and start is not None)
-        if start is not None:
-            self._ask(start if seconds is None else seconds)
+        self.first.load(self._clock.footage.get(footage or 0), otherwise)
+        self.seconds, self._until = seconds, until
+        for control in (self.back, self.play, self.on, self.closer, self.wider, self.save):
+            control.setEnabled(self.first.footage is not None)
+        self.save.setEnabled(self.play.isEnabled() and self._bridge.allows(SaveStill))
+        self._go_on(playing and self.first.footage is not None)
+
+    def refresh(self) -> None:
+        """Fetches a paused frame again, since its boxes may have other names by now."""
+        if not self.playing:
+            self._go_on(False)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._set_playing(False)
+        self._timer.stop()
+        self.play.setText("▶")
+
+    def _sign(
+        self, sign: str, name: str, action: Callable[[], object], key: str = ""
+    ) -> QPushButton:
+        made = button(sign, action, "sign", f"{name} ({key})" if key else name)
+        made.setAccessibleName(name)
+        made.setFixedWidth(32)
+        if key:
+            shortcut(self, key, made.click, repeats=key != "P")
+        return made
 
     def _toggle(self) -> None:
-        if self._ended and not self._stills:
-            self.open(self._session, self.sighting, playing=True)
-        else:
-            self._set_playing(not self._timer.isActive())
+        self._until = inf
+        self._go_on(not self.playing)
 
-    def _set_playing(self, playing: bool) -> None:
+    def _go_on(self, playing: bool) -> None:
         self.play.setText("❚❚" if playing else "▶")
-        self._zero = time.monotonic() - (self.still.seconds if self.still else 0)
-        self._timer.start() if playing else self._timer.stop()
+        if playing:
+            for reel in (self.first, self.second):
+                reel.load(reel.footage)
+            self._ticked = time.monotonic()
+            self._timer.start()
+        else:
+            self._timer.stop()
+            self.first.pause_at(self.seconds, then=self._paused)
+            if not self.first.footage:
+                self._follow()
 
-    def _ask(self, since: float) -> None:
-        assert self.sighting
-        self._asked = asked = object()
-        self._bridge.send(
-            ShowVideo(self._session, self.sighting.number, since), partial(self._take, asked)
-        )
+    def _step(self, step: int) -> None:
+        self._timer.stop()
+        self.play.setText("▶")
+        shown = self.first.still
+        self.first.pause_at(shown.seconds if shown else self.seconds, step, self._paused)
 
-    def _take(self, asked: object, stills: list[Still]) -> None:
-        if asked is self._asked and self.sighting:
-            end, starved = (self.sighting.end or 0) + _AFTER, not self._stills
-            self._stills += (each for each in stills if each.seconds <= end)
-            self._asked, self._ended = None, not stills or stills[-1].seconds >= end
-            if starved and self._stills:
-                self._zero = time.monotonic() - self._stills[0].seconds
-                self._show(self._stills.popleft())
+    def _paused(self, still: Still) -> None:
+        self.seconds = still.seconds
+        if (seconds := self._follow()) is not None:
+            self.second.pause_at(seconds)
+
+    def _follow(self) -> float | None:
+        """Gives the second camera its footage of this moment, and returns the seconds into that."""
+        footage, moment = None, 0.0
+        if self.first.footage:
+            self.moved.emit(moment := self._clock.zero[self.first.footage.id] + self.seconds)
+            if self.beside.currentIndex() > 0:
+                footage = self._clock.footage_at(self.beside.currentText(), moment)
+        if footage is None or footage != (self.second.footage and self.second.footage.id):
+            words = "This camera has no footage of that time."
+            self.second.load(self._clock.footage.get(footage or 0), words)
+        return None if footage is None else moment - self._clock.zero[footage]
 
     def _tick(self) -> None:
-        due = None
-        while self._stills and self._stills[0].seconds <= time.monotonic() - self._zero:
-            due = self._stills.popleft()
-        if due:
-            self._show(due)
-        if self._ended and not self._stills:
-            self._set_playing(False)
-        elif not (self._ended or self._asked) and len(self._stills) < _AHEAD and self.still:
-            self._ask((self._stills[-1] if self._stills else self.still).seconds + 0.05)
+        now, speed = time.monotonic(), _SPEEDS[self.speed.currentText()]
+        ready, beside = self.first.play_to(self.seconds, speed), self._follow()
+        if (beside is None or self.second.play_to(beside, speed)) and ready:
+            self.seconds += (now - self._ticked) * speed
+        self._ticked = now
+        if self.first.is_out or self.seconds > self._until:
+            self._go_on(False)
 
-    def _show(self, still: Still) -> None:
-        assert self.sighting
-        self.still, self._screen.picture, self._screen.box = still, pixmap_of(still.jpeg), still.box
-        self._screen.update()
-        now = replace(self.sighting, start=still.seconds)
-        self.caption.setText(f"{now.camera}  ·  {now.when}  ·  tracklet {now.tracklet}")
-        self.moved.emit(now.number, still.seconds)
+    def _pair(self) -> None:
+        self.second.setVisible(paired := self.beside.currentIndex() > 0)
+        self.paired.emit(paired)
+        self._go_on(self.playing)
+
+    def _zoom(self, factor: float) -> None:
+        for reel in (self.first, self.second):
+            reel.view.zoom_by(factor)
+
+    def _save_still(self) -> None:
+        def save(hides_others: bool) -> None:
+            name = f"footage-{still.footage}-{still.seconds:.2f}.jpg"
+            if path := dialogs.choose_export_path(self, name, {"Picture (*.jpg)": "jpg"}):
+                subject = chosen[0].sighting if hides_others else None
+                self._bridge.send(
+                    SaveStill(still.footage, still.seconds, path, subject), self._bridge.tell
+                )
+
+        if (shown := self.first.still) is None:
+            return
+        still, self.seconds = shown, shown.seconds
+        self._go_on(False)
+        chosen = [box for box in still.boxes if box.identity in self.first.view.selected]
+        SavingForm(self, "Still", chosen[0].title if chosen else None, save).open()

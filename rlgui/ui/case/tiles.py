@@ -1,16 +1,18 @@
-"""A grid or a strip of sightings' pictures. Only those in view are fetched."""
+"""A grid or a list of sightings' pictures. Only those in view are fetched."""
 
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QIcon, QPixmap, QResizeEvent
+from PySide6.QtGui import QIcon, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from rlgui.protocol.requests.identities import MOST_PICTURES, ShowPictures
+from rlgui.names import counted
+from rlgui.protocol.reid.case import Identity, Sighting
+from rlgui.protocol.requests.cases import MOST_PICTURES, ShowPictures
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.widgets.basics import plain_tip
+from rlgui.ui.widgets.basics import plain_tip, while_alive
 from rlgui.ui.widgets.photo import pixmap_of
 
 
@@ -24,7 +26,9 @@ class Tile(NamedTuple):
 class TileGrid(QListWidget):
     chosen = Signal()  # by the operator
 
-    def __init__(self, bridge: Bridge, name: str, picture: QSize, tile: QSize, wraps: bool) -> None:
+    def __init__(
+        self, bridge: Bridge, name: str, picture: QSize, tile: QSize, is_grid: bool
+    ) -> None:
         super().__init__()
         self._bridge, self._session = bridge, 0
         self.tiles: list[Tile] = []
@@ -32,13 +36,16 @@ class TileGrid(QListWidget):
         self._blank, self._size = QPixmap(picture), tile
         self._blank.fill(Qt.GlobalColor.transparent)
         self.setAccessibleName(name)
-        self.setViewMode(QListWidget.ViewMode.IconMode)
+        if is_grid:
+            self.setViewMode(QListWidget.ViewMode.IconMode)
+            self.setGridSize(tile)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setMovement(QListWidget.Movement.Static)
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         self.setIconSize(picture)
-        self.setGridSize(tile)
-        self.setWrapping(wraps)
+        self.setWordWrap(False)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setUniformItemSizes(True)
         self._fetching = QTimer(self, singleShot=True, interval=30)
@@ -101,20 +108,50 @@ class TileGrid(QListWidget):
         if wanted:
             self._icons |= dict.fromkeys(wanted, QIcon(self._blank))
             self._bridge.send(
-                ShowPictures(self._session, tuple(wanted)), partial(self._take, self._session)
+                ShowPictures(self._session, tuple(wanted)),
+                while_alive(self, partial(self._take, self._session)),
             )
 
     def _take(self, session: int, pictures: dict[int, str]) -> None:
         for row, tile in enumerate(self.tiles if session == self._session else ()):
             if tile.sighting in pictures:
                 picture, icon = pixmap_of(pictures[tile.sighting]), QIcon()
-                size = self.iconSize() * self.devicePixelRatio()
-                smoothly = (
-                    Qt.AspectRatioMode.KeepAspectRatio,
-                    Qt.TransformationMode.SmoothTransformation,
-                )
+                fitted = _fitted(picture, self.iconSize() * self.devicePixelRatio())
                 # Otherwise Qt tints a selected picture, and the clothes change colour.
                 for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
-                    icon.addPixmap(picture.scaled(size, *smoothly), mode)
+                    icon.addPixmap(fitted, mode)
                 self._icons[tile.sighting] = icon
                 self.item(row).setIcon(icon)
+
+
+def _fitted(picture: QPixmap, size: QSize) -> QPixmap:
+    """Every picture takes the same room, so that the captions line up."""
+    smoothly = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    scaled, whole = picture.scaled(size, *smoothly), QPixmap(size)
+    whole.fill(Qt.GlobalColor.transparent)
+    with QPainter(whole) as painter:
+        spare = size - scaled.size()
+        painter.drawPixmap(spare.width() // 2, spare.height() // 2, scaled)
+    return whole
+
+
+def sighting_grid(bridge: Bridge, name: str) -> TileGrid:
+    return TileGrid(bridge, name, QSize(104, 136), QSize(130, 212), is_grid=True)
+
+
+def identity_list(bridge: Bridge, name: str) -> TileGrid:
+    return TileGrid(bridge, name, QSize(36, 60), QSize(100, 66), is_grid=False)
+
+
+def sighting_tile(seen: Sighting, mark: str, tip: str = "") -> Tile:
+    moment = f"{seen.moment:%Y-%m-%d %H:%M:%S}" if seen.moment else seen.time
+    tip = tip or f"{mark}. {seen.label} {seen.when}"
+    return Tile(seen.number, seen.number, f"{mark}\n{seen.camera}\n{moment}", tip)
+
+
+def identity_tile(identity: Identity, confirmed: int) -> Tile:
+    count = counted(identity.sightings, "sighting") + (f", ✓ {confirmed:,}" if confirmed else "")
+    caption = f"{identity.title}\n{count}"
+    if identity.suggested:
+        caption = f"{identity.suggested}?\n{identity.sightings:,} suggested"
+    return Tile(identity.id, identity.cover, caption, f"{identity.title} {identity.note}")

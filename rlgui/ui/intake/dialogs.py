@@ -16,7 +16,7 @@ from rlgui.protocol.reid.settings import ReidSettings
 from rlgui.protocol.requests.files import FetchSet, Recognise, Recognised, TrainModel
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.case.forms import FootageForm
+from rlgui.ui.case.footage_form import FootageForm
 from rlgui.ui.intake.tables import TablesDialog
 from rlgui.ui.intake.walks import WalksDialog
 from rlgui.ui.preferences import Preferences

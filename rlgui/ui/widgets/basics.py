@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut, QWheelEvent
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -20,7 +20,9 @@ from PySide6.QtWidgets import (
     QTextBrowser,
     QWidget,
 )
+from shiboken6 import isValid
 
+from rlgui.protocol.message import Reply
 from rlgui.ui.theme import LARGE, MEDIUM, colour
 
 STRETCH = None
@@ -133,8 +135,15 @@ def menu_button(text: str, role: str = "") -> QPushButton:
     return made
 
 
-def offer(made: QPushButton, text: str, action: Callable[[], object]) -> None:
-    made.menu().addAction(text.replace("&", "&&")).triggered.connect(lambda: action())
+def offer(made: QPushButton, text: str, action: Callable[[], object]) -> QAction:
+    entry = made.menu().addAction(text.replace("&", "&&"))
+    entry.triggered.connect(lambda: action())
+    return entry
+
+
+def while_alive(widget: QWidget, then: Callable[[Reply], object]) -> Callable[[Reply], object]:
+    """A dialog may have been closed and deleted by the time that its reply comes."""
+    return lambda reply: isValid(widget) and then(reply)
 
 
 def search_field(name: str, hint: str, changed: Callable[[], object]) -> QLineEdit:

@@ -119,6 +119,11 @@ def path_in(field: QLineEdit) -> Path:
     return Path(os.path.expanduser(field.text().strip().strip('"')))  # noqa: PTH111
 
 
+def typed_moment(text: str) -> datetime | None:
+    """Raises ValueError or OverflowError. A time with no zone is this machine's."""
+    return datetime.fromisoformat(text.strip()).astimezone() if text.strip() else None
+
+
 def typed_roles(field: QLineEdit) -> dict[str, str]:
     """A part that is still being typed is passed over."""
     return column_roles(
