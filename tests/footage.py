@@ -138,6 +138,7 @@ COLOURS = (
     (200, 40, 200),
 )
 SIZE = 128, 320
+PEOPLE = [0, 1, 2, 3, 4, 0, 1, 3, 2, 1, 0, 2, 3]  # in the two videos of the fixture `videos`
 
 
 def write_video(path, pictures, times=None, began=None):

@@ -34,16 +34,16 @@ def test_a_guide(rlgui, tmp_path, monkeypatch, page):
         assert not code, (words, said)
 
 
-def test_the_guide_to_video(rlgui, tmp_path, videos):
-    """With a stand-in for the detector, and no network to download."""
+def test_the_guides_to_video_and_to_cases(rlgui, tmp_path, videos, by_colour):
+    """With stand-ins for the models, and no network to download."""
     for video in videos[:2]:
         shutil.copy(video, tmp_path)
-    for words in commands("video"):
+    for words in (*commands("video"), *commands("cases")):
         detects = words[1] == "link" or "--save-tracks" in words
         stand_ins = ["--detector", videos[2]] * detects + ["--encoder", "colour"] * (
             words[1] == "link"
         )
-        if words[1] == "find":
+        if words[1] == "find" and words[2].endswith(".jpg"):
             shutil.copy(next((tmp_path / "home").rglob("footage/**/*.jpg")), tmp_path / words[2])
         code, said = rlgui(*words, *stand_ins)
         assert code == 0, (words, said)

@@ -7,7 +7,7 @@ from contextlib import closing
 import av
 import numpy as np
 import pytest
-from footage import SIZE, Footage, draw, save_onnx, write_video
+from footage import PEOPLE, SIZE, Footage, draw, save_onnx, write_video
 from helpers import read_rows, write_rows
 from privacy import held_in, pass_days
 
@@ -32,52 +32,6 @@ from rlgui.protocol.requests.identities import (
 from rlgui.protocol.requests.people import EditPerson
 from rlgui.protocol.requests.searches import SearchCase
 from rlgui.protocol.requests.sessions import StartCameras, WatchSession
-
-
-@pytest.fixture
-def run(rlgui):
-    def must(*arguments):
-        code, printed = rlgui(*arguments, "--workspace", "w")
-        assert code == 0, printed
-        return printed
-
-    return must
-
-
-@pytest.fixture
-def link(run, tmp_path):
-    """Returns each tracklet's identity."""
-
-    def identities(*arguments):
-        run("reid", "link", *arguments, "--out", "out.csv")
-        rows = read_rows(tmp_path / "out.csv")
-        return {f"{row['camera']}/{row['tracklet']}": int(row["identity"]) for row in rows}
-
-    return identities
-
-
-PEOPLE = [0, 1, 2, 3, 4, 0, 1, 3, 2, 1, 0, 2, 3]
-
-
-@pytest.fixture
-def filmed(link, videos, tmp_path):
-    """Two prompts have been answered, each about two people who wear the same trousers."""
-    names = [("lobby", at) for at in range(1, 8)] + [("yard", at) for at in range(1, 7)]
-    rows = [
-        {"camera": camera, "tracklet": f"{at:04}", "person": person}
-        for (camera, at), person in zip(names, PEOPLE, strict=True)
-    ]
-    answers = "--simulate-operator", write_rows(tmp_path / "truth.csv", rows), "--budget", 0.2
-    return link(*videos[:2], "--detector", videos[2], "--encoder", "colour", *answers)
-
-
-@pytest.fixture
-def call(tmp_path):
-    def once(request):
-        with engine_of(tmp_path / "w") as engine:
-            return engine.call(request)
-
-    return once
 
 
 def members(call):
@@ -235,15 +189,15 @@ def test_a_photo_finds_its_person_and_a_stranger_is_not_found(run, link, tmp_pat
 
 def test_a_report_and_its_clips_blur_the_others(filmed, run, call, tmp_path):
     call(DescribeIdentity(green := filmed["lobby/0002"], "<b>green"))
-    for name, more in (("plain", ()), ("blurred", ("--blur",))):
+    for name, more in (("plain", ("--no-blur",)), ("blurred", ())):
         run("reid", "report", green, "--out", f"{name}.html", "--clips", *more)
         with av.open(tmp_path / f"{name} clips/002.mp4") as clip:
             frame = [each.to_ndarray(format="rgb24") for each in clip.decode(video=0)][35]
         edges = np.abs(np.diff(frame.astype(int), axis=0)).max(2)
         assert edges[50:70, 68:84].max() > 100, "the green person is sharp"
-        assert (edges[:, 150:].max() > 100) == (name == "plain")
+        assert (edges[:120, 150:].max() > 100) == (name == "plain")
     page = (tmp_path / "blurred.html").read_text()
-    assert "Case report: &lt;b&gt;green" in page and page.count("<tr>") == 4
+    assert "Case report: &lt;b&gt;green" in page and page.count('class="sighting"') == 3
 
 
 @pytest.mark.parametrize("how", ["name", "tied person", "retention", "deletion"])
@@ -343,7 +297,7 @@ def test_a_restored_backup_has_its_pictures(filmed, run, rlgui, call, tmp_path):
     with engine_of(tmp_path / "there") as engine:
         made = engine.call
         assert len(made(ShowPictures(1, (0, 12)))) == 2
-        assert made(ShowVideo(1, 0, 0.0))
+        assert made(ShowVideo(1, 0.0))
         made(SaveClip(1, 0, tmp_path / "clip.mp4"))
     assert (tmp_path / "clip.mp4").stat().st_size
 

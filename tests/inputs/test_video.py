@@ -22,6 +22,7 @@ from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.video import detecting, detectors
 from rlgui.inputs.video.cutting import Cutting, cut_videos, resume_folder
 from rlgui.inputs.video.reading import Video
+from rlgui.inputs.video.redaction import Redactor
 from rlgui.inputs.video.scenes import TrackMetadata
 from rlgui.inputs.video.tiles import find_people
 from rlgui.inputs.video.tracking import Detection, Tracker
@@ -127,13 +128,31 @@ def test_a_yolox_file_that_gives_pixels_finds_the_same(videos, tmp_path):
     assert (wanted[:, 4] > 0.5).sum() == 2 and found == pytest.approx(wanted, abs=0.01)
 
 
-def test_blurring_goes_by_the_cuts_own_boxes_and_spares_the_subjects_face():
-    picture = np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)
-    behind, in_front = (0, 70, 20, 110, 120), (0, 50, 90, 90, 190)
-    cut = TrackMetadata("", {}, path=[(0, 60, 20, 120, 160)], beside=[behind, in_front])
-    sharp = (marked(picture, 0, cut, others=[]) == picture).all(2)
-    assert sharp[25:45, 70:110].all() and not sharp[92:110, 62:88].any()
-    assert sharp[120:155, 65:115].all() and not sharp[:, 130:].any()
+def sharp_in(beside, searched=(0, 0), masks=(), stranger=False):
+    scene = np.random.default_rng(0).integers(90, 130, (200, 200, 3), np.uint8)
+    picture = scene.copy()
+    picture[40:120, 160:190] += np.uint8(100 * stranger)
+    cut = TrackMetadata("", {}, path=[(0, 60, 20, 120, 160)], beside=beside, searched=searched)
+    redactor = Redactor(cut, cv2.blur(scene, (3, 3)), masks)
+    return (redactor.redacted(picture, 0) == picture).all(2)
+
+
+def test_redaction_hides_others_heads_and_spares_the_subjects_face_and_the_scene():
+    behind, in_front, away = (0, 70, 20, 110, 120), (0, 50, 90, 90, 190), (0, 5, 20, 35, 90)
+    sharp = sharp_in([behind, in_front, away])
+    assert sharp[25:45, 81:99].all() and sharp[120:155, 65:115].all() and sharp[:, 130:].all()
+    assert sharp[92:110, 62:88].mean() < 0.01 and sharp[20:90, 5:35].mean() < 0.01
+
+
+def test_redaction_hides_whoever_the_detector_missed_and_the_users_masks():
+    sharp = sharp_in([], masks=[(40, 195, 10, 170)], stranger=True)
+    assert sharp[40:120, 160:190].mean() < 0.01 and sharp[170:195, 10:40].mean() < 0.01
+    assert sharp[:160, :140].all()
+
+
+def test_redaction_hides_all_else_where_it_is_not_known_who_was_there():
+    sharp = sharp_in([], searched=None)
+    assert sharp[55:155, 65:115].all() and sharp[:, 130:].mean() < 0.01
 
 
 def test_a_model_is_fetched_checked_and_then_the_default(rlgui, videos, tmp_path, monkeypatch):

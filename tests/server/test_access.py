@@ -33,6 +33,8 @@ FOR_OPERATORS = {
     *("ShowAlert", "NoteAlert", "HandOver", "ReportShift", "CompareSessions"),
     *("ShowCase", "ShowIdentity", "ShowPictures", "ShowVideo", "SearchCase", "UndoEdit"),
     *("DescribeIdentity", "MergeIdentities", "SplitIdentity", "DismissIdentity"),
+    *("ShowTimeline", "ShowFrame", "ConfirmSightings", "ChooseCover", "ShowSecondLook"),
+    "GiveSecondLook",
     *("GivePass", "ReportShadow", "ListPrompts", "GetMetrics"),
 }
 

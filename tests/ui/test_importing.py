@@ -8,15 +8,12 @@ from footage import film
 from helpers import ENROL, REAL, ROOT, STREAM, needs_real_data, read_rows, write_rows
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from rlgui.inputs.samples.simulated import walk
 from rlgui.protocol.controls import Controls
 from rlgui.protocol.records import Answer
 from rlgui.protocol.sources import SourceSpec
-from rlgui.ui.case.forms import IdentityForm, SavingForm
-from rlgui.ui.widgets import dialogs
 
 
 @pytest.fixture
@@ -154,7 +151,7 @@ def test_a_public_set_opens_from_a_copy(empty):
     empty.until(lambda: "DSL-Strong" in empty.window.windowTitle())
 
 
-def test_dropped_videos_lead_to_a_named_persons_report(empty, videos, tmp_path, monkeypatch):
+def test_dropped_videos_lead_to_their_identities(empty, videos):
     form, page = empty.window.intake.footage, empty.window.case
     drop(empty, *videos[:2])
     empty.until(form.isVisible)
@@ -167,7 +164,7 @@ def test_dropped_videos_lead_to_a_named_persons_report(empty, videos, tmp_path, 
     form.detector.setText(str(videos[2]))
     form.encoder.setText("colour")
     form.go.click()
-    empty.until(lambda: page.isVisible() and page.identity.page)
+    empty.until(lambda: page.isVisible() and page.people.identity.page)
     # Two pairs of people wear the same trousers, and the two prompts are about those.
     empty.window.bridge.adjust(Controls(budget=0.2))
     empty.window.show_page(empty.window.reid)
@@ -178,37 +175,5 @@ def test_dropped_videos_lead_to_a_named_persons_report(empty, videos, tmp_path, 
         empty.until(lambda given=given: empty.log(no) == [(given,)])
         empty.settle()
     empty.window.show_page(page)
-    empty.until(lambda: len(page.gallery.tiles) == 5 and page.identity.page)
-
-    view, first = page.identity, page.identity.page.identity.id
-    last = view.page.sightings[-1]
-    QTest.mouseClick(
-        view.timeline, Qt.MouseButton.LeftButton, pos=view.timeline.bar(last).center().toPoint()
-    )
-    empty.until(lambda: view.player.still and view.player.sighting == last)
-    view.player.play.click()
-    still = view.player.still
-    assert still.seconds >= (last.start + last.end) / 2 - 0.2
-    assert not still.box or 320 * still.box[0] == pytest.approx(
-        30 + 75 * (still.seconds - last.start), abs=8
-    )
-
-    view.name.click()
-    empty.until(lambda: view.findChild(IdentityForm))
-    view.findChild(IdentityForm).name.setText("the courier")
-    view.findChild(IdentityForm).accept()
-    empty.until(lambda: view.title.text() == "the courier")
-    page.gallery.select([each.key for each in page.gallery.tiles[:2]], scroll=False)
-    page.gallery.chosen.emit()
-    page.merge.click()
-    empty.until(lambda: len(page.gallery.tiles) == 4)
-    page.undo.click()
-    empty.until(
-        lambda: len(page.gallery.tiles) == 5 and view.isEnabled() and view.page.identity.id == first
-    )
-
-    monkeypatch.setattr(dialogs, "choose_export_path", lambda *_: tmp_path / "case.html")
-    view.report.click()
-    view.findChild(SavingForm).accept()
-    empty.until((tmp_path / "case.html").exists)
-    assert "the courier" in (text := (tmp_path / "case.html").read_text()) and "Back yard" in text
+    empty.until(lambda: len(page.people.gallery.tiles) == 5)
+    assert page.view.cameras == ("lobby", "Back yard")

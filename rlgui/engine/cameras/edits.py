@@ -29,24 +29,39 @@ from rlgui.store.sessions import list_galleries
 
 
 def edit(linker: SiteLinker, request: IdentityEdit | UndoEdit, operator: str) -> Job[int]:
-    """Returns the identity that the edited one is part of afterwards."""
+    """Returns the identity to look at afterwards."""
     if isinstance(request, UndoEdit):
-        session = linker.session
-        if not (last := next_edit(session.workspace, session.record.id, operator, request.redo)):
-            raise Conflict(f"You have no edit to {'redo' if request.redo else 'undo'}.")
-        session.journal.reverse(last, operator)
-        identity = int(last.identity_id)
-    else:
-        _log(linker, request, operator)
-        identity = request.identity
+        return (yield from _reverse(linker, request.redo, operator))
+    _log(linker, request, operator)
+    yield from _link_anew(linker)
+    if isinstance(request, SplitIdentity):
+        _tell_where_they_went(linker, request.sightings)
+    return _holder(linker, request.identity)
+
+
+def _reverse(linker: SiteLinker, redo: bool, operator: str) -> Job[int]:
+    """For a move, the identity to look at is the one that the sightings were taken from."""
+    session, before = linker.session, linker.site.owners()
+    if not (last := next_edit(session.workspace, session.record.id, operator, redo)):
+        raise Conflict(f"You have no edit to {'redo' if redo else 'undo'}.")
+    session.journal.reverse(last, operator)
+    yield from _link_anew(linker)
+    unmoved = before if redo else linker.site.owners()
+    source = unmoved[last.chosen[0]] if last.kind == Change.MOVE else None
+    return _holder(linker, source or last.identity_id)
+
+
+def _link_anew(linker: SiteLinker) -> Job[None]:
     linker.session.journal.commit()
     linker.outdated = True
     yield from linker.link()
     linker.ask()
-    if isinstance(request, SplitIdentity):
-        _tell_where_they_went(linker, request.sightings)
+
+
+def _holder(linker: SiteLinker, identity: int) -> int:
+    """Returns the identity that this one is part of by now."""
     anchor = next((row.anchor for row in linker.site.anchors() if row.id == identity), None)
-    return identity if anchor is None else linker.site.rows("identity_id")[anchor][0] or identity
+    return identity if anchor is None else linker.site.owners()[anchor] or identity
 
 
 def _tell_where_they_went(linker: SiteLinker, split: Sequence[int]) -> None:

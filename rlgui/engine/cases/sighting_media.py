@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from rlgui.arrays import Pixels
 from rlgui.errors import InputError
 from rlgui.inputs.video import excerpts
+from rlgui.inputs.video.boxes import areas, intersections
 from rlgui.inputs.video.reading import Frame, Video
 from rlgui.inputs.video.redaction import Redactor
 from rlgui.inputs.video.scenes import TrackMetadata, open_video, read_cut
@@ -21,6 +24,8 @@ from rlgui.store.reid.log import ReidLog
 from rlgui.store.reid.site_log import SiteLog
 from rlgui.store.sessions import get_cameras
 from rlgui.store.workspace import Workspace
+
+_LOOKS_TRIED = 50
 
 
 @dataclass(frozen=True)
@@ -50,9 +55,13 @@ class SightingMedia:
 
     @property
     def clearest(self) -> float:
-        """Returns the time of a frame in which nobody covers them."""
-        times = sorted(self.cut.times.values()) or [self.cut.path[0][0]]
-        return times[len(times) // 2]
+        """Returns the time of a look near the middle in which others cover least of them."""
+        path, others = np.array(self.cut.path), np.array(self.cut.beside or ()).reshape(-1, 5)
+        looks = path[:: len(path) // _LOOKS_TRIED + 1]
+        then = np.abs(looks[:, :1] - others[:, 0]) < MARGIN_SECONDS / 2
+        covered = (intersections(looks[:, 1:], others[:, 1:]) * then).max(1, initial=0)
+        off_middle = np.abs(np.linspace(-0.2, 0.2, len(looks)))
+        return float(looks[(covered / areas(looks[:, 1:]).clip(1) + off_middle).argmin(), 0])
 
     def still(self, seconds: float) -> tuple[float, Pixels]:
         with open_video(self.cut) as video:

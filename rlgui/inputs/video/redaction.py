@@ -6,6 +6,7 @@ scene. Each of the two catches people whom the other misses.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -13,16 +14,20 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats, Pixels
 from rlgui.inputs.cameras.frames import resized
+from rlgui.inputs.video.boxes import intersections
 from rlgui.inputs.video.reading import TICK, Video
 from rlgui.inputs.video.scenes import TrackMetadata
 from rlgui.protocol.reid.case import Corners
 
 _WORK_HEIGHT, _SCENE_FRAMES, _SCENE_SECONDS = 288, 15, 90.0
 _DIFFERENT, _SPREAD = 30, 9  # in grey levels; in pixels at the working height
-_ABOUT_THEN = 0.45  # seconds
+_ABOUT_THEN, _LATELY = 0.25, 2.0  # seconds
 _CELLS = 16  # across the picture's height, of what is hidden
+_CLOSE_UP = 0.45  # the width of someone's box, in the picture's heights
 # In a person's heights.
-_HEAD, _FACE_WIDTH, _BEHIND, _ASTRAY = 0.22, 0.2, 0.02, 0.04
+_HEAD, _FACE, _BEHIND, _ASTRAY = 0.22, 0.18, 0.02, 0.04
+# How wide the subject's face is taken to be, alone and in a crowd; and that of someone in front.
+_FACE_WIDTH, _CROWDED_WIDTH, _FRONT_WIDTH = 0.3, 0.15, 0.14
 
 
 @dataclass(frozen=True)
@@ -45,9 +50,9 @@ class Redactor:
         # Someone near the lens spans many cells, so there they are averaged over their box.
         blurred = np.asarray(cv2.resize(coarse, (width, height)), np.uint8)
         for box in self._others(seconds):
-            if box[3] - box[1] > height / 2 and (part := blurred[_region(box)]).size:
-                part[:] = cv2.resize(resized(part, 6, 2), part.shape[1::-1])
-        return np.where(hidden[..., None], blurred, picture)
+            if box[2] - box[0] > _CLOSE_UP * height and (part := blurred[_region(box)]).size:
+                part[:] = cv2.resize(resized(part, 4, 3), part.shape[1::-1])
+        return np.asarray(cv2.copyTo(blurred, hidden.view(np.uint8), picture.copy()), np.uint8)
 
     def hidden(self, picture: Pixels, seconds: float) -> Bools:
         hidden = np.zeros(picture.shape[:2], bool)
@@ -65,16 +70,22 @@ class Redactor:
         if not since - TICK <= seconds <= until + TICK:
             return np.ones(picture.shape[:2], bool)
         small = cv2.blur(resized(picture, *scene.shape[:2]), (3, 3))
-        different = (cv2.absdiff(small, scene).max(2) > _DIFFERENT).astype(np.uint8)
+        different = (np.maximum.reduce(cv2.split(cv2.absdiff(small, scene))) > _DIFFERENT).astype(
+            np.uint8
+        )
         blobs = cv2.morphologyEx(different, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
         wider = cv2.dilate(blobs, np.ones((_SPREAD, _SPREAD), np.uint8))
         hidden: Bools = cv2.resize(wider, picture.shape[1::-1]) > 0
         for box in self._others(seconds):
-            hidden[_region(box + 2 * _ASTRAY * (box[3] - box[1]) * np.array([-1, -1, 1, 0]))] = True
+            hidden[_region(box + _ASTRAY * (box[3] - box[1]) * np.array([-1, -1, 1, 0]))] = True
         return hidden
 
+    @cached_property
+    def _beside(self) -> Floats:
+        return np.array(self.cut.beside or ()).reshape(-1, 5)
+
     def _others(self, seconds: float) -> Floats:
-        found = np.array(self.cut.beside or ()).reshape(-1, 5)
+        found = self._beside
         since, until = self._looks_around(seconds)
         since, until = min(since, seconds - _ABOUT_THEN), max(until, seconds + _ABOUT_THEN)
         return found[(found[:, 0] >= since - TICK) & (found[:, 0] <= until + TICK), 1:]
@@ -88,18 +99,20 @@ class Redactor:
         """Shows the subject's face and body, but for any other head that is in front of those."""
         left, top, right, bottom = box.tolist()
         height, (since, until) = bottom - top, self._looks_around(seconds)
-        found = np.array(self.cut.beside or ()).reshape(-1, 5)
+        found = self._beside
         near = found[(found[:, 0] >= since - TICK) & (found[:, 0] <= until + TICK), 1:]
         # Whoever stands higher in the picture is behind them, and so cannot cover their face.
         behind = near[:, 3] < bottom - _BEHIND * height
         hidden[_region(np.array([left, top + _HEAD * height, right, bottom]))] = False
-        for other in near[behind]:
+        for other in near:
             hidden[_head(other)] = True
-        middle, half = (left + right) / 2, min(_FACE_WIDTH * height, right - left) / 2
-        half = max(half, (right - left) / 4)
-        hidden[_region(np.array([middle - half, top, middle + half, top + _HEAD * height]))] = False
+        # Someone who was beside them a moment ago may now be too close for the detector to see.
+        lately = found[np.abs(found[:, 0] - seconds) <= _LATELY, 1:]
+        crowded = intersections(box[None], lately).any()
+        columns = _face(box, _CROWDED_WIDTH if crowded else _FACE_WIDTH)[1]
+        hidden[_region(np.array([left, top, right, top + _HEAD * height]))[0], columns] = False
         for other in near[~behind]:
-            hidden[_head(other)] = True
+            hidden[_face(other, _FRONT_WIDTH)] = True
 
 
 def empty_scene(video: Video, around: float) -> Pixels:
@@ -118,6 +131,16 @@ def _head(box: Floats) -> tuple[slice, slice]:
     left, top, right, bottom = box.tolist()
     height, wider = bottom - top, _ASTRAY * (bottom - top)
     return _region(np.array([left - wider, top - wider, right + wider, top + _HEAD * height]))
+
+
+def _face(box: Floats, width: float) -> tuple[slice, slice]:
+    """Returns the middle of its top. `width` is in its heights."""
+    left, top, right, bottom = box.tolist()
+    middle, height = (left + right) / 2, bottom - top
+    half = min(width * height, right - left) / 2
+    return _region(
+        np.array([middle - half, top - _ASTRAY * height, middle + half, top + _FACE * height])
+    )
 
 
 def _region(box: Floats) -> tuple[slice, slice]:

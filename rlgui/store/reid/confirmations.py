@@ -1,7 +1,10 @@
 """Reads who has confirmed each sighting, and what an operator could undo or redo."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from operator import attrgetter, itemgetter
+from operator import attrgetter
+from typing import NamedTuple
 
 from rlgui.names import counted
 from rlgui.protocol.records import SIMULATED_OPERATOR
@@ -12,7 +15,6 @@ from rlgui.store.reid.log import ReidLog
 from rlgui.store.reid.site_log import SiteLog
 from rlgui.store.workspace import Workspace
 
-_CONFIRMING = Change.CONFIRM, Change.MOVE
 _IN_WORDS = {
     Change.DESCRIBE: "the name and note of {identity}",
     Change.MERGE: "the merge into {identity}",
@@ -25,6 +27,14 @@ _IN_WORDS = {
 }
 
 
+class _Said(NamedTuple):
+    event: int
+    operator: str
+    chosen: Sequence[int]  # the sightings that the operator looked at
+    tied: Sequence[int]  # those, and the ones that they were found to match
+    moves: bool
+
+
 def read_confirmations(workspace: Workspace, session_id: int) -> dict[int, Confirmation]:
     """A confirmation holds while operators alone tie the sighting to its identity's anchor.
 
@@ -32,7 +42,11 @@ def read_confirmations(workspace: Workspace, session_id: int) -> dict[int, Confi
     """
     site = SiteLog(workspace, session_id)
     edits, answers = site.edits(), ReidLog(workspace, session_id).answers()
-    said = [(edit.id, edit.operator, edit.chosen) for edit in edits if edit.kind in _CONFIRMING]
+    said = [
+        _Said(edit.id, edit.operator, edit.chosen, edit.first, edit.kind == Change.MOVE)
+        for edit in edits
+        if edit.kind in (Change.CONFIRM, Change.MOVE)
+    ]
     given = [
         Constraint(edit.first, edit.second, event=edit.id)
         for edit in edits
@@ -41,17 +55,23 @@ def read_confirmations(workspace: Workspace, session_id: int) -> dict[int, Confi
     for answer in (each for each in answers if each.operator != SIMULATED_OPERATOR):
         for other, same in answer.verdicts.items():
             given.append(Constraint.on_pair(answer.query, other, same, answer.id))
-            said += [(answer.id, answer.operator, (answer.query, other))] if same else []
+            pair = answer.query, other
+            said += [_Said(answer.id, answer.operator, pair, pair, False)] if same else []
     if not said:
         return {}
     owners, anchors = site.owners(), {row.id: row.anchor for row in site.anchors()}
     settled = Constraints(len(owners), sorted(given, key=attrgetter("event")))
     found: dict[int, Confirmation] = {}
-    for _, operator, numbers in sorted(said, key=itemgetter(0)):
-        for number in numbers:
+    for each in sorted(said):
+        together = Counter(settled.units[list(each.tied)].tolist())
+        for number in each.chosen:
             anchor = anchors.get(owners[number] or 0)
-            if anchor is not None and settled.verdict(number, anchor):
-                found.setdefault(number, Confirmation(operator))
+            # One that has since been parted from all that it was tied to is someone else now.
+            holds = len(each.tied) == 1 or together[settled.units[number]] > 1
+            if each.moves:
+                found.pop(number, None)
+            if holds and anchor is not None and settled.verdict(number, anchor):
+                found.setdefault(number, Confirmation(each.operator))
     for look in (edit for edit in edits if edit.kind == Change.SECOND_LOOK):
         for number in (each for each in look.first if owners[each] == look.identity_id):
             # A disagreement is not outvoted.

@@ -24,12 +24,16 @@ class FootageTab(QWidget):
         super().__init__()
         self._bridge, self._footage = bridge, dict[int, FootageRecord]()
         self.table, self.facts = RecordTable("Footage", _HEADERS, wide=1), Facts("This footage")
-        self.facts.setFixedHeight(130)
         self.edit = button("Rename or retime…", self._edit)
         self.remove = button("Remove…", self._remove, tip="With all that was cut from it")
         self.table.selection_changed.connect(self._chosen)
         self.setLayout(
-            column((self.table, 1), self.facts, row(self.edit, self.remove, STRETCH), spacing=SMALL)
+            column(
+                (self.table, 2),
+                (self.facts, 1),
+                row(self.edit, self.remove, STRETCH),
+                spacing=SMALL,
+            )
         )
         self.layout().setContentsMargins(0, MEDIUM, 0, 0)  # type: ignore[union-attr]
 

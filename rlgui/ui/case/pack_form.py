@@ -82,8 +82,8 @@ class PackForm(Form):
             confirmed = bool(page.confirmations[seen.number].first)
             self._confirmed |= {seen.number} if confirmed else set()
             self._sightings.append(seen)
-            parts = page.identity.title, seen.camera, seen.when or seen.tracklet, "✓" * confirmed
-            item = QListWidgetItem("  ·  ".join(filter(None, parts)))
+            parts = seen.when or seen.tracklet, seen.camera, page.identity.title
+            item = QListWidgetItem("  ·  ".join(parts) + ("" if confirmed else "\nNot confirmed"))
             item.setCheckState(Qt.CheckState.Checked)
             self.rows.addItem(item)
         self.rows.setCurrentRow(max(self.rows.currentRow(), 0))

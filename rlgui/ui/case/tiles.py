@@ -39,6 +39,7 @@ class TileGrid(QListWidget):
         if is_grid:
             self.setViewMode(QListWidget.ViewMode.IconMode)
             self.setGridSize(tile)
+            self.setProperty("role", "tiles")
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setMovement(QListWidget.Movement.Static)
@@ -136,7 +137,7 @@ def _fitted(picture: QPixmap, size: QSize) -> QPixmap:
 
 
 def sighting_grid(bridge: Bridge, name: str) -> TileGrid:
-    return TileGrid(bridge, name, QSize(104, 136), QSize(130, 212), is_grid=True)
+    return TileGrid(bridge, name, QSize(104, 136), QSize(130, 204), is_grid=True)
 
 
 def identity_list(bridge: Bridge, name: str) -> TileGrid:
