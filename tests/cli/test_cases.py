@@ -19,6 +19,7 @@ from privacy import held_in, pass_days
 from rlgui.cli.engine import engine_of
 from rlgui.errors import Conflict, RlguiError
 from rlgui.inputs.cameras import weights
+from rlgui.protocol.access import Caller, TokenRole
 from rlgui.protocol.requests.cases import ShowCase, ShowFrame, ShowTimeline, ShowVideo
 from rlgui.protocol.requests.consoles import Join, SetOperator
 from rlgui.protocol.requests.evidence import SaveStill
@@ -26,6 +27,7 @@ from rlgui.protocol.requests.identities import (
     ChooseCover,
     ConfirmSightings,
     DescribeIdentity,
+    DismissIdentity,
     GiveSecondLook,
     MergeIdentities,
     ShowIdentity,
@@ -107,7 +109,7 @@ def test_footage_goes_into_the_case_that_is_named(link, call, rlgui, tmp_path):
     assert code == 1 and "There is no case 9" in printed
 
 
-@pytest.mark.parametrize("how", ["deletion", "retention"])
+@pytest.mark.parametrize("how", ["deletion", "retention", "removal, and then retention"])
 def test_a_case_goes_with_its_name_footage_and_searches(
     filmed, run, found, link, videos, monkeypatch, tmp_path, how
 ):
@@ -117,10 +119,13 @@ def test_a_case_goes_with_its_name_footage_and_searches(
     if how == "deletion":
         run("cases", "delete", 1, "--yes")
     else:
+        for number in (1, 2, 3) if how != "retention" else ():
+            run("footage", "remove", number, "--yes")
         pass_days(monkeypatch, 40)
         run("retention", 30)
     held = held_in(tmp_path / "w")
     assert not [each for each in (b"Break-in", b"26/17", b"lobby", b"nobody") if each in held]
+    assert not list(tmp_path.glob("w/footage/*"))
     run("audit", "verify")
 
 
@@ -134,6 +139,7 @@ def test_a_move_holds_and_is_undone_and_redone(filmed, call):
     assert call(ShowCase()).undo == f"moving 1 sighting to Identity {blue}"
     call(UndoEdit(1))
     assert (seen_by(call, red), seen_by(call, blue), call(ShowCase()).undo) == (*before, "")
+    assert call(ShowIdentity(red)).identity.cover == moved
     call(UndoEdit(1, redo=True))
     assert (seen_by(call, red), seen_by(call, blue)) == after
 
@@ -158,7 +164,7 @@ def test_redo_brings_back_a_name_and_a_cover_until_there_is_a_new_edit(filmed, c
         call(UndoEdit(1, redo=True))
 
 
-def test_a_confirmation_goes_with_a_move_and_outlasts_a_merge(filmed, call, by):
+def test_a_confirmation_is_its_own_operators_alone(filmed, call, by):
     def confirmers(identity):
         return {at: each.first for at, each in call(ShowIdentity(identity)).confirmations.items()}
 
@@ -170,8 +176,9 @@ def test_a_confirmation_goes_with_a_move_and_outlasts_a_merge(filmed, call, by):
     assert confirmers(red) == {first: None, second: "analyst 1", third: "analyst 1"}
     by("analyst 2", ConfirmSightings(blue, (second,)))
     assert confirmers(blue)[second] == "analyst 2"
-    merged = call(MergeIdentities(blue, (red,)))
-    assert (confirmers(merged)[first], confirmers(merged)[third]) == (None, "analyst 1")
+    call(DescribeIdentity(blue, "the courier"))
+    by("analyst 2", MergeIdentities(blue, (red,)))
+    assert (confirmers(blue)[second], confirmers(blue)[third]) == ("analyst 2", None)
 
 
 def test_confirming_a_suggestion_puts_it_under_the_name(link, call, tmp_path):
@@ -360,3 +367,61 @@ def test_a_still_has_a_caption_and_can_hide_the_others(filmed, call, tmp_path):
         assert len(picture) > 128
         colourful.append(np.abs(np.diff(picture[35:90, 200:], axis=0)).max() > 60)
     assert colourful == [True, False]
+
+
+def test_a_second_look_that_picks_everyone_confirms_nothing_and_a_dispute_outlasts_a_merge(
+    filmed, by, call, run, tmp_path
+):
+    def report(identity):
+        run("reid", "report", identity, "--out", "page.html")
+        return (tmp_path / "page.html").read_text()
+
+    red, blue = filmed["lobby/0001"], filmed["lobby/0003"]
+    by("analyst 1", ConfirmSightings(red, tuple(seen_by(call, red))))
+    shown = by("analyst 2", ShowSecondLook(red)).sightings
+    by("analyst 2", GiveSecondLook(red, shown, shown))
+    assert "Two people" not in report(red) and "also chose 4 sightings" in report(red)
+    by("analyst 3", GiveSecondLook(red, shown, ()))
+    call(DescribeIdentity(blue, "the courier"))
+    assert report(call(MergeIdentities(blue, (red,)))).count("analyst 3 DISAGREED") == 3
+
+
+def test_undo_spares_anothers_later_name_and_takes_back_a_restoring(filmed, by, call):
+    red = filmed["lobby/0001"]
+    by("analyst 1", DescribeIdentity(red, "first guess"))
+    by("analyst 2", DescribeIdentity(red, "the courier"))
+    with pytest.raises(Conflict, match="analyst 2 has changed"):
+        by("analyst 1", UndoEdit(1))
+    for edit, dismissed in (
+        (DismissIdentity(red), True),
+        (DismissIdentity(red, False), False),
+        (UndoEdit(1), True),
+    ):
+        call(edit)
+        assert call(ShowIdentity(red)).identity.dismissed == dismissed
+
+
+def test_a_console_elsewhere_is_told_no_folder(filmed, tmp_path, videos):
+    with engine_of(tmp_path / "w") as client:
+        submit, caller = client.engine.host.submit, Caller("day", TokenRole.OPERATOR)
+        for request in (ShowCase(), ShowIdentity(filmed["lobby/0001"]), SearchCase()):
+            told = str(submit(request, caller, None).result())
+            assert "lobby.mp4" in told and str(videos[0].parent) not in told
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        (
+            "reid pack 1 --out pack --mask 1:400,0,500,50",
+            "outside the picture, which is 320 by 128",
+        ),
+        ("reid pack 1 --out pack --mask 7:0,0,50,50", "footage 7"),
+        ("reid pack 1 --out pack --mask 0,0,50,50", "write a mask like"),
+        ("footage edit 1 --began 9999-01-01", "between the years"),
+        ("footage remove 7 --yes", "no footage 7"),
+    ],
+)
+def test_a_bad_option_is_refused_with_its_cause(filmed, rlgui, tmp_path, command, cause):
+    code, printed = rlgui(*command.split(), "--workspace", "w")
+    assert code and cause in printed and not (tmp_path / "pack").exists()

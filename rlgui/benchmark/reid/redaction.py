@@ -1,6 +1,7 @@
 """How many other people's heads a redaction hides, and how much of the scene it keeps."""
 
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -39,10 +40,8 @@ def measure(trial: Trial) -> Job[None]:
 
 def rate(path: Path, out: Path) -> Job[dict[str, dict[str, float]]]:
     truth = defaultdict(list)
-    for box in (
-        box for boxes in read_tracks(path.with_suffix(".txt")).tracks.values() for box in boxes
-    ):
-        truth[box.frame].append(corners_of(box))
+    for true in chain(*read_tracks(path.with_suffix(".txt")).tracks.values()):
+        truth[true.frame].append(corners_of(true))
     outcomes: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with Video(path) as video:
         scene = empty_scene(video, video.seconds / 2)

@@ -44,6 +44,16 @@ def _reverse(linker: SiteLinker, redo: bool, operator: str) -> Job[int]:
     session, before = linker.session, linker.site.owners()
     if not (last := next_edit(session.workspace, session.record.id, operator, redo)):
         raise Conflict(f"You have no edit to {'redo' if redo else 'undo'}.")
+    later = (e for e in linker.site.edits() if e.id > last.id and e.identity_id == last.identity_id)
+    if other := next(
+        (
+            each.operator
+            for each in later
+            if each.kind == last.kind and each.kind in (Change.DESCRIBE, Change.COVER)
+        ),
+        None,
+    ):
+        raise Conflict(f"{other} has changed the same thing since, so edit it anew instead.")
     session.journal.reverse(last, operator)
     yield from _link_anew(linker)
     unmoved = before if redo else linker.site.owners()
@@ -109,9 +119,7 @@ def _log(linker: SiteLinker, request: IdentityEdit, operator: str) -> None:
         case DismissIdentity(_, True):
             journal.edit(operator, Change.DISMISS, identity, (members, ()))
         case DismissIdentity():
-            for each in linker.site.edits():
-                if each.kind == Change.DISMISS and set(each.first) & set(members):
-                    journal.reverse(each, operator, redoable=False)
+            journal.edit(operator, Change.RESTORE, identity, (members, ()))
 
 
 def _confirm(linker: SiteLinker, identity: int, chosen: list[int], operator: str) -> None:

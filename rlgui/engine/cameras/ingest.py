@@ -27,7 +27,7 @@ from rlgui.notices import Warn
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.reid.cameras import Tracklet
-from rlgui.protocol.reid.case import BY_AN_OPERATOR
+from rlgui.protocol.reid.case import BY_AN_OPERATOR, checked_start
 from rlgui.protocol.reid.footage import Footage, Source
 from rlgui.store.journal import now
 from rlgui.store.reid.journal import CameraJournal
@@ -152,7 +152,7 @@ def _batch(source: Source, tracklets: list[Tracklet]) -> Batch:
             start, seconds, digest = video.start, video.seconds, digest or video.digest()
     # The console offers the video's own start, to the second, and that may come back unchanged.
     if source.began and not (start and abs(source.began - start.moment) < timedelta(seconds=1)):
-        start = Start(source.began, BY_AN_OPERATOR)
+        start = Start(checked_start(source.began), BY_AN_OPERATOR)
     began, origin = (log_time(start.moment), start.origin) if start else (None, None)
     return Batch(
         source.camera or "", path, tracklets, spans, digest, began, origin, seconds=seconds

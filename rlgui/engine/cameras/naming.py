@@ -51,7 +51,7 @@ def seen_together(first: Sequence[Sighting], second: Sequence[Sighting]) -> str 
     """Puts into words the first two of these that were in one picture at once."""
     for one, other in product(first, second):
         starts, ends = (one.start, other.start), (one.end, other.end)
-        if one.source == other.source and None not in (*starts, *ends):
+        if one.footage == other.footage and None not in (*starts, *ends):
             shared = min(cast(tuple[float, ...], ends)) - max(cast(tuple[float, ...], starts))
             if shared > AT_ONCE_SECONDS:
                 where = f"{one.camera}/{one.tracklet} and {other.camera}/{other.tracklet}"

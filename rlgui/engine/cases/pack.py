@@ -33,6 +33,7 @@ from rlgui.store.workspace import Workspace
 
 MANIFEST, REPORT = "SHA256SUMS", "report.html"
 _REPORT_SIDE, _MOST_PICTURED, _LEAST_WIDTH = 420, 300, 160
+_FOLDER_CHANGED = "It has CHANGED since it was added. Each picture was checked by its own digest."
 _CHANGED = "It has CHANGED since it was added, so no picture was taken from it."
 
 
@@ -61,14 +62,17 @@ class Subject:
         once = [each for each in said if each.first]
         twice = sum(each.agrees and each.first != each.second for each in once)
         disputed = sum(bool(each.second) and not each.agrees for each in said)
+        others = max(each.others for each in said)
         sightings = counted(len(said), "sighting")
         if not once:
             words = f"Nobody has confirmed this identity. A model grouped its {sightings}."
-        elif twice == len(said):
+        elif twice == len(said) and not others:
             words = f"Two people have confirmed this identity, each on their own, in {sightings}."
         else:
             words = f"One person has confirmed this identity, in {len(once):,} of {sightings}."
-            words += f" A second has confirmed only {twice:,} of those." if twice else ""
+            words += f" A second agreed on {twice:,} of those." if twice else ""
+        if others:
+            words += f" The second also chose {counted(others, 'sighting')} of other identities."
         return words + (f" A second look disagreed on {disputed:,}." if disputed else "")
 
 
@@ -143,7 +147,7 @@ class Pack:
             elif digest == footage.sha256:
                 note = "It was unchanged when this report was made."
             else:
-                note = _CHANGED
+                note = _CHANGED if is_needed else _FOLDER_CHANGED
             self.checks[footage] = footage.sha256 or digest or "", note
         if is_needed and self.checks[footage][1] == _CHANGED:
             raise InputError(footage.source, "has changed since it was added")
@@ -190,7 +194,9 @@ def _picture(media: SightingMedia) -> Pixels | None:
     """A sighting that came without its video has only its own crop."""
     if media.seen.start is not None:
         return media.still(media.clearest)[1]
-    if (crop := portrait(media.tracklet)) is None:
+    if not media.tracklet.files:
         return None
+    if (crop := portrait(media.tracklet)) is None:
+        raise InputError(media.tracklet.path, "has changed or gone since it was added")
     padded = np.pad(crop, [(0, 0), (0, max(_LEAST_WIDTH - crop.shape[1], 0)), (0, 0)])
     return captioned(padded, "Time not known", camera_words(media.footage, media.simulated))

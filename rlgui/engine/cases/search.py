@@ -1,5 +1,7 @@
 """Searches a case: narrows its sightings to a time and place, and lists or ranks who is there."""
 
+from dataclasses import replace
+
 from rlgui.arrays import Floats
 from rlgui.engine.cameras.site_linker import SiteLinker
 from rlgui.engine.cases.likeness import by_likeness
@@ -29,7 +31,8 @@ def search(linker: SiteLinker, request: SearchCase, description: Floats | None =
         hits = yield from by_likeness(linker, request, seen)
     else:
         hits = _in_order(site, seen)
-    return Hits(hits.summary, hits.best, (*warnings, *hits.warnings))
+    best = tuple(replace(each, sighting=each.sighting.without_paths()) for each in hits.best)
+    return Hits(hits.summary, best, (*warnings, *hits.warnings))
 
 
 def _in_order(site: SiteLog, seen: list[Sighting]) -> Hits:

@@ -41,13 +41,21 @@ def take_second_look(linker: SiteLinker, request: GiveSecondLook, operator: str)
     if not own <= {*shown, cover}:
         raise Conflict("This identity has changed meanwhile. Take the second look again.")
     agreed, journal = own & chosen, linker.session.journal
+    extra = linker.site.numbered(sorted(chosen - own))
     # The cover is the person by definition, once any other sighting has been found to be them.
-    vouched = sorted({*agreed, cover} if agreed or own == {cover} else ())
-    journal.edit(operator, Change.SECOND_LOOK, request.identity, (sorted(own), ()), vouched)
+    vouched = sorted({*agreed, cover} if agreed else ())
+    journal.edit(
+        operator,
+        Change.SECOND_LOOK,
+        request.identity,
+        (sorted(own), [s.number for s in extra]),
+        vouched,
+    )
     journal.commit()
     text = f"You agreed on {len(vouched):,} of {counted(len(own), 'sighting')}."
-    if extra := linker.site.numbered(sorted(chosen - own)):
-        text += f" You also chose {listed([each.label for each in extra])}, which are not theirs."
+    if extra:
+        labels = listed([each.label for each in extra])
+        text += f" You also chose {labels}, which are not in this identity."
     return Done(text)
 
 
@@ -56,6 +64,8 @@ def _for_a_second_look(linker: SiteLinker, identity: int, operator: str) -> Iden
     said = page.confirmations.values()
     if not any(each.first for each in said):
         raise Conflict("Nobody has confirmed a sighting of this identity yet.")
+    if len(page.sightings) < 2:
+        raise Conflict("This identity has only one sighting, so there is nothing to compare.")
     firsts = {each.first for each in said} | {
         edit.operator
         for edit in linker.site.edits()

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rlgui.arrays import Pixels
-from rlgui.errors import InputError
+from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.video import excerpts
 from rlgui.inputs.video.boxes import areas, intersections
 from rlgui.inputs.video.reading import Frame, Video
@@ -83,6 +83,11 @@ class SightingMedia:
 
     def _redactor(self, video: Video) -> Redactor:
         masks = [each.corners for each in self.redaction.masks if each.footage == self.footage.id]
+        if masks and (frame := next(video.frames(self.span[0]), None)):
+            height, width = frame.picture().shape[:2]
+            boxes = np.sort(np.reshape(masks, (-1, 2, 2)), 1).reshape(-1, 4)
+            if not intersections(boxes, np.array([[0, 0, width, height]])).all():
+                raise RlguiError(f"A mask lies outside the picture, which is {width} by {height}.")
         return Redactor.of(video, self.cut, self.redaction.hides_others, masks)
 
     def _finished(self, frame: Frame, redactor: Redactor) -> Pixels:

@@ -1,5 +1,7 @@
 """Handles a case's name and footage, and the pictures that a console shows of it."""
 
+from dataclasses import replace
+
 from rlgui.engine.cameras.site_linker import SiteLinker
 from rlgui.engine.cases.linked import describe_case, linked
 from rlgui.engine.cases.media import SHOWN_SECONDS, passage_of, paused, playing, portraits
@@ -10,7 +12,7 @@ from rlgui.names import counted
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.message import Done
 from rlgui.protocol.records import EventKind
-from rlgui.protocol.reid.case import BY_AN_OPERATOR
+from rlgui.protocol.reid.case import BY_AN_OPERATOR, checked_start
 from rlgui.protocol.requests.cases import (
     CaseView,
     DescribeCase,
@@ -34,7 +36,10 @@ from rlgui.store.reid.site_log import SiteLog
 
 
 def show_case(call: Call, request: ShowCase) -> CaseView | None:
-    return case_view(call.workspace, request, call.operator)
+    view = case_view(call.workspace, request, call.operator)
+    if view is None or call.caller.owner:
+        return view
+    return replace(view, footage=tuple(each.without_paths() for each in view.footage))
 
 
 def describe(call: Call, request: DescribeCase) -> None:
@@ -42,6 +47,9 @@ def describe(call: Call, request: DescribeCase) -> None:
 
 
 def edit_footage(call: Call, request: EditFootage) -> Job[None]:
+    if request.began:
+        checked_start(request.began)
+
     def work(linker: SiteLinker) -> Job[None]:
         get_footage(call.workspace, request.footage)  # it may have gone while this waited
         if request.camera is not None:

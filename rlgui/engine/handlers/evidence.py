@@ -6,6 +6,7 @@ from rlgui.engine.cases.sighting_media import media_of, with_caption
 from rlgui.engine.engine import Call
 from rlgui.errors import Conflict, InputError
 from rlgui.files import replacing, require_suffix
+from rlgui.inputs.arguments import as_name
 from rlgui.inputs.video.boxes import as_jpeg
 from rlgui.inputs.video.excerpts import frame_at
 from rlgui.jobs import Job, Progress, aside
@@ -27,7 +28,7 @@ from rlgui.store.sessions import get_cameras
 
 def save_pack(call: Call, request: SavePack) -> Job[Done]:
     def job() -> Job[Done]:
-        author, left_out = request.author or call.operator, set(request.left_out)
+        author, left_out = as_name(request.author or call.operator), set(request.left_out)
         pack = yield from gather(
             call.workspace, request.identities, request.redaction, left_out, author
         )

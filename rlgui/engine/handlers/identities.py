@@ -1,6 +1,7 @@
 """Handles looking at a case's identities, editing them, and a second operator's look."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from rlgui.engine.cameras.edits import edit
@@ -25,7 +26,12 @@ from rlgui.store.reid.site_log import site_of, the_case
 
 def show_identity(call: Call, request: ShowIdentity) -> IdentityPage | None:
     with suppress(NotFound):
-        return identity_page(call.workspace, request.identity)
+        page = identity_page(call.workspace, request.identity)
+        return replace(
+            page,
+            sightings=tuple(each.without_paths() for each in page.sightings),
+            suggestions=tuple(each.without_paths() for each in page.suggestions),
+        )
     return None
 
 

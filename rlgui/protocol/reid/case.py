@@ -1,15 +1,18 @@
 """What a case consists of: footage, sightings and identities."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 from annotated_types import Interval
 
+from rlgui.errors import RlguiError
+
 Pixel = Annotated[float, Interval(ge=-1e5, le=1e5)]
 Corners = tuple[Pixel, Pixel, Pixel, Pixel]  # two points of a video's picture, each as x and y
+_YEARS = 1971, 2200
 BY_AN_OPERATOR = "an operator"
 
 
@@ -40,6 +43,9 @@ class FootageRecord:
     def length(self) -> str:
         return "" if self.seconds is None else clock(round(self.seconds))
 
+    def without_paths(self) -> Self:
+        return replace(self, source=self.name)
+
     def time_at(self, seconds: float) -> str:
         """Gives a frame's time, to the hundredth of a second."""
         if self.began is None:
@@ -64,6 +70,9 @@ class Sighting:
     sureness: (
         float | None
     )  # the agent's mean chance that it shows the same as its identity's others
+
+    def without_paths(self) -> Self:
+        return replace(self, source=Path(self.source).name)
 
     @property
     def label(self) -> str:
@@ -122,6 +131,7 @@ class Confirmation:
     first: str | None = None
     second: str | None = None  # who looked without seeing the first's answers
     agrees: bool = False  # the second
+    others: int = 0  # the sightings of other identities that the second chose as well
 
     @property
     def words(self) -> str:
@@ -136,6 +146,7 @@ class Change(StrEnum):
     MERGE = "merge"
     SPLIT = "split"
     DISMISS = "dismiss"
+    RESTORE = "restore"  # what was dismissed
     CONFIRM = "confirm"
     MOVE = "move"
     COVER = "cover"
@@ -144,6 +155,12 @@ class Change(StrEnum):
     @property
     def says_who_is_who(self) -> bool:
         return self in (Change.MERGE, Change.SPLIT, Change.CONFIRM, Change.MOVE)
+
+
+def checked_start(began: datetime) -> datetime:
+    if not _YEARS[0] <= began.year <= _YEARS[1]:
+        raise RlguiError(f"Footage must begin between the years {_YEARS[0]} and {_YEARS[1]}.")
+    return began
 
 
 def moment_of(began: str, seconds: float) -> datetime:

@@ -88,9 +88,10 @@ def blank_names(workspace: Workspace, names: Collection[str]) -> list[Executable
     ]
 
 
-def blank_searches(workspace: Workspace, session_id: int) -> None:
-    """That a case was searched stays in the trail, and what for goes."""
+def blank_searches(workspace: Workspace, session_id: int, ending: str = "") -> None:
+    """That a case was searched stays in the trail, and what for goes, if it has that ending."""
     theirs = trail.c.detail["session"].as_integer() == session_id
+    theirs &= trail.c.subject.endswith(ending, autoescape=True)
     workspace.write(update(trail).where(SEARCHES, theirs).values(subject=None, salt=None))
 
 

@@ -91,3 +91,11 @@ def clear_unused_folders(
     for folder in (wholes if among is None else wholes & with_parents(among)) - used:
         if folder.stat().st_mtime < before:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def clear_empty_cuts(workspace: Workspace) -> None:
+    """Their folders still bear the names of cameras. One that is being cut has a hidden draft."""
+    for holder in workspace.located("footage").glob("*"):
+        parts = [each for each in holder.glob("*") if each.is_dir()]
+        if not any(each.name[0] == "." or any(each.iterdir()) for each in parts):
+            shutil.rmtree(holder, ignore_errors=True)

@@ -33,6 +33,7 @@ def delete_session(workspace: Workspace, session: SessionRecord, with_people: bo
     _delete_rows(workspace, session.id)
     copies.clear_unused_folders(workspace, among=folders)
     copies.delete_unused_features(workspace)
+    copies.clear_empty_cuts(workspace)
     left = update(sessions).where(sessions.c.id == session.id)
     workspace.write(left.values(deleted=True, title="deleted", source=_NO_SOURCE))
     if gallery := session.gallery_id:

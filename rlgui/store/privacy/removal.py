@@ -6,6 +6,7 @@ from dataclasses import replace
 from sqlalchemy import select, update
 
 from rlgui.protocol.reid.settings import ERASED
+from rlgui.store.audit.trail import blank_searches
 from rlgui.store.journal import Journal
 from rlgui.store.privacy import copies, erasure
 from rlgui.store.reid.footage_log import list_footage
@@ -18,7 +19,7 @@ from rlgui.store.workspace import Workspace
 def remove_footage(workspace: Workspace, session_id: int, gone: Collection[int]) -> None:
     """Another case that has the same footage keeps it. The caller logs and commits the deletion."""
     record, site = get_cameras(workspace, session_id), SiteLog(workspace, session_id)
-    title = site.usual_title()
+    title, cameras = site.usual_title(), {each.camera for each in site.footage()}
     query = select(sightings.c.number).join(tracklets, OF_TRACKLET)
     theirs = workspace.read(
         query.where(sightings.c.footage_id.in_(gone), tracklets.c.camera != ERASED)
@@ -27,6 +28,9 @@ def remove_footage(workspace: Workspace, session_id: int, gone: Collection[int])
     nothing = copies.NO_FOOTAGE | {"camera": ""}
     workspace.write(update(footage).where(footage.c.id.in_(gone)).values(nothing))
     copies.delete_unused_features(workspace)
+    copies.clear_empty_cuts(workspace)
+    for camera in cameras - {each.camera for each in site.footage()}:
+        blank_searches(workspace, session_id, f"camera {camera}")
     total = sum(each.sightings for each in list_footage(workspace, session_id))
     Journal(workspace, session_id).revise(
         replace(

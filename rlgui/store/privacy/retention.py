@@ -31,7 +31,7 @@ from rlgui.store.schema import (
     sightings,
     tracklets,
 )
-from rlgui.store.sessions import clear_unused_galleries, get_cameras, get_session
+from rlgui.store.sessions import clear_unused_galleries, get_session, list_cameras
 from rlgui.store.verify import snapshots
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.workspace import StillOnDisk, Workspace
@@ -115,7 +115,7 @@ def _expire_data(workspace: Workspace) -> set[int]:
     stale = workspace.read(seen.where(sightings.c.added_at < cutoff, tracklets.c.camera != ERASED))
     erasure.erase_tracklets(workspace, [(at, number) for at, number in stale])
     lost |= Counter(at for at, _ in stale)
-    lost |= {at: lost.get(at, 0) for at in _expire_footage(workspace, cutoff)}
+    lost |= {at: lost.get(at, 0) for at in _expire_cases(workspace, cutoff, idle)}
     copies.clear_unused_folders(workspace, (day - timedelta(days)).timestamp())
     strays = copies.delete_unused_features(workspace)
     strays |= _forget_claimed_names(workspace)
@@ -131,6 +131,8 @@ def _expire_data(workspace: Workspace) -> set[int]:
             f"Session {session_id} lay idle for the retention period of {period}, so its people, "
             "samples and tracklets were deleted, with all that it had learned."
             if session_id in emptied
+            else f"Case {session_id} lost its older footage to the retention period of {period}."
+            if get_session(workspace, session_id, deleted_too=True).gallery_id is None
             else f"Session {session_id} lost {counted(count, 'sample')} to the retention period of "
             f"{period}. Enrolled people keep their references, and the models are derived anew."
         )
@@ -142,8 +144,8 @@ def _expire_data(workspace: Workspace) -> set[int]:
     return changed
 
 
-def _expire_footage(workspace: Workspace, cutoff: str) -> list[int]:
-    """Returns the cases that lost some. One that has none left loses its name and reference."""
+def _expire_cases(workspace: Workspace, cutoff: str, idle: list[int]) -> list[int]:
+    """Returns those that lost something. One with no footage left loses its name and reference."""
     held = exists().where(
         sightings.c.footage_id == footage.c.id, OF_TRACKLET, tracklets.c.camera != ERASED
     )
@@ -153,12 +155,14 @@ def _expire_footage(workspace: Workspace, cutoff: str) -> list[int]:
         gone[row.session_id].append(row.id)
     for session_id, numbers in gone.items():
         remove_footage(workspace, session_id, numbers)
-        if not list_footage(workspace, session_id):
-            record = get_cameras(workspace, session_id)
-            nameless = replace(record, title="Case", source=replace(record.source, reference=""))
+    changed = list(gone)
+    for case in (each for each in list_cameras(workspace) if each.id in (*gone, *idle)):
+        nameless = replace(case, title="Case", source=replace(case.source, reference=""))
+        if case.source.site and case != nameless and not list_footage(workspace, case.id):
             workspace.write(revision_of(nameless))
-            trail.blank_searches(workspace, session_id)
-    return list(gone)
+            trail.blank_searches(workspace, case.id)
+            changed.append(case.id)
+    return changed
 
 
 def _old_samples(workspace: Workspace, cutoff: str) -> dict[int, int]:

@@ -1,14 +1,13 @@
 """Reads who has confirmed each sighting, and what an operator could undo or redo."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rlgui.names import counted
 from rlgui.protocol.records import SIMULATED_OPERATOR
 from rlgui.protocol.reid.case import Change, Confirmation
+from rlgui.protocol.reid.records import AnswerRecord
 from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.store.reid.journal import next_edit
 from rlgui.store.reid.log import ReidLog
@@ -20,6 +19,7 @@ _IN_WORDS = {
     Change.MERGE: "the merge into {identity}",
     Change.SPLIT: "splitting {sightings} off {identity}",
     Change.DISMISS: "marking {identity} as not a person",
+    Change.RESTORE: "marking {identity} as a person",
     Change.CONFIRM: "confirming {sightings} of {identity}",
     Change.MOVE: "moving {sightings} to {identity}",
     Change.COVER: "the cover of {identity}",
@@ -30,54 +30,57 @@ _IN_WORDS = {
 class _Said(NamedTuple):
     event: int
     operator: str
-    chosen: Sequence[int]  # the sightings that the operator looked at
-    tied: Sequence[int]  # those, and the ones that they were found to match
-    moves: bool
+    constraint: Constraint
+    confirmed: Sequence[int] = ()  # the sightings that the operator looked at and kept
+    taken_away: Sequence[int] = ()  # from the identity that they were in
 
 
 def read_confirmations(workspace: Workspace, session_id: int) -> dict[int, Confirmation]:
-    """A confirmation holds while operators alone tie the sighting to its identity's anchor.
+    """A confirmation holds while its own operator ties the sighting to its identity's anchor.
 
-    A Yes confirms the two sightings that its episode compared, and not the rest of their groups.
+    So someone else's merge does not carry it over to another identity.
     """
     site = SiteLog(workspace, session_id)
-    edits, answers = site.edits(), ReidLog(workspace, session_id).answers()
-    said = [
-        _Said(edit.id, edit.operator, edit.chosen, edit.first, edit.kind == Change.MOVE)
-        for edit in edits
-        if edit.kind in (Change.CONFIRM, Change.MOVE)
-    ]
-    given = [
-        Constraint(edit.first, edit.second, event=edit.id)
-        for edit in edits
-        if Change(edit.kind).says_who_is_who
-    ]
-    for answer in (each for each in answers if each.operator != SIMULATED_OPERATOR):
-        for other, same in answer.verdicts.items():
-            given.append(Constraint.on_pair(answer.query, other, same, answer.id))
-            pair = answer.query, other
-            said += [_Said(answer.id, answer.operator, pair, pair, False)] if same else []
-    if not said:
+    edits = site.edits()
+    said = sorted(
+        _all_said(edits, ReidLog(workspace, session_id).answers()), key=attrgetter("event")
+    )
+    if not any(each.confirmed for each in said):
         return {}
     owners, anchors = site.owners(), {row.id: row.anchor for row in site.anchors()}
-    settled = Constraints(len(owners), sorted(given, key=attrgetter("event")))
+    settled = {
+        operator: Constraints(len(owners), (s.constraint for s in said if s.operator == operator))
+        for operator in {each.operator for each in said if each.confirmed}
+    }
     found: dict[int, Confirmation] = {}
-    for each in sorted(said):
-        together = Counter(settled.units[list(each.tied)].tolist())
-        for number in each.chosen:
+    for each in said:
+        for number in each.taken_away:
+            found.pop(number, None)
+        for number in each.confirmed:
             anchor = anchors.get(owners[number] or 0)
-            # One that has since been parted from all that it was tied to is someone else now.
-            holds = len(each.tied) == 1 or together[settled.units[number]] > 1
-            if each.moves:
-                found.pop(number, None)
-            if holds and anchor is not None and settled.verdict(number, anchor):
+            if anchor is not None and settled[each.operator].verdict(number, anchor):
                 found.setdefault(number, Confirmation(each.operator))
     for look in (edit for edit in edits if edit.kind == Change.SECOND_LOOK):
-        for number in (each for each in look.first if owners[each] == look.identity_id):
-            # A disagreement is not outvoted.
-            if (before := found.get(number, Confirmation())).agrees or not before.second:
-                found[number] = replace(before, second=look.operator, agrees=number in look.chosen)
+        holder = owners[anchors[look.identity_id]] if look.identity_id in anchors else None
+        others = sum(owners[each] not in (None, holder) for each in look.second)
+        for number in (each for each in look.first if holder and owners[each] == holder):
+            agrees, before = number in look.chosen, found.get(number, Confirmation())
+            # A disagreement is not outvoted, and it alone goes along in a merge.
+            if (before.agrees or not before.second) and (holder == look.identity_id or not agrees):
+                found[number] = Confirmation(before.first, look.operator, agrees, others)
     return found
+
+
+def _all_said(edits: Sequence[Any], answers: list[AnswerRecord]) -> Iterator[_Said]:
+    """A Yes confirms the two sightings that its episode compared, and not their whole groups."""
+    for edit in (each for each in edits if Change(each.kind).says_who_is_who):
+        taken = {Change.MOVE: edit.chosen, Change.SPLIT: edit.first}.get(edit.kind, ())
+        constraint = Constraint(edit.first, edit.second)
+        yield _Said(edit.id, edit.operator, constraint, edit.chosen or (), taken)
+    for answer in (each for each in answers if each.operator != SIMULATED_OPERATOR):
+        for other, same in answer.verdicts.items():
+            pair = Constraint.on_pair(answer.query, other, same)
+            yield _Said(answer.id, answer.operator, pair, pair.first if same else ())
 
 
 def edit_in_words(workspace: Workspace, session_id: int, operator: str, redo: bool) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from sqlalchemy import Row, Table, bindparam, select, update
+from sqlalchemy import Row, Table, bindparam, func, select, update
 
 from rlgui.arrays import Ints, State
 from rlgui.protocol.actions import ActionKind
@@ -137,9 +137,10 @@ class CameraJournal(Journal):
         return number
 
     def move_anchor(self, identity: int, anchor: int) -> None:
-        self._workspace.write(
-            update(identities).where(identities.c.id == identity).values(anchor=anchor)
-        )
+        """The earlier anchor is its cover again whenever it comes back."""
+        cover = func.coalesce(identities.c.cover, identities.c.anchor)
+        theirs = update(identities).where(identities.c.id == identity)
+        self._workspace.write(theirs.values(anchor=anchor, cover=cover))
 
     def suggest(self, suggestions: dict[int, int | None]) -> None:
         """Notes for some identities which named one the agent takes each for."""
@@ -174,10 +175,10 @@ class CameraJournal(Journal):
         if description:
             self._workspace.write(update(identities).where(theirs).values(description))
 
-    def reverse(self, edit: Row[*tuple[Any, ...]], operator: str, redoable: bool = True) -> None:
+    def reverse(self, edit: Row[*tuple[Any, ...]], operator: str) -> None:
         """Undoes an edit that stands, or redoes one that is undone."""
         theirs = identities.c.id == edit.identity_id
-        state = {"undone": not edit.undone, "redoable": redoable and not edit.undone}
+        state = {"undone": not edit.undone, "redoable": not edit.undone}
         if names := _CHANGED_BY.get(edit.kind):
             state |= self._workspace.read(select(*identities.c[names]).where(theirs))[0]._asdict()
             other = {name: edit._mapping[name] for name in names}

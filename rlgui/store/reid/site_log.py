@@ -106,7 +106,13 @@ class SiteLog:
         """Returns those that stand, oldest first, each with its operator."""
         query = select(regroupings, actions.c.operator).join_from(regroupings, actions)
         query = query.where(regroupings.c.session_id == self._session_id, _STANDS)
-        return self._workspace.read(query.order_by(regroupings.c.id))
+        rows = self._workspace.read(query.order_by(regroupings.c.id))
+        restored = {at: row.id for row in rows if row.kind == Change.RESTORE for at in row.first}
+        return [
+            row
+            for row in rows
+            if row.kind != Change.DISMISS or all(restored.get(at, 0) < row.id for at in row.first)
+        ]
 
     def dismissed(self) -> set[int]:
         """Returns the sightings that are no people."""

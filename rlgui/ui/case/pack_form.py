@@ -116,7 +116,14 @@ class PackForm(Form):
             )
 
     def _mask(self, corners: Corners) -> None:
-        if still := self.preview.still:
+        xs, ys, still = corners[::2], corners[1::2], self.preview.still
+        if (
+            still
+            and max(xs) > 0
+            and min(xs) < still.size[0]
+            and max(ys) > 0
+            and min(ys) < still.size[1]
+        ):
             self.masks.append(Mask(still.footage, corners))
             self._ask()
 
