@@ -1,16 +1,17 @@
 """Shows a detector a few frames of each second. A stretch at a time is saved, so it can resume."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby, pairwise
 from math import ceil, inf
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
-from rlgui.arrays import Floats, Pixels
+from rlgui.arrays import Bools, Floats, Pixels
 from rlgui.files import replacing, sha256_of
 from rlgui.inputs.cameras.weights import find_detector, hub_version
 from rlgui.inputs.video.motion import changes, small_grey
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 STRETCH_SECONDS = 20.0
 _NOBODY = np.zeros((1, 5))
+# It takes and returns what `find_people` does, with some detector.
+Find: TypeAlias = Callable[[Pixels, Bools, Floats], Floats]
 
 
 class Stretch(NamedTuple):
@@ -97,23 +100,33 @@ def open_detector(detection: DetectorSettings, device: Device) -> Job["Detector"
     return load_detector(path, detection.height, choose_device(device))
 
 
+class Looker:
+    """Shows the detector a picture only if it has changed since the last that it saw."""
+
+    def __init__(self, find: Find) -> None:
+        self._find = find
+        self._found: Floats = np.zeros((0, 5))
+        self._shown: Pixels | None = None
+
+    def people_in(self, picture: Pixels) -> Floats:
+        grey = small_grey(picture)
+        if (changed := changes(self._shown, grey)) is not None:
+            self._shown, self._found = grey, self._find(picture, changed, self._found)
+        return self._found
+
+
 def look_at(video: Video, stretch: Stretch, detector: "Detector", looks: float) -> Job[Floats]:
     """Returns a row for each person in each look: its time, their box and their score.
 
     Each look also has a row with a score of 0, so that one with nobody in it is known of.
     """
-    rows, slot = [np.zeros((0, 6))], -1
-    found: Floats = np.zeros((0, 5))
-    shown: Pixels | None = None
+    rows, slot, looker = [np.zeros((0, 6))], -1, Looker(partial(find_people, detector))
     for frame in video.frames(stretch.since):
         if frame.seconds >= stretch.until - TICK:
             break
         if (now := slot_of(frame.seconds, looks)) > slot:
             yield Progress("Finding people")
-            slot, picture = now, frame.picture()
-            grey = small_grey(picture)
-            if (changed := changes(shown, grey)) is not None:
-                shown, found = grey, find_people(detector, picture, changed, found)
+            slot, found = now, looker.people_in(frame.picture())
             rows.append(np.insert(np.vstack([_NOBODY, found]), 0, frame.seconds, 1))
     return np.vstack(rows)
 

@@ -74,19 +74,36 @@ def _font(size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(str(files("matplotlib") / "mpl-data/fonts/ttf/DejaVuSans.ttf"), size)
 
 
+class ClipWriter:
+    """Encodes pictures of one size. Their times count from the first's."""
+
+    def __init__(self, file: "av.container.OutputContainer", **options: str) -> None:
+        codec = "h264" if "libx264" in av.codecs_available else "mpeg4"
+        stream = file.add_stream(codec, 25, options)
+        assert isinstance(stream, av.VideoStream)
+        stream.codec_context.time_base = _TIME_BASE
+        self.file, self._stream = file, stream
+        self._first: float | None = None
+
+    def add(self, seconds: float, picture: Pixels) -> None:
+        stream = self._stream
+        if self._first is None:
+            self._first = seconds
+            stream.height, stream.width = (side - side % 2 for side in picture.shape[:2])
+        even = np.ascontiguousarray(picture[: stream.height, : stream.width])
+        frame = av.VideoFrame.from_ndarray(even, "rgb24")
+        frame.time_base, frame.pts = _TIME_BASE, round((seconds - self._first) / _TIME_BASE)
+        self.file.mux(stream.encode(frame))
+
+    def finish(self) -> None:
+        self.file.mux(self._stream.encode())
+
+
 def save_clip(path: Path, pictures: Iterable[tuple[float, Pixels]]) -> Iterator[float]:
     """Writes an MP4 file with no sound or metadata. Yields each picture's time as it goes."""
     with replacing(path) as draft, av.open(str(draft), "w", "mp4") as file:
-        stream = file.add_stream("h264" if "libx264" in av.codecs_available else "mpeg4", 25)
-        assert isinstance(stream, av.VideoStream)
-        stream.codec_context.time_base, first = _TIME_BASE, None
+        writer = ClipWriter(file)
         for seconds, picture in pictures:
             yield seconds
-            if first is None:
-                first = seconds
-                stream.height, stream.width = (side - side % 2 for side in picture.shape[:2])
-            even = np.ascontiguousarray(picture[: stream.height, : stream.width])
-            frame = av.VideoFrame.from_ndarray(even, "rgb24")
-            frame.time_base, frame.pts = _TIME_BASE, round((seconds - first) / _TIME_BASE)
-            file.mux(stream.encode(frame))
-        file.mux(stream.encode())
+            writer.add(seconds, picture)
+        writer.finish()

@@ -88,7 +88,8 @@ class Track:
 
 
 class Tracker:
-    def __init__(self) -> None:
+    def __init__(self, longest: float = _LONGEST_SECONDS) -> None:
+        self._longest = longest
         self.tracks: list[Track] = []
         self._looked_at = 0.0
         self._ended: list[Track] = []  # lately
@@ -99,7 +100,7 @@ class Tracker:
         for track in self.tracks:
             track.box = (track.box.reshape(2, 2) @ motion[:, :2].T + motion[:, 2]).ravel()
         gap, self._looked_at = seconds - self._looked_at, seconds
-        ended = [track for track in self.tracks if _is_over(track, seconds, gap)]
+        ended = [track for track in self.tracks if _is_over(track, seconds, gap, self._longest)]
         tracks = [track for track in self.tracks if track not in ended]
         free = set(range(len(detections)))
         if tracks and detections:
@@ -136,12 +137,12 @@ class Tracker:
         return [track for track in ended if track.is_person]
 
 
-def _is_over(track: Track, seconds: float, gap: float) -> bool:
+def _is_over(track: Track, seconds: float, gap: float, longest: float) -> bool:
     """A track that was seen at the last look, `gap` seconds ago, always gets this one."""
     lost = _LOST_SECONDS if len(track.detections) >= _LEAST_LOOKS else _LOST_SECONDS / 3
     lost = max(lost, min(1.01 * gap, _LONGEST_GAP))
     first, last = track.detections[0].seconds, track.detections[-1].seconds
-    return seconds - last > lost or seconds - first > _LONGEST_SECONDS
+    return seconds - last > lost or seconds - first > longest
 
 
 def _centres(boxes: Floats) -> Floats:
@@ -183,23 +184,33 @@ def _assign(costs: Floats) -> list[tuple[int, int, bool]]:
     return found
 
 
+class Follower:
+    """Gives a tracker the people in each look, and how the camera has moved."""
+
+    def __init__(self, longest: float = _LONGEST_SECONDS) -> None:
+        self.tracker = Tracker(longest)
+        self._last: tuple[Pixels, Floats] | None = None
+
+    def see(self, number: int, frame: Frame, people: Floats) -> list[Track]:
+        """Returns the tracks that ended."""
+        if not (len(people) or self.tracker.tracks):
+            return []
+        last, grey = self._last, small_grey(picture := frame.picture())
+        motion = camera_motion(last[0], grey, len(picture), last[1]) if last else np.eye(2, 3)
+        self._last = grey, people
+        detections = list(_detections(number, frame.seconds, picture, people))
+        return self.tracker.follow(frame.seconds, detections, motion)
+
+
 def follow(video: Video, found: Found, take: Callable[[Track, int], object]) -> Job[None]:
     """`take` is given each track as it ends, and the number of frames read by then."""
-    tracker, number = Tracker(), 0
-    last: tuple[Pixels, Floats] | None = None
+    follower, number = Follower(), 0
     for number, frame in enumerate(video.frames(), 1):
-        if (people := found(number, frame)) is None:
-            continue
-        yield Progress("Following people", min(frame.seconds / max(video.seconds, 1e-3), 1))
-        if not (len(people) or tracker.tracks):
-            continue
-        grey = small_grey(picture := frame.picture())
-        motion = camera_motion(last[0], grey, len(picture), last[1]) if last else np.eye(2, 3)
-        last = grey, people
-        detections = list(_detections(number, frame.seconds, picture, people))
-        for track in tracker.follow(frame.seconds, detections, motion):
-            take(track, number)
-    for track in tracker.finish():
+        if (people := found(number, frame)) is not None:
+            yield Progress("Following people", min(frame.seconds / max(video.seconds, 1e-3), 1))
+            for track in follower.see(number, frame, people):
+                take(track, number)
+    for track in follower.tracker.finish():
         take(track, number)
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any, TextIO, TypeVar
+from typing import Any, NamedTuple, TextIO, TypeVar
 
 import numpy as np
 
@@ -23,37 +23,31 @@ _CLEAR, _LEAST_CROPS = 0.3, 3
 Item = TypeVar("Item")
 
 
+class Origin(NamedTuple):
+    """It is the video that a track was cut from, as `TrackMetadata` has it."""
+
+    video: str
+    digest: str | None
+
+
 class TrackletWriter:
     def __init__(self, video: Video, folder: Path, saved: TextIO | None, looks: float) -> None:
         self._video, self._folder, self._saved = video, folder, saved
-        self._digest = video.digest()
+        self._origin = Origin(str(video.path.absolute()), video.digest())
         # Someone was there for about half the time to the look before, and to the next.
         self._margin = int((video.rate / looks - 1) / 2 + 0.01)
         self.count, self.notes = 0, Counter[str]()
 
     def take(self, track: Track, frames_read: int) -> None:
-        detections = track.detections
-        if (
-            np.median([detection.box[3] - detection.box[1] for detection in detections])
-            < LEAST_HEIGHT
-        ):
+        if is_too_small(track):
             self.notes[f"tracks left out because they are under {LEAST_HEIGHT} pixels high"] += 1
             return
         if self.count == MAX_TRACKLETS:
             cause = f"has more than the limit of {MAX_TRACKLETS:,} tracks; cut it into parts"
             raise InputError(self._video.path, cause)
         self.count += 1
-        most = max(_CLEAR, sorted(detection.hidden for detection in detections)[:_LEAST_CROPS][-1])
-        kept = _thinned([detection for detection in detections if detection.hidden <= most])
-        shown = [(_box(detection.frame, detection.box), detection.seconds) for detection in kept]
-        for detection in kept:
-            self._write_crop(self.count, detection.frame, detection.crop)
-        beside = [
-            (seconds, *box) for seconds, boxes in track.others for box in boxes.round().tolist()
-        ]
-        path = [(_box(each.frame, each.box), each.seconds) for each in detections]
-        searched = track.others[0][0], track.others[-1][0]
-        self._write_cut(self.count, shown, path, beside, searched)
+        write_track(self._folder / f"{self.count:04}", track, self._origin)
+        detections = track.detections
         looked = [detection.frame for detection in detections]
         first, last = max(looked[0] - self._margin, 1), min(looked[-1] + self._margin, frames_read)
         frames = np.arange(first, last + 1)
@@ -85,7 +79,7 @@ class TrackletWriter:
                         "boxes left out because they lie outside the picture, or are tiny"
                     ] += 1
                 else:
-                    self._write_crop(track, number, as_jpeg(image))
+                    _write_crop(self._folder / f"{track:04}", number, as_jpeg(image))
                     cut[track].append((box, frame.seconds))
         late = f"boxes left out because {self._video.path.name} ends before them"
         self.notes[late], self.count = sum(map(len, wanted.values())), len(cut)
@@ -96,29 +90,8 @@ class TrackletWriter:
                 for theirs, other in everyone[box.frame].items()
                 if theirs != track
             ]
-            self._write_cut(track, shown, shown, beside, (shown[0][1], shown[-1][1]))
-
-    def _write_crop(self, track: int, frame: int, jpeg: bytes) -> None:
-        (folder := self._folder / f"{track:04}").mkdir(exist_ok=True)
-        (folder / f"{frame:06}.jpg").write_bytes(jpeg)
-
-    def _write_cut(
-        self,
-        track: int,
-        shown: list[tuple[Box, float]],
-        path: list[tuple[Box, float]],
-        beside: list[Any],
-        searched: tuple[float, float],
-    ) -> None:
-        TrackMetadata(
-            boxes={f"{box.frame:06}.jpg": box for box, _ in shown},
-            times={f"{box.frame:06}.jpg": seconds for box, seconds in shown},
-            path=[(seconds, *corners_of(box)) for box, seconds in path],
-            video=str(self._video.path.absolute()),
-            digest=self._digest,
-            beside=beside,
-            searched=searched,
-        ).write(self._folder / f"{track:04}")
+            searched = shown[0][1], shown[-1][1]
+            _write_cut(self._folder / f"{track:04}", self._origin, shown, shown, beside, searched)
 
     def _save(self, track: int, boxes: list[Box]) -> None:
         """The file has the video's own pixels, as a tracker's would."""
@@ -128,8 +101,48 @@ class TrackletWriter:
             print(frame, track, *place, 1, -1, -1, -1, sep=",", file=self._saved)
 
 
-def _thinned(items: list[Item]) -> list[Item]:
-    places = np.linspace(0, len(items) - 1, min(len(items), FRAMES_KEPT)).round()
+def is_too_small(track: Track) -> bool:
+    return bool(np.median([each.box[3] - each.box[1] for each in track.detections]) < LEAST_HEIGHT)
+
+
+def write_track(folder: Path, track: Track, origin: Origin, frames: int = FRAMES_KEPT) -> None:
+    """It leaves out the crops in which others hide much of them."""
+    detections = track.detections
+    most = max(_CLEAR, sorted(detection.hidden for detection in detections)[:_LEAST_CROPS][-1])
+    kept = _thinned([detection for detection in detections if detection.hidden <= most], frames)
+    for detection in kept:
+        _write_crop(folder, detection.frame, detection.crop)
+    shown, path = ([(_box(d.frame, d.box), d.seconds) for d in some] for some in (kept, detections))
+    beside = [(seconds, *box) for seconds, boxes in track.others for box in boxes.round().tolist()]
+    _write_cut(folder, origin, shown, path, beside, (track.others[0][0], track.others[-1][0]))
+
+
+def _write_crop(folder: Path, frame: int, jpeg: bytes) -> None:
+    folder.mkdir(exist_ok=True)
+    (folder / f"{frame:06}.jpg").write_bytes(jpeg)
+
+
+def _write_cut(
+    folder: Path,
+    origin: Origin,
+    shown: list[tuple[Box, float]],
+    path: list[tuple[Box, float]],
+    beside: list[Any],
+    searched: tuple[float, float],
+) -> None:
+    TrackMetadata(
+        boxes={f"{box.frame:06}.jpg": box for box, _ in shown},
+        times={f"{box.frame:06}.jpg": seconds for box, seconds in shown},
+        path=[(seconds, *corners_of(box)) for box, seconds in path],
+        video=origin.video,
+        digest=origin.digest,
+        beside=beside,
+        searched=searched,
+    ).write(folder)
+
+
+def _thinned(items: list[Item], most: int = FRAMES_KEPT) -> list[Item]:
+    places = np.linspace(0, len(items) - 1, min(len(items), most)).round()
     return [items[int(at)] for at in places]
 
 
