@@ -11,6 +11,7 @@ from rlgui.cli import (
     audit,
     backup,
     benchmark,
+    cameras,
     cases,
     check,
     data,
@@ -42,6 +43,7 @@ for command in (link.link, find.find, evidence.report, evidence.pack):
 app.add_typer(reid.app, name="reid")
 app.add_typer(cases.app, name="cases")
 app.add_typer(cases.footage, name="footage")
+app.add_typer(cameras.app, name="cameras")
 app.add_typer(features.app, name="features")
 app.add_typer(tracklets.app, name="tracklets")
 app.add_typer(data.app, name="data")

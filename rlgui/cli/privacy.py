@@ -7,6 +7,7 @@ import typer
 
 from rlgui.cli.options import SESSION, WorkspaceOption, existing
 from rlgui.cli.terminal import warn
+from rlgui.protocol.reid.live import LIVE_DAYS
 
 
 def erase(
@@ -54,16 +55,27 @@ def retention(
             min=0, max=36_500, metavar="DAYS", help="Without a claim, after which a person goes."
         ),
     ] = None,
+    live: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=36_500,
+            metavar="DAYS",
+            help=f"After which live video and unnamed people go. [default: {LIVE_DAYS}]",
+        ),
+    ] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show or set how long the workspace keeps biometric data. What is older goes at once."""
     from rlgui.cli.engine import engine_of
     from rlgui.protocol.requests.privacy import SetRetention
 
-    with engine_of(existing(workspace) if days is people is None else workspace) as client:
-        kept = client.call(SetRetention(days, people))
+    with engine_of(existing(workspace) if days is people is live is None else workspace) as client:
+        kept = client.call(SetRetention(days, people, live))
     warn(*kept.warnings)
     period = f"for {kept.days:,} days" if kept.days else "until it is erased"
     typer.echo(f"Data is kept {period}.")
     if kept.people_days:
         typer.echo(f"An enrolment goes after {kept.people_days:,} days without a claim.")
+    if kept.live_days:
+        typer.echo(f"Live video and its unnamed people go after {kept.live_days:,} days.")

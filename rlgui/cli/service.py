@@ -37,7 +37,7 @@ def serve(
     workspace: WorkspaceOption = None,
     device: DeviceOption = None,
 ) -> None:
-    """Run the engine for doors, login forms and consoles, until Ctrl+C."""
+    """Run the engine for doors, login forms, cameras and consoles, until Ctrl+C."""
     if (certificate is None) != (key is None):
         raise typer.BadParameter("--certificate and --key go together")
     if not (certificate or behind_proxy or is_loopback(host)):
@@ -56,7 +56,7 @@ def serve(
     running = Host(path)
     try:
         url = running.serve(host, port, tls)
-        running.start(device or Device.AUTO, warm=True)
+        running.start(device or Device.AUTO, serving=True)
         with stoppable(live=True) as stop:
             typer.echo(f"Serving {path} at {url}")
             log.info("rlgui %s has started.", __version__)

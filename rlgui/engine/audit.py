@@ -9,7 +9,16 @@ from typing import Any
 from rlgui.engine.pacing import Every
 from rlgui.protocol.access import OPERATORS, Caller
 from rlgui.protocol.message import Request
-from rlgui.protocol.requests import claims, consoles, files, monitoring, people, searches, sessions
+from rlgui.protocol.requests import (
+    claims,
+    consoles,
+    files,
+    live,
+    monitoring,
+    people,
+    searches,
+    sessions,
+)
 from rlgui.store.audit import seals, trail
 from rlgui.store.workspace import Workspace
 
@@ -19,7 +28,7 @@ _UNNOTED = (
     *(consoles.Join, consoles.Leave, consoles.ReadEvents, consoles.ReadRows, consoles.Cancel),
     *(consoles.SetPace, consoles.SetOperator, files.Recognise, files.CheckSource),
     *(sessions.ListSessions, sessions.ShowTrends, sessions.Play, people.ListGalleries),
-    monitoring.GetMetrics,
+    *(monitoring.GetMetrics, live.ListCameraAlerts),
     *(sessions.DeleteSession, searches.SearchCase),  # which note themselves
 )
 _LOOKS = "show", "list", "get", "inspect", "watch"
@@ -59,8 +68,9 @@ class Audit:
             detail = {name: detail[name] for name in _PLACES if name in detail}
             if not self._is_new((actor, act, *detail.items())):
                 return
-        target = request.name if isinstance(request, monitoring.AboutTarget) else None
-        trail.log_act(self._workspace, actor, act, detail, target)
+        is_named = isinstance(request, monitoring.AboutTarget | live.AboutCamera)
+        subject = request.name if is_named else None  # type: ignore[attr-defined]
+        trail.log_act(self._workspace, actor, act, detail, subject)
 
     def keep_up(self, wholly: bool = False) -> None:
         if self._workspace.on_disk and (wholly or self._due()):

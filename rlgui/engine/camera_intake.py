@@ -91,6 +91,8 @@ def _site_for(
     sites = [
         s for s in list_cameras(workspace) if s.source.site and s.simulated == intake.simulated
     ]
+    # Footage goes among live cameras' sightings only if their case is asked for by its number.
+    sites = [each for each in sites if not each.source.live or each.id == footage.session]
     tracklets = [each for batch in intake.batches for each in batch.tracklets]
     sites.sort(key=lambda each: each.id == open_id)
     earlier = sites[-1] if sites and not request.fresh else None

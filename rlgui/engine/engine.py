@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from rlgui.engine.audit import Audit
 from rlgui.engine.consoles import Console
+from rlgui.engine.live.keeper import CameraKeeper
 from rlgui.engine.metrics import Metrics
 from rlgui.engine.notifier import Notifier
 from rlgui.engine.pacing import Every
@@ -29,10 +30,12 @@ from rlgui.store.desk.actions import last_handover, log_action
 from rlgui.store.desk.alerts import count_open
 from rlgui.store.desk.prompts import count_waiting
 from rlgui.store.privacy import retention
+from rlgui.store.reid.live_log import ready_tracklets
 from rlgui.store.workspace import StillOnDisk, Workspace
 
 SILENT_SECONDS = 15.0  # after which a console is taken to have left
 RETENTION_SECONDS = 60.0  # between looks at whether anything has expired
+INTAKE_SECONDS = 6.0  # between additions of live sightings, each of which has its case linked
 LEAST_FREE_BYTES, _STALLED_SECONDS = 20_000_000, 30.0
 _REFRESH_SECONDS, _DESK_SECONDS, _RETRY_SECONDS = 0.05, 0.5, 10.0
 
@@ -45,7 +48,8 @@ class Engine:
         self.sessions = Sessions(workspace, device, one_core)
         self.consoles: dict[str, Console] = {}
         self.audit, self.notifier, self.metrics = Audit(workspace), Notifier(workspace), Metrics()
-        self.port = 0
+        self.cameras, self.port = CameraKeeper(workspace, device), 0
+        self._intake: Task | None = None
         self._cannot_write = False
         self._stored_prompts: tuple[tuple[int, ...], dict[int, int]] = (), {}
         self._probe_due = Every(_RETRY_SECONDS)
@@ -55,6 +59,7 @@ class Engine:
         self._kept_up_at = time.monotonic()
         self._refresh_due, self._desk_due = Every(_REFRESH_SECONDS), Every(_DESK_SECONDS)
         self._retry_due, self._retention_due = Every(_RETRY_SECONDS), Every(RETENTION_SECONDS)
+        self._intake_due = Every(INTAKE_SECONDS)
         if workspace.on_disk:
             take_in_pending(workspace)
         if retention.expire(workspace) or workspace.owes_scrub:
@@ -72,7 +77,7 @@ class Engine:
             self.sessions.tidy()
         if due and self.consoles and (self._desk_due() or self.desk is None):
             self.desk = DeskChanged(
-                count_open(self.workspace),
+                self.open_alerts(),
                 last_handover(self.workspace),
                 sum(self.waiting_by_session().values()),
             )
@@ -102,6 +107,9 @@ class Engine:
             self._start(self.sessions.follow_again(session_id))
         if self._retention_due():
             self._start(self.apply_retention())
+        self.cameras.keep_up()
+        if self.cameras.is_watching and self._intake not in self.tasks.working:
+            self._take_in_sightings()
         self.sessions.save()
         self.audit.keep_up()
         self.notifier.keep_up()
@@ -119,6 +127,9 @@ class Engine:
             return Health.STALLED
         relearns = any(each.rebuilding for each in list(self.sessions.galleries.values()))
         return Health.RELEARNING if relearns else Health.READY
+
+    def open_alerts(self) -> int:
+        return count_open(self.workspace) + len(self.cameras.alerts.open)
 
     def waiting_by_session(self) -> dict[int, int]:
         """Counts the open prompts. Those of cameras are known only while their session is open."""
@@ -163,22 +174,31 @@ class Engine:
         for session in list(self.sessions.open.values()):
             self.drop(session, error)
         self.sessions.galleries.clear()
+        self.cameras.read_again()
 
     def close(self) -> None:
         with self.workspace:
             try:
+                self.cameras.close()
                 self.audit.keep_up(wholly=True)
                 self.sessions.close()
             except WorkspaceError as error:
                 self.workspace.notices.add(str(error))
 
-    def _start(self, job: Job[None]) -> None:
+    def _take_in_sightings(self) -> None:
+        if self._intake_due() and (ready := ready_tracklets(self.workspace)):
+            from rlgui.engine.live.intake import take_in
+
+            self._intake = self._start(take_in(self.sessions, self.cameras, ready))
+
+    def _start(self, job: Job[None]) -> Task:
         def report(future: Future[None]) -> None:
             if (error := future.exception()) and not isinstance(error, Unavailable):
                 self.workspace.notices.add(str(error))
 
         self.tasks.add(task := Task(job))
         task.future.add_done_callback(report)
+        return task
 
     def apply_retention(self) -> Job[None]:
         """It also finishes an erasure that a reader held up."""

@@ -9,35 +9,16 @@ from rlgui.inputs.gait.motion import exported_file
 from rlgui.inputs.samples.origins import read_layout
 from rlgui.inputs.tables.text import read_text, unreadable
 from rlgui.names import natural
-from rlgui.protocol.file_options import FEED_SUFFIXES
+from rlgui.protocol.file_options import FEED_SUFFIXES, VIDEO_SUFFIXES
 from rlgui.protocol.reid.cameras import Benchmark, Cameras
 from rlgui.protocol.reid.footage import Footage, Source
 from rlgui.protocol.sources import SourceSpec, Walk
 
 MAX_RECORDINGS = 2_000
-_VIDEOS = (
-    ".mp4",
-    ".avi",
-    ".mov",
-    ".mkv",
-    ".webm",
-    ".m4v",
-    ".mpg",
-    ".mpeg",
-    ".wmv",
-    ".ts",
-    ".mts",
-    ".h264",
-    ".264",
-    ".flv",
-    ".asf",
-    ".3gp",
-    ".dav",
-)
 
 
 def recognise(paths: list[Path]) -> SourceSpec | Cameras | Footage | Benchmark:
-    if videos := [path for path in paths if path.suffix.lower() in _VIDEOS]:
+    if videos := [path for path in paths if path.suffix.lower() in VIDEO_SUFFIXES]:
         return _footage(videos, [path for path in paths if path not in videos])
     if len(paths) == 1 and paths[0].is_dir() and find_camera_set(paths[0]):
         return Benchmark(paths[0])

@@ -10,6 +10,10 @@ WORKBOOKS = ".xlsx", ".xlsm"
 # These can grow or be dropped into a watched folder. A file of JSON is read only whole.
 FEED_SUFFIXES = ".csv", ".tsv", ".txt", *WORKBOOKS
 TABLE_SUFFIXES = *FEED_SUFFIXES, ".json", ".jsonl"
+VIDEO_SUFFIXES = (
+    *(".mp4", ".avi", ".mov", ".mkv", ".webm", ".m4v", ".mpg", ".mpeg", ".wmv"),
+    *(".ts", ".mts", ".h264", ".264", ".flv", ".asf", ".3gp", ".dav"),
+)
 FALSE_CLAIM_SHARE = 0.3  # in the replay of a table that has no claims of its own
 
 

@@ -53,6 +53,7 @@ class EventKind(StrEnum):
     REGROUP = "regroup"
     CONTROLS = "controls"
     REPLY = "reply"
+    CAMERA = "camera"  # an alert about live cameras
 
 
 # These change what was logged before them.

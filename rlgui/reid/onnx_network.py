@@ -1,5 +1,6 @@
 """Runs an ONNX file on pictures."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,6 +20,9 @@ class OnnxNetwork:
         onnxruntime.disable_telemetry_events()
         options, self.path, self._purpose = onnxruntime.SessionOptions(), path, purpose
         options.log_severity_level = 4
+        # Unlike the other numerical libraries, it does not read this by itself.
+        if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal():
+            options.intra_op_num_threads = int(threads)
         with self._explaining():
             self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
             [self._input] = self._session.get_inputs()

@@ -33,8 +33,8 @@ class Host:
         self._public: Listener | None = None
         self._switchable = True
 
-    def start(self, device: Device, one_core: bool = True, warm: bool = False) -> None:
-        """With `warm`, it loads what a first claim would otherwise wait for."""
+    def start(self, device: Device, one_core: bool = True, serving: bool = False) -> None:
+        """One that is `serving` watches the cameras, and loads what a first claim would need."""
         from rlgui.engine.engine import Engine
         from rlgui.engine.worker import Worker
         from rlgui.store.workspace import Workspace
@@ -48,7 +48,8 @@ class Host:
                     draft.write_text(json.dumps({"url": self._local.url, "token": self._secret}))
             engine = Engine(workspace, device, one_core)
             engine.serve = self._switch
-            if warm:
+            engine.cameras.is_watching = serving
+            if serving:
                 from rlgui.engine.verify.pipeline import warm_up
 
                 warm_up(engine.sessions.device)

@@ -1,9 +1,11 @@
 """Copies a whole workspace into one zip file while it is in use, and restores one from that."""
 
+import os
 import shutil
 import sqlite3
 import zipfile
 import zlib
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -16,12 +18,12 @@ from rlgui.protocol.records import REWRITES
 from rlgui.store.audit import pending
 from rlgui.store.encryption import check_passphrase, decrypt, encrypt, is_encrypted
 from rlgui.store.schema import events
-from rlgui.store.workspace import OWN_FOLDERS, Workspace
+from rlgui.store.workspace import COPIES, LIVE, OWN_FOLDERS, SPOOL, Workspace
 
 _BLOCK = 1 << 22
 _FILES, _FOLDERS = (LOG_NAME, TOKENS_NAME), (*OWN_FOLDERS, "demo", pending.FOLDER)
 # Of hidden folders with work under way. Other hidden files belong to what is finished.
-_UNFINISHED = ".draft", ".resume"
+_UNFINISHED = ".draft", ".resume", SPOOL
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, UnicodeError
 
 
@@ -48,13 +50,15 @@ def _archive(folder: Path, draft: Path, beside: Path) -> Job[int]:
             before = _counts(folder)[1]
             with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 # The models first, since those from beyond the log's end would be of no use.
-                for path in _own_files(folder):
-                    with suppress(FileNotFoundError):
-                        yield from _add(archive, path, path.relative_to(folder).as_posix())
+                first = [folder / TOKENS_NAME, *_whole_files(folder, _FOLDERS)]
+                yield from _add_files(archive, folder, first)
                 yield Progress("Copying the log")
                 total, after = _copy_log(folder, log)
                 # Otherwise the models still know someone whom the log has lost meanwhile.
                 if after == before:
+                    # The log may have sightings that cameras have made since the first files.
+                    later = set(_whole_files(folder, (LIVE, *COPIES))) - set(first)
+                    yield from _add_files(archive, folder, sorted(later))
                     yield from _add(archive, log / LOG_NAME, LOG_NAME)
                     return total
 
@@ -87,10 +91,17 @@ def restore(backup: Path, folder: Path, passphrase: str | None = None) -> Job[in
             ) from error
 
 
-def _own_files(folder: Path) -> list[Path]:
-    held = (path for name in _FOLDERS for path in sorted((folder / name).rglob("*")))
-    whole = (path for path in held if not _is_unfinished(path.relative_to(folder)))
-    return [path for path in (folder / TOKENS_NAME, *whole) if path.is_file()]
+def _whole_files(folder: Path, within: Iterable[str]) -> list[Path]:
+    """Folders can vanish as it goes, which `os.walk` does not mind."""
+    walks = (step for name in within for step in os.walk(folder / name))
+    held = (Path(parent, name) for parent, _, names in walks for name in names)
+    return sorted(path for path in held if not _is_unfinished(path.relative_to(folder)))
+
+
+def _add_files(archive: zipfile.ZipFile, folder: Path, paths: list[Path]) -> Job[None]:
+    for path in paths:
+        with suppress(FileNotFoundError):
+            yield from _add(archive, path, path.relative_to(folder).as_posix())
 
 
 def _is_unfinished(path: Path) -> bool:

@@ -411,5 +411,26 @@ regroupings = Table(
     Column("entry_id", ForeignKey("directory.id")),
 )
 
+cameras = Table(
+    "cameras",  # see rlgui.protocol.reid.live.LiveCamera
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("address", Text, nullable=False),  # without any password
+    Column("session_id", ForeignKey("sessions.id"), nullable=False),
+    Column("detection", JSON, nullable=False),
+    Column("masks", JSON, nullable=False),
+    Column("seen_at", Double),
+)
+
+gaps = Table(
+    "gaps",  # see rlgui.protocol.reid.live.Gap
+    metadata,
+    Column("session_id", ForeignKey("sessions.id"), nullable=False),
+    Column("camera", Text, nullable=False),
+    Column("since", Double, nullable=False),
+    Column("until", Double, nullable=False, index=True),
+    Column("cause", Text, nullable=False),
+)
+
 # A row that is appended to one of these takes the place of any that has its key.
 REPLACED = cursors, calibrations

@@ -46,7 +46,9 @@ from rlgui.store.checkpoints import WAY_ON
 from rlgui.store.schema import REPLACED, metadata, properties
 
 COPIES = "sets", "footage"  # the folders of tracklets that rlgui made
-OWN_FOLDERS = "models", *COPIES
+# Live cameras' recordings; and among each case's, the tracklets that the log is yet to get.
+LIVE, SPOOL, READY = "live", ".spool", "ready"
+OWN_FOLDERS = "models", LIVE, *COPIES
 # How long an erasure waits for a reader, which keeps the deleted rows on disk.
 PATIENCE_SECONDS = 10
 _BUSY_SECONDS = 5
@@ -254,6 +256,9 @@ class Workspace:
 
     def models_folder(self, session_id: int) -> Path:
         return self.path / "models" / str(session_id)
+
+    def live_folder(self, session_id: int) -> Path:
+        return self.path / LIVE / str(session_id)
 
     def clear_drafts(self) -> None:
         for pattern in ("sets", "footage/*", "models/[0-9]*"):

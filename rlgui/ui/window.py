@@ -32,6 +32,7 @@ from rlgui.ui.help import HelpDialog
 from rlgui.ui.intake.dialogs import ImportDialogs
 from rlgui.ui.keys import apply_keys
 from rlgui.ui.launch import Launch, Remote
+from rlgui.ui.live.page import CamerasPage
 from rlgui.ui.notices import NoticeStrip
 from rlgui.ui.preferences import Preferences
 from rlgui.ui.reid.page import ReidPage
@@ -58,7 +59,7 @@ class MainWindow(QMainWindow):
         self.start = StartPage(self.bridge, self.preferences, self.intake)
         self.verify = VerifyPage(self.bridge, self.preferences)
         self.reid = ReidPage(self.bridge, self.preferences)
-        self.case = CasePage(self.bridge)
+        self.case, self.cameras = CasePage(self.bridge), CamerasPage(self.bridge)
         self.people = PeoplePage(self.bridge)
         self.sessions = SessionsPage(self.bridge)
         self.inbox, self.shift = InboxPage(self.bridge), ShiftPage(self.bridge)
@@ -89,6 +90,9 @@ class MainWindow(QMainWindow):
         self.sessions.open_session_chosen.connect(lambda: self.show_page(self._session_page))
         self.case.footage_wanted.connect(self.intake.footage.open)
         self.case.prompts_wanted.connect(lambda: self.show_page(self.reid))
+        self.cameras.prompts_wanted.connect(lambda: self.show_page(self.reid))
+        self.cameras.case_wanted.connect(lambda: self.show_page(self.case))
+        self.inbox.live_chosen.connect(lambda: self.show_page(self.cameras))
         self.shift.handed_over.connect(self._take_over)
         for chooser in (self.verify.card, self.inbox.alert):
             chooser.person_chosen.connect(self._show_person)
@@ -144,6 +148,7 @@ class MainWindow(QMainWindow):
             "Case": self.case,
             "Inbox": self.inbox,
             "Shift": self.shift,
+            "Cameras": self.cameras,
         }
         for index, (name, page) in enumerate(pages.items()):
             self.pages.addWidget(page)

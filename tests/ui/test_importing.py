@@ -161,7 +161,7 @@ def test_dropped_videos_lead_to_their_identities(empty, videos):
     unknown.setText("soon")
     assert not form.go.isEnabled()
     unknown.setText(began.text())
-    form.detector.setText(str(videos[2]))
+    form.detector.field.setText(str(videos[2]))
     form.encoder.setText("colour")
     form.go.click()
     empty.until(lambda: page.isVisible() and page.people.identity.page)

@@ -52,11 +52,12 @@ def start_site(
     settings: ReidSettings,
     features: Features,
     device: torch.device,
+    live: bool = False,
 ) -> CameraSession:
     """It has no footage yet."""
-    source = CameraSource((features.name, features.identity), site=True)
+    source = CameraSource((features.name, features.identity), site=True, live=live)
     journal = CameraJournal(workspace)
-    record = _begin(journal, "Case", simulated, settings, source)
+    record = _begin(journal, "Live cameras" if live else "Case", simulated, settings, source)
     journal.commit()
     features.tracklets = []
     return open_cameras(workspace, record, device, features)

@@ -55,6 +55,12 @@ class Batch:
     seconds: float | None = None
     detector: str | None = None
     unread: str | None = None
+    continues: bool = False  # its recording, whose earlier tracklets stay
+
+    @property
+    def path(self) -> str:
+        """Returns its source as the log has it. A recording's is from the workspace."""
+        return self.source.as_posix() if self.continues else str(self.source)
 
 
 @dataclass(frozen=True)
@@ -182,7 +188,7 @@ def add_batches(
         raise RlguiError(refusal)
     owners, numbers = [owner for (owner,) in site.rows("footage_id")], []
     for batch in batches:
-        same = (f for f in earlier if (f.digest or f.source) == (batch.digest or str(batch.source)))
+        same = (f for f in earlier if (f.digest or f.source) == (batch.digest or batch.path))
         before = next(same, None)
         footage = journal.footage(before.id if before else None, **_provenance(batch, before))
         camera, moves, theirs = cameras[batch.camera], {}, []
@@ -197,7 +203,7 @@ def add_batches(
         journal.moved(moves)
         journal.change({at: {"footage_id": footage, "replaced": None} for at in moves})
         gone = (at for at, owner in enumerate(owners) if owner == footage and at not in moves)
-        journal.change({at: {"replaced": True} for at in gone})
+        journal.change({at: {"replaced": True} for at in (() if batch.continues else gone)})
         for at in moves:
             owners[at] = footage
         numbers.append(theirs)
@@ -208,7 +214,9 @@ def add_batches(
 def _provenance(batch: Batch, before: Any) -> dict[str, Any]:
     """Footage that is added again keeps a start that was set for it, unless it is given another."""
     about = {name: getattr(batch, name) for name in _PROVENANCE}
-    about |= {"source": str(batch.source), "added_at": now()}
+    about |= {"source": batch.path, "added_at": now()}
+    if batch.continues and before:
+        about["seconds"] = max(before.seconds, batch.seconds or 0)
     was_set = before and (before.began_from == BY_AN_OPERATOR or not batch.began)
     if batch.began_from == BY_AN_OPERATOR or not was_set:
         about |= {"began_at": batch.began, "began_from": batch.began_from}
@@ -216,7 +224,14 @@ def _provenance(batch: Batch, before: Any) -> dict[str, Any]:
 
 
 def _as_before(batch: Batch, earlier: Sequence[Any]) -> Batch:
-    """A copy of a video keeps the camera that it had, unless it is given another name."""
+    """A copy of a video keeps the camera that it had, unless it is given another name.
+
+    So does a recording that goes on.
+    """
+    if batch.continues:
+        return replace(
+            batch, camera=next((f.camera for f in earlier if f.source == batch.path), batch.camera)
+        )
     before = next((each for each in earlier if each.digest and each.digest == batch.digest), None)
     unnamed = batch.camera in map(tidy_name, (batch.source.stem, batch.source.name))
     return replace(batch, camera=before.camera) if before and unnamed else batch

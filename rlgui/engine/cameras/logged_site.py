@@ -16,6 +16,8 @@ from rlgui.reid.linking.linker import FREE, Linking
 from rlgui.store.reid.journal import CameraJournal
 from rlgui.store.reid.site_log import Anchored, SiteLog
 
+_UNSETTLED = 64
+
 
 class LoggedSite:
     """The log knows a sighting by its number, and the models by its place among those in use."""
@@ -77,6 +79,12 @@ class LoggedSite:
         touched = self.placed(chain.from_iterable((*each.first, *each.second) for each in changed))
         groups[np.isin(groups, groups[[*touched, *settled.broken_by(groups)]])] = FREE
         return groups
+
+    def unsettled(self) -> Ints:
+        """Returns the newest that have no name. Those who come after them may show who they are."""
+        named = [row.id for row in self.anchors.values() if is_named(row)]
+        unnamed = np.flatnonzero(~np.isin(self._identities[self.numbers], named))
+        return unnamed if len(self.numbers) <= MOST_MEMBERS else unnamed[-_UNSETTLED:]
 
     def write(
         self,

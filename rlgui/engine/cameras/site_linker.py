@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
 from operator import attrgetter
 
@@ -14,12 +15,14 @@ from rlgui.engine.cameras.logged_site import LoggedSite
 from rlgui.engine.cameras.metric import SiteMetric
 from rlgui.engine.cameras.naming import kept_apart
 from rlgui.engine.cameras.session import CameraSession
-from rlgui.engine.cameras.site_gate import choose
+from rlgui.engine.cameras.site_gate import choose, choose_names
 from rlgui.engine.session import Rows, Session
 from rlgui.engine.tasks import Turns
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress, Waiting, aside, in_thread, reported_as
+from rlgui.protocol.exports import log_time
 from rlgui.protocol.records import SIMULATED_OPERATOR, Answer, Tally
+from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.case import Change
 from rlgui.protocol.reid.records import EpisodeRecord, QueryRecord, Reason
 from rlgui.protocol.reid.settings import ERASED, FRAMES
@@ -41,6 +44,7 @@ _LOGGED_AT_ONCE = 500
 # for each answer.
 _ROUNDS, _PAGE = 12, 2000
 _FEW_QUERIES = 300
+_ASKED_AGAIN = timedelta(minutes=10)  # after "Can't tell" about a name on a live camera
 
 
 class SiteLinker:
@@ -105,6 +109,22 @@ class SiteLinker:
 
         return self._turns.alone(self, job())
 
+    def add_live(self, batches: list[Batch]) -> Job[None]:
+        """It yields nothing once they are in the log."""
+        session = self.session
+
+        def job() -> Job[None]:
+            yield Progress("")
+            add_batches(batches, session.features, self.site, session.journal)
+            self._follow_footage(unnamed=False)
+            session.revise(total=int((session.cameras != ERASED).sum()))
+            self.learn()
+
+        return self._turns.alone(self, job())
+
+    def tracklet_with(self, key: str) -> Tracklet | None:
+        return self.session.features.tracklets[self._keys[key]] if key in self._keys else None
+
     def rename_camera(self, footage_id: int, camera: str) -> Job[None]:
         session = self.session
 
@@ -131,7 +151,7 @@ class SiteLinker:
         """A case that is `unnamed` is called after its cameras."""
         session = self.session
         session.cameras, self.metric = session.log.cameras(), None
-        self._keys, self._linker, self._linking = self._numbers_by_key(), None, None
+        self._keys, self._linker = self._numbers_by_key(), None
         if unnamed:
             session.record = replace(session.record, title=self.site.usual_title())
 
@@ -186,7 +206,7 @@ class SiteLinker:
     def _regroup(self, logged: LoggedSite) -> Job[Linking]:
         session, numbers = self.session, logged.numbers
         if self.metric is None or not np.array_equal(self.metric.numbers, numbers):
-            self._linking, logs = None, (session.log, self.site)
+            self._linker, logs = None, (session.log, self.site)
             self.metric = yield from SiteMetric.open(
                 session.features, numbers, session.cameras[numbers], logs, session.journal
             )
@@ -202,6 +222,8 @@ class SiteLinker:
         events = {each.event for each in constraints} ^ {each.event for each in self._linked_under}
         changed = [each for each in (*constraints, *self._linked_under) if each.event in events]
         earlier = logged.groups(settled, changed)
+        if session.record.source.live and (earlier == FREE).any():
+            earlier[logged.unsettled()] = FREE
         if strictness != self._strictness:
             earlier[:] = FREE
         # With nothing to link, the newest are compared, so that there is something to ask.
@@ -265,8 +287,11 @@ class SiteLinker:
     def _open_prompts(self, most: int) -> Job[None]:
         session = self.session
         linker, linking, metric, waiting = self._linker, self._linking, self.metric, self.waiting()
+        if self.outdated or not (linker and linking and metric and self._logged):
+            return
         room = min(most - len(waiting), session.allowance(session.record.source.total) - self.asked)
-        if room <= 0 or self.outdated or not (linker and linking and metric and self._logged):
+        is_live = session.record.source.live and session.settings.budget > 0
+        if room <= 0 and not is_live:
             return
 
         def ends(queries: Iterable[QueryRecord]) -> list[tuple[int, int]]:
@@ -274,13 +299,18 @@ class SiteLinker:
             return [(pair[0], pair[1]) for pair in pairs if len(pair) == 2]
 
         asked = [session.queries[at] for at in dict.fromkeys(self._open)]
-        still = ends(session.queries[at] for at in waiting)
-        skipped = ends(each for each in asked if each.outcome == Answer.SKIP)
-        hidden = self._logged.hidden
+        still = [session.queries[at] for at in waiting]
+        skipped = [each for each in asked if each.outcome == Answer.SKIP]
+        site, chosen = (linking, self._suggested, self._logged.hidden), []
         yield Progress("Choosing what to ask")
-        chosen = list(
-            islice(choose(linking, self._suggested, hidden, still, skipped, not self.asked), room)
-        )
+        if is_live:
+            # Someone who is in view now waits for no budget, and behind no other kind of prompt.
+            lately = log_time(datetime.now(UTC) - _ASKED_AGAIN)
+            names = ends(each for each in still if each.reason == Reason.NAME)
+            passed = ends(e for e in skipped if e.reason == Reason.NAME and e.best.at > lately)
+            chosen = list(choose_names(*site, names, passed))
+        if room > 0 and not chosen:
+            chosen = list(islice(choose(*site, ends(still), ends(skipped), not self.asked), room))
         if not chosen:
             return
         pairs = np.array([(question.first[0], question.second[0]) for question, _ in chosen])

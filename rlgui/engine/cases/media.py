@@ -6,10 +6,10 @@ from pathlib import Path
 
 from rlgui.arrays import Pixels
 from rlgui.engine.cameras.inspection import portrait
-from rlgui.errors import InputError
 from rlgui.inputs.video import excerpts
 from rlgui.inputs.video.boxes import as_jpeg
 from rlgui.inputs.video.reading import Frame, Video
+from rlgui.inputs.video.recording import open_footage
 from rlgui.inputs.video.scenes import read_cut
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.reid.cameras import Tracklet
@@ -34,11 +34,7 @@ class Passage:
     people: list[tuple[Sighting, str, Path]]  # each with its identity's title, and its folder
 
     def open(self) -> Video:
-        video = Video(Path(self.footage.source))
-        if self.digest not in (None, video.digest()):
-            video.close()
-            raise InputError(self.footage.source, "has changed since its people were cut out")
-        return video
+        return open_footage(Path(self.footage.source), self.digest)
 
     def stills(self, frames: list[Frame], side: int) -> Job[list[Still]]:
         cuts, stills = [(seen, title, read_cut(path)) for seen, title, path in self.people], []

@@ -16,6 +16,7 @@ from rlgui.errors import Conflict, InputError
 from rlgui.files import new_folder, sha256_lines, sha256_of
 from rlgui.inputs.video.boxes import as_jpeg
 from rlgui.inputs.video.excerpts import captioned, shrunk
+from rlgui.inputs.video.segments import is_live_recording
 from rlgui.jobs import Job, Progress, reported_as
 from rlgui.names import counted
 from rlgui.protocol.message import Done
@@ -34,6 +35,9 @@ from rlgui.store.workspace import Workspace
 MANIFEST, REPORT = "SHA256SUMS", "report.html"
 _REPORT_SIDE, _MOST_PICTURED, _LEAST_WIDTH = 420, 300, 160
 _FOLDER_CHANGED = "It has CHANGED since it was added. Each picture was checked by its own digest."
+_RECORDING = (
+    "It is a live camera's recording. The digests of its segments were first taken for this report."
+)
 _CHANGED = "It has CHANGED since it was added, so no picture was taken from it."
 
 
@@ -85,6 +89,9 @@ class Pack:
     redaction: Redaction
     subjects: list[Subject]
     checks: dict[FootageRecord, tuple[str, str]] = field(default_factory=dict)  # a digest, a note
+    segments: dict[int, dict[str, str]] = field(
+        default_factory=dict
+    )  # of recordings; their digests
 
     @property
     def exhibits(self) -> list[Exhibit]:
@@ -120,14 +127,17 @@ class Pack:
             yield (progress := Progress("Making the pictures", each.number / len(exhibits)))
             media, pictured = each.media, each.number <= _MOST_PICTURED
             try:
-                self._check(media.footage, is_needed=media.seen.start is not None)
+                if is_live_recording(media.footage.source):
+                    self._note_segments(media)
+                else:
+                    self._check(media.footage, is_needed=media.has_video)
                 if (stills or pictured) and (picture := _picture(media)) is not None:
                     each.picture = encoded(shrunk(picture, _REPORT_SIDE)) if pictured else None
                     if stills:
                         (folder / stills).mkdir(exist_ok=True)
                         each.still = f"{stills}/{each.number:03}.jpg"
                         (folder / each.still).write_bytes(as_jpeg(picture))
-                if clips and media.seen.start is not None:
+                if clips and media.has_video:
                     name = f"{clips}/{each.number:03}.mp4"
                     yield from reported_as(progress, media.save_clip(folder / name))
                     each.clip = name
@@ -151,6 +161,12 @@ class Pack:
             self.checks[footage] = footage.sha256 or digest or "", note
         if is_needed and self.checks[footage][1] == _CHANGED:
             raise InputError(footage.source, "has changed since it was added")
+
+    def _note_segments(self, media: SightingMedia) -> None:
+        self.checks[media.footage] = "", _RECORDING
+        digests = self.segments.setdefault(media.footage.id, {})
+        for path in (each.path for each in media.segments if each.path.name not in digests):
+            digests[path.name] = sha256_of(path)
 
     def _report(self, manifest: str | None) -> str:
         return render(
@@ -191,12 +207,14 @@ def gather(
 
 
 def _picture(media: SightingMedia) -> Pixels | None:
-    """A sighting that came without its video has only its own crop."""
-    if media.seen.start is not None:
+    """A sighting without its video has only its own crop."""
+    if media.has_video:
         return media.still(media.clearest)[1]
     if not media.tracklet.files:
         return None
     if (crop := portrait(media.tracklet)) is None:
         raise InputError(media.tracklet.path, "has changed or gone since it was added")
     padded = np.pad(crop, [(0, 0), (0, max(_LEAST_WIDTH - crop.shape[1], 0)), (0, 0)])
-    return captioned(padded, "Time not known", camera_words(media.footage, media.simulated))
+    return captioned(
+        padded, media.seen.when or "Time not known", camera_words(media.footage, media.simulated)
+    )

@@ -12,8 +12,10 @@ from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.video import excerpts
 from rlgui.inputs.video.boxes import areas, intersections
 from rlgui.inputs.video.reading import Frame, Video
+from rlgui.inputs.video.recording import NOT_KEPT
 from rlgui.inputs.video.redaction import Redactor
 from rlgui.inputs.video.scenes import TrackMetadata, open_video, read_cut
+from rlgui.inputs.video.segments import Segment, is_live_recording, segments_of
 from rlgui.inputs.video.tracking import MARGIN_SECONDS
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.reid.cameras import Tracklet
@@ -63,15 +65,34 @@ class SightingMedia:
         off_middle = np.abs(np.linspace(-0.2, 0.2, len(looks)))
         return float(looks[(covered / areas(looks[:, 1:]).clip(1) + off_middle).argmin(), 0])
 
+    @cached_property
+    def segments(self) -> list[Segment]:
+        """Returns those of a live camera's recording that its clip is made from."""
+        held = (
+            segments_of(Path(self.footage.source)) if is_live_recording(self.footage.source) else []
+        )
+        return [each for each in held if each.overlaps(*self.span)]
+
+    @property
+    def has_video(self) -> bool:
+        """A live camera's sighting can outlast its recording."""
+        if not is_live_recording(self.footage.source):
+            return self.seen.start is not None
+        return any(each.overlaps(self.clearest, self.clearest) for each in self.segments)
+
     def still(self, seconds: float) -> tuple[float, Pixels]:
         with open_video(self.cut) as video:
-            redactor = self._redactor(video)
             if (frame := excerpts.frame_at(video, seconds)) is None:
-                raise InputError(self.cut.video, "ends before this sighting")
-            return frame.seconds, self._finished(frame, redactor)
+                is_kept = video.covers(seconds)
+                raise InputError(
+                    self.cut.video, "ends before this sighting" if is_kept else NOT_KEPT
+                )
+            return frame.seconds, self._finished(frame, self._redactor(video))
 
     def save_clip(self, path: Path) -> Job[None]:
         since, until = self.span
+        if not self.has_video:
+            raise InputError(self.footage.name, NOT_KEPT)
         for seconds in excerpts.save_clip(path, self._pictures()):
             yield Progress("Saving a clip", (seconds - since) / max(until - since, 1e-3))
 

@@ -39,6 +39,7 @@ def join(call: Call, request: Join) -> Joined:
         raise Forbidden("Only a command on the service's own machine takes rows.")
     console = Console(caller, request.command)
     consoles[console.id] = console
+    call.engine.cameras.is_watching |= not request.command
     days = retention_days(call.workspace)
     return Joined(console.id, console.operator, caller.role, days, call.engine.port)
 

@@ -14,7 +14,6 @@ from rlgui.protocol.requests.monitoring import (
     TargetState,
 )
 from rlgui.store.desk import outbox
-from rlgui.store.desk.alerts import count_open
 
 
 def add_target(call: Call, request: AddTarget) -> Job[str | None]:
@@ -34,4 +33,4 @@ def list_targets(call: Call, request: ListTargets) -> list[TargetState]:
 def get_metrics(call: Call, request: GetMetrics) -> bytes:
     engine, free = call.engine, shutil.disk_usage(call.workspace.path).free
     prompts = sum(engine.waiting_by_session().values())
-    return engine.metrics.text(prompts, count_open(call.workspace), free, engine.notifier.states())
+    return engine.metrics.text(prompts, engine.open_alerts(), free, engine.notifier.states())

@@ -5,6 +5,7 @@ from functools import partial
 from rlgui.engine.engine import Call
 from rlgui.errors import RlguiError
 from rlgui.jobs import Job
+from rlgui.names import counted
 from rlgui.protocol.requests.privacy import Erase, ErasureReport, Retention, SetRetention
 from rlgui.store.privacy import erasure, retention
 from rlgui.store.privacy.plan import (
@@ -15,6 +16,7 @@ from rlgui.store.privacy.plan import (
     plan_person,
     plan_tracklet,
 )
+from rlgui.store.privacy.recordings import has_live_data, segments_showing
 from rlgui.store.workspace import Workspace
 
 
@@ -44,17 +46,30 @@ def erase(call: Call, request: Erase) -> Job[ErasureReport]:
 
 
 def set_retention(call: Call, request: SetRetention) -> Job[Retention]:
-    if (request.days, request.people_days) != (None, None):
-        yield from call.sessions.rewrite(
-            partial(retention.set_retention, call.workspace, request.days, request.people_days)
-        )
-    call.workspace.scrub()
+    workspace, periods = call.workspace, (request.days, request.people_days, request.live_days)
+    if periods != (None, None, None):
+        yield from call.sessions.rewrite(partial(retention.set_retention, workspace, *periods))
+    workspace.scrub()
     return Retention(
-        retention.retention_days(call.workspace), retention.expiry_days(call.workspace)
+        days=retention.retention_days(workspace),
+        people_days=retention.expiry_days(workspace),
+        live_days=retention.live_days(workspace)
+        if has_live_data(workspace) or periods[2] is not None
+        else None,
     )
 
 
 def _plan(workspace: Workspace, request: Erase) -> ErasurePlan:
+    plan = _plan_asked(workspace, request)
+    if segments := segments_showing(workspace, plan.erasure.tracklets):
+        plan.taken.append(
+            f"{counted(len(segments), 'segment')} of live video in which they were seen. Others "
+            "who were in view then keep their sightings, without the video"
+        )
+    return plan
+
+
+def _plan_asked(workspace: Workspace, request: Erase) -> ErasurePlan:
     match request.name, request.person, request.tracklet, request.identity:
         case None, None, None, int(identity):
             return plan_identity(workspace, identity)

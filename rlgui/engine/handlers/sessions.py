@@ -8,7 +8,7 @@ from rlgui.errors import Conflict
 from rlgui.files import draft_for
 from rlgui.inputs.arguments import as_name
 from rlgui.jobs import Job, Progress, aside, labelled
-from rlgui.names import counted
+from rlgui.names import counted, listed
 from rlgui.protocol.actions import ActionKind
 from rlgui.protocol.message import Done
 from rlgui.protocol.records import Trends
@@ -40,6 +40,7 @@ from rlgui.store.export.tables import export_log
 from rlgui.store.journal import Journal
 from rlgui.store.privacy.deletion import delete_session
 from rlgui.store.privacy.retention import scrub_or_warn
+from rlgui.store.reid.live_log import live_cameras_of
 from rlgui.store.sessions import get_session, get_verification, list_sessions
 from rlgui.store.summaries import read_trends, summarise
 from rlgui.store.verify.evaluation import compare
@@ -141,6 +142,8 @@ def relink_session(call: Call, request: RelinkSession) -> Job[Done]:
 def delete(call: Call, request: DeleteSession) -> Job[None]:
     def change() -> set[int]:
         record = get_session(call.workspace, request.session)
+        if watched := [each.name for each in live_cameras_of(call.workspace, record.id)]:
+            raise Conflict(f"Remove the live cameras of this case first: {listed(watched)}.")
         call.sessions.drop(record.id)
         call.sessions.cut_off.discard(record.id)
         log_action(call.workspace, operator, ActionKind.DELETE, text=f"Session {record.id}")

@@ -35,6 +35,8 @@ def frames_between(video: Video, since: float, until: float, step: float = 0.0) 
 
 def frame_at(video: Video, seconds: float, step: int = 0) -> Frame | None:
     """Returns the frame that shows at that time; or with a `step`, the one before or after that."""
+    if not (step or video.covers(seconds)):
+        return None
     if step > 0 and (later := next(video.frames(seconds + 2 * TICK), None)):
         return later
     until = seconds - 2 * TICK if step < 0 else seconds

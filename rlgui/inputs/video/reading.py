@@ -76,6 +76,10 @@ class Video:
             return len(self._files) / self.rate
         return float(self._index.times.max()) - self._zero + 1 / self.rate
 
+    def covers(self, seconds: float) -> bool:
+        """Says whether that moment was kept. Of a file, every moment was."""
+        return True
+
     def frames(self, since: float = 0.0) -> Iterator[Frame]:
         if self._files:
             for at in range(max(int(np.ceil((since - TICK) * self.rate)), 0), len(self._files)):
@@ -151,9 +155,8 @@ class Video:
             first := next(filter(None, _decoded(stream, enumerate(_packets(stream)))), None)
         ) is None:
             raise _unreadable(self.path)
-        stretch = max(aspect, 1.0), max(1 / aspect, 1.0)
-        self._size = round(first.height * stretch[1]), round(first.width * stretch[0])
-        self._matrix = _display_matrix(first)
+        stretch = _stretch(aspect)
+        self._size, self._matrix = _square_size(first, aspect), _display_matrix(first)
         self.stretch = stretch[::-1] if _is_sideways(self._matrix) else stretch
         self._first_packet = first.pts or 0
 
@@ -304,6 +307,20 @@ def _decoded(
 
 def _picture_in(path: Path) -> Pixels:
     return read_frame(path)[0]
+
+
+def picture_of(frame: av.VideoFrame, aspect: float) -> Pixels:
+    """Returns a frame by itself, upright and with square pixels. Its own have that `aspect`."""
+    return _upright(frame, _square_size(frame, aspect), _display_matrix(frame))
+
+
+def _stretch(aspect: float) -> tuple[float, float]:
+    return max(aspect, 1.0), max(1 / aspect, 1.0)
+
+
+def _square_size(frame: av.VideoFrame, aspect: float) -> tuple[int, int]:
+    across, down = _stretch(aspect)
+    return round(frame.height * down), round(frame.width * across)
 
 
 def _display_matrix(frame: av.VideoFrame) -> tuple[int, ...]:

@@ -1,9 +1,10 @@
 """Where in its video a tracklet was cut from. A hidden file in its folder says so."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import islice
 from json import dumps
+from os.path import normpath
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -14,6 +15,8 @@ from pydantic import TypeAdapter
 from rlgui.arrays import Floats, Pixels
 from rlgui.errors import InputError
 from rlgui.inputs.video.reading import Video
+from rlgui.inputs.video.recording import NOT_KEPT, open_footage
+from rlgui.inputs.video.segments import is_live_recording
 from rlgui.inputs.video.tracks import Box
 
 SCENE_FILE = ".scene.json"
@@ -56,15 +59,18 @@ _CUT = TypeAdapter(TrackMetadata)
 
 def read_cut(tracklet: Path) -> TrackMetadata | None:
     with suppress(OSError, ValueError):
-        return _CUT.validate_json((tracklet / SCENE_FILE).read_bytes())
+        cut = _CUT.validate_json((tracklet / SCENE_FILE).read_bytes())
+        # A recording lies in the workspace, and its path is from here so that both can be moved.
+        return (
+            replace(cut, video=normpath(tracklet / cut.video))
+            if is_live_recording(cut.video)
+            else cut
+        )
     return None
 
 
 def open_video(cut: TrackMetadata) -> Video:
-    video = Video(Path(cut.video))
-    if cut.digest not in (None, video.digest()):
-        video.close()
-        raise InputError(cut.video, "has changed since its people were cut out")
+    video = open_footage(Path(cut.video), cut.digest)
     if cut.beside is None and cut.times and not video.is_plain:
         video.close()
         cause = "was cut by an earlier rlgui, which could mistake its frames. Add it again"
@@ -79,6 +85,8 @@ def scene_of(crop: Path) -> Scene:
     box = Box(max(int(number), 1), *place)
     with open_video(cut) as video:
         timed = crop.name in cut.times
+        if timed and not video.covers(cut.times[crop.name]):
+            raise InputError(video.path.name, NOT_KEPT)
         frames = video.frames(cut.times[crop.name]) if timed else video.frames()
         if (frame := next(islice(frames, 0 if timed else box.frame - 1, None), None)) is None:
             raise InputError(cut.video, f"has no frame {box.frame:,} any more")

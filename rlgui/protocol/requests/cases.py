@@ -9,6 +9,7 @@ from annotated_types import Interval, Len
 from rlgui.protocol.access import OPERATORS
 from rlgui.protocol.message import MOST_NAME, Done, Id, Name, Request
 from rlgui.protocol.reid.case import Corners, FootageRecord, Identity
+from rlgui.protocol.reid.live import Gap
 
 MOST_LISTED, MOST_PICTURES = 2000, 200
 Reference = Annotated[str, Len(0, MOST_NAME)]
@@ -29,6 +30,7 @@ class CaseView:
     operator: str  # who asked
     undo: str  # what the operator's Undo would take back, in words; or empty
     redo: str
+    gaps: tuple[Gap, ...] = ()  # of its live cameras
 
     @property
     def cameras(self) -> tuple[str, ...]:

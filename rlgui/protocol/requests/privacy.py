@@ -20,6 +20,7 @@ class ErasureReport:
 class Retention:
     days: int
     people_days: int = 0
+    live_days: int | None = None  # None in a workspace that has had no live camera
     warnings: tuple[str, ...] = ()
 
 
@@ -41,9 +42,11 @@ class Erase(Request[ErasureReport]):
 class SetRetention(Request[Retention]):
     """Keep data for this many days, or with 0 until it is erased. Without `days`, only tell.
 
-    After `people_days` without a claim, a person's enrolment and samples go.
+    After `people_days` without a claim, a person's enrolment and samples go. After `live_days`,
+    live cameras' video goes, and their sightings that have no name.
     """
 
     route = "PUT /retention"
     days: Annotated[int, Interval(ge=0, le=36_500)] | None = None
     people_days: Annotated[int, Interval(ge=0, le=36_500)] | None = None
+    live_days: Annotated[int, Interval(ge=0, le=36_500)] | None = None

@@ -33,7 +33,7 @@ class Message(NamedTuple):
     """It carries no sample, score, context or photo."""
 
     id: int
-    type: str  # prompt, alert or hold
+    type: str  # prompt, alert, hold or camera
     time: str
     session: int
     session_title: str
@@ -72,7 +72,9 @@ def messages(workspace: Workspace, after: int, most: int) -> list[Message]:
     raised = select(events.c.id).where(
         events.c.kind.in_(kinds), (events.c.session_id + 0).in_(live)
     )
-    due = union(asked.where(samples.c.id > after), raised.where(events.c.id > after))
+    cameras = select(events.c.id).where(events.c.kind == EventKind.CAMERA.value)
+    later = (each.where(events.c.id > after) for each in (raised, cameras))
+    due = union(asked.where(samples.c.id > after), *later)
     ids = [row[0] for row in workspace.read(due.order_by("id").limit(most))]
     query = select(events, sessions.c.title, people.c.name).select_from(
         events.join(sessions)
@@ -88,6 +90,8 @@ def _message(row: Any) -> Message:
     name = row.name or ERASED_NAME
     if row.kind == EventKind.SAMPLE:
         kind, claim, text = "prompt", row.id, f"Is this really {name}? A claim waits for an answer."
+    elif row.kind == EventKind.CAMERA:
+        kind, claim, name, text = "camera", None, "", row.detail["text"]
     elif row.kind == EventKind.HOLD:
         kind, claim, text = "hold", None, f"'{name}' is held now."
     else:

@@ -12,6 +12,7 @@ from rlgui.store import schema
 from rlgui.store.audit.trail import blank_searches
 from rlgui.store.privacy import copies, erasure
 from rlgui.store.privacy.copies import delete_site
+from rlgui.store.privacy.recordings import delete_live_data
 from rlgui.store.schema import answers, directory, events, payloads, people, samples, sessions
 from rlgui.store.sessions import clear_unused_galleries, list_sessions
 from rlgui.store.verify import snapshots
@@ -29,6 +30,7 @@ def delete_session(workspace: Workspace, session: SessionRecord, with_people: bo
     snapshots.take(workspace, [session.id])
     changed = erasure.log_deletion(workspace, [session.id], EventKind.DELETE)
     delete_site(workspace, session.id)
+    delete_live_data(workspace, session.id)
     blank_searches(workspace, session.id)
     _delete_rows(workspace, session.id)
     copies.clear_unused_folders(workspace, among=folders)

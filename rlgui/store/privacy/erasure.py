@@ -31,6 +31,7 @@ from rlgui.store.privacy.copies import (
     delete_unused_tracklets,
     forget_erased,
 )
+from rlgui.store.privacy.recordings import delete_segments, segments_showing
 from rlgui.store.reid.constraints import STAND_IN, key_of
 from rlgui.store.schema import (
     actions,
@@ -160,6 +161,7 @@ def erase_tracklets(workspace: Workspace, places: list[tuple[int, int]]) -> set[
         workspace.write(update(tracklets).where(*which).values(**nobody, content=blank))
     with _deleting_files():
         delete_unused_tracklets(workspace, copies)
+        delete_segments(segments_showing(workspace, places))
     changed = {session_id for session_id, _ in places}
     forget_erased(workspace, changed)
     for session_id in changed:

@@ -9,6 +9,7 @@ from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.audit.trail import blank_searches
 from rlgui.store.journal import Journal
 from rlgui.store.privacy import copies, erasure
+from rlgui.store.privacy.recordings import delete_recordings
 from rlgui.store.reid.footage_log import list_footage
 from rlgui.store.reid.site_log import OF_TRACKLET, SiteLog
 from rlgui.store.schema import footage, sightings, tracklets
@@ -20,6 +21,7 @@ def remove_footage(workspace: Workspace, session_id: int, gone: Collection[int])
     """Another case that has the same footage keeps it. The caller logs and commits the deletion."""
     record, site = get_cameras(workspace, session_id), SiteLog(workspace, session_id)
     title, cameras = site.usual_title(), {each.camera for each in site.footage()}
+    delete_recordings(workspace, gone)
     query = select(sightings.c.number).join(tracklets, OF_TRACKLET)
     theirs = workspace.read(
         query.where(sightings.c.footage_id.in_(gone), tracklets.c.camera != ERASED)

@@ -9,11 +9,12 @@ from sqlalchemy import ColumnElement, exists, func, select, update
 from rlgui.names import counted
 from rlgui.protocol.exports import log_time
 from rlgui.protocol.records import ERASED_NAME, NAMELESS_OPERATORS, REWRITES, EventKind
+from rlgui.protocol.reid.live import LIVE_DAYS
 from rlgui.protocol.reid.settings import ERASED
 from rlgui.store.audit import trail
 from rlgui.store.conditions import STANDS, id_list
 from rlgui.store.journal import revision_of
-from rlgui.store.privacy import copies, erasure, leavers
+from rlgui.store.privacy import copies, erasure, leavers, recordings
 from rlgui.store.privacy.mentions import Names, blank_description
 from rlgui.store.privacy.removal import remove_footage
 from rlgui.store.reid.footage_log import list_footage
@@ -36,7 +37,7 @@ from rlgui.store.verify import snapshots
 from rlgui.store.verify.people import ids_by_name
 from rlgui.store.workspace import StillOnDisk, Workspace
 
-_KEY, _PEOPLE_KEY = "retention_days", "expiry_days"
+_KEY, _PEOPLE_KEY, _LIVE_KEY = "retention_days", "expiry_days", "live_days"
 # These befall a session, and do not show that it is in use.
 _NOT_USE = *REWRITES, EventKind.UPGRADE
 _DETAILS = "photo", "contact", "notes"
@@ -54,14 +55,24 @@ def expiry_days(workspace: Workspace) -> int:
     return int(workspace.get(_PEOPLE_KEY) or 0)
 
 
+def live_days(workspace: Workspace) -> int:
+    """Returns the days for which live video and its unnamed people are kept. 0 sets no period."""
+    return int(workspace.get(_LIVE_KEY) or LIVE_DAYS)
+
+
 def has_a_period(workspace: Workspace) -> bool:
-    return bool(retention_days(workspace) or expiry_days(workspace))
+    return bool(retention_days(workspace) or expiry_days(workspace) or _live_period(workspace))
+
+
+def _live_period(workspace: Workspace) -> int:
+    periods = filter(None, (live_days(workspace), retention_days(workspace)))
+    return min(periods, default=0) if recordings.has_live_data(workspace) else 0
 
 
 def set_retention(
-    workspace: Workspace, days: int | None, people_days: int | None = None
+    workspace: Workspace, days: int | None, people_days: int | None = None, live: int | None = None
 ) -> set[int]:
-    for key, value in ((_KEY, days), (_PEOPLE_KEY, people_days)):
+    for key, value in ((_KEY, days), (_PEOPLE_KEY, people_days), (_LIVE_KEY, live)):
         if value is not None:
             workspace.set(key, str(value))
     return expire(workspace)
@@ -82,7 +93,7 @@ def scrub_or_warn(workspace: Workspace) -> None:
 
 def expire(workspace: Workspace) -> set[int]:
     """Returns the sessions that must relearn. The bytes are gone after `workspace.scrub`."""
-    changed = _expire_people(workspace) | _expire_data(workspace)
+    changed = _expire_people(workspace) | _expire_live(workspace) | _expire_data(workspace)
     workspace.expired_on = today()
     return changed
 
@@ -96,6 +107,21 @@ def _expire_people(workspace: Workspace) -> set[int]:
     workspace.notices.add(
         f"{counted(len(away), 'enrolment')} expired after {counted(days, 'day')} without a claim."
     )
+    return changed
+
+
+def _expire_live(workspace: Workspace) -> set[int]:
+    """It happens every day, so it is noted in the trail and nobody is warned."""
+    if not (days := _live_period(workspace)):
+        return set()
+    recordings.expire_recordings(workspace, cutoff := today() - timedelta(days))
+    if not (unnamed := recordings.unnamed_before(workspace, cutoff)):
+        return set()
+    trail.log_act(workspace, "(expiry)", "expire sightings", {"count": len(unnamed), "days": days})
+    cases = erasure.erase_tracklets(workspace, unnamed)
+    copies.delete_unused_features(workspace)
+    changed = erasure.log_deletion(workspace, cases, EventKind.EXPIRE, days=days)
+    workspace.commit_deletion()
     return changed
 
 

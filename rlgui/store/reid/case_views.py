@@ -7,6 +7,7 @@ from rlgui.protocol.requests.cases import MOST_LISTED, CaseView, ShowCase
 from rlgui.protocol.requests.identities import IdentityPage
 from rlgui.store.reid.confirmations import edit_in_words, read_confirmations
 from rlgui.store.reid.footage_log import list_footage
+from rlgui.store.reid.live_log import list_gaps
 from rlgui.store.reid.site_log import SiteLog, find_site, site_of
 from rlgui.store.workspace import Workspace
 
@@ -30,6 +31,7 @@ def case_view(workspace: Workspace, request: ShowCase, operator: str) -> CaseVie
         operator=operator,
         undo=edit_in_words(workspace, case.id, operator, redo=False),
         redo=edit_in_words(workspace, case.id, operator, redo=True),
+        gaps=tuple(list_gaps(workspace, case.id)),
     )
 
 

@@ -5,19 +5,17 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QLineEdit, QWidget
 
-from rlgui.errors import RlguiError
-from rlgui.protocol.message import MOST_NAME, Done
-from rlgui.protocol.models import FAST_DETECTOR
-from rlgui.protocol.reid.footage import HUB_DETECTOR, DetectorSettings, Footage, Source, TracksForm
+from rlgui.protocol.message import MOST_NAME
+from rlgui.protocol.reid.footage import DetectorSettings, Footage, Source, TracksForm
 from rlgui.protocol.reid.settings import DEFAULT_ENCODER
-from rlgui.protocol.requests.files import FetchModel, Recognise
+from rlgui.protocol.requests.files import Recognise
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.widgets import dialogs
-from rlgui.ui.widgets.basics import STRETCH, Choice, holder, label, panel, row
+from rlgui.ui.widgets.basics import STRETCH, Choice, label, panel, row
+from rlgui.ui.widgets.detector_field import ONNX_FILES, DetectorField
 from rlgui.ui.widgets.form import Form, side_button, typed_moment, typed_roles
 from rlgui.ui.widgets.table import RecordTable
 
-_ONNX = "ONNX files (*.onnx)"
 _FIRST_FRAMES = {"1, unless there is a frame 0": None, "0": 0}
 _HEADERS = {
     "Footage": "",
@@ -31,22 +29,16 @@ class FootageForm(Form):
 
     def __init__(self, bridge: Bridge, parent: QWidget) -> None:
         super().__init__(parent, "Add footage", "Find people")
-        self._bridge = bridge
         self.resize(860, 600)
         self.rows: list[tuple[Source, QLineEdit, QLineEdit]] = []
         self.table, self._problem = (
             RecordTable("Footage", _HEADERS, wide=0),
             label(role="problem", wrap=True),
         )
-        hint = "A Hugging Face model or its folder, or a YOLOX file."
-        self.detector = self.field("&Detector", hint, "", _ONNX, folder=True)
-        self.get_detector = side_button("Get the fast detector", self._get_detector)
-        about = f"On a CPU the usual one is slow. This fetches 4 MB ({FAST_DETECTOR.terms})."
-        self._offer = holder(row(self.get_detector, (label(about, "muted"), 1)))
-        self.fields.addRow("", self._offer)
+        self.detector = DetectorField(bridge, self)
         hint = "A timm name or its folder, or a file such as OSNet. A name is downloaded once."
         self.encoder = self.field(
-            "&Encoder", hint, f"As before, or {DEFAULT_ENCODER}", _ONNX, folder=True
+            "&Encoder", hint, f"As before, or {DEFAULT_ENCODER}", ONNX_FILES, folder=True
         )
         self.fresh = QCheckBox("Start a &new case, apart from the footage that is here already")
         self.fields.addRow("", self.fresh)
@@ -72,7 +64,7 @@ class FootageForm(Form):
             Source(source.path, camera.text().strip(), typed_moment(began.text()), source.tracks)
             for source, camera, began in self.rows
         )
-        detection = DetectorSettings(self.detector.text().strip() or DetectorSettings.detector)
+        detection = DetectorSettings(self.detector.chosen or DetectorSettings.detector)
         form = TracksForm(typed_roles(self.roles), _FIRST_FRAMES[self.first_frame.currentText()])
         encoder = self.encoder.text().strip() or None
         return Footage(tuple(sources), detection, encoder, tracks_form=form)
@@ -96,24 +88,10 @@ class FootageForm(Form):
                 problem if camera.text().strip() else f"✕ Name the camera of {source.path.name}."
             )
         self._problem.setText(problem)
-        usual = DetectorSettings().settled(on_a_cpu=True).detector
-        self.detector.setPlaceholderText(usual if usual == HUB_DETECTOR else Path(usual).stem)
-        self.fields.setRowVisible(self._offer, usual == HUB_DETECTOR)
+        self.detector.show_usual()
         for at in range(self._tracks_from, self.fields.rowCount()):
             self.fields.setRowVisible(at, any(source.tracks for source, *_ in self.rows))
         self.go.setEnabled(bool(self.rows) and not problem)
-
-    def _get_detector(self) -> None:
-        def ended(reply: Done | RlguiError) -> None:
-            self.get_detector.setEnabled(True)
-            self.changed()
-            if isinstance(reply, Done):
-                self._bridge.tell(reply)
-            else:
-                self._problem.setText(f"✕ {reply}")
-
-        if self._bridge.send(FetchModel(FAST_DETECTOR.name), ended, ended):
-            self.get_detector.setEnabled(False)
 
     def _typed(self) -> list[tuple[Source, str, str]]:
         return [(source, camera.text(), began.text()) for source, camera, began in self.rows]

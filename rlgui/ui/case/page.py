@@ -172,7 +172,7 @@ class CasePage(QWidget):
         control.setEnabled(bool(what))
 
     def _show_spans(self, spans: list[Span]) -> None:
-        self.timeline.show_spans(self._clock, spans)
+        self.timeline.show_spans(self._clock, spans, self.view.gaps if self.view else ())
 
     def _show_selected(self, identities: list[int]) -> None:
         if self.tabs.currentWidget() is not self.search:

@@ -4,18 +4,30 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QBrush,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QWidget
 
 from rlgui.arrays import Floats, Ints
+from rlgui.names import natural
+from rlgui.protocol.reid.live import Gap
 from rlgui.protocol.requests.cases import Span
 from rlgui.ui.case.case_time import CaseClock, FoldedAxis
 from rlgui.ui.reid.marks import draw_line_of_text
 from rlgui.ui.theme import CENTRE, LEFT, MEDIUM, SMALL, colour
+from rlgui.ui.widgets.basics import plain_tip
 
 _LANE, _AXIS, _NAMES, _LEAST_BAR, _MOST_HEIGHT = 22, 18, 130, 3, 130
 _TIERS, _ZOOM, _LEAST_SHOWN, _DRAG = 4, 1.4, 1e-5, 4
+_TIP = "Click to see that moment. The wheel, or + and -, zooms. Drag to move."
 
 
 class Timeline(QWidget):
@@ -26,7 +38,7 @@ class Timeline(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Everyone's sightings by camera and time")
-        self.setToolTip("Click to see that moment. The wheel, or + and -, zooms. Drag to move.")
+        self.setToolTip(_TIP)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.shown = 0.0, 1.0  # the shares of the axis that are in view
         self._moment: float | None = None
@@ -34,9 +46,10 @@ class Timeline(QWidget):
         self._pressed: tuple[float, tuple[float, float]] | None = None
         self.show_spans(CaseClock(), ())
 
-    def show_spans(self, clock: CaseClock, spans: Sequence[Span]) -> None:
+    def show_spans(self, clock: CaseClock, spans: Sequence[Span], gaps: Sequence[Gap] = ()) -> None:
         self._clock, self.spans = clock, [each for each in spans if each.footage in clock.zero]
-        self._lanes = clock.lanes({each.footage for each in self.spans})
+        self._gaps, lanes = gaps, clock.lanes({each.footage for each in self.spans})
+        self._lanes = sorted({*lanes, *(gap.camera for gap in gaps)}, key=natural)
         self.setVisible(bool(self.spans))
         if not self.spans:
             self.shown = 0.0, 1.0
@@ -45,7 +58,9 @@ class Timeline(QWidget):
         moments = np.array(
             [(s.start + clock.zero[s.footage], s.end + clock.zero[s.footage]) for s in self.spans]
         )
-        self.axis = FoldedAxis(*moments.T)
+        # Both ends of a gap are on the axis, and a long one is folded between them.
+        ends = np.array([(at, at) for gap in gaps for at in (gap.since, gap.until)]).reshape(-1, 2)
+        self.axis = FoldedAxis(*np.vstack([moments, ends]).T)
         self._shares = self.axis.share_of(moments)
         self._rows = np.array([rows[clock.lane[each.footage]] for each in self.spans])
         self._owners = np.array([each.identity for each in self.spans])
@@ -65,6 +80,21 @@ class Timeline(QWidget):
         at = self.spans.index(span)
         left, right = self._x(self._shares[at]).tolist()
         return self._bar(self._rows[at], self._tiers[at], left, right)
+
+    def gap_bars(self) -> list[tuple[QRectF, Gap]]:
+        ends = np.array([(gap.since, gap.until) for gap in self._gaps]).reshape(-1, 2)
+        edges = self._x(self.axis.share_of(ends)).clip(_NAMES - _LEAST_BAR, self.width()).tolist()
+        rows = (self._lanes.index(gap.camera) for gap in self._gaps)
+        return [
+            (self._bar(row, -1, *at), gap)
+            for row, at, gap in zip(rows, edges, self._gaps, strict=True)
+        ]
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            under = (gap for bar, gap in self.gap_bars() if bar.contains(event.pos()))
+            self.setToolTip(plain_tip(next(map(self._in_words, under), _TIP)))
+        return super().event(event)
 
     def zoom(self, factor: float, x: float) -> None:
         width, fixed = self.shown[1] - self.shown[0], self._share(x)
@@ -102,6 +132,8 @@ class Timeline(QWidget):
             return
         row = min(max(int(at.y() / self._lane_height), 0), len(self._lanes) - 1)
         share, theirs = self._share(at.x()), np.flatnonzero(self._rows == row)
+        if not len(theirs):
+            return
         since, until = self._shares[theirs].T
         span = self.spans[theirs[np.maximum(since - share, share - until).argmin()]]
         moment, zero = self.axis.moment_at(share), self._clock.zero
@@ -126,12 +158,19 @@ class Timeline(QWidget):
             for left, right in self._x(np.array(self.axis.folds).reshape(-1, 2)).tolist():
                 painter.fillRect(fold := QRectF(left, 0, right - left, bottom), colour("line", 0.5))
                 painter.drawText(fold, CENTRE, "⋯")
+            for bar, _ in self.gap_bars():
+                painter.fillRect(bar, colour("reject", 0.25))
+                painter.fillRect(bar, QBrush(colour("reject"), Qt.BrushStyle.BDiagPattern))
             self._paint_bars(painter)
             self._paint_times(painter, bottom)
             if self._moment is not None:
                 x = float(self._x(self.axis.share_of(self._moment)))
                 painter.setPen(colour("text"))
                 painter.drawLine(QPointF(x, 0), QPointF(x, bottom))
+
+    def _in_words(self, gap: Gap) -> str:
+        since, until = (self._clock.label(at, with_date=True) for at in (gap.since, gap.until))
+        return f"{gap.camera} saw nothing from {since} to {until}: {gap.cause}."
 
     def _paint_bars(self, painter: QPainter) -> None:
         """Those that fall on the same pixels are drawn once. A selected one is a lane high."""

@@ -1,6 +1,7 @@
 """The Inbox page: the prompts and alerts of every session in one queue, beside the chosen one."""
 
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
@@ -9,7 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 from rlgui.names import counted
 from rlgui.protocol import events
 from rlgui.protocol.inspection import Inspection
+from rlgui.protocol.message import Request
+from rlgui.protocol.reid.live import CameraAlert
 from rlgui.protocol.requests.alerts import Alert, ListAlerts, ListPrompts, Prompt
+from rlgui.protocol.requests.live import ListCameraAlerts
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.alert_view import AlertView
 from rlgui.ui.formats import short_time
@@ -30,11 +34,11 @@ from rlgui.ui.widgets.table import Cell, RecordTable
 
 _HEADERS = dict.fromkeys(("What", "Who and where", "Since"), "")
 _STALE = timedelta(hours=1)
-Item = Prompt | Alert
+Item = Prompt | Alert | CameraAlert
 
 
 class InboxPage(QWidget):
-    cameras_chosen = Signal()
+    cameras_chosen, live_chosen = Signal(), Signal()
 
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
@@ -52,7 +56,14 @@ class InboxPage(QWidget):
         self.to_cameras = button("Answer them", self._open_cameras, "primary")
         cameras = EmptyState("Cameras have questions", "They are asked beside their pictures.")
         self._chosen = QStackedWidget()
-        for view in (self.alert, holder(self.desk), panel(cameras, self.to_cameras)):
+        self._trouble = EmptyState("", "")
+        self.to_live = button("Show the cameras", self.live_chosen.emit, "primary")
+        for view in (
+            self.alert,
+            holder(self.desk),
+            panel(cameras, self.to_cameras),
+            panel(self._trouble, self.to_live),
+        ):
             self._chosen.addWidget(view)
         advice = "The prompts and alerts of every session come here."
         self._body = QStackedWidget()
@@ -76,10 +87,13 @@ class InboxPage(QWidget):
         self._open()
 
     def _ask(self) -> None:
-        def with_alerts(alerts: list[Alert]) -> None:
-            self._bridge.send(ListPrompts(), lambda prompts: self._show([*prompts, *alerts]))
+        def gather(items: list[Item], requests: list[Request[Any]]) -> None:
+            if requests:
+                self._bridge.send(requests[0], lambda more: gather(items + more, requests[1:]))
+            else:
+                self._show(items)
 
-        self._bridge.send(ListAlerts(self.closed_too.isChecked()), with_alerts)
+        gather([], [ListAlerts(self.closed_too.isChecked()), ListCameraAlerts(), ListPrompts()])
 
     def _show(self, items: list[Item]) -> None:
         self._items = {_key(each): each for each in sorted(items, key=_urgency)}
@@ -96,14 +110,19 @@ class InboxPage(QWidget):
         if isinstance(chosen, Alert):
             self._chosen.setCurrentIndex(0)
             self.alert.show_alert(chosen)
+        elif isinstance(chosen, CameraAlert):
+            self._chosen.setCurrentIndex(3)
+            self._trouble.say(
+                "Cameras need attention", f"{chosen.text} This alert closes by itself."
+            )
         elif chosen:
             self._chosen.setCurrentIndex(1 if chosen.sample else 2)
             if (sample := chosen.sample) and (card := self._card):
                 self._bridge.watch(chosen.session, lambda: card.keeper.select(sample.id))
 
     def _open_cameras(self) -> None:
-        chosen = self._items[self.table.selected_key or 0]
-        self._bridge.watch(chosen.session, self.cameras_chosen.emit)
+        if isinstance(chosen := self._items[self.table.selected_key or 0], Prompt):
+            self._bridge.watch(chosen.session, self.cameras_chosen.emit)
 
     def _card_changed(self, inspection: Inspection | None) -> None:
         """After an answer the card moves on by itself, and the queue must mark what it shows."""
@@ -114,13 +133,15 @@ class InboxPage(QWidget):
 
 def _key(item: Item) -> int:
     """Claims and alerts are both numbered as events."""
-    if isinstance(item, Alert):
+    if not isinstance(item, Prompt):
         return item.id
     return item.sample.id if item.sample else -item.session
 
 
 def _urgency(item: Item) -> tuple[int, int]:
     """Someone who is waiting comes first, and what is stale or closed comes last."""
+    if isinstance(item, CameraAlert):
+        return 3, -item.id
     if isinstance(item, Alert):
         return (
             6 if item.closed_at or not item.person else 1 if item.alarm.is_serious else 3,
@@ -133,6 +154,9 @@ def _urgency(item: Item) -> tuple[int, int]:
 
 
 def _cells(item: Item) -> list[Cell]:
+    if isinstance(item, CameraAlert):
+        return [("● alert", "ask"), item.text, short_time(item.at)]
+
     def about(who: str) -> str:
         return f"{'Simulated: ' if item.simulated else ''}{who} · {item.session_title}"
 

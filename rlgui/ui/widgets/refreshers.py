@@ -11,14 +11,14 @@ from rlgui.errors import RlguiError
 from rlgui.protocol.message import Reply, Request
 from rlgui.ui.bridge import Bridge
 
-_MILLISECONDS = 3000
-
 
 class Polling(QObject):
-    def __init__(self, page: QWidget, bridge: Bridge, ask: Callable[[], object]) -> None:
+    def __init__(
+        self, page: QWidget, bridge: Bridge, ask: Callable[[], object], seconds: float = 3
+    ) -> None:
         super().__init__(page)
         self._page, self._bridge, self._ask = page, bridge, ask
-        self._timer = QTimer(self, interval=_MILLISECONDS)
+        self._timer = QTimer(self, interval=round(1000 * seconds))
         self._timer.timeout.connect(self.now)
         page.installEventFilter(self)
         bridge.on(Connected, self.now)

@@ -45,6 +45,14 @@ class Stepper(QWidget):
         self._show_step(step)
 
     @property
+    def is_playing(self) -> bool:
+        return self._timer.isActive()
+
+    def replay(self) -> None:
+        self._show_step(0)
+        self._set_playing(not self._at_end)
+
+    @property
     def _at_end(self) -> bool:
         return self.track is None or self.step == len(self.track.actions) - 1
 
@@ -63,9 +71,9 @@ class Stepper(QWidget):
             self._timer.stop()
 
     def _toggle(self) -> None:
-        if not self._timer.isActive() and self._at_end:
+        if not self.is_playing and self._at_end:
             self._show_step(0)
-        self._set_playing(not self._timer.isActive())
+        self._set_playing(not self.is_playing)
 
     def _tick(self) -> None:
         self._show_step(self.step + 1)

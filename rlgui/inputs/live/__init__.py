@@ -1,0 +1,1 @@
+"""Reads pictures as they come: from streams, from webcams, and from recorders' folders."""
