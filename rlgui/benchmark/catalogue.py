@@ -77,5 +77,7 @@ EXPERIMENTS = {
     "speed-service": Experiment("Durable claims from 8 doors", "speed.service.measure", "cmu"),
     "speed-link": Experiment("5,000 and 50,000 tracklets", "speed.linking.measure", None, 1),
     "speed-describe": Experiment("10,000 identities", "speed.describing.measure", None, 1),
+    "speed-live": Experiment("Live cameras and a door; give videos", "speed.live.measure", None, 1),
+    "speed-live-hour": Experiment("The same for an hour", "speed.live.measure_an_hour", None, 1),
     "speed-reid": Experiment("Encoding, and a large gallery", "speed.matching.measure", "ward"),
 }

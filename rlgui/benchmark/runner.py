@@ -20,7 +20,7 @@ from rlgui.errors import RlguiError
 from rlgui.jobs import Job, Progress
 from rlgui.store.workspace import Workspace
 
-_PEERS = {"psutil", "sklearn", "xgboost", "river"}
+_PEERS = {"sklearn", "xgboost", "river"}
 _LIBRARIES = "numpy", "scipy", "torch", "timm", "scikit-learn", "xgboost", "xgboost-cpu", "river"
 
 

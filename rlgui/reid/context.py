@@ -101,7 +101,7 @@ def context_of(lineup: Lineup, first: Ints, second: Ints) -> Context:
     """`first` and `second` are places among the lineup's members."""
     given = lineup.features(), lineup.cameras, first, second
     with torch.no_grad():
-        rows = _network()(*(torch.as_tensor(np.ascontiguousarray(each)) for each in given))
+        rows = _network()(*(torch.as_tensor(np.require(each, None, ["C", "W"])) for each in given))
     return Context(lineup.crowd, rows.numpy())
 
 

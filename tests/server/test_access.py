@@ -35,7 +35,7 @@ FOR_OPERATORS = {
     *("DescribeIdentity", "MergeIdentities", "SplitIdentity", "DismissIdentity"),
     *("ShowTimeline", "ShowFrame", "ConfirmSightings", "ChooseCover", "ShowSecondLook"),
     "GiveSecondLook",
-    *("GivePass", "ReportShadow", "ListPrompts", "GetMetrics"),
+    *("GivePass", "ReportShadow", "ListPrompts", "GetMetrics", "ListCameras", "ListCameraAlerts"),
 }
 
 

@@ -5,12 +5,12 @@ import json
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, sleep
 
 import numpy as np
 
@@ -41,26 +41,29 @@ def measure(trial: Trial) -> Job[None]:
         json.dumps({"key": str(key), "claimed": str(person), "values": values})
         for key, (person, values) in enumerate(claims)
     ]
-    serve = "serve", "--workspace", str(folder), "--port", "0", "--device", trial.device.type
-    with (
-        _receiving(folder),
-        subprocess.Popen(
-            [sys.executable, "-m", "rlgui", *serve], stdout=subprocess.PIPE
-        ) as service,
-    ):
-        try:
-            assert service.stdout
-            port = int(service.stdout.readline().rpartition(b":")[2])
-            _send(port, tokens, "/v1/sessions/1/claims", bodies[:_DOORS])
-            empty, _ = _send(port, tokens, "/v1/health", [None] * len(bodies))
-            rate, seconds = _send(port, tokens, "/v1/sessions/1/claims", bodies[_DOORS:])
-        finally:
-            service.terminate()
+    with _receiving(folder), served(folder, trial.device.type) as (_pid, port):
+        send_as_doors(port, tokens, "/v1/sessions/1/claims", bodies[:_DOORS])
+        empty, _ = send_as_doors(port, tokens, "/v1/health", [None] * len(bodies))
+        rate, seconds = send_as_doors(port, tokens, "/v1/sessions/1/claims", bodies[_DOORS:])
     median, high = 1e3 * np.percentile(seconds, [50, 99])
     figures = {"Claims a second": rate, "The empty route": empty, "Ratio": rate / empty}
     trial.results.add(
         "The service", f"{_DOORS} doors", figures | {"Median, ms": median, "p99, ms": high}
     )
+
+
+@contextmanager
+def served(workspace: Path, device: str) -> Iterator[tuple[int, int]]:
+    """Runs `rlgui serve`, and gives its process's number and its port."""
+    serve = "serve", "--workspace", str(workspace), "--port", "0", "--device", device
+    with subprocess.Popen(
+        [sys.executable, "-m", "rlgui", *serve], stdout=subprocess.PIPE
+    ) as service:
+        try:
+            assert service.stdout
+            yield service.pid, int(service.stdout.readline().rpartition(b":")[2])
+        finally:
+            service.terminate()
 
 
 class _Receiver(BaseHTTPRequestHandler):
@@ -83,8 +86,8 @@ def _receiving(workspace: Path) -> Iterator[None]:
             server.shutdown()
 
 
-def _send(
-    port: int, tokens: list[str], path: str, bodies: list[str | None]
+def send_as_doors(
+    port: int, tokens: list[str], path: str, bodies: Sequence[str | None], pause: float = 0
 ) -> tuple[float, list[float]]:
     """Returns the requests a second, and the seconds that each took."""
 
@@ -92,7 +95,8 @@ def _send(
         headers = {"Authorization": f"Bearer {tokens[number]}", "Content-Type": "application/json"}
         seconds = []
         with closing(http.client.HTTPConnection(LOOPBACK, port)) as connection:
-            for body in bodies[number::_DOORS]:
+            for body in bodies[number :: len(tokens)]:
+                sleep(pause)
                 began = perf_counter()
                 connection.request("POST" if body else "GET", path, body and body.encode(), headers)
                 reply = connection.getresponse()
@@ -102,6 +106,6 @@ def _send(
         return seconds
 
     began = perf_counter()
-    with ThreadPoolExecutor(_DOORS) as doors:
-        taken = [each for seconds in doors.map(door, range(_DOORS)) for each in seconds]
+    with ThreadPoolExecutor(len(tokens)) as doors:
+        taken = [each for seconds in doors.map(door, range(len(tokens))) for each in seconds]
     return len(taken) / (perf_counter() - began), taken

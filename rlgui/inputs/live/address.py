@@ -4,7 +4,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from rlgui.errors import RlguiError
-from rlgui.protocol.reid.live import AddressKind, kind_of
+from rlgui.protocol.reid.live import MOST_ADDRESS, AddressKind, kind_of
 
 _SCHEMES = "rtsp", "rtsps", "http", "https"
 _ESCAPES = "In a password, write @ as %40, / as %2F, ? as %3F and # as %23."
@@ -13,6 +13,8 @@ _FORMS = "Give rtsp://… or http://…, a webcam such as webcam:0, or a folder 
 
 def shown_part(address: str) -> str:
     """Refuses an address that cannot be watched, and otherwise returns what may be shown of it."""
+    if len(address) > MOST_ADDRESS:
+        raise RlguiError(f"A camera's address has at most {MOST_ADDRESS:,} characters.")
     if not address.isprintable():
         raise RlguiError("The camera's address has a line break or another hidden character.")
     kind = kind_of(address)

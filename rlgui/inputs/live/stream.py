@@ -1,5 +1,6 @@
 """Reads a camera's stream or a webcam, and connects again whenever that fails."""
 
+import errno
 import sys
 import time
 from collections.abc import Iterator
@@ -137,5 +138,7 @@ def _decoded(packet: Packet) -> list[av.VideoFrame]:
 def _in_words(error: Exception) -> str:
     if isinstance(error, Unavailable):
         return str(error)
+    if getattr(error, "errno", None) == errno.EIO:  # as when a reply of no stated length ends
+        return _HUNG_UP
     known = (cause for kind, cause in _CAUSES.items() if isinstance(error, kind))
     return next(known, f"it cannot be read ({getattr(error, 'strerror', type(error).__name__)})")

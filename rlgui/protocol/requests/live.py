@@ -1,14 +1,11 @@
 """Live cameras: adding and masking them, and how they are doing."""
 
 from dataclasses import dataclass, field
-from typing import Annotated
-
-from annotated_types import Len
 
 from rlgui.protocol.access import OPERATORS
 from rlgui.protocol.message import Done, Id, Name, Request
 from rlgui.protocol.reid.footage import DetectorSettings
-from rlgui.protocol.reid.live import MOST_ADDRESS, CameraAlert, CameraState, Masks
+from rlgui.protocol.reid.live import CameraAlert, CameraState, Masks
 
 
 class AddCamera(Request[Done]):
@@ -16,7 +13,7 @@ class AddCamera(Request[Done]):
 
     names_files, slow = True, True
     name: Name
-    address: Annotated[str, Len(1, MOST_ADDRESS)] = field(repr=False)
+    address: str = field(repr=False)
     detection: DetectorSettings | None = None  # None leaves this and the others as they were
     masks: Masks | None = None
     session: Id | None = None
