@@ -8,6 +8,7 @@ from contextlib import closing
 from typing import NamedTuple, TypeAlias, TypeVar
 
 _THREAD, _LAST_STEP_SECONDS = "rlgui-job", 2.0
+_POLL_SECONDS = 0.002  # short, since a door's claim may be waiting for the same thread
 
 Result = TypeVar("Result")
 
@@ -68,7 +69,7 @@ def aside(job: Job[Result]) -> Job[Result]:
 def in_thread(work: Callable[[], Result], progress: Callable[[], Progress]) -> Job[Result]:
     """Waits for a library call that blocks."""
     result = on_a_thread(work)
-    while not wait([result], 0.02).done:
+    while not wait([result], _POLL_SECONDS).done:
         yield progress()
     return result.result()
 

@@ -24,7 +24,7 @@ def test_cameras_are_added_masked_listed_and_removed(rlgui, add, tmp_path):
     assert (tmp_path / "home/rlgui/workspace/cameras.json").stat().st_mode & 0o077 == 0
     assert rlgui("cameras", "remove", "door")[0] == 0
     assert "There is no camera 'door'" in rlgui("cameras", "remove", "door")[1]
-    trail = rlgui("audit", "show")[1]
+    trail = rlgui("audit", "list")[1]
     assert ("add camera" in trail, "remove camera" in trail, "viewer" in trail) == (
         True,
         True,

@@ -172,28 +172,35 @@ def _finder(source: Source, footage: Footage, device: Device) -> str:
 
 
 def add_batches(
-    batches: list[Batch], features: Features, site: SiteLog, journal: CameraJournal
+    batches: list[Batch],
+    features: Features,
+    cameras: dict[str, int],
+    site: SiteLog,
+    journal: CameraJournal,
 ) -> list[list[int]]:
     """A tracklet that the site has already is known by its content.
 
-    Returns the numbers of each one's tracklets. A refusal adds nothing.
+    Returns the numbers of each one's tracklets. A refusal adds nothing. `cameras` is as
+    `SiteLog.camera_numbers` gives it, and gains those that are new.
     """
     known = {each.key: at for at, each in enumerate(features.tracklets) if each.folder != "."}
-    earlier, cameras = site.footage(), site.camera_numbers()
+    earlier, held = site.footage(), len(features.tracklets)
     batches = [_as_before(batch, earlier) for batch in batches]
     for batch in batches:
         cameras.setdefault(batch.camera, max(cameras.values(), default=-1) + 1)
     new = [each for batch in batches for each in batch.tracklets if each.key not in known]
     for refusal in _refusals(new, len(known), len(cameras), features):
         raise RlguiError(refusal)
-    owners, numbers = [owner for (owner,) in site.rows("footage_id")], []
+    # A recording that goes on replaces nothing, so the rest of a large case need not be read.
+    rows = () if all(batch.continues for batch in batches) else site.rows("footage_id")
+    owners, numbers = {at: owner for at, (owner,) in enumerate(rows)}, []
     for batch in batches:
         same = (f for f in earlier if (f.digest or f.source) == (batch.digest or batch.path))
         before = next(same, None)
         footage = journal.footage(before.id if before else None, **_provenance(batch, before))
         camera, moves, theirs = cameras[batch.camera], {}, []
         for tracklet, span in zip(batch.tracklets, batch.spans, strict=True):
-            if (number := known.setdefault(tracklet.key, len(features.tracklets))) < len(owners):
+            if (number := known.setdefault(tracklet.key, len(features.tracklets))) < held:
                 moves[number], features.tracklets[number] = (tracklet, camera), tracklet
             elif number == len(features.tracklets):
                 journal.tracklets([tracklet], np.array([camera]), number)
@@ -202,10 +209,9 @@ def add_batches(
             theirs.append(number)
         journal.moved(moves)
         journal.change({at: {"footage_id": footage, "replaced": None} for at in moves})
-        gone = (at for at, owner in enumerate(owners) if owner == footage and at not in moves)
+        gone = (at for at, owner in owners.items() if owner == footage and at not in moves)
         journal.change({at: {"replaced": True} for at in (() if batch.continues else gone)})
-        for at in moves:
-            owners[at] = footage
+        owners |= dict.fromkeys(moves, footage)
         numbers.append(theirs)
     journal.commit()
     return numbers

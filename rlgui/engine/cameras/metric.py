@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from rlgui.arrays import Floats, Ints
 from rlgui.engine.cameras.features import Features
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.frames import FramesGone
-from rlgui.jobs import Job, Progress, reported_as
+from rlgui.jobs import Job, Progress, Waiting, in_thread, reported_as
 from rlgui.protocol.reid.settings import FRAMES
 from rlgui.reid.episode import unit
 from rlgui.reid.frame_points import FramePoints, reading_order
@@ -31,16 +32,20 @@ class SiteMetric:
     """This is the metric of the sightings `numbers`. Its methods take places in those."""
 
     def __init__(
-        self, features: Features, numbers: Ints, cameras: Ints, space: Metric, means: Floats
+        self, features: Features, numbers: Ints, cameras: Ints, space: Metric, stored: list[Any]
     ) -> None:
-        self._features, self.numbers, self._means = features, numbers, means
+        """`stored` has the points of all sightings, as the log has them."""
+        means = np.frombuffer(b"".join(stored[at] for at in numbers.tolist()), POINT)
+        means = means.reshape(len(numbers), -1)
+        self._features, self.numbers, self._means, self._stored = features, numbers, means, stored
         self.cameras = np.unique(cameras, return_inverse=True)[1]
         seen = (means[self.cameras == at] for at in range(self.cameras.max() + 1))
         self._centres = np.array([(e if len(e) >= FEW_TRACKLETS else means).mean(0) for e in seen])
         self._space = replace(space, centres=self._centres @ space.basis.T)
         self._mean, self._whitening = space.centres.mean(0), space.whitening()
-        self._own = (means - self._centres[self.cameras]).astype(np.float32)
-        self._lengths = np.array([features.tracklets[at].length for at in numbers.tolist()])
+        own = (means - self._centres[self.cameras]).astype(np.float32)
+        lengths = np.array([features.tracklets[at].length for at in numbers.tolist()])
+        self.crowd = Crowd.of(own, lengths, self.cameras, self._space, self._whitening)
 
     @classmethod
     def open(
@@ -50,18 +55,23 @@ class SiteMetric:
         cameras: Ints,
         logs: tuple[ReidLog, SiteLog],
         journal: CameraJournal,
+        earlier: "SiteMetric | None" = None,
     ) -> Job["SiteMetric"]:
-        """What it has to work out is logged, so that the frames are read only once."""
-        state, stored = logs[0].calibration(), [point for (point,) in logs[1].rows("point")]
+        """What it has to work out is logged, so that the frames are read only once.
+
+        The points that an `earlier` one of the same site has are not even read from the log.
+        """
+        state, stored = logs[0].calibration(), list(earlier._stored if earlier else ())
+        stored += [point for (point,) in logs[1].rows("point", first=len(stored))]
         if not state or _GROWTH * state["count"] <= min(len(numbers), _CALIBRATED_ON):
             places = np.unique(np.linspace(0, len(numbers) - 1, _CALIBRATED_ON).astype(int))
             frames = yield from _first_frames(features, numbers[places])
             read = [at for at, each in enumerate(frames) if each is not None]
             if not read:
                 raise InputError(features.tracklets[numbers[0]].path, "cannot be read any more")
-            yield Progress("Calibrating")
             kept = [each for each in frames if each is not None]
-            space = fit_space(kept, cameras[places[read]], None)
+            fitting = partial(fit_space, kept, cameras[places[read]], None)
+            space = yield from in_thread(fitting, partial(Waiting, "Calibrating"))
             state, stored = {"space": vars(space), "count": len(places)}, [None] * len(stored)
             journal.change({at: {"point": None} for at in range(len(stored))})
             journal.calibration(state)
@@ -76,12 +86,8 @@ class SiteMetric:
                 stored[number] = (mean @ space.basis).astype(POINT).tobytes()
             journal.change({at: {"point": stored[at]} for at in some.tolist()})
             journal.commit()
-        means = np.frombuffer(b"".join(stored[at] for at in numbers.tolist()), POINT)
-        return cls(features, numbers, cameras, space, means.reshape(len(numbers), -1))
-
-    @cached_property
-    def crowd(self) -> Crowd:
-        return Crowd.of(self._own, self._lengths, self.cameras, self._space, self._whitening)
+        building = partial(cls, features, numbers, cameras, space, stored)
+        return (yield from in_thread(building, partial(Waiting, "Reading tracklets", 1)))
 
     def bank(self, places: Ints, steps: int) -> FramePoints:
         """Returns the first frames of these sightings, which it numbers from 0."""

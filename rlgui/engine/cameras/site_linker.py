@@ -52,7 +52,7 @@ class SiteLinker:
 
     def __init__(self, session: CameraSession) -> None:
         self.session, self.site = session, SiteLog(session.workspace, session.record.id)
-        self._keys = self._numbers_by_key()
+        self._keys, self._cameras = self._numbers_by_key(), dict[str, int]()
         self.asked, self.outdated = session.log.prompt_count(), True
         self.metric: SiteMetric | None = None
         self._linker: Linker | None = None
@@ -98,7 +98,8 @@ class SiteLinker:
         def job() -> Job[None]:
             yield Progress("Adding the footage")
             unnamed = session.record.title == self.site.usual_title()
-            numbers = add_batches(intake.batches, session.features, self.site, session.journal)
+            cameras, site = self.site.camera_numbers(), self.site
+            numbers = add_batches(intake.batches, session.features, cameras, site, session.journal)
             self._follow_footage(unnamed)
             session.revise(
                 total=int((session.cameras != ERASED).sum()), warnings=tuple(intake.warnings)
@@ -110,13 +111,16 @@ class SiteLinker:
         return self._turns.alone(self, job())
 
     def add_live(self, batches: list[Batch]) -> Job[None]:
-        """It yields nothing once they are in the log."""
+        """It reads only what is new, and yields nothing once that is in the log."""
         session = self.session
 
         def job() -> Job[None]:
             yield Progress("")
-            add_batches(batches, session.features, self.site, session.journal)
-            self._follow_footage(unnamed=False)
+            cameras = self._cameras = self._cameras or self.site.camera_numbers()
+            add_batches(batches, session.features, cameras, self.site, session.journal)
+            first, tracklets = len(session.cameras), session.features.tracklets
+            self._keys |= {each.key: at for at, each in enumerate(tracklets[first:], first)}
+            session.cameras = np.r_[session.cameras, session.log.cameras(first)]
             session.revise(total=int((session.cameras != ERASED).sum()))
             self.learn()
 
@@ -151,7 +155,7 @@ class SiteLinker:
         """A case that is `unnamed` is called after its cameras."""
         session = self.session
         session.cameras, self.metric = session.log.cameras(), None
-        self._keys, self._linker = self._numbers_by_key(), None
+        self._keys, self._cameras, self._linker = self._numbers_by_key(), {}, None
         if unnamed:
             session.record = replace(session.record, title=self.site.usual_title())
 
@@ -206,9 +210,10 @@ class SiteLinker:
     def _regroup(self, logged: LoggedSite) -> Job[Linking]:
         session, numbers = self.session, logged.numbers
         if self.metric is None or not np.array_equal(self.metric.numbers, numbers):
-            self._linker, logs = None, (session.log, self.site)
+            before, logs = self.metric, (session.log, self.site)
+            self._linker = self.metric = None
             self.metric = yield from SiteMetric.open(
-                session.features, numbers, session.cameras[numbers], logs, session.journal
+                session.features, numbers, session.cameras[numbers], logs, session.journal, before
             )
         constraints, strictness = self._constraints(), session.settings.strictness
         given, (videos, spans) = logged.by_place(constraints), logged.timing

@@ -91,11 +91,11 @@ class ReidLog:
             found.append(Tracklet(located(row.folder), row.name, row.length, **content))
         return found
 
-    def cameras(self) -> Ints:
-        query = select(tracklets.c.camera).where(tracklets.c.session_id == self._session_id)
-        return np.array(
-            [row.camera for row in self._workspace.read(query.order_by(tracklets.c.number))]
-        )
+    def cameras(self, first: int = 0) -> Ints:
+        """Returns each tracklet's, from that number on."""
+        which = tracklets.c.session_id == self._session_id, tracklets.c.number >= first
+        query = select(tracklets.c.camera).where(*which).order_by(tracklets.c.number)
+        return np.array([row.camera for row in self._workspace.read(query)], np.intp)
 
     def size(self, ranking_id: int) -> int:
         """Returns that of the gallery at the time."""

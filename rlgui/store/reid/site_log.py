@@ -70,9 +70,10 @@ class SiteLog:
         self._workspace, self._session_id = workspace, session_id
         self._mine = sightings.c.session_id == session_id
 
-    def rows(self, *names: str) -> Sequence[Row[*tuple[Any, ...]]]:
-        """These columns of every sighting, erased ones too, in the order of their numbers."""
-        query = select(*(sightings.c[name] for name in names)).where(self._mine)
+    def rows(self, *names: str, first: int = 0) -> Sequence[Row[*tuple[Any, ...]]]:
+        """These columns of every sighting from the `first` on, erased ones too, in order."""
+        query = select(*(sightings.c[name] for name in names))
+        query = query.where(self._mine, sightings.c.number >= first)
         return self._workspace.read(query.order_by(sightings.c.number))
 
     def footage(self) -> Sequence[Row[*tuple[Any, ...]]]:
