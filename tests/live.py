@@ -85,7 +85,7 @@ class Feeder:
         spooled.make_ready(self.features)
 
     def see(self, at, picture, after=UNBROKEN):
-        self.cutter.see(Look(at, picture, after), self.find, "blobs", "it stopped sending")
+        self.cutter.see(Look(at, picture, after), self.find, "blobs", "it sends nothing")
 
     def play(self, video, began, seconds=1e9, ends=True):
         """A sensor's noise makes each playing differ."""

@@ -89,8 +89,8 @@ class MainWindow(QMainWindow):
         self.start.workspace_chosen.connect(lambda path: self._open(path, Launch()))
         self.sessions.open_session_chosen.connect(lambda: self.show_page(self._session_page))
         self.case.footage_wanted.connect(self.intake.footage.open)
-        self.case.prompts_wanted.connect(lambda: self.show_page(self.reid))
-        self.cameras.prompts_wanted.connect(lambda: self.show_page(self.reid))
+        self.case.prompts_wanted.connect(self._show_camera_prompts)
+        self.cameras.prompts_wanted.connect(self._show_camera_prompts)
         self.cameras.case_wanted.connect(lambda: self.show_page(self.case))
         self.inbox.live_chosen.connect(lambda: self.show_page(self.cameras))
         self.shift.handed_over.connect(self._take_over)
@@ -100,7 +100,7 @@ class MainWindow(QMainWindow):
             attempts.chosen.connect(self._show_claim)
         self.bridge.on(events.DeskChanged, self._count_inbox)
         self.attention.wanted.connect(self._come_back)
-        self.inbox.cameras_chosen.connect(lambda: self.show_page(self.reid))
+        self.inbox.cameras_chosen.connect(self._show_camera_prompts)
         self.bridge.on(events.SessionChanged, self._session_changed)
         self.bridge.on(Connected, self._connected)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
@@ -199,6 +199,11 @@ class MainWindow(QMainWindow):
         self.show_page(self.inbox)
         self.showNormal()
         self.activateWindow()
+
+    def _show_camera_prompts(self) -> None:
+        """A more urgent one may have come since the hidden card took its own."""
+        self.reid.card.keeper.select()
+        self.show_page(self.reid)
 
     def _show_person(self, person: int) -> None:
         self.people.show_person(person)

@@ -147,7 +147,7 @@ def test_each_kind_of_gap_is_noted_with_its_cause(feeder, videos, tmp_path, monk
     feeder.see(NOW + 40, BLANK, hung_up)
     assert [(gap.since - NOW, gap.until - NOW, gap.cause) for gap in feeder.cutter.gaps] == [
         (0, 1, "it hung up"),
-        (1, 9, "it stopped sending"),
+        (1, 9, "it sends nothing"),
         (9, 10, "it changed the size of its picture"),
         (10, 40, "the disk was nearly full"),
     ]

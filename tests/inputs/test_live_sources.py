@@ -125,7 +125,7 @@ def test_a_camera_that_hangs_up_jumps_and_stalls_is_read_again(monkeypatch):
         until(lambda: looks and looks[-1].picture().shape == (48, 64, 3))
         stalling.set()
     causes = [cause for number, cause in dict.fromkeys(each.after for each in looks) if number]
-    assert causes == ["it hung up", "its clock jumped", "it stopped sending"]
+    assert causes == ["it hung up", "its clock jumped", "it sends nothing"]
 
 
 @pytest.mark.parametrize(

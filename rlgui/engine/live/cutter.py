@@ -37,10 +37,6 @@ class Take:
         self._saved: dict[Track, Spooled] = {}  # those that are still followed
         self._count, self._saved_at = 0, 0.0
 
-    @property
-    def people(self) -> int:
-        return sum(track.is_person for track in self._follower.tracker.tracks)
-
     def see(self, at: float, picture: Pixels) -> None:
         self._count, seconds = self._count + 1, round(at - self.arrival.began, 3)
         people = self._looker.people_in(picture)
@@ -95,10 +91,6 @@ class LiveCutter:
         self._take: Take | None = None
         self._break = 0  # the source's latest
         self._cause: str | None = None  # of the gap that the next look ends
-
-    @property
-    def people(self) -> int:
-        return take.people if (take := self._take) else 0
 
     def see(self, look: Look, find: Find, detector: str, silence: str) -> None:
         """`silence` is the cause of a gap before it, if the source has had no break."""

@@ -64,7 +64,6 @@ class CameraWatch:
             behind=self._behind,
             looks=self._looks,
             dropped=self._dropped + source.skipped,
-            people=self.cutter.people,
             is_recording=self.cutter.is_recording,
             picture=(jpeg and base64.b64encode(jpeg).decode()) or None,
             size=(0, 0) if picture is None else (picture.shape[1], len(picture)),

@@ -25,7 +25,7 @@ class Look(NamedTuple):
 class LiveSource(ABC):
     can_wait = False  # for a slow reader, and lose nothing
     patience = 3.0  # seconds without a look, after which those in view are taken to have gone
-    silence = "it stopped sending"  # the cause of a gap that had no break
+    silence = "it sends nothing"  # the cause of a gap that had no break
     clock = "this machine's clock"  # from which the looks' times come
 
     def __init__(self, looks: float) -> None:

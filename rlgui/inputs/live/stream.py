@@ -33,7 +33,7 @@ _OPTIONS = {
     "protocol_whitelist": "rtsp,rtsps,rtp,tcp,tls,http,https",
     "format_whitelist": "rtsp,mpegts,flv,live_flv,matroska,mov,asf," + ",".join(_UNTIMED),
 }
-_REFUSED, _SILENT, _HUNG_UP = "it refused the name or password", "it stopped sending", "it hung up"
+_REFUSED, _SILENT, _HUNG_UP = "it refused the name or password", "it sends nothing", "it hung up"
 _CAUSES: dict[type[Exception], str] = {
     av.HTTPUnauthorizedError: _REFUSED,
     av.HTTPForbiddenError: _REFUSED,
@@ -63,7 +63,11 @@ class Stream(LiveSource):
                     yield from self._read(stream)
             # None may go further, since FFmpeg's errors quote the address with its password.
             except Exception as error:
-                cause = _in_words(error)
+                # When FFmpeg gives up waiting for an RTSP reply, it calls that invalid data.
+                waited = time.time() - max(began, self._latest) >= SILENT_SECONDS
+                cause = (
+                    _SILENT if waited and not isinstance(error, Unavailable) else _in_words(error)
+                )
             if self.problem is None:
                 self._note_break(cause)
             self.problem = cause

@@ -72,7 +72,6 @@ class Pulse:
     behind: float = 0.0  # seconds from a picture to the end of its search
     looks: int = 0
     dropped: int = 0  # looks for which the machine had no time
-    people: int = 0
     is_recording: bool = True  # it is not while the disk is nearly full
     picture: str | None = None  # the latest, as a small JPEG file in base 64
     size: tuple[int, int] = 0, 0  # the camera's own width and height

@@ -138,7 +138,9 @@ class CamerasPage(QWidget):
             self._bridge.send(ShowEpisode(*latest), self._play, lambda _: None)
 
     def _play(self, view: EpisodeView) -> None:
-        self._pair.setText(f"{view.episode.query_name} and {view.episode.gallery_name}")
+        names = view.episode.query_name, view.episode.gallery_name
+        new, earlier = (name.rpartition("/")[0] for name in names)
+        self._pair.setText(f"Someone at {new}, and their likeliest match at {earlier}")
         self._episodes.setCurrentIndex(1)
         self.viewer.show_episode(view)
         self.viewer.replay()

@@ -35,6 +35,7 @@ class CameraTile(QFrame):
         self._bridge, self.state = bridge, state
         self.picture, self.name = Screen(f"The latest from {state.camera.name}"), Line("heading")
         self.picture.setFixedHeight(_PICTURE_HEIGHT)
+        self.name.setText(state.camera.name)
         self.health = label(wrap=True)
         self.health.setMinimumWidth(1)
         menu = menu_button("Edit")
@@ -53,8 +54,6 @@ class CameraTile(QFrame):
         self.state, pulse, is_live = state, state.pulse, state.health == CameraHealth.LIVE
         self.picture.show_still(still_of(pulse) if is_live else None, "No picture")
         self.picture.setToolTip(plain_tip(state.camera.address))
-        in_view = f"  ·  {pulse.people} in view" if is_live and pulse.people else ""
-        self.name.setText(state.camera.name + in_view)
         is_troubled = state.health == CameraHealth.DOWN or not pulse.is_recording
         masks = f". {counted(len(state.camera.masks), 'mask')}" if state.camera.masks else ""
         self.health.setText(f"{'⚠ ' if is_troubled else ''}{state.words}{masks}")
