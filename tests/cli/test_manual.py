@@ -49,6 +49,14 @@ def test_the_guides_to_video_and_to_cases(rlgui, tmp_path, videos, by_colour):
         assert code == 0, (words, said)
 
 
+def test_the_guide_to_live_cameras(rlgui, videos):
+    """No command connects to a camera."""
+    for words in commands("live"):
+        stand_ins = ["--detector", videos[2], "--encoder", "colour"] * (words[1] == "add")
+        code, said = rlgui(*words, *stand_ins)
+        assert code == 0, (words, said)
+
+
 def test_every_link_within_the_manual_leads_somewhere():
     def anchors(path):
         titles = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
