@@ -18,7 +18,7 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from rlgui.errors import ArgumentError
-from rlgui.inputs.tables.table import MAX_COLUMNS
+from rlgui.inputs.tables.header import MAX_COLUMNS
 from rlgui.names import tidy_name
 from rlgui.protocol.controls import (
     MOST_DEADLINE,

@@ -9,8 +9,9 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.photos import TablePhotos
+from rlgui.inputs.tables.header import column_key, name_and_unit
 from rlgui.inputs.tables.numbers import looks_numeric, refuse_grouped
-from rlgui.inputs.tables.table import Row, Table, column_key, name_and_unit
+from rlgui.inputs.tables.table import Row, Table
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed, tidy_name
 from rlgui.notices import EarlyWarnings

@@ -18,7 +18,8 @@ from rlgui.errors import ArgumentError, InputError, RlguiError
 from rlgui.inputs.columns import CLAIMED, SIMULATED, SUBJECT, Layout
 from rlgui.inputs.feature_table import FeatureTable, Record
 from rlgui.inputs.tables.bad_rows import BadRows
-from rlgui.inputs.tables.table import Table, column_key, find_header
+from rlgui.inputs.tables.header import column_key, find_header
+from rlgui.inputs.tables.table import Table
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed
 from rlgui.protocol.controls import Controls

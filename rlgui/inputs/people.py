@@ -8,7 +8,8 @@ from typing import NamedTuple
 from rlgui.errors import InputError
 from rlgui.inputs.columns import PERSON_NAMES
 from rlgui.inputs.photos import SUFFIXES, photo_path, read_photo
-from rlgui.inputs.tables.table import Row, Table, column_key, name_and_unit
+from rlgui.inputs.tables.header import column_key, name_and_unit
+from rlgui.inputs.tables.table import Row, Table
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress
 from rlgui.names import listed, natural, tidy_name

@@ -7,17 +7,16 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from rlgui.errors import InputError
-from rlgui.inputs.tables.numbers import looks_numeric
-from rlgui.inputs.tables.table import (
+from rlgui.inputs.tables.header import (
     SEPARATORS,
     Header,
-    Row,
-    Table,
     find_header,
     name_and_unit,
     split_line,
     with_roles,
 )
+from rlgui.inputs.tables.numbers import looks_numeric
+from rlgui.inputs.tables.table import Row, Table
 from rlgui.inputs.tables.text import Text
 from rlgui.inputs.tables.times import TimeColumn
 

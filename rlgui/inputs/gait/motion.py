@@ -23,7 +23,8 @@ from rlgui.inputs.gait.layout import (
     time_in,
 )
 from rlgui.inputs.tables.bad_rows import BadRows
-from rlgui.inputs.tables.table import Table, column_key, find_header
+from rlgui.inputs.tables.header import column_key, find_header
+from rlgui.inputs.tables.table import Table
 from rlgui.inputs.tables.text import File, Text, read_text, unreadable
 from rlgui.inputs.tables.times import TimeColumn, guess_unit
 from rlgui.protocol.file_options import Units

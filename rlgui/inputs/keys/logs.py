@@ -17,7 +17,9 @@ from rlgui.features.keystrokes import (
 )
 from rlgui.inputs.columns import SOURCE, SUBJECT
 from rlgui.inputs.feature_table import FeatureTable, Record
-from rlgui.inputs.keys.strokes import ENTER, KeyLog, as_coded, key_columns, key_header, read_key_log
+from rlgui.inputs.keys.key_names import ENTER, as_coded
+from rlgui.inputs.keys.layout import key_columns, key_header
+from rlgui.inputs.keys.strokes import KeyLog, read_key_log
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed
 from rlgui.protocol.file_options import SubjectFrom

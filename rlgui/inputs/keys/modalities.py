@@ -18,8 +18,9 @@ from rlgui.features.free_text import (
 )
 from rlgui.features.keystrokes import Stroke, feature_names, timings
 from rlgui.inputs.feature_table import FeatureTable
+from rlgui.inputs.keys.key_names import ENTER
 from rlgui.inputs.keys.logs import NoPhrase, is_key_log, key_table
-from rlgui.inputs.keys.strokes import ENTER, strokes_of
+from rlgui.inputs.keys.strokes import strokes_of
 from rlgui.inputs.keys.text import text_table
 from rlgui.inputs.modality import Modality, RawFile
 from rlgui.jobs import finish

@@ -12,8 +12,8 @@ from rlgui.features.passwords import (
     password_timings,
 )
 from rlgui.inputs.feature_table import FeatureTable
+from rlgui.inputs.keys.key_names import ENTER
 from rlgui.inputs.keys.modalities import entries_of
-from rlgui.inputs.keys.strokes import ENTER
 from rlgui.inputs.modality import Modality, RawFile
 
 _CAUSES = {

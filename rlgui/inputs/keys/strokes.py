@@ -5,12 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from rlgui.errors import InputError
-from rlgui.features.keystrokes import BACKSPACE, Stroke, key_name
+from rlgui.features.keystrokes import Stroke
 from rlgui.features.passwords import HIDDEN_KEY
 from rlgui.inputs.columns import (
     CLAIM_NAMES,
@@ -21,41 +20,17 @@ from rlgui.inputs.columns import (
     SUBJECT,
     VISITS,
 )
+from rlgui.inputs.keys.key_names import MODIFIER, key_called, key_of_code
+from rlgui.inputs.keys.layout import PRESS, RELEASE, KeyColumns, key_columns, key_header
 from rlgui.inputs.tables.bad_rows import BadRows
-from rlgui.inputs.tables.table import (
-    Header,
-    Row,
-    Table,
-    column_key,
-    find_header,
-    name_and_unit,
-    with_roles,
-)
+from rlgui.inputs.tables.header import column_key
+from rlgui.inputs.tables.table import Row, Table
 from rlgui.inputs.tables.text import Text
 from rlgui.inputs.tables.times import TimeColumn, guess_unit
 from rlgui.names import tidy_name
-from rlgui.protocol.file_options import ColumnRole
 
 MAX_EVENTS = 5_000_000
-ENTER = "enter"
-_KEYS = ("key", "keyname", "keypressed", "char", "character", "letter", "code", "keycode")
-_EVENTS = (
-    "event",
-    "eventtype",
-    "type",
-    "action",
-    "direction",
-    "state",
-    "keyevent",
-    "pressorrelease",
-)
 _CODES = ("keycode", "code", "which", "vk")
-ROLES = {"key": "key", "press": "press", "release": "release", "time": "time", "event": "event"}
-ROLES |= {"person": SUBJECT, "claim": CLAIMED, "session": "session", "entry": "entry", "ignore": ""}
-_TIMES = ("time", "timestamp", "t", "eventtime", "datetime")
-_DOWN, _UP = "down|press|pressed", "up|release|released"
-_PRESS = re.compile(f"(wm|action)?(key)?({_DOWN})|d|p|make")
-_RELEASE = re.compile(f"(wm|action)?(key)?({_UP})|u|r|break")
 _ROWS_TO_JUDGE_BY = 500
 _LABELS = {
     SUBJECT: PERSON_NAMES,
@@ -64,25 +39,6 @@ _LABELS = {
     "session": (*VISITS[:-1], "testsectionid"),
     "entry": (*REPEATS, "sentence", "sentenceid"),
 }
-_OTHER_NAMES = {
-    "return": ENTER,
-    "13": ENTER,
-    "spacebar": "space",
-    "32": "space",
-    "bksp": BACKSPACE,
-    "back": BACKSPACE,
-}
-_MODIFIER = re.compile(
-    r"(left|right|l|r)?(shift|ctrl|control|alt|altgr|altgraph|meta|cmd|capslock|capital)(key)?"
-    r"(left|right|l|r)?|16|17|18|20|16[0-5]"
-)
-
-
-class KeyColumns(NamedTuple):
-    key: int
-    down: int  # in a log of events, the time of each
-    up: int | None
-    event: int | None
 
 
 @dataclass
@@ -94,36 +50,6 @@ class KeyLog:
     stray_releases: int = 0
     coded: bool = False  # its keys are given as the numbers that browsers and Windows have for them
     warnings: list[str] = field(default_factory=list)
-
-
-def key_columns(names: list[str]) -> KeyColumns | None:
-    keys = [name_and_unit(name)[0] for name in names]
-
-    def find(*patterns: str) -> int | None:
-        found = (at for each in patterns for at, key in enumerate(keys) if re.fullmatch(each, key))
-        return next(found, None)
-
-    def time_of(happening: str) -> int | None:
-        return find(f"(key|time|t)?({happening})(time|timestamp|at|ms)?")
-
-    key, down, time = find(*_KEYS), time_of(_DOWN), find(*_TIMES)
-    if key is not None and down is not None and time_of(_UP) is not None:
-        return KeyColumns(key, down, time_of(_UP), None)
-    if key is not None and time is not None:
-        return KeyColumns(key, time, None, down if find(*_EVENTS) is None else find(*_EVENTS))
-    return None if key is None or down is None else KeyColumns(key, down, None, None)
-
-
-def key_header(text: Text, roles: Mapping[str, str]) -> Header:
-    """Finds the header, with the columns that the user chose under their usual names."""
-    later = ColumnRole.FEATURE, ColumnRole.CONTEXT, ColumnRole.EPISODE
-    roles = {name: role for name, role in roles.items() if role not in later}
-
-    def renamed(names: list[str]) -> list[str]:
-        return with_roles(text.file, names, roles, ROLES)
-
-    header = find_header(text, lambda names: key_columns(renamed(names)) is not None)
-    return header._replace(names=renamed(header.names))
 
 
 def read_key_log(text: Text, roles: Mapping[str, str] | None = None) -> KeyLog:
@@ -157,21 +83,8 @@ def read_key_log(text: Text, roles: Mapping[str, str] | None = None) -> KeyLog:
 
 def strokes_of(presses: Iterable[tuple[str, float, float | None]]) -> list[Stroke]:
     """Makes strokes from each key's name, press and release, as a log of them would be read."""
-    strokes = (Stroke(_key(key.strip()), down, up) for key, down, up in presses)
-    return _merged([(s, True) for s in strokes if not _MODIFIER.fullmatch(column_key(s.key))])
-
-
-def key_of_code(code: str) -> str:
-    number = int(code) if code.isdecimal() else 0
-    letter = chr(number).lower() if 48 <= number <= 57 or 65 <= number <= 90 else None
-    return letter or {8: BACKSPACE, 188: ",", 190: "."}.get(number) or _key(code)
-
-
-def as_coded(key: str) -> str:
-    """What a log of key codes calls this key."""
-    return next(
-        (_key(str(code)) for code in range(255, 0, -1) if key_of_code(str(code)) == key), key
-    )
+    strokes = (Stroke(key_called(key.strip()), down, up) for key, down, up in presses)
+    return _merged([(s, True) for s in strokes if not MODIFIER.fullmatch(column_key(s.key))])
 
 
 def _events(
@@ -191,12 +104,13 @@ def _events(
         with bad.leaving_out(row.number):
             name = row.cells[columns.key]
             stroke = Stroke(
-                _key(name) if name or code is None else key_of_code(row.cells[code]), down(row)
+                key_called(name) if name or code is None else key_of_code(row.cells[code]),
+                down(row),
             )
             if up and columns.up is not None and row.cells[columns.up]:
                 stroke.up = up(row)
             pressed = columns.event is None or _is_press(table, row, columns.event, zero_is_down)
-            if pressed is not None and not _MODIFIER.fullmatch(column_key(stroke.key)):
+            if pressed is not None and not MODIFIER.fullmatch(column_key(stroke.key)):
                 whose = tuple((label, tidy_name(row.cells[at])) for label, at in labels.items())
                 events[whose].append((stroke, pressed))
     log.warnings += bad.warnings()
@@ -208,7 +122,7 @@ def _with_event(table: Table, columns: KeyColumns, log: KeyLog) -> KeyColumns:
     rows = [row.cells for row in islice(table.rows(), _ROWS_TO_JUDGE_BY)]
     for at in range(len(table.names)) if columns.up is None and columns.event is None else ():
         words = {column_key(cells[at]) for cells in rows}
-        kinds = [{word for word in words if each.fullmatch(word)} for each in (_PRESS, _RELEASE)]
+        kinds = [{word for word in words if each.fullmatch(word)} for each in (PRESS, RELEASE)]
         if at != columns.key and all(kinds) and words == kinds[0] | kinds[1]:
             log.warnings.append(
                 f"{table.file}: took '{table.names[at]}' to tell presses from releases"
@@ -230,13 +144,6 @@ def _zero_is_down(table: Table, columns: KeyColumns, log: KeyLog) -> bool:
     return found
 
 
-def _key(cell: str) -> str:
-    """pynput writes 'a' and Key.space, and browsers KeyA. A bare space reads as an empty cell."""
-    name = re.sub(r"^'(.+)'$|^(?:Key\.|Key(?=[A-Z]$)|Digit)(.+)", r"\1\2", cell)
-    name = re.sub(r"(?i)^(?:numpad|num|kp|keypad)[_ .]?(\d)$", r"\1", name)
-    return _OTHER_NAMES.get(name.lower(), key_name(name or " "))
-
-
 def _is_press(table: Table, row: Row, column: int, zero_is_down: bool) -> bool | None:
     """Tells a press from a release, and returns None for auto-repeat."""
     word = column_key(row.cells[column])
@@ -244,8 +151,8 @@ def _is_press(table: Table, row: Row, column: int, zero_is_down: bool) -> bool |
         return (word in ("0", "false")) == zero_is_down
     if re.fullmatch("(key|auto)?(repeat|hold)|2", word):
         return None
-    if _PRESS.fullmatch(word) or _RELEASE.fullmatch(word):
-        return bool(_PRESS.fullmatch(word))
+    if PRESS.fullmatch(word) or RELEASE.fullmatch(word):
+        return bool(PRESS.fullmatch(word))
     raise ValueError(f"'{table.names[column]}' is '{row.cells[column][:40]}', not 'down' or 'up'")
 
 

@@ -10,7 +10,8 @@ from rlgui.features.free_text import KEYS, text_features, windows
 from rlgui.features.keystrokes import Stroke
 from rlgui.inputs.columns import SOURCE, START, SUBJECT
 from rlgui.inputs.feature_table import FeatureTable, Record
-from rlgui.inputs.keys.strokes import KeyLog, key_of_code, read_key_log
+from rlgui.inputs.keys.key_names import key_of_code
+from rlgui.inputs.keys.strokes import KeyLog, read_key_log
 from rlgui.inputs.tables.text import Text
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.file_options import SubjectFrom

@@ -9,7 +9,7 @@ from pathlib import Path
 from rlgui.errors import InputError
 from rlgui.inputs.columns import Chosen, Layout
 from rlgui.inputs.samples.stream import ClaimReader, Cursor, Sample
-from rlgui.inputs.tables.table import PREAMBLE_LINES
+from rlgui.inputs.tables.header import PREAMBLE_LINES
 from rlgui.inputs.tables.text import MAX_LINE_LENGTH, Text, encoding_of, read_text
 
 # A carriage return at the very end may yet get its line feed.

@@ -9,8 +9,8 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.errors import ArgumentError, RlguiError
 from rlgui.inputs.arguments import as_name, refuse_collisions
+from rlgui.inputs.tables.header import column_key
 from rlgui.inputs.tables.numbers import LARGEST
-from rlgui.inputs.tables.table import column_key
 from rlgui.names import listed, tidy_name
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 

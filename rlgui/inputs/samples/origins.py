@@ -15,7 +15,7 @@ from rlgui.inputs.samples.login_demo import login_tables
 from rlgui.inputs.samples.simulated import demo_table
 from rlgui.inputs.samples.stream import ClaimReader, Cursor, Stream, TableStream
 from rlgui.inputs.signals import Signals, signals_in
-from rlgui.inputs.tables.table import column_key, find_header
+from rlgui.inputs.tables.header import column_key, find_header
 from rlgui.inputs.tables.text import read_text
 from rlgui.jobs import Job, Progress
 from rlgui.protocol.file_options import ColumnRole

@@ -9,7 +9,7 @@ from rlgui.inputs.columns import Layout
 from rlgui.inputs.samples.enrolment import Enrolment, distinct, other_units, thin_enrolment
 from rlgui.inputs.samples.origins import first_of_stream, open_origin, read_layout, table_paths
 from rlgui.inputs.samples.stream import ClaimReader, Stream
-from rlgui.inputs.tables.table import column_key
+from rlgui.inputs.tables.header import column_key
 from rlgui.jobs import Job
 from rlgui.names import listed
 from rlgui.protocol.file_options import ColumnRole

@@ -1,104 +1,33 @@
-"""Reads a table as users save it: any common separator and decimal mark, under any preamble."""
+"""Reads a table as users save it: any common separator and decimal mark."""
 
 import csv
 import re
-import unicodedata
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
+from rlgui.inputs.tables.header import MAX_COLUMNS, Header, column_key, find_header
 from rlgui.inputs.tables.numbers import LARGEST, decimal_mark, parse_number
 from rlgui.inputs.tables.text import Text, read_text
 from rlgui.names import listed
 
-MAX_COLUMNS = 2_000
-PREAMBLE_LINES = 100
-SEPARATORS = ",;\t|"
 _LINES_IN_A_ROW = 50
 _ROWS_FOR_THE_MARK = 2_000
 _TWIN_NUMBER = re.compile(r" \(\d+\)$")
 _TOTALS = {"total", "totals", "grand total", "subtotal", "average", "summe", "gesamt", "итого"}
-
-IsHeader: TypeAlias = Callable[[list[str]], bool]
 
 
 class Row(NamedTuple):
     number: int  # the line in the file, from 1
     cells: list[str]  # as many as the header has
     problem: str | None
-
-
-class Header(NamedTuple):
-    line: int  # from 1
-    separator: str
-    names: list[str]
-
-
-@lru_cache(maxsize=4 * MAX_COLUMNS)
-def column_key(name: str) -> str:
-    """What is left of a column's name once case and spacing are set aside."""
-    return re.sub(r"[\s_\-\ufeff]", "", unicodedata.normalize("NFKC", name).casefold())
-
-
-def name_and_unit(name: str) -> tuple[str, str]:
-    """Returns the keys of both parts of a name such as 'Time (s)'."""
-    parts = re.fullmatch(r"(.*?)[(\[](.*)[)\]]", column_key(name))
-    return (parts[1], parts[2]) if parts else (column_key(name), "")
-
-
-def given_roles(
-    file: str, names: Sequence[str], roles: Mapping[str, str], known: Collection[str]
-) -> dict[int, str]:
-    """Returns the roles that the user gave, by each column's place.
-
-    A column is given by its name, or by its number from 1. One that is not there is passed over.
-    """
-    places = {str(at + 1): at for at in range(len(names))}
-    places |= {column_key(name): at for at, name in reversed(list(enumerate(names)))}
-    chosen = {}
-    for name, role in roles.items():
-        if (at := places.get(column_key(name))) is not None:
-            if role not in known:
-                cause = f"'{name}' cannot be the {role}; choose from {', '.join(known)}"
-                raise InputError(file, cause)
-            chosen[at] = role
-    return chosen
-
-
-def with_roles(
-    file: str, names: list[str], roles: Mapping[str, str], known: Mapping[str, str]
-) -> list[str]:
-    """The names, with each column that the user gave a role called as `known` calls that role."""
-    chosen = {at: known[role] for at, role in given_roles(file, names, roles, known).items()}
-    return [
-        chosen.get(at, "" if column_key(name) in chosen.values() else name)
-        for at, name in enumerate(names)
-    ]
-
-
-def find_header(text: Text, is_header: IsHeader) -> Header:
-    """If no line is one, the first full line, so that the caller can say what it lacks."""
-    candidates = [
-        Header(number, separator, split_line(line, separator))
-        for number, line in enumerate(islice(text.lines(), PREAMBLE_LINES), 1)
-        for separator in SEPARATORS
-    ]
-    # A title may mention a column's name, but it has fewer cells than the header.
-    candidates.sort(key=lambda candidate: -sum(map(bool, candidate.names)))
-    if not candidates or not candidates[0].names:
-        raise InputError(text.file, "is empty")
-    # A header with one unnamed column has a cell fewer than the rows below it.
-    full = (each for each in candidates if len(each.names) >= max(len(candidates[0].names) - 1, 1))
-    named = (each for each in candidates if is_header(each.names))
-    return next(named, None) or min(full, key=lambda candidate: candidate.line)
 
 
 class Table:
@@ -195,16 +124,6 @@ class Table:
 
 def _is_total(cells: list[str]) -> bool:
     return next(filter(None, cells)).casefold().rstrip(":") in _TOTALS
-
-
-def split_line(line: str, separator: str) -> list[str]:
-    reader = csv.reader(
-        [line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True
-    )
-    cells = [cell.strip() for cell in next(reader, [])]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
 
 
 def _numbered_twins(names: list[str]) -> list[str]:

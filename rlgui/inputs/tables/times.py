@@ -10,8 +10,9 @@ from operator import itemgetter
 from dateutil import parser
 
 from rlgui.errors import InputError
+from rlgui.inputs.tables.header import name_and_unit
 from rlgui.inputs.tables.numbers import looks_numeric, refuse_grouped
-from rlgui.inputs.tables.table import Row, Table, name_and_unit
+from rlgui.inputs.tables.table import Row, Table
 
 _SECONDS_IN = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d))?([.,:]\d+)?")

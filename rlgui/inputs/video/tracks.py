@@ -1,51 +1,20 @@
-"""Reads a tracker's or a detector's boxes: by the columns' names, or in MOTChallenge's order."""
+"""Reads a tracker's or a detector's boxes, and keeps those of people."""
 
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import MAX_TRACKLETS
 from rlgui.inputs.tables.bad_rows import BadRows
-from rlgui.inputs.tables.numbers import looks_numeric
-from rlgui.inputs.tables.table import (
-    PREAMBLE_LINES,
-    Header,
-    Row,
-    Table,
-    given_roles,
-    name_and_unit,
-    split_line,
-)
-from rlgui.inputs.tables.text import Text, read_text
-from rlgui.names import listed
-from rlgui.protocol.reid.footage import TRACK_ROLES, TracksForm
+from rlgui.inputs.tables.table import Row, Table
+from rlgui.inputs.tables.text import read_text
+from rlgui.inputs.video.track_columns import table_of_boxes
+from rlgui.protocol.reid.footage import TracksForm
 
 MAX_BOXES = 5_000_000
-_MOST_COLUMNS = 30
-_MOT = "frame", "id", "left", "top", "width", "height", "conf"
-_MOT_TRUTH = *_MOT, "class", "visibility"
-_BOX = "(bb|bbox|box)?"
-_SPELLINGS = {
-    "frame": "frame(id|no|num|number|idx|index)?|imageid",
-    "id": "(track|tracker|tracking|object|obj|person|target)?id|track|identity",
-    "left": f"{_BOX}(left|x|x1|xmin|minx|xtl|tlx)",
-    "top": f"{_BOX}(top|y|y1|ymin|miny|ytl|tly)",
-    "width": f"{_BOX}(width|w)",
-    "height": f"{_BOX}(height|h)",
-    "right": f"{_BOX}(right|x2|xmax|maxx|xbr|brx)",
-    "bottom": f"{_BOX}(bottom|y2|ymax|maxy|ybr|bry)",
-    "centre-x": f"{_BOX}(cx|xc|xcent(er|re)|cent(er|re)x)",
-    "centre-y": f"{_BOX}(cy|yc|ycent(er|re)|cent(er|re)y)",
-    "conf": "conf(idence)?|score",
-    "class": "(class|category)(id|name)?|cls|label",
-    "visibility": "vis(ibility)?",
-}
-# A role that the user gives wins over a column that would say the same in another way.
-_REPLACES = {"right": "width", "bottom": "height", "centre-x": "left", "centre-y": "top"}
 _MOT_PEOPLE = {"1", "2", "7"}  # walking, on a vehicle, and standing still
 _PEOPLE = {"person", "pedestrian", "people", "human", "", "-1"}
 _LEAST_VISIBLE = 0.25
@@ -73,7 +42,7 @@ def read_tracks(path: Path, form: TracksForm = TracksForm()) -> Boxes:  # noqa: 
     text = read_text(path)
     if text.length > MAX_BOXES:
         raise InputError(path, f"has more than the limit of {MAX_BOXES:,} boxes")
-    table, columns = _table(text, form)
+    table, columns = table_of_boxes(text, form)
     people, left_out = _people(table, columns), Counter[str]()
     rows: list[tuple[int, Box, float]] = []
     bad = BadRows(table.file)
@@ -154,69 +123,3 @@ def _people(table: Table, columns: dict[str, int]) -> set[str]:
     if "visibility" in columns and "0" not in kinds:
         return _PEOPLE | _MOT_PEOPLE
     return _PEOPLE | {"0" if "0" in kinds else "1"}
-
-
-def _table(text: Text, form: TracksForm) -> tuple[Table, dict[str, int]]:
-    line, separator, width = _first_row(text)
-    above = [split_line(each.strip(), separator) for each in islice(text.lines(), line)]
-    # A title has fewer cells than the rows.
-    header = next((names for names in reversed(above) if len(names) >= min(width, 5)), None)
-    if header:
-        keys = [name_and_unit(name.lstrip("#"))[0].strip("<>").replace(".", "") for name in header]
-        found = [next((n for n, s in _SPELLINGS.items() if re.fullmatch(s, k)), "") for k in keys]
-    else:
-        _refuse_labels(text, line, separator)
-        found = list(_MOT_TRUTH if width == len(_MOT_TRUTH) else _MOT)
-    shown = header or []
-    shown = [*shown, *(f"column {at}" for at in range(len(shown) + 1, _MOST_COLUMNS))]
-    given = given_roles(text.file, shown, form.roles, TRACK_ROLES)
-    if len(given) < len(form.roles):
-        cause = f"it has not each of the columns {listed(list(form.roles))}, or one is given twice"
-        raise InputError(text.file, cause)
-    replaced = {_REPLACES.get(role) for role in given.values()}
-    columns = {
-        role: at
-        for at, role in reversed(list(enumerate(found)))
-        if role and at not in given and role not in replaced
-    } | {role: at for at, role in given.items() if role != "ignore"}
-    if lacking := _lacking(set(columns)):
-        has = f": the header has {listed(header)}" if header else ""
-        cause = f"no column is the {lacking}{has}. Give it a role, with --column or in the dialog"
-        raise InputError(text.file, cause, line if header else None)
-    if not header:
-        named = {at: role for role, at in columns.items()}
-        shown = [named.get(at, name) for at, name in enumerate(shown)]
-    return Table(text, Header(line, separator, shown)), columns
-
-
-def _lacking(names: set[str]) -> str | None:
-    for start, centre, size, end in (
-        ("left", "centre-x", "width", "right"),
-        ("top", "centre-y", "height", "bottom"),
-    ):
-        if not any(names >= pair for pair in ({start, size}, {start, end}, {centre, size})):
-            return f"box's {size if start in names else start}"
-    return None if "frame" in names else "frame"
-
-
-def _first_row(text: Text) -> tuple[int, str, int]:
-    """Returns the number of lines above it, its separator, and how many cells it has."""
-    for above, line in enumerate(islice(text.lines(), PREAMBLE_LINES)):
-        for separator in ";\t|, ":
-            cells = split_line(line.strip(), separator)
-            if len(cells) >= 5 and sum(map(looks_numeric, cells)) > 3:
-                return above, separator, len(cells)
-    raise InputError(text.file, f"is not a table of tracks: it needs {','.join(_MOT[:6])}")
-
-
-def _refuse_labels(text: Text, line: int, separator: str) -> None:
-    cells = split_line(next(islice(text.lines(), line, None)).strip(), separator)
-    if all(re.fullmatch(r"0[.,]\d+", cell) for cell in cells[1:5]):
-        raise InputError(
-            text.file,
-            "holds YOLO labels, as Ultralytics saves them: a class and a box in shares of the "
-            "picture, with no frame number. Save the tracks in the MOT form, or leave the file out "
-            "and have rlgui find the people",
-        )
-    if len(cells) < len(_MOT) - 1:
-        raise InputError(text.file, f"is not a table of tracks: it needs {','.join(_MOT[:6])}")
