@@ -10,8 +10,7 @@ from rlgui.cli.options import SESSION, DeviceOption, WorkspaceOption, existing
 from rlgui.cli.reid import EncoderOption
 from rlgui.cli.terminal import print_table
 from rlgui.protocol.reid.cameras import absolute_model
-from rlgui.protocol.reid.footage import DetectorSettings
-from rlgui.protocol.reid.live import MOST_MASKS, Mask, absolute_address
+from rlgui.protocol.reid.live import MOST_MASKS, DetectorChoices, Mask, absolute_address
 
 app = typer.Typer(help="Add, list, mask and remove live cameras.", no_args_is_help=True)
 
@@ -35,9 +34,9 @@ def add(
         int | None, SESSION(help="The case for its sightings. [default: that of the live cameras]")
     ] = None,
     encoder: EncoderOption = None,
-    detector: options.DetectorOption = DetectorSettings.detector,
-    looks: options.LooksOption = DetectorSettings.looks,
-    height: options.HeightOption = DetectorSettings.height,
+    detector: Annotated[str | None, options.DETECTOR] = None,
+    looks: Annotated[float | None, options.LOOKS] = None,
+    height: Annotated[int | None, options.HEIGHT] = None,
     cluster: options.ClusterOption = None,
     workspace: WorkspaceOption = None,
     device: DeviceOption = None,
@@ -46,11 +45,10 @@ def add(
     from rlgui.cli.engine import engine_of, say_done
     from rlgui.protocol.requests.live import AddCamera
 
-    detection = DetectorSettings(absolute_model(detector), looks, height, cluster)
     request = AddCamera(
         name,
         absolute_address(url or typer.prompt("Address", hide_input=True)),
-        None if detection == DetectorSettings() else detection,
+        DetectorChoices(detector and absolute_model(detector), looks, height, cluster),
         _masks_in(mask) if mask else None,
         session,
         encoder and absolute_model(encoder),

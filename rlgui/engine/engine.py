@@ -108,8 +108,12 @@ class Engine:
         if self._retention_due():
             self._start(self.apply_retention())
         self.cameras.keep_up()
-        if self.cameras.is_watching and self._intake not in self.tasks.working:
-            self._take_in_sightings()
+        if (
+            self.cameras.is_watching
+            and self._intake not in self.tasks.working
+            and self._intake_due()
+        ):
+            self._intake = self._start(self.take_in_sightings())
         self.sessions.save()
         self.audit.keep_up()
         self.notifier.keep_up()
@@ -185,11 +189,12 @@ class Engine:
             except WorkspaceError as error:
                 self.workspace.notices.add(str(error))
 
-    def _take_in_sightings(self) -> None:
-        if self._intake_due() and (ready := ready_tracklets(self.workspace)):
+    def take_in_sightings(self, linked: bool = False) -> Job[None]:
+        """Adds to their cases those that live cameras have left in the spool."""
+        if ready := ready_tracklets(self.workspace):
             from rlgui.engine.live.intake import take_in
 
-            self._intake = self._start(take_in(self.sessions, self.cameras, ready))
+            yield from take_in(self.sessions, self.cameras, ready, linked)
 
     def _start(self, job: Job[None]) -> Task:
         def report(future: Future[None]) -> None:

@@ -56,7 +56,7 @@ class CameraSource:
     watched: tuple[str, ...] = ()  # both folders, or none
     site: bool = False  # its cameras are linked, and not ranked one against another
     reference: str = ""  # of a case, in its owner's own records
-    live: bool = False  # it is a case that was begun for live cameras
+    live: bool = False  # it is a case that live cameras have joined
 
     def without_paths(self) -> Self:
         model = self.model and Path(self.model).name

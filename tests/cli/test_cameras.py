@@ -3,6 +3,10 @@
 import pytest
 from live import IN_A_URL
 
+from rlgui.protocol.reid.footage import DetectorSettings
+from rlgui.store.reid.live_log import list_live_cameras
+from rlgui.store.workspace import Workspace
+
 ADDRESS = f"rtsp://viewer:{IN_A_URL}@127.0.0.1:1/live"
 
 
@@ -49,6 +53,13 @@ def test_a_mistake_adds_nothing_and_shows_no_password(rlgui, add, words, cause):
     code, said = add(*words)
     assert (bool(code), cause in said, IN_A_URL in said) == (True, True, False), said
     assert "127.0.0.1" not in rlgui("cameras", "list")[1]
+
+
+def test_what_is_not_given_again_stays_as_it_was(rlgui, add, videos, tmp_path):
+    add("door", ADDRESS, "--cluster", "tcp://127.0.0.1:1")
+    assert rlgui("cameras", "add", "door", ADDRESS, "--looks", 3, "--cluster", "")[0] == 0
+    with Workspace(tmp_path / "home/rlgui/workspace", writable=False) as workspace:
+        assert list_live_cameras(workspace)[0].detection == DetectorSettings(str(videos[2]), 3)
 
 
 def test_files_go_into_a_case_of_their_own(rlgui, add, videos):

@@ -26,7 +26,7 @@ from rlgui.protocol.controls import Controls
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.records import Answer
 from rlgui.protocol.reid.footage import DetectorSettings
-from rlgui.protocol.reid.live import CameraHealth, LiveCamera
+from rlgui.protocol.reid.live import CameraHealth, DetectorChoices, LiveCamera
 from rlgui.protocol.reid.records import Reason
 from rlgui.protocol.requests.cameras import AnswerMatch, ListQueries, ShowEpisode, ShowScene
 from rlgui.protocol.requests.cases import RemoveFootage, ShowCase, ShowFrame
@@ -57,7 +57,7 @@ class Site(LocalClient):
         self.keeper.is_watching = True
 
     def add(self, name, address="rtsp://127.0.0.1:1/"):
-        self.call(AddCamera(name, address, DetectorSettings(str(self.detector)), encoder="colour"))
+        self.call(AddCamera(name, address, DetectorChoices(str(self.detector)), encoder="colour"))
         added = self.state(name).camera
         return Feeder(added, self.path / "live" / str(added.session), self.detector)
 
@@ -228,6 +228,18 @@ def test_an_erasure_takes_their_segments_and_says_so(site, videos, tmp_path):
     assert [path.name for path in (tmp_path / "cropped").rglob("001.*")] == ["001.jpg"]
     site.call(RemoveFootage(last.footage))
     assert not (site.segments() or list(site.path.rglob("*.jpg")))
+
+
+def test_an_erasure_reaches_what_waits_in_the_spool(site, videos, tmp_path):
+    lobby = site.add("lobby")
+    for video, began in ((videos[0], NOW), (videos[1], NOW + 20)):
+        lobby.play(video, began)
+    site.call(DescribeIdentity(site.sightings(13)[0].identity, "Sim One"))
+    site.keeper.is_watching = False
+    lobby.play(passing(tmp_path / "later.mp4", [0]), NOW + 100)
+    site.call(Erase("Sim One", confirmed=True))
+    assert not list(site.path.glob("live/1/.spool/*/*"))
+    assert "00100000.ts" not in [path.name for path in site.segments()]
 
 
 def test_video_and_unnamed_people_expire_after_a_week(site, videos, monkeypatch):

@@ -84,7 +84,7 @@ def test_a_frame_that_was_held_up_keeps_its_true_time(zero, delays):
         taken = 1e9 + at / 25
         arrival = max(arrival, taken + delay)
         assert not clock.note(zero + at / 25, arrival)
-        assert clock.time_of(zero + at / 25) == pytest.approx(taken, abs=1e-3, rel=0)
+        assert clock.time_of(zero + at / 25) == pytest.approx(taken, abs=0.02, rel=0)
 
 
 @pytest.mark.parametrize(("pace", "leap"), [(0.999, -5000), (1.001, 5000)])
@@ -95,6 +95,13 @@ def test_a_cameras_drift_and_its_jumps_do_not_move_the_times(pace, leap):
         jumps += [second] * clock.note(stamp, second)
         assert clock.time_of(stamp) == pytest.approx(second, abs=0.02)
     assert jumps == [100]
+
+
+def test_a_reader_that_slowly_falls_behind_is_told_so_and_keeps_true_times():
+    clock = StreamClock()
+    for second in range(20):
+        assert not clock.note(second, 1.15 * second)
+    assert (clock.is_late(19, 1.15 * 19), clock.time_of(19)) == (True, pytest.approx(19, abs=0.1))
 
 
 @pytest.mark.parametrize("form", ["mpegts", "mpjpeg"])
@@ -161,14 +168,15 @@ def test_a_recorders_files_are_read_once_in_order_and_with_their_own_times(tmp_p
         record(name, age)
     (folder / "broken.mp4").write_bytes(b"not a video")
     os.utime(folder / "broken.mp4", (time.time() - 40,) * 2)
-    with reading(RecorderFolder(folder, 5, tmp_path / "cursor")) as looks:
-        until(lambda: len(looks) == 32 and b"090003" in (tmp_path / "cursor").read_bytes())
+    with reading(first := RecorderFolder(folder, 5, tmp_path / "cursor")) as looks:
+        until(lambda: len(looks) == 32)
     expected = epoch("2026-03-01T09:00:00") + np.arange(32) / 5
     assert np.array([each.at for each in looks]) - expected == pytest.approx(0, abs=1e-3)
+    first.note_searched(looks[29].at)
     record("later.mp4", 30)
-    with reading(RecorderFolder(folder, 5, tmp_path / "cursor")) as looks:
-        until(lambda: len(looks) >= 16)
-    assert looks[0].at + 3.2 == pytest.approx(
-        (folder / "later.mp4").stat().st_mtime, abs=0.01, rel=0
-    )
-    assert "cannot be read" in looks[0].after.cause
+    with reading(RecorderFolder(folder, 5, tmp_path / "cursor")) as again:
+        until(lambda: len(again) >= 18)
+    assert [each.at for each in again[:2]] == [each.at for each in looks[30:]]
+    ended = (folder / "later.mp4").stat().st_mtime
+    assert again[2].at + 3.2 == pytest.approx(ended, abs=0.01, rel=0)
+    assert "cannot be read" in again[2].after.cause

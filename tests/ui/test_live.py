@@ -14,8 +14,7 @@ from rlgui.engine.cases.media import encoded
 from rlgui.engine.live import alerts
 from rlgui.engine.live.messages import Report
 from rlgui.engine.live.supervisor import Supervisor
-from rlgui.protocol.reid.footage import DetectorSettings
-from rlgui.protocol.reid.live import Gap, Pulse
+from rlgui.protocol.reid.live import DetectorChoices, Gap, Pulse
 from rlgui.protocol.requests.identities import DescribeIdentity
 from rlgui.protocol.requests.live import AddCamera
 from rlgui.ui.live.forms import MaskForm
@@ -38,7 +37,7 @@ def reports(monkeypatch):
 def console(open_console, reports, videos):
     opened = open_console(None)
     opened.settle()
-    lobby = AddCamera("lobby", ADDRESS, DetectorSettings(str(videos[2])), encoder="colour")
+    lobby = AddCamera("lobby", ADDRESS, DetectorChoices(str(videos[2])), encoder="colour")
     opened.window.bridge.send(lobby)
     opened.press("9", Qt.KeyboardModifier.ControlModifier)
     opened.until(lambda: opened.window.cameras.tiles)

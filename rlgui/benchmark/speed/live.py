@@ -27,8 +27,7 @@ from rlgui.protocol.access import TokenRole
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.file_options import VIDEO_SUFFIXES
 from rlgui.protocol.reid.case import moment_of
-from rlgui.protocol.reid.footage import DetectorSettings
-from rlgui.protocol.reid.live import CameraHealth
+from rlgui.protocol.reid.live import CameraHealth, DetectorChoices
 from rlgui.protocol.requests.live import AddCamera, ListCameras
 from rlgui.server.tokens import Tokens
 from rlgui.store.reid.log import ReidLog
@@ -112,7 +111,7 @@ def _site(trial: Trial, name: str, addresses: list[str]) -> Iterator[Site]:
     ):
         for at, address in enumerate(addresses):
             engine.call(
-                AddCamera(str(at), address, DetectorSettings(trial.detector), encoder=trial.encoder)
+                AddCamera(str(at), address, DetectorChoices(trial.detector), encoder=trial.encoder)
             )
         site = Site(folder, psutil.Process(pid), engine, port, token)
         _claim(site, round(2 * _SETTLING_SECONDS / _CLAIM_SECONDS))

@@ -36,7 +36,7 @@ def add_camera(call: Call, request: AddCamera) -> Job[Done]:
         if len(others) >= MOST_LIVE_CAMERAS:
             raise Conflict(f"A workspace has at most {MOST_LIVE_CAMERAS} live cameras.")
         usual = before or LiveCamera(name, address, 0, DetectorSettings())
-        detection = request.detection or usual.detection
+        detection = request.detection.over(usual.detection)
         warnings = yield from check_detector(detection, call.sessions)
         case = yield from case_for(call.sessions, request.session or usual.session, request.encoder)
         masks = usual.masks if request.masks is None else request.masks
@@ -44,7 +44,7 @@ def add_camera(call: Call, request: AddCamera) -> Job[Done]:
         live_log.put_camera(
             workspace, LiveCamera(name, address, case, detection, masks, usual.seen_at)
         )
-        call.engine.cameras.read_again()
+        call.engine.cameras.watch_anew(name)
         verb = "Changed" if before else "Added"
         text = f"{verb} the camera '{name}'. Its sightings go into case {case}."
         if not call.engine.cameras.is_watching:

@@ -1,9 +1,10 @@
 """Handles erasure and the retention period, while claims go on."""
 
+from contextlib import suppress
 from functools import partial
 
 from rlgui.engine.engine import Call
-from rlgui.errors import RlguiError
+from rlgui.errors import InputError, RlguiError
 from rlgui.jobs import Job
 from rlgui.names import counted
 from rlgui.protocol.requests.privacy import Erase, ErasureReport, Retention, SetRetention
@@ -16,13 +17,16 @@ from rlgui.store.privacy.plan import (
     plan_person,
     plan_tracklet,
 )
-from rlgui.store.privacy.recordings import has_live_data, segments_showing
+from rlgui.store.privacy.recordings import count_spooled, has_live_data, segments_showing
 from rlgui.store.workspace import Workspace
 
 
 def erase(call: Call, request: Erase) -> Job[ErasureReport]:
     workspace = call.workspace
     call.engine.audit.keep_up(wholly=True)  # so that no name waits outside the trail
+    # Nor any sighting outside its identity. But an encoder that has gone must not stop an erasure.
+    with suppress(InputError):
+        yield from call.engine.take_in_sightings(linked=True)
     try:
         plan = _plan(workspace, request)
     except UnknownName:
@@ -66,6 +70,11 @@ def _plan(workspace: Workspace, request: Erase) -> ErasurePlan:
             f"{counted(len(segments), 'segment')} of live video in which they were seen. Others "
             "who were in view then keep their sightings, without the video"
         )
+        if following := count_spooled(workspace):
+            plan.left.append(
+                f"{counted(following, 'sighting')} of people who are in view of a live camera, or "
+                "were when it stopped. It is not known yet who they are"
+            )
     return plan
 
 

@@ -16,18 +16,21 @@ class CameraAlerts:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.open: dict[str | None, CameraAlert] = {}  # by camera; None for the disk
-        self._down_since: dict[str, float] = {}
+        self._down: dict[str, float] = {}  # since when
 
     def follow(self, states: list[CameraState]) -> None:
         moment, causes = time.monotonic(), dict[str | None, tuple[int, str]]()
-        down = [each for each in states if each.health == CameraHealth.DOWN]
-        names = (each.camera.name for each in down)
-        self._down_since = {name: self._down_since.get(name, moment) for name in names}
-        for camera, problem in ((each.camera, each.pulse.problem) for each in down):
-            if moment - self._down_since[camera.name] >= DOWN_SECONDS:
-                causes[camera.name] = (
-                    camera.session,
-                    f"The camera '{camera.name}' is down: {problem}.",
+        # One that is starting again is not back yet.
+        away = {each.camera.name for each in states if each.health != CameraHealth.LIVE}
+        self._down = {name: since for name, since in self._down.items() if name in away}
+        for each in states:
+            name, case = each.camera.name, each.camera.session
+            if each.health == CameraHealth.DOWN:
+                self._down.setdefault(name, moment)
+            if name in self._down and moment - self._down[name] >= DOWN_SECONDS:
+                causes[name] = (
+                    case,
+                    f"The camera '{name}' is down: {each.pulse.problem or 'it is starting'}.",
                 )
         for each in (each for each in states if not each.pulse.is_recording):
             causes[None] = each.camera.session, _DISK

@@ -36,15 +36,15 @@ class Arrived(NamedTuple):
     tracklet: Tracklet  # at the place where it is to lie
 
 
-def take_in(sessions: Sessions, keeper: CameraKeeper, ready: list[Path]) -> Job[None]:
-    """`ready` is as `live_log.ready_tracklets` gives it."""
+def take_in(sessions: Sessions, keeper: CameraKeeper, ready: list[Path], linked: bool) -> Job[None]:
+    """`ready` is as `live_log.ready_tracklets` gives it. Unless `linked`, that comes later."""
     for case, paths in groupby(ready, live_log.case_of):
         spooled = [Spooled(path) for path in paths][:_AT_ONCE]
-        yield from sessions.turns.alone(SITES, _take_in(sessions, keeper, case, spooled))
+        yield from sessions.turns.alone(SITES, _take_in(sessions, keeper, case, spooled, linked))
 
 
 def _take_in(
-    sessions: Sessions, keeper: CameraKeeper, case: int, ready: list[Spooled]
+    sessions: Sessions, keeper: CameraKeeper, case: int, ready: list[Spooled], linked: bool
 ) -> Job[None]:
     workspace = sessions.workspace
     try:
@@ -66,8 +66,13 @@ def _take_in(
         each.tracklet.path.parent.mkdir(0o700, parents=True, exist_ok=True)
         each.spooled.crops.rename(each.tracklet.path)
         each.spooled.delete()
-    if len(linker.session.cameras) >= FULL_CASE and live_log.live_cameras_of(workspace, case):
+    if linker.session.record.source.total >= FULL_CASE and live_log.live_cameras_of(
+        workspace, case
+    ):
         _go_on_in_a_new_case(sessions, keeper, linker)
+    if linked:
+        yield from linker.link()
+        linker.ask()
 
 
 def _read(

@@ -1,5 +1,6 @@
 """The engine's side of live cameras: it keeps them watched, and logs what the watcher reports."""
 
+from collections import Counter
 from dataclasses import replace
 
 from rlgui.engine.live.alerts import CameraAlerts
@@ -27,11 +28,17 @@ class CameraKeeper:
         self.is_watching, self.alerts = False, CameraAlerts(workspace)
         self._due, self._note_due = Every(_LOOK_SECONDS), Every(_NOTE_SECONDS)
         self._pulses: dict[str, Pulse] = {}
+        self._additions = Counter[str]()
         self._known: tuple[list[LiveCamera], list[Order]] | None = None
 
     def read_again(self) -> None:
         """Follows a change to the cameras."""
         self._known = None
+
+    def watch_anew(self, name: str) -> None:
+        """For a camera that is added again, whose detector's name may mean another file by now."""
+        self._additions[name] += 1
+        self.read_again()
 
     def keep_up(self) -> None:
         if not (self.is_watching and self._workspace.on_disk and self._due()):
@@ -45,7 +52,7 @@ class CameraKeeper:
         if has_stopped or self._note_due():
             self._note_seen()
         if has_stopped:
-            self._pulses = dict.fromkeys(self._pulses, _NO_WATCHER)
+            self._pulses = {state.camera.name: _NO_WATCHER for state in self.states()}
             self.read_again()  # so that the next knows from when its gaps run
         self.alerts.follow(self.states())
 
@@ -76,7 +83,8 @@ class CameraKeeper:
             for camera in (each for each in cameras if each.name in addresses):
                 encoder = get_cameras(workspace, camera.session).source.encoder
                 folder = workspace.live_folder(camera.session)
-                orders.append(Order(camera, addresses[camera.name], folder, encoder))
+                added = self._additions[camera.name]
+                orders.append(Order(camera, addresses[camera.name], folder, encoder, added))
             self._known = cameras, orders
         return self._known
 

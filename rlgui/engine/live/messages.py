@@ -16,6 +16,7 @@ class Order:
     address: str = field(repr=False)  # with its password
     folder: Path  # its case's, for recordings and the spool
     encoder: tuple[str, str]  # its case's
+    revision: int  # a higher one has the watch begun anew
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Checks what a new live camera is to work with, so that a mistake shows when it is added."""
 
+from dataclasses import replace
+
 from rlgui.engine.cameras.factory import start_site
 from rlgui.engine.cameras.features import ARRAYS, Features
 from rlgui.engine.sessions import Sessions
@@ -10,6 +12,7 @@ from rlgui.protocol.dqn import Device
 from rlgui.protocol.models import FAST_DETECTOR
 from rlgui.protocol.reid.footage import HUB_DETECTOR, DetectorSettings
 from rlgui.protocol.reid.settings import ReidSettings
+from rlgui.store.journal import Journal
 from rlgui.store.reid.site_log import the_case
 from rlgui.store.sessions import list_cameras
 
@@ -37,13 +40,15 @@ def case_for(sessions: Sessions, wanted: int, encoder: str | None) -> Job[int]:
         raise Conflict(
             f"Case {case.id} has simulated footage or your own features, and no camera can join it."
         )
-    if case and not encoder:
-        return case.id
-    features = yield from aside(Features.open([], encoder, sessions.device, workspace))
-    if not case:
-        return start_live_case(sessions, features, ReidSettings())
-    if features.identity != (theirs := case.source.encoder[1]):
-        raise Conflict(f"Case {case.id} uses the encoder {theirs}, so its cameras must too.")
+    if encoder or not case:
+        features = yield from aside(Features.open([], encoder, sessions.device, workspace))
+        if not case:
+            return start_live_case(sessions, features, ReidSettings())
+        if features.identity != (theirs := case.source.encoder[1]):
+            raise Conflict(f"Case {case.id} uses the encoder {theirs}, so its cameras must too.")
+    if not (case := the_case(workspace, case.id)).source.live:
+        Journal(workspace, case.id).revise(replace(case, source=replace(case.source, live=True)))
+        sessions.read_again()
     return case.id
 
 

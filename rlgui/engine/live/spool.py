@@ -12,6 +12,7 @@ from pydantic import TypeAdapter
 
 from rlgui.arrays import Floats
 from rlgui.engine.cameras.features import Features
+from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import Scan
 from rlgui.inputs.video.tracking import Track
 from rlgui.inputs.video.writing import Origin, write_track
@@ -37,6 +38,10 @@ class Arrival:
     detector: str
     span: tuple[float, float] = 0, 0  # in the recording
     tracklet: Tracklet | None = None  # once it is ready
+
+
+class Damaged(Exception):
+    """A power cut or an erasure has taken part of a tracklet in the spool."""
 
 
 _AS_JSON = TypeAdapter(Arrival)
@@ -76,11 +81,14 @@ class Spooled:
 
     def make_ready(self, features: Features) -> None:
         """Encodes the frames that linking reads, so that the engine need not."""
-        tracklet = finish(Scan().tracklet(self.path, _CROPS, Progress("")))
+        try:
+            tracklet = finish(Scan().tracklet(self.path, _CROPS, Progress("")))
+            arrival = replace(self.arrival(), tracklet=tracklet)
+        except (InputError, FileNotFoundError, ValueError) as error:
+            raise Damaged from error
         frames, features.tracklets = reading_order(tracklet.length)[:FRAMES], [tracklet]
         vectors = finish(features.fetch(np.zeros_like(frames), frames))
         np.save(self.path / _FEATURES, vectors.astype(PRECISION))
-        arrival = replace(self.arrival(), tracklet=tracklet)
         (self.path / _ARRIVAL).write_bytes(_AS_JSON.dump_json(arrival))
         (ready := self.path.parent.with_name(READY)).mkdir(exist_ok=True)
         self.path.rename(ready / self.path.name)

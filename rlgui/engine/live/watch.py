@@ -27,7 +27,6 @@ from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device
 from rlgui.protocol.reid.footage import DetectorSettings
 from rlgui.protocol.reid.live import AddressKind, Pulse, kind_of
-from rlgui.store.workspace import SPOOL
 
 _QUEUED, _SHOWN_SIDE, _POLL_SECONDS, _RETRY_SECONDS = 2, 640, 0.25, 10.0
 _LOADING = threading.Lock()
@@ -55,7 +54,7 @@ class CameraWatch:
 
     def pulse(self) -> Pulse:
         source, picture = self.source, self.cutter.picture
-        is_silent = not source.can_wait and time.monotonic() - self._came_at > source.patience
+        is_silent = time.monotonic() - self._came_at > source.stall_seconds
         stalled = source.silence if is_silent and picture is not None else None
         jpeg = None if picture is None else as_jpeg(shrunk(picture, _SHOWN_SIDE))
         return Pulse(
@@ -108,6 +107,8 @@ class CameraWatch:
                 continue
             before, lost = lost, self._dropped + self.source.skipped
             silence = "the machine was too slow" if lost > before else self.source.silence
+            # First, so that after a crash no look is recorded twice.
+            self.source.note_searched(look.at)
             self.cutter.see(look, find, detector, silence)
             searched_at, self._behind = time.monotonic(), max(time.time() - look.at, 0)
             self._looks, self._problem = self._looks + 1, None
@@ -127,7 +128,7 @@ def _source_for(order: Order) -> LiveSource:
     if kind_of(order.address) != AddressKind.FOLDER:
         return Stream(order.address, looks)
     key = sha256(f"{order.camera.name}\n{order.address}".encode()).hexdigest()[:16]
-    return RecorderFolder(Path(order.address), looks, order.folder / SPOOL / f"{key}.cursor")
+    return RecorderFolder(Path(order.address), looks, order.folder.with_name(f"{key}.cursor"))
 
 
 @contextmanager

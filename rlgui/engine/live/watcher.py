@@ -19,7 +19,7 @@ from filelock import FileLock
 from rlgui.dqn.device import choose_device
 from rlgui.engine.cameras.features import Features
 from rlgui.engine.live.messages import ORDERS, REPORT, Order, Report
-from rlgui.engine.live.spool import Spooled
+from rlgui.engine.live.spool import Damaged, Spooled
 from rlgui.engine.live.watch import CameraWatch, problem_of
 from rlgui.protocol.dqn import Device
 
@@ -77,12 +77,14 @@ class Watcher:
         self._ended.put((order, spooled))
 
     def _encode(self) -> None:
-        """One that fails stays in the spool, and the next watcher tries it again."""
+        """While the encoder or the disk fails, they stay in the spool for the next watcher."""
         while True:
             order, spooled = self._ended.get()
             try:
                 spooled.make_ready(self._features(order.encoder))
                 self._problems.pop(order.folder, None)
+            except Damaged:
+                spooled.delete()
             except Exception as error:
                 self._problems[order.folder] = problem_of(error)
             self._ended.task_done()

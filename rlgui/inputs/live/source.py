@@ -26,6 +26,7 @@ class LiveSource(ABC):
     can_wait = False  # for a slow reader, and lose nothing
     patience = 3.0  # seconds without a look, after which those in view are taken to have gone
     silence = "it sends nothing"  # the cause of a gap that had no break
+    stall_seconds = 3.0  # without a look, after which the camera is down
     clock = "this machine's clock"  # from which the looks' times come
 
     def __init__(self, looks: float) -> None:
@@ -38,9 +39,16 @@ class LiveSource(ABC):
     def looks(self) -> Iterator[Look]:
         """Yields them until it is stopped, and tries again after any failure."""
 
+    def _would_be_due(self, at: float) -> bool:
+        return slot_of(at, self._looks) != self._slot
+
     def _is_due(self, at: float) -> bool:
         before, self._slot = self._slot, slot_of(at, self._looks)
         return self._slot != before
+
+    def note_searched(self, at: float) -> None:
+        """Hears that the look of that time is being searched, so that no later watch needs it."""
+        return
 
     def _note_break(self, cause: str) -> None:
         self._break = Break(self._break.number + 1, cause)

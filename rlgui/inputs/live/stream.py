@@ -22,7 +22,6 @@ SILENT_SECONDS = 10.0  # FFmpeg can wait twice this long
 _FIRST_PAUSE, _LONGEST_PAUSE, _SOUND_SECONDS = 0.25, 10.0, 5.0
 # Cameras lock an account after a few wrong passwords in a row.
 _REFUSED_PAUSE = 60.0
-_LATE_SECONDS = 2.0
 # Their stamps only count frames, at a rate that FFmpeg assumes.
 _UNTIMED = "mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc"
 _OPTIONS = {
@@ -91,12 +90,14 @@ class Stream(LiveSource):
                 stamp = float(packet.dts * packet.time_base)
                 if clock.note(stamp, now):
                     self._note_break("its clock jumped")
-                taken = clock.time_of(stamp)
+                taken, skipping = clock.time_of(stamp), skipping or clock.is_late(stamp, now)
             # Only a key frame can be decoded without those before it.
-            skipping = (skipping or now - taken > _LATE_SECONDS) and not packet.is_keyframe
+            skipping &= not packet.is_keyframe
             if skipping:
                 self.skipped += self._is_due(taken)
-            for frame in () if skipping else _decoded(cast(Packet, packet)):
+            # Each JPEG picture stands alone, so one that is not looked at need not be decoded.
+            is_spare = video.codec_context.name == "mjpeg" and not self._would_be_due(taken)
+            for frame in () if skipping or is_spare else _decoded(cast(Packet, packet)):
                 if frame.width * frame.height > MAX_PIXELS:
                     raise Unavailable(f"its pictures have over {MAX_PIXELS // 10**6} megapixels")
                 at = clock.time_of(frame.time) if has_stamp and frame.pts is not None else now

@@ -135,7 +135,7 @@ def _look(stretch: Stretch, detection: DetectorSettings, changed_at: int) -> Flo
         return str(error)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=4)
 def _detector(detection: DetectorSettings, _version: int) -> "Detector":
     """The time is that of the detector's file, so that a replaced one is loaded anew."""
     return finish(open_detector(detection, Device.AUTO))

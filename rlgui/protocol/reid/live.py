@@ -9,7 +9,7 @@ from typing import Annotated, NamedTuple
 from annotated_types import Len
 
 from rlgui.protocol.message import Share
-from rlgui.protocol.reid.footage import DetectorSettings
+from rlgui.protocol.reid.footage import DetectorSettings, Height, Looks
 
 MOST_LIVE_CAMERAS, MOST_MASKS, MOST_ADDRESS = 64, 50, 2000
 LIVE_DAYS = 7  # for which video and unnamed people are kept, unless that is changed
@@ -35,6 +35,24 @@ def absolute_address(address: str) -> str:
     address = address.strip()
     is_folder = address and kind_of(address) == AddressKind.FOLDER
     return str(Path(address).absolute()) if is_folder else address
+
+
+@dataclass(frozen=True)
+class DetectorChoices:
+    """None leaves a setting as it is. An empty `cluster` is none."""
+
+    detector: str | None = None
+    looks: Looks | None = None
+    height: Height | None = None
+    cluster: str | None = None
+
+    def over(self, usual: DetectorSettings) -> DetectorSettings:
+        return DetectorSettings(
+            self.detector or usual.detector,
+            self.looks or usual.looks,
+            self.height or usual.height,
+            usual.cluster if self.cluster is None else self.cluster or None,
+        )
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 from rlgui.protocol.access import OPERATORS
 from rlgui.protocol.message import Done, Id, Name, Request
-from rlgui.protocol.reid.footage import DetectorSettings
-from rlgui.protocol.reid.live import CameraAlert, CameraState, Masks
+from rlgui.protocol.reid.live import CameraAlert, CameraState, DetectorChoices, Masks
 
 
 class AddCamera(Request[Done]):
@@ -14,8 +13,8 @@ class AddCamera(Request[Done]):
     names_files, slow = True, True
     name: Name
     address: str = field(repr=False)
-    detection: DetectorSettings | None = None  # None leaves this and the others as they were
-    masks: Masks | None = None
+    detection: DetectorChoices = field(default_factory=DetectorChoices)
+    masks: Masks | None = None  # None leaves them as they were
     session: Id | None = None
     encoder: str | None = None  # of a new case
 

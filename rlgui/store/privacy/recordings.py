@@ -45,6 +45,10 @@ def segments_showing(workspace: Workspace, places: Collection[tuple[int, int]]) 
     }
 
 
+def count_spooled(workspace: Workspace) -> int:
+    return len(list((workspace.path / LIVE).glob(f"*/{SPOOL}/*/[!.]*")))
+
+
 def delete_segments(paths: Iterable[Path]) -> None:
     for path in paths:
         path.unlink(missing_ok=True)

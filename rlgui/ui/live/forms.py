@@ -6,8 +6,14 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from rlgui.protocol.message import MOST_NAME
 from rlgui.protocol.reid.cameras import absolute_model
 from rlgui.protocol.reid.case import Corners
-from rlgui.protocol.reid.footage import DetectorSettings
-from rlgui.protocol.reid.live import MOST_ADDRESS, MOST_MASKS, CameraState, Mask, absolute_address
+from rlgui.protocol.reid.live import (
+    MOST_ADDRESS,
+    MOST_MASKS,
+    CameraState,
+    DetectorChoices,
+    Mask,
+    absolute_address,
+)
 from rlgui.protocol.requests.live import AddCamera, MaskCamera
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.case.screen import Screen, Shape
@@ -37,7 +43,7 @@ class CameraForm(Form):
     def call(self) -> AddCamera:
         address = absolute_address(self.address.text().strip().strip('"'))
         chosen = self.detector.chosen
-        detection = DetectorSettings(absolute_model(chosen)) if chosen else None
+        detection = DetectorChoices(chosen and absolute_model(chosen))
         return AddCamera(self.name.text().strip(), address, detection)
 
     def clear(self, name: str = "") -> None:
