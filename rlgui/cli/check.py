@@ -23,14 +23,15 @@ def check(
     feature: options.FeatureOption = None,
     context: options.ContextOption = None,
     ignore: options.IgnoreOption = None,
+    column: options.ColumnOption = None,
 ) -> None:
     """Show each column's role and any problems, without starting a session."""
     from rlgui.inputs.samples.preview import preview
 
-    roles = options.chosen_roles(person, claim, time, feature, context, ignore)
+    roles = options.chosen_roles(column, person, claim, time, feature, context, ignore)
     found = run_with_progress(preview(SourceSpec.of(first, stream, roles, identify=identify)))
     for role in ColumnRole:
-        if names := [column.name for column in found.columns if column.role == role]:
+        if names := [each.name for each in found.columns if each.role == role]:
             typer.echo(f"{role}: {listed(names, 40)}")
     warn(*found.warnings)
     if found.error:

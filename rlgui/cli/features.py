@@ -9,7 +9,7 @@ from rlgui.cli.options import ColumnOption, OutOption
 from rlgui.cli.terminal import run_with_progress, warn
 from rlgui.errors import InputError
 from rlgui.files import refuse_to_overwrite
-from rlgui.protocol.file_options import SubjectFrom, Units, column_roles
+from rlgui.protocol.file_options import SubjectFrom, TimeUnit, Units, column_roles
 from rlgui.protocol.sources import Walk
 
 if TYPE_CHECKING:
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Turn raw recordings into a table of features.", no_args_is_help=True)
 
 
+TimeUnitOption = Annotated[
+    TimeUnit | None, typer.Option(help="Of times that are numbers. [default: what is plausible]")
+]
 SubjectOption = Annotated[
     SubjectFrom | None, typer.Option(help="Name the person after each file, or its folder.")
 ]
@@ -39,6 +42,7 @@ def gait(
     subject_from: SubjectOption = None,
     units: Annotated[Units, typer.Option(help="For files whose header gives none.")] = Units.AUTO,
     column: ColumnOption = None,
+    time_unit: TimeUnitOption = None,
 ) -> None:
     """Cut motion recordings into windows, and write a row of gait features for each."""
     from rlgui.inputs.gait.walks import gait_table
@@ -46,7 +50,9 @@ def gait(
 
     refuse_to_overwrite(out, *map(Path, files))
     walks = [Walk(f, subject_from.name_of(Path(f)) if subject_from else "") for f in files]
-    table = run_with_progress(gait_table(walks, rate, units, column_roles(column)))
+    table = run_with_progress(
+        gait_table(walks, rate, units, column_roles(column), _seconds(time_unit))
+    )
     _write(table, out, "windows")
     save_signals(out, table.signals)
 
@@ -62,6 +68,7 @@ def keys(
     ] = None,
     subject_from: SubjectOption = None,
     column: ColumnOption = None,
+    time_unit: TimeUnitOption = None,
 ) -> None:
     """Cut key logs into entries, and write a row of hold and flight times for each clean one."""
     from rlgui.inputs.keys.logs import key_table
@@ -69,7 +76,13 @@ def keys(
 
     refuse_to_overwrite(out, *files)
     _write(
-        key_table(list(map(read_text, files)), phrase, subject_from, column_roles(column)),
+        key_table(
+            list(map(read_text, files)),
+            phrase,
+            subject_from,
+            column_roles(column),
+            _seconds(time_unit),
+        ),
         out,
         "entries",
     )
@@ -88,13 +101,21 @@ def text(
     ] = None,
     subject_from: SubjectOption = None,
     column: ColumnOption = None,
+    time_unit: TimeUnitOption = None,
 ) -> None:
     """Write a row of features for each window of keys. The text itself is not in them."""
     from rlgui.inputs.keys.text import text_table
     from rlgui.inputs.tables.text import read_text
 
     refuse_to_overwrite(out, *files)
-    job = text_table(list(map(read_text, files)), keys, hop, subject_from, column_roles(column))
+    job = text_table(
+        list(map(read_text, files)),
+        keys,
+        hop,
+        subject_from,
+        column_roles(column),
+        _seconds(time_unit),
+    )
     _write(run_with_progress(job), out, "windows")
 
 
@@ -102,15 +123,20 @@ def text(
 def other(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table of raw recordings.")],
     out: OutOption,
+    column: ColumnOption = None,
 ) -> None:
     """Write the features of a kind of sample that another package has added."""
     from rlgui.inputs.modality import RawFile, modalities, read_raw
     from rlgui.inputs.tables.text import read_text
 
     refuse_to_overwrite(out, file)
-    if (table := read_raw(RawFile(read_text(file), {}, enrols=False))) is None:
+    if (table := read_raw(RawFile(read_text(file), column_roles(column), enrols=False))) is None:
         raise InputError(file, f"is of none of the installed kinds: {', '.join(modalities())}")
     _write(table, out, "samples")
+
+
+def _seconds(unit: TimeUnit | None) -> float | None:
+    return unit.seconds if unit else None
 
 
 def _write(table: "FeatureTable", out: Path, what: str) -> None:

@@ -11,6 +11,7 @@ from rlgui.cli import options
 from rlgui.cli.case_options import CaseName, CaseReference, moment_in
 from rlgui.cli.options import SESSION, DeviceOption, OutOption, WorkspaceOption
 from rlgui.cli.reid import EncoderOption, StrictnessOption
+from rlgui.protocol.file_options import column_roles
 from rlgui.protocol.reid.footage import DetectorSettings
 from rlgui.protocol.reid.settings import ReidSettings
 
@@ -32,6 +33,7 @@ def link(
         Path | None,
         typer.Option(metavar="TRUTH", help="Answer from the columns camera, tracklet and person."),
     ] = None,
+    column: options.ColumnOption = None,
     budget: Annotated[
         float | None,
         typer.Option(
@@ -77,6 +79,7 @@ def link(
         DetectorSettings(detector, looks, height, cluster),
         encoder,
         truth=simulate_operator,
+        truth_roles=column_roles(column),
         session=session,
         name=name,
         reference=reference,

@@ -18,7 +18,7 @@ from rlgui.protocol.controls import (
     Stopping,
 )
 from rlgui.protocol.dqn import Device
-from rlgui.protocol.file_options import ColumnRole
+from rlgui.protocol.file_options import ColumnRole, column_roles
 from rlgui.protocol.message import MOST_ID
 from rlgui.protocol.profile import Profile
 
@@ -83,19 +83,15 @@ HoldSecondsOption = Annotated[
     ),
 ]
 
-DetectorOption = Annotated[
-    str,
-    typer.Option(
-        metavar="NAME",
-        help="A fetched model, a Hugging Face model or its folder, or a YOLOX .onnx file.",
-    ),
-]
-LooksOption = Annotated[
-    float, typer.Option(min=1, max=60, metavar="N", help="Frames a second that the detector sees.")
-]
-HeightOption = Annotated[
-    int, typer.Option(min=128, max=2160, metavar="PIXELS", help="Raise it where people are small.")
-]
+DETECTOR = typer.Option(
+    metavar="NAME",
+    help="A fetched model, a Hugging Face model or its folder, or a YOLOX .onnx file.",
+)
+LOOKS = typer.Option(min=1, max=60, metavar="N", help="Frames a second that the detector sees.")
+HEIGHT = typer.Option(min=128, max=2160, metavar="PIXELS", help="Raise it where people are small.")
+DetectorOption = Annotated[str, DETECTOR]
+LooksOption = Annotated[float, LOOKS]
+HeightOption = Annotated[int, HEIGHT]
 ClusterOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Find the people on this Dask cluster.")
 ]
@@ -132,9 +128,9 @@ StoppingOption = Annotated[
 ]
 
 
-def chosen_roles(*columns: list[str] | None) -> dict[str, str]:
-    """Gathers the roles from the options above, in their order."""
-    roles: dict[str, str] = {}
+def chosen_roles(pairs: list[str] | None, *columns: list[str] | None) -> dict[str, str]:
+    """Gathers the roles from `--column`, and from the options above in their order."""
+    roles = column_roles(pairs)
     for role, names in zip(ColumnRole, columns, strict=False):
         for name in names or ():
             if roles.setdefault(name, role.value) != role:

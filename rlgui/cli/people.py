@@ -7,6 +7,7 @@ import typer
 
 from rlgui.cli.options import (
     SESSION,
+    ColumnOption,
     EncryptOption,
     OutOption,
     WorkspaceOption,
@@ -17,6 +18,7 @@ from rlgui.cli.terminal import print_table
 from rlgui.errors import NotFound, RlguiError
 from rlgui.files import replacing, require_suffix
 from rlgui.names import tidy_name
+from rlgui.protocol.file_options import column_roles
 
 if TYPE_CHECKING:
     from rlgui.client import Client
@@ -59,6 +61,7 @@ def import_people(
             "photos named after people; or an export of people.",
         ),
     ],
+    column: ColumnOption = None,
     session: Session = None,
     workspace: WorkspaceOption = None,
 ) -> None:
@@ -69,7 +72,9 @@ def import_people(
 
     secret = passphrase(source.is_file() and is_encrypted(source))
     with engine_of(workspace) as engine:
-        say_done(engine.call(ImportPeople(source.absolute(), session, secret)))
+        say_done(
+            engine.call(ImportPeople(source.absolute(), session, secret, column_roles(column)))
+        )
 
 
 @app.command("export")

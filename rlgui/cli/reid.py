@@ -9,6 +9,7 @@ import typer
 from rlgui.cli import options
 from rlgui.cli.options import (
     BudgetOption,
+    ColumnOption,
     DeviceOption,
     OutOption,
     ProfileOption,
@@ -18,6 +19,7 @@ from rlgui.cli.options import (
 from rlgui.cli.terminal import run_with_progress, stoppable, warn
 from rlgui.cli.window import show
 from rlgui.protocol.controls import MOST_STRICTNESS
+from rlgui.protocol.file_options import column_roles
 from rlgui.protocol.profile import Profile
 from rlgui.protocol.reid.cameras import Cameras
 from rlgui.protocol.reid.settings import (
@@ -176,11 +178,14 @@ def score(
     query_camera: Annotated[
         str | None, typer.Option(metavar="NAME", help="Where two cameras use the same names.")
     ] = None,
+    column: ColumnOption = None,
 ) -> None:
     """Give CMC, mAP and open-set rates. A query's own person in its own camera is passed over."""
     from rlgui.engine.cameras.scoring import score_matches
 
-    result, rates, warnings = run_with_progress(score_matches(matches, truth, query_camera))
+    result, rates, warnings = run_with_progress(
+        score_matches(matches, truth, query_camera, column_roles(column))
+    )
     warn(*warnings)
     if result.queries:
         if result.without_match:

@@ -77,6 +77,7 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         feature: options.FeatureOption = None,
         context: options.ContextOption = None,
         ignore: options.IgnoreOption = None,
+        column: options.ColumnOption = None,
         workspace: WorkspaceOption = None,
         seed: SeedOption = 0,
         device: DeviceOption = None,
@@ -100,7 +101,7 @@ def _command(identify: bool, columns: str, about: str) -> Callable[..., None]:
         from rlgui.store.export.claim_rows import DECISION_COLUMNS, NAME_COLUMNS
 
         refuse_to_overwrite(out, *tables)
-        roles = options.chosen_roles(person, claim, time, feature, context, ignore, episode)
+        roles = options.chosen_roles(column, person, claim, time, feature, context, ignore, episode)
         origin = SourceSpec.of(enrol, stream, roles, follow, identify, people_of)
         if (live := origin.kind == "feed") and stream.resolve() == out.resolve().parent:
             raise InputError(out, "is in the stream's folder; choose another place for --out")

@@ -33,6 +33,7 @@ def open_files(
     feature: options.FeatureOption = None,
     context: options.ContextOption = None,
     ignore: options.IgnoreOption = None,
+    column: options.ColumnOption = None,
     workspace: WorkspaceOption = None,
     seed: SeedOption = 0,
     device: DeviceOption = None,
@@ -54,7 +55,7 @@ def open_files(
     enrolment, stream = (None, first) if enrolled or people_of else (first, stream)
     if follow and stream is None:
         raise typer.BadParameter("--follow needs an enrolment and a stream, or --enrolled")
-    roles = options.chosen_roles(person, claim, time, feature, context, ignore, episode)
+    roles = options.chosen_roles(column, person, claim, time, feature, context, ignore, episode)
     origin = SourceSpec.of(enrolment, stream, roles, follow, identify, people_of)
     hold = options.chosen_hold(hold_after, hold_seconds)
     episodes = options.chosen_episodes(episode, max_samples, continuous, stopping)

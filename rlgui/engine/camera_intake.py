@@ -55,7 +55,7 @@ def _add_footage(
         if request.fresh:
             raise RlguiError("Give either --session or --fresh.")
         open_id = the_case(sessions.workspace, footage.session).id
-    truth = read_truth(footage.truth) if footage.truth else {}
+    truth = read_truth(footage.truth, footage.truth_roles) if footage.truth else {}
     cuts = sessions.workspace.located("footage")
     device, warn = Device(sessions.device.type), sessions.workspace.notices.add
     intake = yield from aside(take_in(footage, cuts, device, warn))

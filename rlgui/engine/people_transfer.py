@@ -28,7 +28,7 @@ from rlgui.store.workspace import Workspace
 
 
 def import_details(sessions: Sessions, request: ImportPeople, gallery_id: int | None) -> Job[Done]:
-    listed_people, warnings = yield from aside(read_people(request.path))
+    listed_people, warnings = yield from aside(read_people(request.path, request.column_roles))
     directory, meant = Directory(sessions.workspace), _meanings(sessions.workspace, gallery_id)
     unclear = [each.name for each in listed_people if len(meant[each.name]) > 1]
     added = 0

@@ -9,12 +9,11 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.photos import TablePhotos
-from rlgui.inputs.tables.header import column_key, name_and_unit
+from rlgui.inputs.tables.header import column_key, find_header, missing_header, name_and_unit
 from rlgui.inputs.tables.numbers import looks_numeric, refuse_grouped
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.inputs.tables.text import Text
 from rlgui.names import listed, tidy_name
-from rlgui.notices import EarlyWarnings
 from rlgui.protocol.file_options import ColumnRole
 from rlgui.protocol.verify.context import PHOTO_NAMES, TIME_NAMES, among
 
@@ -65,22 +64,39 @@ def check_all_used(chosen: Chosen, layouts: list["Layout"]) -> None:
             raise tables[0].lacking(f"column '{pattern}' to take as {role}")
 
 
+def is_sparse(row: Row, columns: list[int]) -> bool:
+    """Says whether most of these cells are missing from a row that is otherwise sound."""
+    return not row.problem and 2 * sum(_held(row, columns)) < len(columns)
+
+
+def _held(row: Row, columns: list[int]) -> list[bool]:
+    return [row.cells[column].casefold() not in MISSING for column in columns]
+
+
+def _names_someone(names: list[str]) -> bool:
+    return any(column_key(n) in (*PERSON_NAMES, *CLAIM_NAMES, *_VAGUE_PERSON_NAMES) for n in names)
+
+
 class Layout:
     def __init__(self, text: Text, chosen: Chosen) -> None:
         def names_someone(names: list[str]) -> bool:
-            return any(
-                column_key(name) in (*PERSON_NAMES, *CLAIM_NAMES, *_VAGUE_PERSON_NAMES)
-                or chosen_role(naming, name)
-                for name in names
-            )
+            return _names_someone(names) or any(chosen_role(by_name, name) for name in names)
 
         naming = {
             name: role
             for name, role in chosen.items()
             if role in (ColumnRole.PERSON, ColumnRole.CLAIM)
         }
-        self.table = table = Table.of(text, names_someone)
-        self.spent: set[str] = set()  # roles that were for the raw log which it was made from
+        by_name = {name: role for name, role in naming.items() if not name.isdecimal()}
+        header = find_header(text, names_someone)
+        if by_name != naming and not names_someone(header.names):
+            header = missing_header(text, numbers=1) or header
+        self.table = table = Table(text, header)
+        # A number stands for the column in that place, unless it is a column's name.
+        places = {str(at + 1): name for at, name in enumerate(table.names) if name}
+        numbered = {key for key in chosen if key in places and table.column(key) is None}
+        chosen = {places[key] if key in numbered else key: role for key, role in chosen.items()}
+        self.spent = numbered  # roles that are by number, or for the raw log that it was made from
         self.simulated = table.column(SIMULATED) is not None
         self._set = {
             column: role
@@ -104,7 +120,7 @@ class Layout:
             refuse_grouped(table.file, [row[column] for row in rows])
         shown = {table.names[at]: at for at in self.columns(ColumnRole.CONTEXT)}
         self._photo = next((shown[name] for name in among(shown, PHOTO_NAMES)), None)
-        self.warnings = EarlyWarnings()  # that come up as rows are read
+        self.warnings = table.warnings
         self._photos = TablePhotos(table.file, self.warnings.add)
 
     def photo_of(self, row: Row) -> bytes | None:
@@ -123,8 +139,8 @@ class Layout:
 
         Raises ValueError as `Table.numbers` does, or if most are.
         """
-        held = [row.cells[column].casefold() not in MISSING for column in columns]
-        if all(held) or 2 * sum(held) < len(held):
+        held = _held(row, columns)
+        if all(held) or is_sparse(row, columns):
             return self.table.numbers(row, columns)
         values = np.full(len(columns), np.nan)
         values[held] = self.table.numbers(row, list(compress(columns, held)))

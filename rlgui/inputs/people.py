@@ -1,16 +1,16 @@
 """Reads names, photos and contact details: from a table, or from a folder of photos."""
 
-import re
-from datetime import date
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from rlgui.errors import InputError
 from rlgui.inputs.columns import PERSON_NAMES
+from rlgui.inputs.leavers import leaver_test
 from rlgui.inputs.photos import SUFFIXES, photo_path, read_photo
-from rlgui.inputs.tables.header import column_key, name_and_unit
-from rlgui.inputs.tables.table import Row, Table
-from rlgui.inputs.tables.text import read_text
+from rlgui.inputs.tables.header import column_key, find_header, header_with_roles, name_and_unit
+from rlgui.inputs.tables.table import COLUMN_ADVICE, Row, Table
+from rlgui.inputs.tables.text import Text, read_text
 from rlgui.jobs import Job, Progress
 from rlgui.names import listed, natural, tidy_name
 from rlgui.protocol.message import MOST_NAME, MOST_NOTE
@@ -24,16 +24,8 @@ _NAMES = *_WHOLE_NAMES, *_LAST_NAMES, *_LOGINS
 _PHOTOS = (*PHOTO_NAMES, "picture", "image")
 _CONTACTS = "contact", "phone", "telephone", "mobile", "extension", "ext", "email", "emailaddress"
 _NOTES = "notes", "note", "comment", "comments"
-# Each is a status in a cell, or the name of a column that says true or false.
-_IN = "active", "enabled", "employed", "current"
-_OUT = (
-    *("suspended", "disabled", "inactive", "deactivated", "deprovisioned", "blocked", "locked"),
-    *("lockedout", "archived", "deleted", "expired", "terminated", "left"),
-)
-_TRUTHS = dict.fromkeys(("true", "yes", "y", "1"), True) | dict.fromkeys(
-    ("false", "no", "n", "0"), False
-)
-_LEAVING = re.compile("(termination|leaving|leave|exit|end|departure)date|lastday|dateleft")
+ROLES = {role: role for role in ("name", "photo", "contact", "notes", "status")}
+ROLES |= {"first-name": "firstname", "last-name": "lastname", "left": "leavingdate", "ignore": ""}
 
 
 class Details(NamedTuple):
@@ -46,14 +38,21 @@ class Details(NamedTuple):
     suspended: bool | None = None
 
 
-def read_people(path: Path) -> Job[tuple[list[Details], list[str]]]:
+def read_people(
+    path: Path, roles: Mapping[str, str] | None = None
+) -> Job[tuple[list[Details], list[str]]]:
     """Returns the people and the warnings.
 
     One bad row or photo refuses it all, so that it can be mended first.
     """
     if path.is_dir():
         return (yield from _from_photos(path))
-    table = Table.of(read_text(path), lambda names: any(_key(name) in _NAMES for name in names))
+    text, warnings = read_text(path), list[str]()
+    header = header_with_roles(text, roles or {}, ROLES, _names_people)
+    table = Table(text, header)
+    table.warnings.pass_to(warnings.append)
+    if missing := [each for each in roles or () if not each.isdecimal() and not _has(text, each)]:
+        raise table.lacking(f"column {listed(missing)}")
     if table.text.length > MOST_LISTED:
         raise InputError(path, f"has more than the limit of {MOST_LISTED:,} rows")
     columns = _Columns(table)
@@ -68,8 +67,25 @@ def read_people(path: Path) -> Job[tuple[list[Details], list[str]]]:
         people[details.name] = details
     if not people:
         raise InputError(table.file, "has a header but nobody under it")
-    unused = [f"{table.file}: these columns were not used: {listed(columns.unused)}"]
-    return list(people.values()), unused if columns.unused else []
+    if header.is_numbered:
+        warnings.append(
+            f"{table.file}: was taken to have no header, so '{next(iter(people))}' is a person. "
+            "If it has one, give the columns by their names"
+        )
+    if columns.unused:
+        warnings.append(f"{table.file}: these columns were not used: {listed(columns.unused)}")
+    return list(people.values()), warnings
+
+
+def _names_people(names: list[str]) -> bool:
+    return any(_key(name) in _NAMES for name in names)
+
+
+def _has(text: Text, column: str) -> bool:
+    def has_it(names: list[str]) -> bool:
+        return column_key(column) in map(column_key, names)
+
+    return has_it(find_header(text, has_it).names)
 
 
 class _Columns:
@@ -81,12 +97,17 @@ class _Columns:
         parts = find(*_FIRST_NAMES)[:1] + find(*_LAST_NAMES)[:1]
         self._name = find(*_WHOLE_NAMES)[:1] or (parts if len(parts) > 1 else find(*_LOGINS)[:1])
         if not self._name:
-            raise table.lacking("column 'name', or one for the first name and one for the last")
+            raise table.lacking(
+                "column 'name', or one for the first name and one for the last", COLUMN_ADVICE
+            )
         self._table, self._photo = table, find(*_PHOTOS)[:1]
         self._contact = sorted(find(*_CONTACTS))
         self._notes = find(*_NOTES)
-        self._status = {at: key for at, key in enumerate(keys) if _is_status(key)}
-        used = {*self._name, *self._photo, *self._contact, *self._notes, *self._status}
+        used = {*self._name, *self._photo, *self._contact, *self._notes}
+        cells = zip(*(row.cells for row in table.rows()), strict=True)
+        others = ((at, own) for at, own in enumerate(cells) if keys[at] and at not in used)
+        self._status = {at: test for at, own in others if (test := leaver_test(keys[at], own))}
+        used |= set(self._status)
         self.unused = [name for at, name in enumerate(table.names) if name and at not in used]
 
     def read(self, row: Row) -> Details:
@@ -101,7 +122,7 @@ class _Columns:
             raise ValueError(f"a name needs 1 to {MOST_NAME} characters")
         if max(len(contact), len(notes)) > MOST_NOTE:
             raise ValueError(f"a contact or a note is over the limit of {MOST_NOTE:,} characters")
-        said = [_is_out(key, row.cells[at]) for at, key in self._status.items() if row.cells[at]]
+        said = [is_out(row.cells[at]) for at, is_out in self._status.items() if row.cells[at]]
         image = read_photo(photo_path(self._table.file, photo)) if photo else None
         return Details(name, contact or None, notes or None, image, any(said) if said else None)
 
@@ -111,35 +132,13 @@ def _key(name: str) -> str:
     return name_and_unit(name)[0]
 
 
-def _is_status(key: str) -> bool:
-    flag = re.sub("^(is|has)?(account|user|signin)?(is)?", "", key)
-    plain = re.fullmatch("(account|user|employee|employment|worker)?status", key)
-    return bool(plain or flag in (*_IN, *_OUT) or _LEAVING.fullmatch(key))
-
-
-def _is_out(column: str, cell: str) -> bool:
-    """A status that is not understood refuses the file, since a guess could let a leaver in."""
-    if _LEAVING.fullmatch(column):
-        try:
-            return date.fromisoformat(cell[:10]) < date.today()
-        except ValueError:
-            raise ValueError(
-                f"the day of leaving is '{cell[:40]}'; write it as 2026-03-01"
-            ) from None
-    if (word := column_key(cell)) in (*_IN, *_OUT):
-        return word in _OUT
-    if word in _TRUTHS and not column.endswith("status"):
-        return _TRUTHS[word] == column.endswith(_OUT)
-    raise ValueError(f"the status is '{cell[:40]}', and must be active or suspended")
-
-
 def _from_photos(folder: Path) -> Job[tuple[list[Details], list[str]]]:
     """Each file's name is its person's."""
     files = sorted((p for p in folder.iterdir() if p.name[0] != "."), key=lambda p: natural(p.name))
     photos = [path for path in files if path.suffix.lower() in SUFFIXES]
     if not 0 < len(photos) <= MOST_LISTED:
         raise InputError(
-            folder, f"needs 1 to {MOST_LISTED:,} JPEG or PNG files, named after people"
+            folder, f"needs 1 to {MOST_LISTED:,} JPEG, PNG or HEIC files, named after people"
         )
     people: dict[str, Details] = {}
     for done, path in enumerate(photos):

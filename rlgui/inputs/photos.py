@@ -6,21 +6,24 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from pi_heif import register_heif_opener
 from PIL import Image, ImageOps
 
 from rlgui.errors import ArgumentError, InputError
 from rlgui.protocol.message import KEPT_PHOTO_SIDE, MOST_PHOTO_PIXELS
 
-SUFFIXES = ".jpg", ".jpeg", ".png"
+SUFFIXES = ".jpg", ".jpeg", ".png", ".heic", ".heif"
 MOST_FILE_BYTES, MOST_FILE_PIXELS = 25_000_000, 64_000_000
-_FORMATS = "JPEG", "PNG"
+_SENT_FORMATS = "JPEG", "PNG"
 _UNREADABLE = Exception  # Pillow's parsers raise errors of many kinds on a damaged file
 _WARNED = 3
+
+register_heif_opener()
 
 
 def sent_photo(text: str) -> bytes:
     try:
-        return _shrunk(io.BytesIO(base64.b64decode(text)), MOST_PHOTO_PIXELS)
+        return _shrunk(io.BytesIO(base64.b64decode(text)), MOST_PHOTO_PIXELS, _SENT_FORMATS)
     except _UNREADABLE:
         limit = f"of at most {MOST_PHOTO_PIXELS // 10**6} megapixels"
         raise ArgumentError(f"photo must be a JPEG or PNG file {limit}, in base 64.") from None
@@ -32,10 +35,12 @@ def read_photo(path: Path) -> bytes:
     try:
         if path.stat().st_size > MOST_FILE_BYTES:
             raise ValueError("too large")
-        return _shrunk(path, MOST_FILE_PIXELS)
+        return _shrunk(path, MOST_FILE_PIXELS, (*_SENT_FORMATS, "HEIF"))
     except _UNREADABLE:
         limit = f"{MOST_FILE_BYTES // 10**6} MB and {MOST_FILE_PIXELS // 10**6} megapixels"
-        raise InputError(path, f"is not a readable JPEG or PNG file of at most {limit}") from None
+        raise InputError(
+            path, f"is not a readable JPEG, PNG or HEIC file of at most {limit}"
+        ) from None
 
 
 def photo_path(table: str, cell: str) -> Path:
@@ -72,8 +77,8 @@ def as_jpeg(image: Image.Image) -> bytes:
     return file.getvalue()
 
 
-def _shrunk(file: Path | io.BytesIO, most_pixels: int) -> bytes:
-    with Image.open(file, formats=_FORMATS) as image:
+def _shrunk(file: Path | io.BytesIO, most_pixels: int, formats: tuple[str, ...]) -> bytes:
+    with Image.open(file, formats=formats) as image:
         if image.width * image.height > most_pixels:
             raise ValueError("too large")
         # Pillow would clip 16 bits of grey to white.

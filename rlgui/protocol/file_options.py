@@ -23,6 +23,20 @@ class Units(StrEnum):
     METRES = "m/s2"
 
 
+class TimeUnit(StrEnum):
+    SECONDS = "s"
+    HUNDREDTHS = "10ms"
+    MILLISECONDS = "ms"
+    TENTHS_OF_MILLISECONDS = "0.1ms"
+    MICROSECONDS = "us"
+    TICKS = "100ns"
+    NANOSECONDS = "ns"
+
+    @property
+    def seconds(self) -> float:
+        return (1.0, 1e-2, 1e-3, 1e-4, 1e-6, 1e-7, 1e-9)[list(TimeUnit).index(self)]
+
+
 class SubjectFrom(StrEnum):
     FILE = "file"
     FOLDER = "folder"
@@ -42,7 +56,7 @@ class ColumnRole(StrEnum):
 
 
 def column_roles(given: Iterable[str] | None) -> dict[str, str]:
-    """Returns each column's role, from texts such as 'time=stamp'. They are for raw files."""
+    """Returns each column's role, from texts such as 'time=stamp'."""
     pairs = [each.partition("=") for each in given or () if each.strip()]
     if not all(role.strip() and name.strip() for role, _, name in pairs):
         raise RlguiError("Give a column's role as ROLE=NAME, such as time=stamp or x=4.")

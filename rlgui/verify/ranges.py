@@ -17,7 +17,7 @@ _SHARE, _LEAST_FEATURES, _WILD_FACTOR = 0.25, 3, 10_000.0
 # So does having nearly one value throughout, where there are features enough to tell.
 _FLAT, _LEAST_WIDTH = 0.05, 5
 # A column is in other units if this share of it is implausible, and its median is out by this much.
-_MOST_ROWS, _UNIT_FACTOR = 0.8, 8.0
+_MOST_ROWS, _UNIT_FACTOR, _SURE_FACTOR = 0.8, 8.0, 200.0
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,9 @@ class Ranges:
             size = float(np.quantile(np.abs(rows[:, at]), 0.5, method="lower"))
             if size and usual and not usual / _UNIT_FACTOR < size < usual * _UNIT_FACTOR:
                 ratios[at] = min(max(size / usual, 1e-300), 1e300)
-        return ratios
+        # One feature can be that far from a thin enrolment by chance, but not this far.
+        is_far = any(not 1 / _SURE_FACTOR < ratio < _SURE_FACTOR for ratio in ratios.values())
+        return ratios if is_far or len(ratios) >= _SHARE * rows.shape[1] else {}
 
     @cached_property
     def _sizes(self) -> Floats:

@@ -4,15 +4,16 @@ import io
 
 import numpy as np
 import pytest
-from helpers import ENROL, STREAM, read_rows, write_rows
+from helpers import ENROL, ROOT, STREAM, read_rows, write_rows
 from PIL import Image
 from typists import prose, typed
 
-from rlgui.errors import InputError
+from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.cameras.frames import read_array
 from rlgui.inputs.gait.walks import gait_table
 from rlgui.inputs.photos import read_photo
 from rlgui.inputs.samples.simulated import walk
+from rlgui.inputs.video.tracks import read_tracks
 from rlgui.jobs import finish
 from rlgui.protocol.file_options import Units
 from rlgui.protocol.sources import Walk
@@ -26,6 +27,22 @@ KEYS = [
     for key in typed(0, "5082", RNG)
 ]
 EVENTS = sorted((at, key, side) for key, *times in KEYS for side, at in enumerate(times))
+
+
+def ticking(line, per_second):
+    seconds, rest = line.split(",", 1)
+    return f"{round(float(seconds) * per_second)},{rest}"
+
+
+def in_turns(first, second):
+    for at, line in enumerate(LINES):
+        yield from (first + line, f"{second}{at / 50:.2f},{90 * np.sin(at / 9):.1f},3,{at % 2}")
+
+
+def without_gravity(line):
+    seconds, *reading = map(float, line.split(","))
+    gravity = READINGS.mean(0).round(2)
+    return ",".join(map(str, [seconds, *(reading - gravity).round(4), *gravity]))
 
 
 @pytest.fixture
@@ -46,13 +63,30 @@ def features(rlgui, tmp_path):
         ([f"7,walk,{line};" for line in LINES], (), "columns 4, 5, 6"),
         (["stamp,x,y,z", *LINES], (), "took 'stamp' for the time"),
         (["time,x,y,z", *LINES[:99], "Time,a,b,c", *LINES[99:]], (), "left out: 1"),
+        (["Logger,7", "", "Rate,50", *(f"{line},0" for line in LINES)], (), "has no header"),
+        (["time,x,y,z,,", *(f"{line},,note" for line in LINES)], (), ""),
+        (["U1_Time,U1_Acc_X_CAL,U1_Acc_Y_CAL,U1_Acc_Z_CAL", *LINES], (), ""),
+        (["SampleTime,clock,x,y,z", *(f",{line}" for line in LINES)], (), "took 'clock'"),
+        (["time,x,y,z", *(ticking(line, 1e7) for line in LINES)], (), "took 100ns"),
+        (["time,x,y,z", *(ticking(line, 100) for line in LINES)], ("--time-unit", "10ms"), ""),
+        (["kind,time,x,y,z", *in_turns("accel,", "gyro,")], (), "took the rows of 'accel'"),
+        (["time,x,y,z,gravityX,gravityY,gravityZ", *map(without_gravity, LINES)], (), ""),
         (["w,p,q,r", *LINES], [f"--column={pair}" for pair in ("time=w", "x=p", "y=q", "z=4")], ""),
     ],
 )
 def test_recordings(features, lines, flags, told):
     clean, _ = features("gait", ["time,x,y,z", *LINES])
     found, said = features("gait", lines, *flags)
-    assert (found == clean, told in said) == (True, True)
+    assert told in said
+    numbers = [
+        [float(cell) for row in rows for cell in list(row.values())[1:]] for rows in (found, clean)
+    ]
+    assert numbers[0] == pytest.approx(numbers[1], abs=1e-4)
+
+
+def test_sensors_that_take_turns_with_no_names_are_refused(rlgui, tmp_path):
+    (tmp_path / "in.csv").write_text("\n".join(["kind,time,x,y,z", *in_turns("1,", "4,")]))
+    assert "several sensors" in rlgui("features", "gait", "in.csv", "--out", "out.csv")[1]
 
 
 @pytest.mark.parametrize(
@@ -61,6 +95,31 @@ def test_recordings(features, lines, flags, told):
         (["time,key,state", *(f"{at},{key},{side}" for at, key, side in EVENTS)], ()),
         (
             ["time,key,what", *(f"{at},{key},{('down', 'up')[side]}" for at, key, side in EVENTS)],
+            (),
+        ),
+        ([f"{key} {('KeyDown', 'KeyUp')[side]} {at}" for at, key, side in EVENTS], ()),
+        ([f"{key},{down},{up}" for key, down, up in KEYS], ()),
+        (
+            [f"x,{up},{key},{down}" for key, down, up in KEYS],
+            ("--column=key=3", "--column=press=4", "--column=release=2"),
+        ),
+        (["key,press,release", *(f"{key},{down}0000,{up}0000" for key, down, up in KEYS)], ()),
+        (["key,press,release", *(f"{key},{down}0,{up}0" for key, down, up in KEYS)], ()),
+        (
+            ["key,press,release", *(f"{key},{down / 10},{up / 10}" for key, down, up in KEYS)],
+            ("--time-unit", "10ms"),
+        ),
+        (["key,press,release", *(f"{k},{down % 9000},{up % 9000}" for k, down, up in KEYS)], ()),
+        (["key,press,release", *(f"KEY_{k},{down},{up}" for k, down, up in reversed(KEYS))], ()),
+        (
+            [
+                "time,key,type",
+                *(
+                    f"{at},{key},{word}"
+                    for at, key, side in EVENTS
+                    for word in (("keydown", "keypress", "input"), ("keyup",))[side]
+                ),
+            ],
             (),
         ),
         (["key,press,release", *(f"numpad_{k},{down},{up}" for k, down, up in KEYS), "x,?,?"], ()),
@@ -130,6 +189,23 @@ def test_a_browsers_names_and_its_numbers_for_keys_give_the_same_text(features):
     plain = saved("key", {"a": "a", "8": "8", " ": "space", "b": "b"})
     assert saved("code", {"a": "KeyA", "8": "Digit8", " ": "Space", "b": "KeyB"}) == plain
     assert saved("keycode", {"a": 65, "8": 56, " ": 32, "b": 66}) == plain
+    assert saved("key", {"a": 65, "8": "0x38", " ": 32, "b": 66}) == plain
+
+
+def test_the_codes_of_characters_give_the_same_text(features):
+    keys = typed(0, "just try six puns " * 6, RNG)
+
+    def saved(name):
+        rows = (f"{name(key['key'])},{key['down']:.0f},{key['up']:.0f}" for key in keys)
+        return features("text", ["key,press,release", *rows])
+
+    assert saved(ord)[0] == saved(str)[0]
+    assert "few of its keys are letters" in saved(lambda key: f"sc{ord(key)}")[1]
+
+
+def test_a_keyboard_on_a_screen_is_named(features):
+    rows = (f"Unidentified,{200 * at + at % 7},{200 * at + at % 7 + 2}" for at in range(120))
+    assert features("text", ["key,press,release", *rows])[1].count("keyboard on a screen") == 2
 
 
 def test_a_phrase_is_found_in_a_log_of_key_codes(features):
@@ -160,7 +236,7 @@ def test_an_array_with_a_damaged_header_is_named(tmp_path):
 
 def test_a_log_that_names_no_key_says_so(features):
     rows = (f"p,,{key['down']:.0f},{key['up']:.0f}" for key in typed(0, prose(120, RNG), RNG))
-    assert "names no key" in features("text", ["subject,key,press,release", *rows])[1]
+    assert "names no keys" in features("text", ["subject,key,press,release", *rows])[1]
 
 
 @pytest.mark.parametrize(
@@ -187,3 +263,77 @@ def test_scoring_reads_its_files_as_saved_or_names_the_cause(
 
     found = said(texts | {file: texts[file].replace(clean, saved)})
     assert told in found if told else found == said(texts)
+
+
+def test_a_phones_photo_is_read(tmp_path):
+    photo = Image.open(io.BytesIO(read_photo(ROOT / "tests/inputs/simulated.heic")))
+    assert (photo.format, min(photo.size) > 0) == ("JPEG", True)
+
+
+@pytest.mark.parametrize(
+    ("header", "stays", "left", "flags"),
+    [
+        ("Block credential", "False", "True", ()),
+        ("Sign-in allowed", "yes", "no", ()),
+        ("Terminated on", "", "3 March 2020", ()),
+        ("End of contract", "31.12.2199", "01.02.2020", ()),
+        ("AccountExpirationDate", "Never", "2020-03-01 00:00", ()),
+        ("userAccountControl", "512", "514", ()),
+        ("Zustand", "Active", "Left", ()),
+        ("Austritt", "", "2020-03-01", ("--column", "left=Austritt")),
+    ],
+)
+def test_a_leaver_comes_in_suspended(rlgui, tmp_path, header, stays, left, flags):
+    rows = f"Sim One,{stays},true,left", f"Sim Two,{left},false,right"
+    (tmp_path / "a.csv").write_text("\n".join([f"name,{header},PasswordExpired,Hand", *rows]))
+    assert rlgui("people", "import", "a.csv", *flags)[0] == 0
+    listed = rlgui("people", "list")[1].splitlines()[1:]
+    assert [line.split()[1:4] for line in listed] == [
+        ["Sim", "One", "active"],
+        ["Sim", "Two", "suspended"],
+    ]
+
+
+def test_people_are_read_by_their_columns_numbers(rlgui, tmp_path):
+    (tmp_path / "a.csv").write_text("7;Sim One;active\n8;Sim Two;disabled\n")
+    assert "--column" in rlgui("people", "import", "a.csv")[1]
+    assert "no column 'who'" in rlgui("people", "import", "a.csv", "--column", "name=who")[1]
+    said = rlgui("people", "import", "a.csv", "--column", "name=2", "--column", "status=3")[1]
+    assert "no header, so 'Sim One' is a person" in said
+    assert rlgui("people", "list")[1].count("suspended") == 1
+
+
+@pytest.mark.parametrize(
+    ("row", "labels", "told"),
+    [
+        ("{at} 7 {x} 40 {right} 80 -1 -1 -1 -1", None, "far corner"),
+        ("{at},person,7,{x},40,20,40\n{at},car,8,90,90,50,25", None, "not a person's"),
+        (
+            "{at},7,{x},40,20,40,1,2,1.0\n{at},8,90,90,50,25,1,1,1.0",
+            "car\nPerson\n",
+            "not a person's",
+        ),
+    ],
+)
+def test_boxes_with_no_header(tmp_path, row, labels, told):
+    rows = (row.format(at=at, x=30 + 4 * at, right=50 + 4 * at) for at in range(1, 9))
+    (tmp_path / "gt.txt").write_text("\n".join(rows))
+    if labels:
+        (tmp_path / "labels.txt").write_text(labels)
+    found = read_tracks(tmp_path / "gt.txt")
+    assert found.tracks == {7: [(at, 30 + 4 * at, 40, 20, 40) for at in range(1, 9)]}
+    assert told in "".join(found.warnings)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.xml", "<annotations><track/></annotations>"),
+        ("a.json", '[{"id": 1, "box": []}]'),
+        ("b.json", "{}"),
+    ],
+)
+def test_an_annotation_tools_own_file_says_how_to_export(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(RlguiError, match="in the MOT form"):
+        read_tracks(tmp_path / name)

@@ -9,10 +9,13 @@ from hypothesis import strategies as st
 
 from rlgui.errors import InputError
 from rlgui.inputs.columns import Layout
+from rlgui.inputs.samples.enrolment import other_units
 from rlgui.inputs.samples.labelled_table import in_time_order
 from rlgui.inputs.tables.numbers import parse_number
 from rlgui.inputs.tables.text import read_text
+from rlgui.inputs.tables.times import TimeColumn
 from rlgui.protocol.sources import SourceSpec
+from rlgui.verify.ranges import Ranges
 
 CLEAN = "subject,hold,flight\n" + "".join(
     f"{name},0.{i}25,-{i}.5\n" for name in ("José Müller", "007") for i in range(1, 6)
@@ -77,7 +80,7 @@ def test_every_form_reads_as_the_clean_file(save, form):
         (CLEAN.replace("0.325", "slow", 1), "row 4: 'hold' is 'slow', not a number"),
         (CLEAN.replace("0.325", "inf", 1), "row 4: 'hold' is 'inf', not a finite number"),
         (CLEAN.replace("0.325", "1e999", 1), "row 4: 'hold' is '1e999', beyond the limit"),
-        (CLEAN.replace("0.325,-3.5", ",", 1), "row 4: 'flight' is empty"),
+        (CLEAN.replace("0.325,-3.5", ",", 1), "has 4; rows that lack most of their values"),
         (CLEAN.replace("0.325", "0,325", 1), "row 4: there are 4 cells, but the header has 3"),
         (CLEAN.replace("0.325", '"0.325', 1), "row 4: a quotation mark is not closed"),
         (GERMAN.replace("0,325", "1.325", 1), "row 4: .* writes numbers with a decimal comma"),
@@ -263,3 +266,53 @@ def test_features_that_differ_only_in_case_are_found_in_any_order(save):
 def test_a_point_that_may_mark_thousands_in_a_feature_is_refused(save):
     with pytest.raises(InputError, match=r"'1\.043' could mark thousands"):
         read_enrolment(save("subject;hold\n" + "p;987\np;1.043\n" * 3))
+
+
+def test_a_sparse_row_and_a_total_are_left_out_and_named(save):
+    text = CLEAN.replace("007", "007,,NaN\n007", 1) + "Total,1,2\n"
+    enrolment = read_enrolment(save(text))
+    assert enrolment.people["007"].tolist() == EXPECTED
+    total, sparse = enrolment.warnings
+    assert "row 13: begins with 'Total'" in total
+    assert "The first is row 7" in sparse
+
+
+def test_a_stray_byte_in_utf_8_is_named_and_changes_no_name(tmp_path):
+    (tmp_path / "a.csv").write_bytes(CLEAN.encode() + "Zoé,1,2\n".encode("latin-1"))
+    with pytest.raises(InputError, match="row 12: is UTF-8, but for a letter"):
+        read_enrolment(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("cells", "seconds"),
+    [
+        (["2026-03-01T09:30:00Z", "Sun Mar 01 2026 10:30:01 GMT+0100 (Central European Time)"], 1),
+        (["2026-03-01 09:30:00 UTC", "2026-03-01 04:30:02 UTC-0500"], 2),
+        (["11:59:59 PM", "12:00:02 AM"], 3),
+    ],
+)
+def test_zones_and_times_of_day(save, cells, seconds):
+    table = Layout(read_text(save("subject,time\n" + "".join(f"p,{c}\n" for c in cells))), {}).table
+    first, second = map(TimeColumn(table, 1), table.rows())
+    assert second - first == seconds
+    assert ("PM" in cells[0]) == (first < 86_400)
+
+
+def test_a_short_year_that_could_stand_first_is_not_guessed(save):
+    places, [warning] = ordered(save, ["26-03-02", "26-03-01"])
+    assert (places, "the year first or last" in warning) == ([0, 1], True)
+
+
+def test_columns_are_given_by_number_with_a_header_or_none(save):
+    unnamed = read_enrolment(save(CLEAN.partition("\n")[2]), **{"1": "person"})
+    named = read_enrolment(save(CLEAN.replace("subject", "who")), **{"1": "person"})
+    assert np.fliplr(unnamed.people["José Müller"]).tolist() == EXPECTED
+    assert named.people["José Müller"].tolist() == EXPECTED
+
+
+def test_one_feature_far_from_a_thin_enrolment_is_no_sign_of_other_units():
+    ranges, names = Ranges.of(8, [np.linspace(0.1, 0.2, 40).reshape(5, 8)]), list("abcdefgh")
+    rows = np.full((5, 8), 0.15)
+    assert not other_units(ranges, rows * [12, *[1] * 7], names)
+    assert "1,000 times too large in 'a'" in other_units(ranges, rows * [1000, *[1] * 7], names)[0]
+    assert "10 times too large" in other_units(ranges, rows * 9.8, names)[0]

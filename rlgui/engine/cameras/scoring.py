@@ -2,14 +2,14 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from rlgui.errors import InputError
+from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.tables.table import read_rows
 from rlgui.jobs import Job, Progress
 from rlgui.names import tidy_name
@@ -17,6 +17,7 @@ from rlgui.protocol.reid.steps import Action
 from rlgui.reid.metrics import Label, OpenSet, Retrieval, open_set, retrieval
 
 _DECISIONS = {action.label: action.value for action in Action}
+_MATCHES, _TRUTH = ("query", "gallery", "rank"), ("tracklet", "person", "camera")
 _UNKNOWN = len(Action)
 
 
@@ -35,12 +36,22 @@ class _Ranked:
     said: bytearray = field(default_factory=bytearray)
 
 
-def score_matches(matches: Path, truth: Path, query_camera: str | None = None) -> Job[Scores]:
+def score_matches(
+    matches: Path,
+    truth: Path,
+    query_camera: str | None = None,
+    roles: Mapping[str, str] | None = None,
+) -> Job[Scores]:
     """Where two cameras have a tracklet of one name, `query_camera` tells which is the query."""
-    labels = _read_labels(truth)
+    roles = roles or {}
+    if stray := set(roles.values()) - {*_MATCHES, "decision", *_TRUTH}:
+        raise RlguiError(
+            f"No column is the {stray.pop()}; choose from {', '.join(_MATCHES + _TRUTH)}."
+        )
+    labels = _read_labels(truth, roles)
     numbers = {name: at for at, name in enumerate(labels)}
     ranked = defaultdict[str, _Ranked](_Ranked)
-    for row, cells in read_rows(matches, ("query", "gallery", "rank"), optional="decision"):
+    for row, cells in read_rows(matches, _MATCHES, "decision", roles):
         query, gallery, rank = cells[:3]
         if query not in numbers or gallery not in numbers:
             unknown = gallery if query in numbers else query
@@ -84,9 +95,9 @@ def score_matches(matches: Path, truth: Path, query_camera: str | None = None) -
     return Scores(result, rates, warnings)
 
 
-def _read_labels(truth: Path) -> dict[str, list[Label]]:
+def _read_labels(truth: Path, roles: Mapping[str, str]) -> dict[str, list[Label]]:
     labels: dict[str, list[Label]] = defaultdict(list)
-    for row, (name, *cells) in read_rows(truth, ("tracklet", "person", "camera")):
+    for row, (name, *cells) in read_rows(truth, _TRUTH, roles=roles):
         person, camera = map(tidy_name, cells)
         if not person:
             raise InputError(truth, f"'{name}' needs a person", row)

@@ -1,5 +1,6 @@
 """Reads the table that says who each tracklet is, from which an operator is simulated."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from rlgui.errors import InputError
@@ -8,9 +9,9 @@ from rlgui.names import tidy_name
 from rlgui.protocol.reid.cameras import Tracklet
 
 
-def read_truth(path: Path) -> dict[tuple[str, str], str]:
+def read_truth(path: Path, roles: Mapping[str, str] | None = None) -> dict[tuple[str, str], str]:
     truth: dict[tuple[str, str], str] = {}
-    for row, cells in read_rows(path, ("camera", "tracklet", "person")):
+    for row, cells in read_rows(path, ("camera", "tracklet", "person"), roles=roles or {}):
         camera, tracklet, person = map(tidy_name, cells)
         if not person or truth.setdefault((camera, _without_zeros(tracklet)), person) != person:
             raise InputError(path, f"'{camera}/{tracklet}' needs one person", row)

@@ -1,24 +1,21 @@
 """Finds a recording's columns: by the user's choice, by their names, or else by their values."""
 
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from rlgui.errors import InputError
 from rlgui.inputs.tables.header import (
-    SEPARATORS,
-    Header,
     find_header,
+    missing_header,
     name_and_unit,
-    split_line,
     with_roles,
 )
-from rlgui.inputs.tables.numbers import looks_numeric
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.inputs.tables.text import Text
-from rlgui.inputs.tables.times import TimeColumn
+from rlgui.inputs.tables.times import times_in
+from rlgui.names import listed
 
 METRES_PER_G = 9.80665
 # One g in each unit.
@@ -36,6 +33,9 @@ _TIMES = (
 )
 _TIME_WORDS = re.compile("time(?!zone)|elapsed|millis|nanos|yyyy")
 _AXIS = re.compile(r"(?P<before>.*?)\.?(?P<last>[xyz])(axis)?|(?P<first>[xyz])\.?(?P<after>.+)")
+_INNER_AXIS = re.compile(r"(?P<before>.+)[\W_](?P<axis>[xyzXYZ])[\W_](?P<after>.+)")
+_LOOSE_NAME = re.compile("(?!.*(accuracy|gravity|bias|mean|std|var|min|max)).*acc.*")
+_OTHER_SENSOR = re.compile("gyr|mag|grav|rot|orient|linear|uncal")
 ROLES = {"time": "time", "x": "accelx", "y": "accely", "z": "accelz", "ignore": ""}
 _ROWS_TO_JUDGE_BY = 300
 ADVICE = ". Give the columns their roles with --column, as in --column x=4"
@@ -58,6 +58,9 @@ def sensors_in(names: list[str]) -> dict[str, Sensor]:
         if axis := _AXIS.fullmatch(name_and_unit(name)[0]):
             axes = found.setdefault(axis["before"] or axis["after"] or "", {})
             axes.setdefault(axis["last"] or axis["first"], column)
+        elif inner := _INNER_AXIS.fullmatch(name):
+            axes = found.setdefault(name_and_unit(inner["before"] + inner["after"])[0], {})
+            axes.setdefault(inner["axis"].lower(), column)
     return {
         name: Sensor(name, [axes[axis] for axis in "xyz"], name_and_unit(names[axes["x"]])[1])
         for name, axes in found.items()
@@ -77,6 +80,7 @@ def accelerometer_in(names: list[str]) -> Sensor | None:
         if name.endswith(n) and "gravity" not in name
     ]
     fitting = (*(sensors[name] for name in _ACCELEROMETERS if name in sensors), *prefixed)
+    fitting += tuple(sensor for name, sensor in sensors.items() if _LOOSE_NAME.fullmatch(name))
     return next((sensor for sensor in fitting if sensor.unit in ("", *_ONE_G)), None)
 
 
@@ -105,17 +109,19 @@ def recording_table(text: Text, roles: Mapping[str, str], notes: list[str]) -> T
 
     lines = text.lines
     bare = text._replace(lines=lambda: (line.rstrip().rstrip(";") + "\n" for line in lines()))
-    if header := _without_names(bare):
+    if header := missing_header(bare, numbers=3):
         text = bare
     header = header or find_header(text, lambda names: has_accelerometer(renamed(names)))
     table = Table(text, header._replace(names=(names := renamed(header.names))))
     rows = list(islice(table.rows(), _ROWS_TO_JUDGE_BY))
+    while (at := time_in(names)) is not None and rows and not any(row.cells[at] for row in rows):
+        names[at] = ""
     if time_in(names) is None and (
         rising := [at for at in range(len(names)) if _rises(table, rows, at)]
     ):
         notes.append(f"{text.file}: took {header.names[rising[0]]!r} for the time")
         names[rising[0]] = "time"
-    if not header.line and not has_accelerometer(names):
+    if header.is_numbered and not has_accelerometer(names):
         varying = [
             at
             for at, name in enumerate(names)
@@ -133,24 +139,29 @@ def recording_table(text: Text, roles: Mapping[str, str], notes: list[str]) -> T
     return Table(text, header._replace(names=names))
 
 
-def _without_names(text: Text) -> Header | None:
-    """If the first line is a row of readings already."""
-    line = next((line for line in islice(text.lines(), 20) if line.strip()), "")
-    for separator in (*SEPARATORS[1:], ",", " "):
-        if sum(map(looks_numeric, cells := split_line(line.strip(), separator))) >= 3:
-            return Header(0, separator, [f"column {at}" for at in range(1, len(cells) + 1)])
-    return None
+def gravity_in(names: list[str]) -> Sensor | None:
+    return next((each for name, each in sensors_in(names).items() if "grav" in name), None)
+
+
+def accelerometer_rows(table: Table, notes: list[str]) -> Iterator[Row]:
+    """Yields all rows, unless a column says of each which sensor it is from."""
+    first = list(islice(table.rows(), _ROWS_TO_JUDGE_BY))
+    for at in range(len(table.names)):
+        words = dict.fromkeys(row.cells[at] for row in first if not row.problem)
+        others = [word for word in words if _OTHER_SENSOR.search(word.casefold())]
+        own = [word for word in words if "acc" in word.casefold() and word not in others]
+        if own and len(words) > 1 and (others or len(own) > 1):
+            if len(own) > 1:
+                cause = f"has the rows of several sensors, {listed(own)}; save a file with one"
+                raise InputError(table.file, cause)
+            notes.append(f"{table.file}: has several sensors; took the rows of '{own[0]}'")
+            return (row for row in table.rows() if row.cells[at] == own[0])
+    return table.rows()
 
 
 def _rises(table: Table, rows: list[Row], column: int) -> bool:
     """As a clock does. A column that counts the rows, 1, 2, 3, is none."""
-    try:
-        clock, times = TimeColumn(table, column), []
-    except InputError:
-        return False
-    for row in rows:
-        with suppress(ValueError):
-            times.append(clock(row))
+    times = times_in(table, rows, column)
     steps = [later - earlier for earlier, later in pairwise(times)]
-    whole = len(times) > max(0.8 * len(rows), 10)
-    return whole and min(steps) >= 0 and len(set(times)) > len(times) / 4 and set(steps) != {1}
+    varies = len(times) > 10 and len(set(times)) > len(times) / 4
+    return varies and min(steps) >= 0 and set(steps) != {1}

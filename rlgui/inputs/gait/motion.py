@@ -2,9 +2,7 @@
 
 import math
 import zipfile
-from array import array
 from collections.abc import Iterator, Mapping
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,27 +14,25 @@ from rlgui.inputs.gait.features import RATE, WINDOW_SECONDS, Motion
 from rlgui.inputs.gait.layout import (
     ADVICE,
     METRES_PER_G,
+    Sensor,
     accelerometer_in,
+    gravity_in,
     has_accelerometer,
     recording_table,
     sensors_in,
     time_in,
 )
-from rlgui.inputs.tables.bad_rows import BadRows
+from rlgui.inputs.gait.readings import GAP_SECONDS, RATES, SensorTable, usual_step
 from rlgui.inputs.tables.header import column_key, find_header
 from rlgui.inputs.tables.table import Table
 from rlgui.inputs.tables.text import File, Text, read_text, unreadable
-from rlgui.inputs.tables.times import TimeColumn, guess_unit
 from rlgui.protocol.file_options import Units
 
-GAP_SECONDS = 0.2
 # Readings closer than this share of the usual step were rounded to one time, or sent in one burst.
 _TIE = 0.25
 # Readings that would each have to give more points of the grid are too sparse to show a walk.
 _MOST_POINTS = 20
 MOTIONSENSE_RATE = 50.0
-MAX_READINGS = 10_000_000
-RATES = 9.5, 10_000
 # The files of an app's export, in order of preference.
 _EXPORTED = ("totalacceleration", "accelerometer", "rawdata", "linearacceleration")
 _OTHER_SENSORS = ("gravity", "gyroscope", "magnetometer", "orientation", "location")
@@ -48,13 +44,6 @@ class EvenStretch(NamedTuple):
     start: float
     rate: float
     readings: Floats
-
-
-def usual_step(times: Floats) -> float:
-    """Measured across many readings, which evens out rounding and bursts."""
-    span = min(max(len(times) // 20, 1), 400)
-    steps = (times[span:] - times[:-span]) / span
-    return float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
 
 
 def even_stretches(seconds: Floats, readings: Floats) -> Iterator[EvenStretch]:
@@ -110,6 +99,7 @@ def read_motion(
     units: Units = Units.AUTO,
     roles: Mapping[str, str] | None = None,
     notes: list[str] | None = None,
+    time_unit: float | None = None,
 ) -> list[Motion]:
     """Returns a motion for each stretch without a gap.
 
@@ -117,9 +107,13 @@ def read_motion(
 
     `notes` is told what was assumed, and what was left out.
     """
-    read = partial(
-        _motions, rate=rate, units=units, roles=roles or {}, notes=[] if notes is None else notes
-    )
+    notes = [] if notes is None else notes
+
+    def read(file: File) -> list[Motion]:
+        table = recording_table(read_text(file), roles or {}, notes)
+        table.warnings.pass_to(notes.append)
+        return _motions(file, SensorTable(table, rate is not None, time_unit), rate, units, notes)
+
     if column_key(path.stem).removesuffix("uncalibrated") in _OTHER_SENSORS:
         raise InputError(path, "is not from the accelerometer; give that file, or the whole export")
     if path.suffix.lower() != ".zip" and not path.is_dir():
@@ -141,19 +135,23 @@ def _accelerometer_of(export: File) -> File:
 
 
 def _motions(
-    file: File, rate: float | None, units: Units, roles: Mapping[str, str], notes: list[str]
+    file: File, source: SensorTable, rate: float | None, units: Units, notes: list[str]
 ) -> list[Motion]:
-    table = recording_table(read_text(file), roles, notes)
+    table = source.table
     if (sensor := accelerometer_in(table.names)) is None:
         raise table.lacking("accelerometer's x, y and z", ADVICE)
     sensors = sensors_in(table.names)
     motionsense = sensor.name == "useracceleration"
     extra = [name for name in ("gravity", "rotationrate") if motionsense and name in sensors]
     columns = [at for each in (sensor, *map(sensors.__getitem__, extra)) for at in each.columns]
-    seconds, readings = _readings(table, columns, rate is not None, notes)
+    seconds, readings = source.readings(columns, notes)
     one_g = sensor.one_g
     if "gravity" in extra:
         readings[:, :3] += readings[:, 3:6]
+    elif (apart := gravity_in(table.names)) and not _gravity(readings, _rate(seconds, rate)):
+        if len(steady := _gravity_at(seconds, source, apart, one_g)) != len(readings):
+            raise InputError(table.file, "has no times, and gravity in only some of its rows")
+        readings += steady
     elif seconds is not None and table.column("seconds_elapsed") is not None:
         one_g = one_g or (None if _gravity(readings, 1 / usual_step(seconds)) else METRES_PER_G)
         readings += _logged_gravity(file, seconds)
@@ -188,43 +186,19 @@ def motions_of(seconds: Floats, readings: Floats) -> list[Motion]:
     ]
 
 
-def _readings(
-    table: Table, columns: list[int], has_rate: bool, notes: list[str]
-) -> tuple[Floats | None, Floats]:
-    """Returns the times in seconds, where the table has any, and the readings in their order."""
-    if table.text.length > MAX_READINGS:
-        raise InputError(table.file, f"has more than the limit of {MAX_READINGS:,} readings")
-    at = time_in(table.names)
-    clock = None if at is None else TimeColumn(table, at)
-    values, stamps, numbers = array("d"), array("d"), array("q")
-    bad = BadRows(table.file)
-    for row in table.rows():
-        # With several sensors in one file, a row may be another's.
-        if row.problem or any(row.cells[column] for column in columns):
-            with bad.leaving_out(row.number):
-                reading, stamp = table.numbers(row, columns), clock(row) if clock else 0
-                values.frombytes(reading.tobytes())
-                stamps.append(stamp)
-                numbers.append(row.number)
-    notes += bad.warnings()
-    if len(numbers) < 2:
-        raise InputError(table.file, "has a header but no readings")
-    readings, times = np.array(values).reshape(len(numbers), -1), np.array(stamps)
-    counts_rows = has_rate and clock and not clock.unit and (np.diff(times) == 1).all()
-    if clock is None or counts_rows:
-        return None, readings
-    step = usual_step(np.sort(times))
-    unit = clock.unit or guess_unit(step, 2e-4)
-    if not step or not RATES[0] <= 1 / (step * unit) <= RATES[1]:
-        if has_rate and not step:
-            return None, readings
-        found = f"{1 / (step * unit):.3g} readings a second" if step else "no time passing"
-        raise InputError(table.file, f"its times show {found}; gait needs 10 to {RATES[1]:,}")
-    if len(back := np.flatnonzero(np.diff(times) * unit < -GAP_SECONDS)):
-        cause = "the time goes back; a file must hold one recording, oldest reading first"
-        raise InputError(table.file, cause, numbers[back[0] + 1])
-    order = times.argsort(kind="stable")
-    return times[order] * unit, readings[order]
+def _rate(seconds: Floats | None, given: float | None) -> float:
+    return given or RATE if seconds is None else 1 / usual_step(seconds)
+
+
+def _gravity_at(
+    seconds: Floats | None, source: SensorTable, sensor: Sensor, one_g: float | None = None
+) -> Floats:
+    """Reads it at those times. With `one_g`, it is made that large whatever its own unit."""
+    times, gravity = source.readings(sensor.columns, [])
+    if times is not None and seconds is not None:
+        gravity = np.stack([np.interp(seconds, times, axis) for axis in gravity.T], 1)
+    size = float(np.median(np.linalg.norm(gravity, axis=1)))
+    return gravity * (one_g / size if one_g and size else 1)
 
 
 def _logged_gravity(file: File, seconds: Floats) -> Floats | float:
@@ -235,9 +209,7 @@ def _logged_gravity(file: File, seconds: Floats) -> Floats | float:
     table = Table.of(read_text(beside), has_accelerometer)
     if (sensor := accelerometer_in(table.names)) is None or time_in(table.names) is None:
         raise table.lacking("time, x, y and z")
-    times, gravity = _readings(table, sensor.columns, False, [])
-    assert times is not None
-    return np.stack([np.interp(seconds, times, axis) for axis in gravity.T], 1)
+    return _gravity_at(seconds, SensorTable(table), sensor)
 
 
 def _gravity(readings: Floats, rate: float) -> float | None:

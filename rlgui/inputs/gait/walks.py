@@ -19,7 +19,11 @@ from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
 
 def gait_table(
-    walks: Sequence[Walk], rate: float | None, units: Units, roles: Mapping[str, str] | None = None
+    walks: Sequence[Walk],
+    rate: float | None,
+    units: Units,
+    roles: Mapping[str, str] | None = None,
+    time_unit: float | None = None,
 ) -> Job[FeatureTable]:
     """It has a `subject` if the walks name their people."""
     table, with_gravity = FeatureTable([]), {}
@@ -32,7 +36,9 @@ def gait_table(
             raise unreadable(file, error) from error
         version = tuple((each.st_ino, each.st_size, each.st_mtime_ns) for each in statuses)
         chosen = tuple((roles or {}).items())
-        windows, has_gravity, why_none, notes = _windows(file, version, rate, units, chosen)
+        windows, has_gravity, why_none, notes = _windows(
+            file, version, rate, units, chosen, time_unit
+        )
         table.warnings += notes
         if not windows:
             table.warnings.append(f"{file}: no windows, because {why_none}")
@@ -88,8 +94,10 @@ def _windows(
     rate: float | None,
     units: Units,
     roles: tuple[tuple[str, str], ...],
+    time_unit: float | None,
 ) -> tuple[list[Window], bool, str, list[str]]:
-    motions = read_motion(Path(file), rate, units, dict(roles), notes := list[str]())
+    notes: list[str] = []
+    motions = read_motion(Path(file), rate, units, dict(roles), notes, time_unit)
     windows = [window for motion in motions for window in gait_windows(motion)]
     if any(len(motion.acceleration) >= WINDOW_SECONDS * motion.rate for motion in motions):
         return windows, motions[0].has_gravity, "the phone is still", notes

@@ -1,15 +1,28 @@
 """Finds a key log's columns: by the user's choice, by their names, or else by their values."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
+from itertools import islice
 from typing import NamedTuple
+
+import numpy as np
 
 from rlgui.inputs.columns import (
     CLAIMED,
     SUBJECT,
 )
-from rlgui.inputs.tables.header import Header, find_header, name_and_unit, with_roles
+from rlgui.inputs.tables.header import (
+    Header,
+    column_key,
+    find_header,
+    missing_header,
+    name_and_unit,
+    with_roles,
+)
+from rlgui.inputs.tables.table import Table
 from rlgui.inputs.tables.text import Text
+from rlgui.inputs.tables.times import times_in
 from rlgui.protocol.file_options import ColumnRole
 
 _KEYS = ("key", "keyname", "keypressed", "char", "character", "letter", "code", "keycode")
@@ -29,6 +42,11 @@ _TIMES = ("time", "timestamp", "t", "eventtime", "datetime")
 _DOWN, _UP = "down|press|pressed", "up|release|released"
 PRESS = re.compile(f"(wm|action)?(key)?({_DOWN})|d|p|make")
 RELEASE = re.compile(f"(wm|action)?(key)?({_UP})|u|r|break")
+# These follow a press, and say what it typed.
+NEITHER = re.compile(
+    "(key|auto)?(repeat|hold)|2|(before|text)?input|char|(key)?typed|composition.*"
+)
+ROWS_TO_JUDGE_BY, _RISING = 500, 0.75
 
 
 class KeyColumns(NamedTuple):
@@ -64,5 +82,38 @@ def key_header(text: Text, roles: Mapping[str, str]) -> Header:
     def renamed(names: list[str]) -> list[str]:
         return with_roles(text.file, names, roles, ROLES)
 
+    if header := missing_header(text, numbers=1):
+        names = renamed(header.names)
+        return header._replace(
+            names=names if key_columns(names) else _by_values(text, header, names)
+        )
     header = find_header(text, lambda names: key_columns(renamed(names)) is not None)
     return header._replace(names=renamed(header.names))
+
+
+def tells_events(words: set[str]) -> bool:
+    """Says whether a column with these words, as `column_key` gives them, tells what happened."""
+    if words in ({"0", "1"}, {"false", "true"}):
+        return True
+    kinds = [set(filter(each.fullmatch, words)) for each in (PRESS, RELEASE, NEITHER)]
+    return all(kinds[:2]) and words == set().union(*kinds)
+
+
+def _by_values(text: Text, header: Header, names: list[str]) -> list[str]:
+    """Names the columns of a log with no header, unless one of them could be anything else."""
+    table, found = Table(text, header), defaultdict[str, list[int]](list)
+    rows = list(islice(table.rows(), ROWS_TO_JUDGE_BY))
+    for at in (at for at, name in enumerate(names) if name == header.names[at]):
+        words = {column_key(row.cells[at]) for row in rows}
+        times = times_in(table, rows, at)
+        rising = (
+            times and np.mean(np.diff(times) >= 0) > _RISING and len(set(times)) > len(times) / 2
+        )
+        kind = "event" if tells_events(words) else "time" if rising else "key"
+        found[kind] += [at] * (len(words) > 1)
+    clocks = ["press", "release"] if len(found["time"]) == 2 else ["time"]
+    roles = {"key": ["key"], "event": ["event"], "time": clocks}
+    if any(len(found[kind]) > len(roles[kind]) for kind in roles):
+        return names
+    named = {at: role for kind in roles for at, role in zip(found[kind], roles[kind], strict=False)}
+    return [named.get(at, name) for at, name in enumerate(names)]

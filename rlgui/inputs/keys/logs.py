@@ -58,9 +58,10 @@ def key_table(
     phrase: str | None = None,
     subject_from: SubjectFrom | None = None,
     roles: Mapping[str, str] | None = None,
+    unit: float | None = None,
 ) -> FeatureTable:
     """Without a phrase, it is the sequence of keys that was typed most often."""
-    logs = {text.file: read_key_log(text, roles) for text in texts}
+    logs = {text.file: read_key_log(text, roles, unit) for text in texts}
     wanted = None if phrase is None else tuple(map(key_name, phrase))
     if wanted and all(log.coded for log in logs.values()):
         wanted = tuple(map(as_coded, wanted))

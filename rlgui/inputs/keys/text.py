@@ -10,7 +10,8 @@ from rlgui.features.free_text import KEYS, text_features, windows
 from rlgui.features.keystrokes import Stroke
 from rlgui.inputs.columns import SOURCE, START, SUBJECT
 from rlgui.inputs.feature_table import FeatureTable, Record
-from rlgui.inputs.keys.key_names import key_of_code
+from rlgui.inputs.keys.key_names import keys_of_codes
+from rlgui.inputs.keys.plausibility import about_the_keys
 from rlgui.inputs.keys.strokes import KeyLog, read_key_log
 from rlgui.inputs.tables.text import Text
 from rlgui.jobs import Job, Progress
@@ -25,17 +26,22 @@ def text_table(
     hop: int | None = None,
     subject_from: SubjectFrom | None = None,
     roles: Mapping[str, str] | None = None,
+    unit: float | None = None,
 ) -> Job[FeatureTable]:
     """A window may span pauses. Without a `hop`, windows share no key."""
-    table, logs = FeatureTable([]), {text.file: read_key_log(text, roles) for text in texts}
+    table, logs = FeatureTable([]), {text.file: read_key_log(text, roles, unit) for text in texts}
     runs = {file: _runs(log, keys) for file, log in logs.items()}
     labels = dict.fromkeys(name for each in runs.values() for whose in each for name, _ in whose)
     for file, log in logs.items():
         if not log.has_releases:
             raise InputError(file, "has no releases, and free text needs how long keys are held")
+        if log.coded:
+            everything = [stroke for strokes in runs[file].values() for stroke in strokes]
+            names = keys_of_codes({stroke.key for stroke in everything})
+            for stroke in everything:
+                stroke.key = names[stroke.key]
+        table.warnings += [f"{file}: {note}" for note in about_the_keys(list(runs[file].values()))]
         for done, (whose, strokes) in enumerate(runs[file].items()):
-            for stroke in strokes if log.coded else ():
-                stroke.key = key_of_code(stroke.key)
             yield Progress("Measuring the typing", done / len(runs[file]))
             about: Record = {SOURCE: file} | dict.fromkeys(labels, "") | dict(whose)
             if subject_from:

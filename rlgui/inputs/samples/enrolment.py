@@ -10,7 +10,7 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
 from rlgui.features.passwords import PASSWORD_FEATURES
-from rlgui.inputs.columns import SUBJECT, Layout
+from rlgui.inputs.columns import SUBJECT, Layout, is_sparse
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.jobs import Job, Progress
 from rlgui.names import counted, listed, natural
@@ -128,9 +128,17 @@ def _samples_by_person(
     samples: dict[str, list[Floats]] = defaultdict(list)
     first_row: dict[str, int] = {}
     photos: dict[str, bytes] = {}
+    sparse: list[int] = []
     for done, row in enumerate(rows):
         if done % 500 == 0:
             yield Progress("Reading the enrolment", min(row.number / (table.text.length + 1), 1))
+        if is_sparse(row, columns):
+            sparse.append(row.number)
+            # So that someone who has no other rows is refused, and does not just go missing.
+            if name := layout.name_in(row, person):
+                first_row.setdefault(name, row.number)
+                samples.setdefault(name, [])
+            continue
         try:
             values = layout.with_gaps(row, columns)
         except ValueError as error:
@@ -144,8 +152,15 @@ def _samples_by_person(
         if len(samples) > MAX_PEOPLE:
             cause = f"more than the limit of {MAX_PEOPLE:,} people"
             raise InputError(table.file, cause, row.number)
+    left_out = f"rows that lack most of their values are left out: {len(sparse):,}"
+    if sparse:
+        layout.warnings.add(f"{table.file}: {left_out}. The first is row {sparse[0]}")
+    if sparse and not samples:
+        raise InputError(table.file, "every row lacks most of its values", sparse[0])
     for name, own in samples.items():
         if len(own) < MIN_ENROLMENT:
             cause = f"'{name}' needs at least {MIN_ENROLMENT} samples to enrol, and has {len(own)}"
-            raise InputError(table.file, cause, first_row[name])
+            raise InputError(
+                table.file, f"{cause}; {left_out}" if sparse else cause, first_row[name]
+            )
     return {name: np.array(own) for name, own in samples.items()}, photos

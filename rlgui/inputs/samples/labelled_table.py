@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from itertools import islice
 
 import numpy as np
 
 from rlgui.errors import InputError
-from rlgui.inputs.columns import VISITS, Layout
+from rlgui.inputs.columns import VISITS, Layout, is_sparse
 from rlgui.inputs.samples.enrolment import Enrolment, person_column, read_enrolment
 from rlgui.inputs.samples.stream import LEAST_DATE, ClaimReader, Stream, TableStream
 from rlgui.inputs.signals import Signals
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.inputs.tables.times import TimeColumn
 from rlgui.jobs import Job
-from rlgui.protocol.file_options import FALSE_CLAIM_SHARE
+from rlgui.protocol.file_options import FALSE_CLAIM_SHARE, ColumnRole
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
 ENROL_SHARE = 0.3
@@ -39,7 +40,7 @@ def split_table(
     people = [name for name in by_person if name and name in claimed]
     if identify and len(people) >= _ENOUGH_FOR_STRANGERS:
         people = [name for at, name in enumerate(people, 1) if at % 3]
-    first_parts = [row for name in people for row in _first_part(table, by_person[name])]
+    first_parts = [row for name in people for row in _first_part(layout, by_person[name])]
     enrolment = yield from read_enrolment(layout, first_parts)
     used = {row.number for row in first_parts}
     if has_claims:
@@ -77,14 +78,17 @@ def visit_column(table: Table) -> int | None:
     return next((at for name in VISITS if (at := table.column(name)) is not None), None)
 
 
-def _first_part(table: Table, rows: list[Row]) -> list[Row]:
+def _first_part(layout: Layout, rows: list[Row]) -> list[Row]:
     """Returns the first visit, where the table has visits and that one is long enough."""
-    if (column := visit_column(table)) is not None:
+    features = layout.columns(ColumnRole.FEATURE)
+    usable = (at + 1 for at, row in enumerate(rows) if not is_sparse(row, features))
+    least = next(islice(usable, MIN_ENROLMENT - 1, None), len(rows))
+    if (column := visit_column(layout.table)) is not None:
         visit = rows[0].cells[column]
         length = next((i for i, row in enumerate(rows) if row.cells[column] != visit), 0)
-        if length >= MIN_ENROLMENT:
+        if length >= least:
             return rows[:length]
-    return rows[: max(MIN_ENROLMENT, round(len(rows) * ENROL_SHARE))]
+    return rows[: max(least, round(len(rows) * ENROL_SHARE))]
 
 
 def _draw_claims(

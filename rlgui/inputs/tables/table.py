@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -13,13 +13,22 @@ import numpy as np
 
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
-from rlgui.inputs.tables.header import MAX_COLUMNS, Header, column_key, find_header
+from rlgui.inputs.tables.header import (
+    MAX_COLUMNS,
+    Header,
+    IsHeader,
+    column_key,
+    find_header,
+    header_with_roles,
+)
 from rlgui.inputs.tables.numbers import LARGEST, decimal_mark, parse_number
 from rlgui.inputs.tables.text import Text, read_text
 from rlgui.names import listed
+from rlgui.notices import EarlyWarnings
 
-_LINES_IN_A_ROW = 50
+_LINES_IN_A_ROW, _TOTALS_NAMED = 50, 3
 _ROWS_FOR_THE_MARK = 2_000
+COLUMN_ADVICE = ". Give a column its role with --column ROLE=NAME"
 _TWIN_NUMBER = re.compile(r" \(\d+\)$")
 _TOTALS = {"total", "totals", "grand total", "subtotal", "average", "summe", "gesamt", "итого"}
 
@@ -37,6 +46,9 @@ class Table:
             raise InputError(self.file, f"has more than the limit of {MAX_COLUMNS:,} columns")
         self.names, self.separator = _numbered_twins(header.names), header.separator
         self._columns = {column_key(name): index for index, name in enumerate(self.names)}
+        self.is_numbered = header.is_numbered
+        self.warnings = EarlyWarnings()  # that come up as rows are read
+        self._totals: set[int] = set()
         self._spelled = _told_by_spelling(header.names)
         first_rows = islice(self.rows(), _ROWS_FOR_THE_MARK)
         try:
@@ -115,15 +127,21 @@ class Table:
         width, problem = len(self.names), None
         if cells is None:
             cells, problem = [], "a quotation mark is not closed, or a cell is far too long"
-        elif not any(cells) or cells[:width] == self._header.names or _is_total(cells):
+        elif not any(cells) or cells[:width] == self._header.names:
             return None
-        elif any(cells[width:]):
+        elif (first := next(filter(None, cells))).casefold().rstrip(":") in _TOTALS:
+            self._note_total(number, first)
+            return None
+        elif any(cells[width:]) and len(cells) > self._header.cells:
             problem = f"there are {len(cells)} cells, but the header has {width}"
         return Row(number, cells[:width] + [""] * (width - len(cells)), problem)
 
-
-def _is_total(cells: list[str]) -> bool:
-    return next(filter(None, cells)).casefold().rstrip(":") in _TOTALS
+    def _note_total(self, number: int, word: str) -> None:
+        if number not in self._totals and len(self._totals) < _TOTALS_NAMED:
+            self._totals.add(number)
+            more = " Further ones are not reported." * (len(self._totals) == _TOTALS_NAMED)
+            cause = f"begins with '{word}', so it is left out as a spreadsheet's total"
+            self.warnings.add(f"{self.file}, row {number}: {cause}.{more}")
 
 
 def _numbered_twins(names: list[str]) -> list[str]:
@@ -148,12 +166,20 @@ def _told_by_spelling(names: list[str]) -> dict[str, int]:
 
 
 def read_rows(
-    path: Path, names: tuple[str, ...], optional: str | None = None
+    path: Path,
+    names: tuple[str, ...],
+    optional: str | None = None,
+    roles: Mapping[str, str] | None = None,
 ) -> Iterator[tuple[int, list[str]]]:
-    table = Table.of(read_text(path), lambda header: set(names) <= set(map(column_key, header)))
+    text, known = read_text(path), {name: name for name in (*names, optional) if name}
+    own = {name: role for name, role in (roles or {}).items() if role in known}
+    header = header_with_roles(
+        text, own, known, lambda has: set(names) <= set(map(column_key, has))
+    )
+    table = Table(text, header)
     columns = [at for name in (*names, optional) if name and (at := table.column(name)) is not None]
     if missing := [name for name in names if table.column(name) is None]:
-        raise table.lacking(f"column {listed(missing)}")
+        raise table.lacking(f"column {listed(missing)}", COLUMN_ADVICE * (roles is not None))
     for row in table.rows():
         if row.problem:
             raise InputError(path, row.problem, row.number)

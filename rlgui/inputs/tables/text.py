@@ -45,6 +45,14 @@ def encoding_of(file: str, start: bytes) -> str:
     found = chardet.detect(start, max_bytes=len(start) + 1, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise InputError(file, "is not a text file; save it as CSV or xlsx")
+    # Every accented name would change if a stray byte had UTF-8 taken for a code page.
+    as_utf8 = start.decode(errors="replace")
+    stray = as_utf8.count("\ufffd")
+    if found["encoding"].lower().startswith(("cp", "windows")) and 0 < stray <= len(start) - len(
+        as_utf8
+    ):
+        row = as_utf8.count("\n", 0, as_utf8.find("\ufffd")) + 1
+        raise InputError(file, "is UTF-8, but for a letter in another encoding; retype that", row)
     return found["encoding"].replace("ascii", "utf-8")
 
 

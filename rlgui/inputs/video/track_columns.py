@@ -17,9 +17,11 @@ from rlgui.inputs.tables.text import Text
 from rlgui.names import listed
 from rlgui.protocol.reid.footage import TRACK_ROLES, TracksForm
 
-_MOST_COLUMNS = 30
+_MOST_COLUMNS, _WIDEST_MOT = 30, 11
+EXPORT_ADVICE = "From an annotation tool, export the tracks in the MOT form"
 _MOT = "frame", "id", "left", "top", "width", "height", "conf"
 _MOT_TRUTH = *_MOT, "class", "visibility"
+_NO_TABLE = f"is not a table of tracks: it needs {','.join(_MOT[:6])}. {EXPORT_ADVICE}"
 _BOX = "(bb|bbox|box)?"
 _SPELLINGS = {
     "frame": "frame(id|no|num|number|idx|index)?|imageid",
@@ -50,7 +52,7 @@ def table_of_boxes(text: Text, form: TracksForm) -> tuple[Table, dict[str, int]]
         found = [next((n for n, s in _SPELLINGS.items() if re.fullmatch(s, k)), "") for k in keys]
     else:
         _refuse_labels(text, line, separator)
-        found = list(_MOT_TRUTH if width == len(_MOT_TRUTH) else _MOT)
+        found = _in_mot_order(text, line, separator, width)
     shown = header or []
     shown = [*shown, *(f"column {at}" for at in range(len(shown) + 1, _MOST_COLUMNS))]
     given = given_roles(text.file, shown, form.roles, TRACK_ROLES)
@@ -66,11 +68,21 @@ def table_of_boxes(text: Text, form: TracksForm) -> tuple[Table, dict[str, int]]
     if lacking := _lacking(set(columns)):
         has = f": the header has {listed(header)}" if header else ""
         cause = f"no column is the {lacking}{has}. Give it a role, with --column or in the dialog"
+        cause += f". {EXPORT_ADVICE}" * (len(set(columns) & set(_MOT[2:6])) == 0)
         raise InputError(text.file, cause, line if header else None)
     if not header:
         named = {at: role for role, at in columns.items()}
         shown = [named.get(at, name) for at, name in enumerate(shown)]
-    return Table(text, Header(line, separator, shown)), columns
+    return Table(text, Header(line, separator, shown, is_numbered=not header)), columns
+
+
+def _in_mot_order(text: Text, line: int, separator: str, width: int) -> list[str]:
+    """One column of words among the numbers is the class."""
+    cells = split_line(next(islice(text.lines(), line, None)).strip(), separator)
+    words = [at for at, cell in enumerate(cells) if cell[:1].isalpha() and not looks_numeric(cell)]
+    if len(words) != 1 or width > _WIDEST_MOT or cells[words[0]].lower() == "none":
+        return list(_MOT_TRUTH if width == len(_MOT_TRUTH) else _MOT)
+    return [*_MOT[: words[0]], *[""] * (words[0] - len(_MOT)), "class", *_MOT[words[0] : width - 1]]
 
 
 def _lacking(names: set[str]) -> str | None:
@@ -90,7 +102,7 @@ def _first_row(text: Text) -> tuple[int, str, int]:
             cells = split_line(line.strip(), separator)
             if len(cells) >= 5 and sum(map(looks_numeric, cells)) > 3:
                 return above, separator, len(cells)
-    raise InputError(text.file, f"is not a table of tracks: it needs {','.join(_MOT[:6])}")
+    raise InputError(text.file, _NO_TABLE)
 
 
 def _refuse_labels(text: Text, line: int, separator: str) -> None:
@@ -103,4 +115,4 @@ def _refuse_labels(text: Text, line: int, separator: str) -> None:
             "and have rlgui find the people",
         )
     if len(cells) < len(_MOT) - 1:
-        raise InputError(text.file, f"is not a table of tracks: it needs {','.join(_MOT[:6])}")
+        raise InputError(text.file, _NO_TABLE)

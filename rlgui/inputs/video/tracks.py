@@ -6,18 +6,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from rlgui.errors import InputError
+import numpy as np
+
+from rlgui.errors import InputError, RlguiError
 from rlgui.inputs.cameras.folders import MAX_TRACKLETS
 from rlgui.inputs.tables.bad_rows import BadRows
 from rlgui.inputs.tables.table import Row, Table
 from rlgui.inputs.tables.text import read_text
-from rlgui.inputs.video.track_columns import table_of_boxes
+from rlgui.inputs.video.track_columns import EXPORT_ADVICE, table_of_boxes
 from rlgui.protocol.reid.footage import TracksForm
 
 MAX_BOXES = 5_000_000
 _MOT_PEOPLE = {"1", "2", "7"}  # walking, on a vehicle, and standing still
 _PEOPLE = {"person", "pedestrian", "people", "human", "", "-1"}
-_LEAST_VISIBLE = 0.25
+_LEAST_VISIBLE, _LABELS = 0.25, "labels.txt"
+_SIZES = "If they are its size, say so with --column width=5 --column height=6"
 
 
 class Box(NamedTuple):
@@ -39,11 +42,15 @@ class Boxes:
 
 def read_tracks(path: Path, form: TracksForm = TracksForm()) -> Boxes:  # noqa: B008
     """A file in which no box has an id holds detections, which are yet to be tracked."""
-    text = read_text(path)
+    try:
+        text = read_text(path)
+    except InputError as error:
+        is_foreign = path.suffix.lower() == ".json" and path.is_file()
+        raise RlguiError(f"{error}. {EXPORT_ADVICE}") if is_foreign else error from None
     if text.length > MAX_BOXES:
         raise InputError(path, f"has more than the limit of {MAX_BOXES:,} boxes")
     table, columns = table_of_boxes(text, form)
-    people, left_out = _people(table, columns), Counter[str]()
+    people, left_out = _people(path, table, columns), Counter[str]()
     rows: list[tuple[int, Box, float]] = []
     bad = BadRows(table.file)
     for row in table.rows():
@@ -58,12 +65,33 @@ def read_tracks(path: Path, form: TracksForm = TracksForm()) -> Boxes:  # noqa: 
     warnings = bad.warnings()
     if not rows:
         raise InputError(path, f"has no usable box{''.join(f'; {why}' for why in left_out)}")
+    if table.is_numbered and not form.roles and _are_corners(rows):
+        rows = [(track, _from_corners(box), score) for track, box, score in rows]
+        warnings.append(
+            f"{path}: has no header; took the ends of each box for its far corner. {_SIZES}"
+        )
     found = _gathered(path, rows, form.first_frame, left_out)
     found.warnings += [
         f"{path}: boxes left out because {why}: {n:,}" for why, n in left_out.items()
     ]
     found.warnings += warnings
     return found
+
+
+def _are_corners(rows: list[tuple[int, Box, float]]) -> bool:
+    """A far corner lies beyond the near one, and moves with it. A size does neither."""
+    table = np.array([(track, *box) for track, box, _ in rows])
+    table = table[np.lexsort((table[:, 1], table[:, 0]))]
+    near, far = np.hsplit(table[:, 2:], 2)
+    within = np.diff(table[:, 0]) == 0
+    as_corners, as_sizes = (np.abs(np.diff(each, axis=0))[within] for each in (far - near, far))
+    return bool(
+        (far > near).all() and len(as_sizes) > 3 and as_corners.sum() < 0.8 * as_sizes.sum()
+    )
+
+
+def _from_corners(box: Box) -> Box:
+    return box._replace(width=box.width - box.left, height=box.height - box.top)
 
 
 def _gathered(
@@ -115,10 +143,17 @@ def _kind(cell: str) -> str:
     return re.sub(r"[.,]0*$", "", cell.casefold())
 
 
-def _people(table: Table, columns: dict[str, int]) -> set[str]:
-    """MOTChallenge numbers its classes from 1, and detectors give a person 0."""
+def _people(path: Path, table: Table, columns: dict[str, int]) -> set[str]:
+    """MOTChallenge numbers its classes from 1, and detectors give a person 0.
+
+    CVAT numbers them as they stand in a file beside the boxes.
+    """
     if "class" not in columns:
         return set()
+    if (labels := path.with_name(_LABELS)).is_file():
+        names = enumerate(filter(None, map(str.strip, read_text(labels).lines())), 1)
+        if numbers := {str(at) for at, name in names if name.casefold() in _PEOPLE}:
+            return _PEOPLE | numbers
     kinds = {_kind(row.cells[columns["class"]]) for row in table.rows()}
     if "visibility" in columns and "0" not in kinds:
         return _PEOPLE | _MOT_PEOPLE

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, TextIO, TypeVar
 
 import numpy as np
 
-from rlgui.arrays import Floats
+from rlgui.arrays import Floats, Pixels
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import MAX_TRACKLETS
-from rlgui.inputs.video.boxes import as_jpeg, crop
+from rlgui.inputs.video.boxes import areas, as_jpeg, crop, intersections
 from rlgui.inputs.video.reading import Video
 from rlgui.inputs.video.scenes import TrackMetadata
 from rlgui.inputs.video.tracking import Track
@@ -18,6 +18,10 @@ from rlgui.jobs import Job, Progress
 
 FRAMES_KEPT = 300
 LEAST_HEIGHT = 40  # pixels, below which nobody can be recognised
+_OVERSIZED = (
+    "boxes that are too large for the picture, so that they may be for another size of it, or give "
+    "far corners (--column right=5 --column bottom=6)"
+)
 _CLEAR, _LEAST_CROPS = 0.3, 3
 
 Item = TypeVar("Item")
@@ -74,6 +78,7 @@ class TrackletWriter:
             yield Progress("Cutting tracklets", number / last)
             picture = frame.picture() if number in wanted else None
             for track, box in wanted.pop(number, ()):
+                self.notes[_OVERSIZED] += picture is not None and _is_oversized(box, picture)
                 if picture is None or (image := crop(picture, np.array(corners_of(box)))) is None:
                     self.notes[
                         "boxes left out because they lie outside the picture, or are tiny"
@@ -99,6 +104,13 @@ class TrackletWriter:
         for box in boxes if self._saved else ():
             frame, *place = stretched(box, (1 / across, 1 / down))
             print(frame, track, *place, 1, -1, -1, -1, sep=",", file=self._saved)
+
+
+def _is_oversized(box: Box, picture: Pixels) -> bool:
+    """A small box may well lie partly outside, and a large one inside."""
+    corners, whole = np.array([corners_of(box)]), np.array([[0, 0, *picture.shape[1::-1]]])
+    is_large = box.width > picture.shape[1] / 2 or box.height > len(picture)
+    return bool(is_large and intersections(corners, whole) < 0.7 * areas(corners))
 
 
 def is_too_small(track: Track) -> bool:

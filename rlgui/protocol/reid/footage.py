@@ -13,13 +13,15 @@ from rlgui.protocol.models import MODELS
 from rlgui.protocol.reid.cameras import absolute_model
 
 AUTO_DETECTOR, HUB_DETECTOR = "auto", "facebook/detr-resnet-50"
+Looks = Annotated[float, Interval(ge=1, le=60)]
+Height = Annotated[int, Interval(ge=128, le=2160)]
 
 
 @dataclass(frozen=True)
 class DetectorSettings:
     detector: str = AUTO_DETECTOR  # or a fetched model, one on Hugging Face, a folder or a file
-    looks: Annotated[float, Interval(ge=1, le=60)] = 5.0  # frames a second that it is shown
-    height: Annotated[int, Interval(ge=128, le=2160)] = 480  # of a picture that one look takes in
+    looks: Looks = 5.0  # frames a second that it is shown
+    height: Height = 480  # of a picture that one look takes in
     cluster: str | None = None  # the address of a Dask scheduler
 
     def settled(self, on_a_cpu: bool) -> "DetectorSettings":
@@ -71,6 +73,7 @@ class Footage:
     session: Id | None = None  # the case, if not the one that is open, or else the latest
     name: Name | None = None  # for the case
     reference: Name | None = None
+    truth_roles: dict[str, str] = field(default_factory=dict, hash=False)  # of its columns
 
     def absolute(self) -> "Footage":
         """For an engine that has another working folder."""

@@ -1,6 +1,6 @@
 """The workspace's people. Each is known by the number of their entry in its directory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -178,6 +178,7 @@ class ImportPeople(Request[Done]):
     path: Path
     session: Id | None = None  # whose people its names mean, where several have them
     passphrase: Passphrase = None
+    column_roles: dict[str, str] = field(default_factory=dict)  # of a table's columns
 
 
 class ExportPeople(Request[Done]):
