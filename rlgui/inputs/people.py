@@ -120,6 +120,8 @@ class _Columns:
         )
         if not 0 < len(name := tidy_name(name)) <= MOST_NAME:
             raise ValueError(f"a name needs 1 to {MOST_NAME} characters")
+        if not any(map(str.isalnum, name)):
+            raise ValueError(f"the name '{name}' has no letter or digit")
         if max(len(contact), len(notes)) > MOST_NOTE:
             raise ValueError(f"a contact or a note is over the limit of {MOST_NOTE:,} characters")
         said = [is_out(row.cells[at]) for at, is_out in self._status.items() if row.cells[at]]

@@ -337,3 +337,9 @@ def test_an_annotation_tools_own_file_says_how_to_export(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     with pytest.raises(RlguiError, match="in the MOT form"):
         read_tracks(tmp_path / name)
+
+
+def test_one_word_among_the_boxes_is_a_bad_row_and_no_class(tmp_path):
+    rows = (f"{at},7,{30 + at},40,20,40,{'n/a' if at == 1 else 1}" for at in range(1, 9))
+    (tmp_path / "gt.txt").write_text("\n".join(rows))
+    assert len(read_tracks(tmp_path / "gt.txt").tracks[7]) == 7

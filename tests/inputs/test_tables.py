@@ -298,6 +298,10 @@ def test_zones_and_times_of_day(save, cells, seconds):
     assert ("PM" in cells[0]) == (first < 86_400)
 
 
+def test_a_spreadsheets_numbers_of_days_are_named(save):
+    assert "numbers of days" in ordered(save, ["46083.5", "46082.5"])[1][0]
+
+
 def test_a_short_year_that_could_stand_first_is_not_guessed(save):
     places, [warning] = ordered(save, ["26-03-02", "26-03-01"])
     assert (places, "the year first or last" in warning) == ([0, 1], True)

@@ -19,6 +19,7 @@ from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
 ENROL_SHARE = 0.3
 _ENOUGH_FOR_STRANGERS = 6
+_SERIAL_DAYS = 36_000, 60_000  # from about 1998 to 2064
 
 
 def split_table(
@@ -71,6 +72,11 @@ def in_time_order(layout: Layout) -> list[Row]:
             times = np.array(list(map(time_of, rows)))
             if (times > LEAST_DATE).all():
                 return [rows[at] for at in times.argsort(kind="stable")]
+            if (_SERIAL_DAYS[0] < times).all() and (times < _SERIAL_DAYS[1]).all():
+                cause = "its times may be a spreadsheet's numbers of days, and not dates"
+                layout.warnings.add(
+                    f"{layout.table.file}: {cause}. Its rows are taken in the file's order"
+                )
     return rows
 
 

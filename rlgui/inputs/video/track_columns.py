@@ -1,6 +1,7 @@
 """Finds the columns of a file of boxes: by their names, or in MOTChallenge's order."""
 
 import re
+from collections import Counter
 from itertools import islice
 
 from rlgui.errors import InputError
@@ -78,11 +79,16 @@ def table_of_boxes(text: Text, form: TracksForm) -> tuple[Table, dict[str, int]]
 
 def _in_mot_order(text: Text, line: int, separator: str, width: int) -> list[str]:
     """One column of words among the numbers is the class."""
-    cells = split_line(next(islice(text.lines(), line, None)).strip(), separator)
-    words = [at for at, cell in enumerate(cells) if cell[:1].isalpha() and not looks_numeric(cell)]
-    if len(words) != 1 or width > _WIDEST_MOT or cells[words[0]].lower() == "none":
+    rows = [split_line(each.strip(), separator) for each in islice(text.lines(), line, line + 20)]
+    wordy = Counter(at for cells in rows for at, cell in enumerate(cells) if _is_word(cell))
+    words = [at for at, count in wordy.items() if 2 * count > sum(map(bool, rows))]
+    if len(words) != 1 or width > _WIDEST_MOT:
         return list(_MOT_TRUTH if width == len(_MOT_TRUTH) else _MOT)
     return [*_MOT[: words[0]], *[""] * (words[0] - len(_MOT)), "class", *_MOT[words[0] : width - 1]]
+
+
+def _is_word(cell: str) -> bool:
+    return cell[:1].isalpha() and not looks_numeric(cell) and cell.lower() != "none"
 
 
 def _lacking(names: set[str]) -> str | None:
