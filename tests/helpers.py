@@ -1,6 +1,8 @@
 import csv
 import hashlib
 import json
+import re
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -155,3 +157,11 @@ class AsMps(torch.overrides.TorchFunctionMode):
         if (kwargs or {}).get("device") and isinstance(result, torch.Tensor):
             assert result.dtype != torch.float64, "MPS has no float64"
         return result
+
+
+def commands(page):
+    """Returns the arguments of each `rlgui` command that a page of the manual prints."""
+    text = (ROOT / f"docs/{page}.md").read_text("utf-8")
+    lines = "".join(re.findall(r"```sh\n(.*?)```", text, re.DOTALL)).splitlines()
+    split = (shlex.split(line, comments=True) for line in lines)
+    return [words[1:] for words in split if words[0] == "rlgui"]

@@ -81,7 +81,7 @@ def test_drift_keeps_time_order_and_its_share_of_impostors(table):
 @pytest.mark.parametrize("name", PEERS)
 def test_each_peer_is_better_than_chance(table, name):
     exam = protocols.drift(read_samples(table), np.random.default_rng(0))
-    assert rates.figures(exam, finish(run_peer(name, exam, 0)))["AUC"] > 0.6
+    assert rates.figures(exam, finish(run_peer(name, exam, 0)))["AUC"] > 0.7
 
 
 @needs_real_data
@@ -142,18 +142,23 @@ def test_the_self_training_peer_learns_from_the_stream():
 
 
 @pytest.mark.parametrize(
-    ("name", "title", "row", "column"),
+    ("name", "title", "row", "errors"),
     [
-        ("desk", "After a quiet spell", "default", "Then FPR"),
-        ("alone", "One person enrolled", "5 samples", "FPR"),
-        ("forecast", "Expected rates", "20% false, operator away: false rejects", "Shown"),
+        ("desk", "After a quiet spell", "default", ("Then FPR", "FNR")),
+        ("alone", "One person enrolled", "15 samples", ("FPR", "FNR")),
     ],
 )
-def test_the_desk_benchmarks_take_a_users_own_table(
-    rlgui, table, tmp_path, name, title, row, column
-):
-    assert rlgui("benchmark", name, "--data", table, "--repeats", 1)[0] == 0
-    assert results(tmp_path, name)["tables"][title][row][column]["mean"] < 0.6
+def test_the_desk_benchmarks_take_a_users_own_table(rlgui, tmp_path, name, title, row, errors):
+    """Both kinds of error are summed, so chance gives 1, and so does refusing everyone."""
+    assert rlgui("benchmark", name, "--data", clouds(tmp_path, 8), "--repeats", 1)[0] == 0
+    found = means(results(tmp_path, name)["tables"][title][row])
+    assert sum(found[each] for each in errors) < 0.4
+
+
+def test_five_people_are_too_few_for_any_forecast(rlgui, table, tmp_path):
+    assert rlgui("benchmark", "forecast", "--data", table, "--repeats", 1)[0] == 0
+    rows = results(tmp_path, "forecast")["tables"]["Expected rates"].values()
+    assert list(map(means, rows)) == [{"Shown": 0}] * 8
 
 
 @pytest.mark.parametrize(
@@ -165,7 +170,7 @@ def test_the_desk_benchmarks_take_a_users_own_table(
 )
 def test_the_benchmarks_of_episodes(rlgui, tmp_path, name, title, row, figure):
     assert rlgui("benchmark", name, "--data", clouds(tmp_path, 10), "--repeats", 1)[0] == 0
-    assert results(tmp_path, name)["tables"][title][row][figure]["mean"] > 0.6
+    assert results(tmp_path, name)["tables"][title][row][figure]["mean"] > 0.9
 
 
 @pytest.mark.parametrize(
@@ -181,7 +186,7 @@ def test_the_benchmarks_of_a_site(rlgui, tmp_path, name, title, row, figure):
         (tmp_path / "own" / folder.name).mkdir(parents=True, exist_ok=True)
         folder.rename(tmp_path / "own" / folder.name / folder.parent.name)
     assert rlgui("benchmark", name, "--data", "own", "--repeats", 1, "--encoder", "colour")[0] == 0
-    assert results(tmp_path, name)["tables"][title][row][figure]["mean"] > 0.6
+    assert results(tmp_path, name)["tables"][title][row][figure]["mean"] > 0.9
 
 
 def test_typenets_protocol_takes_a_users_own_log(rlgui, tmp_path):
@@ -203,7 +208,7 @@ def test_a_slide_at_a_staffed_desk_is_asked_about_and_gains_little(rlgui, tmp_pa
     found = means(rows["Attended, a minute apart"])
     assert (len(rows), found["Asked"]) == (4, 1)
     assert found["… at the end"] < 0.2
-    assert found["Person accepted at the end"] > 0.6
+    assert found["Person accepted at the end"] > 0.85
 
 
 def test_yes_answers_put_a_change_right(rlgui, tmp_path):
@@ -222,7 +227,7 @@ def test_logins_keep_strangers_and_replays_out_and_add_up_their_cost(rlgui, tmp_
     for row in tables["Staffed"].values():
         refused, broken, entries, _, cost, *_ = means(row).values()
         assert (row["Owners refused"]["of"], row["Break-ins"]["of"]) == (6 * 2 * 6, 6 * 2)
-        assert refused + broken < 0.4
+        assert (refused < 0.1, broken <= 0.25) == (True, True)
         assert cost == pytest.approx(refused + BREAK_IN_COST * broken + SAMPLE_COST * entries)
     replays = tables["Replays that break in"]
     assert set(means(replays["rlgui, the DQN"]).values()) == {0}

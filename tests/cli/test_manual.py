@@ -1,37 +1,9 @@
 """The commands in the tutorial and the guides work as printed."""
 
 import re
-import shlex
 import shutil
 
-import pytest
-from helpers import ROOT
-
-
-def commands(page):
-    blocks = re.findall(
-        r"```sh\n(.*?)```", (ROOT / f"docs/{page}.md").read_text("utf-8"), re.DOTALL
-    )
-    lines = (shlex.split(line, comments=True) for line in "".join(blocks).splitlines())
-    return [words[1:] for words in lines if words[0] == "rlgui"]
-
-
-@pytest.mark.parametrize("page", ["tutorial", "desk", "evaluate", "episodes"])
-def test_a_guide(rlgui, tmp_path, monkeypatch, page):
-    def run_without_a_window(launch):
-        if origin := launch.origin:
-            files = origin.enrolment, origin.location
-            assert (
-                rlgui("verify", *files, "--workspace", launch.workspace, "--out", "o.csv")[0] == 0
-            )
-
-    monkeypatch.setattr("rlgui.cli.window.show", run_without_a_window)
-    shutil.copytree(ROOT / "data", tmp_path / "data")
-    printed = commands(page)
-    assert printed
-    for words in printed:
-        code, said = rlgui(*words)
-        assert not code, (words, said)
+from helpers import ROOT, commands
 
 
 def test_the_guides_to_video_and_to_cases(rlgui, tmp_path, videos, by_colour):

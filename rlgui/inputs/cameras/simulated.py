@@ -32,9 +32,7 @@ def draw_cameras(folder: Path, people: int = 40, seed: int = 0) -> Iterator[floa
     try:
         for person in range(people + _PASSERS_BY):
             yield person / (people + _PASSERS_BY)
-            palettes = _TOPS, _TOPS, _TROUSERS, _HAIR, _SKIN, _TOPS
-            colours = np.array([rng.choice(each) + rng.normal(0, 12, 3) for each in palettes])
-            build = rng.random(4)
+            colours, build = _new_walker(rng)
             for camera in ([0] if person < people else []) + ([1] if person >= _PASSERS_BY else []):
                 tracklet = folder / CAMERAS[camera] / f"{CAMERAS[camera][0]}{person + 1:02}"
                 tracklet.mkdir(parents=True, exist_ok=True)
@@ -46,13 +44,18 @@ def draw_cameras(folder: Path, people: int = 40, seed: int = 0) -> Iterator[floa
         raise InputError(folder, f"cannot be written: {error.strerror}") from error
 
 
-def _walker(
-    colours: Floats, build: Floats, camera: int, frame: int, rng: np.random.Generator
-) -> Pixels:
+def _new_walker(rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Returns their colours and their build."""
+    palettes = _TOPS, _TOPS, _TROUSERS, _HAIR, _SKIN, _TOPS
+    return np.array([rng.choice(each) + rng.normal(0, 12, 3) for each in palettes]), rng.random(4)
+
+
+def draw_walker(
+    image: Pixels, place: tuple[int, int], colours: Floats, build: Floats, camera: int, frame: int
+) -> None:
+    """`place` is the top of their middle."""
     top, band, trousers, hair, skin, bag = colours.clip(0, 255).tolist()
-    image = np.full((FRAME_HEIGHT, FRAME_WIDTH, 3), _WALLS[camera], np.uint8)
-    image[100:] = np.multiply(_WALLS[camera], 0.75)
-    x, y = (int(value) for value in np.array([32, 0]) + rng.normal(0, 2, 2))
+    x, y = place
     half, swing = int(9 + 4 * build[0]), int(9 * np.sin(frame * 0.8))
 
     def stroke(
@@ -73,6 +76,15 @@ def _walker(
         stroke((side * (half + 4), 66), (side * (half + 4), 76), bag, 12)
     stroke((0, 13), (0, 15 + int(8 * build[3])), hair, 17)
     stroke((0, 18), (0, 20), skin, 12)
+
+
+def _walker(
+    colours: Floats, build: Floats, camera: int, frame: int, rng: np.random.Generator
+) -> Pixels:
+    image = np.full((FRAME_HEIGHT, FRAME_WIDTH, 3), _WALLS[camera], np.uint8)
+    image[100:] = np.multiply(_WALLS[camera], 0.75)
+    x, y = (int(value) for value in np.array([32, 0]) + rng.normal(0, 2, 2))
+    draw_walker(image, (x, y), colours, build, camera, frame)
     if rng.random() < 0.15:
         corner = int(rng.integers(-10, 35)), int(rng.integers(20, 80))
         cv2.rectangle(image, corner, (corner[0] + 40, FRAME_HEIGHT), rng.choice(_TOPS).tolist(), -1)

@@ -13,6 +13,7 @@ import numpy as np
 from rlgui.arrays import Floats
 from rlgui.errors import InputError
 from rlgui.files import new_folder, refuse_to_overwrite, replacing
+from rlgui.inputs.cameras.folders import SIMULATED_MARKER
 from rlgui.inputs.video.detecting import Search, look_at, open_detector, settle, slot_of
 from rlgui.inputs.video.reading import TICK, Frame, Video
 from rlgui.inputs.video.tracking import Found, follow
@@ -115,6 +116,8 @@ def _cut(
         warnings += [f"{video.path} {each}." for each in video.problems()]
         if cutting.unread and video.problems():
             cutting.unread.write_text("; ".join(video.problems()), encoding="utf-8")
+    if writer.count and cutting.video.with_name(SIMULATED_MARKER).exists():
+        (draft[0] / SIMULATED_MARKER).touch()
     if given and not writer.count:
         raise InputError(str(cutting.tracks), f"has no track that lies within {cutting.video}")
     warnings += given.warnings if given else []

@@ -1,4 +1,4 @@
-"""An episode as a picture, in the manner of the paper's figure 5."""
+"""An episode as a picture, laid out as the paper's figure 5."""
 
 from pathlib import Path
 
