@@ -148,7 +148,7 @@ class MainWindow(QMainWindow):
             "Case": self.case,
             "Inbox": self.inbox,
             "Shift": self.shift,
-            "Cameras": self.cameras,
+            "Live": self.cameras,
         }
         for index, (name, page) in enumerate(pages.items()):
             self.pages.addWidget(page)

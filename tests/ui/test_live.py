@@ -1,4 +1,4 @@
-"""The Cameras page, from adding a camera to a prompt about a name. The people are simulated."""
+"""The Live page, from adding a camera to a prompt about a name. The people are simulated."""
 
 import time
 from dataclasses import replace

@@ -1,1 +1,1 @@
-"""The Cameras page."""
+"""The Live page."""

@@ -1,4 +1,4 @@
-"""The Cameras page: each camera's picture and health, beside the episodes that are played."""
+"""The Live page: each camera's picture and health, beside the episodes that are played."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QGridLayout, QScrollArea, QStackedWidget, QWidget
@@ -75,7 +75,7 @@ class CamerasPage(QWidget):
         self._body = QStackedWidget()
         for view in (EmptyState("No live cameras", _ADVICE), parts):
             self._body.addWidget(view)
-        names = column(label("Cameras", "title"), self.summary, spacing=0)
+        names = column(label("Live cameras", "title"), self.summary, spacing=0)
         self.setLayout(
             column(row((names, 1), self.prompts, self.to_case, self.add), (self._body, 1))
         )
