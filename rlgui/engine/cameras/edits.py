@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
-from rlgui.engine.cameras.naming import seen_together
+from rlgui.engine.cameras.clashes import seen_together
 from rlgui.engine.cameras.numbering import is_described
 from rlgui.engine.cameras.site_linker import SiteLinker
 from rlgui.errors import Conflict

@@ -1,15 +1,12 @@
 """Keeps a name from the sightings that no operator has put under it. They are only suggested."""
 
 from collections.abc import Iterable, Sequence
-from itertools import product
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from rlgui.arrays import Bools, Ints
-from rlgui.protocol.reid.case import Sighting
 from rlgui.reid.constraints import Constraint
-from rlgui.reid.lineup import AT_ONCE_SECONDS
 from rlgui.store.reid.site_log import Anchored
 
 
@@ -45,15 +42,3 @@ def only_suggested(
         theirs = np.flatnonzero(groups == group)
         suggested[theirs] = ~np.isin(theirs, list(vouched))
     return suggested
-
-
-def seen_together(first: Sequence[Sighting], second: Sequence[Sighting]) -> str | None:
-    """Puts into words the first two of these that were in one picture at once."""
-    for one, other in product(first, second):
-        starts, ends = (one.start, other.start), (one.end, other.end)
-        if one.footage == other.footage and None not in (*starts, *ends):
-            shared = min(cast(tuple[float, ...], ends)) - max(cast(tuple[float, ...], starts))
-            if shared > AT_ONCE_SECONDS:
-                where = f"{one.camera}/{one.tracklet} and {other.camera}/{other.tracklet}"
-                return f"{where} are in one picture at once, so they can hardly be one person."
-    return None

@@ -9,8 +9,8 @@ from typing import Any, Protocol
 
 import torch
 
+from rlgui.engine.cameras.clashes import seen_together
 from rlgui.engine.cameras.features import Features
-from rlgui.engine.cameras.naming import seen_together
 from rlgui.engine.session import IDLE_SECONDS, Rows, Session
 from rlgui.engine.tasks import SLICE_SECONDS
 from rlgui.errors import RlguiError

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from rlgui.arrays import Pixels
 from rlgui.engine.cameras.inspection import portrait
+from rlgui.inputs.cameras.frames import as_jpeg, shrunk
 from rlgui.inputs.video import excerpts
-from rlgui.inputs.video.boxes import as_jpeg
 from rlgui.inputs.video.reading import Frame, Video
 from rlgui.inputs.video.recording import open_footage
 from rlgui.inputs.video.scenes import read_cut
@@ -46,7 +46,7 @@ class Passage:
                 if cut and (box := cut.box_at(frame.seconds)) is not None
             )
             height, width = (picture := frame.picture()).shape[:2]
-            jpeg = encoded(excerpts.shrunk(picture, side))
+            jpeg = encoded(shrunk(picture, side))
             stills.append(Still(self.footage.id, frame.seconds, jpeg, (width, height), boxes))
         return stills
 

@@ -14,8 +14,8 @@ from rlgui.engine.cases.media import encoded
 from rlgui.engine.cases.sighting_media import SightingMedia, camera_words, media_of
 from rlgui.errors import Conflict, InputError
 from rlgui.files import new_folder, sha256_lines, sha256_of
-from rlgui.inputs.video.boxes import as_jpeg
-from rlgui.inputs.video.excerpts import captioned, shrunk
+from rlgui.inputs.cameras.frames import as_jpeg, shrunk
+from rlgui.inputs.video.excerpts import captioned
 from rlgui.inputs.video.segments import is_live_recording
 from rlgui.jobs import Job, Progress, reported_as
 from rlgui.names import counted

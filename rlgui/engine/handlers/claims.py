@@ -1,29 +1,24 @@
 """Handles what doors, programs and operators ask about claims."""
 
 import time
-from datetime import datetime
 from functools import partial
 from typing import Any, cast
 
 import numpy as np
 
-from rlgui.arrays import Floats
 from rlgui.engine.engine import Call
 from rlgui.engine.verify.inspection import inspect, inspect_tree
 from rlgui.engine.verify.replies import as_logged, first_reply, own_claim, reply_about
+from rlgui.engine.verify.sent_samples import checked_rows, extracted_rows, require_one, sent_sample
 from rlgui.engine.verify.session import VerificationSession, verification
 from rlgui.errors import ArgumentError, Conflict, Forbidden, RlguiError
 from rlgui.features.keystrokes import phrase_features
-from rlgui.features.passwords import is_password
 from rlgui.inputs.arguments import as_features, as_name, refuse_collisions
-from rlgui.inputs.keys.passwords import Unusable
-from rlgui.inputs.modality import extract_rows, modality_named
-from rlgui.inputs.photos import sent_photo
+from rlgui.inputs.modality import modality_named
 from rlgui.inputs.samples.origins import read_more_people
-from rlgui.inputs.samples.stream import Sample, Sender
 from rlgui.jobs import Job, Progress
 from rlgui.names import listed, tidy_name
-from rlgui.protocol.access import LOGINS, Caller
+from rlgui.protocol.access import LOGINS
 from rlgui.protocol.controls import MOST_STRICTNESS, Controls, check_episodes
 from rlgui.protocol.inspection import Inspection, ScoreHistory, TreeView
 from rlgui.protocol.message import Done
@@ -59,7 +54,7 @@ from rlgui.protocol.requests.claims import (
 from rlgui.protocol.requests.sessions import StartSession
 from rlgui.protocol.sessions import VerificationRecord
 from rlgui.protocol.sources import WHICHEVER_FITS, SourceSpec
-from rlgui.protocol.verify.settings import MIN_ENROLMENT, Settings
+from rlgui.protocol.verify.settings import Settings
 from rlgui.store.sessions import list_verifications
 from rlgui.store.verify import logins
 from rlgui.store.verify.narrowing import narrowed
@@ -80,7 +75,7 @@ def find_sessions(call: Call, request: FindSessions) -> list[SessionInfo]:
 
 
 def open_session(call: Call, request: OpenSession) -> Job[SessionInfo]:
-    _one_of("A session", features=request.features, phrase=request.phrase, raw=request.raw)
+    require_one("A session", features=request.features, phrase=request.phrase, raw=request.raw)
     if request.raw:
         if not (features := modality_named(request.raw).features):
             raise ArgumentError(f"A session of {request.raw} needs its features, or its phrase.")
@@ -119,8 +114,8 @@ def enrol(call: Call, request: Enrol) -> Job[EnrolledNames]:
         *request.raw.items(),
     ]
     refuse_collisions("people", [*request.people, *(name for name, _ in recorded)])
-    given = request.people | {name: _extracted(session, name, own) for name, own in recorded}
-    if people := {as_name(name): _as_rows(session, rows) for name, rows in given.items()}:
+    given = request.people | {name: extracted_rows(session, name, own) for name, own in recorded}
+    if people := {as_name(name): checked_rows(session, rows) for name, rows in given.items()}:
         yield from call.alone(gallery.enrol(people, request.again, at_door=True), gallery.turn)
         gallery.advise_on(people)
         for console in session.watchers:
@@ -160,7 +155,7 @@ def send_claim(call: Call, request: SendClaim) -> Job[ClaimOutcome]:
         raise Conflict(
             f"Nobody can enrol by a claim in session {request.session}. Set enrol_after."
         )
-    sample = _sample_of(request, session, caller)
+    sample = sent_sample(request, session, caller)
     session.allow_context(sample.context, caller.name)
     began, scored = time.perf_counter(), session.check(sample)
     call.engine.metrics.note_claim(request.session, scored.decision, time.perf_counter() - began)
@@ -282,71 +277,6 @@ def step_once(call: Call, request: StepOnce) -> Job[None]:
 
 def _session(call: Call, session_id: int) -> Job[VerificationSession]:
     return verification(call.sessions.get(session_id))
-
-
-def _extracted(session: VerificationSession, name: str, recordings: list[Any]) -> list[list[float]]:
-    """An entry that cannot be used is named, and is left out if enough others remain."""
-    modality = session.gallery.record.modality
-    if not (modality and modality_named(modality).in_entries):
-        return extract_rows(modality, recordings, session.features)
-    rows, faults = [], []
-    for at, entry in enumerate(recordings, 1):
-        try:
-            rows += extract_rows(modality, [entry], session.features)
-        except ArgumentError as error:
-            faults.append(f"Entry {at} of '{name}' cannot be used: {str(error).rstrip('.')}.")
-    if faults and len(rows) < MIN_ENROLMENT:
-        raise ArgumentError(faults[0])
-    session.warn(*(f"{fault} It was left out." for fault in faults))
-    return rows
-
-
-def _sample_of(request: SendClaim, session: VerificationSession, caller: Caller) -> Sample:
-    """Of raw input that is long enough for several samples, the last is taken."""
-    keys = None if request.keys is None else [request.keys]
-    _one_of("A claim", values=request.values, keys=keys, motion=request.motion, raw=request.raw)
-    recordings: list[Any] = [request.motion or request.raw if keys is None else request.keys]
-    values, problem = None, None
-    try:
-        modality = session.gallery.record.modality
-        row = request.values or extract_rows(modality, recordings, session.features)[-1]
-        values = _as_rows(session, [row])[0]
-    except Unusable as error:
-        problem = str(error)
-    context, own_time = dict(request.context), None
-    if request.time:
-        try:
-            moment = datetime.fromisoformat(request.time)
-            context, own_time = {"time": moment.isoformat(), **context}, moment.timestamp()
-        except (ValueError, OverflowError, OSError):
-            raise ArgumentError("time must be in ISO 8601, such as 2026-03-01T09:30Z.") from None
-    return Sample(
-        row=session.tally.seen + 1,
-        claimed=as_name(request.claimed),
-        values=values,
-        context=context,
-        problem=problem,
-        sender=Sender(caller.name, request.key) if request.key or not caller.owner else None,
-        photo=sent_photo(request.photo) if request.photo else None,
-        episode=request.episode,
-        time=own_time,
-        consent=request.consent,
-        credential=request.credential and session.workspace.digest(request.credential),
-    )
-
-
-def _as_rows(session: VerificationSession, rows: list[list[float]]) -> Floats:
-    width = len(session.features)
-    if wrong := [len(row) for row in rows if len(row) != width]:
-        raise ArgumentError(f"A sample needs {width} values, and this has {wrong[0]}.")
-    if session.settings.passwords and not all(map(is_password, rows)):
-        raise ArgumentError("These values are not a password's timings. Send its `keys`.")
-    return np.array(rows, float).reshape(-1, width)
-
-
-def _one_of(what: str, **given: object) -> None:
-    if sum(map(bool, given.values())) != 1:
-        raise ArgumentError(f"{what} takes exactly one of {listed(list(given))}.")
 
 
 def _info(record: VerificationRecord) -> SessionInfo:

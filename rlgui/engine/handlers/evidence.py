@@ -7,7 +7,7 @@ from rlgui.engine.engine import Call
 from rlgui.errors import Conflict, InputError
 from rlgui.files import replacing, require_suffix
 from rlgui.inputs.arguments import as_name
-from rlgui.inputs.video.boxes import as_jpeg
+from rlgui.inputs.cameras.frames import as_jpeg
 from rlgui.inputs.video.excerpts import frame_at
 from rlgui.jobs import Job, Progress, aside
 from rlgui.protocol.actions import ActionKind

@@ -15,13 +15,12 @@ from rlgui.engine.live.cutter import LiveCutter
 from rlgui.engine.live.messages import Order
 from rlgui.engine.live.spool import Spooled
 from rlgui.errors import first_line, in_words
+from rlgui.inputs.cameras.frames import as_jpeg, shrunk
 from rlgui.inputs.live.recorder_folder import RecorderFolder
 from rlgui.inputs.live.source import LiveSource, Look
 from rlgui.inputs.live.stream import Stream
-from rlgui.inputs.video.boxes import as_jpeg
 from rlgui.inputs.video.cluster import finding_on_cluster
 from rlgui.inputs.video.detecting import Find, detector_version, open_detector, settle
-from rlgui.inputs.video.excerpts import shrunk
 from rlgui.inputs.video.tiles import find_people
 from rlgui.jobs import finish
 from rlgui.protocol.dqn import Device

@@ -13,7 +13,8 @@ from rlgui.engine.pacing import Pacer
 from rlgui.engine.prompts import OpenPrompts
 from rlgui.engine.session import IDLE_SECONDS, Rows, Session
 from rlgui.engine.tasks import SLICE_SECONDS
-from rlgui.engine.verify.alerts import Advisories, Alerts
+from rlgui.engine.verify.advisories import Advisories
+from rlgui.engine.verify.alerts import Alerts
 from rlgui.engine.verify.episodes import Episodes
 from rlgui.engine.verify.gallery import Gallery
 from rlgui.engine.verify.pipeline import Pipeline

@@ -111,3 +111,12 @@ def _unreadable(path: Path, error: OSError, logged: bool) -> InputError:
     if logged and isinstance(error, FileNotFoundError | NotADirectoryError):
         return FramesGone(path, "has been moved or deleted since it was logged")
     return InputError(path, f"cannot be read: {error.strerror}")
+
+
+def shrunk(picture: Pixels, most: int) -> Pixels:
+    scale = min(most / max(picture.shape[:2]), 1)
+    return resized(picture, *(max(round(side * scale), 1) for side in picture.shape[:2]))
+
+
+def as_jpeg(picture: Pixels) -> bytes:
+    return cv2.imencode(".jpg", picture[..., ::-1])[1].tobytes()

@@ -1,6 +1,5 @@
 """Geometry of boxes, each of which begins left, top, right, bottom, in pixels from 0."""
 
-import cv2
 import numpy as np
 
 from rlgui.arrays import Floats, Pixels
@@ -28,7 +27,3 @@ def crop(picture: Pixels, box: Floats) -> Pixels | None:
     left, top, right, bottom = (max(round(edge), 0) for edge in box[:4].tolist())
     inside = picture[top:bottom, left:right]
     return inside if min(inside.shape[:2]) >= _LEAST_SIDE else None
-
-
-def as_jpeg(picture: Pixels) -> bytes:
-    return cv2.imencode(".jpg", picture[..., ::-1])[1].tobytes()

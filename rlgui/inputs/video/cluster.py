@@ -17,7 +17,7 @@ from PIL import Image
 
 from rlgui.arrays import Bools, Floats, Pixels
 from rlgui.errors import RlguiError, first_line
-from rlgui.inputs.video.boxes import as_jpeg
+from rlgui.inputs.cameras.frames import as_jpeg
 from rlgui.inputs.video.detecting import Find, Stretch, look_at, open_detector
 from rlgui.inputs.video.reading import Video
 from rlgui.inputs.video.tiles import find_people

@@ -15,7 +15,6 @@ from PIL import Image, ImageDraw, ImageFont
 
 from rlgui.arrays import Floats, Pixels
 from rlgui.files import replacing
-from rlgui.inputs.cameras.frames import resized
 from rlgui.inputs.video.reading import TICK, Frame, Video
 
 _BOX_COLOUR = 255, 210, 0
@@ -44,11 +43,6 @@ def frame_at(video: Video, seconds: float, step: int = 0) -> Frame | None:
         if earlier := deque(frames_between(video, max(until - back, 0), until), 1):
             return earlier[0]
     return next(video.frames(seconds), None)
-
-
-def shrunk(picture: Pixels, most: int) -> Pixels:
-    scale = min(most / max(picture.shape[:2]), 1)
-    return resized(picture, *(max(round(side * scale), 1) for side in picture.shape[:2]))
 
 
 def boxed(picture: Pixels, box: Floats | None) -> Pixels:

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from rlgui.arrays import Floats, Pixels
-from rlgui.inputs.cameras.frames import resized
-from rlgui.inputs.video.boxes import areas, as_jpeg, crop, intersections
+from rlgui.inputs.cameras.frames import as_jpeg, resized
+from rlgui.inputs.video.boxes import areas, crop, intersections
 from rlgui.inputs.video.motion import camera_motion, small_grey
 from rlgui.inputs.video.reading import Frame, Video
 from rlgui.jobs import Job, Progress

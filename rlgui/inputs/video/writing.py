@@ -9,7 +9,8 @@ import numpy as np
 from rlgui.arrays import Floats, Pixels
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import MAX_TRACKLETS
-from rlgui.inputs.video.boxes import areas, as_jpeg, crop, intersections
+from rlgui.inputs.cameras.frames import as_jpeg
+from rlgui.inputs.video.boxes import areas, crop, intersections
 from rlgui.inputs.video.reading import Video
 from rlgui.inputs.video.scenes import TrackMetadata
 from rlgui.inputs.video.tracking import Track
