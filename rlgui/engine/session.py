@@ -23,7 +23,7 @@ Rows = list[list[Any]]
 AnyCard = TypeVar("AnyCard", Inspection, MatchView)
 
 
-class Watcher(Protocol):
+class WatchingConsole(Protocol):
     """This is a console that has the session open."""
 
     id: str
@@ -45,7 +45,7 @@ class Session(ABC):
         self.workspace, self.record = workspace, record
         self.warn = partial(workspace.notices.add, session=record.id)
         self.prompts = PromptQueue(lambda: self.waiting)
-        self.watchers: list[Watcher] = []
+        self.watchers: list[WatchingConsole] = []
         self.playing = False
         self.has_news = False  # for the long polls
         self.dropped = False  # and not to be used again

@@ -92,7 +92,7 @@ class Worker:
                 task.reply(reply)
             seconds = self._advance() if streams else 0
         except Exception as error:
-            failure = _in_words(error)
+            failure = _as_refusal(error)
             while self._done:
                 self._done.pop()[0].reply(failure)
             engine.fail(failure)
@@ -123,7 +123,7 @@ class Worker:
         except RlguiError as error:
             reply = error
         except Exception as error:
-            reply = _in_words(error)
+            reply = _as_refusal(error)
             self.engine.recover(task.began)
         self.engine.tasks.remove(task)
         self._done.append((task, reply))
@@ -144,12 +144,12 @@ class Worker:
                 session.halt(error)
             except Exception as error:
                 # Its place in its stream is no longer that of the log.
-                engine.drop(session, _in_words(error))
+                engine.drop(session, _as_refusal(error))
                 engine.recover(began)
         return seconds
 
 
-def _in_words(error: Exception) -> RlguiError:
+def _as_refusal(error: Exception) -> RlguiError:
     if isinstance(error, RlguiError):
         return error
     if isinstance(error, OSError) and error.filename:

@@ -72,7 +72,7 @@ class TablePhotos:
             return None
 
 
-def as_jpeg(image: Image.Image) -> bytes:
+def photo_bytes(image: Image.Image) -> bytes:
     image.save(file := io.BytesIO(), "JPEG", quality=85)
     return file.getvalue()
 
@@ -87,4 +87,4 @@ def _shrunk(file: Path | io.BytesIO, most_pixels: int, formats: tuple[str, ...])
         picture.thumbnail((KEPT_PHOTO_SIDE, KEPT_PHOTO_SIDE))
         upright = ImageOps.exif_transpose(picture).convert("RGB")
     upright.info.clear()
-    return as_jpeg(upright)
+    return photo_bytes(upright)

@@ -118,7 +118,7 @@ class Workspace:
         event.listen(engine, "connect", _configure)
         event.listen(engine, "begin", _begin)
         # SQLAlchemy holds its listeners, so a method would keep a dropped workspace locked.
-        event.listen(engine, "handle_error", partial(_in_words, self.path))
+        event.listen(engine, "handle_error", partial(_on_database_error, self.path))
         return engine.connect()
 
     def _copy_in_memory(self) -> Connection:
@@ -370,7 +370,7 @@ class Workspace:
         command.upgrade(config, "head")
 
 
-def _in_words(path: Path, context: ExceptionContext) -> None:
+def _on_database_error(path: Path, context: ExceptionContext) -> None:
     # These two are the state of the disk or the file; their subclasses are faults of ours.
     if type(context.original_exception) in (sqlite3.OperationalError, sqlite3.DatabaseError):
         raise _unusable(path, context.original_exception)

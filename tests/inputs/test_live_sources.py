@@ -19,7 +19,7 @@ from rlgui.inputs.live import stream as streams
 from rlgui.inputs.live.address import shown_part
 from rlgui.inputs.live.clock import StreamClock
 from rlgui.inputs.live.recorder_folder import RecorderFolder
-from rlgui.inputs.live.stream import Stream, webcam_device
+from rlgui.inputs.live.stream import CameraStream, webcam_device
 
 
 @contextmanager
@@ -108,7 +108,7 @@ def test_a_reader_that_slowly_falls_behind_is_told_so_and_keeps_true_times():
 def test_a_stream_is_read_with_this_machines_times(form):
     began = time.time()
     send = lambda socket, _: send_grey(socket, endless(), form=form)  # noqa: E731
-    with camera(send) as address, reading(Stream(address, 5)) as looks:
+    with camera(send) as address, reading(CameraStream(address, 5)) as looks:
         until(lambda: len(looks) >= 5)
     times = [each.at for each in looks]
     assert times == sorted(times)
@@ -128,7 +128,7 @@ def test_a_camera_that_hangs_up_jumps_and_stalls_is_read_again(monkeypatch):
 
     monkeypatch.setattr(streams, "SILENT_SECONDS", 3)
     stalling = threading.Event()
-    with camera(send) as address, reading(Stream(address, 5)) as looks:
+    with camera(send) as address, reading(CameraStream(address, 5)) as looks:
         until(lambda: looks and looks[-1].picture().shape == (48, 64, 3))
         stalling.set()
     causes = [cause for number, cause in dict.fromkeys(each.after for each in looks) if number]
@@ -147,7 +147,7 @@ def test_a_failure_is_put_into_words_without_the_address(change, problem, capfd)
     playlist = b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\nother.ts\n"
     with (
         camera(lambda socket, _: socket.write(playlist.ljust(2**21))) as address,
-        reading(source := Stream(change(address), 5)),
+        reading(source := CameraStream(change(address), 5)),
     ):
         assert until(lambda: source.problem) == problem
     assert "viewer" not in "".join(capfd.readouterr())

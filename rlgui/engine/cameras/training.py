@@ -31,7 +31,7 @@ from rlgui.store.reid.model_files import Provenance, check_destination, save_enc
 
 # These bound the memory that training takes, to about 2 GB with the default encoder.
 TRACKLETS_PER_PERSON = 6
-MAX_TRACKLETS = 2000
+MOST_TRAINED = 2000
 
 
 class Tuning(NamedTuple):
@@ -61,13 +61,13 @@ def train_model(
         (number, person[at])
         for number, person in enumerate(sorted(found, key=lambda person: len(person) < 2))
         for at in np.sort(reading_order(len(person))[:TRACKLETS_PER_PERSON])
-    ][:MAX_TRACKLETS]
+    ][:MOST_TRAINED]
     people, tracklets = np.array([each[0] for each in spread]), [each[1] for each in spread]
     warnings = scan.warnings()
     if (total := sum(map(len, found))) > len(tracklets):
         warnings.append(
             f"{folder}: {len(tracklets):,} of {total:,} tracklets were used; training takes at "
-            f"most {TRACKLETS_PER_PERSON} a person and {MAX_TRACKLETS:,} in all"
+            f"most {TRACKLETS_PER_PERSON} a person and {MOST_TRAINED:,} in all"
         )
 
     counts = len(np.unique(people)), len(tracklets)

@@ -21,7 +21,7 @@ from rlgui.inputs.video.tracking import MARGIN_SECONDS, Follower, Track
 from rlgui.inputs.video.writing import is_too_small
 from rlgui.protocol.reid.live import Gap, LiveCamera, Mask
 
-LEAST_FREE_BYTES = 500_000_000
+LEAST_FREE_TO_RECORD = 500_000_000
 _GAP_SECONDS, _LONGEST_TRACK, _LONGEST_RECORDING = 3.0, 60.0, 3600.0
 
 
@@ -95,7 +95,7 @@ class LiveCutter:
     def see(self, look: Look, find: Find, detector: str, silence: str) -> None:
         """`silence` is the cause of a gap before it, if the source has had no break."""
         before, self.picture = self.picture, masked(look.picture(), self.masks)
-        self.is_recording = shutil.disk_usage(self._case.parent).free >= LEAST_FREE_BYTES
+        self.is_recording = shutil.disk_usage(self._case.parent).free >= LEAST_FREE_TO_RECORD
         if not self.is_recording:
             self.interrupt("the disk was nearly full")
             return

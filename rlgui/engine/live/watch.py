@@ -18,7 +18,7 @@ from rlgui.errors import first_line, in_words
 from rlgui.inputs.cameras.frames import as_jpeg, shrunk
 from rlgui.inputs.live.recorder_folder import RecorderFolder
 from rlgui.inputs.live.source import LiveSource, Look
-from rlgui.inputs.live.stream import Stream
+from rlgui.inputs.live.stream import CameraStream
 from rlgui.inputs.video.cluster import finding_on_cluster
 from rlgui.inputs.video.detecting import Find, detector_version, open_detector, settle
 from rlgui.inputs.video.tiles import find_people
@@ -125,7 +125,7 @@ def problem_of(error: Exception) -> str:
 def _source_for(order: Order) -> LiveSource:
     looks = order.camera.detection.looks
     if kind_of(order.address) != AddressKind.FOLDER:
-        return Stream(order.address, looks)
+        return CameraStream(order.address, looks)
     key = sha256(f"{order.camera.name}\n{order.address}".encode()).hexdigest()[:16]
     return RecorderFolder(Path(order.address), looks, order.folder.with_name(f"{key}.cursor"))
 

@@ -48,7 +48,7 @@ _CAUSES: dict[type[Exception], str] = {
 }
 
 
-class Stream(LiveSource):
+class CameraStream(LiveSource):
     def __init__(self, address: str, looks: float) -> None:
         super().__init__(looks)
         self._address, self._latest = address, 0.0

@@ -10,7 +10,7 @@ from rlgui.arrays import Floats
 from rlgui.inputs.columns import SIMULATED, SOURCE, START, SUBJECT, Layout
 from rlgui.inputs.feature_table import FeatureTable, Record
 from rlgui.inputs.gait.features import RATE, Motion, gait_windows
-from rlgui.inputs.photos import as_jpeg
+from rlgui.inputs.photos import photo_bytes
 from rlgui.inputs.signals import Signals, signal_key
 from rlgui.inputs.tables.table import Row
 from rlgui.protocol.sources import KEYSTROKE_DEMO
@@ -50,7 +50,7 @@ def portrait(person: int, moment: int) -> bytes:
     shift = int(rng.integers(-18, 19)), int(rng.integers(0, 14))
     posed = image.rotate(rng.uniform(-7, 7), translate=shift, fillcolor=wall).reduce(2)
     ImageDraw.Draw(posed).text((4, 2), "simulated", _DARK)
-    return as_jpeg(posed)
+    return photo_bytes(posed)
 
 
 class DemoLayout(Layout):

@@ -31,7 +31,7 @@ MOST_LISTED = 300
 _Rows = Sequence[Row[*tuple[Any, ...]]]
 
 
-class Span:
+class ShiftLog:
     """A span runs from `since` up to `until`, both as the log writes times."""
 
     def __init__(self, workspace: Workspace, since: str, until: str) -> None:
@@ -107,7 +107,7 @@ def report_shift(workspace: Workspace, asked: ReportShift) -> ShiftReport:
     return ShiftReport(span.since, span.until, page)
 
 
-def _span(workspace: Workspace, asked: ReportShift, sessions: dict[int, SessionRecord]) -> Span:
+def _span(workspace: Workspace, asked: ReportShift, sessions: dict[int, SessionRecord]) -> ShiftLog:
     until = _as_logged(asked.until) if asked.until else now()
     if asked.previous:
         if not (ended := last_handover(workspace)):
@@ -118,7 +118,7 @@ def _span(workspace: Workspace, asked: ReportShift, sessions: dict[int, SessionR
     since = _as_logged(asked.since) if asked.since else began.at if began else first
     if since > until:
         raise RlguiError("The span ends before it begins.")
-    return Span(workspace, since, until)
+    return ShiftLog(workspace, since, until)
 
 
 def _as_logged(time: datetime) -> str:
@@ -128,7 +128,7 @@ def _as_logged(time: datetime) -> str:
 
 
 def _still_open(
-    workspace: Workspace, span: Span, sessions: dict[int, SessionRecord]
+    workspace: Workspace, span: ShiftLog, sessions: dict[int, SessionRecord]
 ) -> Iterator[tuple[str, str, str]]:
     for alert in span.open_alerts():
         yield f"An alert about {alert.name}: {alert.alarm.label}", alert.place, moment(alert.at)
