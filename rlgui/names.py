@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from datetime import datetime
 
 
 def tidy_name(name: str) -> str:
@@ -39,7 +40,8 @@ def listed(names: Sequence[str], most: int = 6, longest: int = 40) -> str:
     return shown + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def first_lines(lines: Sequence[str], most: int = 5) -> str:
+def first_lines(lines: Sequence[str]) -> str:
+    most = 5
     more = [f"… and {len(lines) - most:,} more."] if len(lines) > most else []
     return "\n".join([*lines[:most], *more])
 
@@ -47,3 +49,8 @@ def first_lines(lines: Sequence[str], most: int = 5) -> str:
 def without_folders(text: str) -> str:
     """For someone on another machine: each absolute path is cut down to its last name."""
     return re.sub(r"""(?<![\w.:/])(?:[A-Za-z]:\\|/)(?:[^/\\\n:'"]+[/\\])+""", "", text)
+
+
+def local_time(iso: str, form: str = "%Y-%m-%d %H:%M:%S") -> str:
+    """Gives a logged time in this machine's zone."""
+    return datetime.fromisoformat(iso).astimezone().strftime(form)

@@ -39,9 +39,9 @@ def list_acts(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show who did what, and who looked at whom."""
+    from rlgui.names import local_time
     from rlgui.store.audit.pending import leave_act
     from rlgui.store.audit.trail import read_acts
-    from rlgui.store.export.pages import moment
     from rlgui.store.workspace import Workspace
 
     with Workspace(path := existing(workspace), writable=False) as opened:
@@ -49,5 +49,5 @@ def list_acts(
     leave_act(path, "list trail")
     print_table(
         ("No.", "Time", "Who", "What", "About", "Particulars"),
-        ((a.id, moment(a.at), a.actor, a.act, a.about, a.particulars) for a in acts),
+        ((a.id, local_time(a.at), a.actor, a.act, a.about, a.particulars) for a in acts),
     )

@@ -20,7 +20,7 @@ Number = Annotated[
 @app.command("list")
 def show_sessions(workspace: WorkspaceOption = None) -> None:
     """List the workspace's sessions."""
-    from rlgui.store.export.pages import moment
+    from rlgui.names import local_time
     from rlgui.store.sessions import list_sessions
     from rlgui.store.summaries import summarise
     from rlgui.store.workspace import Workspace
@@ -32,7 +32,7 @@ def show_sessions(workspace: WorkspaceOption = None) -> None:
         (
             (
                 s.id,
-                moment(s.started_at),
+                local_time(s.started_at),
                 s.title + (" (simulated)" if s.simulated else ""),
                 s.gallery_id or s.id,
                 tally.seen,

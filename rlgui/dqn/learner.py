@@ -93,7 +93,7 @@ class Learner:
         self._vector.addcdiv_(self._means, spread, value=-rate / (1 - _MEAN_DECAY**self.updates))
 
     def weights(self) -> dict[str, Floats]:
-        return {name: value.cpu().numpy() for name, value in self.network.state_dict().items()}
+        return weights_of(self.network)
 
     def load_weights(self, weights: dict[str, Floats]) -> None:
         tensors = {name: torch.tensor(value) for name, value in weights.items()}
@@ -130,3 +130,7 @@ def _as_vector(network: nn.Module) -> torch.Tensor:
     vector = nn.utils.parameters_to_vector(network.parameters()).detach()
     nn.utils.vector_to_parameters(vector, network.parameters())
     return vector
+
+
+def weights_of(network: torch.nn.Module) -> dict[str, Floats]:
+    return {name: value.cpu().contiguous().numpy() for name, value in network.state_dict().items()}

@@ -8,7 +8,7 @@ from rlgui.features.keystrokes import Stroke
 
 PASSWORD = "password"
 HIDDEN_KEY = "•"
-LEAST_KEYS, MOST_KEYS = 6, 32  # of a longer password, the first ones count
+LEAST_PASSWORD_KEYS, MOST_KEYS = 6, 32  # of a longer password, the first ones count
 PASSWORD_FEATURES = (
     *(f"password hold {at}" for at in range(1, MOST_KEYS + 1)),
     *(f"password interval {at}" for at in range(1, MOST_KEYS)),
@@ -28,7 +28,11 @@ def is_password(timings: Sequence[float]) -> bool:
     """Says whether `password_timings` could have given these."""
     count = sum(span != 0 for span in timings[:MOST_KEYS])
     typed = [*timings[:count], *timings[MOST_KEYS : MOST_KEYS + count - 1]]
-    return count >= LEAST_KEYS and min(typed) >= 1 and not any(timings[MOST_KEYS + count - 1 :])
+    return (
+        count >= LEAST_PASSWORD_KEYS
+        and min(typed) >= 1
+        and not any(timings[MOST_KEYS + count - 1 :])
+    )
 
 
 def same_length(first: Floats, second: Floats) -> bool:

@@ -16,7 +16,7 @@ from rlgui.names import listed, natural, tidy_name
 from rlgui.protocol.message import MOST_NAME, MOST_NOTE
 from rlgui.protocol.verify.context import PHOTO_NAMES
 
-MOST_LISTED = 20_000
+_MOST_ROWS = 20_000
 # The best first. A login is taken only where there is no name.
 _WHOLE_NAMES, _LOGINS = ("name", "fullname", "displayname"), PERSON_NAMES
 _FIRST_NAMES, _LAST_NAMES = ("firstname", "givenname"), ("lastname", "surname", "familyname")
@@ -53,8 +53,8 @@ def read_people(
     table.warnings.pass_to(warnings.append)
     if missing := [each for each in roles or () if not each.isdecimal() and not _has(text, each)]:
         raise table.lacking(f"column {listed(missing)}")
-    if table.text.length > MOST_LISTED:
-        raise InputError(path, f"has more than the limit of {MOST_LISTED:,} rows")
+    if table.text.length > _MOST_ROWS:
+        raise InputError(path, f"has more than the limit of {_MOST_ROWS:,} rows")
     columns = _Columns(table)
     people: dict[str, Details] = {}
     for row in table.rows():
@@ -138,9 +138,9 @@ def _from_photos(folder: Path) -> Job[tuple[list[Details], list[str]]]:
     """Each file's name is its person's."""
     files = sorted((p for p in folder.iterdir() if p.name[0] != "."), key=lambda p: natural(p.name))
     photos = [path for path in files if path.suffix.lower() in SUFFIXES]
-    if not 0 < len(photos) <= MOST_LISTED:
+    if not 0 < len(photos) <= _MOST_ROWS:
         raise InputError(
-            folder, f"needs 1 to {MOST_LISTED:,} JPEG, PNG or HEIC files, named after people"
+            folder, f"needs 1 to {_MOST_ROWS:,} JPEG, PNG or HEIC files, named after people"
         )
     people: dict[str, Details] = {}
     for done, path in enumerate(photos):

@@ -2,9 +2,7 @@
 
 from datetime import date, datetime
 
-
-def local_time(iso: str, form: str) -> str:
-    return datetime.fromisoformat(iso).astimezone().strftime(form)
+from rlgui.names import local_time
 
 
 def short_time(iso: str) -> str:

@@ -69,7 +69,7 @@ def test_joined_parts_run_on_though_their_clock_jumps_back(tmp_path):
     (tmp_path / "joined.ts").write_bytes(b"".join(parts))
     read, problems = read_both_ways(tmp_path / "joined.ts")
     assert read == [(at / RATE, at) for at in range(200)]
-    assert "jumps back at 0:00:10" in problems
+    assert "jumps back at 0:10" in problems
 
 
 @pytest.mark.parametrize("ending", [".mkv", ".ts"])
@@ -87,7 +87,7 @@ def test_a_pause_in_recording_is_kept_and_told(tmp_path):
             packet.pts, packet.dts = packet.pts + 60 * RATE, packet.dts + 60 * RATE
 
     read, problems = read_both_ways(record(tmp_path / "a.mkv", stamp=stamp))
-    assert (read[-1], "no pictures from 0:00:10 to 0:01:10" in problems) == ((79.9, 199), True)
+    assert (read[-1], "no pictures from 0:10 to 1:10" in problems) == ((79.9, 199), True)
 
 
 @pytest.mark.parametrize("ending", [".mkv", ".ts", ".avi"])
@@ -95,7 +95,7 @@ def test_a_file_that_is_cut_short_says_where(tmp_path, ending):
     path = record(tmp_path / f"a{ending}")
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2 + 1])
     problems = read_both_ways(path)[1]
-    assert "cut short" in problems and "0:00:10" in problems
+    assert "cut short" in problems and "0:10" in problems
 
 
 @pytest.mark.parametrize("ending", [".mkv", ".ts", ".avi", ".mp4"])
@@ -105,7 +105,7 @@ def test_a_zeroed_part_is_told_with_its_times(tmp_path, ending):
     content[2 * fifth : 3 * fifth] = bytes(fifth)
     path.write_bytes(content)
     read, problems = read_both_ways(path)
-    assert ("damaged" in problems, "from 0:00:08 to 0:00:1" in problems) == (True, True), problems
+    assert ("damaged" in problems, "from 0:08 to 0:1" in problems) == (True, True), problems
     assert read[-1] == (19.9, 199)
 
 

@@ -126,7 +126,7 @@ def _named(sources: tuple[Source, ...]) -> list[Source]:
 
 def _folder_for(source: Source, footage: Footage, cuts: Path, device: Device) -> Path:
     with Video(source.path) as video:
-        # An earlier release cut the same frames only from a plain video.
+        # Cuts that are stored under the bare digest hold only for a plain video.
         digest = video.digest() + ("" if video.is_plain else " indexed")
     tracks = source.tracks and source.tracks.is_file() and source.tracks.stat().st_mtime_ns
     form = source.tracks and footage.tracks_form

@@ -7,7 +7,7 @@ import numpy as np
 from rlgui.arrays import Ints, Pixels
 from rlgui.engine.cameras.session import CameraSession
 from rlgui.errors import InputError, NotFound
-from rlgui.inputs.cameras.frames import read_frame, resized
+from rlgui.inputs.cameras.frames import read_frame, resized, shrunk
 from rlgui.inputs.video.scenes import SCENE_FILE
 from rlgui.protocol.reid.cameras import Tracklet
 from rlgui.protocol.reid.cards import (
@@ -131,6 +131,4 @@ def portrait(tracklet: Tracklet) -> Pixels | None:
 
 def _image(tracklet: Tracklet, frame: int, most: int) -> Pixels:
     image, _ = read_frame(tracklet.path / tracklet.files[frame], tracklet.digests[frame])
-    if (shrink := most / max(image.shape[:2])) >= 1:
-        return image
-    return resized(image, *(max(round(side * shrink), 1) for side in image.shape[:2]))
+    return shrunk(image, most)

@@ -10,6 +10,7 @@ import numpy as np
 
 from rlgui.arrays import Bools, Floats
 from rlgui.errors import RlguiError
+from rlgui.inputs.video.boxes import boxes_at
 from rlgui.inputs.video.scenes import read_cut
 from rlgui.jobs import Job, Progress
 from rlgui.names import counted, fold, listed
@@ -77,7 +78,7 @@ def companions(
             until = min(one.end or 0, other.end or 0)
             if since < until and len(ours) and len(theirs := _path(tracklets[other.number].path)):
                 times = np.arange(since, until, _STEP)
-                first, second = _boxes_at(ours, times), _boxes_at(theirs, times)
+                first, second = boxes_at(ours, times), boxes_at(theirs, times)
                 apart = np.linalg.norm(_feet(first) - _feet(second), axis=1)
                 close = times[apart < _SIDE_BY_SIDE * (first[:, 3] - first[:, 1])]
                 shown = replace(other, start=float(close[0]) if len(close) else since)
@@ -106,10 +107,6 @@ def _path(tracklet: Path) -> Floats:
     return np.array(cut.path if (cut := read_cut(tracklet)) else ()).reshape(-1, 5)
 
 
-def _boxes_at(path: Floats, times: Floats) -> Floats:
-    return np.column_stack([np.interp(times, path[:, 0], edge) for edge in path.T[1:]])
-
-
 def _feet(boxes: Floats) -> Floats:
     return np.column_stack([boxes[:, [0, 2]].mean(1), boxes[:, 3]])
 
@@ -117,7 +114,7 @@ def _feet(boxes: Floats) -> Floats:
 def _times_there(scope: Scope, path: Floats, since: float, until: float) -> Floats:
     """The path is filled in, since someone can pass a small zone between two looks."""
     times = np.union1d(path[:, 0], np.arange(path[0, 0], path[-1, 0], _STEP / 5))
-    boxes = _boxes_at(path, times)
+    boxes = boxes_at(path, times)
     feet, there = _feet(boxes), (times >= since) & (times <= until)
     middles = (boxes[:, :2] + boxes[:, 2:]) / 2
     if scope.zone:

@@ -10,8 +10,8 @@ from rlgui.arrays import Floats
 from rlgui.errors import ArgumentError, RlguiError
 from rlgui.inputs.arguments import as_name, refuse_collisions
 from rlgui.inputs.tables.header import column_key
-from rlgui.inputs.tables.numbers import LARGEST
 from rlgui.names import listed, tidy_name
+from rlgui.protocol.message import MOST_VALUE
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 
 
@@ -92,8 +92,8 @@ class SampleReader:
         if values.ndim != axes or values.shape[-1] != width:
             wanted = f"({width},)" if axes == 1 else f"(samples, {width})"
             raise ArgumentError(f"The shape must be {wanted}, not {values.shape}.")
-        if not (np.abs(values) <= LARGEST).all():
-            raise ArgumentError(f"A sample has NaN, or a number beyond ±{LARGEST:g}.")
+        if not (np.abs(values) <= MOST_VALUE).all():
+            raise ArgumentError(f"A sample has NaN, or a number beyond ±{MOST_VALUE:g}.")
         return values.take(self._order, -1)
 
 

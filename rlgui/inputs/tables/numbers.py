@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from rlgui.errors import InputError
-
-LARGEST = 1e30
+from rlgui.protocol.message import MOST_VALUE
 
 _NUMBER = {mark: re.compile(rf"[-+]?(\d+[{mark}]?\d*|[{mark}]\d+)([eE][-+]?\d+)?") for mark in ".,"}
 # Digit groups are accepted only beside a decimal mark, where they cannot be mistaken for one.
@@ -63,8 +62,8 @@ def parse_number(cell: str, mark: str) -> float:
             raise ValueError(_why_not(cell, mark))
         text = re.sub(rf"[^-\d{mark}]", "", text)
     value = float(text.replace(",", "."))
-    if abs(value) > LARGEST:
-        raise ValueError(f"is '{cell[:40]}', beyond the limit of {LARGEST:g}")
+    if abs(value) > MOST_VALUE:
+        raise ValueError(f"is '{cell[:40]}', beyond the limit of {MOST_VALUE:g}")
     return value
 
 

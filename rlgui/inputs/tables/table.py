@@ -21,10 +21,11 @@ from rlgui.inputs.tables.header import (
     find_header,
     header_with_roles,
 )
-from rlgui.inputs.tables.numbers import LARGEST, decimal_mark, parse_number
+from rlgui.inputs.tables.numbers import decimal_mark, parse_number
 from rlgui.inputs.tables.text import Text, read_text
 from rlgui.names import listed
 from rlgui.notices import EarlyWarnings
+from rlgui.protocol.message import MOST_VALUE
 
 _LINES_IN_A_ROW, _TOTALS_NAMED = 50, 3
 _ROWS_FOR_THE_MARK = 2_000
@@ -96,7 +97,7 @@ class Table:
         if self._mark != "," and "_" not in "".join(cells):
             with suppress(ValueError):
                 plain = list(map(float, cells))
-                if sum(map(abs, plain)) <= LARGEST:
+                if sum(map(abs, plain)) <= MOST_VALUE:
                     return np.array(plain)
         values = []
         for column, cell in zip(columns, cells, strict=True):

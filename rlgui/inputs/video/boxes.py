@@ -27,3 +27,8 @@ def crop(picture: Pixels, box: Floats) -> Pixels | None:
     left, top, right, bottom = (max(round(edge), 0) for edge in box[:4].tolist())
     inside = picture[top:bottom, left:right]
     return inside if min(inside.shape[:2]) >= _LEAST_SIDE else None
+
+
+def boxes_at(path: Floats, times: Floats) -> Floats:
+    """`path` has a row for each look: its time, and the box then."""
+    return np.column_stack([np.interp(times, path[:, 0], edge) for edge in path.T[1:]])

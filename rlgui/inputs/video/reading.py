@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property, lru_cache, partial
 from itertools import chain, dropwhile, islice
 from math import inf
@@ -19,6 +19,7 @@ from rlgui.inputs.cameras.frames import MAX_PIXELS, read_frame, resized
 from rlgui.inputs.video.packets import LEAST_STEP, MOST_REORDERED, Packet, PacketIndex
 from rlgui.inputs.video.start_time import Start, start_of
 from rlgui.names import natural
+from rlgui.protocol.reid.case import clock
 
 IMAGES = ".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"
 USUAL_RATE = 25.0  # of a folder of frames, and of a file that states none
@@ -344,7 +345,7 @@ def _upright(frame: av.VideoFrame, size: tuple[int, int], matrix: tuple[int, ...
 
 
 def _clock(seconds: float) -> str:
-    return str(timedelta(seconds=round(seconds)))
+    return clock(round(seconds))
 
 
 def is_video(path: Path) -> bool:

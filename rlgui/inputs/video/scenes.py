@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 from rlgui.arrays import Floats, Pixels
 from rlgui.errors import InputError
+from rlgui.inputs.video.boxes import boxes_at
 from rlgui.inputs.video.reading import Video
 from rlgui.inputs.video.recording import NOT_KEPT, open_footage
 from rlgui.inputs.video.segments import is_live_recording
@@ -45,7 +46,7 @@ class TrackMetadata:
         path = np.array(self.path).reshape(-1, 5)
         if not (len(path) and path[0, 0] - 0.1 <= seconds <= path[-1, 0] + 0.1):
             return None
-        return np.array([np.interp(seconds, path[:, 0], edge) for edge in path.T[1:]])
+        return np.asarray(boxes_at(path, np.array([seconds]))[0])
 
 
 class Scene(NamedTuple):

@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from rlgui.arrays import Floats, Ints, Pixels
+from rlgui.dqn.learner import weights_of
 from rlgui.errors import InputError
 from rlgui.jobs import Job, Progress
 from rlgui.reid.networks import POOLED, as_input, load_network, mixed_precision
@@ -108,8 +109,7 @@ class Backbone:
             torch.optim.swa_utils.update_bn(inputs, self.network)
 
     def weights(self) -> dict[str, Floats]:
-        held = self.network.state_dict().items()
-        return {name: value.cpu().contiguous().numpy() for name, value in held}
+        return weights_of(self.network)
 
 
 def fine_tune(

@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from rlgui.arrays import Bools, Floats, Ints
+from rlgui.dqn.learner import weights_of
 from rlgui.protocol.reid.settings import FRAMES, ReidSettings
 from rlgui.protocol.reid.steps import Action
 from rlgui.reid import context, default_agent
@@ -52,12 +53,10 @@ def pretrain(sites: int = 14_000, steps: int = 11_000, seed: int = 0) -> Network
     return train_on(examples, steps, seed)
 
 
-def train_on(
-    examples: list[Example], steps: int, seed: int, start: Networks | None = None
-) -> Networks:
+def train_on(examples: list[Example], steps: int, seed: int) -> Networks:
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    networks = start or (ContextNetwork(), QNetwork(ReidSettings().unsure_reward))
+    networks = ContextNetwork(), QNetwork(ReidSettings().unsure_reward)
     weights = [each for network in networks for each in network.parameters()]
     optimiser = torch.optim.AdamW(
         weights, betas=(0.9, 0.98), weight_decay=_WEIGHT_DECAY, fused=True
@@ -184,8 +183,7 @@ def _example(
 
 def save(networks: Networks) -> None:
     for network, path in zip(networks, (context.PRETRAINED, default_agent.PRETRAINED), strict=True):
-        weights = {name: value.numpy() for name, value in network.state_dict().items()}
-        np.savez(str(path), allow_pickle=False, **weights)
+        np.savez(str(path), allow_pickle=False, **weights_of(network))
 
 
 if __name__ == "__main__":

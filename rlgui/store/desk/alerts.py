@@ -164,5 +164,5 @@ def read_case(workspace: Workspace, alert: Alert) -> AlertCase:
 
 
 def _alarm(detail: dict[str, str]) -> Alarm:
-    """At first there was only one kind."""
+    """An alert that is logged without a kind is about one source."""
     return Alarm(detail.get("alarm", Alarm.ONE_SOURCE))

@@ -12,9 +12,8 @@ from pydantic import TypeAdapter
 from rlgui.errors import InputError
 from rlgui.files import replacing
 from rlgui.inputs.arguments import as_features
-from rlgui.inputs.tables.numbers import LARGEST
 from rlgui.names import tidy_name
-from rlgui.protocol.message import Name, Photo
+from rlgui.protocol.message import MOST_VALUE, Name, Photo
 from rlgui.protocol.verify.settings import MIN_ENROLMENT
 from rlgui.store.encryption import decrypt, encrypt, is_encrypted
 from rlgui.store.packing import pack, unpack
@@ -87,7 +86,9 @@ def _check(roster: SavedGallery, people: int) -> None:
     width, enrolments = len(as_features(roster.features)), roster.enrolments
     for each in enrolments:
         shaped = each.samples.shape[1:] == (width,) and len(each.samples) >= MIN_ENROLMENT
-        if not (shaped and 0 <= each.person < people and (np.abs(each.samples) <= LARGEST).all()):
+        if not (
+            shaped and 0 <= each.person < people and (np.abs(each.samples) <= MOST_VALUE).all()
+        ):
             raise ValueError
     names = {tidy_name(each.name) for each in enrolments} - {""}
     if not len(names) == len({each.person for each in enrolments}) == len(enrolments):

@@ -1,7 +1,6 @@
 """Fills the templates in resources/reports. Users' text stays text in them."""
 
 import base64
-from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rlgui.charts import Chart, ChartLine, draw
 from rlgui.files import replacing
-from rlgui.names import counted
+from rlgui.names import counted, local_time
 from rlgui.protocol.requests.sessions import PERSON_COLUMNS
 
 
@@ -22,7 +21,7 @@ class Picture(NamedTuple):
 def render(report: str, **content: Any) -> str:
     loader = PackageLoader("rlgui_resources", "reports")
     pages = Environment(loader=loader, autoescape=True, trim_blocks=True, undefined=StrictUndefined)
-    pages.filters["moment"] = moment
+    pages.filters["moment"] = local_time
     pages.filters["thousands"] = lambda cell: f"{cell:,}" if type(cell) is int else cell
     pages.globals.update(PERSON_COLUMNS=PERSON_COLUMNS, counted=counted)
     return pages.get_template(f"{report}.html").render(content)
@@ -31,11 +30,6 @@ def render(report: str, **content: Any) -> str:
 def write_page(path: Path, content: str) -> None:
     with replacing(path) as draft:
         draft.write_text(content, encoding="utf-8", errors="replace")
-
-
-def moment(iso: str, form: str = "%Y-%m-%d %H:%M:%S") -> str:
-    """Gives a logged time in this machine's zone."""
-    return datetime.fromisoformat(iso).astimezone().strftime(form)
 
 
 def picture(simulated: bool, chart: Chart, lines: dict[str, ChartLine]) -> Picture | None:

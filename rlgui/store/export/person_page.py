@@ -17,14 +17,14 @@ from rlgui.store.verify.logins import replies_to
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 
-MOST_LISTED = 5000
+_MOST_ROWS = 5000
 
 
 def person_page(workspace: Workspace, entry_id: int) -> str:
     directory = Directory(workspace)
     entry, persons = directory.get(entry_id), list(directory.persons(entry_id).values())
     names = directory.names()[entry_id] | directory.former_names(entry_id)
-    claims = SampleLog(workspace, 0).attempts(persons, MOST_LISTED)
+    claims = SampleLog(workspace, 0).attempts(persons, _MOST_ROWS)
     held = select(func.count(payloads.c.features), func.count(payloads.c.photo))
     [[samples, photos]] = workspace.read(held.where(payloads.c.event_id.in_(samples_of(persons))))
     seen = select(*identities.c["session_id", "id"], func.count()).join_from(
@@ -50,8 +50,8 @@ def person_page(workspace: Workspace, entry_id: int) -> str:
         identities=workspace.read(seen.where(theirs).group_by(identities.c.id)),
         claims=claims,
         told=replies_to(workspace, [each.id for each in claims]),
-        alerts=list_alerts(workspace, people.c.entry_id == entry_id, most=MOST_LISTED),
-        actions=read_actions(workspace, actions.c.entry_id == entry_id, most=MOST_LISTED),
-        acts=read_acts(workspace, MOST_LISTED, entry_id)[::-1],
-        most=MOST_LISTED,
+        alerts=list_alerts(workspace, people.c.entry_id == entry_id, most=_MOST_ROWS),
+        actions=read_actions(workspace, actions.c.entry_id == entry_id, most=_MOST_ROWS),
+        acts=read_acts(workspace, _MOST_ROWS, entry_id)[::-1],
+        most=_MOST_ROWS,
     )

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Row, func, select
 
 from rlgui.errors import RlguiError
-from rlgui.names import counted
+from rlgui.names import counted, local_time
 from rlgui.protocol.actions import OperatorAction
 from rlgui.protocol.exports import ZONED_YEARS, SessionKind, log_time
 from rlgui.protocol.records import Answer, SampleRecord
@@ -18,7 +18,7 @@ from rlgui.store.conditions import IS_CLAIM, LET_IN, STANDS, WITH_ANSWER
 from rlgui.store.desk.actions import last_handover, read_actions
 from rlgui.store.desk.alerts import IS_OPEN, all_holds, list_alerts
 from rlgui.store.directory import Directory
-from rlgui.store.export.pages import moment, render
+from rlgui.store.export.pages import render
 from rlgui.store.journal import now
 from rlgui.store.reid.log import ReidLog, review_tally
 from rlgui.store.schema import actions, answers, events, samples, undos
@@ -27,7 +27,7 @@ from rlgui.store.verify.people import names_by_id
 from rlgui.store.verify.samples import SampleLog
 from rlgui.store.workspace import Workspace
 
-MOST_LISTED = 300
+_MOST_ROWS = 300
 _Rows = Sequence[Row[*tuple[Any, ...]]]
 
 
@@ -70,20 +70,20 @@ class ShiftLog:
         query = query.where(
             self._during, answers.c.agrees.is_(False), STANDS, answers.c.sample_id > 0
         )
-        rows = self._workspace.read(query.order_by(answers.c.id.desc()).limit(MOST_LISTED))
+        rows = self._workspace.read(query.order_by(answers.c.id.desc()).limit(_MOST_ROWS))
         return [SampleLog(self._workspace, session).get(sample) for session, sample in rows[::-1]]
 
     def alerts(self) -> list[Alert]:
         """Returns those raised or closed in it."""
         closed = (actions.c.at >= self.since) & (actions.c.at <= self.until)
-        return list_alerts(self._workspace, self._during | closed, most=MOST_LISTED)[::-1]
+        return list_alerts(self._workspace, self._during | closed, most=_MOST_ROWS)[::-1]
 
     def open_alerts(self) -> list[Alert]:
-        return list_alerts(self._workspace, IS_OPEN, most=MOST_LISTED)[::-1]
+        return list_alerts(self._workspace, IS_OPEN, most=_MOST_ROWS)[::-1]
 
     def actions(self) -> list[OperatorAction]:
         during = actions.c.at >= self.since, actions.c.at <= self.until
-        return read_actions(self._workspace, *during, most=MOST_LISTED)[::-1]
+        return read_actions(self._workspace, *during, most=_MOST_ROWS)[::-1]
 
 
 def report_shift(workspace: Workspace, asked: ReportShift) -> ShiftReport:
@@ -102,7 +102,7 @@ def report_shift(workspace: Workspace, asked: ReportShift) -> ShiftReport:
         claims=claims,
         simulated=simulated,
         still_open=still_open,
-        most=MOST_LISTED,
+        most=_MOST_ROWS,
     )
     return ShiftReport(span.since, span.until, page)
 
@@ -131,13 +131,13 @@ def _still_open(
     workspace: Workspace, span: ShiftLog, sessions: dict[int, SessionRecord]
 ) -> Iterator[tuple[str, str, str]]:
     for alert in span.open_alerts():
-        yield f"An alert about {alert.name}: {alert.alarm.label}", alert.place, moment(alert.at)
+        yield f"An alert about {alert.name}: {alert.alarm.label}", alert.place, local_time(alert.at)
     for person, hold in all_holds(workspace).items():
         at = hold.session
         if hold.lasts and (
             name := names_by_id(workspace, sessions[at].gallery_id or 0).get(person)
         ):
-            until = moment(hold.until) if hold.until else "it is cleared"
+            until = local_time(hold.until) if hold.until else "it is cleared"
             yield f"A hold on {name}, until {until}", _named(sessions[at]), ""
     for entry in Directory(workspace).everyone():
         if entry.suspended:
@@ -148,7 +148,7 @@ def _still_open(
             since = ""
         else:
             waiting = (log := SampleLog(workspace, session.id)).waiting()
-            count, since = len(waiting), moment(log.get(waiting[0][0]).at) if waiting else ""
+            count, since = len(waiting), local_time(log.get(waiting[0][0]).at) if waiting else ""
         if count:
             yield f"{counted(count, 'prompt')} with no answer", _named(session), since
 

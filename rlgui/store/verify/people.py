@@ -47,7 +47,7 @@ def suspended(workspace: Workspace, gallery_id: int) -> set[int]:
 def ids_named(workspace: Workspace, name: str) -> list[int]:
     """Finds the people of this name in every session.
 
-    Earlier versions stored a new name as it was typed.
+    A stored name may be untidy.
     """
     rows = workspace.read(select(*people.c["id", "name"]).where(people.c.name.is_not(None)))
     return [row.id for row in rows if tidy_name(row.name) == tidy_name(name)]

@@ -1,12 +1,12 @@
 """Plays a case's footage with everyone's box, and a second camera beside it at the same time."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from math import inf
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QFrame
 
 from rlgui.protocol.reid.case import Sighting
 from rlgui.protocol.requests.cases import Still
@@ -18,7 +18,7 @@ from rlgui.ui.case.reel import Reel
 from rlgui.ui.case.screen import ZOOM_STEP
 from rlgui.ui.theme import LARGE, SMALL
 from rlgui.ui.widgets import dialogs
-from rlgui.ui.widgets.basics import STRETCH, Choice, button, column, row, shortcut
+from rlgui.ui.widgets.basics import STRETCH, Choice, button, column, row, sign_button
 
 _SPEEDS = {"¼×": 0.25, "½×": 0.5, "1×": 1.0, "2×": 2.0, "4×": 4.0, "8×": 8.0}
 _AFTER = 1.0  # seconds that it plays past a sighting's end
@@ -36,11 +36,11 @@ class Player(QFrame):
         self.seconds, self._until, self._ticked = 0.0, inf, 0.0  # into the first's footage
         self._timer = QTimer(self, interval=20)
         self._timer.timeout.connect(self._tick)
-        self.back = self._sign("◀❙", "Frame back", lambda: self._step(-1), ",")
-        self.play = self._sign("▶", "Play or pause", self._toggle, "P")
-        self.on = self._sign("❙▶", "Frame on", lambda: self._step(1), ".")
-        self.closer = self._sign("+", "Zoom in", lambda: self._zoom(ZOOM_STEP))
-        self.wider = self._sign("−", "Zoom out", lambda: self._zoom(1 / ZOOM_STEP))
+        self.back = sign_button(self, "◀❙", "Frame back", lambda: self._step(-1), ",")
+        self.play = sign_button(self, "▶", "Play or pause", self._toggle, "P")
+        self.on = sign_button(self, "❙▶", "Frame on", lambda: self._step(1), ".")
+        self.closer = sign_button(self, "+", "Zoom in", lambda: self._zoom(ZOOM_STEP))
+        self.wider = sign_button(self, "−", "Zoom out", lambda: self._zoom(1 / ZOOM_STEP))
         self.speed, self.beside = Choice("Speed", list(_SPEEDS)), Choice("A second camera", [])
         self.speed.setCurrentText("1×")
         self.beside.setSizeAdjustPolicy(
@@ -120,16 +120,6 @@ class Player(QFrame):
     def hideEvent(self, event: QHideEvent) -> None:
         self._timer.stop()
         self.play.setText("▶")
-
-    def _sign(
-        self, sign: str, name: str, action: Callable[[], object], key: str = ""
-    ) -> QPushButton:
-        made = button(sign, action, "sign", f"{name} ({key})" if key else name)
-        made.setAccessibleName(name)
-        made.setFixedWidth(32)
-        if key:
-            shortcut(self, key, made.click, repeats=key != "P")
-        return made
 
     def _toggle(self) -> None:
         self._until = inf

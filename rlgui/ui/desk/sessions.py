@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QStackedWidget, QTableView, QTabWidget
 
+from rlgui.names import local_time
 from rlgui.protocol import events
 from rlgui.protocol.exports import SessionKind
 from rlgui.protocol.records import Trends
@@ -26,7 +27,7 @@ from rlgui.protocol.sources import FILE_KINDS
 from rlgui.ui.bridge import Bridge
 from rlgui.ui.desk.comparison import ComparisonView
 from rlgui.ui.desk.session_actions import SessionActions
-from rlgui.ui.formats import local_time, progress_text
+from rlgui.ui.formats import progress_text
 from rlgui.ui.reid.replays import Replays
 from rlgui.ui.theme import LARGE
 from rlgui.ui.widgets.basics import (

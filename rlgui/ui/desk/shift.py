@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from rlgui.names import tidy_name
+from rlgui.names import local_time, tidy_name
 from rlgui.protocol import events
 from rlgui.protocol.actions import OperatorAction
 from rlgui.protocol.message import MOST_NAME
@@ -15,7 +15,7 @@ from rlgui.protocol.requests.claims import ListOperators, Operators
 from rlgui.protocol.requests.shifts import HandOver, ReportShift, ShiftReport
 from rlgui.protocol.verify.flags import Standing
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.formats import local_time, short_time
+from rlgui.ui.formats import short_time
 from rlgui.ui.widgets import dialogs
 from rlgui.ui.widgets.basics import STRETCH, Choice, Facts, button, column, label, panel, row, split
 from rlgui.ui.widgets.export_button import REPORT_FORMS, save

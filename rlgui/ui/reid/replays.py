@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QDialog, QWidget
 
+from rlgui.names import local_time
 from rlgui.protocol.reid.cards import EpisodeView
 from rlgui.protocol.reid.records import EpisodeRecord
 from rlgui.protocol.requests.cameras import ListEpisodes, ListRankings, ShowEpisode
 from rlgui.ui.bridge import Bridge
-from rlgui.ui.formats import local_time
 from rlgui.ui.reid.marks import decision_mark
 from rlgui.ui.reid.viewer import Viewer
 from rlgui.ui.theme import LARGE

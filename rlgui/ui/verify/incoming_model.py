@@ -2,6 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal
 
+from rlgui.names import local_time
 from rlgui.protocol.records import (
     DEADLINE_OPERATOR,
     SUSPENSION_OPERATOR,
@@ -10,7 +11,6 @@ from rlgui.protocol.records import (
     SampleRecord,
 )
 from rlgui.protocol.requests.claims import PAGE_SIZE
-from rlgui.ui.formats import local_time
 from rlgui.ui.widgets.table import ROOT, Index, RecordModel
 
 TIME, CLAIMED, PLACE, SCORE, OUTCOME = range(5)

@@ -128,6 +128,18 @@ def button(text: str, action: Callable[..., object], role: str = "", tip: str = 
     return made
 
 
+def sign_button(
+    owner: QWidget, sign: str, name: str, action: Callable[[], object], key: str = ""
+) -> QPushButton:
+    """It is one of a player's controls. Its key repeats when held, unless that plays or pauses."""
+    made = button(sign, action, "sign", f"{name} ({key})" if key else name)
+    made.setAccessibleName(name)
+    made.setFixedWidth(32)
+    if key:
+        shortcut(owner, key, made.click, repeats=key != "P")
+    return made
+
+
 def menu_button(text: str, role: str = "") -> QPushButton:
     made = button(f"{text}  ▾", lambda: None, role)
     made.setAccessibleName(text)

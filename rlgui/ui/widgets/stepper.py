@@ -1,12 +1,10 @@
 """Steps through an episode of either kind, with the agent's Q-values at each step."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from rlgui.ui.theme import SMALL
-from rlgui.ui.widgets.basics import Line, button, column, label, row, shortcut
+from rlgui.ui.widgets.basics import Line, column, label, row, sign_button
 from rlgui.ui.widgets.q_bars import QBars
 from rlgui.ui.widgets.step_chart import TINTS, ChartTrack, StepChart
 
@@ -28,11 +26,15 @@ class Stepper(QWidget):
         self.position = Line()
         self.story = label(role="muted", wrap=True)
         self.story.setMinimumWidth(1)
-        self.play = self._control("▶", "Play or pause", "P", self._toggle)
-        self.back = self._control("‹", "Previous step", "Left", lambda: self.go_to(self.step - 1))
-        self.forward = self._control("›", "Next step", "Right", lambda: self.go_to(self.step + 1))
-        first = self._control("|‹", "First step", "Home", lambda: self.go_to(0))
-        last = self._control("›|", "Last step", "End", lambda: self.go_to(2**31))
+        self.play = sign_button(self, "▶", "Play or pause", self._toggle, "P")
+        self.back = sign_button(
+            self, "‹", "Previous step", lambda: self.go_to(self.step - 1), "Left"
+        )
+        self.forward = sign_button(
+            self, "›", "Next step", lambda: self.go_to(self.step + 1), "Right"
+        )
+        first = sign_button(self, "|‹", "First step", lambda: self.go_to(0), "Home")
+        last = sign_button(self, "›|", "Last step", lambda: self.go_to(2**31), "End")
         self.chart.step_chosen.connect(self.go_to)
         self.thinking = column(self.bars, self.story, (self.chart, 1), spacing=SMALL)
         self.transport = row(first, self.back, self.play, self.forward, last, spacing=SMALL)
@@ -55,13 +57,6 @@ class Stepper(QWidget):
     @property
     def _at_end(self) -> bool:
         return self.track is None or self.step == len(self.track.actions) - 1
-
-    def _control(self, sign: str, name: str, key: str, action: Callable[[], object]) -> QPushButton:
-        made = button(sign, action, "sign", f"{name} ({key})")
-        made.setAccessibleName(name)
-        made.setFixedWidth(36)
-        shortcut(self, key, made.click, repeats=key in ("Left", "Right"))
-        return made
 
     def _set_playing(self, playing: bool) -> None:
         self.play.setText("❚❚" if playing else "▶")
