@@ -11,7 +11,7 @@ from rlgui.arrays import Floats, Ints
 from rlgui.benchmark.catalogue import People
 from rlgui.benchmark.trial import Trial
 from rlgui.engine.cameras.features import Features
-from rlgui.engine.cameras.training import MAX_TRACKLETS
+from rlgui.engine.cameras.training import MOST_TRAINED
 from rlgui.errors import InputError
 from rlgui.inputs.cameras.folders import Scan
 from rlgui.inputs.cameras.frames import read_frame
@@ -39,7 +39,7 @@ class EncodedSet:
         held, tracklets, simulated = read_set(trial.data)
         trial.results.simulated = simulated
         train, query, gallery = split or held.split(0 if held.fixed else trial.seed)
-        train = train[:MAX_TRACKLETS]
+        train = train[:MOST_TRAINED]
         self.people = np.array([clip.person for clip in train], np.intp)
         if not split and np.sum(np.bincount(self.people) > 1) < LEAST_PEOPLE:
             raise _too_few(trial)

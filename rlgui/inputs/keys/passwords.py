@@ -6,7 +6,7 @@ from typing import Any
 from rlgui.errors import ArgumentError
 from rlgui.features.passwords import (
     HIDDEN_KEY,
-    LEAST_KEYS,
+    LEAST_PASSWORD_KEYS,
     PASSWORD,
     PASSWORD_FEATURES,
     password_timings,
@@ -43,8 +43,8 @@ class Password(Modality):
                 raise ArgumentError(f'Send every key of a password as "{HIDDEN_KEY}".')
             if not strokes:
                 raise Unusable(_CAUSES["paste"])
-            if len(strokes) < LEAST_KEYS:
-                raise Unusable(f"it has fewer than {LEAST_KEYS} keys")
+            if len(strokes) < LEAST_PASSWORD_KEYS:
+                raise Unusable(f"it has fewer than {LEAST_PASSWORD_KEYS} keys")
             if any(each.up is None or each.up < each.down for each in strokes):
                 raise Unusable("the release of a key is missing")
             samples.append(dict(zip(PASSWORD_FEATURES, password_timings(strokes), strict=True)))
