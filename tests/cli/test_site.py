@@ -102,6 +102,22 @@ def test_a_name_takes_a_sighting_only_with_a_yes_which_is_asked_first(
     assert call(ShowIdentity(other)).identity.suggested == "sim-red"
 
 
+@pytest.mark.parametrize("anchor", [0, 1])
+def test_a_yes_confirms_whichever_sighting_has_the_identitys_number(
+    suggested, call, tmp_path, anchor
+):
+    named, other = suggested
+    [new], episode = members(call)[other][1], call(ShowMatch(1)).view.episode
+    with closing(sqlite3.connect(tmp_path / "w/log.sqlite")) as log, log:
+        moved = members(call)[named][1][anchor], named
+        log.execute("UPDATE identities SET anchor = ? WHERE id = ?", moved)
+    with engine_of(tmp_path / "w") as engine:
+        engine.call(AnswerMatch(1, episode.id, Answer.YES))
+        engine.call(SearchCase(1, sighting=0))  # which waits for the linking
+    said = call(ShowIdentity(named)).confirmations
+    assert {at for at, each in said.items() if each.first} == {new, episode.gallery}
+
+
 def test_erasing_a_name_takes_what_is_suggested_for_it(suggested, run):
     printed = run("erase", "sim-red", "--yes")
     assert "which is suggested for them" in printed and "Tracklets: 3." in printed

@@ -234,7 +234,7 @@ class SiteLinker:
         # With nothing to link, the newest are compared, so that there is something to ask.
         also = () if (earlier == FREE).any() else range(len(numbers))[-MOST_MEMBERS:]
         linking = yield from aside(linker.link(earlier, also, logged.people))
-        confirmed = session.log.confirmed_sides()
+        confirmed = list(session.log.confirmed_sides().values())
         self._suggested = logged.write(linking, session.journal, constraints, confirmed)
         self._linked_under, self._strictness = constraints, strictness
         self._linker, self._linking, self._logged = linker, linking, logged

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from rlgui.names import counted
 from rlgui.protocol.records import SIMULATED_OPERATOR
 from rlgui.protocol.reid.case import Change, Confirmation
-from rlgui.protocol.reid.records import AnswerRecord
 from rlgui.reid.constraints import Constraint, Constraints
 from rlgui.store.reid.journal import next_edit
 from rlgui.store.reid.log import ReidLog
@@ -33,6 +32,7 @@ class _Said(NamedTuple):
     constraint: Constraint
     confirmed: Sequence[int] = ()  # the sightings that the operator looked at and kept
     taken_away: Sequence[int] = ()  # from the identity that they were in
+    asked_about: Sequence[int] = ()  # all that the two sides of a prompt held
 
 
 def read_confirmations(workspace: Workspace, session_id: int) -> dict[int, Confirmation]:
@@ -42,9 +42,7 @@ def read_confirmations(workspace: Workspace, session_id: int) -> dict[int, Confi
     """
     site = SiteLog(workspace, session_id)
     edits = site.edits()
-    said = sorted(
-        _all_said(edits, ReidLog(workspace, session_id).answers()), key=attrgetter("event")
-    )
+    said = sorted(_all_said(edits, ReidLog(workspace, session_id)), key=attrgetter("event"))
     if not any(each.confirmed for each in said):
         return {}
     owners, anchors = site.owners(), {row.id: row.anchor for row in site.anchors()}
@@ -58,7 +56,9 @@ def read_confirmations(workspace: Workspace, session_id: int) -> dict[int, Confi
             found.pop(number, None)
         for number in each.confirmed:
             anchor = anchors.get(owners[number] or 0)
-            if anchor is not None and settled[each.operator].verdict(number, anchor):
+            if anchor is not None and (
+                anchor in each.asked_about or settled[each.operator].verdict(number, anchor)
+            ):
                 found.setdefault(number, Confirmation(each.operator))
     for look in (edit for edit in edits if edit.kind == Change.SECOND_LOOK):
         holder = owners[anchors[look.identity_id]] if look.identity_id in anchors else None
@@ -71,16 +71,20 @@ def read_confirmations(workspace: Workspace, session_id: int) -> dict[int, Confi
     return found
 
 
-def _all_said(edits: Sequence[Any], answers: list[AnswerRecord]) -> Iterator[_Said]:
+def _all_said(edits: Sequence[Any], log: ReidLog) -> Iterator[_Said]:
     """A Yes confirms the two sightings that its episode compared, and not their whole groups."""
     for edit in (each for each in edits if Change(each.kind).says_who_is_who):
         taken = {Change.MOVE: edit.chosen, Change.SPLIT: edit.first}.get(edit.kind, ())
         constraint = Constraint(edit.first, edit.second)
         yield _Said(edit.id, edit.operator, constraint, edit.chosen or (), taken)
-    for answer in (each for each in answers if each.operator != SIMULATED_OPERATOR):
+    sides = log.confirmed_sides()
+    for answer in (each for each in log.answers() if each.operator != SIMULATED_OPERATOR):
+        asked_about = [number for side in sides.get(answer.id, ()) for number in side]
         for other, same in answer.verdicts.items():
             pair = Constraint.on_pair(answer.query, other, same)
-            yield _Said(answer.id, answer.operator, pair, pair.first if same else ())
+            yield _Said(
+                answer.id, answer.operator, pair, pair.first if same else (), (), asked_about
+            )
 
 
 def edit_in_words(workspace: Workspace, session_id: int, operator: str, redo: bool) -> str:

@@ -209,22 +209,22 @@ class ReidLog:
         latest = select(prompts.c.members).where(*which).order_by(prompts.c.id.desc()).limit(1)
         return next((row.members or [] for row in self._workspace.read(latest)), [])
 
-    def confirmed_sides(self) -> list[tuple[list[int], list[int]]]:
-        """Returns both sides of each of a site's prompts whose Yes stands."""
+    def confirmed_sides(self) -> dict[int, tuple[list[int], list[int]]]:
+        """Returns both sides of each of a site's prompts whose Yes stands, by that answer."""
         answered = answers.join(episodes).join(rankings)
         its_own = (
             select(func.min(prompts.c.id)).where(prompts.c.id > rankings.c.id).correlate(rankings)
         )
-        query = select(prompts.c.members, rankings.c.query, episodes.c.gallery).select_from(
-            answered.join(prompts, prompts.c.id == its_own.scalar_subquery())
-        )
+        query = select(
+            answers.c.id, prompts.c.members, rankings.c.query, episodes.c.gallery
+        ).select_from(answered.join(prompts, prompts.c.id == its_own.scalar_subquery()))
         said_yes = answers.c.answer == Answer.YES.value
         rows = self._workspace.read(query.where(self._mine, said_yes, STANDS))
-        return [
-            (sides[0], sides[1])
-            for sides, first, second in rows
+        return {
+            answer: (sides[0], sides[1])
+            for answer, sides, first, second in rows
             if sides and (sides[0][0], sides[1][0]) == (first, second)
-        ]
+        }
 
     def _judged(self, first: AnswerRecord, best: EpisodeRecord) -> EpisodeRecord | None:
         if first.episode_id >= best.id:
