@@ -15,6 +15,7 @@ from rlgui.protocol.reid.live import MOST_MASKS, DetectorChoices, Mask, absolute
 app = typer.Typer(help="Add, list, mask and remove live cameras.", no_args_is_help=True)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="Your own name for the camera.")]
+_ASKING = "Address (nothing keeps the one that it has)"
 _MASK_HELP = "Left, top, right and bottom, as shares of the picture: 0,0,0.5,1 is its left half."
 
 
@@ -47,7 +48,7 @@ def add(
 
     request = AddCamera(
         name,
-        absolute_address(url or typer.prompt("Address", hide_input=True)),
+        absolute_address(url or typer.prompt(_ASKING, "", hide_input=True, show_default=False)),
         DetectorChoices(detector and absolute_model(detector), looks, height, cluster),
         _masks_in(mask) if mask else None,
         session,

@@ -4,6 +4,7 @@ import pytest
 from live import IN_A_URL
 
 from rlgui.protocol.reid.footage import DetectorSettings
+from rlgui.store.reid.addresses import read_addresses
 from rlgui.store.reid.live_log import list_live_cameras
 from rlgui.store.workspace import Workspace
 
@@ -55,26 +56,20 @@ def test_a_mistake_adds_nothing_and_shows_no_password(rlgui, add, words, cause):
     assert "127.0.0.1" not in rlgui("cameras", "list")[1]
 
 
-def test_what_is_not_given_again_stays_as_it_was(rlgui, add, videos, tmp_path):
+def test_what_is_not_given_again_stays_as_it_was(rlgui, add, videos, tmp_path, monkeypatch):
+    monkeypatch.setattr("typer.prompt", lambda *_, **__: "")
+    assert "Give the camera's address" in rlgui("cameras", "add", "door")[1]
     add("door", ADDRESS, "--cluster", "tcp://127.0.0.1:1")
-    assert rlgui("cameras", "add", "door", ADDRESS, "--looks", 3, "--cluster", "")[0] == 0
+    assert rlgui("cameras", "add", "door", "--looks", 3, "--cluster", "")[0] == 0
     with Workspace(tmp_path / "home/rlgui/workspace", writable=False) as workspace:
         assert list_live_cameras(workspace)[0].detection == DetectorSettings(str(videos[2]), 3)
+        assert read_addresses(workspace) == {"door": ADDRESS}
 
 
 def test_files_go_into_a_case_of_their_own(rlgui, add, videos):
     add("door", ADDRESS)
-    link = (
-        "reid",
-        "link",
-        videos[0],
-        "--detector",
-        videos[2],
-        "--encoder",
-        "colour",
-        "--out",
-        "o.csv",
-    )
+    stand_ins = "--detector", videos[2], "--encoder", "colour"
+    link = "reid", "link", videos[0], *stand_ins, "--out", "o.csv"
     assert "Session 2:" in rlgui(*link)[1]
     assert "Session 1:" in rlgui(*link, "--session", 1)[1]
 

@@ -1,22 +1,27 @@
 """From a live camera's looks to a case, its prompts, and its erasure. The people are simulated."""
 
+import base64
 import shutil
 import subprocess
 import time
 from contextlib import closing
 from functools import partial
+from io import BytesIO
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from footage import SIZE, passing
 from live import IN_A_URL, PASSWORD, Feeder, camera, epoch, send_grey, until
+from PIL import Image
 from privacy import held_in, pass_days
 
 from rlgui.client.workspace import LocalClient
 from rlgui.engine.live import alerts, cutter, intake
+from rlgui.engine.live.messages import Order
 from rlgui.engine.live.spool import Spooled
 from rlgui.engine.live.supervisor import Supervisor
+from rlgui.engine.live.watch import CameraWatch
 from rlgui.errors import Conflict, InputError
 from rlgui.inputs.live.source import Break
 from rlgui.inputs.video.cluster import finding_on_cluster
@@ -132,6 +137,15 @@ def test_masked_pixels_are_neither_searched_nor_kept(feeder, videos, tmp_path):
     [recording] = tmp_path.glob("live/1/*.recording")
     pictures = np.array([frame.picture() for frame in Recording(recording).frames()])
     assert pictures[:, :, 200:].max() < 10 < pictures[:, :, :190].mean()
+
+
+def test_a_new_mask_hides_the_picture_that_is_shown_already(tmp_path):
+    camera = LiveCamera("door", "", 1, DetectorSettings())
+    order = Order(camera, str(tmp_path), tmp_path / "1", ("colour", "colour"), 0)
+    watch = CameraWatch(order, Device.CPU, print)
+    watch.cutter.picture, watch.cutter.masks = BLANK(), ((0, 0, 0.5, 1),)
+    shown = np.array(Image.open(BytesIO(base64.b64decode(watch.pulse().picture))))
+    assert shown[:, :150].max() < 10 < shown[:, 170:].min()
 
 
 def test_each_kind_of_gap_is_noted_with_its_cause(feeder, videos, tmp_path, monkeypatch):

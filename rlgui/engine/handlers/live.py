@@ -20,13 +20,16 @@ from rlgui.protocol.requests.live import (
     RemoveCamera,
 )
 from rlgui.store.reid import live_log
-from rlgui.store.reid.addresses import set_address
+from rlgui.store.reid.addresses import read_addresses, set_address
 
 
 def add_camera(call: Call, request: AddCamera) -> Job[Done]:
     from rlgui.engine.live.setup import case_for, check_detector
 
-    workspace, name, address = call.workspace, as_name(request.name), shown_part(request.address)
+    workspace, name = call.workspace, as_name(request.name)
+    if not (whole := request.address or read_addresses(workspace).get(name)):
+        raise RlguiError("Give the camera's address.")
+    address = shown_part(whole)
     if "://" in name:
         raise RlguiError("A camera's name is shown everywhere, so it cannot be an address.")
 
@@ -40,7 +43,7 @@ def add_camera(call: Call, request: AddCamera) -> Job[Done]:
         warnings = yield from check_detector(detection, call.sessions)
         case = yield from case_for(call.sessions, request.session or usual.session, request.encoder)
         masks = usual.masks if request.masks is None else request.masks
-        set_address(workspace, name, request.address)
+        set_address(workspace, name, whole)
         live_log.put_camera(
             workspace, LiveCamera(name, address, case, detection, masks, usual.seen_at)
         )
@@ -48,7 +51,7 @@ def add_camera(call: Call, request: AddCamera) -> Job[Done]:
         verb = "Changed" if before else "Added"
         text = f"{verb} the camera '{name}'. Its sightings go into case {case}."
         if not call.engine.cameras.is_watching:
-            text += " It is watched while 'rlgui serve' runs, or a console is open."
+            text += f" It is watched while 'rlgui serve' or a console has {workspace.path} open."
         return Done(text, warnings)
 
     return (yield from call.alone(add(), SITES))

@@ -11,7 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from queue import Empty, Full, Queue
 
-from rlgui.engine.live.cutter import LiveCutter
+from rlgui.engine.live.cutter import LiveCutter, masked
 from rlgui.engine.live.messages import Order
 from rlgui.engine.live.spool import Spooled
 from rlgui.errors import first_line, in_words
@@ -55,7 +55,9 @@ class CameraWatch:
         source, picture = self.source, self.cutter.picture
         is_silent = time.monotonic() - self._came_at > source.stall_seconds
         stalled = source.silence if is_silent and picture is not None else None
-        jpeg = None if picture is None else as_jpeg(shrunk(picture, _SHOWN_SIDE))
+        # A mask may be newer than the picture.
+        masks = self.cutter.masks
+        jpeg = None if picture is None else as_jpeg(masked(shrunk(picture, _SHOWN_SIDE), masks))
         return Pulse(
             problem=self._problem or source.problem or stalled,
             seen_at=self.cutter.seen_at,
@@ -103,6 +105,7 @@ class CameraWatch:
             except Empty:
                 if time.monotonic() - searched_at > self.source.patience:
                     self.cutter.end_tracks()
+                    self._behind = 0.0
                 continue
             before, lost = lost, self._dropped + self.source.skipped
             silence = "the machine was too slow" if lost > before else self.source.silence

@@ -12,7 +12,7 @@ class AddCamera(Request[Done]):
 
     names_files, slow = True, True
     name: Name
-    address: str = field(repr=False)
+    address: str = field(repr=False)  # empty leaves it as it was
     detection: DetectorChoices = field(default_factory=DetectorChoices)
     masks: Masks | None = None  # None leaves them as they were
     session: Id | None = None
