@@ -226,8 +226,12 @@ class MainWindow(QMainWindow):
         apply_keys(self, self.preferences.keys)
 
     def _begin(self, origin: SourceSpec | Cameras | Benchmark | Footage) -> None:
-        fresh = isinstance(origin, Footage) and self.intake.footage.fresh.isChecked()
-        self.bridge.send(self._starting(Launch(origin=origin, fresh=fresh)))
+        if isinstance(origin, Footage):
+            form = self.intake.footage
+            launch = Launch(origin=origin, fresh=form.fresh.isChecked())
+            self.bridge.send(self._starting(launch), lambda _: form.forget(origin))
+        else:
+            self.bridge.send(self._starting(Launch(origin=origin)))
 
     def _starting(self, launch: Launch) -> Request[None]:
         budget = self.preferences.budget if launch.budget is None else launch.budget

@@ -60,6 +60,7 @@ def test_the_tutorials_named_person_is_found_in_the_second_video(open_console):
         form.encoder.setText("colour")
         form.go.click()
         console.until(lambda: page.view and name in page.view.cameras and page.view.identities)
+        console.until(lambda: not form.rows)
 
     console = open_console(None)
     window, page, card = console.window, console.window.case, console.window.reid.card

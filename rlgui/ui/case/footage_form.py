@@ -77,6 +77,13 @@ class FootageForm(Form):
         self._fill([*kept, *((s, s.camera or s.path.name, time) for s, time in began)])
         self.open()
 
+    def forget(self, added: Footage) -> None:
+        """What was refused stays in the dialog, so that it can be put right."""
+        paths = {source.path for source in added.sources}
+        self._fill([each for each in self._typed() if each[0].path not in paths])
+        if not self.isVisible():
+            self.fresh.setChecked(False)
+
     def changed(self) -> None:
         problem = ""
         for source, camera, began in self.rows:

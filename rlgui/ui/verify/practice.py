@@ -19,15 +19,16 @@ class Practice(Line):
         if not event.mine or (sample := event.sample).truth is None:
             return
         self._answered.pop(sample.id, None)
-        verdict = "Taken back."
+        verdict = "taken back."
         if sample.answered:
             self._answered[sample.id] = sample
-            verdict = f"{'✓ Right' if _right(sample) else '✕ Wrong'}: it was {sample.truth}."
+            verdict = f"{'✓ right' if _right(sample) else '✕ wrong'}, it was {sample.truth}."
         elif sample.answer:
-            verdict = f"It was {sample.truth}."
+            verdict = f"it was {sample.truth}."
         given = self._answered.values()
         yours, models = sum(map(_right, given)), sum(bool(each.right_by_truth) for each in given)
-        self.setText(f"{verdict}   You have {yours} of {len(given)} right; the model had {models}.")
+        tally = f"You have {yours} of {len(given)} right; the model had {models}."
+        self.setText(f"Last answer: {verdict}   {tally}")
         set_role(self, "problem" if sample.answered and not _right(sample) else "heading")
 
 
