@@ -82,9 +82,8 @@ def _all_said(edits: Sequence[Any], log: ReidLog) -> Iterator[_Said]:
         asked_about = [number for side in sides.get(answer.id, ()) for number in side]
         for other, same in answer.verdicts.items():
             pair = Constraint.on_pair(answer.query, other, same)
-            yield _Said(
-                answer.id, answer.operator, pair, pair.first if same else (), (), asked_about
-            )
+            confirmed = pair.first if same else ()
+            yield _Said(answer.id, answer.operator, pair, confirmed, asked_about=asked_about)
 
 
 def edit_in_words(workspace: Workspace, session_id: int, operator: str, redo: bool) -> str:
