@@ -15,11 +15,12 @@ from helpers import CPU
 
 from rlgui.engine.cameras.features import Features
 from rlgui.engine.live.cutter import LiveCutter
+from rlgui.engine.tasks import Task
 from rlgui.inputs.live.source import Break, Look
 from rlgui.inputs.video.detectors import load_detector
 from rlgui.inputs.video.reading import Video
 from rlgui.inputs.video.tiles import find_people
-from rlgui.jobs import finish
+from rlgui.jobs import Waiting, finish
 
 PASSWORD = "marm@lade/7"
 IN_A_URL = "marm%40lade%2F7"
@@ -102,3 +103,14 @@ class Feeder:
 
 def epoch(text):
     return datetime.fromisoformat(text).astimezone(UTC).timestamp()
+
+
+def wait_until_asked(worker, case=1):
+    """Looks from the engine's own thread, since from another a job in mid-slice is not seen."""
+
+    def waiting():
+        while worker.engine.sessions.open[case].method.pending:
+            yield Waiting("")
+
+    worker._inbox.put(task := Task(waiting()))
+    task.future.result(120)

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from footage import SIZE, passing
-from live import IN_A_URL, PASSWORD, Feeder, camera, epoch, send_grey, until
+from live import IN_A_URL, PASSWORD, Feeder, camera, epoch, send_grey, until, wait_until_asked
 from PIL import Image
 from privacy import held_in, pass_days
 
@@ -78,7 +78,7 @@ class Site(LocalClient):
 
         until(lambda: len(seen()) >= count)
         self.call(ListQueries(case))
-        until(lambda: not self.host.worker.engine.sessions.open[case].method.pending)
+        wait_until_asked(self.host.worker, case)
         found = seen()
         assert len(found) == count
         return sorted(found, key=lambda each: each.moment)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 from footage import SIZE, passing
-from live import IN_A_URL, Feeder
+from live import IN_A_URL, Feeder, wait_until_asked
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
@@ -70,8 +70,8 @@ def test_someone_named_on_one_camera_is_asked_about_on_another(console, videos, 
     window.show_page(page)
     yard.play(passing(tmp_path / "later.mp4", [0]), NOW + 100)
     console.until(lambda: page.viewer.view.episode.query_name.startswith("yard/"))
-    linker = console.worker.engine.sessions.open[1].method
-    console.until(lambda: not linker.pending and page.prompts.isVisible())
+    wait_until_asked(console.worker)
+    console.until(page.prompts.isVisible)
     console.click(page.prompts)
     console.until(lambda: window.reid.card.question.text() == "Is this Sim One too?")
     assert window.reid.card.match.sides[0].pictures[0][1][0] == "yard"

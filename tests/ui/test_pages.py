@@ -4,6 +4,7 @@ from PySide6.QtCore import QDateTime, Qt
 from PySide6.QtWidgets import QLabel, QLineEdit
 
 from rlgui.protocol.exports import LogTable
+from rlgui.protocol.profile import Profile
 from rlgui.protocol.records import SampleFilter
 from rlgui.protocol.sources import SourceSpec
 from rlgui.ui import theme
@@ -82,7 +83,7 @@ def test_truth_shows_only_in_practice(console):
     assert console.card.practice.isVisible()
 
 
-@pytest.mark.parametrize("profile", ["default", "paper"])
+@pytest.mark.parametrize("profile", list(Profile))
 def test_a_tree_opens_with_the_path_and_the_edit(open_console, profile):
     console = open_console(budget=1, profile=profile)
     console.pause_at(waiting=2)
