@@ -47,8 +47,7 @@ class _Others(nn.Module):
         super().__init__()
         self.weights, self.values = _EachPair(_WIDTH, _HEADS), _EachPair(_WIDTH, _HEADS)
 
-    def forward(self, pairs: Tensor, cameras: Tensor) -> Tensor:
-        others = 1 - torch.eye(len(cameras))
+    def forward(self, pairs: Tensor, cameras: Tensor, others: Tensor) -> Tensor:
         weights = (_MOST_WEIGHT * torch.tanh(self.weights(pairs) / 3) - 2).exp() * others
         by_camera = weights @ cameras
         # How much a tracklet likes its partner's rivals: in the partner's camera, and anywhere.
@@ -73,14 +72,15 @@ class _Account(nn.Module):
         self.weigh = nn.ModuleList(_EachPair(_WIDTH + told, _WIDTH) for _ in range(rounds))
         self.sum_up = nn.Linear(CIRCUMSTANCES + told, ACCOUNT)
 
-    def forward(self, features: Tensor, cameras: Tensor, places: Tensor) -> Tensor:
+    def forward(self, features: Tensor, cameras: Tensor, others: Tensor, places: Tensor) -> Tensor:
         silu = nn.functional.silu
         pairs = self.embed(features)
         pairs = pairs + self.mix(silu(pairs))
-        for others, weigh in zip(self.others, self.weigh, strict=False):
-            told = silu(weigh(torch.cat([pairs, others(pairs, cameras)])))
+        for tell, weigh in zip(self.others, self.weigh, strict=False):
+            told = silu(weigh(torch.cat([pairs, tell(pairs, cameras, others)])))
             pairs = pairs.add(told + told.transpose(1, 2), alpha=0.5)
-        known = torch.cat([features[:CIRCUMSTANCES], self.others[-1](pairs, cameras)]).flatten(1)
+        told = self.others[-1](pairs, cameras, others)
+        known = torch.cat([features[:CIRCUMSTANCES], told]).flatten(1)
         rows = self.sum_up(known.index_select(1, places.flatten()).T)
         return torch.as_tensor(rows).view(len(places), 2 * ACCOUNT)
 
@@ -90,16 +90,18 @@ class ContextNetwork(nn.Module):
         super().__init__()
         self.early, self.final = _Account(rounds=0), _Account(_ROUNDS)
 
-    def forward(self, features: Tensor, cameras: Tensor, first: Tensor, second: Tensor) -> Tensor:
+    def forward(
+        self, features: Tensor, cameras: Tensor, one_view: Tensor, first: Tensor, second: Tensor
+    ) -> Tensor:
         """Returns a row for each pair of the members `first` and `second`."""
         places = torch.stack([first * len(cameras) + second, second * len(cameras) + first], 1)
-        given = features, nn.functional.one_hot(cameras).float(), places
+        given = features, nn.functional.one_hot(cameras).float(), (~one_view).float(), places
         return torch.cat([self.early(*given), self.final(*given)], 1)
 
 
 def context_of(lineup: Lineup, first: Ints, second: Ints) -> Context:
     """`first` and `second` are places among the lineup's members."""
-    given = lineup.features(), lineup.cameras, first, second
+    given = lineup.features(), lineup.cameras, lineup.one_view(), first, second
     with torch.no_grad():
         rows = _network()(*(torch.as_tensor(np.require(each, None, ["C", "W"])) for each in given))
     return Context(lineup.crowd, rows.numpy())

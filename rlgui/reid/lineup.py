@@ -24,6 +24,8 @@ AT_ONCE_SECONDS = 0.3
 _USUAL_SPREAD, _USUAL_PAIRS = 0.15, 30
 _TAILS = 0.5, 0.85, 0.97
 _SOON_SECONDS = 0.7, 5.0
+# Two of one view are this alike, and their squared distance is at most so many times their noise's.
+_ONE_VIEW_COSINE, _ONE_VIEW_NOISES = 0.6, 2.0
 # The agent has not met longer tracklets, more of them, or noisier frames.
 _LONG, _MANY, _NOISIEST = 150, 3000, 4.0
 
@@ -150,6 +152,21 @@ class Lineup:
             return (np.zeros((len(self.members),) * 2, bool),) * 2
         same, apart = self.constraints.among(self.members)
         return same & self.crowd.resemble(self.members[:, None], self.members), apart
+
+    def one_view(self) -> Bools:
+        """Says which show the same view: a tracklet and itself, or its near copy in another camera.
+
+        Two cameras side by side give those. Beside such a copy, every true match would look poor.
+        """
+        crowd, members = self.crowd, self.members
+        directions, sizes = crowd.directions[members], crowd.sizes[members]
+        cosines, cameras = directions @ directions.T, crowd.cameras[members]
+        squares = sizes[:, None] ** 2 + sizes**2 - 2 * cosines * sizes[:, None] * sizes
+        noises = crowd.noise**2 / crowd.lengths[members].clip(max=FRAMES)
+        near = (cosines > _ONE_VIEW_COSINE) & (
+            squares < _ONE_VIEW_NOISES * (noises[:, None] + noises)
+        )
+        return np.asarray(near & (cameras[:, None] != cameras) | np.eye(len(members), dtype=bool))
 
     def features(self) -> Floats:
         """Describes each pair, with its circumstances first and then the evidence."""

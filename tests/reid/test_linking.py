@@ -17,11 +17,14 @@ from rlgui.reid.linking.linker import FREE, Linker
 AGENT = pretrained_agent(ReidSettings())
 
 
-def site(people, repeats, noise, missing=0.3, seed=0, scale=1):
+def site(people, repeats, noise, missing=0.3, seed=0, scale=1, doubled=False):
     rng = np.random.default_rng(seed)
     seen = [(p, c) for p in range(people) for c in range(3) if rng.random() > missing] * repeats
     who, cameras = np.transpose(seen)
     points = rng.normal(size=(people, 64))[who] + rng.normal(0, noise, (len(who), 64))
+    if doubled:
+        points, who = np.r_[points, points], np.r_[who, who]
+        cameras = np.r_[cameras, cameras + 3]
     frames = np.float32(scale * (points[:, None] + rng.normal(size=(len(who), 16, 64))))
     return crowd_of(list(frames), np.full(len(who), 16), cameras), who
 
@@ -37,6 +40,11 @@ def linked(crowd, constraints=(), earlier=None):
 def test_one_default_serves_a_doorway_and_a_room(people, repeats, noise):
     crowd, who = site(people, repeats, noise)
     assert pair_f1(linked(crowd).groups, who, crowd.cameras) > 0.8
+
+
+def test_a_second_camera_on_each_view_does_not_part_a_person_into_pairs():
+    crowd, who = site(10, 3, 1.0, doubled=True)
+    assert pair_f1(linked(crowd).groups, who, crowd.cameras) > 0.9
 
 
 def test_the_scale_of_the_features_changes_nothing():

@@ -38,6 +38,7 @@ class Example(NamedTuple):
 
     features: Floats
     cameras: Ints
+    one_view: Bools
     first: Ints
     second: Ints
     readings: Floats  # (pairs, steps, features)
@@ -89,7 +90,9 @@ def _loss(lineups: ContextNetwork, agent: QNetwork, example: Example, early: Int
 
     Waiting is fitted by Q-learning, to the value of the next step.
     """
-    places = map(torch.as_tensor, (example.cameras, example.first, example.second))
+    places = map(
+        torch.as_tensor, (example.cameras, example.one_view, example.first, example.second)
+    )
     rows = lineups(torch.as_tensor(example.features).float(), *places)
     steps = np.stack([np.full_like(early, FRAMES), early, early + 1])
     read, left = (
@@ -170,6 +173,7 @@ def _example(
     return Example(
         features=lineup.features().astype(np.float16),
         cameras=lineup.cameras,
+        one_view=lineup.one_view(),
         first=first,
         second=second,
         readings=readings(crowd, cosines, (sizes[first], sizes[second]), both, steps).astype(
