@@ -1,5 +1,6 @@
 import shutil
 import threading
+import time
 
 import cv2
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from footage import Footage, draw
 from PySide6.QtCore import Qt
 
-from rlgui.dqn.learner import Learner
+from rlgui.jobs import Progress
 from rlgui.protocol import events
 from rlgui.protocol.reid.steps import STEP
 from rlgui.ui.widgets import dialogs
@@ -163,13 +164,19 @@ def test_the_camera_demo_is_labelled_simulated(open_console):
 def test_training_runs_beside_answers_and_can_be_cancelled(review, tmp_path, monkeypatch):
     for tracklet in tmp_path.glob("[ab]/*"):
         shutil.copytree(tracklet, tmp_path / "people" / tracklet.name / tracklet.parent.name)
-    form, training, update = review.window.intake.train, threading.Event(), Learner.update
+    form, training = review.window.intake.train, threading.Event()
     form.tracklets.setText(str(tmp_path / "people"))
     form.out.setText(str(tmp_path / "model"))
     form.encoder.setText("colour")
+
+    def practise_for_ever(*_):
+        training.set()
+        while True:
+            time.sleep(0.005)  # as real work does, this lets the window's thread run
+            yield Progress("Training the agent", 0.5)
+
     with monkeypatch.context() as endless:
-        endless.setattr(Learner, "update", lambda learner: (training.set(), update(learner)))
-        endless.setattr("rlgui.reid.training.model.ROUNDS", {"default": 10**9})
+        endless.setattr("rlgui.reid.training.model.practise", practise_for_ever)
         form.accept()
         review.until(lambda: training.is_set() and review.window.status.cancel.isVisible())
         answer(review, "y")
