@@ -68,7 +68,7 @@ def test_a_reopened_workspace_resumes(console, open_console):
     before, card, tally = model(console), console.card.inspection.sample, console.status.tally
     console.close()
     again = open_console(origin=None, workspace=None)
-    again.until(lambda: again.status)
+    again.until(lambda: again.status and again.card.inspection)
     assert (model(again), again.card.inspection.sample, again.status.tally) == (before, card, tally)
     assert again.window.pages.currentWidget() is again.page
     again.press(".")
