@@ -40,6 +40,11 @@ class _EachPair(nn.Linear):
         return mapped.view(-1, *pairs.shape[1:])
 
 
+def _sum_of_the_rest(weights: Tensor) -> Tensor:
+    """Returns for each entry 1 plus the other entries of its row."""
+    return (weights.sum(2, keepdim=True) + 1) - weights
+
+
 class _Others(nn.Module):
     """It tells each pair what all the other pairs say of it, leaving out the pair's own entry."""
 
@@ -47,14 +52,16 @@ class _Others(nn.Module):
         super().__init__()
         self.weights, self.values = _EachPair(_WIDTH, _HEADS), _EachPair(_WIDTH, _HEADS)
 
-    def forward(self, pairs: Tensor, cameras: Tensor, others: Tensor) -> Tensor:
+    def forward(self, pairs: Tensor, cameras: Tensor, one_view: Tensor) -> Tensor:
+        others = 1 - torch.eye(len(cameras))
         weights = (_MOST_WEIGHT * torch.tanh(self.weights(pairs) / 3) - 2).exp() * others
         by_camera = weights @ cameras
-        # How much a tracklet likes its partner's rivals: in the partner's camera, and anywhere.
+        # How much a tracklet likes its partner's rivals in the partner's camera.
         rivals = (by_camera @ cameras.T - weights).log1p()
-        anywhere = (by_camera.sum(2, keepdim=True) + 1) - weights
+        # How much it likes those anywhere. Beside its near copy, every true match would look poor.
+        anywhere = _sum_of_the_rest(weights.masked_fill(one_view, 0))
         # What those whom it likes make of its partner.
-        hearsay = weights @ (self.values(pairs) * others) / anywhere
+        hearsay = weights @ (self.values(pairs) * others) / _sum_of_the_rest(weights)
         # How well the tracklets of these two cameras usually find a match in each other.
         usual = (cameras / cameras.sum(0)).T @ by_camera.log1p()
         return torch.cat([rivals, anywhere.log(), hearsay, cameras @ usual @ cameras.T])
@@ -72,14 +79,16 @@ class _Account(nn.Module):
         self.weigh = nn.ModuleList(_EachPair(_WIDTH + told, _WIDTH) for _ in range(rounds))
         self.sum_up = nn.Linear(CIRCUMSTANCES + told, ACCOUNT)
 
-    def forward(self, features: Tensor, cameras: Tensor, others: Tensor, places: Tensor) -> Tensor:
+    def forward(
+        self, features: Tensor, cameras: Tensor, one_view: Tensor, places: Tensor
+    ) -> Tensor:
         silu = nn.functional.silu
         pairs = self.embed(features)
         pairs = pairs + self.mix(silu(pairs))
-        for tell, weigh in zip(self.others, self.weigh, strict=False):
-            told = silu(weigh(torch.cat([pairs, tell(pairs, cameras, others)])))
+        for others, weigh in zip(self.others, self.weigh, strict=False):
+            told = silu(weigh(torch.cat([pairs, others(pairs, cameras, one_view)])))
             pairs = pairs.add(told + told.transpose(1, 2), alpha=0.5)
-        told = self.others[-1](pairs, cameras, others)
+        told = self.others[-1](pairs, cameras, one_view)
         known = torch.cat([features[:CIRCUMSTANCES], told]).flatten(1)
         rows = self.sum_up(known.index_select(1, places.flatten()).T)
         return torch.as_tensor(rows).view(len(places), 2 * ACCOUNT)
@@ -95,7 +104,7 @@ class ContextNetwork(nn.Module):
     ) -> Tensor:
         """Returns a row for each pair of the members `first` and `second`."""
         places = torch.stack([first * len(cameras) + second, second * len(cameras) + first], 1)
-        given = features, nn.functional.one_hot(cameras).float(), (~one_view).float(), places
+        given = features, nn.functional.one_hot(cameras).float(), one_view, places
         return torch.cat([self.early(*given), self.final(*given)], 1)
 
 

@@ -156,7 +156,7 @@ class Lineup:
     def one_view(self) -> Bools:
         """Says which show the same view: a tracklet and itself, or its near copy in another camera.
 
-        Two cameras side by side give those. Beside such a copy, every true match would look poor.
+        Two cameras side by side give those.
         """
         crowd, members = self.crowd, self.members
         directions, sizes = crowd.directions[members], crowd.sizes[members]
